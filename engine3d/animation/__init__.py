@@ -1,0 +1,1 @@
+"""Keyframes and the curves through them."""

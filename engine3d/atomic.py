@@ -1,0 +1,26 @@
+"""Files that appear whole or not at all."""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` if the block succeeds, and vanishes if it does not."""
+    final = Path(path).resolve()
+    if not final.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "No such folder", str(Path(path).parent))
+    if final.exists() and not final.is_file():
+        raise FileExistsError(errno.EEXIST, "Exists and is not a plain file", str(path))
+    scratch = final.with_name(f".{os.urandom(8).hex()}.part")
+    try:
+        yield scratch
+        if final.exists():
+            shutil.copymode(final, scratch)
+        scratch.replace(final)
+    finally:
+        scratch.unlink(missing_ok=True)

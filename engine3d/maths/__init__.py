@@ -1,0 +1,1 @@
+"""Vectors, rotations and transforms, on arrays of any leading shape."""

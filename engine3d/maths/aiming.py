@@ -1,0 +1,36 @@
+"""A view's axes from where it looks and how it is rolled, and back. Axes are the rows right, up and forward."""
+
+import math
+
+import numpy as np
+
+from engine3d.maths.arrays import Floats, Vector
+
+
+def aim(forward: Vector, roll: float = 0.0) -> Floats:
+    """Return the axes that look along `forward` with Z up, then rolled so that up tips `roll` degrees to the left.
+
+    Straight down or up, X is to the right. With no direction at all, the view looks along Y.
+    """
+    length = math.hypot(*forward)
+    x, y, z = (part / length for part in forward) if length else (0.0, 1.0, 0.0)
+    level = math.hypot(x, y)
+    right_x, right_y = (y / level, -x / level) if level > 1e-9 else (1.0, 0.0)
+    right, up = (right_x, right_y, 0.0), (right_y * z, -right_x * z, right_x * y - right_y * x)
+    cos, sin = math.cos(math.radians(roll)), math.sin(math.radians(roll))
+    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ np.array([right, up, (x, y, z)])
+
+
+def roll_of(forward: Vector, right: Vector) -> float:
+    """Return the roll with which `aim(forward)` has this right axis."""
+    level_right, level_up, _ = aim(forward)
+    return math.degrees(math.atan2(level_up @ right, level_right @ right))
+
+
+def orbit_axes(azimuth: float, elevation: float, roll: float = 0.0) -> Floats:
+    """Return the axes of an eye that circles its target. Azimuth 0 is on the -Y side and 90 on the +X side."""
+    turn, lift, tip = np.radians([azimuth, elevation, roll])
+    forward = np.array([-np.cos(lift) * np.sin(turn), np.cos(lift) * np.cos(turn), -np.sin(lift)])
+    right = np.array([np.cos(turn), np.sin(turn), 0.0])
+    up = np.cross(right, forward)
+    return np.array([np.cos(tip) * right + np.sin(tip) * up, np.cos(tip) * up - np.sin(tip) * right, forward])

@@ -1,0 +1,39 @@
+"""Names for array types, and the small operations that every layer needs."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Bytes: TypeAlias = NDArray[np.uint8]
+Vec3: TypeAlias = tuple[float, float, float]
+Vector: TypeAlias = Sequence[float] | NDArray[Any]
+
+
+def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """Return a C-ordered array that nobody can write to. Arrays that already lie in `bytes` are not copied."""
+    array = np.asarray(values, dtype)
+    owner: object = array
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
+    if isinstance(owner, bytes) and array.flags.c_contiguous and array.flags.aligned and not array.flags.writeable:
+        return array.view()
+    return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
+
+
+def unit(vectors: ArrayLike) -> Floats:
+    """Scale vectors to length 1 along the last axis; zero vectors stay zero."""
+    array = np.asarray(vectors)
+    length = np.sqrt(np.einsum("...i,...i->...", array, array))[..., None]
+    scaled: Floats = array / np.where(length > 0, length, 1)
+    return scaled
+
+
+def box_around(points: Floats) -> Floats:
+    """Return [lowest, highest] corner of (n, 3) points, in float64."""
+    # A column at a time is many times faster than reducing along axis 0.
+    return np.array([[column.min() for column in points.T], [column.max() for column in points.T]], np.float64)

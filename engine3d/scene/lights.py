@@ -1,0 +1,146 @@
+"""Lights. Colour × intensity is in display values: 1 lights a white face that looks at the light to full white."""
+
+from typing import Self
+
+from engine3d import checks
+from engine3d.animation.path import TPath
+from engine3d.checks import ColorLike
+from engine3d.maths.arrays import Floats, Vector
+from engine3d.maths.transforms import compose
+from engine3d.scene.node import Anchor, Node
+from engine3d.scene.record import Field
+
+_WHITE = (1.0, 1.0, 1.0)
+
+
+def _fade(value: Vector) -> tuple[float, float]:
+    start, end = checks.numbers_of(value, 2)
+    if not 0 <= start <= end:
+        raise ValueError(f"must be (start, end) distances with 0 ≤ start ≤ end, not {value!r}")
+    return start, end
+
+
+class Light(Node):
+    """What all lights have: `color`, `intensity` (below 0 takes light away) and the switch `visible`."""
+
+    color = Field(checks.color)
+    intensity = Field(checks.number)
+    visible = Field(checks.flag)
+
+    def at(self, frame: float) -> Self:
+        """Return a still copy as the light is at `frame`, in world space."""
+        raise NotImplementedError
+
+    def keyed(self, frame: float) -> dict[str, object]:
+        """Return the values that the path gives this light at `frame`. A curve may overshoot; the values do not."""
+        values = super().keyed(frame)
+        if "color" in values:
+            values["color"] = [min(max(part, 0.0), 1.0) for part in values["color"]]
+        return values | {cone: min(max(values[cone], 0.0), 180.0) for cone in ("hotspot", "falloff") if cone in values}
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r}, color={self.color}, intensity={self.intensity})"
+
+
+class DirectionalLight(Light):
+    """Parallel light, like the sun's, that travels along `direction`."""
+
+    direction = Field(checks.direction)
+
+    def __init__(
+        self,
+        direction: Vector = (0.0, 1.0, -1.0),
+        *,
+        color: ColorLike = _WHITE,
+        intensity: float = 1.0,
+        visible: bool = True,
+        name: str = "",
+        parent: Node | None = None,
+        path: TPath | None = None,
+        path_offset: float = 0.0,
+    ) -> None:
+        super().__init__(name, parent, path, path_offset)
+        self.direction, self.color, self.intensity, self.visible = direction, color, intensity, visible
+
+    def at(self, frame: float) -> Self:
+        """Return a still copy as the light is at `frame`, in world space."""
+        light = self._detached(frame)
+        if self.parent is not None and (turned := self.parent.world_matrix(frame)[:3, :3] @ self.direction).any():
+            light.direction = turned
+        return light
+
+    def _place(self, frame: float, world_from: dict[Node | None, Floats]) -> Floats:
+        return world_from[self.parent]
+
+
+class PointLight(Light):
+    """Light from `position` in all directions. With `fade=(start, end)` it dies away between those distances."""
+
+    position = Field(checks.vector)
+    fade = Field(checks.optional(_fade))
+
+    def __init__(
+        self,
+        position: Vector = (0.0, 0.0, 0.0),
+        *,
+        color: ColorLike = _WHITE,
+        intensity: float = 1.0,
+        fade: Vector | None = None,
+        visible: bool = True,
+        name: str = "",
+        parent: Node | None = None,
+        path: TPath | None = None,
+        path_offset: float = 0.0,
+    ) -> None:
+        super().__init__(name, parent, path, path_offset)
+        self.position, self.color, self.intensity, self.fade, self.visible = position, color, intensity, fade, visible
+
+    def at(self, frame: float) -> Self:
+        """Return a still copy as the light is at `frame`, in world space."""
+        return self._detached(frame, position=self.parent)
+
+    def _place(self, frame: float, world_from: dict[Node | None, Floats]) -> Floats:
+        return world_from[self.parent] @ compose(self.keyed(frame).get("position", self.position))
+
+
+class SpotLight(PointLight):
+    """A point light aimed at `target`: full inside the cone `hotspot`, none outside `falloff` (whole angles).
+
+    The target is in the space of `target_parent`, not of `parent`: the world's, unless one is given.
+    """
+
+    target = Field(checks.vector)
+    target_parent = Anchor()
+    hotspot = Field(checks.between(0, 180))
+    falloff = Field(checks.between(0, 180))
+
+    def __init__(
+        self,
+        position: Vector = (0.0, 0.0, 1.0),
+        target: Vector = (0.0, 0.0, 0.0),
+        *,
+        hotspot: float = 30.0,
+        falloff: float = 45.0,
+        color: ColorLike = _WHITE,
+        intensity: float = 1.0,
+        fade: Vector | None = None,
+        visible: bool = True,
+        name: str = "",
+        parent: Node | None = None,
+        target_parent: Node | None = None,
+        path: TPath | None = None,
+        path_offset: float = 0.0,
+    ) -> None:
+        super().__init__(
+            position, color=color, intensity=intensity, fade=fade, visible=visible, name=name, parent=parent
+        )
+        self.path, self.path_offset = path, path_offset
+        self.target, self.target_parent, self.hotspot, self.falloff = target, target_parent, hotspot, falloff
+
+    def anchors(self) -> list[Node]:
+        """Return the nodes that the light's place and aim depend on directly."""
+        return [node for node in (self.parent, self.target_parent) if node is not None]
+
+    def at(self, frame: float) -> Self:
+        """Return a still copy as the light is at `frame`, in world space."""
+        return self._detached(frame, position=self.parent, target=self.target_parent)

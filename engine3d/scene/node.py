@@ -1,0 +1,85 @@
+"""What objects, lights and cameras have in common: a name, a place in the hierarchy and a path."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from engine3d import checks
+from engine3d.animation.path import TPath
+from engine3d.maths.arrays import Floats
+from engine3d.maths.transforms import transform_points
+from engine3d.scene.record import Field, Record
+
+
+class Anchor(Field["Node | None"]):
+    """A field that names the node in whose space something is given. It refuses to close a cycle."""
+
+    def __init__(self) -> None:
+        super().__init__(checks.optional(lambda value: checks.instance_of(Node)(value)))
+
+    def __set__(self, record: Record, value: object) -> None:
+        # Nothing hangs from a node that is still being made, which spares long chains the walk.
+        if self.name in vars(record) and isinstance(value, Node) and any(node is record for node in value.lineage()):
+            raise ValueError(f"{self.name} would make a cycle: {value.name!r} already depends on this node")
+        super().__set__(record, value)
+
+
+class Node(Record):
+    """Something with a place. Its fields are in its `parent`'s space, and a `path` overrides those that it keys.
+
+    `path_offset` delays the path by that many frames, so that several nodes can share one.
+    """
+
+    name = Field(checks.text)
+    path = Field(checks.optional(checks.instance_of(TPath)))
+    path_offset = Field(checks.number)
+    parent = Anchor()
+
+    def __init__(self, name: str, parent: "Node | None", path: TPath | None, path_offset: float) -> None:
+        self.name, self.parent, self.path, self.path_offset = name, parent, path, path_offset
+
+    def keyed(self, frame: float) -> dict[str, Any]:
+        """Return the values that the path gives this node's fields at `frame`."""
+        frame = checks.named("frame", checks.number, frame)
+        values = {} if self.path is None else self.path.at(frame - self.path_offset)
+        return {field: value for field, value in values.items() if hasattr(type(self), field)}
+
+    def anchors(self) -> list["Node"]:
+        """Return the nodes that this one's place depends on directly."""
+        return [] if self.parent is None else [self.parent]
+
+    def lineage(self) -> Iterator["Node"]:
+        """Yield this node and every node that its place depends on, each once."""
+        waiting: list[Node] = [self]
+        seen = set(waiting)
+        while waiting:
+            yield (node := waiting.pop())
+            fresh = set(node.anchors()) - seen
+            seen |= fresh
+            waiting += fresh
+
+    def world_matrix(self, frame: float = 0) -> Floats:
+        """Return the 4 × 4 matrix from this node's own space, where its children live, to the world's."""
+        matrices: dict[Node | None, Floats] = {None: np.eye(4)}
+        waiting: list[Node] = [self]
+        while waiting:  # not recursive, since nodes nest to any depth
+            if unknown := [node for node in waiting[-1].anchors() if node not in matrices]:
+                waiting += unknown
+            else:
+                node = waiting.pop()
+                matrices[node] = node._place(frame, matrices)
+        return matrices[self]
+
+    def _place(self, frame: float, world_from: dict["Node | None", Floats]) -> Floats:
+        """Return `world_matrix`, given those of the anchors."""
+        raise NotImplementedError
+
+    def _detached(self, frame: float, **anchor_of: "Node | None") -> Self:
+        """Return a still, parentless copy as at `frame`; each point field named is taken out of its anchor's space."""
+        values = self.keyed(frame)
+        for field, anchor in anchor_of.items():
+            if anchor is not None:
+                values[field] = transform_points(anchor.world_matrix(frame), values.get(field, getattr(self, field)))
+        unlinked = {field: None for field in ("path", "parent", "target_parent") if hasattr(type(self), field)}
+        return self.replace(**values, **unlinked)

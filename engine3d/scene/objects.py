@@ -1,0 +1,130 @@
+"""A mesh placed in a world."""
+
+import enum
+from collections.abc import Sequence
+
+from engine3d import checks
+from engine3d.animation.path import TPath
+from engine3d.maths import quaternions
+from engine3d.maths.arrays import Floats, Vec3, Vector
+from engine3d.maths.transforms import compose
+from engine3d.scene.material import Material
+from engine3d.scene.mesh import Mesh
+from engine3d.scene.node import Node
+from engine3d.scene.record import Field
+
+
+class Attribute(enum.Flag):
+    """Flags that change how an object is drawn. Combine them with `|`."""
+
+    NONE = 0
+    Z_BUFFER = 1
+    """Depth-tested even in a z-sorted view."""
+    TRANSPARENT = 2
+    """Blended with what lies behind. An opacity below 1 or a texture's alpha has the same effect."""
+    INVISIBLE = 4
+    """Not drawn; its children still are."""
+
+
+Z_BUFFER, TRANSPARENT, INVISIBLE = Attribute.Z_BUFFER, Attribute.TRANSPARENT, Attribute.INVISIBLE
+
+
+def _materials(value: Sequence[Material]) -> tuple[Material, ...]:
+    if not isinstance(value, Sequence) or not value:
+        raise TypeError(f"must be a list of one or more Materials, not {value!r}")
+    return tuple(map(checks.instance_of(Material), value))
+
+
+def _id(value: int) -> int:
+    if not 0 <= checks.instance_of(int)(value) < 1 << 31:
+        raise ValueError(f"must be from 0 to 2³¹ − 1, not {value}")
+    return value
+
+
+class T3DObject(Node):
+    """A mesh with its materials and its place; without a mesh, a group for other objects to hang from.
+
+    The mesh's point `pivot` is put at the object's origin, and then scaled, turned and moved. Children inherit all of
+    that but the pivot. `rotation` takes (x, y, z) degrees, turned about Y, then X, then Z, or a quaternion
+    (w, x, y, z), and is stored as the quaternion. `id` is what `Picture.ids` shows; the world gives one on adding.
+    """
+
+    pose_revision: object
+    """Replaced when position, rotation or scale change; `revision` stands for all the other fields."""
+
+    id = Field(checks.optional(_id))
+    mesh = Field(checks.optional(checks.instance_of(Mesh)))
+    materials = Field(_materials)
+    mode = Field(checks.optional(checks.mode_name))
+    attributes = Field(checks.instance_of(Attribute))
+    pivot = Field(checks.vector)
+    position = Field(checks.vector, stamp="pose_revision")
+    rotation = Field(checks.rotation, stamp="pose_revision")
+    scale = Field(checks.scale, stamp="pose_revision")
+
+    def __init__(
+        self,
+        mesh: Mesh | None = None,
+        *,
+        name: str = "",
+        material: Material | None = None,
+        materials: Sequence[Material] | None = None,
+        mode: str | None = None,
+        attributes: Attribute = Attribute.NONE,
+        position: Vector = (0.0, 0.0, 0.0),
+        rotation: Vector = quaternions.IDENTITY,
+        scale: float | Vector = (1.0, 1.0, 1.0),
+        pivot: Vector = (0.0, 0.0, 0.0),
+        parent: Node | None = None,
+        path: TPath | None = None,
+        path_offset: float = 0.0,
+        id: int | None = None,
+    ) -> None:
+        if material is not None and materials is not None:
+            raise TypeError("give material or materials, not both")
+        super().__init__(name, parent, path, path_offset)
+        self.id, self.mesh, self.mode, self.attributes = id, mesh, mode, attributes
+        self.materials = materials if materials is not None else [Material() if material is None else material]
+        self.position, self.rotation, self.scale, self.pivot = position, rotation, scale, pivot
+        self.slot_materials()
+
+    @property
+    def material(self) -> Material:
+        """The first material. Setting it gives the whole object that one."""
+        return self.materials[0]
+
+    @material.setter
+    def material(self, material: Material) -> None:
+        self.materials = [material]
+
+    @property
+    def angles(self) -> Vec3:
+        """The rotation as (x, y, z) degrees."""
+        return checks.vector(quaternions.to_angles(self.rotation))
+
+    @angles.setter
+    def angles(self, degrees: Vector) -> None:
+        self.rotation = checks.named("angles", checks.vector, degrees)
+
+    @property
+    def hidden(self) -> bool:
+        """Whether the object is never drawn, by its attributes or its mode."""
+        return INVISIBLE in self.attributes or self.mode == "invisible"
+
+    def slot_materials(self) -> tuple[Material, ...]:
+        """Return a material for each index that the mesh uses. A lone material serves for all."""
+        needed = 1 if self.mesh is None else self.mesh.material_count
+        if 1 < len(self.materials) < needed:
+            raise ValueError(f"object {self.name!r} has {len(self.materials)} materials, but its mesh uses {needed}")
+        return self.materials * needed if len(self.materials) == 1 else self.materials[:needed]
+
+    def local_matrix(self, frame: float = 0) -> Floats:
+        """Return the 4 × 4 matrix from this object's space to its parent's."""
+        keyed = self.keyed(frame)
+        return compose(*(keyed.get(field, getattr(self, field)) for field in ("position", "rotation", "scale")))
+
+    def _place(self, frame: float, world_from: dict[Node | None, Floats]) -> Floats:
+        return world_from[self.parent] @ self.local_matrix(frame)
+
+    def __repr__(self) -> str:
+        return f"T3DObject({self.name!r}, id={self.id}, mesh={self.mesh!r})"

@@ -1,0 +1,55 @@
+"""Records whose fields are checked when set, and which tell caches that they have changed."""
+
+import copy
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+from engine3d import checks
+
+Stored = TypeVar("Stored")
+
+
+class Field(Generic[Stored]):
+    """An attribute that refuses bad values, and renews its record's `stamp` attribute when set."""
+
+    def __init__(self, check: Callable[[Any], Stored], *, stamp: str = "revision") -> None:
+        self.check, self.stamp = check, stamp
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __set__(self, record: "Record", value: object) -> None:
+        state = vars(record)
+        state[self.name] = checks.named(self.name, self.check, value)
+        state[self.stamp] = object()
+
+    if TYPE_CHECKING:
+        # With no __get__ at run time, reading costs what a plain attribute does.
+        def __get__(self, record: object, owner: type) -> Stored: ...
+
+
+class Record:
+    """A plain record of checked fields."""
+
+    revision: object
+    """A token replaced on every change. A cache that holds the same token is up to date."""
+
+    def replace(self, **changes: object) -> Self:
+        """Return a copy with some fields changed. Meshes, textures and paths are shared, not copied."""
+        twin = copy.copy(self)
+        twin.revision = object()
+        for name, value in changes.items():
+            if not hasattr(type(self), name):
+                raise TypeError(f"{type(self).__name__} has no field {name!r}")
+            setattr(twin, name, value)
+        return twin
+
+
+class Immutable:
+    """A value that is checked once and never changes, so that anything may share it."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed: make a new one")
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)

@@ -1,0 +1,237 @@
+"""The world: it owns a scene's objects, lights and cameras, and does all the managing."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine3d import checks
+from engine3d.checks import ColorLike
+from engine3d.maths import quaternions
+from engine3d.maths.arrays import Floats, box_around
+from engine3d.maths.transforms import compose, decompose, has_shear, transform_points
+from engine3d.scene.background import BackgroundLike, as_background
+from engine3d.scene.lights import Light
+from engine3d.scene.mesh import Mesh
+from engine3d.scene.node import Node
+from engine3d.scene.object_list import TList
+from engine3d.scene.objects import T3DObject
+from engine3d.scene.posing import Hierarchy, Pose
+from engine3d.scene.record import Field, Record
+
+if TYPE_CHECKING:
+    from engine3d.views.camera import TCamera
+
+
+def _lights(values: Iterable[Light]) -> list[Light]:
+    return [checks.instance_of(Light)(light) for light in values]
+
+
+def _cameras(values: Mapping[str, "TCamera"]) -> dict[str, "TCamera"]:
+    for name, camera in dict(values).items():
+        if not isinstance(name, str) or not hasattr(camera, "projection"):
+            raise TypeError(f"must map names to TCameras, not {name!r} to {camera!r}")
+    return dict(values)
+
+
+def _frames(value: tuple[float, float]) -> tuple[float, float]:
+    first, last = checks.numbers_of(value, 2)
+    if last < first:
+        raise ValueError(f"must be (first, last) in that order, not {value!r}")
+    return first, last
+
+
+class TWorld(Record):
+    """A scene: `objects`, the list `lights`, the dictionary `cameras`, `ambient` light and a `background`.
+
+    A world made without `lights` has `default_lights` set: a rig that follows the camera lights it until it gets a
+    light of its own. The background is a colour, a `Gradient`, an image or "transparent". Time runs at `fps` frames a
+    second; `frames` is the (first, last) frame to play, if that is not just the span of the keys. `unit` is the length
+    of one unit in metres, if known: a label that never rescales anything.
+
+    Methods that take an object take its name too.
+    """
+
+    name = Field(checks.text)
+    ambient = Field(checks.color)
+    background = Field(as_background)
+    lights = Field(_lights)
+    default_lights = Field(checks.flag)
+    cameras = Field(_cameras)
+    fps = Field(checks.positive)
+    frames = Field(checks.optional(_frames))
+    unit = Field(checks.optional(checks.positive))
+
+    def __init__(
+        self,
+        *,
+        ambient: ColorLike = 0.2,
+        background: BackgroundLike = (0.0, 0.0, 0.0),
+        lights: Iterable[Light] | None = None,
+        cameras: Mapping[str, "TCamera"] | None = None,
+        fps: float = 30.0,
+        frames: tuple[float, float] | None = None,
+        unit: float | None = None,
+        name: str = "",
+    ) -> None:
+        self.name, self.ambient, self.background = name, ambient, background
+        self.lights, self.default_lights = () if lights is None else lights, lights is None
+        self.cameras, self.fps, self.frames, self.unit = cameras or {}, fps, frames, unit
+        self._objects, self._next_id = TList(), 0
+        self._hierarchy: Hierarchy | None = None
+
+    @property
+    def objects(self) -> TList:
+        """The objects, by index or by name."""
+        return self._objects
+
+    def add(self, item: Mesh | T3DObject | None = None, **fields: Any) -> T3DObject:
+        """Add an object and return it: the one given, or a new `T3DObject` from a mesh (None for a group) and fields."""
+        if isinstance(fields.get("parent"), str):
+            fields["parent"] = self.find(fields["parent"])
+        if isinstance(item, T3DObject) and fields:
+            raise TypeError("fields go with a mesh; set those of a ready T3DObject on the object")
+        obj = item if isinstance(item, T3DObject) else T3DObject(item, **fields)
+        if obj in self._objects:
+            raise ValueError(f"object {obj.name!r} is in this world already; duplicate_obj makes a second")
+        if obj.id is None:
+            obj.id = self._next_id
+            obj.name = obj.name or f"object{obj.id}"
+        self._next_id = max(self._next_id, obj.id + 1)
+        self._objects._append(obj)
+        return obj
+
+    def find(self, item: T3DObject | str) -> T3DObject:
+        """Return the first object of that name, or raise `KeyError`."""
+        if isinstance(item, str):
+            return self._objects[item]
+        if item not in self._objects:
+            raise KeyError(f"{item!r} is not in this world")
+        return item
+
+    def children(self, item: Node | str | None) -> list[T3DObject]:
+        """Return the objects whose parent is `item`; for None, those without a parent."""
+        parent = self.find(item) if isinstance(item, str) else item
+        return [obj for obj in self._objects if obj.parent is parent]
+
+    def remove(self, item: T3DObject | str) -> None:
+        """Remove an object and all the objects that hang from it."""
+        self._objects._discard(self._family(self.find(item)))
+
+    def duplicate_obj(self, item: T3DObject | str, **changes: Any) -> T3DObject:
+        """Add and return a copy of an object, and of all that hangs from it, sharing meshes, materials and paths.
+
+        `changes` set fields of the copy. A new `path_offset` delays the children's paths by as much as its own.
+        """
+        original, *descendants = self._family(self.find(item))
+        twin = self.add(original.replace(**{"id": None, "name": f"{original.name}.{self._next_id}"} | changes))
+        twins: dict[Node | None, T3DObject] = {original: twin}
+        for obj in descendants:
+            offset = obj.path_offset + twin.path_offset - original.path_offset
+            name = f"{obj.name}.{self._next_id}"
+            twins[obj] = self.add(obj.replace(id=None, name=name, parent=twins[obj.parent], path_offset=offset))
+        return twin
+
+    def _family(self, head: T3DObject) -> list[T3DObject]:
+        if not any(obj.parent is head for obj in self._objects):
+            return [head]
+        family = {head: None}
+        for obj in self._objects.parents_first():
+            if obj.parent in family:
+                family[obj] = None
+        return list(family)
+
+    def translate_obj(self, item: T3DObject | str, x: float, y: float, z: float) -> None:
+        """Move an object along its own axes, by distances that its own scale does not change."""
+        obj = self.find(item)
+        obj.position = obj.position + quaternions.to_matrix(obj.rotation) @ checks.vector((x, y, z))
+
+    def rotate_obj(self, item: T3DObject | str, x: float, y: float, z: float) -> None:
+        """Turn an object where it stands, about its own Y, then X, then Z axis, in degrees."""
+        obj = self.find(item)
+        obj.rotation = quaternions.multiply(obj.rotation, checks.rotation((x, y, z)))
+
+    def scale_obj(self, item: T3DObject | str, x: float, y: float | None = None, z: float | None = None) -> None:
+        """Scale an object where it stands, along its own axes. One factor serves for all three."""
+        obj = self.find(item)
+        obj.scale = np.multiply(obj.scale, _factors(x, y, z))
+
+    def translate_uni(self, item: T3DObject | str, x: float, y: float, z: float) -> None:
+        """Move an object along the axes of the universe: the world's."""
+        _transform_in_world(self.find(item), compose(position=checks.vector((x, y, z))))
+
+    def rotate_uni(self, item: T3DObject | str, x: float, y: float, z: float) -> None:
+        """Swing an object about the world's origin: about the world's Y, then X, then Z axis, in degrees."""
+        _transform_in_world(self.find(item), compose(rotation=checks.rotation((x, y, z))))
+
+    def scale_uni(self, item: T3DObject | str, x: float, y: float | None = None, z: float | None = None) -> None:
+        """Scale an object, and its distance from the world's origin, along the world's axes."""
+        _transform_in_world(self.find(item), compose(scale=_factors(x, y, z)))
+
+    def pose(self, frame: float = 0) -> Pose:
+        """Return every object's mesh-to-world matrix and visibility at `frame`, in the order of `objects`."""
+        hierarchy = self._hierarchy
+        if hierarchy is None or not hierarchy.describes(self._objects):
+            hierarchy = self._hierarchy = Hierarchy(self._objects)
+        return hierarchy.pose(checks.named("frame", checks.number, frame))
+
+    def placed(self, frame: float = 0, hidden: bool = False) -> Iterator[tuple[T3DObject, Mesh, Floats]]:
+        """Yield (object, mesh, mesh-to-world matrix) for the objects that have a mesh; with `hidden`, unseen ones too."""
+        pose = self.pose(frame)
+        for obj, matrix, visible in zip(pose.hierarchy.objects, pose.world_from_mesh, pose.visible, strict=True):
+            if obj.mesh is not None and (visible or hidden):
+                yield obj, obj.mesh, matrix
+
+    def triangles(self, frame: float = 0, hidden: bool = False) -> Floats:
+        """Return all faces as (n, 3, 3) world-space corners, counter-clockwise from the front even if mirrored."""
+        parts = [
+            transform_points(matrix, mesh.points)[mesh.faces[:, ::-1] if np.linalg.det(matrix) < 0 else mesh.faces]
+            for _, mesh, matrix in self.placed(frame, hidden)
+        ]
+        return np.concatenate([np.empty((0, 3, 3)), *parts])
+
+    def segments(self, frame: float = 0, hidden: bool = False) -> Floats:
+        """Return all line segments as (n, 2, 3) world-space ends."""
+        parts = [transform_points(matrix, mesh.points[mesh.segments]) for _, mesh, matrix in self.placed(frame, hidden)]
+        return np.concatenate([np.empty((0, 2, 3)), *parts])
+
+    def bounds(self, frame: float = 0, hidden: bool = False) -> Floats | None:
+        """Return the [lowest, highest] corner of all points in world space, or None if there are none."""
+        boxes = [
+            box_around(transform_points(matrix, mesh.points))
+            for _, mesh, matrix in self.placed(frame, hidden)
+            if len(mesh.points)
+        ]
+        return box_around(np.concatenate(boxes)) if boxes else None
+
+    def frame_range(self) -> tuple[float, float]:
+        """Return the first and last frame to play: `frames` if set, else the span of all keys, else (0, 0)."""
+        if self.frames is not None:
+            return self.frames
+        keyed = [
+            frame + node.path_offset
+            for node in (*self._objects, *self.lights, *self.cameras.values())
+            if node.path is not None
+            for frame in node.path.frame_range or ()
+        ]
+        return min(keyed, default=0.0), max(keyed, default=0.0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Objects go first, so that lights and cameras find their parents already pickled.
+        return {"_objects": self._objects} | vars(self) | {"_hierarchy": None}
+
+    def __repr__(self) -> str:
+        return f"TWorld({len(self._objects)} objects, {len(self.lights)} lights, {len(self.cameras)} cameras)"
+
+
+def _factors(x: float, y: float | None, z: float | None) -> tuple[float, ...]:
+    return checks.named("scale", checks.scale, x if y is None and z is None else (x, y, z))
+
+
+def _transform_in_world(obj: T3DObject, change: Floats) -> None:
+    world_from_parent = np.eye(4) if obj.parent is None else obj.parent.world_matrix()
+    local = np.linalg.solve(world_from_parent, change @ world_from_parent) @ compose(obj.position, obj.rotation)
+    if has_shear(local):
+        raise ValueError(f"that would shear {obj.name!r}, which only a scaled parent can do: put it in a group")
+    obj.position, obj.rotation, stretch = decompose(local)
+    obj.scale = stretch * obj.scale

@@ -1,0 +1,1 @@
+"""Cameras, fixed views and the pictures that they return."""

@@ -1,0 +1,279 @@
+"""The moving view."""
+
+import math
+import operator
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine3d import checks
+from engine3d.animation.path import TPath
+from engine3d.maths import quaternions
+from engine3d.maths.aiming import aim, orbit_axes, roll_of
+from engine3d.maths.arrays import Floats, Vector
+from engine3d.maths.transforms import transform_points
+from engine3d.scene.node import Anchor, Node
+from engine3d.scene.objects import T3DObject
+from engine3d.scene.projection import Projection
+from engine3d.scene.record import Field
+from engine3d.scene.world import TWorld
+from engine3d.views.framing import fit
+
+if TYPE_CHECKING:
+    from engine3d.views.picture import Picture
+
+LARGEST_SIDE = 32768
+_NEAR_SHARE = 1e-6  # of the distance to the target; depth is kept as 1/z, so a tiny near plane costs no precision
+
+
+def _size(value: tuple[int, int]) -> tuple[int, int]:
+    checks.numbers_of(value, 2)
+    width, height = map(operator.index, value)
+    if not (0 < width <= LARGEST_SIDE and 0 < height <= LARGEST_SIDE):
+        raise ValueError(f"must be (width, height), each from 1 to {LARGEST_SIDE}, not {value!r}")
+    return width, height
+
+
+def _pair(value: Vector) -> tuple[float, float]:
+    x, y = checks.numbers_of(value, 2)
+    return x, y
+
+
+class TCamera(Node):
+    """A view from `position` towards `target`, with Z up, rolled so that up tips `roll` degrees to the left.
+
+    `fov` is the vertical angle. With `ortho_height`, the height of the view in world units, it is orthographic.
+    `size` is (width, height) in pixels. Nothing is cut off unless the depths `near` or `far` are set. `visibility` is
+    "z_buffer" or "z_sort". `shift` moves the picture's centre right and down, as shares of its size, and
+    `pixel_aspect` is a pixel's width over its height. The position is in the space of `parent`, and the target in that
+    of `target_parent`. Children of a camera see X right and Y up, and look along -Z.
+    """
+
+    position = Field(checks.vector)
+    target = Field(checks.vector)
+    target_parent = Anchor()
+    roll = Field(checks.number)
+    fov = Field(checks.between(0, 180, ends=False))
+    ortho_height = Field(checks.optional(checks.positive))
+    size = Field(_size)
+    near = Field(checks.optional(checks.positive))
+    far = Field(checks.optional(checks.positive))
+    visibility = Field(checks.one_of("z_buffer", "z_sort"))
+    shift = Field(_pair)
+    pixel_aspect = Field(checks.positive)
+
+    def __init__(
+        self,
+        position: Vector = (0.0, -5.0, 0.0),
+        target: Vector = (0.0, 0.0, 0.0),
+        *,
+        roll: float = 0.0,
+        fov: float = 50.0,
+        ortho_height: float | None = None,
+        size: tuple[int, int] = (800, 600),
+        near: float | None = None,
+        far: float | None = None,
+        visibility: str = "z_buffer",
+        shift: Vector = (0.0, 0.0),
+        pixel_aspect: float = 1.0,
+        name: str = "",
+        parent: Node | None = None,
+        target_parent: Node | None = None,
+        path: TPath | None = None,
+        path_offset: float = 0.0,
+    ) -> None:
+        super().__init__(name, parent, path, path_offset)
+        self.position, self.target, self.target_parent, self.roll = position, target, target_parent, roll
+        self.fov, self.ortho_height, self.size, self.near, self.far = fov, ortho_height, size, near, far
+        self.visibility, self.shift, self.pixel_aspect = visibility, shift, pixel_aspect
+
+    @classmethod
+    def from_opencv(
+        cls,
+        intrinsics: ArrayLike,
+        rotation: ArrayLike = (0, 0, 0),
+        translation: ArrayLike = (0, 0, 0),
+        *,
+        size: tuple[int, int],
+        **fields: Any,
+    ) -> Self:
+        """Make a camera from OpenCV's 3 × 3 matrix K and the pose `x_camera = rotation · x_world + translation`.
+
+        `rotation` is a 3 × 3 matrix or a Rodrigues vector. What OpenCV projects to (u, v) is drawn at the centre of
+        the pixel in column u and row v.
+        """
+        matrix, turn = np.asarray(intrinsics, np.float64), np.asarray(rotation, np.float64)
+        if matrix.shape != (3, 3) or matrix[0, 1] or not (matrix[0, 0] > 0 and matrix[1, 1] > 0):
+            raise ValueError("intrinsics must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0")
+        if turn.size == 3:
+            turn = quaternions.to_matrix(quaternions.exp(turn.ravel() / 2))
+        if turn.shape != (3, 3) or not np.allclose(turn @ turn.T, np.eye(3), atol=1e-4) or np.linalg.det(turn) < 0:
+            raise ValueError("rotation must be a 3 × 3 rotation matrix or a Rodrigues vector")
+        eye = -np.linalg.solve(turn, checks.named("translation", checks.vector, np.ravel(translation)))
+        width, height = checks.named("size", _size, size)
+        return cls(
+            eye,
+            eye + turn[2],
+            roll=roll_of(eye + turn[2] - eye, turn[0]),
+            fov=math.degrees(2 * math.atan(height / 2 / matrix[1, 1])),
+            size=size,
+            shift=((matrix[0, 2] + 0.5) / width - 0.5, (matrix[1, 2] + 0.5) / height - 0.5),
+            pixel_aspect=matrix[1, 1] / matrix[0, 0],
+            **fields,
+        )
+
+    def to_opencv(self, frame: float = 0) -> tuple[Floats, Floats, Floats]:
+        """Return (intrinsics, rotation matrix, translation), as `from_opencv` takes them."""
+        lens = self.projection(frame)
+        if lens.orthographic:
+            raise ValueError("an orthographic camera has no OpenCV intrinsics")
+        (fx, fy), (cx, cy), rotation = lens.focal, lens.centre, np.array(lens.axes)
+        return np.array([[fx, 0, cx - 0.5], [0, fy, cy - 0.5], [0, 0, 1]]), rotation, -rotation @ lens.eye
+
+    @classmethod
+    def framing(
+        cls,
+        world: TWorld,
+        *,
+        azimuth: float = 35.0,
+        elevation: float = 25.0,
+        frames: Iterable[float] = (0,),
+        orthographic: bool = False,
+        **fields: Any,
+    ) -> Self:
+        """Make a camera that shows all of `world`, at all of `frames`, from the side given."""
+        camera = cls(**{"fov": 35.0, "ortho_height": 1.0 if orthographic else None} | fields)
+        return camera.orbit(azimuth, elevation, camera.roll).frame(world, frames)
+
+    def frame(self, world: TWorld, frames: Iterable[float] = (0,), margin: float = 0.06) -> Self:
+        """Move, without turning, until `world` fills the picture but for the share `margin` at each side."""
+        axes = self.axes
+        if fitted := fit(world, frames, self.projection(), checks.named("margin", checks.between(0, 0.49), margin)):
+            eye, distance, height = fitted
+            self._look(eye, axes, distance)
+            self.ortho_height = self.ortho_height and height
+        return self
+
+    @property
+    def axes(self) -> Floats:
+        """The camera's own right, up and forward directions, as rows."""
+        return aim(np.subtract(self.target, self.position), self.roll)
+
+    @property
+    def distance(self) -> float:
+        """How far the target is."""
+        return math.dist(self.position, self.target)
+
+    @property
+    def azimuth(self) -> float:
+        """Degrees round the target: 0 on its -Y side, 90 on its +X side."""
+        x, y, _ = aim(np.subtract(self.target, self.position))[0]
+        return math.degrees(math.atan2(y, x))
+
+    @property
+    def elevation(self) -> float:
+        """Degrees above the target."""
+        x, y, z = self.axes[2]
+        return math.degrees(math.atan2(-z, math.hypot(x, y)))
+
+    def orbit(
+        self,
+        azimuth: float | None = None,
+        elevation: float | None = None,
+        roll: float | None = None,
+        distance: float | None = None,
+    ) -> Self:
+        """Go to a place round the target, looking at it. What is not given stays as it is."""
+        axes = orbit_axes(
+            self.azimuth if azimuth is None else checks.named("azimuth", checks.number, azimuth),
+            self.elevation if elevation is None else checks.named("elevation", checks.number, elevation),
+            self.roll if roll is None else checks.named("roll", checks.number, roll),
+        )
+        distance = self.distance if distance is None else checks.named("distance", checks.positive, distance)
+        self.position = self.target - axes[2] * distance
+        self.roll = roll_of(np.subtract(self.target, self.position), axes[0])
+        return self
+
+    def fly(self, forward: float = 0.0, right: float = 0.0, up: float = 0.0) -> Self:
+        """Move along the camera's own axes; the target comes along."""
+        step = np.array(checks.vector((right, up, forward))) @ self.axes
+        self.position, self.target = self.position + step, self.target + step
+        return self
+
+    def turn(self, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Self:
+        """Turn on the spot about the camera's own axes: left by `yaw`, then up by `pitch`, then by `roll`."""
+        right, up, forward = self.axes
+        turned = orbit_axes(*checks.vector((yaw, -pitch, roll))) @ np.array([right, forward, up])
+        return self._look(self.position, turned, self.distance)
+
+    def _look(self, eye: Vector, axes: Floats, distance: float) -> Self:
+        self.position, self.target = eye, eye + axes[2] * distance
+        self.roll = roll_of(np.subtract(self.target, self.position), axes[0])
+        return self
+
+    def anchors(self) -> list[Node]:
+        """Return the nodes that the camera's place and aim depend on directly."""
+        return [node for node in (self.parent, self.target_parent) if node is not None]
+
+    def keyed(self, frame: float) -> dict[str, Any]:
+        """Return the values that the path gives this camera at `frame`. A curve may overshoot; the values do not."""
+        values = super().keyed(frame)
+        return values | ({"fov": min(max(values["fov"], 1e-3), 179.0)} if "fov" in values else {})
+
+    def at(self, frame: float) -> Self:
+        """Return a still copy as the camera is at `frame`, in world space."""
+        return self._detached(frame, position=self.parent, target=self.target_parent)
+
+    def _place(self, frame: float, world_from: dict[Node | None, Floats]) -> Floats:
+        keyed = self.keyed(frame)
+        eye = transform_points(world_from[self.parent], keyed.get("position", self.position))
+        target = transform_points(world_from[self.target_parent], keyed.get("target", self.target))
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = aim(target - eye, keyed.get("roll", self.roll)).T * (1, 1, -1), eye
+        return matrix
+
+    def projection(self, frame: float = 0) -> Projection:
+        """Return the mapping from the world to pixels at `frame`."""
+        posed = self.at(frame) if self.path or self.anchors() else self
+        if posed is self and self.position == self.target:
+            raise ValueError(f"the camera looks nowhere: its position and target are both {self.position}")
+        if self.near and self.far and self.near >= self.far:
+            raise ValueError(f"near ({self.near:g}) must be less than far ({self.far:g})")
+        (width, height), (right, up, forward) = self.size, posed.axes.tolist()
+        focal = height / (self.ortho_height or 2 * math.tan(math.radians(posed.fov) / 2))
+        return Projection(
+            eye=posed.position,
+            axes=(tuple(right), (-up[0], -up[1], -up[2]), tuple(forward)),
+            size=self.size,
+            focal=(focal / self.pixel_aspect, focal),
+            centre=(width * (0.5 + self.shift[0]), height * (0.5 + self.shift[1])),
+            orthographic=self.ortho_height is not None,
+            near=self.near or _NEAR_SHARE * (posed.distance or 1.0),
+            far=self.far or math.inf,
+        )
+
+    def project(self, points: ArrayLike, frame: float = 0) -> Floats:
+        """Return (..., 3) x, y and depth for world points. The top left pixel's centre is (0.5, 0.5)."""
+        return self.projection(frame).project(points)
+
+    def unproject(self, x: ArrayLike, y: ArrayLike, depth: ArrayLike, frame: float = 0) -> Floats:
+        """Return the (..., 3) world points at picture positions (x, y) and `depth`: the inverse of `project`."""
+        return self.projection(frame).unproject(x, y, depth)
+
+    def pick(self, world: TWorld, x: float, y: float, frame: float = 0) -> T3DObject | None:
+        """Return the object seen in the pixel at column `x` and row `y`, or None."""
+        if not (0 <= x < self.size[0] and 0 <= y < self.size[1]):
+            return None
+        found = int(self.render(world, frame).ids[int(y), int(x)])
+        return None if found < 0 else world.objects.by_id(found)
+
+    def render(self, world: TWorld, frame: float = 0, *, antialias: bool | int = False) -> "Picture":
+        """Draw `world` at `frame`. `antialias` is the samples along a pixel's side: 1, 2, 4 (also True) or 8."""
+        from engine3d.views.picture import take_picture
+
+        return take_picture(world, frame, self.projection(frame), self.visibility, antialias)
+
+    def __repr__(self) -> str:
+        return f"TCamera({self.position}, {self.target}, fov={self.fov:g}, size={self.size})"

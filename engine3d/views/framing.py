@@ -1,0 +1,43 @@
+"""Finding the place from which a world fills the picture."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from engine3d.maths.arrays import Floats
+from engine3d.scene.projection import Projection
+from engine3d.scene.world import TWorld
+
+
+def fit(world: TWorld, frames: Iterable[float], lens: Projection, margin: float) -> tuple[Floats, float, float] | None:
+    """Return the eye, its distance from the middle of the world and an orthographic height; None for an empty world."""
+    size, axes = np.array(lens.size), np.array(lens.axes)
+    # The picture's edges, less the margin, in view space at depth 1.
+    high, low = ((size * share - lens.centre) / lens.focal for share in (1 - margin, margin))
+    # In perspective, each edge of the view is a plane through the eye, pushed in until it touches the world.
+    edges = np.array([[1, 0, -high[0]], [0, 1, -high[1]], [-1, 0, low[0]], [0, -1, low[1]]])
+    reach = _reach(world, frames, np.concatenate([np.eye(3), -np.eye(3), edges]) @ axes)
+    if not np.isfinite(reach).all():
+        return None
+    middle, extent = (reach[:3] - reach[3:6]) / 2, reach[:3] + reach[3:6]
+    diagonal = float(np.linalg.norm(extent)) or 1.0
+    if lens.orthographic:
+        zoom = max((extent[:2] / (high - low)).max(), 1e-3 * diagonal * lens.focal[1] / size[1])
+        eye = np.append(middle[:2] - zoom * (high + low) / 2, middle[2] - 2 * diagonal)
+        return eye @ axes, 2 * diagonal, zoom * size[1] / lens.focal[1]
+    over, under = reach[6:8], reach[8:]
+    depth = min((-(over + under) / (high - low)).min(), -reach[5] - 0.05 * diagonal)
+    eye = np.append((over - under + depth * (high + low)) / 2, depth)
+    return eye @ axes, middle[2] - depth, 0.0
+
+
+def _reach(world: TWorld, frames: Iterable[float], directions: Floats) -> Floats:
+    """Return how far the world's points go along each of `directions`."""
+    reach = np.full(len(directions), -np.inf)
+    for count, frame in enumerate(frames):
+        pose = world.pose(frame)
+        for row in np.flatnonzero(pose.visible & (pose.hierarchy.animated if count else True)):
+            mesh, along = pose.hierarchy.objects[row].mesh, directions @ pose.world_from_mesh[row, :3]
+            if mesh is not None and len(mesh.points):
+                reach = np.maximum(reach, (along[:, :3] @ mesh.points.T).max(axis=1) + along[:, 3])
+    return reach

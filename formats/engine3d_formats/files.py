@@ -1,0 +1,67 @@
+"""`load` and `save`: the two doors to every format."""
+
+import inspect
+import os
+import warnings
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+from engine3d import FormatWarning, TWorld, checks
+from engine3d_formats.limits import Limits
+from engine3d_formats.report import Report
+from engine3d_formats.source import Source
+from engine3d_formats.table import format_for
+from engine3d_formats.target import Target
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    texture_dirs: Iterable[str | os.PathLike[str]] = (),
+    limits: Limits | None = None,
+    report: Report | None = None,
+) -> TWorld:
+    """Read a model file, in the format that its suffix names. A bad file raises `FormatError`.
+
+    Textures are looked for under the model's folder and `texture_dirs`, nowhere else. Whatever is skipped goes into
+    `report` if one is given, and is a `FormatWarning` if not.
+    """
+    file = Path(path)
+    folders = [texture_dirs] if isinstance(texture_dirs, str | os.PathLike) else texture_dirs
+    source = Source(file, report or Report(file), limits or Limits(), map(Path, folders))
+    world = format_for(file).read(source)
+    if report is None:
+        _warn(source.report)
+    return world
+
+
+def save(
+    world: TWorld,
+    path: str | os.PathLike[str],
+    *,
+    frame: float | None = None,
+    report: Report | None = None,
+    **options: object,
+) -> None:
+    """Write a world, in the format that the suffix names. If that fails, an existing file stays as it was.
+
+    A still format shows the world at `frame`, 0 by default. `options` are the format's own. Whatever it cannot hold
+    goes into `report` if one is given, and is a `FormatWarning` if not.
+    """
+    file = Path(path)
+    checks.named("world", checks.instance_of(TWorld), world)
+    kind = format_for(file)
+    known = list(inspect.signature(kind.write).parameters)[2:]
+    if unknown := sorted(set(options) - set(known)):
+        raise TypeError(f"{kind.name} has no option {unknown[0]!r}; it has {', '.join(known) or 'none'}")
+    with ExitStack() as pending:
+        target = Target(file, report or Report(file), checks.named("frame", checks.number, frame or 0), pending)
+        kind.write(world, target, **options)
+    if report is None:
+        _warn(target.report)
+
+
+def _warn(report: Report) -> None:
+    for line in report.lines():
+        warnings.warn(line, FormatWarning, stacklevel=3)

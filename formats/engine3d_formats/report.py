@@ -1,0 +1,39 @@
+"""What was skipped or could not be kept, said once and with counts."""
+
+from collections import Counter
+from pathlib import Path
+
+
+def printable(text: str) -> str:
+    """Return text with line ends and control codes spelled out, so that a name cannot steer a terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+class Report:
+    """Collects the remarks on one file as it is read or written."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._counts: dict[str, Counter[str]] = {}
+        self._notes: dict[str, None] = {}
+
+    def count(self, heading: str, what: str, count: int = 1) -> None:
+        """Add to a tally: `count("skipped", "TEXT", 2)` ends up in a line like "skipped: TEXT (2), HATCH (1)"."""
+        if count:
+            self._counts.setdefault(heading, Counter())[what] += count
+
+    def lost(self, what: str, count: int = 1) -> None:
+        """Count something that the format being written cannot hold, such as "lights"."""
+        self.count("not kept", what, count)
+
+    def note(self, remark: str) -> None:
+        """Add a remark, once however often it is made."""
+        self._notes[remark] = None
+
+    def lines(self) -> list[str]:
+        """Return one line for each tally and remark, starting with the file's name."""
+        tallies = [
+            f"{heading}: " + ", ".join(f"{what} ({count})" for what, count in counts.items())
+            for heading, counts in self._counts.items()
+        ]
+        return [printable(f"{self.path.name}: {line}") for line in (*tallies, *self._notes)]

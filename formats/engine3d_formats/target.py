@@ -1,0 +1,59 @@
+"""A file being written, with the files that go beside it. None of them appears until all are complete."""
+
+import io
+import itertools
+import re
+from contextlib import ExitStack
+from pathlib import Path
+
+from engine3d import FormatError, Texture
+from engine3d.atomic import replacing
+from engine3d_formats.report import Report, printable
+
+_SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
+
+
+class Target:
+    """What a format's writer is given. It writes the model to `scratch`, which later becomes `path`."""
+
+    def __init__(self, path: Path, report: Report, frame: float, pending: ExitStack) -> None:
+        self.path, self.report, self.frame = path, report, frame
+        self._pending = pending
+        self.scratch = pending.enter_context(replacing(path))
+        self._companions: dict[str, bytes] = {}
+
+    def error(self, cause: str) -> FormatError:
+        """Return the error to raise for a world that the format cannot hold."""
+        return FormatError(printable(f"{self.path}: {cause}"))
+
+    def companion(self, stem: str, suffix: str, data: bytes, longest_stem: int = 64) -> str:
+        """Write a file beside the model and return its name: a plain one near `stem` that no other content has."""
+        plain = re.sub(r"[^A-Za-z0-9_-]+", "_", stem).strip("_") or "texture"
+        existing = {file.name.casefold(): file for file in self.path.parent.iterdir()}
+        for attempt in itertools.count():
+            mark = str(attempt or "")
+            name = plain[: longest_stem - len(mark)] + mark + suffix
+            if name.casefold() == self.path.name.casefold():
+                continue
+            if file := existing.get(name.casefold()):
+                if file.is_file() and file.stat().st_size == len(data) and file.read_bytes() == data:
+                    return file.name
+            elif name.casefold() not in self._companions:
+                self._pending.enter_context(replacing(self.path.with_name(name))).write_bytes(data)
+                self._companions[name.casefold()] = data
+                return name
+        raise AssertionError
+
+    def texture(self, texture: Texture, longest_stem: int = 64) -> str:
+        """Write a texture beside the model and return its name."""
+        data, suffix = image_file(texture)
+        return self.companion(Path(texture.name).stem, suffix, data, longest_stem)
+
+
+def image_file(texture: Texture) -> tuple[bytes, str]:
+    """Return a texture as a PNG or JPEG file, with its suffix: the original file, where it was one of those."""
+    for signature, suffix in _SIGNATURES.items():
+        if texture.encoded and texture.encoded.startswith(signature):
+            return texture.encoded, suffix
+    texture.to_image().save(buffer := io.BytesIO(), "PNG")
+    return buffer.getvalue(), ".png"

@@ -1,0 +1,1 @@
+"""The command line, the viewers and batch jobs."""
