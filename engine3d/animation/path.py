@@ -1,11 +1,161 @@
 """Keyframes."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any, Self
+
+import numpy as np
+
+from engine3d import checks
+from engine3d.animation.curves import Curves
+from engine3d.animation.keys import Key, keys_of, track_of
+from engine3d.animation.track import INTERPOLATIONS, LOOPS, SHAPE, STEP, Track
+from engine3d.checks import ColorLike
+from engine3d.maths.arrays import Vector
+
+CHANNELS: dict[str, tuple[int, Callable[[Any], Any]]] = {
+    "position": (3, checks.vector),
+    "rotation": (4, checks.rotation),
+    "scale": (3, checks.scale),
+    "target": (3, checks.vector),
+    "roll": (1, checks.number),
+    "fov": (1, checks.between(0, 180, ends=False)),
+    "color": (3, checks.color),
+    "intensity": (1, checks.number),
+    "hotspot": (1, checks.between(0, 180)),
+    "falloff": (1, checks.between(0, 180)),
+    "visible": (1, checks.flag),
+}
+"""What a path can key: how many numbers each value has, and its check."""
+
+_SHAPE_CHECKS = (checks.between(-1, 1),) * 3 + (checks.fraction,) * 2
+
 
 class TPath:
-    """Keyframes for objects, cameras and lights."""
+    """Keyframes for objects, cameras and lights. Any number of them can share one path.
 
-    revision = object()
-    frame_range = None
+    `interpolation` is that of keys that name none: "spline", "linear" or "step". `loop` says what each channel does
+    outside its own keys: "hold", "repeat", "cycle" (repeat, smoothly across the join) or "ping_pong".
+    """
 
-    def at(self, frame):
-        return {}
+    revision: object
+    """A token replaced on every change. A cache that holds the same token is up to date."""
+
+    def __init__(self, *, interpolation: str = "spline", loop: str = "hold") -> None:
+        self._interpolation = checks.named("interpolation", checks.one_of(*INTERPOLATIONS), interpolation)
+        # Keys are gathered cheaply, and become tracks and then curves only when they are needed.
+        self._keys: dict[str, dict[float, Key]] = {}
+        self._loops: dict[str, str] = {}
+        self._tracks: dict[str, Track] = {}
+        self._curves: dict[str, Curves] = {}
+        self.loop = loop
+
+    @classmethod
+    def from_tracks(cls, tracks: Mapping[str, Track]) -> Self:
+        """Make a path from a `Track` for each of some channels: the inverse of `tracks`."""
+        path = cls()
+        for channel, track in tracks.items():
+            width, _ = CHANNELS[checks.named("channel", checks.one_of(*CHANNELS), channel)]
+            if checks.named(channel, checks.instance_of(Track), track).values.shape[1] != width:
+                raise ValueError(f"{channel} keys must have {width} numbers each, not {track.values.shape[1]}")
+            path._tracks[channel], path._loops[channel] = track, track.loop
+        if len(loops := set(path._loops.values())) == 1:
+            path._loop = loops.pop()
+        return path
+
+    def key(
+        self,
+        frame: float,
+        *,
+        position: Vector | None = None,
+        rotation: Vector | None = None,
+        scale: float | Vector | None = None,
+        target: Vector | None = None,
+        roll: float | None = None,
+        fov: float | None = None,
+        color: ColorLike | None = None,
+        intensity: float | None = None,
+        hotspot: float | None = None,
+        falloff: float | None = None,
+        visible: bool | None = None,
+        interpolation: str | None = None,
+        tension: float = 0.0,
+        continuity: float = 0.0,
+        bias: float = 0.0,
+        ease_to: float = 0.0,
+        ease_from: float = 0.0,
+    ) -> Self:
+        """Set some channels at `frame`, replacing their keys there, and return this path.
+
+        A rotation is (x, y, z) degrees, which turn as far as they say, or a quaternion, which is reached the short way.
+        `interpolation` holds until the next key. `tension`, `continuity` and `bias`, from -1 to 1, shape a spline.
+        `ease_to` and `ease_from` are the shares of the time before and after the key spent slowing and speeding up.
+        """
+        given = locals()
+        frame = checks.named("frame", checks.number, frame)
+        kind = checks.named("interpolation", checks.one_of(*INTERPOLATIONS), interpolation or self._interpolation)
+        shape = tuple(checks.named(name, check, given[name]) for name, check in zip(SHAPE, _SHAPE_CHECKS, strict=True))
+        values = {
+            channel: checks.named(channel, check, given[channel])
+            for channel, (_, check) in CHANNELS.items()
+            if given[channel] is not None
+        }
+        if not values:
+            raise TypeError(f"a key needs one or more of {', '.join(CHANNELS)}")
+        for channel, value in values.items():
+            if channel not in self._keys:
+                self._keys[channel] = keys_of(self._tracks[channel]) if channel in self._tracks else {}
+            self._keys[channel][frame] = Key(
+                value if isinstance(value, tuple) else (float(value),),
+                shape,
+                STEP if channel == "visible" else INTERPOLATIONS.index(kind),
+                angles=checks.vector(given[channel]) if channel == "rotation" and len(given[channel]) == 3 else None,
+            )
+            self._loops.setdefault(channel, self._loop)
+            self._tracks.pop(channel, None)
+            self._curves.pop(channel, None)
+        self.revision = object()
+        return self
+
+    @property
+    def loop(self) -> str:
+        """What channels do outside their keys. Setting it changes them all; `tracks` can have one each."""
+        return self._loop
+
+    @loop.setter
+    def loop(self, loop: str) -> None:
+        self._loop: str = checks.named("loop", checks.one_of(*LOOPS), loop)
+        self._loops = dict.fromkeys(self._loops, loop)
+        self._tracks = {channel: replace(track, loop=loop) for channel, track in self._tracks.items()}
+        self._curves, self.revision = {}, object()
+
+    @property
+    def tracks(self) -> Mapping[str, Track]:
+        """The keys of each channel that has any, as arrays."""
+        for channel in self._loops.keys() - self._tracks.keys():
+            self._tracks[channel] = track_of(self._keys[channel], self._loops[channel])
+        return MappingProxyType({channel: self._tracks[channel] for channel in CHANNELS if channel in self._loops})
+
+    @property
+    def frame_range(self) -> tuple[float, float] | None:
+        """The frames of the first and last key, or None if there are no keys."""
+        ends = [float(track.frames[end]) for track in self.tracks.values() for end in (0, -1)]
+        return (min(ends), max(ends)) if ends else None
+
+    def at(self, frame: float) -> dict[str, Any]:
+        """Return each keyed channel's value at `frame`. A rotation is a quaternion (w, x, y, z)."""
+        frame = checks.named("frame", checks.number, frame)
+        values: dict[str, Any] = {}
+        for channel, track in self.tracks.items():
+            if channel not in self._curves:
+                self._curves[channel] = Curves([track])
+            row = self._curves[channel].sample(np.float64(frame))[0].tolist()
+            values[channel] = row[0] > 0 if channel == "visible" else row[0] if len(row) == 1 else tuple(row)
+        return values
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_curves": {}}
+
+    def __repr__(self) -> str:
+        return f"TPath({', '.join(f'{channel}: {len(track.frames)} keys' for channel, track in self.tracks.items())})"

@@ -1,0 +1,117 @@
+"""The one evaluator: tracks laid end to end, and sampled at any frames in one go."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine3d.animation.splines import ease, nearest_turn, tangents, turn_between, turned
+from engine3d.animation.track import LINEAR, STEP, STUDIO, Track
+from engine3d.maths.arrays import Floats, Ints
+
+_HALF_CIRCLE = np.pi / 2 + 1e-6  # as a half angle, with room for a float32 π
+_WIDEST_SQUAD = np.pi / 4  # control points further off than this could make a slerp flip to the other way round
+
+
+class Curves:
+    """The curves through tracks of one width. Row i of each table describes the stretch from key i to the next."""
+
+    def __init__(self, tracks: Sequence[Track]) -> None:
+        counts = np.array([len(track.frames) for track in tracks])
+        last = np.cumsum(counts) - 1
+        first = last - counts + 1
+        self._frames = np.concatenate([track.frames for track in tracks])
+        self._values = np.concatenate([track.values for track in tracks])
+        self._rotations = self._values.shape[1] == 4
+        shapes = np.concatenate([track.shapes for track in tracks])
+        kinds = np.concatenate([track.interpolations for track in tracks])
+        loops = np.array([track.loop for track in tracks])
+
+        self._starts, self._ends = self._frames[first], self._frames[last]
+        self._bounces = loops == "ping_pong"
+        self._periods = (self._ends - self._starts) * (loops != "hold") * (1 + self._bounces)
+        # Complex numbers sort by the real part, then the imaginary: one search finds the key in every track.
+        self._index = np.repeat(np.arange(len(tracks)), counts) + 1j * self._frames
+
+        following = np.arange(1, len(self._frames) + 1)
+        following[last] = last
+        self._gaps = self._frames[following] - self._frames
+        self._gaps[last] = 1
+        self._moves = kinds != STEP
+        self._eases = np.stack([shapes[:, 4], shapes[following, 3]]) if shapes[:, 3:].any() else None
+
+        if self._rotations:
+            short = turn_between(self._values, self._values[following])
+            short[last] = 0
+            whole = np.concatenate(
+                [np.roll(track.turns, -1, 0) if track.turns.any() else track.turns for track in tracks]
+            )
+            self._changes = np.where(whole.any(axis=1, keepdims=True), whole, short)
+            long = np.linalg.norm(self._changes, axis=1) > _HALF_CIRCLE
+            chords = np.where((long & (kinds == STUDIO))[:, None], short, self._changes)
+        else:
+            chords = self._changes = self._values[following] - self._values
+
+        into, out = self._tangents(shapes, chords, first, last, loops == "cycle")
+        # How far the curve's slope at each end of a stretch departs from the straight line's.
+        curved = ((kinds != LINEAR) & (following != np.arange(len(following))))[:, None]
+        self._leaving, self._arriving = (out - chords) * curved, (chords - into[following]) * curved
+
+        if self._rotations:
+            widest = np.linalg.norm([self._leaving, self._arriving], axis=2).max(axis=0) / 2
+            self._squads = (widest > 0) & ((kinds == STUDIO) | (~long & (widest < _WIDEST_SQUAD)))
+            self._controls = turned(self._values, self._leaving / 2)
+            across = turn_between(self._controls, turned(self._values[following], self._arriving / 2))
+            self._control_changes = nearest_turn(across, self._changes)
+
+    def _tangents(
+        self, shapes: Floats, chords: Floats, first: Ints, last: Ints, cycles: np.ndarray
+    ) -> tuple[Floats, Floats]:
+        """Return the tangents into and out of every key."""
+        keyed = last > first
+        first, last, cycles = first[keyed], last[keyed], cycles[keyed]
+        before, after = np.arange(len(chords)) - 1, np.arange(len(chords))
+        before[first], after[last] = last - 1, first
+        into, out = tangents(shapes, chords[before], chords[after], self._gaps[before], self._gaps[after])
+
+        first, last = first[~cycles], last[~cycles]
+        start, end = chords[first], chords[last - 1]
+        if not self._rotations:  # natural ends: the curve straightens out towards them
+            inner = (last - first > 1)[:, None]
+            start = np.where(inner, (3 * start - into[first + 1]) / 2, start)
+            end = np.where(inner, (3 * end - out[last - 1]) / 2, end)
+        out[first], into[last] = (1 - shapes[first, :1]) * start, (1 - shapes[last, :1]) * end
+        return into, out
+
+    def sample(self, frames: ArrayLike, tracks: ArrayLike = 0) -> Floats:
+        """Return a row of values for each pair of a frame and a track's index."""
+        times, which = np.broadcast_arrays(np.atleast_1d(frames), tracks)
+        times = self._within_keys(times, which)
+        keys = np.searchsorted(self._index, which + 1j * times, side="right") - 1
+        progress = (times - self._frames[keys]) / self._gaps[keys] * self._moves[keys]
+        if self._eases is not None:
+            progress = np.where(progress > 0, ease(progress, *self._eases[:, keys]), 0)
+        u = progress[:, None]
+        start, change, leaving, arriving = (
+            table.take(keys, axis=0) for table in (self._values, self._changes, self._leaving, self._arriving)
+        )
+        bulge = (1 - u) * leaving + u * arriving
+        if not self._rotations:
+            values: Floats = start + u * (change + (1 - u) * bulge)
+            return values
+        straight = turned(start, u * change)
+        if len(rows := np.flatnonzero(self._squads[keys])):
+            controls, control_changes = (
+                table.take(keys[rows], axis=0) for table in (self._controls, self._control_changes)
+            )
+            bulge[rows] = 2 * turn_between(straight[rows], turned(controls, u[rows] * control_changes))
+        return turned(straight, u * (1 - u) * bulge) if bulge.any() else straight
+
+    def _within_keys(self, frames: Floats, tracks: Ints) -> Floats:
+        starts, ends, periods = self._starts[tracks], self._ends[tracks], self._periods[tracks]
+        if (looped := periods > 0).any():
+            phase = (frames - starts) % np.where(looped, periods, 1)
+            phase = np.where(self._bounces[tracks], np.minimum(phase, periods - phase), phase)
+            frames = np.where(looped & ((frames < starts) | (frames >= ends)), starts + phase, frames)
+        within: Floats = np.minimum(np.maximum(frames, starts), ends)
+        return within
