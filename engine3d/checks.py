@@ -32,8 +32,8 @@ def between(low: float, high: float = math.inf, *, ends: bool = True) -> Callabl
     def check(value: float) -> float:
         checked = number(value)
         if not (low <= checked <= high if ends else low < checked < high):
-            floor = f"at least {low:g}" if ends else f"above {low:g}"
-            ceiling = "" if high == math.inf else f" and at most {high:g}" if ends else f" and below {high:g}"
+            floor = f"at least {low:.10g}" if ends else f"above {low:.10g}"
+            ceiling = "" if high == math.inf else f" and at most {high:.10g}" if ends else f" and below {high:.10g}"
             raise ValueError(f"must be {floor}{ceiling}, not {value!r}")
         return checked
 
@@ -45,12 +45,30 @@ positive = between(0, ends=False)
 not_negative = between(0)
 
 
+def whole(low: int, high: float = math.inf) -> Callable[[int], int]:
+    """Return a check for a whole number from `low` to `high`."""
+    within = between(low, high)
+
+    def check(value: int) -> int:
+        if not isinstance(value, int | np.integer):
+            raise TypeError(f"must be a whole number, not {value!r}")
+        within(value)
+        return int(value)
+
+    return check
+
+
 def numbers_of(value: Vector, *lengths: int) -> tuple[float, ...]:
     """A sequence of finite numbers, of one of the given lengths."""
     items = value.tolist() if isinstance(value, np.ndarray) else value
     if isinstance(items, str | bytes) or not hasattr(items, "__len__") or len(items) not in lengths:
         raise ValueError(f"must be {' or '.join(map(str, lengths))} numbers, not {value!r}")
     return tuple(map(number, items))
+
+
+def one_or_each(value: float | Vector, length: int) -> tuple[float, ...]:
+    """`length` finite numbers, or one that stands for them all."""
+    return (number(value),) * length if isinstance(value, float | int | np.number) else numbers_of(value, length)
 
 
 def vector(value: Vector) -> Vec3:
@@ -68,7 +86,8 @@ def direction(value: Vector) -> Vec3:
 
 def scale(value: float | Vector) -> Vec3:
     """One factor for all three axes, or one for each."""
-    return vector((value,) * 3 if isinstance(value, float | int | np.number) else value)  # type: ignore[arg-type]
+    x, y, z = one_or_each(value, 3)
+    return x, y, z
 
 
 def rotation(value: Vector) -> Quaternion:
