@@ -11,6 +11,7 @@ from engine3d.maths import quaternions
 from engine3d.maths.arrays import Floats, box_around
 from engine3d.maths.transforms import compose, decompose, has_shear, transform_points
 from engine3d.scene.background import BackgroundLike, as_background
+from engine3d.scene.effect import Effect
 from engine3d.scene.lights import Light
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.node import Node
@@ -45,9 +46,10 @@ class TWorld(Record):
     """A scene: `objects`, the list `lights`, the dictionary `cameras`, `ambient` light and a `background`.
 
     A world made without `lights` has `default_lights` set: a rig that follows the camera lights it until it gets a
-    light of its own. The background is a colour, a `Gradient`, an image or "transparent". Time runs at `fps` frames a
-    second; `frames` is the (first, last) frame to play, if that is not just the span of the keys. `unit` is the length
-    of one unit in metres, if known: a label that never rescales anything.
+    light of its own. The background is a colour, a `Gradient`, an image or "transparent"; a `backdrop` is an `Effect`
+    drawn over it, with depth. Time runs at `fps` frames a second; `frames` is the (first, last) frame to play, if that
+    is not just the span of the keys. `unit` is the length of one unit in metres, if known: a label that never rescales
+    anything.
 
     Methods that take an object take its name too.
     """
@@ -55,6 +57,7 @@ class TWorld(Record):
     name = Field(checks.text)
     ambient = Field(checks.color)
     background = Field(as_background)
+    backdrop = Field(checks.optional(checks.instance_of(Effect)))
     lights = Field(_lights)
     default_lights = Field(checks.flag)
     cameras = Field(_cameras)
@@ -67,6 +70,7 @@ class TWorld(Record):
         *,
         ambient: ColorLike = 0.2,
         background: BackgroundLike = (0.0, 0.0, 0.0),
+        backdrop: Effect | None = None,
         lights: Iterable[Light] | None = None,
         cameras: Mapping[str, "TCamera"] | None = None,
         fps: float = 30.0,
@@ -74,7 +78,7 @@ class TWorld(Record):
         unit: float | None = None,
         name: str = "",
     ) -> None:
-        self.name, self.ambient, self.background = name, ambient, background
+        self.name, self.ambient, self.background, self.backdrop = name, ambient, background, backdrop
         self.lights, self.default_lights = () if lights is None else lights, lights is None
         self.cameras, self.fps, self.frames, self.unit = cameras or {}, fps, frames, unit
         self._objects, self._next_id = TList(), 0
@@ -86,7 +90,7 @@ class TWorld(Record):
         return self._objects
 
     def add(self, item: Mesh | T3DObject | None = None, **fields: Any) -> T3DObject:
-        """Add an object and return it: the one given, or a new `T3DObject` from a mesh (None for a group) and fields."""
+        """Add and return an object: the one given, or a new `T3DObject` from a mesh (None for a group) and fields."""
         if isinstance(fields.get("parent"), str):
             fields["parent"] = self.find(fields["parent"])
         if isinstance(item, T3DObject) and fields:
@@ -176,7 +180,7 @@ class TWorld(Record):
         return hierarchy.pose(checks.named("frame", checks.number, frame))
 
     def placed(self, frame: float = 0, hidden: bool = False) -> Iterator[tuple[T3DObject, Mesh, Floats]]:
-        """Yield (object, mesh, mesh-to-world matrix) for the objects that have a mesh; with `hidden`, unseen ones too."""
+        """Yield (object, mesh, mesh-to-world matrix) for objects with a mesh; with `hidden`, unseen ones too."""
         pose = self.pose(frame)
         for obj, matrix, visible in zip(pose.hierarchy.objects, pose.world_from_mesh, pose.visible, strict=True):
             if obj.mesh is not None and (visible or hidden):
