@@ -1,0 +1,82 @@
+"""ACIS solids, regions and surfaces whose faces are all flat. Curved ones would need a CAD kernel."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from ezdxf.acis import entities as acis
+from ezdxf.acis.sab import SabDataLoader, Tags
+from ezdxf.entities import Body
+from ezdxf.math import Vec3
+
+from engine3d_formats.dot_dxf.sketch import Pen
+from engine3d_formats.polygons import area_vector, ear_clip
+
+
+class _Curved(Exception):
+    pass
+
+
+class _BinaryFields(SabDataLoader):
+    def read_transform(self) -> list[float]:
+        """Also read a transform as AutoCAD writes it: three axes, an origin and a scale. ezdxf knows only text."""
+        if self.data[self.index].tag != Tags.DIRECTION_VEC:
+            return super().read_transform()
+        *axes, origin = (self.read_vec3() for _ in range(4))
+        scale = self.read_double()
+        return [*(part * scale for axis in axes for part in axis), *origin]
+
+
+class _BinaryLoader(acis.SabLoader):
+    def make_data_loader(self, data: list[Any]) -> SabDataLoader:
+        return _BinaryFields(data, self.version)
+
+
+def draw_body(entity: Body, pen: Pen) -> str | None:
+    """Draw all of a body; or none of it, and return what to count as skipped."""
+    try:
+        bodies = _BinaryLoader.load(entity.sab) if entity.has_binary_data else acis.load(entity.sat)
+        polygons = [polygon for body in bodies for polygon in _polygons(body)]
+    except _Curved:
+        return f"curved {entity.dxftype()}"
+    except Exception:  # ezdxf knows only part of ACIS, and fails on the rest in many ways
+        polygons = []
+    for polygon in polygons:
+        pen.polygon(polygon)
+    return None if polygons else f"unreadable {entity.dxftype()}"
+
+
+def _polygons(body: acis.Body) -> Iterator[list[Vec3]]:
+    for lump in _chain(body.lump, "next_lump"):
+        for shell in _chain(lump.shell, "next_shell"):
+            if not shell.subshell.is_none:
+                raise ValueError("some faces are in a subshell")
+            for face in _chain(shell.face, "next_face"):
+                if face.surface.type != "plane-surface":
+                    raise _Curved
+                loops = [_corners(loop, body.transform) for loop in _chain(face.loop, "next_loop")]
+                yield from loops if len(loops) == 1 else _around_holes(loops)
+
+
+def _corners(loop: acis.Loop, transform: acis.Transform) -> list[Vec3]:
+    corners = []
+    for side in _chain(loop.coedge, "next_coedge"):
+        if side.edge.curve.type != "straight-curve":
+            raise _Curved
+        corners.append((side.edge.end_vertex if side.sense else side.edge.start_vertex).point.location)
+    return corners if transform.is_none else list(transform.matrix.transform_vertices(corners))
+
+
+def _around_holes(loops: list[list[Vec3]]) -> list[list[Vec3]]:
+    rings = [np.array([corner.xyz for corner in loop]) for loop in loops]
+    rings.sort(key=lambda ring: -float(np.linalg.norm(area_vector(ring))))
+    return [Vec3.list(triangle) for triangle in np.concatenate(rings)[ear_clip(rings)].tolist()]
+
+
+def _chain(item: Any, link: str) -> Iterator[Any]:
+    """Walk a linked list, which may be a ring."""
+    seen = set()
+    while not item.is_none and id(item) not in seen:
+        seen.add(id(item))
+        yield item
+        item = getattr(item, link)

@@ -1,0 +1,91 @@
+"""Faces and lines written straight from arrays. As ezdxf entities, each would take a kilobyte and ten times as long."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from ezdxf.document import Drawing
+from ezdxf.entities.dxfgfx import DXFGraphic
+from ezdxf.lldxf.const import DXF12
+from ezdxf.lldxf.tagwriter import AbstractTagWriter
+
+from engine3d.maths.arrays import Floats, Ints
+from engine3d_formats.pieces import used_points
+
+_MOST_IN_POLYFACE = 32767  # vertices, and faces: the numbers are 16-bit
+_ROWS_AT_ONCE = 10_000
+
+
+class Batch(NamedTuple):
+    """Faces or segments with the same layer and colour."""
+
+    look: dict[str, str | int]
+    """ezdxf's attributes for those."""
+    points: Floats
+    cells: Ints
+
+
+_LOOK_CODES = {"layer": 8, "color": 62, "true_color": 420, "transparency": 440}
+
+
+def _points(count: int) -> str:
+    return "".join(f"{axis + corner:3}\n%r\n" for corner in range(count) for axis in (10, 20, 30))
+
+
+class Bulk(DXFGraphic):
+    """Stands in the model space for all the batches, and writes them when ezdxf comes to it."""
+
+    def __init__(self, drawing: Drawing, batches: list[Batch], polyface: bool) -> None:
+        super().__init__()
+        self._batches, self._polyface = batches, polyface
+        self._r12, self._owner = drawing.dxfversion == DXF12, drawing.modelspace().layout_key
+        # The header states the next free handle, so ours are set aside now: a face needs six at the most.
+        first = int(drawing.entitydb.handles.next(), 16)
+        drawing.entitydb.handles.reset(f"{first + 6 * sum(len(batch.cells) for batch in batches):X}")
+        self._handles = itertools.count(first)
+
+    def export_dxf(self, tagwriter: AbstractTagWriter) -> None:
+        """Write the entities."""
+        for batch in self._batches:
+            for text in (
+                self._polyfaces(batch) if self._polyface and batch.cells.shape[1] == 3 else self._singles(batch)
+            ):
+                tagwriter.write_str(text)
+
+    def _singles(self, batch: Batch) -> Iterator[str]:
+        if batch.cells.shape[1] == 2:
+            template, corners = self._head("LINE", batch, "AcDbLine") + _points(2), [0, 1]
+        else:
+            template, corners = self._head("3DFACE", batch, "AcDbFace") + _points(4), [0, 1, 2, 2]
+        for start in range(0, len(batch.cells), _ROWS_AT_ONCE):
+            rows = batch.points[batch.cells[start : start + _ROWS_AT_ONCE, corners]]
+            yield self._filled(template, rows.reshape(len(rows), -1))
+
+    def _polyfaces(self, batch: Batch) -> Iterator[str]:
+        head = (
+            self._head("POLYLINE", batch, "AcDbPolyFaceMesh") + " 66\n1\n" + _points(1) + " 70\n64\n 71\n%d\n 72\n%d\n"
+        )
+        point = self._head("VERTEX", batch, "AcDbVertex", "AcDbPolyFaceMeshVertex") + _points(1) + " 70\n192\n"
+        face = self._head("VERTEX", batch, "AcDbFaceRecord") + _points(1) % (0.0, 0.0, 0.0)
+        face += " 70\n128\n 71\n%d\n 72\n%d\n 73\n%d\n"
+        waiting = [batch.cells]
+        while waiting:
+            used, faces = used_points(cells := waiting.pop())
+            if max(len(used), len(faces)) > _MOST_IN_POLYFACE:
+                waiting += np.array_split(cells, 2)[::-1]
+                continue
+            yield head % (next(self._handles), 0.0, 0.0, 0.0, len(used), len(faces))
+            yield self._filled(point, batch.points[used])
+            yield self._filled(face, faces + 1)
+            yield self._head("SEQEND", batch) % next(self._handles)
+
+    def _head(self, kind: str, batch: Batch, *subclasses: str) -> str:
+        """Return the template of an entity's first tags, which takes its handle."""
+        look = [(_LOOK_CODES[name], str(value).replace("%", "%%")) for name, value in batch.look.items()]
+        if not self._r12:
+            look = [(330, self._owner), (100, "AcDbEntity"), *look, *((100, name) for name in subclasses)]
+        return "".join(f"{code:3}\n{value}\n" for code, value in [(0, kind), (5, "%X"), *look])
+
+    def _filled(self, template: str, rows: Floats | Ints) -> str:
+        return "".join([template % (next(self._handles), *row) for row in rows.tolist()])

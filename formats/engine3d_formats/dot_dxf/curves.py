@@ -1,0 +1,178 @@
+"""Lines and curves as segments, or as walls where they have a thickness."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from ezdxf.entities import Arc, Circle, Ellipse, Line, LWPolyline, Polyline, Spline
+from ezdxf.entities.dxfgfx import DXFGraphic
+from ezdxf.lldxf.const import VTX_SPLINE_FRAME_CONTROL_POINT, DXFError
+from ezdxf.math import Vec3
+
+from engine3d_formats.dot_dxf.planes import plane_of, sweep_of
+from engine3d_formats.dot_dxf.sketch import Pen
+
+_STEPS_PER_TURN = 72  # strays less than a thousandth of the radius from the circle
+_STEPS_PER_SPAN = 8
+_LONGEST_MITRE = 4  # in half widths
+
+
+class _Bend(NamedTuple):
+    """A point of a flat polyline, and the stretch that starts there."""
+
+    x: float
+    y: float
+    start_width: float
+    end_width: float
+    bulge: float
+
+
+def draw_line(line: Line, pen: Pen) -> None:
+    """Draw a LINE."""
+    _stroke(line, [line.dxf.start, line.dxf.end], pen)
+
+
+def draw_circle(circle: Circle, pen: Pen) -> None:
+    """Draw a CIRCLE. With a thickness it is a closed cylinder, as in AutoCAD."""
+    outline = _on_circle(circle, _angles(0, math.tau)[:-1])
+    if (sweep := sweep_of(circle)) is None:
+        pen.line([*outline, outline[0]])
+    else:
+        pen.prism(outline, sweep)
+
+
+def draw_arc(arc: Arc, pen: Pen) -> None:
+    """Draw an ARC."""
+    start, end = math.radians(arc.dxf.start_angle), math.radians(arc.dxf.end_angle)
+    _stroke(arc, _on_circle(arc, _angles(start, _turn(start, end))), pen)
+
+
+def draw_ellipse(ellipse: Ellipse, pen: Pen) -> None:
+    """Draw an ELLIPSE, whole or in part."""
+    fields = ellipse.dxf
+    minor_axis = plane_of(ellipse).uz.cross(fields.major_axis) * fields.ratio
+    angles = _angles(fields.start_param, _turn(fields.start_param, fields.end_param))
+    pen.line(fields.center + fields.major_axis * math.cos(angle) + minor_axis * math.sin(angle) for angle in angles)
+
+
+def draw_spline(spline: Spline, pen: Pen) -> str | None:
+    """Draw a SPLINE or a HELIX; or return what to count as skipped."""
+    try:
+        curve = spline.construction_tool()
+        knots = sorted(set(curve.knots()[curve.degree : curve.count + 1]))
+        steps = 1 if curve.degree == 1 else max(_STEPS_PER_SPAN, _STEPS_PER_TURN // (len(knots) - 1))
+        along = np.interp(np.arange((len(knots) - 1) * steps + 1) / steps, np.arange(len(knots)), knots)
+        points = list(curve.points(along.tolist()))
+    except (ValueError, ArithmeticError, IndexError, DXFError):
+        return f"ill-formed {spline.dxftype()}"
+    pen.line(points)
+    return None
+
+
+def draw_lwpolyline(polyline: LWPolyline, pen: Pen) -> None:
+    """Draw an LWPOLYLINE."""
+    width = polyline.dxf.const_width
+    rows = np.asarray(polyline.lwpoints.values).tolist()
+    bends = [_Bend(x, y, start or width, end or width, bulge) for x, y, start, end, bulge in rows]
+    _draw_flat(polyline, bends, polyline.closed, polyline.dxf.elevation, pen)
+
+
+def draw_polyline(polyline: Polyline, pen: Pen) -> None:
+    """Draw a 2D or 3D POLYLINE. One that was smoothed holds its control points too, which are not on the line."""
+    vertices = [vertex.dxf for vertex in polyline.vertices if not vertex.dxf.flags & VTX_SPLINE_FRAME_CONTROL_POINT]
+    vertices = vertices or [vertex.dxf for vertex in polyline.vertices]
+    points = [vertex.location for vertex in vertices]
+    if polyline.is_3d_polyline:
+        pen.line(points + points[:1] if polyline.is_closed else points)
+    elif points:
+        start, end = polyline.dxf.default_start_width, polyline.dxf.default_end_width
+        bends = [
+            _Bend(point.x, point.y, vertex.get("start_width", start), vertex.get("end_width", end), vertex.bulge)
+            for point, vertex in zip(points, vertices, strict=True)
+        ]
+        _draw_flat(polyline, bends, polyline.is_closed, Vec3(polyline.dxf.elevation).z or points[0].z, pen)
+
+
+def _stroke(entity: DXFGraphic, points: Sequence[Vec3], pen: Pen) -> None:
+    if (sweep := sweep_of(entity)) is None:
+        pen.line(points)
+    elif all(point == points[0] for point in points):
+        pen.line([points[0], points[0] + sweep])
+    else:
+        pen.walls(points, sweep)
+
+
+def _turn(start: float, end: float) -> float:
+    """Return the angle from `start` to `end`, counter-clockwise. Ends that meet, if rounded, make a whole turn."""
+    turn = (end - start) % math.tau
+    return math.tau if turn < 1e-5 and abs(end - start) > math.pi else turn
+
+
+def _angles(start: float, turn: float) -> list[float]:
+    steps = max(math.ceil(abs(turn) / math.tau * _STEPS_PER_TURN - 1e-9), 2)
+    return [start + turn * step / steps for step in range(steps + 1)]
+
+
+def _on_circle(circle: Circle, angles: list[float]) -> list[Vec3]:
+    centre, radius = circle.dxf.center, abs(circle.dxf.radius)
+    return list(plane_of(circle).points_to_wcs(centre + Vec3.from_angle(angle, radius) for angle in angles))
+
+
+def _draw_flat(entity: DXFGraphic, bends: list[_Bend], closed: bool, elevation: float, pen: Pen) -> None:
+    if len(bends) < 2:
+        return
+    points, widths = [Vec3(bends[0].x, bends[0].y, elevation)], []
+    for bend, following in pairwise(bends + bends[:1] if closed else bends):
+        stretch = _bulged(points[-1], Vec3(following.x, following.y, elevation), bend.bulge)
+        points += stretch
+        taper = (bend.end_width - bend.start_width) / max(len(stretch), 1)
+        widths += [(bend.start_width + taper * at, bend.start_width + taper * (at + 1)) for at in range(len(stretch))]
+    plane, sweep = plane_of(entity), sweep_of(entity)
+    if sweep is None or not any(map(any, widths)):
+        return _stroke(entity, list(plane.points_to_wcs(points)), pen)
+    bands = [list(plane.points_to_wcs(band)) for band in _bands(points, widths)]
+    for before, band, after in zip(bands[-1:] + bands[:-1], bands, bands[1:] + bands[:1], strict=True):
+        pen.polygon(band[::-1])
+        pen.polygon([corner + sweep for corner in band])
+        pen.walls(band[:2], sweep)
+        pen.walls(band[2:], sweep)
+        if band[1:3] != [after[0], after[3]]:
+            pen.walls(band[1:3], sweep)
+        if before[1:3] != [band[0], band[3]]:
+            pen.walls([band[3], band[0]], sweep)
+
+
+def _bulged(start: Vec3, end: Vec3, bulge: float) -> list[Vec3]:
+    """Return the points after `start` up to `end`. The bulge is the tangent of a quarter of the arc's angle."""
+    if start == end:
+        return []
+    if abs(bulge) < 1e-9:
+        return [end]
+    turn = 4 * math.atan(bulge)
+    # Chords from the start need no centre, which for a nearly straight arc lies too far away to be exact.
+    chord = (end - start) / math.sin(turn / 2)
+    return [*(start + chord.rotate(half - turn / 2) * math.sin(half) for half in _halves(turn)), end]
+
+
+def _halves(turn: float) -> list[float]:
+    return [angle / 2 for angle in _angles(0, turn)[1:-1]]
+
+
+def _bands(points: list[Vec3], widths: list[tuple[float, float]]) -> list[list[Vec3]]:
+    """Return the outline of each stretch of a wide line, from its right start on, mitred where stretches meet."""
+    lefts = [Vec3(start.y - end.y, end.x - start.x).normalize() for start, end in pairwise(points)]
+    closed = points[0] == points[-1]
+    befores = [lefts[-1] if closed else lefts[0], *lefts[:-1]]
+    afters = [*lefts[1:], lefts[0] if closed else lefts[-1]]
+    bands = []
+    for (start, end), width, before, left, after in zip(pairwise(points), widths, befores, lefts, afters, strict=True):
+        at_start, at_end = _mitre(left, before) * (width[0] / 2), _mitre(left, after) * (width[1] / 2)
+        bands.append([start - at_start, end - at_end, end + at_end, start + at_start])
+    return bands
+
+
+def _mitre(own: Vec3, other: Vec3) -> Vec3:
+    openness = 1 + own.dot(other)
+    return (own + other) / openness if openness > 2 / _LONGEST_MITRE**2 else own

@@ -1,0 +1,16 @@
+"""The plane that a flat entity lies in: its object coordinate system, or OCS."""
+
+from ezdxf.entities.dxfgfx import DXFGraphic
+from ezdxf.math import NULLVEC, OCS, Vec3
+
+
+def plane_of(entity: DXFGraphic) -> OCS:
+    """Return an entity's coordinate system. Some exporters write a zero extrusion for the default one."""
+    extrusion = vars(entity.dxf).get("extrusion", NULLVEC)
+    return OCS() if extrusion.is_null else OCS(extrusion)
+
+
+def sweep_of(entity: DXFGraphic) -> Vec3 | None:
+    """Return the vector along which its thickness sweeps an entity, or None if it has none."""
+    thickness = vars(entity.dxf).get("thickness")
+    return plane_of(entity).uz * thickness if thickness else None

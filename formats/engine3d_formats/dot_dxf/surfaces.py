@@ -1,0 +1,90 @@
+"""The entities that are made of faces."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from ezdxf.entities import Face3d, Mesh, Polyline, Solid
+from ezdxf.lldxf.const import VTX_3D_POLYGON_MESH_VERTEX, VTX_SPLINE_FRAME_CONTROL_POINT, VTX_SPLINE_VERTEX_CREATED
+from ezdxf.math import Vec3
+
+from engine3d_formats.dot_dxf.planes import plane_of, sweep_of
+from engine3d_formats.dot_dxf.sketch import Pen
+
+_CORNERS = ("vtx0", "vtx1", "vtx2", "vtx3")
+
+
+def draw_3dface(face: Face3d, pen: Pen) -> None:
+    """Draw a 3DFACE."""
+    pen.polygon(_corners(vars(face.dxf)))
+
+
+def draw_solid(solid: Solid, pen: Pen) -> None:
+    """Draw a SOLID or a TRACE, whose corners come in the order 0, 1, 3, 2."""
+    corners = list(plane_of(solid).points_to_wcs(_corners(vars(solid.dxf))))
+    outline = corners[:2] + corners[:1:-1]
+    if (sweep := sweep_of(solid)) is None:
+        pen.polygon(outline)
+    else:
+        pen.prism(outline, sweep)
+
+
+def draw_mesh(mesh: Mesh, pen: Pen) -> str | None:
+    """Draw a MESH; return what to count as skipped, if anything."""
+    points = Vec3.list(np.asarray(mesh.vertices.values).tolist())
+    for face in mesh.faces:
+        pen.polygon(_picked(points, face, first=0))
+    return "subdivision of MESH" if mesh.dxf.subdivision_levels else None
+
+
+def draw_polyface(polyface: Polyline, pen_for: Callable[[dict[str, Any]], Pen]) -> None:
+    """Draw a polyface mesh. Its header's counts are often wrong, so the vertices say what they are themselves."""
+    points, faces, own = [], [], vars(polyface.dxf)
+    for vertex in polyface.vertices:
+        fields = vars(vertex.dxf)
+        if fields.get("vtx0") and not fields.get("flags", 0) & VTX_3D_POLYGON_MESH_VERTEX:
+            faces.append(fields)
+        else:
+            points.append(vertex.dxf.location)
+    own_pen, uncolored = pen_for(own), {name: value for name, value in own.items() if name != "true_color"}
+    for fields in faces:
+        numbers = [abs(fields.get(corner, 0)) for corner in _CORNERS]  # a minus sign only hides an edge
+        pen = own_pen
+        if "true_color" in fields or fields.get("color", 256) not in (256, own.get("color")):
+            pen = pen_for(uncolored | {name: fields[name] for name in ("color", "true_color") if name in fields})
+        pen.polygon(_picked(points, numbers[: [*numbers, 0].index(0)], first=1))
+
+
+def draw_polygon_mesh(mesh: Polyline, pen: Pen) -> None:
+    """Draw an M × N grid; of a smoothed one, the fitted surface."""
+    rows, columns = mesh.dxf.m_count, mesh.dxf.n_count
+    points = [each.dxf.location for each in mesh.vertices if each.dxf.flags & VTX_SPLINE_VERTEX_CREATED]
+    if points and len(points) == mesh.dxf.m_smooth_density * mesh.dxf.n_smooth_density:
+        rows, columns = mesh.dxf.m_smooth_density, mesh.dxf.n_smooth_density
+    else:
+        frame = [each.dxf.location for each in mesh.vertices if each.dxf.flags & VTX_SPLINE_FRAME_CONTROL_POINT]
+        points = frame or [each.dxf.location for each in mesh.vertices]
+    if min(rows, columns) < 0 or rows * columns != len(points):
+        raise ValueError(f"a grid of {rows} × {columns} has {len(points)} vertices")
+    if min(rows, columns) < 2:
+        return pen.line(points)
+    for row in range(rows if mesh.is_m_closed else rows - 1):
+        for column in range(columns if mesh.is_n_closed else columns - 1):
+            cell = ((row, column), (row, column + 1), (row + 1, column + 1), (row + 1, column))
+            pen.polygon([points[m % rows * columns + n % columns] for m, n in cell])
+
+
+def _corners(fields: dict[str, Any]) -> list[Vec3]:
+    """Return three corners or four: a triangle repeats its third, or leaves out the fourth."""
+    if not ("vtx0" in fields and "vtx1" in fields and "vtx2" in fields):
+        raise ValueError("a corner is missing")
+    third, fourth = fields["vtx2"], fields.get("vtx3")
+    if fourth is None or fourth == third:
+        return [fields["vtx0"], fields["vtx1"], third]
+    return [fields["vtx0"], fields["vtx1"], third, fourth]
+
+
+def _picked(points: list[Vec3], numbers: Sequence[int], first: int) -> list[Vec3]:
+    if numbers and not first <= min(numbers) <= max(numbers) < len(points) + first:
+        raise ValueError(f"a face uses vertices {list(numbers)[:8]}, but there are only {len(points)}")
+    return [points[number - first] for number in numbers]

@@ -1,0 +1,64 @@
+"""Counting what a world has and a format cannot hold."""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+
+from engine3d import Z_BUFFER, Material, Mesh, TWorld
+from engine3d_formats.target import Target
+
+_OF_MESHES: dict[str, Callable[[Mesh], int]] = {
+    "line segments": lambda mesh: len(mesh.segments),
+    "bare points": lambda mesh: 0 if len(mesh.faces) or len(mesh.segments) else len(mesh.points),
+    "normals": lambda mesh: mesh.normals is not None,
+    "texture coordinates": lambda mesh: mesh.uvs is not None,
+    "point colours": lambda mesh: mesh.colors is not None,
+}
+_OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
+    "colours": lambda material: material.color != (1, 1, 1),
+    "opacity": lambda material: material.opacity < 1,
+    "highlights": lambda material: material.specular > 0,
+    "emissive colours": lambda material: any(material.emissive),
+    "one-sided materials": lambda material: not material.two_sided,
+    "textures": lambda material: material.texture is not None,
+    "texture wrap modes": lambda material: material.texture is not None and material.texture.wrap != "repeat",
+    "texture filters": lambda material: material.texture is not None and material.texture.filter != "trilinear",
+    "missing textures": lambda material: bool(material.missing_texture),
+    "reflection maps": lambda material: material.environment is not None,
+    "line widths": lambda material: material.line_width != 1,
+    "shading modes": lambda material: material.mode is not None,
+}
+
+
+def report_losses(world: TWorld, target: Target, kept: Collection[str]) -> None:
+    """Report every feature of the world but those named in `kept`. Losing "motion" names the frame written."""
+    for feature, count in _features(world, target.frame, "hidden objects" in kept).items():
+        if feature == "motion" and count and feature not in kept:
+            target.report.note(f"the motion was left out ({count} animated); frame {target.frame:g} was written")
+        elif feature not in kept:
+            target.report.lost(feature, count)
+
+
+def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:
+    written = [obj for obj, _, _ in world.placed(frame, with_hidden)]
+    meshes = Counter(obj.mesh for obj in written if obj.mesh is not None)
+    materials = {material for obj in written for material in obj.slot_materials()}
+    counts = Counter(
+        {
+            "hidden objects": sum(obj.mesh is not None for obj in world.objects) - len(written),
+            "object names": len(written) if len(written) > 1 else 0,
+            "parent links": sum(obj.parent is not None for obj in world.objects),
+            "mesh sharing": len(written) - len(meshes),
+            "lights": len(world.lights),
+            "cameras": len(world.cameras),
+            "ambient light": int(world.ambient != TWorld().ambient),
+            "background": int(world.background != TWorld().background),
+            "backdrop": int(getattr(world, "backdrop", None) is not None),
+            "unit": int(world.unit is not None),
+            "motion": sum(node.path is not None for node in (*world.objects, *world.lights, *world.cameras.values())),
+            "shading modes": sum(obj.mode not in (None, "invisible") for obj in written),
+            "Z_BUFFER attributes": sum(Z_BUFFER in obj.attributes for obj in written),
+        }
+    )
+    counts.update({feature: sum(map(count, meshes)) for feature, count in _OF_MESHES.items()})
+    counts.update({feature: sum(map(has, materials)) for feature, has in _OF_MATERIALS.items()})
+    return counts
