@@ -1,0 +1,131 @@
+"""The tree of chunks: taken apart as far as it is asked about, and put together."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from construct import ConstructError, Pass
+
+from engine3d import FormatError
+from engine3d_formats.dot_3ds.layout import HEADER, HEADER_SIZE, Id
+from engine3d_formats.source import Source
+
+_KINDS = {int(kind): kind for kind in Id}
+# Editor settings, per-point flags, mapping icons and application data: nothing that shows in a picture.
+_WITHOUT_EFFECT = {
+    *(0x0001, 0x1400, 0x1410, 0x1420, 0x1430, 0x1440, 0x1450, 0x1460, 0x1500, 0x2200, 0x2300, 0x2302, 0x3000),
+    *(*range(0x4011, 0x4018), 0x4111, 0x4165, 0x4170, 0x4181, 0x4182, 0x4190, 0x7000, 0x7001, 0x8000),
+}
+
+
+class Chunk:
+    """One chunk of a file being read. `start` and `end` are its place in the file, header included."""
+
+    def __init__(self, source: Source, data: memoryview, start: int, parent_end: int) -> None:
+        header = HEADER.parse(data[start : start + HEADER_SIZE])
+        self.source, self._data = source, data
+        self.id: int = header.id
+        self.start, self.end = start, start + header.length
+        if header.length < HEADER_SIZE:
+            raise self.error(f"its length is {header.length}, less than its own header")
+        if self.end > parent_end:
+            whole = "the file is cut short" if start == 0 else "it overruns the chunk that it is in"
+            raise self.error(f"{whole}: it needs {header.length} bytes, and {parent_end - start} are left")
+
+    @cached_property
+    def _payload(self) -> tuple[Any, int]:
+        """The chunk's own data, and where its children start."""
+        start, layout = self.start + HEADER_SIZE, _KINDS[self.id].layout
+        if layout is Pass:
+            return None, start
+        stream = io.BytesIO(self._data[start : self.end])
+        with self.blamed():
+            try:
+                return layout.parse_stream(stream), start + stream.tell()
+            except ConstructError:
+                raise ValueError(f"its data does not fit in its {self.end - self.start} bytes") from None
+
+    @property
+    def value(self) -> Any:
+        """The data that comes before the chunk's children."""
+        return self._payload[0]
+
+    @cached_property
+    def children(self) -> list["Chunk"]:
+        """The chunks inside this one."""
+        found, start = [], self._payload[1]
+        while start + HEADER_SIZE <= self.end:  # fewer bytes than that are padding
+            found.append(Chunk(self.source, self._data, start, self.end))
+            start = found[-1].end
+        return found
+
+    def all(self, *kinds: Id) -> list["Chunk"]:
+        """Return the children of these kinds, in the file's order."""
+        return [child for child in self.children if child.id in kinds]
+
+    def first(self, kind: Id) -> "Chunk | None":
+        """Return the first child of a kind, or None."""
+        return next((child for child in self.children if child.id == kind), None)
+
+    def get(self, kind: Id, default: Any = None) -> Any:
+        """Return the data of the first child of a kind, or `default`."""
+        return default if (child := self.first(kind)) is None else child.value
+
+    def has(self, kind: Id) -> bool:
+        """Tell whether there is a child of a kind."""
+        return self.first(kind) is not None
+
+    def report_unknown(self) -> None:
+        """Count the children of kinds that nobody has described, since one could be a damaged part of the model."""
+        for child in self.children:
+            if child.id not in _KINDS and child.id not in _WITHOUT_EFFECT:
+                self.skipped("unknown chunks")
+
+    def skipped(self, what: str, count: int = 1) -> None:
+        """Count something that is in the file and will not be in the world."""
+        self.source.report.count("skipped", what, count)
+
+    def mended(self, what: str, count: int = 1) -> None:
+        """Count a fault in the file that has a safe reading."""
+        self.source.report.count("mended", what, count)
+
+    def error(self, cause: str) -> FormatError:
+        """Return the error to raise for a fault in this chunk."""
+        name = f" ({_KINDS[self.id].name.lower().replace('_', ' ')})" if self.id in _KINDS else ""
+        return self.source.error(cause, f"chunk {self.id:04X}{name} at byte {self.start}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Turn the engine's refusal of a value into a `FormatError` that names this chunk."""
+        try:
+            yield
+        except FormatError:
+            raise
+        except ValueError as error:
+            raise self.error(str(error)) from None
+
+
+def open_root(source: Source) -> Chunk:
+    """Return the chunk that holds a whole file."""
+    data = source.path.read_bytes()
+    kind = HEADER.parse(data[:HEADER_SIZE]).id if len(data) >= HEADER_SIZE else None
+    if kind == Id.MATERIAL_LIBRARY:
+        raise source.error("this is a 3D Studio material library, which holds no scene")
+    if kind not in (Id.FILE, Id.PROJECT):
+        raise source.error(f"not a 3DS file: it starts with {data[:8]!r}" if data else "the file is empty", "byte 0")
+    root = Chunk(source, memoryview(data), 0, len(data))
+    root.skipped("bytes after the end of the model", len(data[root.end :].strip(b"\0\x1a\r\n ")))  # DOS padded files
+    return root
+
+
+def pack(kind: Id, value: object = None, *children: bytes) -> bytes:
+    """Return the bytes of a chunk."""
+    parts = [kind.layout.build(value), *children]
+    return b"".join([HEADER.build({"id": kind, "length": HEADER_SIZE + sum(map(len, parts))}), *parts])
+
+
+def flag(kind: Id, raised: bool) -> bytes:
+    """Return an empty chunk that means yes, or no bytes at all."""
+    return pack(kind) if raised else b""

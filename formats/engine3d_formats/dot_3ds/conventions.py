@@ -1,0 +1,48 @@
+"""Where 3D Studio measures things differently from the engine. Each rule is here in both directions."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine3d import TCamera
+from engine3d.maths.arrays import Floats
+
+LENS_TIMES_FOV = 2400.0
+METRES_PER_INCH = 0.0254
+FPS = 30.0
+_ASPECT = 4 / 3
+
+
+def vertical_fov(horizontal: ArrayLike) -> Floats:
+    """Return the engine's field of view for 3D Studio's, which is measured across a 4:3 picture."""
+    return _stretched(np.clip(horizontal, 0.01, 179), 1 / _ASPECT)
+
+
+def horizontal_fov(vertical: ArrayLike) -> Floats:
+    """Return 3D Studio's field of view for the engine's."""
+    return _stretched(vertical, _ASPECT)
+
+
+def _stretched(fov: ArrayLike, factor: float) -> Floats:
+    stretched: Floats = 2 * np.degrees(np.arctan(np.tan(np.radians(fov) / 2) * factor))
+    return stretched
+
+
+def other_roll(roll: ArrayLike, camera: TCamera) -> Floats:
+    """Turn 3D Studio's roll into the engine's, or the engine's into 3D Studio's.
+
+    They run opposite ways, and start a quarter turn apart for a camera that looks straight along Z.
+    """
+    tracks = camera.path.tracks if camera.path else {}
+    ends = np.vstack([tracks[end].values if end in tracks else getattr(camera, end) for end in ("position", "target")])
+    plumb = not camera.anchors() and (ends[:, :2] == ends[0, :2]).all()
+    return np.subtract(90.0 if plumb else 0.0, roll)
+
+
+def exponent_of(shininess: float) -> float:
+    """Return the highlight's exponent for a shininess from 0 to 1."""
+    return float(np.exp2(2 + 10 * shininess))
+
+
+def shininess_of(exponent: float) -> float:
+    """Return the shininess for a highlight's exponent."""
+    return float(np.log2(max(exponent, 4)) - 2) / 10

@@ -1,0 +1,166 @@
+"""The keyframer: which object each node places, how it moves, and what it hangs from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from engine3d import INVISIBLE, Light, SpotLight, T3DObject, TCamera, TPath
+from engine3d.animation.track import Track
+from engine3d.maths.arrays import Floats
+from engine3d.scene.node import Node
+from engine3d_formats.dot_3ds.chunks import Chunk
+from engine3d_formats.dot_3ds.conventions import vertical_fov
+from engine3d_formats.dot_3ds.hierarchy import Links, link
+from engine3d_formats.dot_3ds.layout import DUMMY, NO_PARENT, NODE_HIDDEN, Id
+from engine3d_formats.dot_3ds.read_meshes import StoredMesh
+from engine3d_formats.dot_3ds.read_tracks import first_value, read_track
+
+_NODES = tuple(kind for kind in Id if Id.AMBIENT_NODE <= kind <= Id.SPOT_NODE)
+_CEILINGS = {"color": 1, "hotspot": 180, "falloff": 180}
+
+
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+T = TypeVar("T", bound=_Named)
+
+
+class _Roster(Generic[T]):
+    """Things that nodes ask for by name. Exporters cut names short, so namesakes are handed out in order."""
+
+    def __init__(self, things: Iterable[T]) -> None:
+        self.unclaimed = dict.fromkeys(things)
+        self._by_name: dict[str, list[T]] = defaultdict(list)
+        for thing in self.unclaimed:
+            self._by_name[thing.name].append(thing)
+        self._spellings = {name.casefold(): name for name in self._by_name}
+        self._claims: Counter[str] = Counter()
+
+    def claim(self, name: str) -> T | None:
+        name = name if name in self._by_name else self._spellings.get(name.casefold(), name)
+        if not (namesakes := self._by_name.get(name)):
+            return None
+        thing = namesakes[self._claims[name] % len(namesakes)]
+        self._claims[name] += 1
+        self.unclaimed.pop(thing, None)
+        return thing
+
+
+class Staging:
+    """A scene's objects, lights and cameras as the keyframer sets them out. What no node names stays as stored."""
+
+    def __init__(
+        self, root: Chunk, meshes: Sequence[StoredMesh], lights: Sequence[Light], cameras: Sequence[TCamera]
+    ) -> None:
+        self.objects: list[T3DObject] = []
+        self.lights: list[Light] = []
+        self.cameras: list[TCamera] = []
+        self._meshes, self._lights, self._cameras = _Roster(meshes), _Roster(lights), _Roster(cameras)
+        self._links: Links = defaultdict(dict)
+
+        chunks = [node for keyframer in root.all(Id.KEYFRAMER) for node in keyframer.all(*_NODES)]
+        root.source.check_limit("objects", len(chunks))
+        if headless := next((chunk for chunk in chunks if not chunk.has(Id.NODE_HEADER)), None):
+            raise headless.error("it has no header to name its object")
+        by_id = {chunk.get(Id.NODE_ID, index): chunk for index, chunk in reversed(list(enumerate(chunks)))}
+        by_id.pop(NO_PARENT, None)
+        parents = {chunk: by_id.get(chunk.get(Id.NODE_HEADER).parent) for chunk in chunks}
+
+        made = {chunk: node for chunk in chunks if (node := self._make(chunk))}
+        self.objects += [mesh.as_stored() for mesh in self._meshes.unclaimed]
+        self.lights += self._lights.unclaimed
+        self.cameras += self._cameras.unclaimed
+        aimed = self._aim(chunks, made, set(parents.values()))
+        for chunk, parent in parents.items():
+            if parent not in made:
+                chunk.mended("missing parents", chunk.get(Id.NODE_HEADER).parent != NO_PARENT)
+            elif chunk in made:
+                self._links[made[chunk]]["parent"] = made[parent]
+            elif chunk in aimed:
+                self._links[aimed[chunk]]["target_parent"] = made[parent]
+        root.mended("parents in a cycle", link(self._links, root.source))
+
+    def _make(self, chunk: Chunk) -> Node | None:
+        name = chunk.get(Id.NODE_HEADER).name
+        if chunk.id == Id.MESH_NODE:
+            return self._make_object(chunk, name)
+        if chunk.id == Id.CAMERA_NODE and (camera := self._cameras.claim(name)):
+            self.cameras.append(camera := camera.replace())
+            return _animate(camera, chunk, "position", "fov", "roll")
+        if chunk.id in (Id.OMNI_NODE, Id.SPOT_NODE) and (light := self._lights.claim(name)):
+            self.lights.append(light := light.replace())
+            cone = ("hotspot", "falloff") if isinstance(light, SpotLight) else ()
+            return _animate(light, chunk, "position", "color", *cone)
+        if chunk.id == Id.AMBIENT_NODE:
+            chunk.skipped("changes of the ambient light", isinstance(read_track(chunk, "color"), Track))
+        elif chunk.id in (Id.CAMERA_NODE, Id.OMNI_NODE, Id.SPOT_NODE):
+            chunk.skipped("cameras and lights that are animated but not defined")
+            return self._group(chunk, name)
+        return None
+
+    def _make_object(self, chunk: Chunk, name: str) -> T3DObject:
+        mesh = self._meshes.claim(name)
+        obj = (mesh and mesh.instance()) or T3DObject()
+        self.objects.append(obj)
+        if mesh is None and name != DUMMY:
+            chunk.skipped("meshes that are placed but not defined")
+        elif mesh is not None and obj.mesh is None:
+            chunk.source.report.note(f"mesh {name!r} has a matrix that cannot be undone, and is shown as stored")
+            self._meshes.unclaimed[mesh] = None
+        own = chunk.get(Id.INSTANCE_NAME, "")
+        obj.name = own if name == DUMMY else name if own in ("", name) else f"{name}.{own}"
+        with chunk.blamed():
+            obj.pivot = chunk.get(Id.PIVOT, obj.pivot)
+        if chunk.get(Id.NODE_HEADER).flags & NODE_HIDDEN:
+            obj.attributes |= INVISIBLE
+        chunk.skipped("morph tracks", sum(track.value.count > 0 for track in chunk.all(Id.MORPH_TRACK)))
+        _animate(obj, chunk, "position", "rotation", "scale", "visible")
+        return obj
+
+    def _group(self, chunk: Chunk, name: str) -> Node:
+        self.objects.append(group := T3DObject(name=name))
+        return _animate(group, chunk, "position")
+
+    def _aim(self, chunks: list[Chunk], made: dict[Chunk, Node], parents: set[Chunk | None]) -> dict[Chunk, Node]:
+        """Give cameras and spots their targets, and return whose each is. One with children joins `made` as a group."""
+        owners: dict[int, _Roster[TCamera | SpotLight]] = {
+            Id.CAMERA_TARGET_NODE: _Roster(self.cameras),
+            Id.SPOT_TARGET_NODE: _Roster(light for light in self.lights if isinstance(light, SpotLight)),
+        }
+        aimed: dict[Chunk, Node] = {}
+        for chunk in (chunk for chunk in chunks if chunk.id in owners):
+            owner = owners[chunk.id].claim(name := chunk.get(Id.NODE_HEADER).name)
+            if chunk in parents:
+                made[chunk] = self._group(chunk, f"{name}.target")
+                if owner:
+                    owner.target, self._links[owner]["target_parent"] = (0, 0, 0), made[chunk]
+            elif owner:
+                aimed[chunk] = _animate(owner, chunk, "target")
+        return aimed
+
+
+def _animate(node: Node, chunk: Chunk, *channels: str) -> Node:
+    """Set a node's fields as at frame 0, and add to its path the channels that change."""
+    tracks = {}
+    for channel in channels:
+        if (keys := read_track(chunk, channel)) is None:
+            continue
+        if channel != "visible":
+            value = _converted(channel, first_value(keys))
+            setattr(node, channel, value if len(value) > 1 else value[0])
+        if isinstance(keys, Track):
+            tracks[channel] = replace(keys, values=_converted(channel, keys.values))
+    if tracks:
+        node.path = TPath.from_tracks({**(node.path.tracks if node.path else {}), **tracks})
+    return node
+
+
+def _converted(channel: str, values: Floats) -> Floats:
+    if channel == "fov":
+        return vertical_fov(np.where(values > 0, values, 45))
+    return values.clip(0, _CEILINGS[channel]) if channel in _CEILINGS else values

@@ -1,0 +1,119 @@
+"""From smoothing groups to normals, and back."""
+
+import itertools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine3d.maths.arrays import Floats, Ints, unit
+
+_MOST_MASKS_AT_A_POINT = 1024  # they are compared in pairs
+_FLAT = 1 - 1e-6  # the cosine between a face's normal and its corners'
+
+
+def normals_from_masks(points: Floats, faces: Ints, masks: Ints) -> tuple[Ints, Ints, Floats]:
+    """Return (source, faces, normals): each new point's old index, faces over the new points, and their normals.
+
+    A corner's normal is that of the faces at its point whose masks share a bit with its own, weighted by their angles.
+    """
+    sides = _sides(points, faces)
+    cross = np.cross(sides[0], sides[1])
+    area = np.sqrt(np.einsum("ij,ij->i", cross, cross))
+    angles = np.stack([np.arctan2(area, -np.einsum("ij,ij->i", sides[k - 1], sides[k])) for k in range(3)], axis=1)
+    weights = angles / np.where(area > 0, area, 1)[:, None]
+
+    # A face in no group shares with nobody: it gets a label of its own, above the 32 bits of the masks.
+    labels = np.where(masks > 0, masks, (np.arange(len(faces)) + 1) << 32)
+    kinds, kind_of_face = np.unique(labels, return_inverse=True)
+    groups, group_of_corner = np.unique(
+        faces.astype(np.int64) * len(kinds) + kind_of_face[:, None], return_inverse=True
+    )
+    source, group_masks = groups // len(kinds), kinds[groups % len(kinds)] & 0xFFFFFFFF
+    own = np.stack(
+        [np.bincount(group_of_corner.ravel(), (weights * part[:, None]).ravel()) for part in cross.T], axis=1
+    )
+
+    sums, grouped = own.copy(), np.flatnonzero(group_masks)
+    near = np.arange(len(grouped))
+    for step in itertools.count(1):  # the groups at one point lie side by side
+        near = near[near + step < len(grouped)]
+        near = near[source[grouped[near]] == source[grouped[near + step]]]
+        if not len(near):
+            break
+        if step >= _MOST_MASKS_AT_A_POINT:
+            raise ValueError(f"more than {_MOST_MASKS_AT_A_POINT} different smoothing masks meet at one point")
+        pairs = grouped[np.stack([near, near + step])]
+        one, other = pairs[:, (group_masks[pairs[0]] & group_masks[pairs[1]]) > 0]
+        sums[one] += own[other]
+        sums[other] += own[one]
+    # Back-to-back faces in one group cancel out; any one of them is then the better answer.
+    if len(lost := np.flatnonzero((np.einsum("ij,ij->i", sums, sums) < 1e-12)[group_of_corner.ravel()])):
+        sums[group_of_corner.ravel()[lost]] = cross[lost // 3]
+    return source, group_of_corner.reshape(-1, 3), unit(sums)
+
+
+def masks_from_normals(points: Floats, faces: Ints, normals: Floats, uvs: Floats | None) -> tuple[Ints, Ints, Ints]:
+    """Return (source, faces, masks): the points that are needed, faces over them, and masks that keep every crease.
+
+    Points that were split only for their normals are joined again, wherever masks can tell their faces apart.
+    """
+    place = _row_numbers(points)
+    shaded = _row_numbers(np.column_stack([place, np.rint(normals * 1e4)]))
+    patch = _patches(shaded[faces], len(points))[shaded]
+
+    sides = _sides(points, faces)
+    flat = unit(np.cross(sides[0], sides[1]))
+    bent = (np.einsum("fci,fi->fc", unit(normals)[faces], flat).min(axis=1) < _FLAT) & flat.any(axis=1)
+    curved = np.isin(patch, patch[faces[bent, 0]])
+    masks = np.zeros(len(points), np.int64)
+    masks[curved] = _bits_apart(patch[curved], place[curved])
+
+    # Where a patch meets itself along a crease, one mask covers both sides, so each side keeps its own point.
+    texel = place if uvs is None else _row_numbers(np.column_stack([place, uvs]))
+    meeting = _row_numbers(np.column_stack([texel, masks]))
+    side = _row_numbers(np.column_stack([meeting, shaded * curved]))
+    first_side = np.full(len(points), len(points))
+    np.minimum.at(first_side, meeting, side)
+    _, source, joined = np.unique(
+        texel * len(points) + side - first_side[meeting], return_index=True, return_inverse=True
+    )
+    return source, joined[faces], masks[faces[:, 0]]
+
+
+def _sides(points: Floats, faces: Ints) -> list[Floats]:
+    corners = [points.take(faces[:, k], axis=0).astype(np.float64, copy=False) for k in range(3)]
+    return [corners[(k + 1) % 3] - corners[k] for k in range(3)]
+
+
+def _row_numbers(table: NDArray[np.number]) -> Ints:
+    """Number the rows in sorted order, giving equal rows the same number."""
+    order = np.lexsort(table.T[::-1])
+    ordered = table[order]
+    numbers = np.zeros(len(table), np.int64)
+    numbers[order[1:]] = np.cumsum((ordered[1:] != ordered[:-1]).any(axis=1))
+    return numbers
+
+
+def _patches(faces: Ints, count: int) -> Ints:
+    """Label each of `count` points with the lowest point that faces connect it to."""
+    labels = np.arange(count)
+    while len(faces := labels[faces][np.ptp(labels[faces], axis=1) > 0]):
+        np.minimum.at(labels, faces.ravel(), np.repeat(faces.min(axis=1), 3))
+        while not np.array_equal(above := labels[labels], labels):
+            labels = above
+    return labels
+
+
+def _bits_apart(patches: Ints, places: Ints) -> Ints:
+    """Give each point its patch's bit, so that patches that touch have different ones as far as 32 bits go."""
+    bits = np.ones(patches.max(initial=0) + 1, np.int64)
+    shared = np.bincount(places)[places] > 1
+    taken: dict[int, int] = {}
+    touches = sorted(zip(patches[shared].tolist(), places[shared].tolist(), strict=True))
+    for patch, pairs in itertools.groupby(touches, lambda pair: pair[0]):
+        border, used = [place for _, place in pairs], 0
+        for place in border:
+            used |= taken.get(place, 0)
+        bits[patch] = bit = min(~used & (used + 1), 1 << 31)
+        taken.update({place: taken.get(place, 0) | bit for place in border})
+    return bits[patches]

@@ -1,0 +1,106 @@
+"""Materials, and the image files that go beside the model."""
+
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+
+from engine3d import Material, Texture
+from engine3d.maths.arrays import Vec3, Vector
+from engine3d_formats.dot_3ds.chunks import flag, pack
+from engine3d_formats.dot_3ds.conventions import shininess_of
+from engine3d_formats.dot_3ds.layout import Id, MapFlag, Shading
+from engine3d_formats.dot_3ds.names import Names
+from engine3d_formats.target import Target
+
+_WHITE = (1.0, 1.0, 1.0)
+_UNLIT = ("textmap", "textmap_3d")
+_SHADINGS = {
+    "wire": Shading.WIRE,
+    "flat": Shading.FLAT,
+    **dict.fromkeys(("gouraud", "gouraud_mapping", "gouraud_mapping_3d"), Shading.GOURAUD),
+    **dict.fromkeys((None, "phong", "phong_mapping", "phong_mapping_3d", "environment_mapping"), Shading.PHONG),
+    **dict.fromkeys(("invisible", *_UNLIT), Shading.PHONG),
+}
+_WRAPS = {"repeat": 0, "mirror": MapFlag.MIRROR, "clamp": MapFlag.NO_TILING}
+
+
+class MaterialWriter:
+    """Gathers the materials that faces ask for, each once, in `chunks`."""
+
+    def __init__(self, target: Target) -> None:
+        self.chunks: list[bytes] = []
+        self._target, self._names = target, Names(16, target.report)
+        self._by_material: dict[tuple[Material, str | None], str] = {}
+        self._by_content: dict[tuple[str, bytes], str] = {}
+        self._files: dict[tuple[Texture, Vec3], str] = {}
+
+    def name_of(self, material: Material, mode: str | None) -> str:
+        """Return the name in the file of a material as worn by an object that has `mode`."""
+        if (worn := (material, mode or material.mode)) not in self._by_material:
+            if (content := (material.name, self._properties(*worn))) not in self._by_content:
+                self._by_content[content] = name = self._names.take(material.name, "material")
+                self.chunks.append(pack(Id.MATERIAL, None, pack(Id.MATERIAL_NAME, name), content[1]))
+            self._by_material[worn] = self._by_content[content]
+        return self._by_material[worn]
+
+    def file_of(self, texture: Texture, tint: Vec3 = _WHITE) -> str:
+        """Write a texture under an 8.3 name. A map replaces the colour in 3DS, so the colour goes into the image."""
+        if (texture, tint) not in self._files:
+            image = texture
+            if tint != _WHITE:
+                image = Texture(np.rint(texture.pixels * np.array([*tint, 1], "f")).astype(np.uint8), name=texture.name)
+            self._files[texture, tint] = self._target.texture(image, longest_stem=8)
+        return self._files[texture, tint]
+
+    def _properties(self, material: Material, mode: str | None) -> bytes:
+        lost = self._target.report.lost
+        # 3DS can only make a surface glow in its own colour.
+        color = material.color if any(material.color) else material.emissive
+        glow = min(max(material.emissive) / (max(color) or 1), 1)
+        lost("emissive colours", not np.allclose(np.multiply(color, glow), material.emissive, atol=0.01))
+        lost("shading modes", mode not in _SHADINGS)
+        shading = _SHADINGS.get(mode, Shading.PHONG)
+        return b"".join(
+            [
+                _color(Id.AMBIENT_COLOR, color),
+                _color(Id.DIFFUSE, color),
+                _color(Id.SPECULAR, material.specular_color),
+                pack(Id.SHININESS, None, _percent(shininess_of(material.shininess))),
+                pack(Id.SHININESS_STRENGTH, None, _percent(material.specular)),
+                pack(Id.TRANSPARENCY, None, _percent(1 if mode == "invisible" else 1 - material.opacity)),
+                pack(Id.SELF_ILLUMINATION, None, _percent(1 if mode in _UNLIT else glow)),
+                pack(Id.SHADING, shading),
+                flag(Id.TWO_SIDED, material.two_sided),
+                flag(Id.WIRE, shading == Shading.WIRE),
+                pack(Id.WIRE_WIDTH, material.line_width),
+                *self._maps(material),
+            ]
+        )
+
+    def _maps(self, material: Material) -> list[bytes]:
+        maps = []
+        if texture := material.texture:
+            name, flags = self.file_of(texture, material.color), _WRAPS[texture.wrap]
+            maps.append(_map(Id.DIFFUSE_MAP, name, flags))
+            if texture.has_alpha:
+                maps.append(_map(Id.OPACITY_MAP, name, flags | MapFlag.USE_ALPHA))
+            self._target.report.lost("texture filters", texture.filter != "trilinear")
+        elif material.missing_texture:
+            missing = Path(PureWindowsPath(material.missing_texture).name)
+            stem = Names(8, self._target.report).take(missing.stem, "texture")
+            maps.append(_map(Id.DIFFUSE_MAP, stem + Names(4, self._target.report).take(missing.suffix), 0))
+        if material.environment:
+            maps.append(_map(Id.REFLECTION_MAP, self.file_of(material.environment), 0, material.reflectivity))
+        return maps
+
+
+def _color(kind: Id, color: Vector) -> bytes:
+    return pack(kind, None, pack(Id.BYTE_COLOR, [round(255 * part) for part in color]))
+
+
+def _percent(share: float) -> bytes:
+    return pack(Id.PERCENT, round(100 * min(share, 1)))
+
+
+def _map(kind: Id, name: str, flags: int, strength: float = 1.0) -> bytes:
+    return pack(kind, None, _percent(strength), pack(Id.MAP_NAME, name), pack(Id.MAP_FLAGS, int(flags)))

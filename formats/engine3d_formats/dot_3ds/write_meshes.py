@@ -1,0 +1,80 @@
+"""Meshes, in pieces that 16-bit counts can hold."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine3d import Mesh
+from engine3d.maths.arrays import Floats, Ints, unit
+from engine3d.maths.transforms import transform_points
+from engine3d_formats.dot_3ds.chunks import pack
+from engine3d_formats.dot_3ds.layout import MOST, Id
+from engine3d_formats.dot_3ds.smoothing import masks_from_normals
+
+_EDGE_BITS = np.array([4, 2, 1])  # AB, BC, CA
+
+
+def mesh_chunks(mesh: Mesh, materials: Sequence[str], origin: Floats, world_from_local: Floats) -> list[bytes]:
+    """Return a mesh chunk for each piece of a mesh whose point `origin` is at its node, stored in the pose given."""
+    shaded = mesh.with_normals()
+    assert shaded.normals is not None
+    source, faces, masks = masks_from_normals(shaded.points, shaded.faces, shaded.normals, shaded.uvs)
+    points = shaded.points[source] - origin
+    matrix = _storable(world_from_local, points)
+    stored = transform_points(matrix, points)
+
+    names, slot_of = np.unique(materials, return_inverse=True)
+    slots = np.zeros(len(faces), np.intp) if mesh.face_materials is None else slot_of[mesh.face_materials]
+    chunks = []
+    for rows in _pieces(faces, np.argsort(slots, kind="stable")):
+        used, corners = np.unique(faces[rows], return_inverse=True)
+        corners = corners.reshape(-1, 3)
+        present, starts = np.unique(slots[rows], return_index=True)
+        groups = [
+            pack(Id.MATERIAL_GROUP, {"name": str(names[slot]), "faces": run})
+            for slot, run in zip(present, np.split(np.arange(len(rows)), starts[1:]), strict=True)
+        ]
+        smoothing = pack(Id.SMOOTHING, masks[rows].astype("<u4").tobytes())
+        parts = [
+            pack(Id.POINTS, stored[used]),
+            b"" if shaded.uvs is None else pack(Id.UVS, shaded.uvs[source[used]]),
+            pack(Id.MESH_MATRIX, matrix[:3].T.ravel().tolist()),
+            pack(Id.FACES, np.column_stack([corners, _edge_flags(points[used], corners)]), *groups, smoothing),
+        ]
+        chunks.append(pack(Id.MESH, None, *parts))
+    return chunks
+
+
+def _storable(world_from_local: Floats, points: Floats) -> Floats:
+    """Return the pose, as float32 holds it; or no pose, if it is mirrored or would round the mesh's shape away."""
+    size = np.ptp(points, axis=0).max()
+    reach = np.abs(transform_points(world_from_local, points)).max()
+    thinnest = np.linalg.svd(world_from_local[:3, :3], compute_uv=False)[-1]
+    if np.linalg.det(world_from_local) <= 0 or thinnest * size < 1e-3 * reach or not 1e-12 < thinnest < 1e12:
+        return np.eye(4)
+    return world_from_local.astype(np.float32).astype(np.float64)
+
+
+def _pieces(faces: Ints, order: Ints) -> Iterator[Ints]:
+    """Yield runs of `order`, each as long as it can be with its faces and their points still countable."""
+    while len(rows := order[:MOST]):
+        first_uses = np.sort(np.unique(faces[rows], return_index=True)[1])
+        count = first_uses[MOST] // 3 if len(first_uses) > MOST else len(rows)
+        yield order[:count]
+        order = order[count:]
+
+
+def _edge_flags(points: Floats, faces: Ints) -> Ints:
+    """Show every edge but the diagonals of quads: the longest edge of two faces that lie in one plane."""
+    sides = points[np.roll(faces, -1, axis=1)] - points[faces]
+    longest = np.einsum("fci,fci->fc", sides, sides).argmax(axis=1)
+    rows = np.arange(len(faces))
+    start, end = faces[rows, longest], faces[rows, (longest + 1) % 3]
+    edges = np.minimum(start, end) * len(points) + np.maximum(start, end)
+    order = np.argsort(edges)
+    pairs = np.stack([order[:-1], order[1:]])[:, np.diff(edges[order]) == 0]
+    normals = unit(np.cross(sides[:, 0], sides[:, 1]))
+    halves = pairs[:, np.einsum("ij,ij->i", *normals[pairs]) > 0.9999].ravel()
+    flags = np.full(len(faces), 7)
+    flags[halves] = 7 - _EDGE_BITS[longest[halves]]
+    return flags
