@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Set
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ ColorLike: TypeAlias = str | float | Vector
 Quaternion: TypeAlias = tuple[float, float, float, float]
 
 LARGEST = 1e100  # far beyond any scene, and small enough that products stay finite
+_NOT_VECTORS = (str, bytes, Set, Mapping)
 
 
 def number(value: float) -> float:
@@ -61,7 +62,8 @@ def whole(low: int, high: float = math.inf) -> Callable[[int], int]:
 def numbers_of(value: Vector, *lengths: int) -> tuple[float, ...]:
     """A sequence of finite numbers, of one of the given lengths."""
     items = value.tolist() if isinstance(value, np.ndarray) else value
-    if isinstance(items, str | bytes) or not hasattr(items, "__len__") or len(items) not in lengths:
+    ordered = isinstance(items, tuple | list) or (hasattr(items, "__len__") and not isinstance(items, _NOT_VECTORS))
+    if not ordered or len(items) not in lengths:
         raise ValueError(f"must be {' or '.join(map(str, lengths))} numbers, not {value!r}")
     return tuple(map(number, items))
 

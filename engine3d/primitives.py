@@ -106,7 +106,8 @@ def _circle(steps: int) -> Floats:
 def _grid_faces(rows: int, columns: int) -> Ints:
     """Return two faces for each cell of a grid of points, its front seen with columns rightwards and rows upwards."""
     lower_left = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1]
-    return (lower_left.reshape(-1, 1) + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
+    cells: Ints = np.add.outer(lower_left, [0, 1, columns + 1, 0, columns + 1, columns])
+    return cells.reshape(-1, 3)
 
 
 def _lathe(name: str, outline: Floats, normals: Floats, segments: int) -> Mesh:

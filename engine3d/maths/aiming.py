@@ -6,6 +6,9 @@ import numpy as np
 
 from engine3d.maths.arrays import Floats, Vector
 
+UPRIGHT = 1e-9
+"""A direction within this many radians of Z counts as straight up or down."""
+
 
 def aim(forward: Vector, roll: float = 0.0) -> Floats:
     """Return the axes that look along `forward` with Z up, then rolled so that up tips `roll` degrees to the left.
@@ -15,10 +18,11 @@ def aim(forward: Vector, roll: float = 0.0) -> Floats:
     length = math.hypot(*forward)
     x, y, z = (part / length for part in forward) if length else (0.0, 1.0, 0.0)
     level = math.hypot(x, y)
-    right_x, right_y = (y / level, -x / level) if level > 1e-9 else (1.0, 0.0)
+    right_x, right_y = (y / level, -x / level) if level > UPRIGHT else (1.0, 0.0)
     right, up = (right_x, right_y, 0.0), (right_y * z, -right_x * z, right_x * y - right_y * x)
     cos, sin = math.cos(math.radians(roll)), math.sin(math.radians(roll))
-    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ np.array([right, up, (x, y, z)])
+    axes: Floats = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ np.array([right, up, (x, y, z)])
+    return axes
 
 
 def roll_of(forward: Vector, right: Vector) -> float:

@@ -1,6 +1,7 @@
 """Names for array types, and the small operations that every layer needs."""
 
 from collections.abc import Sequence
+from io import BufferedReader
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,13 +15,28 @@ Vec3: TypeAlias = tuple[float, float, float]
 Vector: TypeAlias = Sequence[float] | NDArray[Any]
 
 
+class _Sealed:
+    """Owns memory, and lends it to numpy for reading only."""
+
+    def __init__(self, array: Bytes) -> None:
+        self._array = array
+        self.__array_interface__ = array.__array_interface__ | {"data": (array.ctypes.data, True)}
+
+
+def read_frozen(file: BufferedReader, size: int) -> Bytes:
+    """Read up to `size` bytes that nobody can write to. Large reads are far faster into numpy's memory than `bytes`."""
+    buffer = np.empty(size, np.uint8)
+    return np.asarray(_Sealed(buffer[: file.readinto(buffer.data)]))
+
+
 def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
-    """Return a C-ordered array that nobody can write to. Arrays that already lie in `bytes` are not copied."""
+    """Return a C-ordered array that nobody can write to. What lies in `bytes` or a frozen read is not copied."""
     array = np.asarray(values, dtype)
     owner: object = array
     while isinstance(owner, np.ndarray | memoryview):
         owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
-    if isinstance(owner, bytes) and array.flags.c_contiguous and array.flags.aligned and not array.flags.writeable:
+    flags = array.flags
+    if isinstance(owner, bytes | _Sealed) and flags.c_contiguous and flags.aligned and not flags.writeable:
         return array.view()
     return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
 

@@ -28,7 +28,8 @@ def multiply(second: ArrayLike, first: ArrayLike) -> Floats:
 
 def inverse(rotation: ArrayLike) -> Floats:
     """Return the opposite of a unit rotation."""
-    return np.asarray(rotation, np.float64) * np.array([1.0, -1.0, -1.0, -1.0])
+    opposite: Floats = np.asarray(rotation, np.float64) * (1, -1, -1, -1)
+    return opposite
 
 
 def exp(half_turn: ArrayLike) -> Floats:

@@ -1,6 +1,6 @@
 """Lights. Colour × intensity is in display values: 1 lights a white face that looks at the light to full white."""
 
-from typing import Self
+from typing import Any, Self
 
 from engine3d import checks
 from engine3d.animation.path import TPath
@@ -31,7 +31,7 @@ class Light(Node):
         """Return a still copy as the light is at `frame`, in world space."""
         raise NotImplementedError
 
-    def keyed(self, frame: float) -> dict[str, object]:
+    def keyed(self, frame: float) -> dict[str, Any]:
         """Return the values that the path gives this light at `frame`. A curve may overshoot; the values do not."""
         values = super().keyed(frame)
         if "color" in values:

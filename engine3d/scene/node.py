@@ -1,6 +1,6 @@
 """What objects, lights and cameras have in common: a name, a place in the hierarchy and a path."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -19,9 +19,10 @@ class Anchor(Field["Node | None"]):
         super().__init__(checks.optional(lambda value: checks.instance_of(Node)(value)))
 
     def __set__(self, record: Record, value: object) -> None:
-        # Nothing hangs from a node that is still being made, which spares long chains the walk.
-        if self.name in vars(record) and isinstance(value, Node) and any(node is record for node in value.lineage()):
-            raise ValueError(f"{self.name} would make a cycle: {value.name!r} already depends on this node")
+        if isinstance(value, Node):
+            value.was_anchor = True
+            if isinstance(record, Node) and record.was_anchor and record in value.lineage():
+                raise ValueError(f"{self.name} would make a cycle: {value.name!r} already depends on this node")
         super().__set__(record, value)
 
 
@@ -31,6 +32,9 @@ class Node(Record):
     `path_offset` delays the path by that many frames, so that several nodes can share one.
     """
 
+    was_anchor = False
+    """Whether anything has ever hung from this node. If not, there is no need to search for what does."""
+
     name = Field(checks.text)
     path = Field(checks.optional(checks.instance_of(TPath)))
     path_offset = Field(checks.number)
@@ -38,6 +42,11 @@ class Node(Record):
 
     def __init__(self, name: str, parent: "Node | None", path: TPath | None, path_offset: float) -> None:
         self.name, self.parent, self.path, self.path_offset = name, parent, path, path_offset
+
+    def __copy__(self) -> Self:
+        twin = super().__copy__()
+        twin.was_anchor = False
+        return twin
 
     def keyed(self, frame: float) -> dict[str, Any]:
         """Return the values that the path gives this node's fields at `frame`."""
@@ -51,24 +60,13 @@ class Node(Record):
 
     def lineage(self) -> Iterator["Node"]:
         """Yield this node and every node that its place depends on, each once."""
-        waiting: list[Node] = [self]
-        seen = set(waiting)
-        while waiting:
-            yield (node := waiting.pop())
-            fresh = set(node.anchors()) - seen
-            seen |= fresh
-            waiting += fresh
+        return reversed(anchors_first([self]))
 
     def world_matrix(self, frame: float = 0) -> Floats:
         """Return the 4 × 4 matrix from this node's own space, where its children live, to the world's."""
         matrices: dict[Node | None, Floats] = {None: np.eye(4)}
-        waiting: list[Node] = [self]
-        while waiting:  # not recursive, since nodes nest to any depth
-            if unknown := [node for node in waiting[-1].anchors() if node not in matrices]:
-                waiting += unknown
-            else:
-                node = waiting.pop()
-                matrices[node] = node._place(frame, matrices)
+        for node in anchors_first([self]):
+            matrices[node] = node._place(frame, matrices)
         return matrices[self]
 
     def _place(self, frame: float, world_from: dict["Node | None", Floats]) -> Floats:
@@ -83,3 +81,15 @@ class Node(Record):
                 values[field] = transform_points(anchor.world_matrix(frame), values.get(field, getattr(self, field)))
         unlinked = {field: None for field in ("path", "parent", "target_parent") if hasattr(type(self), field)}
         return self.replace(**values, **unlinked)
+
+
+def anchors_first(nodes: Iterable[Node]) -> list[Node]:
+    """Return `nodes` and all that their places depend on, each once and after its own anchors."""
+    ordered: dict[Node, None] = {}
+    waiting = list(nodes)[::-1]
+    while waiting:  # not recursive, since nodes nest to any depth
+        if unknown := [node for node in waiting[-1].anchors() if node not in ordered]:
+            waiting += unknown
+        else:
+            ordered[waiting.pop()] = None
+    return list(ordered)

@@ -88,7 +88,7 @@ def _average(groups: Ints, flat: Floats, weights: Floats, least_cosine: float) -
     is_head = groups == np.arange(0, 2 * len(groups), 2)
     numbers = (np.cumsum(is_head) - 1).take(groups >> 1)
     np.negative(weights, out=weights, where=turned)
-    sums = np.stack([np.bincount(numbers, (weights * axis[:, None]).ravel()) for axis in flat])
+    sums = np.stack([np.bincount(numbers, (weights * axis[:, None]).ravel()) for axis in flat], dtype=np.float64)
     lengths = np.sqrt(_dot(sums, sums))
     normals = (sums / np.where(lengths > 0, lengths, 1)).astype(np.float32)
 

@@ -4,15 +4,16 @@ import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, overload
 
+from engine3d.scene.node import anchors_first
 from engine3d.scene.objects import T3DObject
 
 
 class TList(Sequence[T3DObject]):
     """A world's objects in the order added, by index or by name. Add and remove them through the world."""
 
-    def __init__(self) -> None:
-        self._objects: list[T3DObject] = []
-        self._members: set[T3DObject] = set()
+    def __init__(self, objects: Iterable[T3DObject] = ()) -> None:
+        self._objects = list(objects)
+        self._members = set(self._objects)
 
     @overload
     def __getitem__(self, key: int | str) -> T3DObject: ...
@@ -70,7 +71,7 @@ class TList(Sequence[T3DObject]):
 
     def __getstate__(self) -> tuple[Any, ...]:
         # With parents pickled first, pickle never has to recurse up a long chain.
-        return self.parents_first(), self._objects
+        return anchors_first(self._objects), self._objects
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._objects, self._members = list(state[1]), set(state[1])

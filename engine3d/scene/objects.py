@@ -35,12 +35,6 @@ def _materials(value: Sequence[Material]) -> tuple[Material, ...]:
     return tuple(map(checks.instance_of(Material), value))
 
 
-def _id(value: int) -> int:
-    if not 0 <= checks.instance_of(int)(value) < 1 << 31:
-        raise ValueError(f"must be from 0 to 2³¹ − 1, not {value}")
-    return value
-
-
 class T3DObject(Node):
     """A mesh with its materials and its place; without a mesh, a group for other objects to hang from.
 
@@ -52,7 +46,7 @@ class T3DObject(Node):
     pose_revision: object
     """Replaced when position, rotation or scale change; `revision` stands for all the other fields."""
 
-    id = Field(checks.optional(_id))
+    id = Field(checks.optional(checks.whole(0, 2**31 - 1)))
     mesh = Field(checks.optional(checks.instance_of(Mesh)))
     materials = Field(_materials)
     mode = Field(checks.optional(checks.mode_name))

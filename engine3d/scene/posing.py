@@ -12,6 +12,7 @@ from engine3d.maths.transforms import compose
 from engine3d.scene.objects import T3DObject
 
 _CHANNELS = {"position": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
+_LARGEST = 1e250  # leaves room to multiply by any mesh's points
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +76,13 @@ class Hierarchy:
         matrices = compose(*(fields[:, columns] for columns in _CHANNELS.values()))
         for row, parent in self._outside_parents:
             matrices[row] = parent.world_matrix(frame) @ matrices[row]
-        matrices = self._inherit(matrices, np.matmul)
-        if self._pivots.any():
-            matrices[:, :3, 3] -= np.einsum("nij,nj->ni", matrices[:, :3, :3], self._pivots)
+        with np.errstate(over="ignore", invalid="ignore"):
+            matrices = self._inherit(matrices, np.matmul)
+            if self._pivots.any():
+                matrices[:, :3, 3] -= np.einsum("nij,nj->ni", matrices[:, :3, :3], self._pivots)
+        if not (np.abs(matrices) <= _LARGEST).all():
+            lost = self.objects[np.argwhere(~(np.abs(matrices) <= _LARGEST))[0, 0]]
+            raise ValueError(f"object {lost.name!r} is scaled or moved beyond {_LARGEST:g} at frame {frame:g}")
         matrices.flags.writeable = visible.flags.writeable = False
         return Pose(self, matrices, visible)
 

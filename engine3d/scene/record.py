@@ -34,12 +34,16 @@ class Record:
     revision: object
     """A token replaced on every change. A cache that holds the same token is up to date."""
 
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), revision=object())
+        return twin
+
     def replace(self, **changes: object) -> Self:
         """Return a copy with some fields changed. Meshes, textures and paths are shared, not copied."""
         twin = copy.copy(self)
-        twin.revision = object()
         for name, value in changes.items():
-            if not hasattr(type(self), name):
+            if not isinstance(getattr(type(self), name, None), Field | property):
                 raise TypeError(f"{type(self).__name__} has no field {name!r}")
             setattr(twin, name, value)
         return twin

@@ -88,12 +88,12 @@ def as_texture(source: TextureLike) -> Texture:
 
 
 def _decode(data: bytes) -> Bytes:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         with Image.open(io.BytesIO(data), formats=IMAGE_FORMATS) as image:
             return _from_image(image)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise ValueError("is not an image in a known format") from None
     except Exception as error:  # Pillow's decoders fail in many ways
         raise ValueError(f"is not a readable image: {error}") from None

@@ -93,7 +93,7 @@ def connect(count: int, ones: Ints, others: Ints, opposed: Ints | int = 0) -> In
 
     Links that are `opposed` (1) join items that face opposite ways.
     """
-    heads = np.arange(0, 2 * count, 2)
+    heads: Ints = np.arange(0, 2 * count, 2)
     # From here on a link is two entries of `heads`: the heads of its ends, the low bits saying how they are turned.
     ones, others = 2 * ones, 2 * others + opposed
     while len(ones):

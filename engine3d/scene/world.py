@@ -1,7 +1,7 @@
 """The world: it owns a scene's objects, lights and cameras, and does all the managing."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -82,6 +82,7 @@ class TWorld(Record):
         self.lights, self.default_lights = () if lights is None else lights, lights is None
         self.cameras, self.fps, self.frames, self.unit = cameras or {}, fps, frames, unit
         self._objects, self._next_id = TList(), 0
+        self._ids: set[int] = set()
         self._hierarchy: Hierarchy | None = None
 
     @property
@@ -90,20 +91,28 @@ class TWorld(Record):
         return self._objects
 
     def add(self, item: Mesh | T3DObject | None = None, **fields: Any) -> T3DObject:
-        """Add and return an object: the one given, or a new `T3DObject` from a mesh (None for a group) and fields."""
-        if isinstance(fields.get("parent"), str):
-            fields["parent"] = self.find(fields["parent"])
+        """Add and return an object: the one given, or a new `T3DObject` from a mesh (None for a group) and fields.
+
+        A ready object whose id is in use here, as one from another world may be, gets a new id.
+        """
         if isinstance(item, T3DObject) and fields:
             raise TypeError("fields go with a mesh; set those of a ready T3DObject on the object")
-        obj = item if isinstance(item, T3DObject) else T3DObject(item, **fields)
+        obj = item if isinstance(item, T3DObject) else T3DObject(item, **self._with_parent(fields))
         if obj in self._objects:
             raise ValueError(f"object {obj.name!r} is in this world already; duplicate_obj makes a second")
         if obj.id is None:
-            obj.id = self._next_id
-            obj.name = obj.name or f"object{obj.id}"
-        self._next_id = max(self._next_id, obj.id + 1)
+            obj.name = obj.name or f"object{self._next_id}"
+        return self._enter(obj, self._next_id if obj.id is None or (obj is item and obj.id in self._ids) else obj.id)
+
+    def _enter(self, obj: T3DObject, id: int) -> T3DObject:
+        obj.id, self._next_id = id, max(self._next_id, id + 1)
+        self._ids.add(id)
         self._objects._append(obj)
         return obj
+
+    def _with_parent(self, fields: dict[str, Any]) -> dict[str, Any]:
+        parent = fields.get("parent")
+        return fields | {"parent": self.find(parent)} if isinstance(parent, str) else fields
 
     def find(self, item: T3DObject | str) -> T3DObject:
         """Return the first object of that name, or raise `KeyError`."""
@@ -120,7 +129,9 @@ class TWorld(Record):
 
     def remove(self, item: T3DObject | str) -> None:
         """Remove an object and all the objects that hang from it."""
-        self._objects._discard(self._family(self.find(item)))
+        family = self._family(self.find(item))
+        self._objects._discard(family)
+        self._ids -= {obj.id for obj in family}
 
     def duplicate_obj(self, item: T3DObject | str, **changes: Any) -> T3DObject:
         """Add and return a copy of an object, and of all that hangs from it, sharing meshes, materials and paths.
@@ -128,7 +139,8 @@ class TWorld(Record):
         `changes` set fields of the copy. A new `path_offset` delays the children's paths by as much as its own.
         """
         original, *descendants = self._family(self.find(item))
-        twin = self.add(original.replace(**{"id": None, "name": f"{original.name}.{self._next_id}"} | changes))
+        twin = original.replace(**{"id": None, "name": f"{original.name}.{self._next_id}"} | self._with_parent(changes))
+        self._enter(twin, self._next_id if twin.id is None else twin.id)
         twins: dict[Node | None, T3DObject] = {original: twin}
         for obj in descendants:
             offset = obj.path_offset + twin.path_offset - original.path_offset
@@ -137,7 +149,7 @@ class TWorld(Record):
         return twin
 
     def _family(self, head: T3DObject) -> list[T3DObject]:
-        if not any(obj.parent is head for obj in self._objects):
+        if not head.was_anchor:
             return [head]
         family = {head: None}
         for obj in self._objects.parents_first():
@@ -220,6 +232,16 @@ class TWorld(Record):
         ]
         return min(keyed, default=0.0), max(keyed, default=0.0)
 
+    def __copy__(self) -> Self:
+        twin = super().__copy__()
+        twin.lights, twin.cameras, twin._objects, twin._ids = (
+            self.lights,
+            self.cameras,
+            TList(self._objects),
+            {*self._ids},
+        )
+        return twin
+
     def __getstate__(self) -> dict[str, Any]:
         # Objects go first, so that lights and cameras find their parents already pickled.
         return {"_objects": self._objects} | vars(self) | {"_hierarchy": None}
@@ -234,8 +256,11 @@ def _factors(x: float, y: float | None, z: float | None) -> tuple[float, ...]:
 
 def _transform_in_world(obj: T3DObject, change: Floats) -> None:
     world_from_parent = np.eye(4) if obj.parent is None else obj.parent.world_matrix()
+    if np.linalg.slogdet(world_from_parent).sign == 0:
+        raise ValueError(f"{obj.name!r} cannot move freely in the world, since a parent of it has a scale of 0")
     local = np.linalg.solve(world_from_parent, change @ world_from_parent) @ compose(obj.position, obj.rotation)
     if has_shear(local):
         raise ValueError(f"that would shear {obj.name!r}, which only a scaled parent can do: put it in a group")
-    obj.position, obj.rotation, stretch = decompose(local)
-    obj.scale = stretch * obj.scale
+    obj.position, rotation, stretch = decompose(local)
+    if not np.array_equal(change[:3, :3], np.eye(3)):  # a mere move must not touch even their last bits
+        obj.rotation, obj.scale = rotation, stretch * obj.scale

@@ -1,7 +1,6 @@
 """The moving view."""
 
 import math
-import operator
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 from engine3d import checks
 from engine3d.animation.path import TPath
 from engine3d.maths import quaternions
-from engine3d.maths.aiming import aim, orbit_axes, roll_of
+from engine3d.maths.aiming import UPRIGHT, aim, orbit_axes, roll_of
 from engine3d.maths.arrays import Floats, Vector
 from engine3d.maths.transforms import transform_points
 from engine3d.scene.node import Anchor, Node
@@ -30,15 +29,21 @@ _NEAR_SHARE = 1e-6  # of the distance to the target; depth is kept as 1/z, so a 
 
 def _size(value: tuple[int, int]) -> tuple[int, int]:
     checks.numbers_of(value, 2)
-    width, height = map(operator.index, value)
-    if not (0 < width <= LARGEST_SIDE and 0 < height <= LARGEST_SIDE):
-        raise ValueError(f"must be (width, height), each from 1 to {LARGEST_SIDE}, not {value!r}")
+    width, height = map(checks.whole(1, LARGEST_SIDE), value)
     return width, height
 
 
 def _pair(value: Vector) -> tuple[float, float]:
     x, y = checks.numbers_of(value, 2)
     return x, y
+
+
+def _to_world(anchor: Node | None, point: Vector) -> Floats:
+    return np.array(point) if anchor is None else transform_points(anchor.world_matrix(), point)
+
+
+def _from_world(anchor: Node | None, point: Floats) -> Floats:
+    return point if anchor is None else transform_points(np.linalg.inv(anchor.world_matrix()), point)
 
 
 class TCamera(Node):
@@ -48,7 +53,8 @@ class TCamera(Node):
     `size` is (width, height) in pixels. Nothing is cut off unless the depths `near` or `far` are set. `visibility` is
     "z_buffer" or "z_sort". `shift` moves the picture's centre right and down, as shares of its size, and
     `pixel_aspect` is a pixel's width over its height. The position is in the space of `parent`, and the target in that
-    of `target_parent`. Children of a camera see X right and Y up, and look along -Z.
+    of `target_parent`. Children of a camera see X right and Y up, and look along -Z. The methods that steer the
+    camera work in the world's space, with its parents as at frame 0, and set its fields: a path still overrides those.
     """
 
     position = Field(checks.vector)
@@ -104,8 +110,9 @@ class TCamera(Node):
         `rotation` is a 3 × 3 matrix or a Rodrigues vector. What OpenCV projects to (u, v) is drawn at the centre of
         the pixel in column u and row v.
         """
-        matrix, turn = np.asarray(intrinsics, np.float64), np.asarray(rotation, np.float64)
-        if matrix.shape != (3, 3) or matrix[0, 1] or not (matrix[0, 0] > 0 and matrix[1, 1] > 0):
+        matrix = np.asarray(intrinsics, np.float64)
+        turn: Floats = np.asarray(rotation, np.float64)
+        if matrix.shape != (3, 3) or matrix[[0, 1, 2, 2], [1, 0, 0, 1]].any() or min(matrix.diagonal()) <= 0:
             raise ValueError("intrinsics must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0")
         if turn.size == 3:
             turn = quaternions.to_matrix(quaternions.exp(turn.ravel() / 2))
@@ -144,33 +151,39 @@ class TCamera(Node):
         **fields: Any,
     ) -> Self:
         """Make a camera that shows all of `world`, at all of `frames`, from the side given."""
-        camera = cls(**{"fov": 35.0, "ortho_height": 1.0 if orthographic else None} | fields)
+        lens: dict[str, Any] = {"fov": 35.0, "ortho_height": 1.0 if orthographic else None}
+        camera = cls(**lens | fields)
         return camera.orbit(azimuth, elevation, camera.roll).frame(world, frames)
 
     def frame(self, world: TWorld, frames: Iterable[float] = (0,), margin: float = 0.06) -> Self:
         """Move, without turning, until `world` fills the picture but for the share `margin` at each side."""
-        axes = self.axes
-        if fitted := fit(world, frames, self.projection(), checks.named("margin", checks.between(0, 0.49), margin)):
+        axes, lens = self.axes, self.replace(path=None).projection()
+        if fitted := fit(world, frames, lens, checks.named("margin", checks.between(0, 0.49), margin)):
             eye, distance, height = fitted
-            self._look(eye, axes, distance)
+            self._look(eye, eye + axes[2] * distance, axes[0])
             self.ortho_height = self.ortho_height and height
         return self
 
     @property
     def axes(self) -> Floats:
         """The camera's own right, up and forward directions, as rows."""
-        return aim(np.subtract(self.target, self.position), self.roll)
+        eye, target = self._ends()
+        return aim(target - eye, self.roll)
 
     @property
     def distance(self) -> float:
         """How far the target is."""
-        return math.dist(self.position, self.target)
+        return math.dist(*self._ends())
 
     @property
     def azimuth(self) -> float:
-        """Degrees round the target: 0 on its -Y side, 90 on its +X side."""
-        x, y, _ = aim(np.subtract(self.target, self.position))[0]
+        """Degrees round the target: 0 on its -Y side, 90 on its +X side. Right above or below, it includes `roll`."""
+        x, y, _ = self.axes[0] if self._at_a_pole else aim(self.axes[2])[0]
         return math.degrees(math.atan2(y, x))
+
+    @property
+    def _at_a_pole(self) -> bool:
+        return math.hypot(*self.axes[2, :2]) <= UPRIGHT
 
     @property
     def elevation(self) -> float:
@@ -186,32 +199,39 @@ class TCamera(Node):
         distance: float | None = None,
     ) -> Self:
         """Go to a place round the target, looking at it. What is not given stays as it is."""
-        axes = orbit_axes(
+        kept_roll = 0.0 if self._at_a_pole else self.roll
+        right, _, forward = orbit_axes(
             self.azimuth if azimuth is None else checks.named("azimuth", checks.number, azimuth),
             self.elevation if elevation is None else checks.named("elevation", checks.number, elevation),
-            self.roll if roll is None else checks.named("roll", checks.number, roll),
+            kept_roll if roll is None else checks.named("roll", checks.number, roll),
         )
         distance = self.distance if distance is None else checks.named("distance", checks.positive, distance)
-        self.position = self.target - axes[2] * distance
-        self.roll = roll_of(np.subtract(self.target, self.position), axes[0])
-        return self
+        _, target = self._ends()
+        return self._look(target - forward * distance, target, right)
 
     def fly(self, forward: float = 0.0, right: float = 0.0, up: float = 0.0) -> Self:
         """Move along the camera's own axes; the target comes along."""
         step = np.array(checks.vector((right, up, forward))) @ self.axes
-        self.position, self.target = self.position + step, self.target + step
-        return self
+        eye, target = self._ends()
+        return self._move(eye + step, target + step)
 
     def turn(self, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Self:
         """Turn on the spot about the camera's own axes: left by `yaw`, then up by `pitch`, then by `roll`."""
         right, up, forward = self.axes
         turned = orbit_axes(*checks.vector((yaw, -pitch, roll))) @ np.array([right, forward, up])
-        return self._look(self.position, turned, self.distance)
+        eye, _ = self._ends()
+        return self._look(eye, eye + turned[2] * self.distance, turned[0])
 
-    def _look(self, eye: Vector, axes: Floats, distance: float) -> Self:
-        self.position, self.target = eye, eye + axes[2] * distance
-        self.roll = roll_of(np.subtract(self.target, self.position), axes[0])
+    def _ends(self) -> tuple[Floats, Floats]:
+        return _to_world(self.parent, self.position), _to_world(self.target_parent, self.target)
+
+    def _move(self, eye: Floats, target: Floats) -> Self:
+        self.position, self.target = _from_world(self.parent, eye), _from_world(self.target_parent, target)
         return self
+
+    def _look(self, eye: Floats, target: Floats, right: Floats) -> Self:
+        self.roll = roll_of(target - eye, right)
+        return self._move(eye, target)
 
     def anchors(self) -> list[Node]:
         """Return the nodes that the camera's place and aim depend on directly."""

@@ -8,6 +8,8 @@ from engine3d.maths.arrays import Floats
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
 
+_BATCH = 1 << 14  # points at a time, so that a large mesh needs no large arrays
+
 
 def fit(world: TWorld, frames: Iterable[float], lens: Projection, margin: float) -> tuple[Floats, float, float] | None:
     """Return the eye, its distance from the middle of the world and an orthographic height; None for an empty world."""
@@ -38,6 +40,7 @@ def _reach(world: TWorld, frames: Iterable[float], directions: Floats) -> Floats
         pose = world.pose(frame)
         for row in np.flatnonzero(pose.visible & (pose.hierarchy.animated if count else True)):
             mesh, along = pose.hierarchy.objects[row].mesh, directions @ pose.world_from_mesh[row, :3]
-            if mesh is not None and len(mesh.points):
-                reach = np.maximum(reach, (along[:, :3] @ mesh.points.T).max(axis=1) + along[:, 3])
+            points = np.empty((0, 3)) if mesh is None else mesh.points
+            for start in range(0, len(points), _BATCH):
+                reach = np.maximum(reach, (along[:, :3] @ points[start : start + _BATCH].T).max(axis=1) + along[:, 3])
     return reach

@@ -15,7 +15,9 @@ SOLIDS = {
     "cone": (primitives.cone(2, 3, **FINE), np.pi * 4, (2, 2, 1.5)),
     "torus": (primitives.torus(2, 0.5, sides=200, **FINE), 2 * np.pi**2 * 2 * 0.25, (2.5, 2.5, 0.5)),
 }
-ALL = [getattr(primitives, name)() for name in (*SOLIDS, "plane")] + [primitives.surface(np.sin(np.indices((9, 7)).sum(axis=0) / 3))]
+ALL = [getattr(primitives, name)() for name in (*SOLIDS, "plane")] + [
+    primitives.surface(np.sin(np.indices((9, 7)).sum(axis=0) / 3))
+]
 
 
 def spans(corners):
