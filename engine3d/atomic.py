@@ -22,5 +22,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         if final.exists():
             shutil.copymode(final, scratch)
         scratch.replace(final)
+    except OSError as error:
+        if str(error.filename) == str(scratch):  # the user has never heard of that name
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
     finally:
         scratch.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -22,6 +23,7 @@ class Source:
         self.path, self.report, self.limits = path, report, limits
         self._folders = [folder.resolve() for folder in (path.parent, *texture_dirs)]
         self._textures: dict[tuple[str, str], Texture | None] = {}
+        self._images: dict[Path | None, Texture] = {}
         self._texture_pixels = 0
         self.check_limit("file_bytes", path.stat().st_size)
 
@@ -37,41 +39,44 @@ class Source:
     def find(self, name: str) -> Path | None:
         """Return the file that the model means by `name`: in any letter case, in any subfolder, or cut to 8.3."""
         written = PureWindowsPath(name)  # reads both kinds of slash
-        if "\0" in name or not written.name:
+        if not written.name:
             return None
         if not written.anchor:
             for folder in self._folders:
                 if self._allowed(exact := folder.joinpath(*written.parts)):
                     return exact
-        wanted = written.name.casefold()
-        if found := next(
-            (file for file in self._files if file.name.casefold() == wanted and self._allowed(file)), None
-        ):
-            return found
-        stem, suffix = written.stem.casefold(), written.suffix.casefold()
+        wanted = PureWindowsPath(_plain(name))
+        if namesakes := list(filter(self._allowed, self._files.get(wanted.name, ()))):
+            return max(namesakes, key=lambda file: _shared_tail(file, wanted))
+        if len(wanted.stem) < 8:
+            return None
         longer = [
-            file
-            for file in self._files
-            if len(stem) >= 8 and file.stem.casefold().startswith(stem) and file.suffix.casefold().startswith(suffix)
+            files[0]
+            for other, files in self._files.items()
+            if other.startswith(wanted.stem) and Path(other).suffix.startswith(wanted.suffix)
         ]
         return longer[0] if len(longer) == 1 and self._allowed(longer[0]) else None
 
     def texture(self, name: str, wrap: str = "repeat") -> Texture | None:
         """Return the image file `name` as a texture; or report that it is missing or unreadable, and return None."""
         if (name, wrap) not in self._textures:
-            texture = None
-            if (file := self.find(name)) is None:
-                self.report.note(f"texture {name!r} was not found")
-            else:
-                self.check_limit("file_bytes", file.stat().st_size)
-                try:
-                    texture = self.decode_texture(file.read_bytes(), name=file.name, wrap=wrap)
-                except FormatError:
-                    raise
-                except (OSError, ValueError) as error:
-                    self.report.note(f"texture {name!r} was left out: {error}")
-            self._textures[name, wrap] = texture
+            image = self._image(name)
+            self._textures[name, wrap] = image if image is None or image.wrap == wrap else Texture(image, wrap=wrap)
         return self._textures[name, wrap]
+
+    def _image(self, name: str) -> Texture | None:
+        if (file := self.find(name)) is None:
+            self.report.note(f"texture {name!r} was not found")
+        elif file not in self._images:
+            self.check_limit("file_bytes", file.stat().st_size)
+            try:
+                self._images[file] = self.decode_texture(file.read_bytes(), name=file.name)
+            except FormatError:
+                raise
+            except (OSError, ValueError) as error:
+                cause = error.strerror if isinstance(error, OSError) else f"it {error}"
+                self.report.note(f"texture {name!r} was left out: {cause}")
+        return self._images.get(file)
 
     def decode_texture(self, data: bytes, **options: str) -> Texture:
         """Return an image file's bytes as a texture, counted against the limit before it is unpacked.
@@ -92,12 +97,30 @@ class Source:
             return Texture(data, **options)
 
     def _allowed(self, file: Path) -> bool:
-        real = Path(os.path.realpath(file))
+        try:
+            real = Path(os.path.realpath(file))
+        except ValueError:  # a name that no file can have
+            return False
         return any(real.is_relative_to(folder) for folder in self._folders) and os.path.isfile(real)  # noqa: PTH113
 
     @cached_property
-    def _files(self) -> list[Path]:
-        return [file for folder in self._folders for file in _nearest_first(folder)]
+    def _files(self) -> dict[str, list[Path]]:
+        by_name: dict[str, list[Path]] = {}
+        for folder in self._folders:
+            for file in _nearest_first(folder):
+                by_name.setdefault(_plain(file.name), []).append(file)
+        return by_name
+
+
+def _plain(name: str) -> str:
+    """Return a name in the form in which it is compared: file systems differ on letter case, and on accents."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _shared_tail(file: Path, wanted: PureWindowsPath) -> int:
+    """Count the parts at the ends of two paths that are the same."""
+    same = [_plain(found) == part for found, part in zip(file.parts[::-1], wanted.parts[::-1], strict=False)]
+    return [*same, False].index(False)
 
 
 def _nearest_first(top: Path) -> Iterator[Path]:

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from engine3d import FormatError, TWorld
+from engine3d_formats.report import printable
 from engine3d_formats.source import Source
 
 
@@ -32,6 +33,6 @@ def format_for(path: Path) -> Format:
     """Return the format of a file by its suffix, in any letter case."""
     suffix = path.suffix[1:].lower()
     if suffix not in suffixes():
-        raise FormatError(f"{path}: unknown format {path.suffix!r}; known are {', '.join(suffixes())}")
+        raise FormatError(printable(f"{path}: unknown format {path.suffix!r}; known are {', '.join(suffixes())}"))
     found: Format = import_module(f"{__package__}.dot_{suffix}").FORMAT
     return found

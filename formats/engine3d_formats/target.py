@@ -1,9 +1,11 @@
 """A file being written, with the files that go beside it. None of them appears until all are complete."""
 
+import hashlib
 import io
 import itertools
+import os
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from engine3d import FormatError, Texture
@@ -20,7 +22,7 @@ class Target:
         self.path, self.report, self.frame = path, report, frame
         self._pending = pending
         self.scratch = pending.enter_context(replacing(path))
-        self._companions: dict[str, bytes] = {}
+        self._companions: dict[tuple[bytes, str], str] = {}
 
     def error(self, cause: str) -> FormatError:
         """Return the error to raise for a world that the format cannot hold."""
@@ -28,6 +30,9 @@ class Target:
 
     def companion(self, stem: str, suffix: str, data: bytes, longest_stem: int = 64) -> str:
         """Write a file beside the model and return its name: a plain one near `stem` that no other content has."""
+        digest = hashlib.sha256(data).digest()
+        if written := self._companions.get((digest, suffix)):
+            return written
         plain = re.sub(r"[^A-Za-z0-9_-]+", "_", stem).strip("_") or "texture"
         existing = {file.name.casefold(): file for file in self.path.parent.iterdir()}
         for attempt in itertools.count():
@@ -35,14 +40,27 @@ class Target:
             name = plain[: longest_stem - len(mark)] + mark + suffix
             if name.casefold() == self.path.name.casefold():
                 continue
-            if file := existing.get(name.casefold()):
-                if file.is_file() and file.stat().st_size == len(data) and file.read_bytes() == data:
-                    return file.name
-            elif name.casefold() not in self._companions:
-                self._pending.enter_context(replacing(self.path.with_name(name))).write_bytes(data)
-                self._companions[name.casefold()] = data
-                return name
+            file = existing.get(name.casefold(), self.path.with_name(name))
+            if not os.path.lexists(file) and self._claim(file, digest):
+                self._pending.enter_context(replacing(file)).write_bytes(data)
+            elif not (file.is_file() and file.stat().st_size == len(data) and file.read_bytes() == data):
+                continue
+            self._companions[digest, suffix] = file.name
+            return file.name
         raise AssertionError
+
+    def _claim(self, file: Path, digest: bytes) -> bool:
+        """Reserve a name until the model is complete, since other processes may be writing to the same folder."""
+        claim = file.with_name(f".{file.name.casefold()}.claim")
+        try:
+            with claim.open("xb") as opened:
+                self._pending.callback(claim.unlink, missing_ok=True)
+                opened.write(digest)
+        except FileExistsError:
+            with suppress(FileNotFoundError):
+                return claim.read_bytes() == digest
+            return False
+        return not os.path.lexists(file)
 
     def texture(self, texture: Texture, longest_stem: int = 64) -> str:
         """Write a texture beside the model and return its name."""

@@ -1,0 +1,176 @@
+"""What every format shares: finding textures, writing whole files only, and saying what was lost."""
+
+import errno
+import os
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from engine3d import FormatError, FormatWarning, Mesh, Texture, TWorld, load, save
+from engine3d.atomic import replacing
+from engine3d_formats import Limits, Report
+from engine3d_formats.source import Source
+from engine3d_formats.target import Target
+
+
+def source_among(folder, *names, texture_dirs=(), **limits):
+    for name in ("model/a.3ds", *names):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (4, 4)).save(folder / name, "PNG")
+    return Source(folder / "model/a.3ds", Report(folder / "a.3ds"), Limits(**limits), texture_dirs)
+
+
+def target_at(path, pending):
+    target = Target(path, Report(path), 0, pending)
+    target.scratch.write_text("model")
+    return target
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("written", "on_disk"),
+    [
+        ("WOOD.PNG", ["wood.png"]),
+        ("wood.png", ["wood.png", "WOOD.PNG", "maps/wood.png"]),
+        ("wood.png", ["maps/old/Wood.png"]),
+        (r"C:\Users\me\wood.png", ["wood.png"]),
+        (r"OAK\WOOD.PNG", ["oak/wood.png", "wood.png", "ash/wood.png"]),
+        ("BRICKWAL.JPE", ["brickwall red.jpeg", "brickwall.png"]),
+        ("tr\u00e4 m\u00f6rk.png", ["tra\u0308 mo\u0308rk.png"]),
+    ],
+)
+def test_a_texture_is_found_as_people_really_name_them(tmp_path, written, on_disk):
+    source = source_among(tmp_path, *(f"model/{name}" for name in on_disk))
+
+    assert source.find(written).samefile(tmp_path / "model" / on_disk[0])
+
+
+@pytest.mark.parametrize("name", ["BRICKWAL.PNG", "BRICK.PNG", "", "..", "a\0.png", "\ud800.png", "x" * 5000, "maps"])
+def test_an_ambiguous_or_impossible_name_finds_nothing(tmp_path, name):
+    assert source_among(tmp_path, "model/maps/brickwall1.png", "model/maps/brickwall2.png").find(name) is None
+
+
+def test_nothing_outside_the_models_folder_is_read_unless_the_user_names_it(tmp_path):
+    source, outside = source_among(tmp_path, "other/wood.png"), tmp_path / "other/wood.png"
+    (tmp_path / "model/link.png").symlink_to(outside)
+    (tmp_path / "model/maps").symlink_to(outside.parent)
+    names = ["../other/wood.png", r"..\other\wood.png", str(outside), "link.png", "maps/wood.png", "wood.png"]
+
+    assert [source.find(name) for name in names] == [None] * len(names)
+    assert all(source_among(tmp_path, texture_dirs=[outside.parent]).find(name).samefile(outside) for name in names)
+
+
+def test_textures_are_read_once_and_missing_or_broken_ones_are_named(tmp_path):
+    source = source_among(tmp_path, "model/wood.png")
+    (tmp_path / "model/bad.png").write_text("no image")
+
+    assert source.texture("wood.png").size == (4, 4)
+    assert source.texture("wood.png") is source.texture("wood.png")
+    assert [source.texture(name) for name in ("gone.png", "bad.png", "gone.png")] == [None] * 3
+    assert source.report.lines() == [
+        "a.3ds: texture 'gone.png' was not found",
+        "a.3ds: texture 'bad.png' was left out: it is not an image in a known format",
+    ]
+
+
+def test_the_texture_limit_counts_all_images_together_and_each_once(tmp_path):
+    source = source_among(tmp_path, "model/1.png", "model/2.png", texture_pixels=31)
+
+    assert source.texture("1.png").wrap == "repeat"
+    assert source.texture("1.PNG", "clamp").wrap == "clamp"
+    with pytest.raises(FormatError, match="texture_pixels would be 32, above the limit of 31"):
+        source.texture("2.png")
+
+
+def test_reports_add_up_and_cannot_steer_a_terminal(tmp_path):
+    report = Report(tmp_path / "a.dxf")
+    for what, count in (("TEXT", 2), ("HATCH", 1), ("TEXT", 1), ("LEADER", 0)):
+        report.count("skipped", what, count)
+    report.note("layer é\x1b[2J\n")
+
+    assert report.lines() == ["a.dxf: skipped: TEXT (3), HATCH (1)", r"a.dxf: layer é\x1b[2J\n"]
+    assert str(source_among(tmp_path).error("bad\x1b", "byte 7")).endswith(r"a.3ds: byte 7: bad\x1b")
+
+
+def test_remarks_are_a_warning_at_the_callers_line_unless_a_report_takes_them(tmp_path, recwarn):
+    (world := TWorld()).add(Mesh([(0.1, 0, 0)]))
+    save(world, file := tmp_path / "a b.3DT", fixed="23.9", report=(report := Report(file)))
+    assert (len(report.lines()), len(recwarn)) == (1, 0)
+
+    save(world, file, fixed="23.9")
+    assert [(found.category, found.filename) for found in recwarn] == [(FormatWarning, __file__)]
+    assert len(load(str(file)).objects) == 1
+
+
+def test_wrong_calls_are_explained(tmp_path):
+    (tmp_path / "a.max").touch()
+    for work in (lambda: load(tmp_path / "a.max"), lambda: save(TWorld(), tmp_path / "a.max")):
+        with pytest.raises(FormatError, match=r"unknown format '\.max'; known are .*3dt"):
+            work()
+    with pytest.raises(FileNotFoundError, match=r"a\.3dt"):
+        load(tmp_path / "a.3dt")
+    with pytest.raises(FileNotFoundError, match="No such folder"):
+        save(TWorld(), tmp_path / "missing/a.3dt")
+    with pytest.raises(TypeError, match="3DT has no option 'binary'; it has fixed"):
+        save(TWorld(), tmp_path / "a.3dt", binary=True)
+    with pytest.raises(TypeError, match="world must be a TWorld"):
+        save("a.3dt", tmp_path / "a.3dt")
+    assert contents(tmp_path) == {"a.max": b""}
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
+def test_a_failed_write_leaves_the_folder_as_it_was(tmp_path, failure):
+    (tmp_path / "a.obj").write_text("old")
+
+    with pytest.raises(type(failure)), ExitStack() as pending:
+        target_at(tmp_path / "a.obj", pending).texture(Texture(np.eye(2)))
+        raise failure
+
+    assert contents(tmp_path) == {"a.obj": b"old"}
+
+
+def test_replacing_keeps_permissions_and_links_and_touches_only_plain_files(tmp_path):
+    (real := tmp_path / "real").touch(0o600)
+    (link := tmp_path / "link").symlink_to(real)
+    os.mkfifo(pipe := tmp_path / "pipe")
+
+    with replacing(link) as scratch:
+        scratch.write_text("new")
+
+    assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (True, "new", 0o600)
+    with pytest.raises(FileExistsError), replacing(pipe):
+        pass
+
+
+def test_an_error_names_the_users_file_not_the_scratch_file(tmp_path):
+    with pytest.raises(PermissionError, match=r"a\.png"), replacing(tmp_path / "a.png") as scratch:
+        raise OSError(errno.EACCES, "Permission denied", str(scratch))
+
+
+def test_companions_never_overwrite_and_are_never_written_twice(tmp_path):
+    (tmp_path / "WOOD.png").write_bytes(b"theirs")
+    wishes = [("wood", b"a"), ("wood", b"b"), ("wood", b"a"), ("wood", b"theirs"), ("../x y\n", b"c"), ("a" * 20, b"d")]
+
+    with ExitStack() as pending:
+        target = target_at(tmp_path / "a.3ds", pending)
+        names = [target.companion(stem, ".png", data, longest_stem=8) for stem, data in wishes]
+
+    assert names == ["wood1.png", "wood2.png", "wood1.png", "WOOD.png", "x_y.png", "aaaaaaaa.png"]
+    assert contents(tmp_path) == {"a.3ds": b"model"} | {name: wish[1] for name, wish in zip(names, wishes, strict=True)}
+
+
+def test_models_written_to_one_folder_at_the_same_time_keep_their_own_textures(tmp_path):
+    with ExitStack() as pending:
+        names = [
+            target_at(tmp_path / f"{model}.obj", pending).companion("skin", ".png", data)
+            for model, data in enumerate((b"red", b"blue", b"red"))
+        ]
+
+    assert names == ["skin.png", "skin1.png", "skin.png"]
+    assert [contents(tmp_path)[name] for name in names] == [b"red", b"blue", b"red"]
+    assert len(contents(tmp_path)) == 5
