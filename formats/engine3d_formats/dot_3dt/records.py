@@ -1,0 +1,206 @@
+"""The layout of every record. A field here has the name of the attribute, and of the argument, that it stands for.
+
+Released layouts never change. They grow at their ends only: see "How the format grows" in docs/3dt.md.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from construct import Int32ul, Struct, Switch, this
+
+from engine3d import checks
+from engine3d.animation.path import TPath
+from engine3d.animation.track import Track
+from engine3d.fixed import Q16_16, Q23_9
+from engine3d.scene.background import Gradient
+from engine3d.scene.effect import Effect
+from engine3d.scene.lights import DirectionalLight, PointLight, SpotLight
+from engine3d.scene.material import Material
+from engine3d.scene.mesh import Mesh
+from engine3d.scene.objects import Attribute, T3DObject
+from engine3d.scene.texture import Texture
+from engine3d.scene.world import TWorld
+from engine3d.views.camera import TCamera
+from engine3d_formats.dot_3dt.values import (
+    Blob,
+    Bool,
+    Maybe,
+    Real,
+    Table,
+    Text,
+    Vec2,
+    Vec3,
+    Vec4,
+    by_name,
+    converted,
+    listed,
+    reference,
+)
+
+FIXED_POINT = {fixed.name: fixed for fixed in (Q16_16, Q23_9)}
+_LIGHTS = (b"DLIT", b"PLIT", b"SLIT")
+NODES = (b"OBJT", b"CAMR", *_LIGHTS)
+
+_POINTS = {"f32": Table("<f4", 3), "f64": Table("<f8", 3)} | {
+    name: converted(Table("<i4", 3), fixed.to_float, fixed.from_float) for name, fixed in FIXED_POINT.items()
+}
+
+_IMAGE = Struct("data" / Blob)
+_TEXTURE = Struct("name" / Text, "source" / reference(b"IMAG"), "filter" / Text, "wrap" / Text)
+_MATERIAL = Struct(
+    "name" / Text,
+    "color" / Vec3,
+    "specular" / Real,
+    "specular_color" / Vec3,
+    "shininess" / Real,
+    "emissive" / Vec3,
+    "opacity" / Real,
+    "two_sided" / Bool,
+    "texture" / Maybe(reference(b"TEXR")),
+    "environment" / Maybe(reference(b"TEXR")),
+    "reflectivity" / Real,
+    "line_width" / Real,
+    "mode" / Maybe(Text),
+    "params" / by_name(listed(Real)),
+    "missing_texture" / Text,
+)
+_MESH = Struct(
+    "name" / Text,
+    "crease_angle" / Real,
+    "point_format" / converted(Text, partial(checks.named, "point_format", checks.one_of(*_POINTS)), str),
+    "points" / Switch(this.point_format, _POINTS),
+    "faces" / Table("<i4", 3),
+    "segments" / Table("<i4", 2),
+    "normals" / Maybe(Table("<f4", 3)),
+    "uvs" / Maybe(Table("<f4", 2)),
+    "colors" / Maybe(Table("<f4", 3)),
+    "face_materials" / Maybe(Table("<i4")),
+    "segment_materials" / Maybe(Table("<i4")),
+)
+_TRACK = Struct(
+    "loop" / Text,
+    "frames" / Table("<f8"),
+    "width" / Int32ul,
+    "values" / Table("<f8"),
+    "shapes" / Table("<f8", 5),
+    "interpolations" / Table("u1"),
+    "turns" / Table("<f8", 3),
+)
+_PATH = Struct("tracks" / by_name(reference(b"TRAK")))
+_NODE = Struct(
+    "name" / Text,
+    "parent" / Maybe(reference(*NODES)),
+    "path" / Maybe(reference(b"PATH")),
+    "path_offset" / Real,
+)
+_OBJECT = _NODE + Struct(
+    "id" / Maybe(Int32ul),
+    "mesh" / Maybe(reference(b"MESH")),
+    "materials" / listed(reference(b"MATL")),
+    "mode" / Maybe(Text),
+    "attributes" / converted(Int32ul, Attribute, lambda attributes: attributes.value),
+    "position" / Vec3,
+    "rotation" / Vec4,
+    "scale" / Vec3,
+    "pivot" / Vec3,
+)
+_AIM = Struct("target" / Vec3, "target_parent" / Maybe(reference(*NODES)))
+_LIGHT = _NODE + Struct("color" / Vec3, "intensity" / Real, "visible" / Bool)
+_DIRECTIONAL_LIGHT = _LIGHT + Struct("direction" / Vec3)
+_POINT_LIGHT = _LIGHT + Struct("position" / Vec3, "fade" / Maybe(Vec2))
+_SPOT_LIGHT = _POINT_LIGHT + _AIM + Struct("hotspot" / Real, "falloff" / Real)
+_CAMERA = Struct(
+    *_NODE.subcons,
+    "position" / Vec3,
+    *_AIM.subcons,
+    "roll" / Real,
+    "fov" / Real,
+    "ortho_height" / Maybe(Real),
+    "size" / Int32ul[2],
+    "near" / Maybe(Real),
+    "far" / Maybe(Real),
+    "visibility" / Text,
+    "shift" / Vec2,
+    "pixel_aspect" / Real,
+)
+_COLOR = Struct("color" / Vec3)
+_GRADIENT = Struct("top" / Vec3, "middle" / Vec3, "bottom" / Vec3, "midpoint" / Real)
+_EFFECT = Struct(
+    "shape" / Text,
+    "radius" / Real,
+    "height" / Real,
+    "ring_radius" / Real,
+    "ripple" / Real,
+    "ripple_length" / Real,
+    "blend_shape" / Maybe(Text),
+    "blend" / Real,
+    "texture" / Maybe(reference(b"TEXR")),
+    "fog" / Maybe(Real),
+    "fog_color" / Vec3,
+    "grid" / Bool,
+    "position" / Vec3,
+    "rotation" / Vec4,
+    "scale" / Real,
+)
+_WORLD = Struct(
+    "name" / Text,
+    "ambient" / Vec3,
+    "background" / Maybe(reference(b"COLR", b"GRAD", b"TEXR")),
+    "backdrop" / Maybe(reference(b"EFCT")),
+    "default_lights" / Bool,
+    "fps" / Real,
+    "frames" / Maybe(Vec2),
+    "unit" / Maybe(Real),
+    "objects" / listed(reference(b"OBJT")),
+    "lights" / listed(reference(*_LIGHTS)),
+    "cameras" / by_name(reference(b"CAMR")),
+)
+
+
+class Kind(NamedTuple):
+    """A kind of record: what it stands for, its layout, and what makes one of its fields if its class does not."""
+
+    stands_for: type
+    layout: Any
+    make: Callable[..., object] | None = None
+
+
+def _mesh(point_format: str, **fields: Any) -> Mesh:
+    return Mesh(**fields)
+
+
+def _track(width: int, values: Any, **fields: Any) -> Track:
+    return Track(values=values.reshape(-1, width), **fields)
+
+
+def _world(objects: list[T3DObject], default_lights: bool, **fields: Any) -> TWorld:
+    world = TWorld(**fields)
+    world.default_lights = default_lights
+    for obj in objects:
+        stored = obj.id
+        world.add(obj)
+        if stored is not None:  # objects may share an id, as a label, though adding makes each its own
+            obj.id = stored
+    world.pose()  # refuses scales that multiply beyond all bounds
+    return world
+
+
+# A class comes before any that it extends.
+KINDS = {
+    b"IMAG": Kind(bytes, _IMAGE),
+    b"TEXR": Kind(Texture, _TEXTURE),
+    b"MATL": Kind(Material, _MATERIAL),
+    b"MESH": Kind(Mesh, _MESH, _mesh),
+    b"TRAK": Kind(Track, _TRACK, _track),
+    b"PATH": Kind(TPath, _PATH, TPath.from_tracks),
+    b"OBJT": Kind(T3DObject, _OBJECT),
+    b"DLIT": Kind(DirectionalLight, _DIRECTIONAL_LIGHT),
+    b"SLIT": Kind(SpotLight, _SPOT_LIGHT),
+    b"PLIT": Kind(PointLight, _POINT_LIGHT),
+    b"CAMR": Kind(TCamera, _CAMERA),
+    b"COLR": Kind(tuple, _COLOR, lambda color: color),
+    b"GRAD": Kind(Gradient, _GRADIENT),
+    b"EFCT": Kind(Effect, _EFFECT),
+    b"WRLD": Kind(TWorld, _WORLD, _world),
+}

@@ -1,0 +1,74 @@
+"""A world to records: each is written once, before the first that refers to it."""
+
+from typing import Any
+
+import numpy as np
+
+from engine3d import Mesh, T3DObject, Texture, TWorld, checks
+from engine3d.animation.track import Track
+from engine3d.scene.node import anchors_first
+from engine3d_formats.dot_3dt.chunks import ChunkWriter
+from engine3d_formats.dot_3dt.records import FIXED_POINT, KINDS, NODES
+from engine3d_formats.target import Target, image_file
+
+
+def write(world: TWorld, target: Target, *, fixed: str | None = None) -> None:
+    """Write `world`. With `fixed`, "16.16" or "23.9", points are stored in that fixed-point format."""
+    checks.named("fixed", checks.optional(checks.one_of(*FIXED_POINT)), fixed)
+    with target.scratch.open("wb") as file:
+        records = _Records(chunks := ChunkWriter(file), target, fixed)
+        # In this order no node waits for its parent to be written, so any depth will do.
+        for node in anchors_first([*world.objects, *world.lights, *world.cameras.values()]):
+            records.number(node, NODES)
+        records.number(world, (b"WRLD",))
+        chunks.end()
+
+
+class _Records:
+    def __init__(self, chunks: ChunkWriter, target: Target, fixed: str | None) -> None:
+        self._chunks, self._target, self._fixed = chunks, target, fixed
+        self._numbers: dict[object, int] = {}
+
+    def number(self, record: object, tags: tuple[bytes, ...]) -> int:
+        """Return a record's number, writing it if that has not been done."""
+        if record not in self._numbers:
+            tag = next((tag for tag, kind in KINDS.items() if isinstance(record, kind.stands_for)), None)
+            if tag is None or tag not in tags:
+                raise self._target.error(f"3DT cannot hold a {type(record).__name__} there")
+            layout, derived = KINDS[tag].layout, self._derived(record)
+            plain = {field.name: getattr(record, field.name) for field in layout.subcons if field.name not in derived}
+            self._chunks.add(tag, layout.build(plain | derived, records=self))
+            self._numbers[record] = len(self._numbers)
+        return self._numbers[record]
+
+    def _derived(self, record: object) -> dict[str, Any]:
+        """Return the fields that are not simply the record's attributes."""
+        match record:
+            case bytes():
+                return {"data": record}
+            case tuple():
+                return {"color": record}
+            case Texture():
+                return {"source": image_file(record)[0]}
+            case Track():
+                return {"width": record.values.shape[1], "values": record.values.ravel()}
+            case Mesh():
+                return {"point_format": self._point_format(record)}
+            case T3DObject():
+                try:
+                    record.slot_materials()
+                except ValueError as error:  # better now than when the file is read
+                    raise self._target.error(str(error)) from None
+        return {}
+
+    def _point_format(self, mesh: Mesh) -> str:
+        if self._fixed is None:
+            return "f32" if mesh.points.dtype == np.float32 else "f64"
+        fixed = FIXED_POINT[self._fixed]
+        try:
+            rounded = fixed.to_float(fixed.from_float(mesh.points))
+        except OverflowError as error:
+            raise self._target.error(f"mesh {mesh.name!r}: the coordinate {error}") from None
+        moved = int((rounded != mesh.points).any(axis=1).sum())
+        self._target.report.count(f"rounded to 1/{fixed.one}", "points", moved)
+        return fixed.name

@@ -1,0 +1,193 @@
+import inspect
+import io
+import struct
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from PIL import Image
+
+from engine3d import FormatError, FormatWarning, Material, Mesh, TCamera, Texture, TPath, TWorld, load, primitives, save
+from engine3d.animation.track import Track
+from engine3d.scene.background import Gradient
+from engine3d.scene.lights import Light
+from engine3d.scene.node import Node
+from engine3d.scene.object_list import TList
+from engine3d.scene.record import Field, Record
+from engine3d_formats import Limits
+from engine3d_formats.dot_3dt.checksum import crc32
+from engine3d_formats.dot_3dt.records import KINDS
+from support.every_feature import world_with_every_feature
+
+VERSION_1 = Path(__file__).parent / "data" / "version1.3dt"  # never made again: it stands for files in users' hands
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "model.3dt"
+
+
+def field_names(kind):
+    """Everything that makes a value of this class what it is, found without asking the 3DT code."""
+    if issubclass(kind, Record):
+        fields = [name for name, member in inspect.getmembers(kind) if isinstance(member, Field)]
+        return fields + ["objects"] * (kind is TWorld)
+    if kind is TPath:
+        return ["tracks"]
+    return [name for name in inspect.get_annotations(kind) if name != "encoded"]
+
+
+def described(value, seen):
+    """Plain data that is equal for equal worlds, and in which whatever is shared shows as a reference."""
+    if isinstance(value, Record | Mesh | Texture | TPath | Track | Gradient):
+        if id(value) in seen:
+            return f"shared {seen[id(value)]}"
+        seen[id(value)] = len(seen)
+        return type(value), {name: described(getattr(value, name), seen) for name in field_names(type(value))}
+    if isinstance(value, Mapping):
+        return [(key, described(item, seen)) for key, item in value.items()]
+    if isinstance(value, list | tuple | TList):
+        return [described(item, seen) for item in value]
+    return (value.dtype, value.tolist()) if isinstance(value, np.ndarray) else value
+
+
+def assert_same(world, other):
+    assert described(world, {}) == described(other, {})
+
+
+def round_trip(world, file, **options):
+    save(world, file, **options)
+    return load(file)
+
+
+def world_of(mesh, **fields):
+    world = TWorld()
+    world.add(mesh, **fields)
+    return world
+
+
+def test_everything_comes_back_with_its_sharing(file):
+    assert_same(round_trip(world_with_every_feature(), file), world_with_every_feature())
+
+
+def test_the_stored_version_1_file_still_reads_in_full():
+    assert_same(load(VERSION_1), world_with_every_feature())
+
+
+def subclasses(kind):
+    return [found for child in kind.__subclasses__() for found in (child, *subclasses(child))]
+
+
+def test_every_field_of_every_scene_class_has_a_place_in_the_format():
+    records = [
+        kind for kind in subclasses(Record) if kind.__module__.startswith(("engine3d.scene", TCamera.__module__))
+    ]
+    kept = {kind.stands_for: {field.name for field in kind.layout.subcons} for kind in KINDS.values()}
+    kept[Texture] |= {"pixels"}  # as the image file that is its source
+
+    for kind in {*records, Mesh, Texture, Track, Gradient} - {Node, Light}:
+        assert set(field_names(kind)) <= kept[kind], kind
+
+
+def test_the_same_world_gives_the_same_bytes(file, tmp_path):
+    save(round_trip(world_with_every_feature(), file), again := tmp_path / "again.3dt")
+    save(world_with_every_feature(), anew := tmp_path / "anew.3dt")
+
+    assert file.read_bytes() == again.read_bytes() == anew.read_bytes()
+
+
+@pytest.mark.parametrize("frame", [0, 6.5])
+def test_a_loaded_world_draws_the_same_pixels(file, frame):
+    world, camera = world_with_every_feature(), TCamera((1, -8, 2), size=(64, 48))
+    before, after = camera.render(world, frame), camera.render(round_trip(world, file), frame)
+
+    assert (before.ids >= 0).any()
+    assert_array_equal(before.color, after.color)
+    assert_array_equal(before.ids, after.ids)
+
+
+@pytest.mark.parametrize("background", ["teal", "transparent", np.eye(3)], ids=["colour", "none", "image"])
+def test_an_empty_world_keeps_its_background_and_default_lights(file, background):
+    assert_same(round_trip(TWorld(background=background), file), TWorld(background=background))
+
+
+def test_shared_meshes_and_images_are_stored_once(file):
+    noise = np.random.default_rng(0).integers(0, 256, (64, 64, 3))
+    world = world_of(primitives.sphere(), material=Material(texture=noise))
+    save(world, file)
+    single = file.stat().st_size
+    for _ in range(10):
+        world.duplicate_obj("object0", material=Material(texture=Texture(noise, wrap="clamp")))
+    save(world, file)
+
+    assert file.stat().st_size - single < 10 * 500
+
+
+@pytest.mark.parametrize(("kind", "as_it_was"), [("JPEG", True), ("PNG", True), ("TGA", False)])
+def test_images_lose_nothing(file, kind, as_it_was):
+    Image.fromarray(np.arange(48, dtype=np.uint8).reshape(4, 4, 3)).save(image := io.BytesIO(), kind)
+    world = TWorld(background=image.getvalue())
+
+    assert_same(round_trip(world, file), world)
+    assert (image.getvalue() in file.read_bytes()) == as_it_was
+
+
+def test_a_name_from_an_undecodable_file_name_survives(file):
+    assert round_trip(TWorld(name="caf\udce9\0"), file).name == "caf\udce9\0"
+
+
+def test_loaded_meshes_cannot_be_changed():
+    points = load(VERSION_1).objects["first"].mesh.points
+
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        points.flags.writeable = True
+
+
+def test_a_deep_chain_is_written_and_read_without_recursion(file):
+    world = world_of(None)
+    for _ in range(1500):
+        world.add(parent=world.objects[-1], position=(1, 0, 0))
+    save(world, file)
+
+    assert load(file, limits=Limits(nesting=1500)).objects[-1].world_matrix()[0, 3] == 1500
+    with pytest.raises(FormatError, match="nesting"):
+        load(file)
+
+
+@pytest.mark.parametrize("limit", ["objects", "primitives", "texture_pixels", "file_bytes"])
+def test_limits_hold(limit):
+    with pytest.raises(FormatError, match=limit):
+        load(VERSION_1, limits=Limits(**{limit: 5}))
+
+
+@pytest.mark.parametrize(("fixed", "steps", "reach"), [("16.16", 65536, 32768), ("23.9", 512, 4194304)])
+def test_fixed_point_rounds_to_its_step_and_refuses_what_does_not_fit(file, fixed, steps, reach):
+    with pytest.warns(FormatWarning, match=rf"rounded to 1/{steps}: points \(1\)"):
+        world = round_trip(world_of(Mesh([(0.1, 0, 0), (-reach, 1.5, 0)])), file, fixed=fixed)
+
+    assert world.objects[0].mesh.points.tolist() == [[round(0.1 * steps) / steps, 0, 0], [-reach, 1.5, 0]]
+    assert struct.pack("<3i", -(2**31), steps * 3 // 2, 0) in (good := file.read_bytes())
+    with pytest.raises(FormatError, match=f"mesh 'far'.*{reach} does not fit {fixed}"):
+        save(world_of(Mesh([(reach, 0, 0)], name="far")), file, fixed=fixed)
+    assert file.read_bytes() == good
+
+
+def test_what_could_not_be_read_back_is_not_written(file):
+    world = world_of(Mesh(np.eye(3), [(0, 1, 2)], face_materials=[2]))
+    world.objects[0].materials = [Material(), Material()]
+
+    with pytest.raises(FormatError, match="2 materials"):
+        save(world, file)
+    with pytest.raises(ValueError, match="fixed must be"):
+        save(TWorld(), file, fixed="8.24")
+    assert not file.exists()
+
+
+@pytest.mark.parametrize("size", [0, 5, 566_399, 566_400, 566_403, 3_000_001])
+def test_the_fast_checksum_is_the_standard_one(size):
+    data = np.random.default_rng(size).bytes(size)
+
+    assert crc32(data, 0xDEADBEEF) == zlib.crc32(data, 0xDEADBEEF)

@@ -1,0 +1,127 @@
+"""Damaged and newer files, taken apart and put together by docs/3dt.md alone. FUZZ_CASES sets the fuzzing's length."""
+
+import os
+import struct
+import zlib
+from pathlib import Path
+
+import pytest
+
+from engine3d import FormatError, FormatWarning, load, save
+from engine3d_formats import Report
+from support.fuzzing import fuzz, mutate
+
+GOOD = (Path(__file__).parent / "data" / "version1.3dt").read_bytes()
+CASES = int(os.environ.get("FUZZ_CASES", "500"))
+
+
+def split(data):
+    chunks, at = [], 16
+    while at < len(data):
+        _, tag, length = struct.unpack_from("<I4sQ", data, at)
+        chunks.append((tag, data[at + 16 : at + 16 + length]))
+        at += 16 + length + -length % 8
+    return chunks[:-1]
+
+
+def packed(tag, payload):
+    covered = struct.pack("<4sQ", tag, len(payload)) + payload + bytes(-len(payload) % 8)
+    return struct.pack("<I", zlib.crc32(covered)) + covered
+
+
+def joined(chunks):
+    parts = [packed(*chunk) for chunk in chunks]
+    chain = zlib.crc32(b"".join(part[:16] for part in parts))
+    return b"\x893DT\r\n\x1a\n" + struct.pack("<II", 1, 0) + b"".join(parts) + packed(b"END ", struct.pack("<I", chain))
+
+
+def changed(tag, change):
+    return joined([(found, change(payload) if found == tag else payload) for found, payload in split(GOOD)])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(data):
+        (tmp_path / "model.3dt").write_bytes(data)
+        return load(tmp_path / "model.3dt")
+
+    return read
+
+
+def test_the_container_is_as_documented():
+    assert joined(split(GOOD)) == GOOD
+
+
+def test_a_file_cut_at_or_near_any_chunk_is_refused(read):
+    end = 16
+    for chunk in [*split(GOOD), (b"END ", b"1234")]:
+        for cut in (end - 1, end, end + 9, end + 17):
+            with pytest.raises(FormatError, match="cut short"):
+                read(GOOD[:cut])
+        end += len(packed(*chunk))
+
+
+@pytest.mark.parametrize(
+    ("data", "complaint"),
+    [
+        (b"", "byte 0: not a 3DT file"),
+        (GOOD.replace(b"\r\n", b"\n"), "byte 0: not a 3DT file"),
+        (GOOD[:8] + b"\2" + GOOD[9:], "3DT version 2 needs a newer engine3d"),
+        (GOOD + bytes(8), "data after the END"),
+        (GOOD.replace(b"sail", b"Sail"), r"MESH chunk at byte \d+: the checksum is wrong"),
+        (GOOD.replace(b"GRAD", b"gRAD"), "the checksum is wrong"),
+        (GOOD.replace(packed(*split(GOOD)[-1]), b""), "chunks are missing"),
+        (joined(split(GOOD)[:-1]), "no WRLD"),
+        (joined([*split(GOOD), split(GOOD)[-1]]), "WRLD must be the last"),
+        (joined([(b"BONE", b""), *split(GOOD)]), "BONE chunk at byte 16: .* needs a newer engine3d"),
+        (changed(b"MESH", lambda data: data[:60]), "ends inside its field 'points'"),
+        (changed(b"MESH", lambda data: data.replace(b"f64", b"f16")), "point_format must be"),
+        (changed(b"MESH", lambda data: data.replace(struct.pack("<2i", 2, 3), b"\4\0\0\0" * 2)), "out of range"),
+        (changed(b"IMAG", lambda data: data[:-40] + bytes(40)), "image"),
+        (changed(b"OBJT", lambda data: data.replace(b"group\0", b"group\1\x7f\0\0\0")), "record 127, which is not"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_the_place_and_the_cause(read, data, complaint):
+    with pytest.raises(FormatError, match=f"model.3dt: .*{complaint}"):
+        read(data)
+
+
+def test_unknown_optional_chunks_are_skipped_and_counted(read):
+    chunks = [part for chunk in split(GOOD) for part in (chunk, (b"note", b"hello"))]
+
+    with pytest.warns(FormatWarning, match=rf"skipped: note chunk \({len(split(GOOD))}\)"):
+        assert read(joined(chunks)).objects["first"].mesh.name == "sail"
+
+
+def test_fields_added_at_the_end_of_a_record_are_skipped_and_counted(read):
+    with pytest.warns(FormatWarning, match=r"skipped: newer fields of a CAMR chunk \(3\)"):
+        assert read(changed(b"CAMR", lambda data: data + b"more")).cameras["main"].fov == 40
+
+
+def test_no_damage_gets_past_the_checksums(tmp_path):
+    def undamaged(_):
+        assert (tmp_path / "model.3dt").read_bytes() == GOOD
+
+    assert fuzz(tmp_path / "model.3dt", [GOOD], CASES // 4, check=undamaged)["refused"] > CASES // 5
+
+
+def behind_the_checksums(data, rng):
+    chunks = split(data)
+    row, other = rng.randrange(len(chunks)), rng.choice(chunks)
+    tag, payload = chunks[row]
+    if rng.random() < 0.1:
+        chunks[row : row + 1] = rng.choice([[], [other], [other, chunks[row]], [(other[0], payload)]])
+    else:
+        chunks[row] = tag, mutate(payload, rng, keep_length=rng.random() < 0.8)
+    return joined(chunks)
+
+
+def test_damage_with_right_checksums_ends_in_a_sound_world_or_a_format_error(tmp_path):
+    path = tmp_path / "model.3dt"
+    path.write_bytes(GOOD)
+    save(load(path), path, fixed="23.9", report=Report(path))
+
+    outcomes = fuzz(path, [GOOD, path.read_bytes()], CASES, damage=behind_the_checksums)
+
+    assert min(outcomes["read"], outcomes["refused"]) > CASES // 20
