@@ -1,4 +1,7 @@
-"""Where 3D Studio measures things differently from the engine. Each rule is here in both directions."""
+"""Where 3D Studio names and measures things differently from the engine."""
+
+import re
+import unicodedata
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +13,12 @@ LENS_TIMES_FOV = 2400.0
 METRES_PER_INCH = 0.0254
 FPS = 30.0
 _ASPECT = 4 / 3
+
+
+def ascii_name(name: str) -> str:
+    """Return a name in the only letters that all readers agree on."""
+    letters = (letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
+    return re.sub(r"[^ -~]|^\s*\$", "_", "".join(letters))  # the keyframer's own names start with $
 
 
 def vertical_fov(horizontal: ArrayLike) -> Floats:

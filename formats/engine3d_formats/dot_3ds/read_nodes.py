@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -22,12 +22,7 @@ _NODES = tuple(kind for kind in Id if Id.AMBIENT_NODE <= kind <= Id.SPOT_NODE)
 _CEILINGS = {"color": 1, "hotspot": 180, "falloff": 180}
 
 
-class _Named(Protocol):
-    @property
-    def name(self) -> str: ...
-
-
-T = TypeVar("T", bound=_Named)
+T = TypeVar("T", bound=StoredMesh | Node)
 
 
 class _Roster(Generic[T]):

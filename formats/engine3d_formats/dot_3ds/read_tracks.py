@@ -21,7 +21,7 @@ def read_track(node: Chunk, channel: str) -> Track | Floats | None:
     loop = "cycle" if mode == LOOP_SMOOTHLY else "repeat" if mode else "hold"
     if channel == "visible":
         return _toggles(frames, loop)
-    turns = np.zeros((len(frames), 3))
+    turns: Floats = np.zeros((len(frames), 3))
     if channel == "rotation":
         values, turns = _rotations(values[:, :1], values[:, 1:])
     if not np.isfinite(values).all():

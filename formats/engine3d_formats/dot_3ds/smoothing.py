@@ -3,9 +3,10 @@
 import itertools
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Floats, Ints, unit
+from engine3d.scene.topology import connect, first_alike, weld
+from engine3d_formats.pieces import used_points
 
 _MOST_MASKS_AT_A_POINT = 1024  # they are compared in pairs
 _FLAT = 1 - 1e-6  # the cosine between a face's normal and its corners'
@@ -46,10 +47,11 @@ def normals_from_masks(points: Floats, faces: Ints, masks: Ints) -> tuple[Ints, 
         one, other = pairs[:, (group_masks[pairs[0]] & group_masks[pairs[1]]) > 0]
         sums[one] += own[other]
         sums[other] += own[one]
-    # Back-to-back faces in one group cancel out; any one of them is then the better answer.
-    if len(lost := np.flatnonzero((np.einsum("ij,ij->i", sums, sums) < 1e-12)[group_of_corner.ravel()])):
-        sums[group_of_corner.ravel()[lost]] = cross[lost // 3]
-    return source, group_of_corner.reshape(-1, 3), unit(sums)
+    # Back-to-back faces in one group cancel out, so there each corner gets a point with its own face's normal.
+    corners = group_of_corner.ravel()
+    lost = np.flatnonzero((np.einsum("ij,ij->i", sums, sums) < 1e-12)[corners])
+    corners[lost] = len(source) + np.arange(len(lost))
+    return np.append(source, faces.flat[lost]), corners.reshape(-1, 3), unit(np.vstack([sums, cross[lost // 3]]))
 
 
 def masks_from_normals(points: Floats, faces: Ints, normals: Floats, uvs: Floats | None) -> tuple[Ints, Ints, Ints]:
@@ -57,9 +59,9 @@ def masks_from_normals(points: Floats, faces: Ints, normals: Floats, uvs: Floats
 
     Points that were split only for their normals are joined again, wherever masks can tell their faces apart.
     """
-    place = _row_numbers(points)
-    shaded = _row_numbers(np.column_stack([place, np.rint(normals * 1e4)]))
-    patch = _patches(shaded[faces], len(points))[shaded]
+    place = weld(points)
+    shaded = first_alike(place, *np.rint(unit(normals).T * 1e4).astype(np.int64))
+    patch = connect(len(points), shaded[faces[:, :2]].ravel(), shaded[faces[:, 1:]].ravel())[shaded] // 2
 
     sides = _sides(points, faces)
     flat = unit(np.cross(sides[0], sides[1]))
@@ -69,39 +71,15 @@ def masks_from_normals(points: Floats, faces: Ints, normals: Floats, uvs: Floats
     masks[curved] = _bits_apart(patch[curved], place[curved])
 
     # Where a patch meets itself along a crease, one mask covers both sides, so each side keeps its own point.
-    texel = place if uvs is None else _row_numbers(np.column_stack([place, uvs]))
-    meeting = _row_numbers(np.column_stack([texel, masks]))
-    side = _row_numbers(np.column_stack([meeting, shaded * curved]))
-    first_side = np.full(len(points), len(points))
-    np.minimum.at(first_side, meeting, side)
-    _, source, joined = np.unique(
-        texel * len(points) + side - first_side[meeting], return_index=True, return_inverse=True
-    )
-    return source, joined[faces], masks[faces[:, 0]]
+    texel = place if uvs is None else first_alike(place, *(uvs.T + 0.0).view(np.int32))
+    first_side = shaded[first_alike(texel, masks)]
+    source, joined = used_points(first_alike(texel, np.where(curved & (shaded != first_side), shaded, -1))[faces])
+    return source, joined, masks[faces[:, 0]]
 
 
 def _sides(points: Floats, faces: Ints) -> list[Floats]:
     corners = [points.take(faces[:, k], axis=0).astype(np.float64, copy=False) for k in range(3)]
     return [corners[(k + 1) % 3] - corners[k] for k in range(3)]
-
-
-def _row_numbers(table: NDArray[np.number]) -> Ints:
-    """Number the rows in sorted order, giving equal rows the same number."""
-    order = np.lexsort(table.T[::-1])
-    ordered = table[order]
-    numbers = np.zeros(len(table), np.int64)
-    numbers[order[1:]] = np.cumsum((ordered[1:] != ordered[:-1]).any(axis=1))
-    return numbers
-
-
-def _patches(faces: Ints, count: int) -> Ints:
-    """Label each of `count` points with the lowest point that faces connect it to."""
-    labels = np.arange(count)
-    while len(faces := labels[faces][np.ptp(labels[faces], axis=1) > 0]):
-        np.minimum.at(labels, faces.ravel(), np.repeat(faces.min(axis=1), 3))
-        while not np.array_equal(above := labels[labels], labels):
-            labels = above
-    return labels
 
 
 def _bits_apart(patches: Ints, places: Ints) -> Ints:

@@ -1,20 +1,20 @@
 """Materials, and the image files that go beside the model."""
 
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
 import numpy as np
 
 from engine3d import Material, Texture
 from engine3d.maths.arrays import Vec3, Vector
 from engine3d_formats.dot_3ds.chunks import flag, pack
-from engine3d_formats.dot_3ds.conventions import shininess_of
+from engine3d_formats.dot_3ds.conventions import ascii_name, shininess_of
 from engine3d_formats.dot_3ds.layout import Id, MapFlag, Shading
-from engine3d_formats.dot_3ds.names import Names
+from engine3d_formats.names import Names
 from engine3d_formats.target import Target
 
 _WHITE = (1.0, 1.0, 1.0)
 _UNLIT = ("textmap", "textmap_3d")
-_SHADINGS = {
+_SHADINGS: dict[str | None, Shading] = {
     "wire": Shading.WIRE,
     "flat": Shading.FLAT,
     **dict.fromkeys(("gouraud", "gouraud_mapping", "gouraud_mapping_3d"), Shading.GOURAUD),
@@ -28,19 +28,17 @@ class MaterialWriter:
     """Gathers the materials that faces ask for, each once, in `chunks`."""
 
     def __init__(self, target: Target) -> None:
-        self.chunks: list[bytes] = []
-        self._target, self._names = target, Names(16, target.report)
+        self.chunks: dict[str, bytes] = {}
+        self._target, self.names = target, Names(ascii_name, 16)
         self._by_material: dict[tuple[Material, str | None], str] = {}
-        self._by_content: dict[tuple[str, bytes], str] = {}
         self._files: dict[tuple[Texture, Vec3], str] = {}
 
     def name_of(self, material: Material, mode: str | None) -> str:
         """Return the name in the file of a material as worn by an object that has `mode`."""
         if (worn := (material, mode or material.mode)) not in self._by_material:
-            if (content := (material.name, self._properties(*worn))) not in self._by_content:
-                self._by_content[content] = name = self._names.take(material.name, "material")
-                self.chunks.append(pack(Id.MATERIAL, None, pack(Id.MATERIAL_NAME, name), content[1]))
-            self._by_material[worn] = self._by_content[content]
+            properties = self._properties(*worn)
+            name = self._by_material[worn] = self.names.give((material.name, properties), material.name)
+            self.chunks[name] = pack(Id.MATERIAL, None, pack(Id.MATERIAL_NAME, name), properties)
         return self._by_material[worn]
 
     def file_of(self, texture: Texture, tint: Vec3 = _WHITE) -> str:
@@ -84,11 +82,9 @@ class MaterialWriter:
             maps.append(_map(Id.DIFFUSE_MAP, name, flags))
             if texture.has_alpha:
                 maps.append(_map(Id.OPACITY_MAP, name, flags | MapFlag.USE_ALPHA))
-            self._target.report.lost("texture filters", texture.filter != "trilinear")
         elif material.missing_texture:
-            missing = Path(PureWindowsPath(material.missing_texture).name)
-            stem = Names(8, self._target.report).take(missing.stem, "texture")
-            maps.append(_map(Id.DIFFUSE_MAP, stem + Names(4, self._target.report).take(missing.suffix), 0))
+            missing = PureWindowsPath(ascii_name(material.missing_texture))
+            maps.append(_map(Id.DIFFUSE_MAP, missing.stem[:8] + missing.suffix[:4], 0))
         if material.environment:
             maps.append(_map(Id.REFLECTION_MAP, self.file_of(material.environment), 0, material.reflectivity))
         return maps

@@ -10,6 +10,7 @@ from engine3d.maths.transforms import transform_points
 from engine3d_formats.dot_3ds.chunks import pack
 from engine3d_formats.dot_3ds.layout import MOST, Id
 from engine3d_formats.dot_3ds.smoothing import masks_from_normals
+from engine3d_formats.pieces import rows_by_value, used_points
 
 _EDGE_BITS = np.array([4, 2, 1])  # AB, BC, CA
 
@@ -27,12 +28,10 @@ def mesh_chunks(mesh: Mesh, materials: Sequence[str], origin: Floats, world_from
     slots = np.zeros(len(faces), np.intp) if mesh.face_materials is None else slot_of[mesh.face_materials]
     chunks = []
     for rows in _pieces(faces, np.argsort(slots, kind="stable")):
-        used, corners = np.unique(faces[rows], return_inverse=True)
-        corners = corners.reshape(-1, 3)
-        present, starts = np.unique(slots[rows], return_index=True)
+        used, corners = used_points(faces[rows])
         groups = [
             pack(Id.MATERIAL_GROUP, {"name": str(names[slot]), "faces": run})
-            for slot, run in zip(present, np.split(np.arange(len(rows)), starts[1:]), strict=True)
+            for slot, run in rows_by_value(slots[rows])
         ]
         smoothing = pack(Id.SMOOTHING, masks[rows].astype("<u4").tobytes())
         parts = [

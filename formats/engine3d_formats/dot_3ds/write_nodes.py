@@ -13,13 +13,13 @@ from engine3d.maths.arrays import Floats, unit
 from engine3d.maths.transforms import compose
 from engine3d.scene.node import Node
 from engine3d_formats.dot_3ds.chunks import flag, pack
-from engine3d_formats.dot_3ds.conventions import LENS_TIMES_FOV, horizontal_fov, other_roll
+from engine3d_formats.dot_3ds.conventions import LENS_TIMES_FOV, ascii_name, horizontal_fov, other_roll
 from engine3d_formats.dot_3ds.layout import DUMMY, MOST, NO_PARENT, NODE_HIDDEN, Id
-from engine3d_formats.dot_3ds.names import Names
 from engine3d_formats.dot_3ds.write_materials import MaterialWriter
 from engine3d_formats.dot_3ds.write_meshes import mesh_chunks
 from engine3d_formats.dot_3ds.write_origins import Origins
 from engine3d_formats.dot_3ds.write_tracks import TrackWriter, still_track
+from engine3d_formats.names import Names
 from engine3d_formats.target import Target
 
 _SUN_DISTANCE = 1000  # in sizes of the model
@@ -54,7 +54,7 @@ class NodeWriter:
     def __init__(self, world: TWorld, target: Target, materials: MaterialWriter) -> None:
         self._target, self._report, self._materials = target, target.report, materials
         self._tracks, self._origins = TrackWriter(target, world.frame_range()), Origins(world, target.report)
-        self._names = Names(10, target.report)
+        self.names = Names(ascii_name, 10)
         self._meshes: dict[object, _Shared] = {}
         self._definitions: list[bytes] = []
         self._children: dict[Node | None, list[_Entry]] = defaultdict(list)
@@ -117,10 +117,10 @@ class NodeWriter:
             shared = self._share(obj, world_from_mesh)
             names = list(shared.pieces)
             if shared.users:
-                instance = shared.instances.take(obj.name.removeprefix(f"{shared.users[0].name}."), "copy")
+                instance = shared.instances.give(obj, obj.name.removeprefix(f"{shared.users[0].name}."))
             shared.users.append(obj)
         else:
-            instance = self._names.take(obj.name, "group")
+            instance = self.names.give(obj, obj.name)
         details = (pack(Id.INSTANCE_NAME, instance) if instance else b"") + pack(Id.PIVOT, (0, 0, 0))
         hide, flags = self._tracks.hide_chunk(obj), NODE_HIDDEN if obj.hidden else 0
         turn = self._tracks.chunk(obj, "rotation")
@@ -138,15 +138,14 @@ class NodeWriter:
         origin = self._origins.of(obj) + obj.pivot
         if (identity := (obj.mesh, materials, *origin.tolist())) not in self._meshes:
             pose = compose(-self._origins.of(None)) @ world_from_mesh @ compose(origin)
-            first, *others = mesh_chunks(obj.mesh, materials, origin, pose)
-            name = self._names.take(obj.name, "mesh")
-            pieces = {name: first} | {self._names.take("", name): chunk for chunk in others}
-            self._report.count("changed to fit", "meshes split", bool(others))
-            self._meshes[identity] = _Shared(pieces, Names(10, self._report))
+            chunks = mesh_chunks(obj.mesh, materials, origin, pose)
+            pieces = {self.names.give((obj, index), obj.name): chunk for index, chunk in enumerate(chunks)}
+            self._report.count("changed to fit", "meshes split", len(chunks) > 1)
+            self._meshes[identity] = _Shared(pieces, Names(ascii_name, 10))
         return self._meshes[identity]
 
     def _add_light(self, light: Light, on: bool) -> None:
-        name, lamp = self._names.take(light.name, "light"), self._as_lamp(light)
+        name, lamp = self.names.give(light, light.name or "light"), self._as_lamp(light)
         posed = lamp.at(0)
         self._report.lost(
             "keys for a light's intensity or switch", bool(lamp.keyed(0).keys() & {"intensity", "visible"})
@@ -178,7 +177,7 @@ class NodeWriter:
         return lamp.replace(path=light.path, path_offset=light.path_offset)
 
     def _add_camera(self, camera: TCamera, name: str) -> None:
-        name, posed = self._names.take(name, "camera"), camera.at(0)
+        name, posed = self.names.give((camera, name), name or "camera"), camera.at(0)
         lens = camera
         if camera.ortho_height:  # the nearest that 3DS comes is to show as much at the target's distance
             fov = math.degrees(2 * math.atan2(camera.ortho_height / 2, posed.distance))
