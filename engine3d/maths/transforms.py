@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine3d.maths import quaternions
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Bools, Floats
 
 
 def compose(
@@ -21,11 +21,20 @@ def decompose(matrix: Floats) -> tuple[Floats, Floats, Floats]:
     """Return position, rotation and scale, with a mirror as a negative X scale. Shear is lost: see `has_shear`."""
     linear = matrix[..., :3, :3]
     scale = np.linalg.norm(linear, axis=-2)
-    scale[..., 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)
+    scale[..., 0] *= np.where(mirrors(matrix), -1, 1)
     # The nearest rotation, which exists even where an axis is scaled to nothing.
     left, _, right = np.linalg.svd(linear / np.where(scale == 0, 1, scale)[..., None, :])
     left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
     return matrix[..., :3, 3].copy(), quaternions.from_matrix(left @ right), scale
+
+
+def mirrors(matrix: Floats) -> Bools:
+    """Tell which matrices turn things inside out. Unlike a determinant, this is safe at any scale."""
+    axes = np.moveaxis(matrix[..., :3, :3], -1, 0)
+    longest = np.abs(axes).max(axis=-1, keepdims=True)
+    x, y, z = axes / np.where(longest > 0, longest, 1)
+    mirrored: Bools = (x * np.cross(y, z)).sum(axis=-1) < 0
+    return mirrored
 
 
 def has_shear(matrix: Floats, tolerance: float = 1e-6) -> bool:
@@ -46,5 +55,4 @@ def normal_matrix(matrix: Floats) -> Floats:
     """Return the 3 × 3 matrices that carry normals, up to length. Unlike an inverse, they always exist."""
     x, y, z = np.moveaxis(matrix[..., :3, :3], -1, 0)
     cofactors = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], axis=-1)
-    mirrored = (x * cofactors[..., 0]).sum(axis=-1) < 0
-    return np.where(mirrored[..., None, None], -cofactors, cofactors)
+    return np.where(mirrors(matrix)[..., None, None], -cofactors, cofactors)

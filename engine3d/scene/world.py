@@ -9,7 +9,7 @@ from engine3d import checks
 from engine3d.checks import ColorLike
 from engine3d.maths import quaternions
 from engine3d.maths.arrays import Floats, box_around
-from engine3d.maths.transforms import compose, decompose, has_shear, transform_points
+from engine3d.maths.transforms import compose, decompose, has_shear, mirrors, transform_points
 from engine3d.scene.background import BackgroundLike, as_background
 from engine3d.scene.effect import Effect
 from engine3d.scene.lights import Light
@@ -200,9 +200,11 @@ class TWorld(Record):
 
     def triangles(self, frame: float = 0, hidden: bool = False) -> Floats:
         """Return all faces as (n, 3, 3) world-space corners, counter-clockwise from the front even if mirrored."""
+        placed = list(self.placed(frame, hidden))
+        mirrored = mirrors(np.reshape([matrix for _, _, matrix in placed], (-1, 4, 4)))
         parts = [
-            transform_points(matrix, mesh.points)[mesh.faces[:, ::-1] if np.linalg.det(matrix) < 0 else mesh.faces]
-            for _, mesh, matrix in self.placed(frame, hidden)
+            transform_points(matrix, mesh.points)[mesh.faces[:, ::-1] if reverse else mesh.faces]
+            for (_, mesh, matrix), reverse in zip(placed, mirrored, strict=True)
         ]
         return np.concatenate([np.empty((0, 3, 3)), *parts])
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from engine3d.maths import quaternions
 from engine3d.maths.arrays import box_around, frozen, read_frozen, unit
-from engine3d.maths.transforms import compose, decompose, has_shear, normal_matrix, transform_points
+from engine3d.maths.transforms import compose, decompose, has_shear, mirrors, normal_matrix, transform_points
 
 RNG = np.random.default_rng(0)
 TURNS = unit(RNG.normal(size=(100, 4)))
@@ -31,6 +31,12 @@ def test_decomposing_keeps_the_matrix_even_if_mirrored_or_flat(scale):
 def test_a_turn_inside_an_uneven_scale_is_shear():
     assert not has_shear(MATRICES)
     assert has_shear(compose(scale=(1, 2, 1)) @ compose(rotation=quaternions.from_angles((0, 0, 30))))
+
+
+def test_mirroring_is_seen_at_any_scale():
+    scales = [(1e-200, 1e-200, -1e-200), (-1e200, 1e200, 1e200), (-1, -1, 1), (-1, 0, 1)]
+
+    assert mirrors(compose(rotation=TURNS[0], scale=scales)).tolist() == [True, True, False, False]
 
 
 def test_normals_go_by_the_inverse_transpose_and_survive_flattening():
