@@ -3,7 +3,6 @@ import io
 import struct
 import zlib
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,9 +19,8 @@ from engine3d.scene.record import Field, Record
 from engine3d_formats import Limits
 from engine3d_formats.dot_3dt.checksum import crc32
 from engine3d_formats.dot_3dt.records import KINDS
+from support.chunks_3dt import VERSION_1
 from support.every_feature import world_with_every_feature
-
-VERSION_1 = Path(__file__).parent / "data" / "version1.3dt"  # never made again: it stands for files in users' hands
 
 
 @pytest.fixture

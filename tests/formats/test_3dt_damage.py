@@ -1,38 +1,17 @@
-"""Damaged and newer files, taken apart and put together by docs/3dt.md alone. FUZZ_CASES sets the fuzzing's length."""
+"""Damaged and newer files. The environment variable FUZZ_CASES sets the fuzzing's length."""
 
 import os
 import struct
-import zlib
-from pathlib import Path
 
 import pytest
 
 from engine3d import FormatError, FormatWarning, load, save
 from engine3d_formats import Report
+from support.chunks_3dt import VERSION_1, joined, packed, split
 from support.fuzzing import fuzz, mutate
 
-GOOD = (Path(__file__).parent / "data" / "version1.3dt").read_bytes()
+GOOD = VERSION_1.read_bytes()
 CASES = int(os.environ.get("FUZZ_CASES", "500"))
-
-
-def split(data):
-    chunks, at = [], 16
-    while at < len(data):
-        _, tag, length = struct.unpack_from("<I4sQ", data, at)
-        chunks.append((tag, data[at + 16 : at + 16 + length]))
-        at += 16 + length + -length % 8
-    return chunks[:-1]
-
-
-def packed(tag, payload):
-    covered = struct.pack("<4sQ", tag, len(payload)) + payload + bytes(-len(payload) % 8)
-    return struct.pack("<I", zlib.crc32(covered)) + covered
-
-
-def joined(chunks):
-    parts = [packed(*chunk) for chunk in chunks]
-    chain = zlib.crc32(b"".join(part[:16] for part in parts))
-    return b"\x893DT\r\n\x1a\n" + struct.pack("<II", 1, 0) + b"".join(parts) + packed(b"END ", struct.pack("<I", chain))
 
 
 def changed(tag, change):
@@ -46,10 +25,6 @@ def read(tmp_path):
         return load(tmp_path / "model.3dt")
 
     return read
-
-
-def test_the_container_is_as_documented():
-    assert joined(split(GOOD)) == GOOD
 
 
 def test_a_file_cut_at_or_near_any_chunk_is_refused(read):

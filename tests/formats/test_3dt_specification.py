@@ -1,0 +1,68 @@
+"""A second reader, driven by the tables in docs/3dt.md, holds the specification and the writer together."""
+
+import io
+import re
+import struct
+from pathlib import Path
+
+import pytest
+
+from engine3d import save
+from engine3d_formats.dot_3dt.records import KINDS
+from support.chunks_3dt import VERSION_1, joined, split
+from support.every_feature import world_with_every_feature
+
+SPECIFICATION = (Path(__file__).parents[2] / "docs/3dt.md").read_text(encoding="utf-8")
+BLOCKS = dict(re.findall(r"^(\w+)\n((?:  [+\w].*\n)+)", SPECIFICATION, re.MULTILINE))
+CODES = {"u8": "B", "bool": "?", "u32": "I", "i32": "i", "ref": "i", "f32": "f", "f64": "d"}
+
+
+def fields_of(block):
+    for line in BLOCKS[block].splitlines():
+        name, *columns = re.split(r"  +", line.strip())
+        yield from fields_of(name[1:]) if name[0] == "+" else [(name, columns[0])]
+
+
+def value(stream, kind):
+    head, _, item = kind.partition(" ")
+    if head == "maybe":
+        return value(stream, item) if value(stream, "bool") else None
+    if head in ("blob", "text"):
+        return stream.read(value(stream, "u32"))
+    if item:
+        count = value(stream, "u32")
+        stream.read(-stream.tell() % 8 if head == "table" else 0)
+        return [
+            (value(stream, "text"), value(stream, item)) if head == "map" else value(stream, item) for _ in range(count)
+        ]
+    number, count = re.match(r"(\w+)(?:\[(\d)\])?", head).groups("")
+    layout = struct.Struct(f"<{count}{CODES[number]}")
+    numbers = layout.unpack(stream.read(layout.size))
+    return numbers if count else numbers[0]
+
+
+def record(tag, payload):
+    stream, fields = io.BytesIO(payload), {}
+    for name, kind in fields_of(tag.decode()):
+        fields[name] = value(stream, kind.replace("P[", fields.get("point_format", b"").decode() + "["))
+    assert not stream.read()
+    return fields
+
+
+@pytest.mark.parametrize("tag", KINDS)
+def test_every_field_is_specified_in_its_place(tag):
+    assert [name for name, _ in fields_of(tag.decode())] == [field.name for field in KINDS[tag].layout.subcons]
+
+
+@pytest.mark.parametrize("stored", [True, False], ids=["stored", "written now"])
+def test_the_specification_is_enough_to_read_a_file(tmp_path, stored):
+    save(world_with_every_feature(), fresh := tmp_path / "model.3dt")
+    data = (VERSION_1 if stored else fresh).read_bytes()
+
+    records = [record(*chunk) for chunk in split(data)]
+
+    first = records[records[-1]["objects"][0]]
+    assert joined(split(data)) == data
+    assert (first["scale"], records[first["parent"]]["name"]) == ((-1, 2, 1), b"group")
+    assert records[first["mesh"]]["points"][2] == (1, 0.1, 1)
+    assert records[first["materials"][0]]["params"] == [(b"bands", [4]), (b"ink", [0.1, 0.2, 0.3])]
