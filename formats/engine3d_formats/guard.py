@@ -1,5 +1,6 @@
-"""Other libraries' complaints about a file, turned into ours."""
+"""Between a file and another library's parser: text made plain, and complaints turned into ours."""
 
+import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -25,3 +26,16 @@ def cause_of(error: Exception) -> str:
     """Return an exception as a cause to show. Only a `ValueError` is trusted to explain itself."""
     message = str(error)[:300]
     return message if message and isinstance(error, ValueError) else f"is damaged ({type(error).__name__}: {message})"
+
+
+def refuse_utf16(data: bytes, source: Source) -> None:
+    """Raise a `FormatError` that names the cause, for text that no model format allows."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise source.error("is UTF-16 text: save it as UTF-8")
+
+
+def lines_of(data: bytes, source: Source) -> list[str]:
+    """Return a text file's lines, stripped. Bytes that are not UTF-8 are spelled out, so names stay distinct."""
+    refuse_utf16(data, source)
+    lines = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0\x1a").splitlines()
+    return [line.strip().decode("utf-8", "backslashreplace") for line in lines]

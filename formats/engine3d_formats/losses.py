@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 
 from engine3d import Z_BUFFER, Material, Mesh, TWorld
-from engine3d_formats.target import Target
+from engine3d_formats.report import Report
 
 _OF_MESHES: dict[str, Callable[[Mesh], int]] = {
     "line segments": lambda mesh: len(mesh.segments),
@@ -20,7 +20,8 @@ _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
     "emissive colours": lambda material: any(material.emissive),
     "one-sided materials": lambda material: not material.two_sided,
     "textures": lambda material: material.texture is not None,
-    "texture wrap modes": lambda material: material.texture is not None and material.texture.wrap != "repeat",
+    "clamped textures": lambda material: material.texture is not None and material.texture.wrap == "clamp",
+    "mirrored textures": lambda material: material.texture is not None and material.texture.wrap == "mirror",
     "texture filters": lambda material: material.texture is not None and material.texture.filter != "trilinear",
     "missing textures": lambda material: bool(material.missing_texture),
     "reflection maps": lambda material: material.environment is not None,
@@ -29,13 +30,13 @@ _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
 }
 
 
-def report_losses(world: TWorld, target: Target, kept: Collection[str]) -> None:
+def report_losses(world: TWorld, frame: float, report: Report, kept: Collection[str]) -> None:
     """Report every feature of the world but those named in `kept`. Losing "motion" names the frame written."""
-    for feature, count in _features(world, target.frame, "hidden objects" in kept).items():
+    for feature, count in _features(world, frame, "hidden objects" in kept).items():
         if feature == "motion" and count and feature not in kept:
-            target.report.note(f"the motion was left out ({count} animated); frame {target.frame:g} was written")
+            report.note(f"the motion was left out ({count} animated); frame {frame:g} was written")
         elif feature not in kept:
-            target.report.lost(feature, count)
+            report.lost(feature, count)
 
 
 def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:

@@ -1,13 +1,16 @@
 """Meshes cut up by material, for formats that give a mesh one material; and flattened, for those with no hierarchy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from engine3d import Material, Mesh, T3DObject, TWorld
 from engine3d.maths.arrays import Floats, Ints, unit
 from engine3d.maths.transforms import normal_matrix, transform_points
+
+_FILLERS = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,14 +22,21 @@ class Piece:
     cells: Ints
     """Indices into `points`: three to a face, two to a segment, or one to a bare point."""
     points: Floats
-    normals: Floats | None
-    uvs: Floats | None
-    colors: Floats | None
+    normals: Floats | None = None
+    uvs: Floats | None = None
+    colors: Floats | None = None
 
     @property
     def corners(self) -> int:
         """3 for faces, 2 for segments, 1 for bare points."""
         return int(self.cells.shape[1])
+
+    def mesh(self, crease_angle: float) -> Mesh:
+        """Return the piece as a mesh of its own, which checks it."""
+        faces, segments = (self.cells if self.corners == corners else () for corners in (3, 2))
+        return Mesh(
+            self.points, faces, self.normals, self.uvs, self.colors, segments=segments, crease_angle=crease_angle
+        )
 
     def moved(self, matrix: Floats) -> "Piece":
         """Return the piece under a transform, with its faces the right way out even if that mirrors."""
@@ -37,6 +47,15 @@ class Piece:
             normals=None if self.normals is None else unit(self.normals @ normal_matrix(matrix).T),
         )
 
+    def picked(self, used: Ints, cells: Ints) -> "Piece":
+        """Return a piece of the points `used`, with `cells` over those."""
+        normals, uvs, colors = (None if each is None else each[used] for each in (self.normals, self.uvs, self.colors))
+        return Piece(self.slot, cells, self.points[used], normals, uvs, colors)
+
+    def part(self, rows: Ints, slot: int) -> "Piece":
+        """Return some of the cells, with only the points that they use, as a piece of that material."""
+        return replace(self.picked(*used_points(self.cells[rows])), slot=slot)
+
     def plain_colors(self, material: Material) -> Floats:
         """Return a colour for each point that stands for all of the material: a texture counts as its mean colour."""
         color = np.array(material.color)
@@ -46,28 +65,56 @@ class Piece:
         return np.broadcast_to(color, self.points.shape) if self.colors is None else self.colors * color
 
 
-def pieces_of(mesh: Mesh) -> list[Piece]:
-    """Return a mesh's pieces, each with only the points that it uses."""
+def pieces_of(mesh: Mesh, shaded: bool = False) -> list[Piece]:
+    """Return a mesh's pieces, each with only the points that it uses. If `shaded`, all faces come with normals."""
+    if shaded and len(mesh.faces):
+        mesh = mesh.with_normals()
     kinds = [(mesh.faces, mesh.face_materials), (mesh.segments, mesh.segment_materials)]
     if not len(mesh.faces) and not len(mesh.segments):
         kinds = [(np.arange(len(mesh.points))[:, None], None)]
     pieces = []
     for cells, slots in kinds:
-        for slot, rows in rows_by_value(np.zeros(len(cells), np.intp) if slots is None else slots):
-            used, renumbered = used_points(cells[rows])
-            normals, uvs, colors = (
-                None if each is None else each[used] for each in (mesh.normals, mesh.uvs, mesh.colors)
-            )
-            pieces.append(Piece(slot, renumbered, mesh.points[used], normals, uvs, colors))
+        whole = Piece(0, cells, mesh.points, None if cells.shape[1] == 2 else mesh.normals, mesh.uvs, mesh.colors)
+        groups = rows_by_value(np.zeros(len(cells), np.intp) if slots is None else slots)
+        pieces += [whole.part(rows, slot) for slot, rows in groups]
     return pieces
 
 
-def flatten(world: TWorld, frame: float, hidden: bool = False) -> Iterator[tuple[T3DObject, Material, Piece]]:
+def joined(pieces: Sequence[Piece], crease_angle: float = 40.0, name: str = "") -> Mesh:
+    """Return one mesh of one or more pieces. An array that only some of them have is made up for the others."""
+    meshes = [piece.mesh(crease_angle) for piece in pieces]
+    if any(piece.normals is not None for piece in pieces):
+        meshes = [mesh.with_normals() if len(mesh.faces) else mesh for mesh in meshes]
+    sizes, slots = [len(mesh.points) for mesh in meshes], [piece.slot for piece in pieces]
+    arrays: dict[str, Any] = {}
+    for field, filler in _FILLERS.items():
+        given = [getattr(mesh, field) for mesh in meshes]
+        if any(each is not None for each in given):
+            parts = zip(given, sizes, strict=True)
+            arrays[field] = np.concatenate(
+                [np.tile(filler, (size, 1)) if each is None else each for each, size in parts]
+            )
+    for field, materials in (("faces", "face_materials"), ("segments", "segment_materials")):
+        cells = [getattr(mesh, field) + start for mesh, start in zip(meshes, np.cumsum([0, *sizes]), strict=False)]
+        arrays[field] = np.concatenate(cells)
+        arrays[materials] = np.repeat(slots, list(map(len, cells))) if any(slots) else None
+    return Mesh(np.concatenate([mesh.points for mesh in meshes]), **arrays, crease_angle=crease_angle, name=name)
+
+
+def check_indices(cells: Ints, count: int) -> None:
+    """Raise `ValueError` unless all of `cells` are indices of `count` points."""
+    if cells.size and not 0 <= cells.min() <= cells.max() < count:
+        raise ValueError(f"an index is out of range: they run from {cells.min()} to {cells.max()}, over {count} points")
+
+
+def flatten(
+    world: TWorld, frame: float, hidden: bool = False, shaded: bool = False
+) -> Iterator[tuple[T3DObject, Material, Piece]]:
     """Yield every object's pieces in world space, as at `frame`; with `hidden`, those of unseen objects too."""
     cut: dict[Mesh, list[Piece]] = {}
     for obj, mesh, matrix in world.placed(frame, hidden):
         if mesh not in cut:
-            cut[mesh] = pieces_of(mesh)
+            cut[mesh] = pieces_of(mesh, shaded)
         materials = obj.slot_materials()
         yield from ((obj, materials[piece.slot], piece.moved(matrix)) for piece in cut[mesh])
 

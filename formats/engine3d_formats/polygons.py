@@ -13,7 +13,7 @@ def triangulate(corners: Floats, sizes: Ints) -> tuple[Ints, Ints]:
     `corners` (c, 3) holds the polygons' corners one after another, and `sizes` how many each has.
     """
     starts = np.cumsum(sizes) - sizes
-    parts = [np.empty((0, 3), np.intp)]
+    parts: list[Ints] = [np.empty((0, 3), np.intp)]
     for size in np.unique(sizes[sizes > 2]).tolist():
         rings = starts[sizes == size, None] + np.arange(size)
         fans = _fans(rings)

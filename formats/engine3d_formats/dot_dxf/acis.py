@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 from ezdxf.acis import entities as acis
-from ezdxf.acis.sab import SabDataLoader, Tags
-from ezdxf.entities import Body
+from ezdxf.acis.const import Tags
+from ezdxf.acis.sab import SabDataLoader
+from ezdxf.entities.acis import Body
 from ezdxf.math import Vec3
 
 from engine3d_formats.dot_dxf.sketch import Pen

@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 from ezdxf.document import Drawing
-from ezdxf.entities import Body, Insert, Polyline
+from ezdxf.entities.acis import Body
 from ezdxf.entities.dxfentity import DXFEntity
+from ezdxf.entities.insert import Insert
+from ezdxf.entities.polyline import Polyline
 from ezdxf.layouts.blocklayout import BlockLayout
 from ezdxf.math import Vec3
 
@@ -163,7 +165,8 @@ class Blocks:
             source.check_limit("nesting", len(way_down) - 1)
             block, remaining = way_down[-1]
             if (placement := next(remaining, None)) is None:
-                self._measure(way_down.pop()[0])
+                self._measure(block)
+                way_down.pop()
             elif placement.block not in self._blocks:
                 inner = Block(decoded(placement.block.name), placement.block, self.layers, self.skipped, source)
                 self._blocks[placement.block] = inner

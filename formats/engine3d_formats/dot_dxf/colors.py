@@ -41,7 +41,7 @@ def paint_of(fields: dict[str, Any]) -> Paint:
 
 def channels(colors: int | Ints) -> Ints:
     """Return (..., 3) red, green and blue for colours 0xRRGGBB."""
-    return np.asarray(colors)[..., None] >> np.array([16, 8, 0]) & 255
+    return np.asarray(np.asarray(colors)[..., None] >> [16, 8, 0] & 255)
 
 
 def packed(colors: Floats) -> Ints:

@@ -6,8 +6,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from ezdxf.entities import Arc, Circle, Ellipse, Line, LWPolyline, Polyline, Spline
+from ezdxf.entities.arc import Arc
+from ezdxf.entities.circle import Circle
 from ezdxf.entities.dxfgfx import DXFGraphic
+from ezdxf.entities.ellipse import Ellipse
+from ezdxf.entities.line import Line
+from ezdxf.entities.lwpolyline import LWPolyline
+from ezdxf.entities.polyline import Polyline
+from ezdxf.entities.spline import Spline
 from ezdxf.lldxf.const import VTX_SPLINE_FRAME_CONTROL_POINT, DXFError
 from ezdxf.math import Vec3
 

@@ -11,7 +11,7 @@ from ezdxf.filemanagement import dxf_stream_info
 from ezdxf.lldxf.const import DXFError
 from ezdxf.lldxf.tagger import binary_tags_loader
 
-from engine3d_formats.guard import refusing
+from engine3d_formats.guard import refuse_utf16, refusing
 from engine3d_formats.source import Source
 
 _BINARY_MARK = b"AutoCAD Binary DXF\r\n\x1a\0"
@@ -41,8 +41,7 @@ def open_drawing(source: Source) -> Drawing:
 
 def _tidied(data: bytes, source: Source) -> bytes:
     """Return text without the padding that exporters and editors leave, and ezdxf takes for part of a value."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise source.error("is UTF-16 text, which DXF never is: save it as UTF-8")
+    refuse_utf16(data, source)
     data = data.strip(b"\0\x1a \t\r\n")
     if any(padding in data for padding in (b" \n", b" \r", b"\t")):
         data = b"\n".join(map(bytes.strip, data.splitlines()))

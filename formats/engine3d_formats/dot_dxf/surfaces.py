@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from ezdxf.entities import Face3d, Mesh, Polyline, Solid
+from ezdxf.entities.mesh import Mesh
+from ezdxf.entities.polyline import Polyline
+from ezdxf.entities.solid import Face3d, Solid
 from ezdxf.lldxf.const import VTX_3D_POLYGON_MESH_VERTEX, VTX_SPLINE_FRAME_CONTROL_POINT, VTX_SPLINE_VERTEX_CREATED
 from ezdxf.math import Vec3
 

@@ -46,7 +46,9 @@ def write(
 
     kept = {"line segments", "colours", "hidden objects", "object names"}
     kept |= {"opacity"} if drawing.dxfversion >= DXF2004 else set()
-    report_losses(world, target, kept | ({"unit"} if unit and drawing.dxfversion > DXF12 else set()))
+    report_losses(
+        world, target.frame, target.report, kept | ({"unit"} if unit and drawing.dxfversion > DXF12 else set())
+    )
 
 
 def _batches(world: TWorld, target: Target, drawing: Drawing) -> Iterator[Batch]:

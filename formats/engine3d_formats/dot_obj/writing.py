@@ -1,0 +1,82 @@
+"""A world as OBJ statements. trimesh's own writer would drop lines and opacity, and round to eight decimals."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine3d import Material, TWorld
+from engine3d.maths.arrays import Floats, Ints
+from engine3d_formats.dot_obj.materials import mtl_entry
+from engine3d_formats.dot_obj.reading import WRITTEN_BY
+from engine3d_formats.frames import Y_UP_FROM_Z_UP
+from engine3d_formats.losses import report_losses
+from engine3d_formats.names import Names
+from engine3d_formats.pieces import Piece, flatten
+from engine3d_formats.target import Target
+from engine3d_formats.welding import weld
+
+_KEPT = {
+    *("object names", "line segments", "bare points", "normals", "texture coordinates", "point colours"),
+    *("colours", "opacity", "highlights", "emissive colours", "textures", "clamped textures"),
+}
+_KEYWORDS = {1: "p", 2: "l", 3: "f"}
+_ROWS_AT_ONCE = 50_000
+
+
+def write(world: TWorld, target: Target) -> None:
+    """Write all that is visible, with an MTL file and the textures beside it."""
+    object_names, material_names = Names(_plain), Names(lambda name: _plain(name).replace(" ", "_"))
+    shown = (material for obj, _, _ in world.placed(target.frame) for material in obj.slot_materials())
+    materials = {material: material_names.give(material, material.name) for material in shown}
+    counts: Counter[str] = Counter()
+    with target.scratch.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(f"{WRITTEN_BY}\n")
+        if materials:
+            file.write(f"mtllib {_write_library(materials, target)}\n")
+        last = None
+        for obj, material, piece in flatten(world, target.frame, shaded=True):
+            if obj is not last:
+                file.write(f"o {object_names.give(last := obj, obj.name)}\n")
+            file.write(f"usemtl {materials[material]}\n")
+            file.writelines(_statements(piece.moved(Y_UP_FROM_Z_UP), counts))
+    target.report.count("changed to suit OBJ", "names", object_names.changed + material_names.changed)
+    report_losses(world, target.frame, target.report, _KEPT)
+
+
+def _plain(name: str) -> str:
+    return "".join(letter if letter.isprintable() and letter not in "#\\" else "_" for letter in name)
+
+
+def _write_library(materials: dict[Material, str], target: Target) -> str:
+    textures = dict.fromkeys(material.texture for material in materials if material.texture is not None)
+    images = {texture: target.texture(texture) for texture in textures}
+    text = "".join(mtl_entry(material, name, images) for material, name in materials.items())
+    return target.companion(target.path.stem, ".mtl", text.encode())
+
+
+def _statements(piece: Piece, counts: Counter[str]) -> Iterator[str]:
+    """Yield a piece's vertices and cells. `counts` holds how many vertices of each kind the file has so far."""
+    places = piece.points if piece.colors is None else np.column_stack([piece.points, piece.colors])
+    lists = {
+        "v": ("v %r %r %r" + " %.6g" * (places.shape[1] - 3), places),
+        "vt": ("vt %.8g %.8g", piece.uvs if piece.corners > 1 else None),
+        "vn": ("vn %.6g %.6g %.6g", piece.normals if piece.corners == 3 else None),
+    }
+    numbers = {}
+    for keyword, (template, rows) in lists.items():
+        if rows is not None:
+            # Points that were split for a crease or a seam are one again, so that the surface stays closed.
+            distinct, renumbered = weld(rows)
+            yield from _rows(template, rows[distinct])
+            numbers[keyword] = renumbered[piece.cells] + counts[keyword] + 1
+            counts[keyword] += len(distinct)
+    corner = "/".join("%d" if keyword in numbers else "" for keyword in lists).rstrip("/")
+    cells = np.stack(list(numbers.values()), axis=-1).reshape(len(piece.cells), -1)
+    yield from _rows(_KEYWORDS[piece.corners] + f" {corner}" * piece.corners, cells)
+
+
+def _rows(template: str, rows: Floats | Ints) -> Iterator[str]:
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        yield f"{template}\n" * len(some) % tuple(some.ravel().tolist())

@@ -1,0 +1,6 @@
+"""Worlds to and from trimesh's objects in memory, and what the formats that go through trimesh share."""
+
+from engine3d_formats.trimesh_bridge.exporting import to_trimesh
+from engine3d_formats.trimesh_bridge.importing import from_trimesh
+
+__all__ = ["from_trimesh", "to_trimesh"]

@@ -1,0 +1,160 @@
+"""trimesh's objects as a world."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import trimesh
+from trimesh.visual.material import PBRMaterial
+
+from engine3d import Material, Mesh, T3DObject, Texture, TWorld, checks
+from engine3d.maths.arrays import Floats
+from engine3d_formats.files import _warn as warn
+from engine3d_formats.frames import Z_UP_FROM_Y_UP, place
+from engine3d_formats.pieces import Piece, joined, rows_by_value
+from engine3d_formats.report import Report
+from engine3d_formats.trimesh_bridge.shading import display, fractions, set_highlight, set_roughness
+from engine3d_formats.welding import weld
+
+_OTHER_MAPS = ("normalTexture", "emissiveTexture", "occlusionTexture", "metallicRoughnessTexture")
+
+
+def from_trimesh(geometry: trimesh.parent.Geometry, *, up: str = "z") -> TWorld:
+    """Return a world of a trimesh `Trimesh`, `PointCloud`, path or `Scene`, whose instances share their meshes.
+
+    The numbers stay as they are, unless `up="y"` says that they need turning upright.
+    """
+    checks.named("geometry", checks.instance_of(trimesh.parent.Geometry), geometry)
+    turn = Z_UP_FROM_Y_UP if checks.named("up", checks.one_of("y", "z"), up) == "y" else np.eye(4)
+    world, converter = TWorld(), _Converter(turn)
+    if isinstance(geometry, trimesh.Scene):
+        _add_scene(geometry, world, converter)
+    else:
+        mesh, materials = converter.contents(geometry)
+        world.add(mesh, materials=materials, name=str(geometry.metadata.get("name") or ""))
+    warn(converter.report)
+    return world
+
+
+def _add_scene(scene: trimesh.Scene, world: TWorld, converter: "_Converter") -> None:
+    children = defaultdict(list)
+    for parent, child, link in scene.graph.to_edgelist():  # type: ignore[no-untyped-call]
+        children[parent].append((child, link))
+    waiting: list[tuple[object, T3DObject | None]] = [(scene.graph.base_frame, None)]
+    for node, parent in waiting:
+        for child, link in children.pop(node, ()):
+            obj = world.add(name=str(child), parent=parent)
+            if link.get("geometry") in scene.geometry:
+                obj.mesh, obj.materials = converter.contents(scene.geometry[link["geometry"]])
+            place(obj, converter.turn @ np.array(link.get("matrix", np.eye(4))) @ converter.turn.T, world)
+            waiting.append((child, obj))
+
+
+class _Converter:
+    """Converts each geometry and material once, so that what was shared stays shared."""
+
+    def __init__(self, turn: Floats) -> None:
+        self.turn, self.report = turn, Report(Path("from_trimesh"))
+        self._contents: dict[int, tuple[Mesh | None, list[Material]]] = {}
+        self._materials: dict[int, Material] = {}
+
+    def contents(self, geometry: Any) -> tuple[Mesh | None, list[Material]]:
+        if id(geometry) not in self._contents:
+            pieces, materials = self._pieces(geometry)
+            mesh = joined([piece.moved(self.turn) for piece in pieces]) if pieces else None
+            self._contents[id(geometry)] = mesh, materials or [Material()]
+        return self._contents[id(geometry)]
+
+    def _pieces(self, geometry: Any) -> tuple[list[Piece], list[Material]]:
+        if isinstance(geometry, trimesh.Trimesh):
+            return self._faces(geometry)
+        if isinstance(geometry, trimesh.PointCloud):
+            points, colors = np.array(geometry.vertices), np.asarray(geometry.colors)
+            tints = fractions(colors[:, :3]) if colors.size else None
+            return [Piece(0, np.arange(len(points))[:, None], points, colors=tints)], []
+        if hasattr(geometry, "entities"):
+            return _lines(geometry)
+        self.report.count("skipped", type(geometry).__name__)
+        return [], []
+
+    def _faces(self, mesh: Any) -> tuple[list[Piece], list[Material]]:
+        visual, faces = mesh.visual, np.array(mesh.faces).reshape(-1, 3)
+        # Asked for normals that it was not given, trimesh would make some up that smooth every edge.
+        normals = np.array(mesh.vertex_normals) if "vertex_normals" in mesh._cache else None
+        whole = Piece(0, faces, np.array(mesh.vertices).reshape(-1, 3), normals)
+        if visual.kind == "vertex":
+            colors = fractions(visual.vertex_colors)
+            return [replace(whole, colors=colors[:, :3])], [self._see_through(colors[:, 3])]
+        if visual.kind == "face":
+            colors = fractions(visual.face_colors)
+            return [with_face_colors(whole, colors[:, :3])], [self._see_through(colors[:, 3])]
+        if visual.kind != "texture":
+            return [whole], []
+        tints = visual.vertex_attributes.data.get("color")
+        whole = replace(
+            whole,
+            uvs=None if visual.uv is None or not len(visual.uv) else np.array(visual.uv)[:, :2],
+            colors=None if tints is None else fractions(tints)[:, :3],
+        )
+        materials = [self._material(each) for each in getattr(visual.material, "materials", [visual.material])]
+        if visual.face_materials is None:
+            return [whole], materials
+        return [whole.part(rows, slot) for slot, rows in rows_by_value(np.asarray(visual.face_materials))], materials
+
+    def _see_through(self, alphas: Floats) -> Material:
+        return Material(opacity=shared_opacity(alphas, self.report))
+
+    def _material(self, theirs: Any) -> Material:
+        if id(theirs) not in self._materials:
+            material = self._materials[id(theirs)] = Material(name=str(theirs.name or ""))
+            if isinstance(theirs, PBRMaterial):
+                *color, alpha = fractions(_given(theirs.baseColorFactor, [255] * 4))
+                material.color, material.emissive = display(color), display(_given(theirs.emissiveFactor, [0] * 3))
+                material.opacity, image = alpha, theirs.baseColorTexture
+                set_roughness(material, _given(theirs.roughnessFactor, 1))
+                self.report.count("skipped", "other maps", sum(getattr(theirs, key) is not None for key in _OTHER_MAPS))
+            else:
+                *material.color, material.opacity = fractions(theirs.diffuse)
+                image = theirs.image
+                if image is not None and (theirs.diffuse == trimesh.visual.color.DEFAULT_COLOR).all():
+                    material.color = "white"  # that grey stands for no colour given, and would darken the image
+                if (theirs.specular != trimesh.visual.color.DEFAULT_COLOR).any():
+                    set_highlight(material, fractions(theirs.specular)[:3], theirs.glossiness)
+            material.texture = None if image is None else Texture(image)
+        return self._materials[id(theirs)]
+
+
+def _given(value: Any, default: Any) -> Any:
+    return default if value is None else value
+
+
+def _lines(path: Any) -> tuple[list[Piece], list[Material]]:
+    pieces: list[Piece] = []
+    slots: dict[tuple[float, ...], int] = {}
+    for entity in path.entities:
+        line = np.array(entity.discrete(path.vertices))
+        if len(line) > 1:
+            color = tuple(fractions(_given(entity.color, [255] * 3))[:3])
+            ends = np.arange(len(line) - 1)[:, None] + np.arange(2)
+            pieces.append(
+                Piece(slots.setdefault(color, len(slots)), ends, np.pad(line, [(0, 0), (0, 3 - line.shape[1])]))
+            )
+    return pieces, list(map(Material, slots))
+
+
+def with_face_colors(piece: Piece, colors: Floats) -> Piece:
+    """Return a piece whose points have the colour of their faces. Points are split where the colour changes."""
+    corners = piece.cells.ravel()
+    tints = np.repeat(colors, 3, axis=0)
+    distinct, renumbered = weld(np.column_stack([corners, tints]))
+    return replace(piece.picked(corners[distinct], renumbered.reshape(-1, 3)), colors=tints[distinct])
+
+
+def shared_opacity(alphas: Floats, report: Report) -> float:
+    """Return the alpha that all points or faces have. Ones that differ cannot be kept, and zeros are mere padding."""
+    if len(alphas) and alphas.min() < alphas.max():
+        report.count("skipped", "alpha of colours")
+        return 1.0
+    return float(alphas.max(initial=0)) or 1.0
