@@ -153,6 +153,18 @@ def test_an_opacity_map_cut_to_8_3_becomes_alpha(painted):
     assert material.texture.pixels[0, 0].tolist() == [0, 0, 200, 51]
 
 
+def test_an_opacity_map_replaces_the_transparency(painted):
+    material = painted(b.chunk(0xA050, b.percent(100)), b.image_map("a_long_name.png", kind=0xA210)).material
+    assert (material.color, material.opacity) == ((1, 0, 0), 1)
+    assert material.texture.pixels[0, 0].tolist() == [255, 255, 255, 51]
+
+
+def test_a_targas_fourth_channel_is_opacity_only_when_the_material_says_so(painted, tmp_path):
+    Image.new("RGBA", (1, 1), (9, 9, 9, 0)).save(tmp_path / "skin.tga")
+    assert not painted(b.image_map("skin.tga")).material.transparent
+    assert painted(b.image_map("skin.tga"), b.image_map("skin.tga", kind=0xA210)).material.transparent
+
+
 def test_a_reflection_map_is_the_environment(painted):
     material = painted(b.image_map("blue.png", b.percent(40), kind=0xA220)).material
     assert (material.environment.name, material.reflectivity, material.texture) == ("blue.png", 0.4, None)

@@ -197,11 +197,11 @@ def test_a_material_comes_back(saved):
 
 def test_textures_go_beside_the_file_under_short_names_with_their_tint_and_alpha(saved, tmp_path):
     texture = Texture(np.full((2, 2, 4), 200), name="a long name.tga", wrap="clamp")
-    material = Material((1, 0.5, 0), texture=texture, environment=np.zeros((1, 1)), reflectivity=0.3)
+    material = Material((1, 0.5, 0), texture=texture, opacity=0.5, environment=np.zeros((1, 1)), reflectivity=0.3)
     copy = saved(world_of(material=material)).world.objects[0].material
     assert all(re.fullmatch(r"\w{1,8}\.\w{3}", path.name) for path in tmp_path.iterdir())
-    assert (copy.texture.pixels[0, 0].tolist(), copy.texture.wrap) == ([200, 100, 0, 200], "clamp")
-    assert (copy.environment.size, copy.reflectivity) == ((1, 1), 0.3)
+    assert (copy.texture.pixels[0, 0].tolist(), copy.texture.wrap) == ([200, 100, 0, 100], "clamp")
+    assert (copy.environment.size, copy.reflectivity, copy.opacity) == ((1, 1), 0.3, 1)
 
 
 def test_lights_cameras_and_surroundings_come_back(saved):
@@ -235,6 +235,12 @@ def test_a_model_at_map_coordinates_is_recentred_without_losing_its_shape(saved,
     file = saved(world)
     offset = np.array(re.search(r"add \((.*)\)", file.remarks)[1].split(","), float)
     same_faces(file.world.triangles(), world.triangles() - offset, 1e-6)
+
+
+def test_a_stray_at_the_origin_does_not_cost_a_far_mesh_its_shape(saved):
+    world = world_of(TRIANGLE.replace(points=TRIANGLE.points / 7 + (512345.678, 5123456.789, 0)))
+    world.add(TRIANGLE)
+    same_faces(saved(world).world.triangles(), world.triangles(), 1e-6)
 
 
 def test_what_3ds_cannot_hold_is_counted(saved):

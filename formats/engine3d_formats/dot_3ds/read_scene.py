@@ -9,7 +9,8 @@ from engine3d.scene.background import Background
 from engine3d_formats.dot_3ds.chunks import Chunk, open_root
 from engine3d_formats.dot_3ds.conventions import FPS, LENS_TIMES_FOV, METRES_PER_INCH, other_roll, vertical_fov
 from engine3d_formats.dot_3ds.layout import Id
-from engine3d_formats.dot_3ds.read_materials import Palette, color_in, colors_in
+from engine3d_formats.dot_3ds.read_colors import color_in, colors_in
+from engine3d_formats.dot_3ds.read_materials import Palette
 from engine3d_formats.dot_3ds.read_meshes import StoredMesh
 from engine3d_formats.dot_3ds.read_nodes import Staging
 from engine3d_formats.source import Source
@@ -102,7 +103,7 @@ def _camera(name: str, chunk: Chunk) -> TCamera:
 
 def _settled(camera: TCamera) -> TCamera:
     """Finish a camera whose keys and parents are known: its roll depends on where it looks."""
-    if camera.position == camera.target and not camera.anchors():
+    if camera.position == camera.target and not (camera.path or camera.anchors()):
         camera.target = np.add(camera.position, (0, max(1, abs(camera.position[1])), 0))
     camera.roll = float(other_roll(camera.roll, camera))
     if camera.path and (roll := camera.path.tracks.get("roll")):

@@ -5,14 +5,14 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from engine3d import Material, Texture
-from engine3d.maths.arrays import Vec3, Vector
+from engine3d.maths.arrays import Vector
 from engine3d_formats.dot_3ds.chunks import flag, pack
 from engine3d_formats.dot_3ds.conventions import ascii_name, shininess_of
 from engine3d_formats.dot_3ds.layout import Id, MapFlag, Shading
 from engine3d_formats.names import Names
 from engine3d_formats.target import Target
 
-_WHITE = (1.0, 1.0, 1.0)
+_UNTINTED = (1.0, 1.0, 1.0, 1.0)
 _UNLIT = ("textmap", "textmap_3d")
 _SHADINGS: dict[str | None, Shading] = {
     "wire": Shading.WIRE,
@@ -31,7 +31,7 @@ class MaterialWriter:
         self.chunks: dict[str, bytes] = {}
         self._target, self.names = target, Names(ascii_name, 16)
         self._by_material: dict[tuple[Material, str | None], str] = {}
-        self._files: dict[tuple[Texture, Vec3], str] = {}
+        self._files: dict[tuple[Texture, tuple[float, ...]], str] = {}
 
     def name_of(self, material: Material, mode: str | None) -> str:
         """Return the name in the file of a material as worn by an object that has `mode`."""
@@ -41,12 +41,12 @@ class MaterialWriter:
             self.chunks[name] = pack(Id.MATERIAL, None, pack(Id.MATERIAL_NAME, name), properties)
         return self._by_material[worn]
 
-    def file_of(self, texture: Texture, tint: Vec3 = _WHITE) -> str:
-        """Write a texture under an 8.3 name. A map replaces the colour in 3DS, so the colour goes into the image."""
+    def file_of(self, texture: Texture, tint: tuple[float, ...] = _UNTINTED) -> str:
+        """Write a texture under an 8.3 name. A map replaces colour or opacity in 3DS, so `tint` goes into it."""
         if (texture, tint) not in self._files:
             image = texture
-            if tint != _WHITE:
-                image = Texture(np.rint(texture.pixels * np.array([*tint, 1], "f")).astype(np.uint8), name=texture.name)
+            if tint != _UNTINTED:
+                image = Texture(np.rint(texture.pixels * np.array(tint, "f")).astype(np.uint8), name=texture.name)
             self._files[texture, tint] = self._target.texture(image, longest_stem=8)
         return self._files[texture, tint]
 
@@ -78,7 +78,8 @@ class MaterialWriter:
     def _maps(self, material: Material) -> list[bytes]:
         maps = []
         if texture := material.texture:
-            name, flags = self.file_of(texture, material.color), _WRAPS[texture.wrap]
+            tint = (*material.color, material.opacity if texture.has_alpha else 1.0)
+            name, flags = self.file_of(texture, tint), _WRAPS[texture.wrap]
             maps.append(_map(Id.DIFFUSE_MAP, name, flags))
             if texture.has_alpha:
                 maps.append(_map(Id.OPACITY_MAP, name, flags | MapFlag.USE_ALPHA))

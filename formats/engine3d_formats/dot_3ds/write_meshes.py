@@ -49,7 +49,7 @@ def _storable(world_from_local: Floats, points: Floats) -> Floats:
     size = np.ptp(points, axis=0).max()
     reach = np.abs(transform_points(world_from_local, points)).max()
     thinnest = np.linalg.svd(world_from_local[:3, :3], compute_uv=False)[-1]
-    if np.linalg.det(world_from_local) <= 0 or thinnest * size < 1e-3 * reach or not 1e-12 < thinnest < 1e12:
+    if np.linalg.det(world_from_local) <= 0 or thinnest * size < 1e-4 * reach or not 1e-12 < thinnest < 1e12:
         return np.eye(4)
     return world_from_local.astype(np.float32).astype(np.float64)
 

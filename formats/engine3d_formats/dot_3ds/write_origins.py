@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine3d import T3DObject, TWorld
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Floats, box_around
 from engine3d.maths.transforms import compose
 from engine3d.scene.node import Node
 from engine3d_formats.report import Report
@@ -18,26 +18,30 @@ class Origins:
 
     def __init__(self, world: TWorld, report: Report) -> None:
         self._origins: dict[Node | None, Floats] = {}
-        box = world.bounds(hidden=True)
-        self.size = 1.0 if box is None else float(np.linalg.norm(box[1] - box[0])) or 1.0
-        self.centre: Floats = np.zeros(3) if box is None else box.mean(axis=0)
-        distance = np.abs(self.centre).max()
-        if distance <= min(max(_FAR, 2 * self.size), _FAR * self.size):
-            return
-        self._origins[None] = offset = np.round(self.centre, 1 - math.floor(math.log10(self.size))) + 0.0
-        report.note(f"moved to the origin, as 3DS has only 7 digits: add {tuple(offset.tolist())} to put it back")
+        first, last = world.frame_range()
+        frames = {0, first, (first + last) / 2, last}
+        boxes = [box for frame in frames if (box := world.bounds(frame, hidden=True)) is not None]
+        low, high = box_around(np.vstack(boxes or [np.zeros(3)]))
+        self.size = float(np.linalg.norm(high - low)) or 1.0
+        self.centre: Floats = (low + high) / 2
+        if np.abs(self.centre).max() > min(max(_FAR, 2 * self.size), _FAR * self.size):
+            self._origins[None] = offset = np.round(self.centre, 1 - math.floor(math.log10(self.size))) + 0.0
+            report.note(f"moved to the origin, as 3DS has only 7 digits: add {tuple(offset.tolist())} to put it back")
         for obj, world_from_mesh in zip(world.objects, world.pose().world_from_mesh, strict=True):
-            self._adopt(obj, world_from_mesh)
+            # An origin that something turns or grows about must stay where it is.
+            if not (obj.path and obj.path.tracks.keys() & {"rotation", "scale"}):
+                self._adopt(obj, world_from_mesh)
 
     def _adopt(self, obj: T3DObject, world_from_mesh: Floats) -> None:
-        """Move the origin of an object that has it far from the model, unless the object turns or grows about it."""
+        """Move the origin of an object that has it far from its own mesh, or from a model that is being moved."""
         linear = world_from_mesh[:3, :3]
         away = self.centre - (linear @ obj.pivot + world_from_mesh[:3, 3])
-        if np.linalg.norm(away) < self.size or (obj.path and obj.path.tracks.keys() & {"rotation", "scale"}):
-            return
-        if obj.mesh is not None and obj.mesh.bounds is not None:
-            self._origins[obj] = obj.mesh.bounds.mean(axis=0) - obj.pivot
-        else:
+        left_behind = None in self._origins and np.linalg.norm(away) > self.size
+        if obj.mesh is not None and (box := obj.mesh.bounds) is not None:
+            middle, size = box.mean(axis=0) - obj.pivot, np.ptp(box, axis=0).max()
+            if left_behind or np.abs(middle).max() > _FAR / 10 * size:
+                self._origins[obj] = middle.astype(np.float32).astype(np.float64)
+        elif left_behind:
             self._origins[obj] = np.linalg.pinv(linear) @ away
 
     def of(self, node: Node | None) -> Floats:
