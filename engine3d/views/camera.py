@@ -291,7 +291,7 @@ class TCamera(Node):
 
     def render(self, world: TWorld, frame: float = 0, *, antialias: bool | int = False) -> "Picture":
         """Draw `world` at `frame`. `antialias` is the samples along a pixel's side: 1, 2, 4 (also True) or 8."""
-        from engine3d.views.picture import take_picture
+        from engine3d.views.rendering import take_picture
 
         return take_picture(world, frame, self.projection(frame), self.visibility, antialias)
 

@@ -1,0 +1,236 @@
+"""Numbers that exist only when the compiled code runs: eight at a time, or one that all eight lanes share."""
+
+import numbers
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from typing import Any, NoReturn, TypeAlias
+
+from llvmlite import ir
+
+from engine3d.jit.trace import builder
+
+WIDTH = 8
+BOOL, INT, LONG, FLOAT, DOUBLE = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.FloatType(), ir.DoubleType()
+
+Number: TypeAlias = "Lanes | float"
+Operator: TypeAlias = Callable[["Lanes", Number], "Lanes"]
+
+decide: ContextVar[Callable[["Lanes"], bool]] = ContextVar("decide")
+"""What answers a Python `if` on lanes: see `control.every_branch`."""
+
+
+def _arithmetic(for_floats: str, for_ints: str, *, swapped: bool = False) -> Operator:
+    def operate(self: "Lanes", other: Number) -> "Lanes":
+        if not isinstance(other, Lanes | numbers.Real):
+            return NotImplemented  # type: ignore[no-any-return]
+        left, right = unify(other, self) if swapped else unify(self, other)
+        if (left.kind == BOOL and for_floats) or not (for_ints or left.is_float):
+            left, right = left.to(FLOAT), right.to(FLOAT)
+        if not left.is_float:
+            return Lanes(getattr(builder(), for_ints)(left.value, right.value))
+        if not for_floats:
+            raise TypeError("&, | and ~ work on conditions, not on numbers: put brackets round each comparison")
+        return Lanes(getattr(builder(), for_floats)(left.value, right.value, flags=("contract", "nsz")))
+
+    return operate
+
+
+def _comparison(symbol: str) -> Operator:
+    def compare(self: "Lanes", other: Number) -> "Lanes":
+        if not isinstance(other, Lanes | numbers.Real):
+            return NotImplemented  # type: ignore[no-any-return]
+        left, right = unify(self, other)
+        emit = builder().fcmp_ordered if left.is_float else builder().icmp_signed
+        return Lanes(emit(symbol, left.value, right.value))
+
+    return compare
+
+
+class Lanes:
+    """A traced number or condition. It takes Python's arithmetic and comparisons."""
+
+    __slots__ = ("value",)
+    __array_ufunc__ = None  # so that numpy's scalars leave the arithmetic to us
+
+    def __init__(self, value: ir.Value) -> None:
+        self.value = value
+
+    @property
+    def wide(self) -> bool:
+        """Whether each lane has a value of its own."""
+        return isinstance(self.value.type, ir.VectorType)
+
+    @property
+    def kind(self) -> ir.Type:
+        """The type of one lane."""
+        return self.value.type.element if self.wide else self.value.type
+
+    @property
+    def is_float(self) -> bool:
+        """Whether the lanes hold floating-point numbers."""
+        return self.kind in (FLOAT, DOUBLE)
+
+    def _shaped(self, kind: ir.Type) -> ir.Type:
+        return ir.VectorType(kind, self.value.type.count) if self.wide else kind
+
+    def to(self, kind: ir.Type) -> "Lanes":
+        """Convert to another type. Floats are cut towards zero, and must fit."""
+        emit, to_float = builder(), kind in (FLOAT, DOUBLE)
+        if kind == self.kind:
+            return self
+        if self.is_float:
+            convert = emit.fpext if kind == DOUBLE else emit.fptrunc if kind == FLOAT else emit.fptosi
+        elif self.kind == BOOL:
+            convert = emit.uitofp if to_float else emit.zext
+        else:
+            convert = emit.sitofp if to_float else emit.sext if kind.width > self.kind.width else emit.trunc
+        return Lanes(convert(self.value, self._shaped(kind)))
+
+    def bits_as(self, kind: ir.Type) -> "Lanes":
+        """Read the same bits as another type of the same size."""
+        return Lanes(builder().bitcast(self.value, self._shaped(kind)))
+
+    def as_index(self) -> "Lanes":
+        """Widen a shared whole number that cannot be negative, which costs no instruction."""
+        return Lanes(builder().zext(self.value, LONG))
+
+    def spread(self) -> "Lanes":
+        """Give every lane its own copy of a shared value."""
+        if self.wide:
+            return self
+        single = builder().insert_element(ir.VectorType(self.kind, 1)(ir.Undefined), self.value, INT(0))
+        return Lanes(shuffle(single, single, [0] * WIDTH))
+
+    def lane(self, index: int) -> "Lanes":
+        """Return one lane's value."""
+        return Lanes(builder().extract_element(self.value, INT(index))) if self.wide else self
+
+    def as_bits(self) -> "Lanes":
+        """Return a condition as one integer, with lane 0 in the lowest bit."""
+        emit = builder()
+        return Lanes(emit.zext(emit.bitcast(self.spread().value, ir.IntType(WIDTH)), LONG))
+
+    def any(self) -> "Lanes":
+        """Return whether a condition holds in any lane."""
+        return self.as_bits() != 0 if self.wide else self
+
+    def all(self) -> "Lanes":
+        """Return whether a condition holds in every lane."""
+        return ~(~self).any()
+
+    __add__, __radd__ = _arithmetic("fadd", "add"), _arithmetic("fadd", "add", swapped=True)
+    __sub__, __rsub__ = _arithmetic("fsub", "sub"), _arithmetic("fsub", "sub", swapped=True)
+    __mul__, __rmul__ = _arithmetic("fmul", "mul"), _arithmetic("fmul", "mul", swapped=True)
+    __truediv__, __rtruediv__ = _arithmetic("fdiv", ""), _arithmetic("fdiv", "", swapped=True)
+    __and__ = __rand__ = _arithmetic("", "and_")
+    __or__ = __ror__ = _arithmetic("", "or_")
+    __xor__ = _arithmetic("", "xor")
+    __lshift__, __rshift__ = _arithmetic("", "shl"), _arithmetic("", "ashr")
+    __lt__, __le__, __gt__, __ge__ = _comparison("<"), _comparison("<="), _comparison(">"), _comparison(">=")
+    __eq__, __ne__ = _comparison("=="), _comparison("!=")  # type: ignore[assignment]
+
+    def __neg__(self) -> "Lanes":
+        return 0 - self
+
+    def __invert__(self) -> "Lanes":
+        return self ^ (True if self.kind == BOOL else -1)
+
+    def __abs__(self) -> "Lanes":
+        return intrinsic("fabs", self) if self.is_float else intrinsic("smax", self, -self)
+
+    def __floor__(self) -> "Lanes":
+        return intrinsic("floor", self) if self.is_float else self
+
+    def __ceil__(self) -> "Lanes":
+        return intrinsic("ceil", self) if self.is_float else self
+
+    def __round__(self) -> "Lanes":
+        return intrinsic("rint", self) if self.is_float else self
+
+    def __floordiv__(self, other: Number) -> "Lanes":
+        return (self / other).__floor__()
+
+    def __mod__(self, other: Number) -> "Lanes":
+        return self - self // other * other
+
+    def __pow__(self, exponent: Number) -> "Lanes":
+        if isinstance(exponent, int | float) and exponent in range(1, 65):  # exact, and right for negative bases
+            half = (self * self) ** (int(exponent) // 2) if exponent > 1 else lanes(1.0)
+            return half * self if exponent % 2 else half
+        from engine3d.jit.functions import power
+
+        return power(self, exponent)
+
+    def __rpow__(self, base: float) -> "Lanes":
+        return lanes(float(base)) ** self
+
+    def __bool__(self) -> bool:
+        return decide.get()(self if self.kind == BOOL else self != 0)
+
+    def __float__(self) -> NoReturn:
+        raise TypeError("this value differs from pixel to pixel: use the functions of engine3d.shading on it")
+
+    __int__ = __index__ = __float__
+
+    def __repr__(self) -> str:
+        return "<a value for each pixel>"
+
+
+def lanes(number: Number, kind: ir.Type | None = None) -> Lanes:
+    """Return a number as lanes: of type `kind`, if that is given."""
+    if isinstance(number, Lanes):
+        return number if kind is None else number.to(kind)
+    if not isinstance(number, numbers.Real):
+        raise TypeError(f"expected a number, not {number!r}")
+    if kind is None:
+        kind = BOOL if isinstance(number, bool) else INT if isinstance(number, numbers.Integral) else FLOAT
+    return Lanes(kind(float(number) if kind in (FLOAT, DOUBLE) else int(number)))
+
+
+def lane_constants(values: Sequence[int]) -> Lanes:
+    """Return whole numbers, one for each lane."""
+    return Lanes(ir.VectorType(INT, WIDTH)([INT(value) for value in values]))
+
+
+def from_lanes(values: Sequence[Lanes]) -> Lanes:
+    """Put single values side by side."""
+    vector = ir.VectorType(values[0].kind, len(values))(ir.Undefined)
+    for index, value in enumerate(values):
+        vector = builder().insert_element(vector, value.value, INT(index))
+    return Lanes(vector)
+
+
+def unify(*operands: Number) -> list[Lanes]:
+    """Bring numbers to one type. Floats win over integers; then wide values, whose types are 32 bits, over shared."""
+    traced = [operand for operand in operands if isinstance(operand, Lanes)]
+    wide = [operand for operand in traced if operand.wide]
+    if any(lanes(operand).is_float for operand in operands):
+        kind = DOUBLE if not wide and any(operand.kind == DOUBLE for operand in traced) else FLOAT
+    elif all(lanes(operand).kind == BOOL for operand in operands):
+        kind = BOOL
+    else:
+        kind = LONG if not wide and any(operand.kind == LONG for operand in traced) else INT
+    return [lanes(operand, kind).spread() if wide else lanes(operand, kind) for operand in operands]
+
+
+def select(condition: Number, if_true: Number, if_false: Number) -> Lanes:
+    """Choose lane by lane."""
+    condition = lanes(condition)
+    condition = condition if condition.kind == BOOL else condition != 0
+    options = [option.spread() if condition.wide else option for option in unify(if_true, if_false)]
+    return Lanes(builder().select(condition.value, options[0].value, options[1].value))
+
+
+def shuffle(first: ir.Value, second: ir.Value, order: Sequence[int]) -> ir.Value:
+    """Pick elements from two vectors laid end to end."""
+    return builder().shuffle_vector(first, second, ir.VectorType(INT, len(order))([INT(index) for index in order]))
+
+
+def intrinsic(name: str, *operands: Lanes, flags: tuple[str, ...] = (), extra: Sequence[Any] = ()) -> Lanes:
+    """Call one of LLVM's functions whose operands and result have one type."""
+    first, module = operands[0], builder().module
+    values = [*(operand.value for operand in operands), *extra]
+    full_name = f"llvm.{name}." + (f"v{first.value.type.count}" if first.wide else "") + first.kind.intrinsic_name
+    signature = ir.FunctionType(first.value.type, [value.type for value in values])
+    function = module.globals.get(full_name) or ir.Function(module, signature, full_name)
+    return Lanes(builder().call(function, values, fastmath=flags))

@@ -1,0 +1,55 @@
+"""From LLVM code to machine code, and from machine code to an address that can be called."""
+
+from functools import cache
+from typing import Any
+
+from llvmlite import binding as llvm
+
+_X86_V3 = ("avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe")
+
+
+@cache
+def processor() -> tuple[str, str]:
+    """Return the triple and the processor to compile for: a whole family, so that a cache can change machines."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    triple = llvm.get_process_triple()
+    if not triple.startswith("x86_64"):
+        return triple, "generic"
+    features = llvm.get_host_cpu_features()
+    return triple, "x86-64-v3" if all(map(features.get, _X86_V3)) else "x86-64-v2"
+
+
+def _target_machine(triple: str, name: str) -> Any:
+    target = llvm.Target.from_triple(triple)
+    relocation = "static" if triple.startswith("x86") else "default"
+    return target.create_target_machine(cpu=name, opt=3, reloc=relocation, codemodel="jitdefault", jit=True)
+
+
+def assemble(code: str, entry: str, symbol: str) -> bytes:
+    """Optimise LLVM code and return an object file in which only `entry`, renamed to `symbol`, is visible."""
+    triple, name = processor()
+    machine, module = _target_machine(triple, name), llvm.parse_assembly(code)
+    module.triple, module.data_layout = triple, str(machine.target_data)
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name != entry:
+            value.linkage = "internal"
+    module.get_function(entry).name = symbol
+    module.verify()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_unrolling = False  # the loops are short, or wide already
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    return bytes(machine.emit_object(module))
+
+
+@cache
+def _engine() -> Any:
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(*processor()))
+
+
+def link(object_file: bytes, symbol: str) -> int:
+    """Load an object file into this process for good, and return the address of its function."""
+    _engine().add_object_file(llvm.ObjectFileRef.from_data(object_file))
+    _engine().finalize_object()
+    return int(_engine().get_function_address(symbol))

@@ -1,0 +1,193 @@
+"""How compiled code reaches numpy's memory: structs laid out by a dtype, and spans of numbers or structs.
+
+Nothing checks an index unless ENGINE3D_CHECK_BOUNDS is set. Then every access, scalar or lanes, is checked, and the
+first one out of bounds stops the process.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numpy.typing import DTypeLike, NDArray
+
+from engine3d.jit.control import when
+from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, WIDTH, Lanes, Number, from_lanes, lanes, shuffle
+from engine3d.jit.marks import inline
+from engine3d.jit.trace import builder
+from engine3d.jit.vectors import Vector
+
+CHECK_BOUNDS = bool(os.environ.get("ENGINE3D_CHECK_BOUNDS"))
+POINTER = ir.IntType(8).as_pointer()
+
+
+def struct(**fields: Any) -> np.dtype[Any]:
+    """Declare a struct. A field is a number type, (type, count) for an array, a `span`, or another struct."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+def span(item: DTypeLike) -> np.dtype[Any]:
+    """Declare a field that refers to an array elsewhere. Fill it with `address_of`."""
+    return np.dtype([("address", "u8"), ("length", "i8")], align=True, metadata={"item": np.dtype(item)})
+
+
+def address_of(array: NDArray[Any]) -> tuple[int, int]:
+    """Return what a `span` field holds for a C-ordered array, which the caller must keep alive."""
+    return array.ctypes.data, array.size
+
+
+def span_item(dtype: np.dtype[Any]) -> np.dtype[Any] | None:
+    """Return the type of the items if a field is a span or an array, else None."""
+    return dtype.subdtype[0] if dtype.subdtype else dtype.metadata["item"] if dtype.metadata else None
+
+
+def _number_type(dtype: np.dtype[Any]) -> ir.Type:
+    return {"f4": FLOAT, "f8": DOUBLE}.get(dtype.str[1:], ir.IntType(8 * dtype.itemsize))
+
+
+def _load(address: ir.Value, kind: ir.Type) -> ir.Value:
+    return builder().load(builder().bitcast(address, kind.as_pointer()), align=1)
+
+
+def _store(address: ir.Value, value: ir.Value) -> None:
+    builder().store(value, builder().bitcast(address, value.type.as_pointer()), align=1)
+
+
+def _widen(number: Lanes, dtype: np.dtype[Any]) -> Lanes:
+    """Small integers are worked on as 32 bits."""
+    if dtype.itemsize >= 4:
+        return number
+    return number.to(INT) if dtype.kind == "i" else number.to(INT) & (1 << 8 * dtype.itemsize) - 1
+
+
+def _read(address: ir.Value, dtype: np.dtype[Any]) -> Any:
+    item = span_item(dtype)
+    if item is None:
+        return Struct(address, dtype) if dtype.names else _widen(Lanes(_load(address, _number_type(dtype))), dtype)
+    if dtype.subdtype:
+        return Span(address, item, lanes(dtype.shape[0], LONG))
+    return Span(_load(address, POINTER), item, Struct(address, dtype).length)
+
+
+class Struct:
+    """A struct in memory. Reading and setting its attributes loads and stores."""
+
+    def __init__(self, address: ir.Value, dtype: np.dtype[Any]) -> None:
+        vars(self).update(pointer=address, dtype=dtype)
+
+    def field_address(self, name: str) -> ir.Value:
+        """Return where a field lies."""
+        return builder().gep(self.pointer, [LONG(self.dtype.fields[name][1])], inbounds=True)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.dtype.names:
+            raise AttributeError(name)
+        return _read(self.field_address(name), self.dtype[name])
+
+    def __setattr__(self, name: str, number: Number) -> None:
+        _store(self.field_address(name), lanes(number, _number_type(self.dtype[name])).value)
+
+
+class Span:
+    """A run of numbers or structs. An index that differs from lane to lane gathers."""
+
+    def __init__(self, address: ir.Value, dtype: np.dtype[Any], length: Lanes) -> None:
+        self.pointer, self.dtype, self.length = address, dtype, length
+
+    def address(self, index: Number, count: int = 1) -> ir.Value:
+        """Return where `count` items from `index` on lie."""
+        index = lanes(index, LONG)
+        if CHECK_BOUNDS:
+            with when((index < 0) | (index + count > self.length)):
+                builder().call(
+                    builder().module.declare_intrinsic("llvm.trap", (), ir.FunctionType(ir.VoidType(), [])), []
+                )
+        return builder().gep(self.pointer, [(index * self.dtype.itemsize).value])
+
+    def __getitem__(self, index: Number) -> Any:
+        if isinstance(index, Lanes) and index.wide:
+            return from_lanes([self[index.lane(lane)] for lane in range(WIDTH)])
+        return _read(self.address(index), self.dtype)
+
+    def __setitem__(self, index: Number, number: Number) -> None:
+        _store(self.address(index), lanes(number, _number_type(self.dtype)).value)
+
+    def vector(self, index: Number = 0) -> Vector:
+        """Read three numbers in a row."""
+        return Vector(self[index], self[index + 1], self[index + 2])
+
+    def read(self, index: Number, count: int) -> ir.Value:
+        """Read `count` numbers in a row as one LLVM vector."""
+        return _load(self.address(index, count), ir.VectorType(_number_type(self.dtype), count))
+
+    def write(self, index: Number, vector: ir.Value) -> None:
+        """Write one LLVM vector."""
+        _store(self.address(index, vector.type.count), vector)
+
+    def _fit(self, number: Number) -> ir.Value:
+        return lanes(number, _number_type(self.dtype)).spread().value
+
+    def load(self, index: Number) -> Lanes:
+        """Read a number for each lane, from `index` on."""
+        return _widen(Lanes(self.read(index, WIDTH)), self.dtype)
+
+    def store(self, index: Number, number: Number) -> None:
+        """Write each lane's number, from `index` on."""
+        self.write(index, self._fit(number))
+
+    def load_block(self, index: Number, stride: Number) -> Lanes:
+        """Read a block four wide and two high from an image whose rows are `stride` apart."""
+        return Lanes(shuffle(self.read(index, 4), self.read(index + stride, 4), range(WIDTH)))
+
+    def store_block(self, index: Number, stride: Number, number: Number) -> None:
+        """Write a block four wide and two high."""
+        vector = self._fit(number)
+        self.write(index, shuffle(vector, vector, range(4)))
+        self.write(index + stride, shuffle(vector, vector, range(4, WIDTH)))
+
+    def gather_pairs(self, starts: Sequence[Lanes]) -> tuple[Lanes, Lanes]:
+        """Read two numbers in a row for each lane: half the loads of two gathers."""
+        pairs = [self.read(start, 2) for start in starts]
+        while len(pairs) > 2:
+            pairs = [shuffle(a, b, range(2 * a.type.count)) for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
+        first, second = (Lanes(shuffle(*pairs, range(column, 2 * WIDTH, 2))) for column in (0, 1))  # type: ignore[call-arg]
+        return first, second
+
+    def gather_fours(self, starts: Sequence[Lanes]) -> list[Lanes]:
+        """Read four numbers in a row for each lane: a quarter of the loads of four gathers."""
+        rows = [shuffle(self.read(starts[lane], 4), self.read(starts[lane + 4], 4), range(WIDTH)) for lane in range(4)]
+        return [Lanes(column) for column in _transpose(rows)]
+
+    def scatter_fours(self, starts: Sequence[Lanes], columns: Sequence[Number]) -> None:
+        """Write four numbers in a row for each lane."""
+        for lane, row in enumerate(_transpose([self._fit(column) for column in columns])):
+            self.write(starts[lane], shuffle(row, row, range(4)))
+            self.write(starts[lane + 4], shuffle(row, row, range(4, WIDTH)))
+
+
+def _transpose(rows: Sequence[ir.Value]) -> list[ir.Value]:
+    """Transpose the low halves of four vectors as a 4 × 4 matrix, and the high halves as another."""
+    low, high = (0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15)
+    ac_low, ac_high, bd_low, bd_high = (shuffle(rows[k], rows[k + 2], half) for k in (0, 1) for half in (low, high))
+    return [shuffle(*pair, half) for pair in ((ac_low, bd_low), (ac_high, bd_high)) for half in (low, high)]  # type: ignore[call-arg]
+
+
+def each_lane(indices: Lanes) -> list[Lanes]:
+    """Return each lane's index on its own, ready for a gather. None may be negative."""
+    return [indices.lane(lane).as_index() for lane in range(WIDTH)]
+
+
+@inline
+def claim(counter: Span) -> Lanes:
+    """Return the first number of `counter` and add 1 to it, in one step that no other thread can come between."""
+    cell = builder().bitcast(counter.address(0), LONG.as_pointer())
+    return Lanes(builder().atomic_rmw("add", cell, LONG(1), "monotonic"))
+
+
+@inline
+def call(address: Lanes, frame: Struct, tile: Struct, details: Struct) -> None:
+    """Call a compiled program on three structs."""
+    arguments = frame, tile, details
+    signature = ir.FunctionType(ir.VoidType(), [POINTER] * len(arguments))
+    builder().call(builder().inttoptr(address.value, signature.as_pointer()), [each.pointer for each in arguments])

@@ -1,0 +1,126 @@
+"""The 17 classic modes: combinations of lighting, texture and interpolation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from engine3d.modes.registry import shading_mode
+
+if TYPE_CHECKING:
+    from engine3d.jit.lanes import Lanes
+    from engine3d.shading import Pixel, SurfacePoint, Vector
+
+
+def _light(point: SurfacePoint) -> tuple[Vector, Vector]:
+    return point.light
+
+
+def _lit_color(point: SurfacePoint) -> Vector:
+    return point.lit(point.color)
+
+
+def _depth_cue(point: SurfacePoint) -> Lanes:
+    return 0.2 + 0.8 * point.closeness
+
+
+@shading_mode(draws="nothing")
+def invisible(pixel: Pixel) -> float:
+    """Nothing."""
+    return 0.0
+
+
+@shading_mode(draws="points")
+def dots(pixel: Pixel) -> Vector:
+    """The points."""
+    return pixel.color
+
+
+@shading_mode(draws="points")
+def z_dots(pixel: Pixel) -> Vector:
+    """The points, darker with distance."""
+    return pixel.color * _depth_cue(pixel)
+
+
+@shading_mode(draws="edges")
+def wire(pixel: Pixel) -> Vector:
+    """Each edge once."""
+    return pixel.color
+
+
+@shading_mode
+def flat(pixel: Pixel) -> Vector:
+    """One lit colour a face."""
+    return pixel.at_face(_lit_color)
+
+
+@shading_mode
+def gouraud(pixel: Pixel) -> Vector:
+    """Light computed at the corners, then interpolated."""
+    return pixel.at_corners(_lit_color)
+
+
+@shading_mode
+def z_gouraud(pixel: Pixel) -> Vector:
+    """Brightness from the corners' depth, with no lights."""
+    return pixel.color * pixel.at_corners(_depth_cue)
+
+
+@shading_mode
+def phong(pixel: Pixel) -> Vector:
+    """Normals interpolated, light computed at every pixel."""
+    return pixel.lit(pixel.color)
+
+
+@shading_mode
+def textmap(pixel: Pixel) -> Vector:
+    """Unlit texture, affine."""
+    return pixel.color * pixel.texture(affine=True)
+
+
+@shading_mode
+def textmap_3d(pixel: Pixel) -> Vector:
+    """Unlit texture, perspective-correct."""
+    return pixel.color * pixel.texture()
+
+
+@shading_mode
+def gouraud_mapping(pixel: Pixel) -> Vector:
+    """Affine texture, lit at the corners."""
+    return pixel.lit(textmap(pixel), pixel.at_corners(_light))
+
+
+@shading_mode
+def z_gouraud_mapping(pixel: Pixel) -> Vector:
+    """Affine texture, darker with distance."""
+    return textmap(pixel) * pixel.at_corners(_depth_cue)
+
+
+@shading_mode
+def phong_mapping(pixel: Pixel) -> Vector:
+    """Affine texture, lit at every pixel."""
+    return pixel.lit(textmap(pixel))
+
+
+@shading_mode
+def gouraud_mapping_3d(pixel: Pixel) -> Vector:
+    """Perspective-correct texture, lit at the corners."""
+    return pixel.lit(textmap_3d(pixel), pixel.at_corners(_light))
+
+
+@shading_mode
+def z_gouraud_mapping_3d(pixel: Pixel) -> Vector:
+    """Perspective-correct texture, darker with distance."""
+    return textmap_3d(pixel) * pixel.at_corners(_depth_cue)
+
+
+@shading_mode
+def phong_mapping_3d(pixel: Pixel) -> Vector:
+    """Perspective-correct texture, lit at every pixel."""
+    return pixel.lit(textmap_3d(pixel))
+
+
+@shading_mode
+def environment_mapping(pixel: Pixel) -> Vector:
+    """A sphere map or panorama, looked up by the reflected view direction."""
+    mirrored = pixel.color * pixel.environment() + pixel.highlight
+    return mirrored * pixel.reflectivity + phong_mapping_3d(pixel) * (1 - pixel.reflectivity)

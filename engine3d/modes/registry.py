@@ -1,0 +1,108 @@
+"""The table of shading modes. The built-in ones enter by the same door as a user's."""
+
+import difflib
+import inspect
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any, TypeVar, overload
+
+from engine3d import checks
+from engine3d.errors import ModeError
+from engine3d.scene.material import Parameters
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PLUGIN_GROUP = "engine3d.modes"
+
+
+@dataclass(frozen=True, eq=False)
+class Mode:
+    """A shading mode: a function from a `Pixel` to a colour."""
+
+    name: str
+    function: Callable[..., Any]
+    draws: str
+    """"faces", "edges", "points" or "nothing"."""
+    params: Mapping[str, tuple[float, ...]]
+    """The function's own parameters, with their defaults."""
+
+    @property
+    def summary(self) -> str:
+        """The first line of the function's docstring."""
+        return (inspect.getdoc(self.function) or "").partition("\n")[0]
+
+
+_modes: dict[str, Mode] = {}
+
+
+@overload
+def shading_mode(function: Function, /) -> Function: ...
+@overload
+def shading_mode(*, name: str | None = None, draws: str = "faces") -> Callable[[Function], Function]: ...
+def shading_mode(function: Any = None, /, *, name: str | None = None, draws: str = "faces") -> Any:
+    """Register a function as a shading mode, under its own name or `name`. It shades "faces", "edges" or "points".
+
+    The function takes a `Pixel`, and returns a colour or (colour, alpha). Its other parameters need defaults, each a
+    number, three numbers or a colour; `Material.params` overrides them, with no compiling. Defining a mode again in
+    the same module replaces it, as running a notebook's cell again does.
+    """
+    checks.named("draws", checks.one_of("faces", "edges", "points", "nothing"), draws)
+
+    def register(function: Function) -> Function:
+        if not inspect.isfunction(function):
+            raise TypeError(f"shading_mode goes on a function, not on {function!r}; a name is given as name=")
+        mode = Mode(
+            checks.named("name", checks.mode_name, name or function.__name__), function, draws, _params(function)
+        )
+        if mode.name in _modes and (owner := _modes[mode.name].function.__module__) != function.__module__:
+            raise ModeError(f"there is a shading mode {mode.name!r} already, from {owner}")
+        _modes[mode.name] = mode
+        return function
+
+    return register if function is None else register(function)
+
+
+def _params(function: Callable[..., Any]) -> Parameters:
+    place = f'shading mode {function.__name__!r}, file "{function.__code__.co_filename}", line {function.__code__.co_firstlineno}'
+    parameters = list(inspect.signature(function).parameters.values())
+    if not parameters or any(parameter.default is parameter.empty for parameter in parameters[1:]):
+        raise ModeError(f"{place}: it must take a pixel, and any other parameter needs a default")
+    try:
+        return Parameters({parameter.name: parameter.default for parameter in parameters[1:]})
+    except (TypeError, ValueError) as error:
+        raise ModeError(f"{place}: the default of {error}") from None
+
+
+def find_mode(name: str) -> Mode:
+    """Return a mode by its name, in any letter case. An unknown name raises `ModeError` with the nearest matches."""
+    wanted = checks.named("mode", checks.mode_name, name)
+    if wanted not in _modes and wanted not in (known := modes()):
+        nearest = difflib.get_close_matches(wanted, known, cutoff=0.5)
+        hint = f"nearest: {', '.join(nearest)}" if nearest else f"known: {', '.join(known)}"
+        raise ModeError(f"unknown shading mode {name!r}; {hint}")
+    return _modes[wanted]
+
+
+def modes() -> dict[str, Mode]:
+    """Return all modes by name, those of installed plug-ins included."""
+    _load_plugins()
+    return dict(_modes)
+
+
+def revision() -> tuple[Mode, ...]:
+    """Return something that compares equal only as long as no mode is added or replaced."""
+    return tuple(_modes.values())
+
+
+@cache
+def _load_plugins() -> None:
+    from importlib.metadata import entry_points
+
+    for plugin in entry_points(group=PLUGIN_GROUP):
+        try:
+            import_module(plugin.module)
+        except Exception as error:  # one broken plug-in must not take the other modes with it
+            warnings.warn(f"the shading plug-in {plugin.name!r} failed to load: {error!r}", stacklevel=2)

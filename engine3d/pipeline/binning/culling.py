@@ -1,0 +1,110 @@
+"""Finding the clusters of a draw that may be seen, eight at a time, and listing them as patches."""
+
+from dataclasses import dataclass
+
+from engine3d.jit.control import loop, when
+from engine3d.jit.functions import clamp, dot, length, maximum, minimum, where
+from engine3d.jit.lanes import FLOAT, INT, LONG, WIDTH, Lanes, Number, lanes
+from engine3d.jit.marks import inline
+from engine3d.jit.memory import Struct
+from engine3d.jit.vectors import Vector
+from engine3d.pipeline.layout import CLUSTER_FLOATS, FACES, INDEX_BITS, PAINTED, SEGMENTS
+from engine3d.pipeline.projecting import Row, corner_points, from_eye, lane_numbers, screen_rows
+
+_ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
+
+
+@dataclass(frozen=True)
+class _Footprint:
+    """What a box may cover on the screen."""
+
+    in_view: Lanes
+    nearness: Lanes
+    left: Lanes
+    top: Lanes
+    right: Lanes
+    bottom: Lanes
+
+
+def _footprint(frame: Struct, draw: Struct, placement: Struct, centre: Vector, half_size: Vector) -> _Footprint:
+    lens, surface, rows = frame.lens, frame.scene.surfaces[draw.surface], screen_rows(placement)
+    half_size = half_size + _ROUNDING * maximum(*(abs(centre) + half_size))
+    margin = where(surface.primitive == FACES, 0.02, 0.75 * surface.line_width * (lanes(1) << lens.sample_bits) + 0.02)
+    w = rows.w(centre)
+    least_w = w - rows.w.swing(half_size)
+
+    def reaches(side: Row) -> Lanes:
+        return side(centre) + side.swing(half_size) >= 0
+
+    def along(row: Row, size: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+        last = (size - 1).to(FLOAT)
+        middle = row(centre) / w
+        radius = (row + rows.w * -middle).swing(half_size) / least_w + margin
+        # A box that reaches behind the eye may cover anything.
+        low = where(least_w > 0, clamp((middle - radius).__ceil__(), 0.0, last + 1), 0.0).to(INT)
+        high = where(least_w > 0, maximum(minimum((middle + radius).__floor__(), last), -1.0), last).to(INT)
+        return reaches(row + rows.w * margin) & reaches(rows.w * (last + margin) + row * -1) & (low <= high), low, high
+
+    (in_x, left, right), (in_y, top, bottom) = along(rows.x, lens.width), along(rows.y, lens.height)
+    in_depth = reaches(rows.w * lens.most_nearness + rows.n * -1) & reaches(rows.n + rows.w * -lens.least_nearness)
+    nearness = where(least_w > 0, (rows.n(centre) + rows.n.swing(half_size)) / least_w, lens.most_nearness)
+    return _Footprint(in_x & in_y & in_depth, nearness, left, top, right, bottom)
+
+
+@inline
+def in_view(frame: Struct, draw: Struct, placement: Struct) -> Lanes:
+    """Tell whether any of a draw may be seen."""
+    shape = frame.scene.shapes[draw.shape]
+    return _footprint(frame, draw, placement, shape.centre.vector(), shape.half_size.vector()).in_view
+
+
+@inline
+def list_clusters(frame: Struct, index: Lanes, layer: Lanes) -> None:
+    """List a draw's clusters, but for those out of view or facing away. The nearest will be drawn first."""
+    draw, placement = frame.scene.draws[index], frame.bins.placements[index]
+    shape, surface = frame.scene.shapes[draw.shape], frame.scene.surfaces[draw.surface]
+    for start in loop(0, shape.cluster_count, WIDTH):
+        rows = [(start + lane) * CLUSTER_FLOATS for lane in range(WIDTH)]
+        floats = [part for offset in (0, 4, 8) for part in shape.clusters.gather_fours([row + offset for row in rows])]
+        centre, half_size, cone_axis = Vector(*floats[:3]), Vector(*floats[3:6]), Vector(*floats[6:9])
+        cone_sine, first, count = floats[9], floats[10].bits_as(INT), floats[11].bits_as(INT)
+
+        weight = placement.viewpoint[3]
+        to_eye = placement.viewpoint.vector() - centre * weight
+        faces_away = dot(cone_axis, to_eye) + cone_sine * length(to_eye) + length(half_size) * abs(weight) < 0
+        seen = _footprint(frame, draw, placement, centre, half_size)
+        wanted = (lane_numbers() < shape.cluster_count - start) & ~(faces_away & (surface.two_sided == 0))
+        _append(frame.bins, index, layer, first, count, seen, wanted & seen.in_view, rank=-seen.nearness)
+
+
+@inline
+def list_faces(frame: Struct, index: Lanes) -> None:
+    """List each face of a z-sorted draw as a patch of its own. The farthest, by mean depth, will be drawn first."""
+    draw, placement = frame.scene.draws[index], frame.bins.placements[index]
+    shape, surface = frame.scene.shapes[draw.shape], frame.scene.surfaces[draw.surface]
+    for start in loop(0, shape.face_count, WIDTH):
+        a, b, c = corner_points(shape, start)
+        low, high = minimum(a, b, c), maximum(a, b, c)
+        seen = _footprint(frame, draw, placement, (low + high) * 0.5, (high - low) * 0.5)
+        middle = where(surface.primitive == SEGMENTS, (a + b) * 0.5, (a + b + c) * (1 / 3))
+        depth = dot(from_eye(placement, middle), frame.lens.forward.vector())
+        faces = lane_numbers() + start
+        _append(frame.bins, index, PAINTED, faces, 1, seen, (faces < shape.face_count) & seen.in_view, rank=-depth)
+
+
+def _append(
+    bins: Struct, draw: Lanes, layer: Number, first: Lanes, count: Number, seen: _Footprint, wanted: Lanes, rank: Lanes
+) -> None:
+    """Add the wanted lanes' patches, each with a key that sorts by layer and then by rank."""
+    bits = rank.bits_as(INT)
+    ordered = bits ^ (bits >> 31 | -(1 << 31))  # now they sort as unsigned integers do
+    with when(wanted.any()):
+        place, kept = bins.patch_count, wanted.as_bits()
+        for lane in range(WIDTH):  # each is written, and the next overwrites it if it is not wanted
+            patch = bins.patches[place]
+            patch.draw, patch.layer, patch.first, patch.count = draw, layer, first.lane(lane), lanes(count).lane(lane)
+            for field in ("nearness", "left", "top", "right", "bottom"):
+                setattr(patch, field, getattr(seen, field).lane(lane))
+            bins.keys[place] = (lanes(layer, LONG) << 32 | ordered.lane(lane).as_index()) << INDEX_BITS | place
+            place += kept >> lane & 1
+        bins.patch_count = place

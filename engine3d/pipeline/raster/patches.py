@@ -1,0 +1,38 @@
+"""Rasterising one layer of a tile."""
+
+from engine3d.jit.control import Variable, loop, repeat_while
+from engine3d.jit.functions import maximum, minimum
+from engine3d.jit.lanes import Lanes
+from engine3d.jit.marks import Ref, inline, kernel
+from engine3d.jit.memory import Struct
+from engine3d.pipeline.blocks import Block
+from engine3d.pipeline.layout import CLUSTER_BITS, FACES, PAINTED
+from engine3d.pipeline.raster.faces import draw_faces
+from engine3d.pipeline.raster.lines import draw_lines
+
+
+@kernel
+def draw_patches(frame: Ref, tile: Ref, start: int, stop: int) -> None:
+    """Draw the patches that a run of the tile's entries name."""
+    for entry in range(start, stop):
+        patch = frame.bins.patches[frame.bins.entries[entry]]
+        tile.layer, label = patch.layer, (1 + entry - tile.first_entry) << CLUSTER_BITS
+        if frame.scene.surfaces[frame.scene.draws[patch.draw].surface].primitive != FACES:
+            draw_lines(frame, tile, patch, label)
+        elif patch.layer == PAINTED or not _hidden(tile, patch):
+            draw_faces(frame, tile, patch, label)
+
+
+@inline
+def _hidden(tile: Struct, patch: Struct) -> Lanes:
+    """Tell whether something nearer covers every sample that a patch may touch. The nearest come first, to that end."""
+    left, right = maximum(patch.left - tile.left, 0) & ~3, minimum(patch.right - tile.left, tile.width - 1)
+    bottom = minimum(patch.bottom - tile.top, tile.height - 1)
+    y, hidden = Variable(maximum(patch.top - tile.top, 0) & ~1, shared=True), Variable(True, shared=True)
+    for _ in repeat_while(lambda: hidden.value & (y.value <= bottom)):
+        covered = Variable(True)
+        for x in loop(left, right + 1, 4):
+            covered.value &= Block(x, y.value).load(tile.nearness) > patch.nearness
+        hidden.value, y.value = covered.value.all(), y.value + 2
+    result: Lanes = hidden.value
+    return result

@@ -1,0 +1,110 @@
+"""The one rasteriser: it fills a triangle's samples with its label, wherever it is the nearest so far.
+
+Corners are snapped to 1/256 sample and edges are tested in integers, under the top-left rule, so triangles that share
+an edge neither overlap nor leave a crack.
+"""
+
+from typing import TypeAlias
+
+from engine3d.jit.control import Variable, loop, when
+from engine3d.jit.functions import clamp, maximum, minimum, where
+from engine3d.jit.lanes import DOUBLE, FLOAT, INT, Lanes
+from engine3d.jit.marks import Ref, inline, kernel
+from engine3d.jit.memory import Struct
+from engine3d.pipeline.blocks import Block, lane_x, lane_y
+from engine3d.pipeline.layout import OPAQUE, PAINTED, SUBPIXEL_BITS, SUBPIXELS
+
+Corner: TypeAlias = tuple[int, int, float]
+"""x and y in subpixels from the tile's first sample, and nearness."""
+_Traced: TypeAlias = tuple[Lanes, Lanes, Lanes]
+
+GUARD = 8192
+"""Corners must lie within this many samples of the tile, so that edge values fit 32 bits."""
+
+
+@kernel
+def fill_triangle(tile: Ref, a: Corner, b: Corner, c: Corner, facing: int, label: int) -> None:
+    """Fill a triangle. With `facing` 1, only if it is counter-clockwise; with -1, only if clockwise."""
+    area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])  # y runs down, so clockwise is positive
+    if area != 0 and area * facing <= 0:
+        _fill_clockwise(tile, a, b if area > 0 else c, c if area > 0 else b, abs(area), label)
+
+
+def samples_between(low: Lanes, high: Lanes, size: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the first and last of a tile's samples between two subpixel positions."""
+    return maximum((low + (SUBPIXELS - 1)) >> SUBPIXEL_BITS, 0), minimum(high >> SUBPIXEL_BITS, size - 1)
+
+
+def edge(start: _Traced, end: _Traced, x: Lanes, y: Lanes) -> _Traced:
+    """Return an edge's value at sample (x, y), and its steps per sample. It is 0 or more inside a clockwise face."""
+    step_x, step_y = start[1] - end[1], end[0] - start[0]
+    top_left = (step_x > 0) | ((step_x == 0) & (step_y > 0))
+    exact = step_x * ((x << SUBPIXEL_BITS) - start[0]) + step_y * ((y << SUBPIXEL_BITS) - start[1])
+    # Whole samples add multiples of 256, so the low bits never change the sign.
+    return (exact - where(top_left, 0, 1)) >> SUBPIXEL_BITS, step_x, step_y
+
+
+def nearness_plane(a: _Traced, b: _Traced, c: _Traced, area: Lanes, x: Lanes, y: Lanes) -> _Traced:
+    """Return a face's nearness at sample (x, y), and its steps per sample."""
+    to_b, to_c = ((corner[2] - a[2]) * (1 / area) for corner in (b, c))
+    step_x, step_y = to_b * (c[1] - a[1]) - to_c * (b[1] - a[1]), to_c * (b[0] - a[0]) - to_b * (c[0] - a[0])
+    start = a[2] + step_x * ((x << SUBPIXEL_BITS) - a[0]) + step_y * ((y << SUBPIXEL_BITS) - a[1])
+    return start, step_x * SUBPIXELS, step_y * SUBPIXELS
+
+
+@inline
+def _fill_clockwise(tile: Struct, a: _Traced, b: _Traced, c: _Traced, area: Lanes, label: Lanes) -> None:
+    left, right = samples_between(minimum(a[0], b[0], c[0]), maximum(a[0], b[0], c[0]), tile.width)
+    top, bottom = samples_between(minimum(a[1], b[1], c[1]), maximum(a[1], b[1], c[1]), tile.height)
+    left, top = left & ~3, top & ~1
+    edges = [edge(start, end, left, top) for start, end in ((a, b), (b, c), (c, a))]
+    # A long face's box takes in many tiles that the face itself misses.
+    best = [value + maximum(dx, 0) * (right - left) + maximum(dy, 0) * (bottom - top) for value, dx, dy in edges]
+    with when((best[0] | best[1] | best[2]) >= 0):
+        edges = [(clamp(value, -(1 << 30), 1 << 30), dx, dy) for value, dx, dy in edges]
+        plane = nearness_plane(a, b, c, area.to(DOUBLE), left, top)
+        for layer_test, depth_test in (
+            (tile.layer == PAINTED, _paint),
+            (tile.layer == OPAQUE, _keep_nearest),
+            (tile.layer > OPAQUE, _keep_next_layer),
+        ):
+            with when(layer_test):
+                _scan(tile, (left, top, right, bottom), edges, plane, label, depth_test)
+
+
+def _scan(tile: Struct, box: tuple[Lanes, ...], edges: list[_Traced], plane: _Traced, label: Lanes, wins: Ref) -> None:
+    left, top, right, bottom = box
+    start, slope_x, slope_y = (part.to(FLOAT) for part in plane)
+    row_edges = [Variable(value + lane_x() * dx + lane_y() * dy) for value, dx, dy in edges]
+    for y in loop(top, bottom + 1, 2):
+        values = [Variable(each.value) for each in row_edges]
+        row_nearness = start + (lane_y() + (y - top)).to(FLOAT) * slope_y
+        column = Variable(lane_x().to(FLOAT))
+        for x in loop(left, right + 1, 4):
+            block, nearness = Block(x, y), row_nearness + column.value * slope_x
+            inside = (values[0].value | values[1].value | values[2].value) >= 0
+            before = block.load(tile.nearness)
+            won = inside & wins(tile, block, nearness, before, label)
+            block.store(tile.nearness, where(won, nearness, before))
+            block.store(tile.labels, where(won, label.to(INT), block.load(tile.labels)))
+            column.value += 4.0
+            for value, (_, dx, _) in zip(values, edges, strict=True):
+                value.value += 4 * dx
+        for value, (_, _, dy) in zip(row_edges, edges, strict=True):
+            value.value += 2 * dy
+
+
+def _paint(tile: Struct, block: Block, nearness: Lanes, before: Lanes, label: Lanes) -> Lanes:
+    within_range: Lanes = nearness > tile.least_nearness
+    return within_range
+
+
+def _keep_nearest(tile: Struct, block: Block, nearness: Lanes, before: Lanes, label: Lanes) -> Lanes:
+    return nearness > before
+
+
+def _keep_next_layer(tile: Struct, block: Block, nearness: Lanes, before: Lanes, label: Lanes) -> Lanes:
+    """The nearest of what lies behind the layer last peeled. Labels settle ties, so nothing is lost or drawn twice."""
+    peeled = block.load(tile.peeled_nearness)
+    behind = (nearness < peeled) | ((nearness == peeled) & (label > block.load(tile.peeled_labels)))
+    return behind & (nearness > before)

@@ -1,0 +1,165 @@
+"""The second half of a shading program: a block of samples, as a mode sees it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from engine3d.jit.control import either, every_branch
+from engine3d.jit.functions import clamp, normalize, where
+from engine3d.jit.lanes import FLOAT, Lanes, lanes
+from engine3d.jit.memory import Struct
+from engine3d.jit.vectors import Vector, map_parts, parts_of
+from engine3d.pipeline.blocks import Block, lane_x, lane_y
+from engine3d.pipeline.layout import FACES
+from engine3d.pipeline.raster.lines import lift
+from engine3d.pipeline.shade.corners import FaceCentre, FaceRows
+from engine3d.pipeline.shade.point import SurfacePoint
+from engine3d.pipeline.shade.sampling import mip_level, sample
+
+
+@dataclass(frozen=True)
+class _Weights:
+    """How much the second and third corners count at each sample, and how that changes to the next sample."""
+
+    here: tuple[Lanes, Lanes]
+    along_x: tuple[Lanes, Lanes]
+    along_y: tuple[Lanes, Lanes]
+
+
+def sideways(lens: Struct, x: Lanes, y: Lanes) -> Vector:
+    """Return how far off the view's axis a sample lies: at depth 1 in perspective, else at any depth."""
+    right, down = (axis.vector() / lens.focal[index] for index, axis in enumerate((lens.right, lens.down)))
+    return right * x + (down * y - (right * lens.centre[0] + down * lens.centre[1]))
+
+
+class Pixel(SurfacePoint):
+    """The point of a surface that is seen in a pixel: the first argument of every shading mode."""
+
+    def __init__(self, faces: FaceRows, block: Block, rows: list[Lanes], one_face: Lanes) -> None:
+        super().__init__(faces.frame, faces.surface, faces.variant.textured, faces.asked)
+        self._faces, self._block, self._rows, self._one_face = faces, block, rows, one_face
+        self._x, self._y = (lane_x() + block.left).to(FLOAT), (lane_y() + block.top).to(FLOAT)
+        self._weights = self._weigh(affine=False)
+        self.texel: tuple[Vector, Lanes] | None = None
+        """The colour and alpha that `texture` last read."""
+
+    @property
+    def screen(self) -> tuple[Lanes, Lanes]:
+        """(x, y) in the picture, in pixels from its top left corner."""
+        tile, size = self._faces.tile, 1 / (lanes(1) << self._frame.lens.sample_bits)
+        return (self._x + tile.left + 0.5) * size, (self._y + tile.top + 0.5) * size
+
+    @cached_property
+    def normal(self) -> Vector:  # type: ignore[override]
+        return normalize(self.at_corners(lambda corner: corner.rough_normal))  # type: ignore[attr-defined]
+
+    @cached_property
+    def uv(self) -> tuple[Lanes, Lanes]:  # type: ignore[override]
+        pair: tuple[Lanes, Lanes] = self.at_corners(lambda corner: corner.uv)
+        return pair
+
+    @cached_property
+    def color(self) -> Vector:  # type: ignore[override]
+        painted = self._faces.variant.point_colors
+        color: Vector = self.at_corners(lambda corner: corner.color) if painted else self._surface.color.vector()
+        return color
+
+    @cached_property
+    def depth(self) -> Lanes:  # type: ignore[override]
+        lens, nearness = self._frame.lens, self._block.load(self._faces.tile.nearness)
+        if self._faces.variant.primitive != FACES:
+            factor, addend = lift(lens, self._surface)
+            nearness = (nearness - addend) / factor
+        depth: Lanes = where(lens.orthographic != 0, -nearness, 1 / nearness)
+        return depth
+
+    @cached_property
+    def to_eye(self) -> Vector:  # type: ignore[override]
+        lens = self._frame.lens
+        return -normalize(self._sideways * (1 - lens.orthographic) + lens.forward.vector())
+
+    @cached_property
+    def _from_eye(self) -> Vector:  # type: ignore[override]
+        lens = self._frame.lens
+        return self._sideways * where(lens.orthographic != 0, 1.0, self.depth) + lens.forward.vector() * self.depth
+
+    @property
+    def _sideways(self) -> Vector:
+        return sideways(self._frame.lens, self._x + self._faces.tile.left, self._y + self._faces.tile.top)
+
+    def texture(self, *, affine: bool = False) -> Vector:
+        """Return the texture's colour here, or white if there is none. Its alpha makes the pixel see-through.
+
+        `affine` interpolates the UV on the screen rather than in space, so that it warps the classic way.
+        """
+        if not self._textured:
+            return Vector(1.0, 1.0, 1.0)
+        weights = self._weigh(affine=True) if affine else self._weights
+
+        def uv_and_slopes(row: list[Lanes]) -> tuple[Any, ...]:
+            u, v = (_weighted(row[start : start + 3], weights.here) for start in (0, 3))
+            along_x, along_y = (
+                (row[1] * b + row[2] * c, row[4] * b + row[5] * c) for b, c in (weights.along_x, weights.along_y)
+            )
+            return (u, v), mip_level(self._surface.texture, along_x, along_y)
+
+        uv, level = self._fetch(self._corner_values(lambda corner: corner.uv)[1], uv_and_slopes)
+        self.texel = sample(self._surface.texture, uv[0], uv[1], level)
+        return self.texel[0]
+
+    def at_corners(self, function: Callable[[SurfacePoint], Any]) -> Any:
+        """Call a function at the face's corners, and blend the numbers, colours or pairs that it returns."""
+        shape, places = self._corner_values(function)
+
+        def blend(row: list[Lanes]) -> Any:
+            parts = (_weighted(row[start : start + 3], self._weights.here) for start in range(0, len(row), 3))
+            return map_parts(lambda _: next(parts), shape)
+
+        return self._fetch(places, blend)
+
+    def at_face(self, function: Callable[[SurfacePoint], Any]) -> Any:
+        """Call a function once for the whole face, at its centre and with its own normal."""
+        with self._faces.gap.filling():
+            value = every_branch(partial(function, FaceCentre(self._faces)))
+            places = self._faces.add(parts_of(value))
+        return self._fetch(places, lambda row: map_parts(lambda _: row.pop(0), value))
+
+    def _corner_values(self, function: Callable[[SurfacePoint], Any]) -> tuple[Any, range]:
+        """Add each number's value at the first corner, and its changes to the other two, to the faces' rows."""
+        with self._faces.gap.filling():
+            values = [every_branch(partial(function, corner)) for corner in self._faces.corners]
+            triples = zip(*map(parts_of, values), strict=True)
+            return values[0], self._faces.add(number for a, b, c in triples for number in (a, b - a, c - a))
+
+    def _weigh(self, *, affine: bool) -> _Weights:
+        with self._faces.gap.filling():
+            places = self._faces.add(part for plane in self._faces.weight_planes(affine=affine) for part in plane)
+
+        def weigh(row: list[Lanes]) -> tuple[Any, ...]:
+            total, second, third = (row[k] * self._x + (row[k + 1] * self._y + row[k + 2]) for k in (0, 3, 6))
+            scale = 1 / total
+            b, c = second * scale, third * scale
+            slopes = tuple(((row[3 + k] - b * row[k]) * scale, (row[6 + k] - c * row[k]) * scale) for k in (0, 1))
+            return (b, c), slopes
+
+        (b, c), slopes = self._fetch(places, weigh)
+        # Snapping can give a face a sample that lies just outside it; on a sliver, that is far outside.
+        b = clamp(b)
+        return _Weights((b, clamp(c, 0.0, 1 - b)), *slopes)
+
+    def _fetch(self, places: range, use: Callable[[list[Lanes]], Any]) -> Any:
+        """Read part of each sample's face row. Where a block shows one face, as most do, one read serves all lanes."""
+        rows = self._faces.tile.face_rows
+
+        def gather() -> list[Lanes]:
+            fours = [rows.gather_fours([row + offset for row in self._rows]) for offset in places[::4]]
+            return [number for four in fours for number in four][: len(places)]
+
+        return either(
+            self._one_face, lambda: use([rows[self._rows[0] + place] for place in places]), lambda: use(gather())
+        )
+
+
+def _weighted(values: list[Lanes], weights: tuple[Lanes, Lanes]) -> Lanes:
+    return values[2] * weights[1] + (values[1] * weights[0] + values[0])

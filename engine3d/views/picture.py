@@ -1,0 +1,96 @@
+"""What a view returns."""
+
+import io
+import os
+from collections.abc import Callable
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from engine3d.atomic import replacing
+from engine3d.maths.arrays import Bytes, Floats, Ints
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Measures: TypeAlias = tuple[Floats, Ints, Floats]
+
+_NO_ALPHA = ("JPEG", "PPM", "PCX", "BMP")
+
+
+class Picture:
+    """One render. Row 0 is the top, and the arrays are yours: no later render touches them.
+
+    Depth, ids and normals show the world as it was at the render, but cost nothing until one of them is first read.
+    They are taken at each pixel's centre, so antialiasing never blends them.
+    """
+
+    def __init__(self, color: Bytes, alpha: Bytes, transparent: bool, measure: Callable[[], Measures]) -> None:
+        self.color = color
+        """(h, w, 3) uint8. On a transparent background it is not multiplied by alpha."""
+        self.alpha = alpha
+        """(h, w) uint8: how much of each pixel is covered, from 0 where only background shows to 255."""
+        self.transparent = transparent
+        """Whether the background is transparent, so that images get the alpha."""
+        self._measure = measure
+
+    @cached_property
+    def _measures(self) -> Measures:
+        return self._measure()
+
+    @property
+    def depth(self) -> Floats:
+        """(h, w) float32: the distance along the view's axis in world units, `inf` where empty."""
+        return self._measures[0]
+
+    @property
+    def ids(self) -> Ints:
+        """(h, w) int32: the `id` of the object seen, -1 where there is none."""
+        return self._measures[1]
+
+    @property
+    def normals(self) -> Floats:
+        """(h, w, 3) float32: the unit normal in world space, on the side that is seen; 0 where empty."""
+        return self._measures[2]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height in pixels."""
+        return self.color.shape[1], self.color.shape[0]
+
+    def to_image(self) -> "Image.Image":
+        """Return a Pillow image: RGBA if the background is transparent, else RGB."""
+        from PIL import Image
+
+        return Image.fromarray(np.dstack([self.color, self.alpha]) if self.transparent else self.color)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an image file, in the format that the suffix names. If that fails, an existing file stays as it was."""
+        kind = image_format(Path(path))
+        if self.transparent and kind in _NO_ALPHA:
+            raise ValueError(f"{path}: {kind} cannot hold a transparent background; use PNG or WebP")
+        with replacing(path) as scratch:
+            self.to_image().save(scratch, kind, quality=92)
+
+    def _repr_png_(self) -> bytes:
+        self.to_image().save(buffer := io.BytesIO(), "PNG")
+        return buffer.getvalue()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Picture, (self.color, self.alpha, self.transparent, partial(tuple, self._measures))
+
+    def __repr__(self) -> str:
+        return f"Picture({self.size[0]} × {self.size[1]})"
+
+
+def image_format(path: Path) -> str:
+    """Return Pillow's name for the format that a suffix stands for, or raise `ValueError`."""
+    from PIL import Image
+
+    Image.preinit()  # the common formats, without importing all the others
+    kind = Image.EXTENSION.get(path.suffix.lower()) or Image.registered_extensions().get(path.suffix.lower())
+    if kind is None or kind not in Image.SAVE:
+        raise ValueError(f"{path}: unknown image format {path.suffix!r}; use .png, .jpg or .webp")
+    return kind
