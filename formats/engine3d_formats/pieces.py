@@ -9,6 +9,7 @@ import numpy as np
 from engine3d import Material, Mesh, T3DObject, TWorld
 from engine3d.maths.arrays import Floats, Ints, unit
 from engine3d.maths.transforms import normal_matrix, transform_points
+from engine3d_formats.report import Report
 
 _FILLERS = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1)}
 
@@ -99,6 +100,12 @@ def joined(pieces: Sequence[Piece], crease_angle: float = 40.0, name: str = "") 
         arrays[field] = np.concatenate(cells)
         arrays[materials] = np.repeat(slots, list(map(len, cells))) if any(slots) else None
     return Mesh(np.concatenate([mesh.points for mesh in meshes]), **arrays, crease_angle=crease_angle, name=name)
+
+
+def report_stray_points(pieces: Sequence[Piece], report: Report) -> None:
+    """Count the bare points that would not show in a joined mesh, since that has faces or segments."""
+    if any(piece.corners > 1 for piece in pieces):
+        report.count("skipped", "points among faces or lines", sum(len(p.cells) for p in pieces if p.corners == 1))
 
 
 def check_indices(cells: Ints, count: int) -> None:

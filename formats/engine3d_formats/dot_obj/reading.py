@@ -12,7 +12,7 @@ from engine3d_formats.dot_obj.materials import Finish, Library
 from engine3d_formats.dot_obj.statements import Run, Statements
 from engine3d_formats.frames import Z_UP_FROM_Y_UP
 from engine3d_formats.guard import refusing
-from engine3d_formats.pieces import Piece, joined
+from engine3d_formats.pieces import Piece, joined, report_stray_points
 from engine3d_formats.polygons import triangulate
 from engine3d_formats.source import Source
 from engine3d_formats.trimesh_bridge.shading import fractions
@@ -43,6 +43,7 @@ def read(source: Source) -> TWorld:
             for run, parsed in parts:
                 finish = library[run.material]
                 pieces.append(_piece(run, parsed, finish, slots.setdefault(finish.material, len(slots)), source))
+            report_stray_points(pieces, source.report)
             world.add(joined(pieces), name=name, materials=list(slots))
     return world
 

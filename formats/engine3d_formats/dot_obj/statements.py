@@ -47,6 +47,8 @@ class Statements:
         if keyword in _NUMBERS_NEEDED:
             self.vertices[keyword].append(_vertex(keyword, words))
         elif keyword in ("f", "fo"):
+            if len(words) < 3:
+                raise ValueError("needs three corners or more")
             self._add_cell(words)
         elif keyword == "l":
             for ends in pairwise(words):

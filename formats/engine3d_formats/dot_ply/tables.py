@@ -4,6 +4,7 @@ import io
 import re
 import struct
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,15 @@ class _Element:
     count: int
     types: dict[str, list[str]] = field(default_factory=dict)
     """For each property, its type; or those of a list's length and of its items."""
+
+    def fits(self, words: list[str]) -> bool:
+        """Tell whether a row of text has as many numbers as its properties and their lengths ask for."""
+        at = 0
+        for types in self.types.values():
+            if at >= len(words) or (len(types) == 2 and not words[at].isdecimal()):
+                return False
+            at += 1 + (int(words[at]) if len(types) == 2 else 0)
+        return at <= len(words)
 
 
 class Tables:
@@ -82,6 +92,11 @@ class Tables:
     def _from_rows(self, rows: list[str]) -> dict[str, dict[str, Column]]:
         if len(rows) != (wanted := sum(element.count for element in self._elements)):
             raise self._source.error(f"has {len(rows):,} rows where its header counts {wanted:,}: is it cut short?")
+        remaining = iter(rows)
+        for element in self._elements:
+            for number, row in enumerate(islice(remaining, element.count)):
+                if not element.fits(row.split()):
+                    raise self._source.error(f"{row[:60]!r} does not fit the header", f"{element.name} {number}")
         return self._parsed("ascii", "\n".join(rows).encode())
 
     def _parsed(self, encoding: str, body: bytes) -> dict[str, dict[str, Column]]:
@@ -142,6 +157,4 @@ def _column(table: Any, key: str, count: int, is_list: bool, what: str) -> Colum
         values, sizes = np.concatenate(list(values)), np.array(list(map(len, values)))
     else:
         sizes = np.full(count, values.size // count)
-    if not is_list and (sizes != 1).any():
-        raise ValueError(f"{what} is missing from a row")
     return Column(values.ravel(), sizes if is_list else None)

@@ -17,7 +17,7 @@ from engine3d_formats.gltf.container import Json, entry
 from engine3d_formats.gltf.materials import EXTENSIONS, Finishes, name_of
 from engine3d_formats.guard import refusing
 from engine3d_formats.names import Names
-from engine3d_formats.pieces import Piece, joined
+from engine3d_formats.pieces import Piece, joined, report_stray_points
 from engine3d_formats.source import Source
 from engine3d_formats.trimesh_bridge.shading import display
 
@@ -124,8 +124,7 @@ class _Reader:
             pieces.append(piece.moved(Z_UP_FROM_Y_UP))
         if not pieces:
             raise ValueError(f"meshes[{index}] has no primitives")
-        if len({piece.corners == 1 for piece in pieces}) > 1:
-            self._source.report.count("skipped", "points in meshes with faces or lines")
+        report_stray_points(pieces, self._source.report)
         # Without normals, glTF's faces are flat.
         return joined(pieces, crease_angle=0, name=name_of(fields)), list(slots)
 

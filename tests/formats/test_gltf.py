@@ -1,0 +1,243 @@
+import base64
+import json
+
+import numpy as np
+import pytest
+import trimesh
+from numpy.testing import assert_allclose, assert_array_equal
+
+from engine3d import FormatError, Material, TCamera, Texture, TPath, TWorld
+from engine3d_formats import Limits
+from support.exchange import TRIANGLE, area_vectors, copied, loaded, saved, world_with
+from support.fuzzing import fuzz
+
+SQUARE = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], "<f4")
+TYPES = {"f4": 5126, "u1": 5121, "u2": 5123}
+
+
+def gltf(*arrays, primitive=None, **parts):
+    """Return a tree with a buffer, a view and an accessor for each array, and one node with one primitive."""
+    uris = ["data:application/octet-stream;base64," + base64.b64encode(array.tobytes()).decode() for array in arrays]
+    return {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": uri} for uri in uris],
+        "bufferViews": [{"buffer": index, "byteLength": array.nbytes} for index, array in enumerate(arrays)],
+        "accessors": [
+            {
+                "bufferView": index,
+                "count": len(array),
+                "componentType": TYPES[array.dtype.str[1:]],
+                "type": f"VEC{array.shape[1]}" if array.ndim > 1 else "SCALAR",
+            }
+            for index, array in enumerate(arrays)
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 6} | (primitive or {})]}],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0]}],
+    } | parts
+
+
+def read(folder, tree, **options):
+    return loaded(folder / "a.gltf", json.dumps(tree), **options)
+
+
+def written(world, folder):
+    saved(world, path := folder / "out.gltf")
+    return json.loads(path.read_text())
+
+
+def stored(tree, accessor):
+    fields = tree["accessors"][accessor]
+    view, data = tree["bufferViews"][fields["bufferView"]], base64.b64decode(tree["buffers"][0]["uri"].split(",")[1])
+    return np.frombuffer(data[view["byteOffset"] :][: view["byteLength"]], "<f4").reshape(fields["count"], -1)
+
+
+@pytest.mark.parametrize(
+    ("mode", "faces", "segments"), [(0, 0, 0), (1, 0, 2), (2, 0, 4), (3, 0, 3), (5, 2, 0), (6, 2, 0)]
+)
+def test_every_kind_of_primitive_is_read(tmp_path, mode, faces, segments):
+    world, _ = read(tmp_path, gltf(SQUARE[[0, 1, 3, 2]] if mode == 5 else SQUARE, primitive={"mode": mode}))
+
+    assert area_vectors(world).tolist() == [[0, -0.5, 0]] * faces
+    assert len(world.segments()) == segments
+
+
+def test_sparse_interleaved_and_normalised_accessors_are_read(tmp_path):
+    padded, uvs = np.pad(SQUARE, [(0, 0), (0, 1)]), np.full((4, 2), (51, 255), "u1")
+    tree = gltf(padded, uvs, np.array([2], "<u2"), np.array([(1, 7, 0)], "<f4"))
+    tree["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"] = 1
+    tree["bufferViews"][0]["byteStride"], tree["accessors"][1]["normalized"] = 16, True
+    sparse = {"count": 1, "indices": {"bufferView": 2, "componentType": 5123}, "values": {"bufferView": 3}}
+    tree["accessors"][0] |= {"type": "VEC3", "sparse": sparse}
+    mesh = read(tmp_path, tree)[0].objects[0].mesh
+
+    assert_array_equal(mesh.points, [(0, 0, 0), (1, 0, 0), (1, 0, 7), (0, 0, 1)])
+    assert_allclose(mesh.uvs, [(0.2, 0)] * 4)
+
+
+def test_nodes_are_placed_as_trimesh_places_them(tmp_path):
+    shear = [1, 0, 0, 0, 0.5, 2, 0, 0, 0, 0, -1, 0, 7, 8, 9, 1]
+    inner = {"mesh": 0, "translation": [1, 2, 3], "rotation": [0.1, 0.7, 0.5, 0.5], "scale": [1, 2, 3]}
+    world, _ = read(
+        tmp_path, gltf(SQUARE[:3], primitive={"mode": 4}, nodes=[{"matrix": shear, "children": [1]}, inner])
+    )
+
+    (low_x, low_y, low_z), (high_x, high_y, high_z) = trimesh.load_scene(tmp_path / "a.gltf").bounds
+    assert_allclose(world.bounds(), [(low_x, -high_z, low_y), (high_x, -low_z, high_y)])
+
+
+def test_instances_are_stored_once_and_come_back_shared(tmp_path):
+    world = world_with(name="first")
+    world.duplicate_obj("first", name="second", position=(0, 0, 5), parent=world.objects[0])
+    world.duplicate_obj("second", name="red", material=Material("red"))
+
+    tree, copy = written(world, tmp_path), copied(world, tmp_path / "out.glb")
+    assert len({mesh["primitives"][0]["attributes"]["POSITION"] for mesh in tree["meshes"]}) == 1
+    assert copy.objects["second"].mesh is copy.objects["first"].mesh
+    assert copy.objects["second"].parent is copy.objects["first"]
+
+
+def test_colours_are_linear_in_the_file_and_textures_keep_their_sampling(tmp_path):
+    texture = Texture(np.full((1, 1, 4), 128, np.uint8), wrap="mirror", filter="nearest")
+    world = world_with(material=Material(0.5, texture=texture, two_sided=False))
+
+    assert_allclose(
+        written(world, tmp_path)["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][0], 0.214041, atol=1e-6
+    )
+    back = copied(world, tmp_path / "out.glb").objects[0].material
+    assert (back.color, back.two_sided, back.texture.wrap, back.texture.filter) == (
+        (0.5,) * 3,
+        False,
+        "mirror",
+        "nearest",
+    )
+
+
+@pytest.mark.parametrize(("mode", "alphas"), [("OPAQUE", [255, 255]), ("MASK", [0, 255]), ("BLEND", [51, 204])])
+def test_the_alpha_mode_decides_what_a_textures_alpha_does(tmp_path, mode, alphas):
+    tree = written(world_with(material=Material(texture=np.array([[[0.2] * 4, [0.8] * 4]]))), tmp_path)
+    tree["materials"][0]["alphaMode"] = mode
+
+    assert read(tmp_path, tree)[0].objects[0].material.texture.pixels[0, :, 3].tolist() == alphas
+
+
+def test_a_texture_transform_is_applied_to_the_uvs(tmp_path):
+    tree = written(world_with(material=Material(texture=np.eye(2))), tmp_path)
+    transform = {"KHR_texture_transform": {"offset": [0.5, 0], "scale": [2, 3], "rotation": np.pi / 2}}
+    tree["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = transform
+    mesh = read(tmp_path, tree)[0].objects[0].mesh
+
+    # The second corner is stored as (1, 1): scaled to (2, 3), turned to (3, -2) and moved to (3.5, -2).
+    assert_allclose(mesh.uvs[mesh.faces[0, 1]], (3.5, 3))
+
+
+def test_motion_is_stored_in_seconds_and_y_up(tmp_path):
+    world = world_with(path=TPath(interpolation="linear").key(10, position=(0, 0, 0)).key(12, position=(2, 4, 6)))
+    world.fps = 4
+    tree = written(world, tmp_path)
+
+    ((channel,), (sampler,)) = (tree["animations"][0][part] for part in ("channels", "samplers"))
+    assert channel["target"] == {"node": 0, "path": "translation"}
+    assert_array_equal(stored(tree, sampler["input"]).ravel(), [0, 0.25, 0.5])
+    assert_array_equal(stored(tree, sampler["output"]), [(0, 0, 0), (1, 3, -2), (2, 6, -4)])
+
+
+def moving_world():
+    world = TWorld(frames=(0, 30))
+    swing = TPath(loop="ping_pong").key(0, position=(0, 0, 0), scale=1).key(7, position=(3, 1, 0), tension=0.5)
+    swing.key(12, position=(3, 5, 2), scale=(1, 2, 3)).key(0, rotation=(0, 0, 0)).key(20, rotation=(0, 30, 720))
+    arm = world.add(TRIANGLE, name="arm", path=swing, pivot=(1, 0, 0))
+    world.add(TRIANGLE, name="hand", parent=arm, path=swing, path_offset=4)
+    flight = TPath().key(0, position=(9, 0, 2), roll=0, fov=40).key(30, position=(0, 9, 5), roll=200, fov=60)
+    world.cameras["chase"] = camera = TCamera(path=flight, target_parent=arm, size=(400, 200))
+    world.add(TRIANGLE, name="gun", parent=camera, position=(0, -1, -3))
+    return world
+
+
+def test_curves_loops_whole_turns_and_cameras_play_the_same(tmp_path):
+    remarks = saved(world := moving_world(), path := tmp_path / "out.glb")
+    copy, _ = loaded(path)
+
+    for frame in range(0, 31, 3):
+        assert_allclose(np.sort(copy.triangles(frame), axis=0), np.sort(world.triangles(frame), axis=0), atol=1e-4)
+        ours, theirs = world.cameras["chase"].projection(frame), copy.cameras["chase"].projection(frame)
+        assert_allclose([theirs.eye, *theirs.axes], [ours.eye, *ours.axes], atol=1e-4)
+    assert (copy.cameras["chase"].fov, copy.cameras["chase"].size) == (pytest.approx(40), (1200, 600))
+    assert remarks == "out.glb: not kept: changes of field of view (1)"
+
+
+def test_steps_stay_sudden_and_hiding_spares_the_children(tmp_path):
+    path = (
+        TPath(interpolation="step").key(0, position=(0, 0, 0), visible=True).key(5, position=(9, 0, 0), visible=False)
+    )
+    world = world_with(path=path)
+    world.add(TRIANGLE, parent=world.objects[0])
+    copy = copied(world, tmp_path / "out.glb")
+
+    assert copy.bounds(4.9)[0, 0] == 0
+    assert [area_vectors(copy, frame=frame).any(axis=1).sum() for frame in (4.9, 5.1)] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ({"asset": {"version": "1.0"}}, "only version 2"),
+        ({"nodes": [{"children": [1]}, {"children": [0]}]}, "is its own"),
+        ({"nodes": [{"mesh": -1}]}, r"meshes\[-1\] does not exist"),
+        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "needs the extension KHR_draco"),
+        ({"bufferViews": [{"buffer": 0, "byteLength": 480}]}, "cut short"),
+        ({"accessors": [{"count": 4, "type": "VEC3", "componentType": 5126}]}, "has no data"),
+        ({"accessors": [{"count": 10**12, "type": "VEC3", "componentType": 5126, "sparse": {}}]}, "limit"),
+        ({"buffers": [{"uri": "../private.bin"}]}, "not found in the model's folder"),
+        ({"buffers": [{"uri": "%2E%2E/private.bin"}]}, "not found in the model's folder"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, parts, cause):
+    (tmp_path / "private.bin").write_bytes(SQUARE.tobytes())
+    (folder := tmp_path / "model").mkdir()
+
+    with pytest.raises(FormatError, match=cause):
+        read(folder, gltf(SQUARE, **parts))
+
+
+def test_a_uri_only_ever_names_a_file_beside_the_model(tmp_path, monkeypatch):
+    monkeypatch.setattr("socket.socket", lambda *_: pytest.fail("a socket was opened"))
+    (tmp_path / "my data.bin").write_bytes(SQUARE.tobytes())
+    assert len(read(tmp_path, gltf(SQUARE, buffers=[{"uri": "my%20data.bin"}]))[0].triangles()) == 2
+
+    with pytest.raises(FormatError, match="not found"):
+        read(tmp_path, gltf(SQUARE, buffers=[{"uri": "https://models.invalid/other.bin"}]))
+
+
+@pytest.mark.parametrize("limit", ["objects", "primitives", "nesting", "texture_pixels"])
+def test_limits_hold(tmp_path, limit):
+    world = moving_world()
+    world.objects["arm"].material = Material(texture=np.eye(2))
+    saved(world, path := tmp_path / "out.glb")
+
+    with pytest.raises(FormatError, match=f"{limit} would be"):
+        loaded(path, limits=Limits(**{limit: 0}))
+
+
+def mutate_tree(data, rng):
+    """Return a glTF file with one or two values of its tree replaced or removed."""
+    tree = json.loads(data)
+    for _ in range(rng.choice((1, 2))):
+        holder, key = tree, rng.choice(list(tree))
+        while isinstance(holder[key], dict | list) and holder[key] and rng.random() < 0.93:
+            holder = holder[key]
+            key = rng.choice(list(holder)) if isinstance(holder, dict) else rng.randrange(len(holder))
+        holder[key] = rng.choice(
+            [None, -1, 0, 1, 2, 3, 5121, 10**10, 1e308, 1e-320, np.nan, "", "VEC2", [], [0], {}, True]
+        )
+        if rng.random() < 0.2:
+            del holder[key]
+    return json.dumps(tree).encode()
+
+
+def test_damaged_trees_end_in_a_sound_world_or_a_format_error(tmp_path):
+    world = moving_world()
+    world.frames, world.objects["arm"].material = (0, 2), Material(texture=np.eye(2))
+    outcomes = fuzz(tmp_path / "fuzzed.gltf", [json.dumps(written(world, tmp_path)).encode()], 200, damage=mutate_tree)
+
+    assert min(outcomes["read"], outcomes["refused"]) > 10
