@@ -7,6 +7,7 @@ from engine3d import primitives
 from engine3d.animation.path import TPath
 from engine3d.errors import FormatError, FormatWarning, ModeError
 from engine3d.scene.background import Gradient
+from engine3d.scene.effect import Effect
 from engine3d.scene.lights import DirectionalLight, Light, PointLight, SpotLight
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
@@ -15,14 +16,20 @@ from engine3d.scene.objects import INVISIBLE, TRANSPARENT, Z_BUFFER, Attribute, 
 from engine3d.scene.texture import Texture
 from engine3d.scene.world import TWorld
 from engine3d.views.camera import TCamera
+from engine3d.views.fixed_view import TFixedView
+from engine3d.views.picture import Picture
 
 if TYPE_CHECKING:
+    from engine3d.modes.registry import shading_mode
+    from engine3d.pipeline.threads import set_threads
     from engine3d_formats import load, save
 
 # Resolved on first use, so that a program imports only the libraries that it needs.
 _LAZY = {
     "load": "engine3d_formats",
     "save": "engine3d_formats",
+    "set_threads": "engine3d.pipeline.threads",
+    "shading_mode": "engine3d.modes.registry",
 }
 
 __all__ = [
@@ -31,6 +38,7 @@ __all__ = [
     "Z_BUFFER",
     "Attribute",
     "DirectionalLight",
+    "Effect",
     "FormatError",
     "FormatWarning",
     "Gradient",
@@ -38,10 +46,12 @@ __all__ = [
     "Material",
     "Mesh",
     "ModeError",
+    "Picture",
     "PointLight",
     "SpotLight",
     "T3DObject",
     "TCamera",
+    "TFixedView",
     "TList",
     "TPath",
     "TWorld",
@@ -49,6 +59,8 @@ __all__ = [
     "load",
     "primitives",
     "save",
+    "set_threads",
+    "shading_mode",
 ]
 
 

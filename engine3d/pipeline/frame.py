@@ -16,6 +16,7 @@ from engine3d.jit.memory import address_of
 from engine3d.maths.arrays import Bytes, Floats, Ints
 from engine3d.pipeline import layout, threads
 from engine3d.pipeline.binning.bins import DIGITS, bin_frame
+from engine3d.pipeline.flatten.background import packed_background
 from engine3d.pipeline.layout import CLUSTER_BITS, FRAME, INDEX_BITS, TILE, TILE_AREA, TILE_SIDE
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.tiles import draw_tiles
@@ -101,7 +102,8 @@ class _Job:
         self.refer("scene", snapshot.matrices, snapshot.draws, snapshot.scene.draw_list.shape_table, surfaces)
         lights = snapshot.lights, snapshot.directional_lights
         self.refer("lighting", *lights, snapshot.ambient, snapshot.depth_range, snapshot.frame)
-        self.refer("background", snapshot.background_image, snapshot.background_color, snapshot.transparent, (0, 0), 0)
+        color, image = packed_background(snapshot.background, snapshot.lens.size)
+        self.refer("background", image, color, snapshot.background is None, (0, 0), 0)
 
     def refer(self, name: str, *fields: Any) -> tuple[Any, ...]:
         """Fill in one of the frame's structs, with arrays for its spans."""

@@ -1,5 +1,6 @@
 """A world at one frame, seen through one lens, as arrays that no later change to the world can reach."""
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,12 +9,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.maths.arrays import Floats, Ints, Vec3
-from engine3d.pipeline.flatten.background import packed_background
+from engine3d.maths.arrays import Bools, Floats, Vec3
 from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.lights import light_table
 from engine3d.pipeline.layout import SURFACE
 from engine3d.pipeline.shade.program import program_for
+from engine3d.scene.background import Background
 from engine3d.scene.effect import Effect
 from engine3d.scene.posing import Hierarchy
 from engine3d.scene.projection import Projection
@@ -37,8 +38,8 @@ class Scene:
             blends.sum()
         )
         self.draws = draws = draws[np.argsort(ranks[draws["surface"]], kind="stable")]
-        self.blended = blends[draws["surface"]]
-        painted = z_sort & (draws["z_buffer"] == 0) & ~self.blended
+        blended = blends[draws["surface"]]
+        painted = z_sort & (draws["z_buffer"] == 0) & ~blended
         shapes = draw_list.shape_table[["face_count", "cluster_count"]][draws["shape"]]
         self.most_patches = int(np.where(painted, shapes["face_count"], shapes["cluster_count"]).sum())
         self.objects = draws["object"].astype(np.intp)
@@ -71,15 +72,14 @@ class Snapshot:
     scene: Scene
     draws: NDArray[Any]
     matrices: Floats
+    animated: Bools
     lens: Projection
     frame: float
     ambient: Vec3
     lights: NDArray[Any]
     directional_lights: int
     depth_range: tuple[float, float]
-    background_color: int
-    background_image: Ints
-    transparent: bool
+    background: Background
     backdrop: Effect | None
 
 
@@ -96,14 +96,14 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, z_sort: bool) -
         scene,
         draws,
         pose.world_from_mesh,
+        pose.hierarchy.animated,
         lens,
         frame,
         world.ambient,
         *light_table(world, frame, lens),
         _depth_range(scene, draws, pose.world_from_mesh, lens) if "closeness" in scene.asked else (0.0, 1.0),
-        *packed_background(world.background, lens.size),
-        transparent=world.background is None,
-        backdrop=world.backdrop and world.backdrop.replace(),
+        world.background,
+        copy.copy(world.backdrop),
     )
 
 

@@ -26,7 +26,7 @@ def snapshot_of(world: TWorld, frame: float, lens: Projection, visibility: str) 
 
 def picture_of(snapshot: Snapshot, pixels: tuple[Bytes, Bytes]) -> Picture:
     """Wrap a snapshot's colour and alpha."""
-    return Picture(*pixels, snapshot.transparent, partial(measure, snapshot))
+    return Picture(*pixels, snapshot.background is None, partial(measure, snapshot))
 
 
 def take_picture(world: TWorld, frame: float, lens: Projection, visibility: str, antialias: bool | int) -> Picture:
