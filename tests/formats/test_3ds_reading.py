@@ -82,6 +82,11 @@ def test_smoothing_goes_by_index_not_by_position(read):
     assert_allclose(normals_at_origin(world), np.eye(3)[::-1], atol=1e-6)
 
 
+def test_a_face_wound_the_other_way_is_smoothed_with_its_neighbours_not_against_them(read):
+    world = read(b.mesh("m", CORNER[0], [(0, 1, 2), (0, 1, 3)], masks=[1, 1]))
+    assert_allclose(normals_at_origin(world) * 2**0.5, [(0, 1, 1), (0, -1, -1)], atol=1e-6)
+
+
 def test_back_to_back_faces_in_one_group_still_have_normals(read):
     world = read(b.mesh("m", faces=[(0, 1, 2), (0, 2, 1)], masks=[1, 1]))
     assert_allclose(normals_at_origin(world), [(0, 0, 1), (0, 0, -1)])
@@ -151,6 +156,12 @@ def test_map_flags_set_tiling_and_negative(painted, flags, wrap, blue):
 def test_an_opacity_map_cut_to_8_3_becomes_alpha(painted):
     material = painted(b.image_map("blue.png"), b.image_map("A_LONG_N.PNG", kind=0xA210)).material
     assert material.texture.pixels[0, 0].tolist() == [0, 0, 200, 51]
+
+
+def test_a_missing_map_over_black_shows_grey(read):
+    with pytest.warns(FormatWarning):
+        world = read(b.material("a", b.image_map("GONE.CEL"), diffuse=(0, 0, 0)), b.mesh("m", groups=[("a", [0])]))
+    assert world.objects[0].material.color == (0.588,) * 3
 
 
 def test_an_opacity_map_replaces_the_transparency(painted):

@@ -144,6 +144,16 @@ def test_hard_and_smooth_edges_are_kept(saved, shape):
     assert_allclose(copy.normals[copy.faces], mesh.normals[mesh.faces], atol=0.03)
 
 
+def test_a_surface_with_faces_wound_both_ways_stays_smooth(saved):
+    sphere = primitives.sphere()
+    faces = sphere.faces.copy()
+    faces[::3] = faces[::3, ::-1]
+    mesh = Mesh(sphere.points, faces).with_normals()
+    copy, outward = saved(world_of(mesh)).world.objects[0].mesh, sphere.points[faces]
+    outward[::3] *= -1
+    assert_allclose(copy.normals[copy.faces], outward, atol=0.01)
+
+
 def test_points_split_for_normals_are_joined_and_touching_patches_differ_in_bits(saved):
     file = saved(world_of(primitives.cube().replace(uvs=None)))
     assert b.payloads(file.data, 0x4110)[0][:2] == b.shorts(8)

@@ -134,7 +134,7 @@ def every_feature():
         mesh(
             "quad",
             square,
-            [(0, 1, 2), (0, 2, 3)],
+            [(0, 1, 2), (0, 3, 2)],
             uvs=np.array(square)[:, :2],
             matrix=[(-2, 0, 0), (0, 1, 0), (0, 0, 1), (1, 2, 3)],
             masks=[1, 3],

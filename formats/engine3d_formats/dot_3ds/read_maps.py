@@ -28,7 +28,8 @@ class Map(NamedTuple):
         """Return some channels of the image as they show, ready to be cut to whole numbers."""
         shown = 255 - pixels if self.flags & MapFlag.NEGATIVE else pixels
         rest = 255 * (1 - self.strength) * np.array(self.under) + 0.5
-        return shown * np.float32(self.strength) + rest.astype(np.float32)
+        mixed: Floats = shown * np.float32(self.strength) + rest.astype(np.float32)
+        return mixed
 
 
 def read_map(material: Chunk, kind: Id, under: Vec3 | float = 0.0) -> Map:

@@ -57,6 +57,8 @@ class Palette:
         color, shininess = color_in(chunk.first(Id.DIFFUSE), _GREY), share_in(chunk.first(Id.SHININESS))
         opacity, glow = 1 - share_in(chunk.first(Id.TRANSPARENCY)), share_in(chunk.first(Id.SELF_ILLUMINATION))
         diffuse, cutout = read_map(chunk, Id.DIFFUSE_MAP, color), read_map(chunk, Id.OPACITY_MAP, opacity)
+        if diffuse.name and not any(color):  # the map was to cover it, and if that is missing, black shows no shape
+            color = _GREY
         texture, mirror = self._blends.texture(diffuse, cutout), read_map(chunk, Id.REFLECTION_MAP)
         shading = Shading.WIRE if chunk.has(Id.WIRE) else chunk.get(Id.SHADING, Shading.PHONG)
         material = Material(

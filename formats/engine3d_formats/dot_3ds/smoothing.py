@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from engine3d.maths.arrays import Floats, Ints, unit
-from engine3d.scene.topology import connect, first_alike, weld
+from engine3d.scene.topology import connect, first_alike, sides_that_meet, weld
 from engine3d_formats.pieces import used_points
 
 _MOST_MASKS_AT_A_POINT = 1024  # they are compared in pairs
@@ -21,10 +21,11 @@ def normals_from_masks(points: Floats, faces: Ints, masks: Ints) -> tuple[Ints, 
     cross = np.cross(sides[0], sides[1])
     area = np.sqrt(np.einsum("ij,ij->i", cross, cross))
     angles = np.stack([np.arctan2(area, -np.einsum("ij,ij->i", sides[k - 1], sides[k])) for k in range(3)], axis=1)
-    weights = angles / np.where(area > 0, area, 1)[:, None]
+    turned = _wound_the_other_way(faces, masks)
+    weights = angles * ((1 - 2 * turned) / np.where(area > 0, area, 1))[:, None]
 
-    # A face in no group shares with nobody: it gets a label of its own, above the 32 bits of the masks.
-    labels = np.where(masks > 0, masks, (np.arange(len(faces)) + 1) << 32)
+    # A face in no group shares with nobody: it gets a label of its own, above the 32 bits of the masks and the turn.
+    labels = np.where(masks > 0, masks | turned << 32, (np.arange(len(faces)) + 1) << 33)
     kinds, kind_of_face = np.unique(labels, return_inverse=True)
     groups, group_of_corner = np.unique(
         faces.astype(np.int64) * len(kinds) + kind_of_face[:, None], return_inverse=True
@@ -47,6 +48,7 @@ def normals_from_masks(points: Floats, faces: Ints, masks: Ints) -> tuple[Ints, 
         one, other = pairs[:, (group_masks[pairs[0]] & group_masks[pairs[1]]) > 0]
         sums[one] += own[other]
         sums[other] += own[one]
+    sums[(kinds[groups % len(kinds)] >> 32 & 1) > 0] *= -1
     # Back-to-back faces in one group cancel out, so there each corner gets a point with its own face's normal.
     corners = group_of_corner.ravel()
     lost = np.flatnonzero((np.einsum("ij,ij->i", sums, sums) < 1e-12)[corners])
@@ -60,7 +62,9 @@ def masks_from_normals(points: Floats, faces: Ints, normals: Floats, uvs: Floats
     Points that were split only for their normals are joined again, wherever masks can tell their faces apart.
     """
     place = weld(points)
-    shaded = first_alike(place, *np.rint(unit(normals).T * 1e4).astype(np.int64))
+    outward = unit(normals)
+    outward[faces[_wound_the_other_way(place[faces], np.ones(len(faces), np.int64)) > 0]] *= -1
+    shaded = first_alike(place, *np.rint(outward.T * 1e4).astype(np.int64))
     patch = connect(len(points), shaded[faces[:, :2]].ravel(), shaded[faces[:, 1:]].ravel())[shaded] // 2
 
     sides = _sides(points, faces)
@@ -75,6 +79,19 @@ def masks_from_normals(points: Floats, faces: Ints, normals: Floats, uvs: Floats
     first_side = shaded[first_alike(texel, masks)]
     source, joined = used_points(first_alike(texel, np.where(curved & (shaded != first_side), shaded, -1))[faces])
     return source, joined, masks[faces[:, 0]]
+
+
+def _wound_the_other_way(faces: Ints, masks: Ints) -> Ints:
+    """Return 1 for each face that is wound against the smooth surface it is part of, as in models from CAD."""
+    faces = faces.astype(np.int64)
+    if np.diff(np.sort((faces << 32 | np.roll(faces, -1, axis=1)).ravel())).all():  # no edge is run twice the same way
+        return np.zeros(len(faces), np.int64)
+    ones, others = sides_that_meet(faces, most=3)
+    meetings = np.bincount(np.concatenate([ones, others]), minlength=faces.size)
+    joined = (meetings[ones] + meetings[others] == 2) & ((masks[ones // 3] & masks[others // 3]) > 0)
+    ones, others = ones[joined], others[joined]
+    opposed = faces.take(ones) == faces.take(others)
+    return connect(len(faces), ones // 3, others // 3, opposed) & 1
 
 
 def _sides(points: Floats, faces: Ints) -> list[Floats]:
