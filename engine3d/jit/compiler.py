@@ -51,12 +51,15 @@ def load_kernels(kernels: Mapping[Callable[..., None], Layouts], sources: Sequen
 def load_program(name: str, body: Callable[..., Result], layouts: Layouts) -> tuple[int, Result]:
     """Trace `body` on structs into a function for `memory.call`. Return its address, and what `body` returned."""
     function = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), [POINTER] * len(layouts)), "program")
-    for argument in function.args:
+    for argument, layout in zip(function.args, layouts, strict=True):  # lets LLVM take loads out of loops
         argument.add_attribute("noalias")
+        argument.attributes.dereferenceable = layout.itemsize
     with writing_to(emit := ir.IRBuilder(function.append_basic_block())):
         result = body(*map(Struct, function.args, layouts))
         emit.ret_void()
-    code = str(function.module)
+    function.attributes.add("nounwind")
+    # One refining step leaves five digits of 1 / sqrt. llvmlite has no way to set this but in the text.
+    code = str(function.module).replace(" nounwind", ' nounwind "reciprocal-estimates"="vec-sqrtf:1"', 1)
     return _address(name, code.encode(), lambda: (code, "program")), result
 
 

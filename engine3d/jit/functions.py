@@ -8,6 +8,7 @@ from typing import Any
 
 from engine3d.jit.lanes import BOOL, FLOAT, INT, Lanes, Number, intrinsic, lanes, select, unify
 from engine3d.jit.marks import inline
+from engine3d.jit.trace import builder
 from engine3d.jit.vectors import Vector, as_vector, map_parts
 
 _ARM = platform.machine().lower() in ("aarch64", "arm64")
@@ -175,7 +176,8 @@ def length(vector: Any) -> Lanes:
 def inverse_length(vector: Any) -> Lanes:
     """Return 1 over the length of a vector: large, but finite, for a zero vector."""
     x, y, z = as_vector(vector)
-    return 1 / intrinsic("sqrt", x * x + _TINY + y * y + z * z)
+    root = intrinsic("sqrt", x * x + _TINY + y * y + z * z, flags=("fast",))
+    return Lanes(builder().fdiv(unify(1.0, root)[0].value, root.value, flags=("fast",)))
 
 
 def normalize(vector: Any) -> Vector:

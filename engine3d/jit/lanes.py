@@ -110,6 +110,12 @@ class Lanes:
         emit = builder()
         return Lanes(emit.zext(emit.bitcast(self.spread().value, ir.IntType(WIDTH)), LONG))
 
+    def as_shorts(self) -> list["Lanes"]:
+        """Return the low 16 bits of each lane, packed into two integers, with lane 0 lowest."""
+        shorts = self.to(ir.IntType(16)).value
+        words = Lanes(builder().bitcast(shorts, ir.VectorType(LONG, 2)))
+        return [words.lane(0), words.lane(1)]
+
     def any(self) -> "Lanes":
         """Return whether a condition holds in any lane."""
         return self.as_bits() != 0 if self.wide else self

@@ -146,9 +146,15 @@ class Span:
         self.write(index, shuffle(vector, vector, range(4)))
         self.write(index + stride, shuffle(vector, vector, range(4, WIDTH)))
 
-    def gather_pairs(self, starts: Sequence[Lanes]) -> tuple[Lanes, Lanes]:
-        """Read two numbers in a row for each lane: half the loads of two gathers."""
-        pairs = [self.read(start, 2) for start in starts]
+    def after(self, count: Number) -> "Span":
+        """Return the span without its first `count` items."""
+        return Span(self.address(count, 0), self.dtype, self.length - count)
+
+    def gather_pairs(self, starts: Lanes) -> tuple[Lanes, Lanes]:
+        """Read two numbers in a row for each lane, from the span's first 4 GB: half the loads of two gathers."""
+        size, pair = self.dtype.itemsize, ir.VectorType(_number_type(self.dtype), 2)
+        in_bytes = Span(self.pointer, np.dtype("u1"), self.length * size)  # scales all the indices in one go
+        pairs = [_load(in_bytes.address(offset, 2 * size), pair) for offset in each_lane(starts * size)]
         while len(pairs) > 2:
             pairs = [shuffle(a, b, range(2 * a.type.count)) for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
         first, second = (Lanes(shuffle(*pairs, range(column, 2 * WIDTH, 2))) for column in (0, 1))  # type: ignore[call-arg]

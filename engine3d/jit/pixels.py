@@ -1,5 +1,7 @@
 """Colours packed as four bytes in a lane: red lowest, then green, blue and alpha."""
 
+from typing import TypeAlias
+
 from llvmlite import ir
 
 from engine3d.jit.functions import clamp
@@ -7,7 +9,10 @@ from engine3d.jit.lanes import FLOAT, INT, WIDTH, Lanes, Number, lanes, shuffle
 from engine3d.jit.trace import builder
 from engine3d.jit.vectors import Vector
 
-_BYTES, _SHORTS = (ir.VectorType(ir.IntType(bits), 4 * WIDTH) for bits in (8, 16))
+Split: TypeAlias = tuple[Lanes, Lanes]
+"""Red with blue, and green with alpha, in 16 bits each: room to multiply two parts at once."""
+
+_BYTES, _SHORTS = ir.VectorType(ir.IntType(8), 4 * WIDTH), ir.VectorType(ir.IntType(16), 2 * WIDTH)
 
 
 def pack(color: Vector, alpha: Number) -> Lanes:
@@ -17,21 +22,37 @@ def pack(color: Vector, alpha: Number) -> Lanes:
     return packed
 
 
-def unpack(packed: Lanes) -> tuple[Vector, Lanes]:
-    """Return a packed colour and its alpha, from 0 to 1."""
-    red, green, blue, alpha = ((packed >> shift & 255).to(FLOAT) * (1 / 255) for shift in (0, 8, 16, 24))
+def split(packed: Lanes) -> Split:
+    """Take a packed colour apart for mixing."""
+    return packed & 0x00FF00FF, Lanes(builder().bitcast(builder().lshr(_shorts(packed), _SHORTS(8)), packed.value.type))
+
+
+def mix_split(start: Split, end: Split, share: Lanes) -> Split:
+    """Go `share` 128ths of the way between two colours."""
+    emit = builder()
+    shares = shuffle(_shorts(share), _shorts(share), [short & ~1 for short in range(2 * WIDTH)])
+
+    def mix(first: Lanes, second: Lanes) -> Lanes:
+        change = emit.mul(emit.sub(_shorts(second), _shorts(first)), shares)
+        rounded = emit.ashr(emit.add(change, _SHORTS(64), flags=["nsw"]), _SHORTS(7))
+        return Lanes(emit.bitcast(emit.add(_shorts(first), rounded), first.value.type))
+
+    return mix(start[0], end[0]), mix(start[1], end[1])
+
+
+def unsplit(color: Split) -> tuple[Vector, Lanes]:
+    """Return a split colour and its alpha, from 0 to 1."""
+    red, blue, green, alpha = (part.to(FLOAT) * (1 / 255) for half in color for part in (half & 255, half >> 16))
     return Vector(red, green, blue), alpha
 
 
-def mix_packed(start: Lanes, end: Lanes, share: Lanes) -> Lanes:
-    """Go `share` 256ths of the way between packed colours, all four parts at once. Only its low byte counts."""
-    emit = builder()
-    shares = emit.bitcast(share.value, _BYTES)
-    shares = emit.zext(shuffle(shares, shares, [byte & ~3 for byte in range(4 * WIDTH)]), _SHORTS)
-    first, second = (emit.zext(emit.bitcast(color.value, _BYTES), _SHORTS) for color in (start, end))
-    total = emit.add(emit.shl(first, _SHORTS(8)), emit.mul(emit.sub(second, first), shares))
-    rounded = emit.lshr(emit.add(total, _SHORTS(128)), _SHORTS(8))
-    return Lanes(emit.bitcast(emit.trunc(rounded, _BYTES), start.value.type))
+def unpack(packed: Lanes) -> tuple[Vector, Lanes]:
+    """Return a packed colour and its alpha, from 0 to 1."""
+    return unsplit(split(packed))
+
+
+def _shorts(value: Lanes) -> ir.Value:
+    return builder().bitcast(value.value, _SHORTS)
 
 
 def split_alpha(first: Lanes, second: Lanes) -> tuple[ir.Value, ir.Value]:

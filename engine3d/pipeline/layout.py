@@ -28,7 +28,7 @@ FRESH, KEEPING, REUSING = range(3)
 VERTEX_FLOATS = 8
 """Position, normal and UV."""
 CLUSTER_FLOATS = 12
-"""Centre, half size, and the axis and sine of a cone round the normals; then the first face and the count, as ints."""
+"""Centre, half size, and the axis and sine of a cone round the normals; then, as ints, its run of vertices."""
 
 TEXTURE = struct(
     texels=span("i4"),  # see flatten/mipmaps.py
@@ -80,8 +80,18 @@ PLACEMENT = struct(  # a draw in one frame
     handedness="f4",  # -1 if mirrored
 )
 
-PATCH = struct(  # a run of faces that may be seen, with the samples that it may touch
-    draw="i4", first="i4", count="i2", layer="i2", nearness="f4", left="i4", top="i4", right="i4", bottom="i4"
+PATCH = struct(  # a run of faces that may be seen, with their run of vertices and the samples that they may touch
+    draw="i4",
+    first="i4",
+    first_vertex="i4",
+    count="u1",
+    vertex_count="u1",
+    layer="u1",
+    nearness="f4",
+    left="i4",
+    top="i4",
+    right="i4",
+    bottom="i4",
 )
 
 LIGHT = struct(
@@ -183,9 +193,8 @@ TILE = struct(  # one thread's working memory
     glass=("f4", 3 * TILE_AREA),
     clearness=("f4", TILE_AREA),
     # What the rasteriser works on.
-    corner_x=("i4", 3 * 8),
-    corner_y=("i4", 3 * 8),
-    corner_nearness=("f4", 3 * 8),
+    projected=("i4", 4 * 256),  # a patch's vertices: x, y, the bits of the nearness, and flags
+    specks=("f4", 4 * 8),  # eight tiny faces: nearness, its two steps, and the bits of the first sample's index
     polygon=("f8", 2 * 16 * 5),
     # What is handed to a shading program. A face's slot is its row in `faces` and `face_rows`.
     slots=span("i2"),  # by label: -1 if seen, the slot while its surface is shaded, else 0

@@ -72,9 +72,3 @@ def vertex_floats(shape: Struct, vertices: list[Lanes], offset: int) -> list[Lan
         [vertex.as_index() * VERTEX_FLOATS + offset for vertex in vertices]
     )
     return floats
-
-
-def corner_points(shape: Struct, first: Lanes) -> list[Vector]:
-    """Return the three corners of eight faces in a row."""
-    indices = corner_indices(shape, [first + lane for lane in range(WIDTH)])
-    return [Vector(*vertex_floats(shape, vertices, 0)[:3]) for vertices in indices]

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from engine3d.jit.control import loop, when
 from engine3d.jit.functions import clamp, dot, length, maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, INT, LONG, WIDTH, Lanes, Number, lanes
+from engine3d.jit.lanes import FLOAT, INT, LONG, WIDTH, Lanes, Number, from_lanes, lanes
 from engine3d.jit.marks import inline
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout import CLUSTER_FLOATS, FACES, INDEX_BITS, PAINTED, SEGMENTS
-from engine3d.pipeline.projecting import Row, corner_points, from_eye, lane_numbers, screen_rows
+from engine3d.pipeline.layout import CLUSTER_FACES, CLUSTER_FLOATS, FACES, INDEX_BITS, PAINTED, SEGMENTS
+from engine3d.pipeline.projecting import Row, corner_indices, from_eye, lane_numbers, screen_rows, vertex_floats
 
 _ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
 
@@ -67,14 +67,17 @@ def list_clusters(frame: Struct, index: Lanes, layer: Lanes) -> None:
         rows = [(start + lane) * CLUSTER_FLOATS for lane in range(WIDTH)]
         floats = [part for offset in (0, 4, 8) for part in shape.clusters.gather_fours([row + offset for row in rows])]
         centre, half_size, cone_axis = Vector(*floats[:3]), Vector(*floats[3:6]), Vector(*floats[6:9])
-        cone_sine, first, count = floats[9], floats[10].bits_as(INT), floats[11].bits_as(INT)
+        cone_sine, first_vertex, vertex_count = floats[9], floats[10].bits_as(INT), floats[11].bits_as(INT)
 
         weight = placement.viewpoint[3]
         to_eye = placement.viewpoint.vector() - centre * weight
         faces_away = dot(cone_axis, to_eye) + cone_sine * length(to_eye) + length(half_size) * abs(weight) < 0
         seen = _footprint(frame, draw, placement, centre, half_size)
         wanted = (lane_numbers() < shape.cluster_count - start) & ~(faces_away & (surface.two_sided == 0))
-        _append(frame.bins, index, layer, first, count, seen, wanted & seen.in_view, rank=-seen.nearness)
+        first = (lane_numbers() + start) * CLUSTER_FACES
+        faces = {"draw": index, "first": first, "count": minimum(shape.face_count - first, CLUSTER_FACES)}
+        vertices = {"first_vertex": first_vertex, "vertex_count": vertex_count}
+        _append(frame.bins, seen, wanted & seen.in_view, -seen.nearness, layer, **faces, **vertices)
 
 
 @inline
@@ -83,28 +86,29 @@ def list_faces(frame: Struct, index: Lanes) -> None:
     draw, placement = frame.scene.draws[index], frame.bins.placements[index]
     shape, surface = frame.scene.shapes[draw.shape], frame.scene.surfaces[draw.surface]
     for start in loop(0, shape.face_count, WIDTH):
-        a, b, c = corner_points(shape, start)
+        corners = corner_indices(shape, [start + lane for lane in range(WIDTH)])
+        a, b, c = (Vector(*vertex_floats(shape, vertices, 0)[:3]) for vertices in corners)
         low, high = minimum(a, b, c), maximum(a, b, c)
         seen = _footprint(frame, draw, placement, (low + high) * 0.5, (high - low) * 0.5)
         middle = where(surface.primitive == SEGMENTS, (a + b) * 0.5, (a + b + c) * (1 / 3))
         depth = dot(from_eye(placement, middle), frame.lens.forward.vector())
         faces = lane_numbers() + start
-        _append(frame.bins, index, PAINTED, faces, 1, seen, (faces < shape.face_count) & seen.in_view, rank=-depth)
+        first_vertex, last_vertex = (extreme(*map(from_lanes, corners)) for extreme in (minimum, maximum))
+        vertices = {"first_vertex": first_vertex, "vertex_count": last_vertex - first_vertex + 1}
+        wanted = (faces < shape.face_count) & seen.in_view
+        _append(frame.bins, seen, wanted, -depth, PAINTED, draw=index, first=faces, count=1, **vertices)
 
 
-def _append(
-    bins: Struct, draw: Lanes, layer: Number, first: Lanes, count: Number, seen: _Footprint, wanted: Lanes, rank: Lanes
-) -> None:
+def _append(bins: Struct, seen: _Footprint, wanted: Lanes, rank: Lanes, layer: Number, **fields: Number) -> None:
     """Add the wanted lanes' patches, each with a key that sorts by layer and then by rank."""
     bits = rank.bits_as(INT)
     ordered = bits ^ (bits >> 31 | -(1 << 31))  # now they sort as unsigned integers do
+    fields |= {field: getattr(seen, field) for field in ("nearness", "left", "top", "right", "bottom")}
     with when(wanted.any()):
-        place, kept = bins.patch_count, wanted.as_bits()
+        place, kept, patches, keys = bins.patch_count, wanted.as_bits(), bins.patches, bins.keys
         for lane in range(WIDTH):  # each is written, and the next overwrites it if it is not wanted
-            patch = bins.patches[place]
-            patch.draw, patch.layer, patch.first, patch.count = draw, layer, first.lane(lane), lanes(count).lane(lane)
-            for field in ("nearness", "left", "top", "right", "bottom"):
-                setattr(patch, field, getattr(seen, field).lane(lane))
-            bins.keys[place] = (lanes(layer, LONG) << 32 | ordered.lane(lane).as_index()) << INDEX_BITS | place
+            for field, number in {"layer": layer, **fields}.items():
+                setattr(patches[place], field, lanes(number).lane(lane))
+            keys[place] = (lanes(layer, LONG) << 32 | ordered.lane(lane).as_index()) << INDEX_BITS | place
             place += kept >> lane & 1
         bins.patch_count = place

@@ -2,10 +2,10 @@
 
 from typing import TypeAlias
 
-from engine3d.jit.lanes import WIDTH
 from engine3d.jit.marks import Ref, kernel
 from engine3d.pipeline.layout import SUBPIXELS, TILE_SIDE, VERTEX_FLOATS
 from engine3d.pipeline.raster.triangles import GUARD, Corner, fill_triangle
+from engine3d.pipeline.raster.vertices import UNSAFE, projected_corner
 
 Point: TypeAlias = tuple[float, float, float, float]
 """x, y, w and n, with x and y relative to the tile."""
@@ -62,20 +62,13 @@ def snap(position: float) -> int:
 
 
 @kernel
-def clip_face(
-    lens: Ref, tile: Ref, shape: Ref, placement: Ref, face: int, lane: int, unsafe: int, facing: int, label: int
-) -> None:
-    """Clip a face and fill what is left. Its safe corners stay as the lanes snapped them, to match its neighbours'."""
-    outside_all = (1 << PLANES) - 1
+def clip_face(lens: Ref, tile: Ref, shape: Ref, placement: Ref, first: int, base: int, facing: int, label: int) -> None:
+    """Clip the face whose corners start at `first`, and fill what is left. `base` is its patch's first vertex."""
     for corner in range(3):
-        point = exact_point(tile, shape, placement, 3 * face + corner)
-        _put(tile, corner, point, -1 if unsafe >> corner * WIDTH & 1 else corner * WIDTH + lane)
-        for plane in range(PLANES):
-            if distance_inside(lens, point, plane, 1.0) >= 0:
-                outside_all &= ~(1 << plane)
-    if outside_all:
-        return
-
+        vertex = shape.corners[first + corner] - base
+        # A safe corner stays as the lanes snapped it, to match the faces that need no clipping.
+        snapped_at = -1 if tile.projected[4 * vertex + 3] & UNSAFE else vertex
+        _put(tile, corner, exact_point(tile, shape, placement, first + corner), snapped_at)
     source, count = 0, 3
     for plane in range(PLANES):
         count = _clip_polygon(lens, tile, source, count, plane)
@@ -120,6 +113,6 @@ def _point(tile: Ref, corner: int) -> Point:
 def _snapped(tile: Ref, corner: int) -> Corner:
     place = int(tile.polygon[corner * _FIELDS + 4])
     if place >= 0:
-        return tile.corner_x[place], tile.corner_y[place], tile.corner_nearness[place]
+        return projected_corner(tile, place)
     x, y, w, n = _point(tile, corner)
     return snap(x / w), snap(y / w), n / w

@@ -1,13 +1,16 @@
-"""A patch's faces are projected and culled eight at a time; those left go to the rasteriser."""
+"""A patch's faces are culled eight at a time. Specks are drawn on the spot; the rest go on one by one."""
 
-from engine3d.jit.functions import lowest_bit, maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, INT, WIDTH, Lanes
+from engine3d.jit.control import Variable, when
+from engine3d.jit.functions import lowest_bit, maximum, minimum
+from engine3d.jit.lanes import FLOAT, LONG, WIDTH, Lanes, lanes
 from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Struct
-from engine3d.pipeline.layout import SUBPIXELS
-from engine3d.pipeline.projecting import corner_points, lane_numbers, screen_rows
+from engine3d.pipeline.layout import OPAQUE
+from engine3d.pipeline.projecting import corner_indices, lane_numbers
 from engine3d.pipeline.raster.clipping import clip_face
-from engine3d.pipeline.raster.triangles import GUARD, Corner, fill_triangle, samples_between
+from engine3d.pipeline.raster.specks import draw_specks, is_speck
+from engine3d.pipeline.raster.triangles import fill_triangle, samples_between
+from engine3d.pipeline.raster.vertices import OUTSIDE, UNSAFE, project_vertices, projected_corner
 
 
 @kernel
@@ -16,67 +19,46 @@ def draw_faces(frame: Ref, tile: Ref, patch: Ref, label: int) -> None:
     draw, placement = frame.scene.draws[patch.draw], frame.bins.placements[patch.draw]
     shape = frame.scene.shapes[draw.shape]
     facing = 0 if frame.scene.surfaces[draw.surface].two_sided else int(placement.handedness)
+    project_vertices(frame.lens, tile, shape, placement, patch)
+    waiting = 0
     for start in range(0, patch.count, WIDTH):
-        found = _project_faces(frame.lens, tile, shape, placement, patch.first + start, patch.count - start, facing)
-        waiting = found & 255
-        while waiting:
-            lane = lowest_bit(waiting)
-            waiting &= waiting - 1
-            unsafe = found >> WIDTH + lane & 0x010101
-            if unsafe:
-                clip_face(
-                    frame.lens,
-                    tile,
-                    shape,
-                    placement,
-                    patch.first + start + lane,
-                    lane,
-                    unsafe,
-                    facing,
-                    label + start + lane,
-                )
-            else:
-                a, b, c = _corner(tile, lane), _corner(tile, WIDTH + lane), _corner(tile, 2 * WIDTH + lane)
-                fill_triangle(tile, a, b, c, facing, label + start + lane)
-
-
-@kernel
-def _corner(tile: Ref, place: int) -> Corner:
-    return tile.corner_x[place], tile.corner_y[place], tile.corner_nearness[place]
+        waiting |= _sort_out(tile, shape, patch, start, facing, label) << start
+    while waiting:
+        index = lowest_bit(waiting)
+        waiting &= waiting - 1
+        corner, base, projected = 3 * (patch.first + index), patch.first_vertex, tile.projected
+        a, b, c = shape.corners[corner] - base, shape.corners[corner + 1] - base, shape.corners[corner + 2] - base
+        if (projected[4 * a + 3] | projected[4 * b + 3] | projected[4 * c + 3]) & UNSAFE:
+            clip_face(frame.lens, tile, shape, placement, corner, base, facing, label + index)
+        else:
+            corners = projected_corner(tile, a), projected_corner(tile, b), projected_corner(tile, c)
+            fill_triangle(tile, corners[0], corners[1], corners[2], facing, label + index)
 
 
 @inline
-def _project_faces(
-    lens: Struct, tile: Struct, shape: Struct, placement: Struct, first: Lanes, count: Lanes, facing: Lanes
-) -> Lanes:
-    """Store eight faces' corners in the tile, and return four bytes with a bit for each face.
-
-    The lowest says which faces may cover a sample. The others say, corner by corner, which need clipping.
-    """
-    rows = screen_rows(placement)
-    xs, ys, safe = [], [], []
-    for corner, point in enumerate(corner_points(shape, first)):
-        x, y, w, n = (row(point) for row in rows)
-        inverse_w = 1 / w
-        nearness = n * inverse_w
-        snapped_x = round(x * inverse_w * SUBPIXELS) - tile.left * SUBPIXELS
-        snapped_y = round(y * inverse_w * SUBPIXELS) - tile.top * SUBPIXELS
-        within_guard = (abs(snapped_x) < GUARD * SUBPIXELS // 2) & (abs(snapped_y) < GUARD * SUBPIXELS // 2)
-        safe.append((w > 0) & (nearness < lens.most_nearness) & within_guard)
-        xs.append(where(safe[-1], snapped_x, 0.0))
-        ys.append(where(safe[-1], snapped_y, 0.0))
-        tile.corner_x.store(corner * WIDTH, xs[-1])
-        tile.corner_y.store(corner * WIDTH, ys[-1])
-        tile.corner_nearness.store(corner * WIDTH, nearness)
-
-    left, right = samples_between(minimum(*xs).to(INT), maximum(*xs).to(INT), tile.width)
-    top, bottom = samples_between(minimum(*ys).to(INT), maximum(*ys).to(INT), tile.height)
-    # Rounding keeps order, so comparing the products can never cull a face that exact integers would keep.
-    turn = facing.to(FLOAT)
-    faces_away = (xs[1] - xs[0]) * turn * (ys[2] - ys[0]) > (ys[1] - ys[0]) * turn * (xs[2] - xs[0])
-    all_safe = safe[0] & safe[1] & safe[2]
-    wanted = (lane_numbers() < count) & (~all_safe | ((left <= right) & (top <= bottom) & ~faces_away))
-    found = wanted.as_bits()
-    for corner in range(3):
-        found |= (~safe[corner]).as_bits() << WIDTH * (corner + 1)
-    return found
+def _sort_out(tile: Struct, shape: Struct, patch: Struct, start: Lanes, facing: Lanes, label: Lanes) -> Lanes:
+    """Cull eight of a patch's faces and draw the specks. Return a bit for each face that is still to be drawn."""
+    faces = [patch.first.as_index() + start + lane for lane in range(WIDTH)]
+    # Lanes past the patch's end have other vertices: the wrap keeps their reads inside the array.
+    a, b, c = (
+        tile.projected.gather_fours([((vertex - patch.first_vertex) & 255).as_index() * 4 for vertex in vertices])
+        for vertices in corner_indices(shape, faces)
+    )
+    in_play = (lane_numbers() < patch.count - start) & (a[3] & b[3] & c[3] & OUTSIDE == 0)
+    waiting = Variable(lanes(0, LONG), shared=True)
+    with when(in_play.any()):
+        xs, ys = (a[0], b[0], c[0]), (a[1], b[1], c[1])
+        left, right = samples_between(minimum(*xs), maximum(*xs), tile.width)
+        top, bottom = samples_between(minimum(*ys), maximum(*ys), tile.height)
+        # Rounding keeps order, so comparing the products never culls a face that exact integers would keep.
+        (bx, cx), (by, cy) = ([(part - parts[0]).to(FLOAT) for part in parts[1:]] for parts in (xs, ys))
+        faces_away = bx * cy * facing.to(FLOAT) > by * cx * facing.to(FLOAT)
+        safe = (a[3] | b[3] | c[3]) & UNSAFE == 0
+        wanted = in_play & (~safe | ((left <= right) & (top <= bottom) & ~faces_away))
+        specks = wanted & safe & is_speck(xs, ys) & (tile.layer == OPAQUE)
+        waiting.value = (wanted & ~specks).as_bits()
+        with when(specks.any()):
+            corners = [(corner[0], corner[1], corner[2].bits_as(FLOAT)) for corner in (a, b, c)]
+            draw_specks(tile, corners, (left, top, right, bottom), specks, label + start)
+    bits: Lanes = waiting.value
+    return bits

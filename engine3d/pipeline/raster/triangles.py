@@ -16,7 +16,8 @@ from engine3d.pipeline.layout import OPAQUE, PAINTED, SUBPIXEL_BITS, SUBPIXELS
 
 Corner: TypeAlias = tuple[int, int, float]
 """x and y in subpixels from the tile's first sample, and nearness."""
-_Traced: TypeAlias = tuple[Lanes, Lanes, Lanes]
+Triple: TypeAlias = tuple[Lanes, ...]
+"""A traced `Corner`; or a value at one sample, and its steps to the next along x and y."""
 
 GUARD = 8192
 """Corners must lie within this many samples of the tile, so that edge values fit 32 bits."""
@@ -35,7 +36,7 @@ def samples_between(low: Lanes, high: Lanes, size: Lanes) -> tuple[Lanes, Lanes]
     return maximum((low + (SUBPIXELS - 1)) >> SUBPIXEL_BITS, 0), minimum(high >> SUBPIXEL_BITS, size - 1)
 
 
-def edge(start: _Traced, end: _Traced, x: Lanes, y: Lanes) -> _Traced:
+def edge(start: Triple, end: Triple, x: Lanes, y: Lanes) -> Triple:
     """Return an edge's value at sample (x, y), and its steps per sample. It is 0 or more inside a clockwise face."""
     step_x, step_y = start[1] - end[1], end[0] - start[0]
     top_left = (step_x > 0) | ((step_x == 0) & (step_y > 0))
@@ -44,7 +45,7 @@ def edge(start: _Traced, end: _Traced, x: Lanes, y: Lanes) -> _Traced:
     return (exact - where(top_left, 0, 1)) >> SUBPIXEL_BITS, step_x, step_y
 
 
-def nearness_plane(a: _Traced, b: _Traced, c: _Traced, area: Lanes, x: Lanes, y: Lanes) -> _Traced:
+def nearness_plane(a: Triple, b: Triple, c: Triple, area: Lanes, x: Lanes, y: Lanes) -> Triple:
     """Return a face's nearness at sample (x, y), and its steps per sample."""
     to_b, to_c = ((corner[2] - a[2]) * (1 / area) for corner in (b, c))
     step_x, step_y = to_b * (c[1] - a[1]) - to_c * (b[1] - a[1]), to_c * (b[0] - a[0]) - to_b * (c[0] - a[0])
@@ -53,7 +54,7 @@ def nearness_plane(a: _Traced, b: _Traced, c: _Traced, area: Lanes, x: Lanes, y:
 
 
 @inline
-def _fill_clockwise(tile: Struct, a: _Traced, b: _Traced, c: _Traced, area: Lanes, label: Lanes) -> None:
+def _fill_clockwise(tile: Struct, a: Triple, b: Triple, c: Triple, area: Lanes, label: Lanes) -> None:
     left, right = samples_between(minimum(a[0], b[0], c[0]), maximum(a[0], b[0], c[0]), tile.width)
     top, bottom = samples_between(minimum(a[1], b[1], c[1]), maximum(a[1], b[1], c[1]), tile.height)
     left, top = left & ~3, top & ~1
@@ -72,7 +73,7 @@ def _fill_clockwise(tile: Struct, a: _Traced, b: _Traced, c: _Traced, area: Lane
                 _scan(tile, (left, top, right, bottom), edges, plane, label, depth_test)
 
 
-def _scan(tile: Struct, box: tuple[Lanes, ...], edges: list[_Traced], plane: _Traced, label: Lanes, wins: Ref) -> None:
+def _scan(tile: Struct, box: tuple[Lanes, ...], edges: list[Triple], plane: Triple, label: Lanes, wins: Ref) -> None:
     left, top, right, bottom = box
     start, slope_x, slope_y = (part.to(FLOAT) for part in plane)
     row_edges = [Variable(value + lane_x() * dx + lane_y() * dy) for value, dx, dy in edges]

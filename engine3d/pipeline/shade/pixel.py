@@ -8,7 +8,7 @@ from typing import Any
 from engine3d.jit.control import either, every_branch
 from engine3d.jit.functions import clamp, normalize, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes
-from engine3d.jit.memory import Struct
+from engine3d.jit.memory import Struct, each_lane
 from engine3d.jit.vectors import Vector, map_parts, parts_of
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
 from engine3d.pipeline.layout import FACES
@@ -36,7 +36,7 @@ def sideways(lens: Struct, x: Lanes, y: Lanes) -> Vector:
 class Pixel(SurfacePoint):
     """The point of a surface that is seen in a pixel: the first argument of every shading mode."""
 
-    def __init__(self, faces: FaceRows, block: Block, rows: list[Lanes], one_face: Lanes) -> None:
+    def __init__(self, faces: FaceRows, block: Block, rows: Lanes, one_face: Lanes) -> None:
         super().__init__(faces.frame, faces.surface, faces.variant.textured, faces.asked)
         self._faces, self._block, self._rows, self._one_face = faces, block, rows, one_face
         self._x, self._y = (lane_x() + block.left).to(FLOAT), (lane_y() + block.top).to(FLOAT)
@@ -153,11 +153,11 @@ class Pixel(SurfacePoint):
         rows = self._faces.tile.face_rows
 
         def gather() -> list[Lanes]:
-            fours = [rows.gather_fours([row + offset for row in self._rows]) for offset in places[::4]]
+            fours = [rows.gather_fours([row + offset for row in each_lane(self._rows)]) for offset in places[::4]]
             return [number for four in fours for number in four][: len(places)]
 
         return either(
-            self._one_face, lambda: use([rows[self._rows[0] + place] for place in places]), lambda: use(gather())
+            self._one_face, lambda: use([rows[self._rows.lane(0).as_index() + place] for place in places]), lambda: use(gather())
         )
 
 

@@ -12,7 +12,7 @@ from engine3d.jit.compiler import load_program
 from engine3d.jit.control import Variable, either, every_branch, loop, when
 from engine3d.jit.functions import clamp, maximum, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, WIDTH, Lanes, Number, from_lanes, lanes
-from engine3d.jit.memory import Struct, each_lane
+from engine3d.jit.memory import Struct
 from engine3d.jit.pixels import pack
 from engine3d.jit.trace import Gap
 from engine3d.jit.vectors import Vector, as_vector, is_triple
@@ -61,7 +61,7 @@ def _trace(variant: Variant, measuring: bool, frame: Struct, tile: Struct, surfa
             lambda: from_lanes([tile.slots[label.as_index()] for label in block.each(tile.labels)]),  # noqa: B023
         )
         with when((ours := slots > 0).any()):
-            pixel = Pixel(faces, block, each_lane(maximum(slots, 0) * stride.value), one_face)
+            pixel = Pixel(faces, block, maximum(slots, 0) * stride.value, one_face)
             color, alpha, blends = _run_mode(variant, pixel, surface)
             if measuring:
                 _write_measures(frame, tile, block, faces, pixel, ours & (alpha >= 0.5) & (surface.opacity > 0), blends)

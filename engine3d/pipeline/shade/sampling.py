@@ -2,11 +2,11 @@
 
 import math
 
-from engine3d.jit.control import Variable, either, when
+from engine3d.jit.control import either
 from engine3d.jit.functions import atan2, clamp, dot, fract, maximum, sqrt, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, Number, lanes
-from engine3d.jit.memory import Struct, each_lane
-from engine3d.jit.pixels import mix_packed, unpack
+from engine3d.jit.memory import Struct
+from engine3d.jit.pixels import Split, mix_split, split, unsplit
 from engine3d.jit.vectors import Vector
 from engine3d.scene.texture import WRAPS
 
@@ -27,12 +27,12 @@ def sample(texture: Struct, u: Number, v: Number, level: Number = 0.0) -> tuple[
         texture.wrap == WRAPS.index("repeat"), lambda: (fract(u), fract(v)), lambda: _unrepeated(texture, u, v)
     )
     inside_u, inside_v = clamp(u), clamp(v)  # also keeps NaN from becoming an address
-    packed = either(
+    color = either(
         texture.nearest != 0,
         lambda: _nearest(texture, inside_u, inside_v),
         lambda: _trilinear(texture, inside_u, inside_v, level),
     )
-    return unpack(packed)
+    return unsplit(color)
 
 
 def _unrepeated(texture: Struct, *parts: Number) -> tuple[Lanes, ...]:
@@ -41,33 +41,32 @@ def _unrepeated(texture: Struct, *parts: Number) -> tuple[Lanes, ...]:
     )
 
 
-def _nearest(texture: Struct, u: Lanes, v: Lanes) -> Lanes:
+def _nearest(texture: Struct, u: Lanes, v: Lanes) -> Split:
     column, row = ((share * size).to(INT) + 1 for share, size in ((u, texture.width), (v, texture.height)))
-    packed: Lanes = texture.texels[row * (texture.width + 2) + column]
-    return packed
+    return split(texture.texels[row * (texture.width + 2) + column])
 
 
-def _trilinear(texture: Struct, u: Lanes, v: Lanes, level: Number) -> Lanes:
+def _trilinear(texture: Struct, u: Lanes, v: Lanes, level: Number) -> Split:
     if not isinstance(level, Lanes) and level <= 0:
         return _bilinear(texture, u, v, lanes(0))
-    fine_level = (clamp(lanes(level, FLOAT).spread(), 0.0, texture.last_level) * 256).to(INT)
-    packed = Variable(_bilinear(texture, u, v, fine_level >> 8))
-    with when((fine_level != 0).any()):
-        packed.value = mix_packed(packed.value, _bilinear(texture, u, v, (fine_level + 255) >> 8), fine_level)
-    result: Lanes = packed.value
-    return result
+    fine = (clamp(lanes(level, FLOAT).spread(), 0.0, texture.last_level) * 128).to(INT)
+
+    def between_levels() -> Split:
+        return mix_split(_bilinear(texture, u, v, fine >> 7), _bilinear(texture, u, v, (fine + 127) >> 7), fine & 127)
+
+    color: Split = either((fine != 0).any(), between_levels, lambda: _bilinear(texture, u, v, lanes(0)))
+    return color
 
 
-def _bilinear(texture: Struct, u: Lanes, v: Lanes, level: Lanes) -> Lanes:
+def _bilinear(texture: Struct, u: Lanes, v: Lanes, level: Lanes) -> Split:
     stride, height = texture.width + 2, texture.height >> level
-    # In 256ths of a texel, from the centre of the border's corner.
-    x = (u * (maximum(texture.width >> level, 1) << 8) + 128.5).to(INT)
-    y = (v * (maximum(height, 1) << 8) + 128.5).to(INT)
+    # In 128ths of a texel, from the centre of the border's corner.
+    x = (u * (maximum(texture.width >> level, 1) << 7) + 64.5).to(INT)
+    y = (v * (maximum(height, 1) << 7) + 64.5).to(INT)
     first_row = 2 * (texture.height - height) + 3 * level
-    starts = each_lane((first_row + (y >> 8)) * stride + (x >> 8))
-    lower = texture.texels.gather_pairs(starts)
-    upper = texture.texels.gather_pairs([start + stride for start in starts])
-    return mix_packed(mix_packed(*lower, x), mix_packed(*upper, x), y)  # type: ignore[call-arg]
+    starts = (first_row + (y >> 7)) * stride + (x >> 7)
+    lower, upper = (texture.texels.after(skip).gather_pairs(starts) for skip in (0, stride))
+    return mix_split(*(mix_split(split(left), split(right), x & 127) for left, right in (lower, upper)), y & 127)
 
 
 def sample_environment(image: Struct, lens: Struct, direction: Vector) -> Vector:
