@@ -71,10 +71,11 @@ def cylinder(radius: float = 1.0, height: float = 2.0, *, segments: int = 48, ca
     return _capped(side, radius, (-top, top), segments) if checks.named("caps", checks.flag, caps) else side
 
 
-def cone(radius: float = 1.0, height: float = 2.0, *, segments: int = 48, caps: bool = True) -> Mesh:
-    """A cone round the Z axis with its tip up. Without `caps`, its base is open."""
+def cone(radius: float = 1.0, height: float = 2.0, *, segments: int = 48, rings: int = 12, caps: bool = True) -> Mesh:
+    """A cone round the Z axis with its tip up, in `rings` bands that keep light and texture even towards the tip."""
     radius, top = checks.named("radius", checks.positive, radius), checks.named("height", checks.positive, height) / 2
-    side = _lathe("cone", np.array([(radius, -top), (0, top)]), unit([(2 * top, radius)] * 2), segments)
+    outline = np.linspace((radius, -top), (0, top), checks.named("rings", checks.whole(1), rings) + 1)
+    side = _lathe("cone", outline, unit([(2 * top, radius)] * len(outline)), segments)
     return _capped(side, radius, (-top,), segments) if checks.named("caps", checks.flag, caps) else side
 
 

@@ -104,7 +104,7 @@ def test_a_tetrahedron_can_be_all_smooth():
 
 
 def test_a_fan_of_100000_faces_is_no_trouble():
-    cone = primitives.cone(segments=100_000, caps=False)
+    cone = primitives.cone(segments=100_000, rings=1, caps=False)
 
     assert_allclose(corner_normals(cone), cone.normals[cone.faces], atol=1e-3)
 

@@ -74,7 +74,7 @@ def test_heights_in_bytes_do_not_wrap_round_downhill():
 def test_divisions_and_caps_set_the_number_of_faces():
     assert len(primitives.plane(divisions=3).faces) == 18
     assert len(primitives.cylinder(segments=5, caps=False).faces) == 10
-    assert len(primitives.cone(segments=5, caps=False).faces) == 5
+    assert len(primitives.cone(segments=5, rings=2, caps=False).faces) == 15
 
 
 @pytest.mark.parametrize(
