@@ -103,7 +103,7 @@ class _Job:
         lights = snapshot.lights, snapshot.directional_lights
         self.refer("lighting", *lights, snapshot.ambient, snapshot.depth_range, snapshot.frame)
         color, image = packed_background(snapshot.background, snapshot.lens.size)
-        self.refer("background", image, color, snapshot.background is None, (0, 0), 0)
+        self.refer("background", image, color, snapshot.background is None, *_backdrop(snapshot, measuring))
 
     def refer(self, name: str, *fields: Any) -> tuple[Any, ...]:
         """Fill in one of the frame's structs, with arrays for its spans."""
@@ -136,6 +136,14 @@ class _Job:
             draw_tiles(address, _workspace.ready_for(label_count, self._surface_count))
 
         threads.share(work, min(self.tile_count, 1 + (self.tile_count + entry_count) // _WORK_FOR_A_THREAD))
+
+
+def _backdrop(snapshot: Snapshot, measuring: bool) -> tuple[Any, int]:
+    if snapshot.backdrop is None:
+        return (0, 0), 0
+    from engine3d.effects.program import backdrop_fields  # most pictures do without
+
+    return backdrop_fields(snapshot.backdrop, snapshot.lens, measuring)
 
 
 def _lens_fields(lens: Projection, samples: int) -> tuple[Any, ...]:

@@ -52,5 +52,5 @@ def _setting(snapshot: Snapshot, samples: int) -> tuple[object, ...]:
         snapshot.directional_lights,
         snapshot.depth_range,
         snapshot.background,
-        snapshot.backdrop and snapshot.backdrop.revision,
+        snapshot.backdrop and vars(snapshot.backdrop) | {"revision": None},  # a copy, so only its values can tell
     )

@@ -131,7 +131,30 @@ BINS = struct(
     fullest="i8",  # the most entries that a tile has
 )
 
-EFFECT = struct(texture=TEXTURE)
+EFFECT = struct(  # in the frame of the classic formulas, with the shape's radius or height as the unit of length
+    texture=TEXTURE,
+    eye=("f4", 3),
+    right=("f4", 3),
+    down=("f4", 3),
+    forward=("f4", 3),
+    world_from_effect=("f4", 9),
+    unit="f4",  # in the world
+    near="f4",
+    far="f4",
+    weights=("f4", 3),  # of x², y² and z²: see effects/surface.py
+    ring_share="f4",
+    ring_radius="f4",
+    ring_repeats="f4",  # of the texture, round the ring
+    ripple_share="f4",
+    ripple="f4",
+    ripple_rate="f4",  # radians to the unit
+    ripple_phase="f4",  # at the eye
+    repeats="f4",  # of the texture, to the unit
+    eye_repeats=("f4", 3),
+    second_share="f4",  # of a blend's two shapes
+    fog_rate="f4",
+    fog_color=("f4", 3),
+)
 
 BACKGROUND = struct(
     image=span("i4"),  # a packed colour for each pixel, or empty

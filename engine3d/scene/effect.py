@@ -9,6 +9,8 @@ from engine3d.scene.record import Field, Record
 from engine3d.scene.texture import TextureLike, as_texture
 
 SHAPES = ("tunnel", "sphere", "planes", "torus")
+GRID_BITS = 3
+"""The classic grid's cells are 8 pixels wide."""
 
 
 class Effect(Record):
@@ -73,6 +75,13 @@ class Effect(Record):
     def world_from_effect(self) -> Floats:
         """Return the 4 × 4 matrix from the frame of the classic formulas: x right, y up and z along the tunnel."""
         return compose(self.position, self.rotation, (self.scale,) * 3)[:, [0, 2, 1, 3]]
+
+    def shares(self) -> dict[str, float]:
+        """Return the one or two shapes that the surface is made of, in the order of `SHAPES`, and how much of each."""
+        if self.blend_shape in (None, self.shape):
+            return {self.shape: 1.0}
+        shares = {self.shape: 1 - self.blend, self.blend_shape: self.blend}
+        return {shape: shares[shape] for shape in SHAPES if shares.get(shape)}
 
     def __repr__(self) -> str:
         return f"Effect({self.shape!r}, radius={self.radius:g}, texture={self.texture!r})"

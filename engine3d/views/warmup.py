@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable
 from functools import partial
 
+from engine3d.effects.program import compile_steps
 from engine3d.modes.registry import Mode, modes
 from engine3d.pipeline.flatten.surfaces import Variant
 from engine3d.pipeline.frame import kernels
@@ -14,9 +15,10 @@ _PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
 
 
 def warmup_steps() -> list[Callable[[], object]]:
-    """Return the steps that fill the cache with all that any picture in a registered mode can need."""
+    """Return the steps that fill the cache with all that any picture of a registered mode or an effect can need."""
     variants = [variant for mode in modes().values() if mode.draws in _PRIMITIVES for variant in _variants(mode)]
-    return [kernels, *(partial(program_for, variant, measuring) for variant in variants for measuring in (False, True))]
+    programs = [partial(program_for, variant, measuring) for variant in variants for measuring in (False, True)]
+    return [kernels, *programs, *compile_steps()]
 
 
 def _variants(mode: Mode) -> list[Variant]:
