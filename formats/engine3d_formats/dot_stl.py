@@ -57,7 +57,7 @@ def _binary_solid(data: bytes, source: Source) -> dict[str, Any]:
 
 
 def _text_solids(data: bytes, source: Source) -> list[tuple[str, dict[str, Any]]]:
-    """Give trimesh one solid at a time, without its name: it would pass over a cut one, and read names as numbers."""
+    """Give trimesh only the vertices, a solid at a time: it would pass over a cut solid, and misread some names."""
     solids: list[tuple[str, dict[str, Any]]] = []
     name: str | None = None
     body: list[str] = []
@@ -66,14 +66,15 @@ def _text_solids(data: bytes, source: Source) -> list[tuple[str, dict[str, Any]]
         if keyword.startswith("solid") and name is None:
             name, body = line[5:].strip(), []
         elif keyword == "endsolid" and name is not None:
-            text = "\n".join(["solid", *body, "endsolid"]).lower()
-            solid = load_stl_ascii(io.BytesIO(text.encode()))
-            if (found := len(solid.get("vertices", ()))) != 3 * (facets := text.count("endfacet")):
+            vertices = [each for each in body if each.startswith("vertex")]
+            with refusing(source, f"solid {name!r}"):
+                solid = load_stl_ascii(io.BytesIO("\n".join(["solid", *vertices, "endsolid"]).encode()))
+            if (found := len(solid.get("vertices", ()))) != 3 * (facets := body.count("endfacet")):
                 raise source.error(f"solid {name!r} has {facets} facets but {found} vertices", f"line {number}")
             solids.append((name, solid))
             name = None
         elif name is not None:
-            body.append(line)
+            body.append(line.lower())
         elif line:
             raise source.error(f"{line[:40]!r} is outside any solid", f"line {number}")
     if name is not None:

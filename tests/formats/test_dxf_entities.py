@@ -168,6 +168,14 @@ def test_an_ellipse_lies_on_its_axes(sheet):
     assert_allclose(sheet.read().bounds(), [(-1, -3, 1), (1, 5, 1)])
 
 
+def test_a_rounded_whole_turn_is_whole_and_a_short_arc_through_zero_is_short(sheet):
+    sheet.space.add_arc((0, 0), 1, 359.9, 0.1)
+    assert length(sheet.read()) == pytest.approx(math.radians(0.2))
+
+    sheet.space.add_ellipse((0, 0), (1, 0), 1, 0, 6.2832)
+    assert length(sheet.read()) == pytest.approx(math.tau, rel=1e-3)
+
+
 def test_a_rational_spline_lies_on_its_circle(sheet):
     sheet.space.add_rational_spline([(1, 0), (1, 1), (0, 1)], [1, math.sqrt(0.5), 1], degree=2)
     world = sheet.read()

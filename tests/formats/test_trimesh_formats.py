@@ -8,7 +8,7 @@ import pytest
 import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 
-from engine3d import INVISIBLE, Material, Mesh, PointLight, TCamera, TPath, TWorld, primitives
+from engine3d import INVISIBLE, FormatError, Material, Mesh, PointLight, TCamera, TPath, TWorld, primitives
 from support.exchange import HOSTILE_NAME, TRIANGLE, area, copied, face_colors, loaded, mutate_text, saved, world_with
 from support.fuzzing import fuzz, mutate
 
@@ -130,6 +130,14 @@ def test_what_cannot_be_kept_is_counted(tmp_path, suffix):
 @pytest.mark.parametrize("suffix", [*SUFFIXES, "dxf"])
 def test_an_empty_world_comes_back_empty(tmp_path, suffix):
     assert not copied(TWorld(), tmp_path / f"out.{suffix}").objects
+
+
+@pytest.mark.parametrize("suffix", ["stl", "ply", "glb"])
+def test_a_world_too_large_for_float32_is_refused_and_leaves_no_file(tmp_path, suffix):
+    with pytest.raises(FormatError, match="too large for the 32 bits"):
+        saved(world_with(path=TPath().key(0, scale=1e50)), tmp_path / f"out.{suffix}")
+
+    assert not list(tmp_path.iterdir())
 
 
 def fuzz_seed(folder, suffix):

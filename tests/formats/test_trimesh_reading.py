@@ -144,6 +144,12 @@ def test_stl_has_an_object_for_each_solid_whatever_its_name(tmp_path):
     ]
 
 
+def test_stl_normals_that_are_no_numbers_do_not_matter(tmp_path, caplog):
+    world, _ = loaded(tmp_path / "a.stl", STL.replace("normal 0 0 1", "normal -1.#IND 1.#QNAN nan"))
+
+    assert (area(world), caplog.text) == (0.5, "")
+
+
 def test_binary_stl_may_start_with_the_word_solid(tmp_path):
     data = struct.pack("<80sI12fH", b"solid \xe9", 1, *[0] * 6, 2, 0, 0, 0, 1, 0, 0)
 

@@ -1,12 +1,13 @@
 """Layers, and colours as AutoCAD resolves them."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from ezdxf.colors import DXF_DEFAULT_COLORS
 from ezdxf.document import Drawing
-from ezdxf.lldxf.encoding import decode_dxf_unicode, decode_mif_to_unicode
+from ezdxf.lldxf.encoding import decode_mif_to_unicode
 
 from engine3d.maths.arrays import Floats, Ints
 
@@ -59,7 +60,7 @@ def nearest_index(color: int) -> int:
 
 def decoded(name: str) -> str:
     """Return a name with the escapes undone that stand for letters outside the file's code page."""
-    text = decode_mif_to_unicode(decode_dxf_unicode(name))
+    text = decode_mif_to_unicode(re.sub(r"\\U\+([0-9A-Fa-f]{4})", lambda escape: chr(int(escape[1], 16)), name))
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an escape is a UTF-16 unit
 
 

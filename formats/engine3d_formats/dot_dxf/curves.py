@@ -22,6 +22,7 @@ from engine3d_formats.dot_dxf.sketch import Pen
 
 _STEPS_PER_TURN = 72  # strays less than a thousandth of the radius from the circle
 _STEPS_PER_SPAN = 8
+_MOST_FITTED = 2000  # fitting takes the square of this in memory, and so many points are smooth enough
 _LONGEST_MITRE = 4  # in half widths
 
 
@@ -65,6 +66,9 @@ def draw_ellipse(ellipse: Ellipse, pen: Pen) -> None:
 
 def draw_spline(spline: Spline, pen: Pen) -> str | None:
     """Draw a SPLINE or a HELIX; or return what to count as skipped."""
+    if not spline.control_point_count() and spline.fit_point_count() > _MOST_FITTED:
+        pen.line(map(Vec3, spline.fit_points))
+        return None
     try:
         curve = spline.construction_tool()
         knots = sorted(set(curve.knots()[curve.degree : curve.count + 1]))
@@ -111,9 +115,9 @@ def _stroke(entity: DXFGraphic, points: Sequence[Vec3], pen: Pen) -> None:
 
 
 def _turn(start: float, end: float) -> float:
-    """Return the angle from `start` to `end`, counter-clockwise. Ends that meet, if rounded, make a whole turn."""
+    """Return the angle from `start` to `end`, counter-clockwise. A whole turn is often rounded upwards."""
     turn = (end - start) % math.tau
-    return math.tau if turn < 1e-5 and abs(end - start) > math.pi else turn
+    return math.tau if abs(end - start) > math.pi and turn < (1e-2 if end > start else 1e-12) else turn
 
 
 def _angles(start: float, turn: float) -> list[float]:

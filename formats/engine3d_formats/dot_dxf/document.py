@@ -15,7 +15,7 @@ from engine3d_formats.guard import refuse_utf16, refusing
 from engine3d_formats.source import Source
 
 _BINARY_MARK = b"AutoCAD Binary DXF\r\n\x1a\0"
-_ENTITIES = re.compile(rb"SECTION[\0-\x20]+0*2?[\0-\x20]+ENTITIES[\0\r\n]")
+_ENTITIES = re.compile(rb"ENTITIES(?<=[\0\x02\r\n]ENTITIES)[\0\r\n]")
 
 # With no handler at all, Python would print ezdxf's remarks, and the file's raw names in them, on the terminal.
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())

@@ -74,7 +74,7 @@ def _batches(world: TWorld, target: Target, drawing: Drawing) -> Iterator[Batch]
                 if "true_color" in look:
                     entry.dxf.true_color = color
             yield Batch(look, piece.points, piece.cells[rows])
-    target.report.count("changed to suit DXF", "layer names", names.changed)
+    target.report.count("changed to fit", "layer names", names.changed)
 
 
 def _layer_names(version: str) -> Names:

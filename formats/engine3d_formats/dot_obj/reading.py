@@ -53,12 +53,15 @@ def _parse(statements: Statements) -> list[dict[str, Any]]:
     vertices = dict(statements.vertices)
     if len({line.count(" ") for line in vertices["v"]}) > 1:  # or trimesh would drop the colours that only some have
         vertices["v"] = [line if line.count(" ") == 5 else f"{line} 1 1 1" for line in vertices["v"]]
-    lines = [f"{keyword} {line}" for keyword, block in vertices.items() for line in block]
-    for index, cells in enumerate(statements.runs.values()):
-        lines += [f"o {index}", "f " + "\nf ".join(cells)]
+    # trimesh names a mesh after its material if there are several, so each run gets one named by its number.
+    numbers = list(map(str, range(len(statements.runs))))
+    library: Any = {"runs": "".join(f"newmtl {number}\n" for number in [*numbers, "spare"])}
+    lines = ["mtllib runs", *(f"{keyword} {line}" for keyword, block in vertices.items() for line in block)]
+    for number, cells in zip(numbers, statements.runs.values(), strict=True):
+        lines += [f"usemtl {number}", "f " + "\nf ".join(cells)]
     try:
-        parsed = load_obj(io.StringIO("\n".join(lines)), skip_materials=True, split_objects=True)["geometry"]
-        return [parsed[str(index)] for index in range(len(statements.runs))]
+        parsed = load_obj(io.StringIO("\n".join(lines)), resolver=library)["geometry"]
+        return [parsed[number] for number in numbers]
     except (IndexError, KeyError):
         raise ValueError(f"a face uses a vertex beyond the {len(vertices['v']):,} that there are") from None
 
@@ -68,7 +71,7 @@ def _piece(run: Run, parsed: dict[str, Any], finish: Finish, slot: int, source: 
     if run.corners > 3:
         cells = cells.ravel()[triangulate(points[cells.ravel()], np.full(len(cells), run.corners))[0]]
     normals, colors = parsed.get("vertex_normals"), parsed.get("vertex_colors")
-    uvs = getattr(parsed["visual"], "uv", None)
+    uvs = parsed["visual"].uv
     for what, wanted, found in (("normals", run.has_normals, normals), ("UVs", run.has_uvs, uvs)):
         if wanted and found is None:
             source.report.count("skipped", f"{what} with indices out of range")

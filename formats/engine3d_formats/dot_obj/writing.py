@@ -18,7 +18,7 @@ from engine3d_formats.welding import weld
 
 _KEPT = {
     *("object names", "line segments", "bare points", "normals", "texture coordinates", "point colours"),
-    *("colours", "opacity", "highlights", "emissive colours", "textures", "clamped textures"),
+    *("colours", "opacity", "highlights", "emissive colours", "textures", "texture wrap modes"),
 }
 _KEYWORDS = {1: "p", 2: "l", 3: "f"}
 _ROWS_AT_ONCE = 50_000
@@ -40,7 +40,7 @@ def write(world: TWorld, target: Target) -> None:
                 file.write(f"o {object_names.give(last := obj, obj.name)}\n")
             file.write(f"usemtl {materials[material]}\n")
             file.writelines(_statements(piece.moved(Y_UP_FROM_Z_UP), counts))
-    target.report.count("changed to suit OBJ", "names", object_names.changed + material_names.changed)
+    target.report.count("changed to fit", "names", object_names.changed + material_names.changed)
     report_losses(world, target.frame, target.report, _KEPT)
 
 
@@ -50,6 +50,7 @@ def _plain(name: str) -> str:
 
 def _write_library(materials: dict[Material, str], target: Target) -> str:
     textures = dict.fromkeys(material.texture for material in materials if material.texture is not None)
+    target.report.lost("mirrored wrapping of textures", sum(texture.wrap == "mirror" for texture in textures))
     images = {texture: target.texture(texture) for texture in textures}
     text = "".join(mtl_entry(material, name, images) for material, name in materials.items())
     return target.companion(target.path.stem, ".mtl", text.encode())

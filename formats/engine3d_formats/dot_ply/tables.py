@@ -91,7 +91,7 @@ class Tables:
 
     def _from_rows(self, rows: list[str]) -> dict[str, dict[str, Column]]:
         if len(rows) != (wanted := sum(element.count for element in self._elements)):
-            raise self._source.error(f"has {len(rows):,} rows where its header counts {wanted:,}: is it cut short?")
+            raise self._source.error(f"has {len(rows):,} rows where its header counts {wanted:,}")
         remaining = iter(rows)
         for element in self._elements:
             for number, row in enumerate(islice(remaining, element.count)):

@@ -23,13 +23,17 @@ _KEPT = {
     *("object names", "parent links", "mesh sharing", "hidden objects", "cameras", "motion"),
     *("line segments", "bare points", "normals", "texture coordinates", "point colours"),
     *("colours", "opacity", "highlights", "emissive colours", "one-sided materials"),
-    *("textures", "clamped textures", "mirrored textures", "texture filters"),
+    *("textures", "texture wrap modes", "texture filters"),
 }
 
 
 def document_of(world: TWorld, target: Target) -> tuple[Json, bytes]:
     """Return a world's tree and its one buffer. Nodes rest as at `target.frame`."""
-    document = _Writer(world, target).write()
+    try:
+        with np.errstate(over="raise"):
+            document = _Writer(world, target).write()
+    except FloatingPointError:
+        raise target.error("a number in this world is too large for the 32 bits that glTF has for it") from None
     # Objects that a path hides for a while are kept; those that never show are not.
     target.report.lost("hidden objects", sum(obj.hidden and obj.mesh is not None for obj in world.objects))
     report_losses(world, target.frame, target.report, _KEPT | ({"unit"} if world.unit == 1 else set()))
@@ -84,6 +88,8 @@ class _Writer:
         self._document.tree["nodes"][index]["mesh"] = self._mesh(obj.mesh, obj.slot_materials())
 
     def _add_mesh(self, mesh: Mesh, materials: tuple[Material, ...]) -> int:
+        bare = (materials[piece.slot] for piece in self._pieces[mesh] if piece.uvs is None)
+        self._report.lost("textures on meshes without UVs", sum(material.texture is not None for material in bare))
         primitives = [self._document.primitive(piece, materials[piece.slot]) for piece in self._pieces[mesh]]
         return self._document.add("meshes", {"name": mesh.name, "primitives": primitives})
 

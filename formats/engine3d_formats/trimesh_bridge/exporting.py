@@ -19,6 +19,7 @@ from engine3d_formats.pieces import Piece, flatten, pieces_of
 from engine3d_formats.report import Report
 from engine3d_formats.target import Target
 
+_LARGEST = 1e30
 _KEPT = {
     *("object names", "mesh sharing", "line segments", "bare points", "normals", "texture coordinates"),
     *("point colours", "colours", "opacity", "highlights", "textures"),
@@ -87,7 +88,9 @@ def as_bytes(colors: Floats, opacity: float = 1.0) -> Bytes:
 
 def flatten_near_origin(world: TWorld, target: Target) -> Sequence[tuple[T3DObject, Material, Piece]]:
     """Flatten a world for a float32 format. One that lies too far out for that is moved, and the offset reported."""
-    origin = origin_for(world.bounds(target.frame))
+    origin = origin_for(bounds := world.bounds(target.frame))
+    if bounds is not None and not np.abs(bounds - origin).max() <= _LARGEST:
+        raise target.error("this world is too large for the 32 bits that the format has for a coordinate")
     if not origin.any():
         return list(flatten(world, target.frame))
     target.report.note(f"moved near the origin to keep its precision: add {tuple(origin.tolist())} to put it back")
