@@ -10,7 +10,7 @@ from PIL import Image
 
 from engine3d import load, save
 from engine3d_formats import Report
-from support.bytes_3ds import every_feature, walk
+from support.bytes_3ds import every_feature, file, walk
 from support.fuzzing import fuzz, mutate
 
 
@@ -37,12 +37,29 @@ def damage(data, rng):
     return bytes(damaged)
 
 
+def parts_of(data):
+    """Return small files that each keep one stretch of a whole one's scene and nodes. They load far faster."""
+    chunks = [(kind, data[start:end]) for kind, start, end in walk(data)]
+    paint, wire = (part for kind, part in chunks if kind == 0xAFFF)
+    mesh, camera, spot = (part for kind, part in chunks if kind == 0x4000)
+    nodes = [part for kind, part in chunks if 0xB002 <= kind <= 0xB007]
+    return [
+        file([mesh]),
+        file([paint, wire]),
+        file([], nodes[:1]),
+        file([mesh], nodes[1:2]),
+        file([camera], nodes[3:5]),
+        file([spot], nodes[5:7]),
+    ]
+
+
 def run(folder, cases, seed=0):
-    """Fuzz a file built by hand and our own copy of it, and return the counts of the outcomes."""
+    """Fuzz a file built with `struct`, our own copy of it and parts of it, and return the counts of the outcomes."""
     Image.new("RGBA", (2, 2), (9, 99, 199, 128)).save(folder / "map.png")
     (built := folder / "built.3ds").write_bytes(every_feature())
     save(load(built, report=Report(built)), written := folder / "written.3ds", report=Report(written))
-    return fuzz(folder / "case.3ds", [built.read_bytes(), written.read_bytes()], cases, seed=seed, damage=damage)
+    seeds = [built.read_bytes(), written.read_bytes(), *parts_of(built.read_bytes())]
+    return fuzz(folder / "case.3ds", seeds, cases, seed=seed, damage=damage)
 
 
 if __name__ == "__main__":
