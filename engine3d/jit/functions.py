@@ -11,7 +11,7 @@ from engine3d.jit.marks import inline
 from engine3d.jit.trace import builder
 from engine3d.jit.vectors import Vector, as_vector, map_parts
 
-_ARM = platform.machine().lower() in ("aarch64", "arm64")
+ARM = platform.machine().lower() in ("aarch64", "arm64")
 _TINY = 1e-36
 
 # Chebyshev fits, lowest power first.
@@ -38,7 +38,7 @@ def _extreme(first: Lanes, second: Lanes, name: str) -> Lanes:
     first, second = unify(first, second)
     if not first.is_float:
         return intrinsic(f"s{name}", first, second)
-    if _ARM:  # each form is one instruction on its own processor, and both turn a NaN in `first` into `second`
+    if ARM:  # each form is one instruction on its own processor, and both turn a NaN in `first` into `second`
         return intrinsic(f"{name}num", first, second)
     return select(first > second if name == "max" else first < second, first, second)
 
@@ -96,6 +96,16 @@ def sqrt(value: Lanes) -> Lanes:
     return intrinsic("sqrt", value if value.is_float else value.to(FLOAT))
 
 
+def nearest_int(value: Lanes, less: Number = 0.0) -> Lanes:
+    """Round `value`, less a whole number, to an integer within ±2²². Adding a large number is the quickest way."""
+    return (value + (float(3 << 22) - less)).bits_as(INT) - 0x4B400000
+
+
+def small_float(whole: Lanes) -> Lanes:
+    """Turn an integer from 0 to 2²³ into a float, by the same trick."""
+    return (whole | 0x4B000000).bits_as(FLOAT) - float(1 << 23)
+
+
 def _series(x: Lanes, coefficients: Sequence[float]) -> Lanes:
     return reduce(lambda total, coefficient: total * x + coefficient, coefficients[-2::-1], lanes(coefficients[-1]))
 
@@ -111,8 +121,8 @@ def log2(value: Lanes) -> Lanes:
 def exp2(value: Lanes) -> Lanes:
     """Return 2 to a power."""
     value = clamp(value.to(FLOAT), -125.0, 126.0)
-    whole = round(value)
-    return (_series(value - whole, _EXP2).bits_as(INT) + (whole.to(INT) << 23)).bits_as(FLOAT)
+    shifted = value + float(3 << 22)  # see nearest_int
+    return (_series(value - (shifted - float(3 << 22)), _EXP2).bits_as(INT) + (shifted.bits_as(INT) << 23)).bits_as(FLOAT)
 
 
 @_part_by_part

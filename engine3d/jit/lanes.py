@@ -116,6 +116,10 @@ class Lanes:
         words = Lanes(builder().bitcast(shorts, ir.VectorType(LONG, 2)))
         return [words.lane(0), words.lane(1)]
 
+    def extreme(self, which: str) -> "Lanes":
+        """Return the "min" or the "max" of the lanes' whole numbers."""
+        return Lanes(call_llvm(f"vector.reduce.s{which}.v{WIDTH}i32", INT, [self.spread().value]))
+
     def any(self) -> "Lanes":
         """Return whether a condition holds in any lane."""
         return self.as_bits() != 0 if self.wide else self
@@ -234,9 +238,14 @@ def shuffle(first: ir.Value, second: ir.Value, order: Sequence[int]) -> ir.Value
 
 def intrinsic(name: str, *operands: Lanes, flags: tuple[str, ...] = (), extra: Sequence[Any] = ()) -> Lanes:
     """Call one of LLVM's functions whose operands and result have one type."""
-    first, module = operands[0], builder().module
+    first = operands[0]
+    shape = f"v{first.value.type.count}" if first.wide else ""
     values = [*(operand.value for operand in operands), *extra]
-    full_name = f"llvm.{name}." + (f"v{first.value.type.count}" if first.wide else "") + first.kind.intrinsic_name
-    signature = ir.FunctionType(first.value.type, [value.type for value in values])
-    function = module.globals.get(full_name) or ir.Function(module, signature, full_name)
-    return Lanes(builder().call(function, values, fastmath=flags))
+    return Lanes(call_llvm(f"{name}.{shape}{first.kind.intrinsic_name}", first.value.type, values, flags))
+
+
+def call_llvm(name: str, result: ir.Type, values: Sequence[ir.Value], flags: tuple[str, ...] = ()) -> ir.Value:
+    """Call one of LLVM's functions by its full name."""
+    module, signature = builder().module, ir.FunctionType(result, [value.type for value in values])
+    function = module.globals.get(f"llvm.{name}") or ir.Function(module, signature, f"llvm.{name}")
+    return builder().call(function, values, fastmath=flags)

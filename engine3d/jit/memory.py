@@ -13,7 +13,7 @@ from llvmlite import ir
 from numpy.typing import DTypeLike, NDArray
 
 from engine3d.jit.control import when
-from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, WIDTH, Lanes, Number, from_lanes, lanes, shuffle
+from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, WIDTH, Lanes, Number, call_llvm, from_lanes, lanes, shuffle
 from engine3d.jit.marks import inline
 from engine3d.jit.trace import builder
 from engine3d.jit.vectors import Vector
@@ -100,9 +100,7 @@ class Span:
         index = lanes(index, LONG)
         if CHECK_BOUNDS:
             with when((index < 0) | (index + count > self.length)):
-                builder().call(
-                    builder().module.declare_intrinsic("llvm.trap", (), ir.FunctionType(ir.VoidType(), [])), []
-                )
+                call_llvm("trap", ir.VoidType(), [])
         return builder().gep(self.pointer, [(index * self.dtype.itemsize).value])
 
     def __getitem__(self, index: Number) -> Any:
@@ -181,7 +179,8 @@ def _transpose(rows: Sequence[ir.Value]) -> list[ir.Value]:
 
 def each_lane(indices: Lanes) -> list[Lanes]:
     """Return each lane's index on its own, ready for a gather. None may be negative."""
-    return [indices.lane(lane).as_index() for lane in range(WIDTH)]
+    pairs = Lanes(builder().bitcast(indices.spread().value, ir.VectorType(LONG, WIDTH // 2)))  # half as many moves
+    return [(pairs.lane(lane // 2) >> 32 * (lane % 2)).to(INT).as_index() for lane in range(WIDTH)]
 
 
 @inline

@@ -4,8 +4,8 @@ from typing import TypeAlias
 
 from llvmlite import ir
 
-from engine3d.jit.functions import clamp
-from engine3d.jit.lanes import FLOAT, INT, WIDTH, Lanes, Number, lanes, shuffle
+from engine3d.jit.functions import ARM, clamp, nearest_int, small_float
+from engine3d.jit.lanes import FLOAT, INT, WIDTH, Lanes, Number, call_llvm, lanes, shuffle
 from engine3d.jit.trace import builder
 from engine3d.jit.vectors import Vector
 
@@ -17,7 +17,7 @@ _BYTES, _SHORTS = ir.VectorType(ir.IntType(8), 4 * WIDTH), ir.VectorType(ir.IntT
 
 def pack(color: Vector, alpha: Number) -> Lanes:
     """Pack a colour, cutting each part off at 0 and 1."""
-    red, green, blue, cover = (clamp(lanes(part, FLOAT) * 255 + 0.5, 0.0, 255.0).to(INT) for part in (*color, alpha))
+    red, green, blue, cover = (nearest_int(clamp(lanes(part, FLOAT)) * 255) & 255 for part in (*color, alpha))
     packed: Lanes = red | green << 8 | blue << 16 | cover << 24
     return packed
 
@@ -29,20 +29,30 @@ def split(packed: Lanes) -> Split:
 
 def mix_split(start: Split, end: Split, share: Lanes) -> Split:
     """Go `share` 128ths of the way between two colours."""
-    emit = builder()
     shares = shuffle(_shorts(share), _shorts(share), [short & ~1 for short in range(2 * WIDTH)])
 
     def mix(first: Lanes, second: Lanes) -> Lanes:
-        change = emit.mul(emit.sub(_shorts(second), _shorts(first)), shares)
-        rounded = emit.ashr(emit.add(change, _SHORTS(64), flags=["nsw"]), _SHORTS(7))
-        return Lanes(emit.bitcast(emit.add(_shorts(first), rounded), first.value.type))
+        mixed = builder().add(_shorts(first), _share_of_change(_shorts(first), _shorts(second), shares))
+        return Lanes(builder().bitcast(mixed, first.value.type))
 
     return mix(start[0], end[0]), mix(start[1], end[1])
 
 
+def _share_of_change(first: ir.Value, second: ir.Value, shares: ir.Value) -> ir.Value:
+    """Return (second - first) × shares / 128, rounded."""
+    emit = builder()
+    if not ARM:
+        return emit.ashr(emit.add(emit.mul(emit.sub(second, first), shares), _SHORTS(64)), _SHORTS(7))
+    # One instruction multiplies by 32768ths and rounds. Both sides are negated, because only -32768 fits.
+    sides = emit.sub(first, second), emit.mul(shares, _SHORTS(-256))
+    halves = [[shuffle(side, side, range(start, start + WIDTH)) for side in sides] for start in (0, WIDTH)]
+    low, high = (call_llvm("aarch64.neon.sqrdmulh.v8i16", half[0].type, half) for half in halves)
+    return shuffle(low, high, range(2 * WIDTH))
+
+
 def unsplit(color: Split) -> tuple[Vector, Lanes]:
     """Return a split colour and its alpha, from 0 to 1."""
-    red, blue, green, alpha = (part.to(FLOAT) * (1 / 255) for half in color for part in (half & 255, half >> 16))
+    red, blue, green, alpha = (small_float(part) * (1 / 255) for half in color for part in (half & 255, half >> 16))
     return Vector(red, green, blue), alpha
 
 

@@ -148,11 +148,13 @@ def _backdrop(snapshot: Snapshot, measuring: bool) -> tuple[Any, int]:
 
 def _lens_fields(lens: Projection, samples: int) -> tuple[Any, ...]:
     nearness = (-depth if lens.orthographic else 1 / depth for depth in (lens.near, lens.far))
+    focal, centre = [part * samples for part in lens.focal], [part * samples - 0.5 for part in lens.centre]
+    right, down, forward = lens.axes
+    along_x, along_y = ([0 if lens.orthographic else -part / size for part in axis] for axis, size in zip((right, down), focal, strict=True))
+    first = [-ahead - x * centre[0] - y * centre[1] for ahead, x, y in zip(forward, along_x, along_y, strict=True)]
     return (
         *(lens.size[0] * samples, lens.size[1] * samples, samples.bit_length() - 1, lens.orthographic),
-        *(lens.eye, *lens.axes),
-        (lens.focal[0] * samples, lens.focal[1] * samples),
-        (lens.centre[0] * samples - 0.5, lens.centre[1] * samples - 0.5),
+        *(lens.eye, *lens.axes, focal, centre, first + along_x + along_y),
         *(min(max(limit, -_LARGEST_FLOAT), _LARGEST_FLOAT) for limit in nearness),
     )
 

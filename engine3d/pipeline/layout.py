@@ -15,6 +15,8 @@ SUBPIXEL_BITS = 8
 SUBPIXELS = 1 << SUBPIXEL_BITS
 INDEX_BITS = 27
 """A sort key has a patch's index in this many low bits."""
+GUARD = 8192
+"""Corners are rasterised only within this many samples of the tile, so that edge values fit 32 bits."""
 FACE_ROW = 256
 """The most numbers that a face can hand to its pixels."""
 
@@ -30,14 +32,9 @@ VERTEX_FLOATS = 8
 CLUSTER_FLOATS = 12
 """Centre, half size, and the axis and sine of a cone round the normals; then, as ints, its run of vertices."""
 
-TEXTURE = struct(
-    texels=span("i4"),  # see flatten/mipmaps.py
-    width="i4",
-    height="i4",
-    last_level="f4",
-    nearest="i4",
-    wrap="i4",
-)
+MIP_LEVEL = struct(texels=span("i4"), stride="i4", width="f4", height="f4")  # see flatten/mipmaps.py
+
+TEXTURE = struct(levels=span(MIP_LEVEL), width="f4", height="f4", last_level="f4", nearest="i4", wrap="i4")
 
 SURFACE = struct(  # a material, as one mode draws it on one kind of primitive
     program="u8",
@@ -48,7 +45,7 @@ SURFACE = struct(  # a material, as one mode draws it on one kind of primitive
     specular=("f4", 3),
     emissive=("f4", 3),
     shininess="f4",
-    least_gloss="f4",  # n·h below which a highlight is too faint to show
+    least_gloss="f4",  # (n·h)² below which a highlight is too faint to show
     opacity="f4",
     reflectivity="f4",
     line_width="f4",
@@ -87,6 +84,7 @@ PATCH = struct(  # a run of faces that may be seen, with their run of vertices a
     count="u1",
     vertex_count="u1",
     layer="u1",
+    safe="u1",  # whether it is known to need no clipping
     nearness="f4",
     left="i4",
     top="i4",
@@ -115,6 +113,7 @@ LENS = struct(
     forward=("f8", 3),
     focal=("f8", 2),
     centre=("f8", 2),
+    to_eye=("f4", 9),  # from the first sample, not of unit length; then its change with x and with y
     most_nearness="f4",
     least_nearness="f4",
 )

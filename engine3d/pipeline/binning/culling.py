@@ -8,7 +8,7 @@ from engine3d.jit.lanes import FLOAT, INT, LONG, WIDTH, Lanes, Number, from_lane
 from engine3d.jit.marks import inline
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout import CLUSTER_FACES, CLUSTER_FLOATS, FACES, INDEX_BITS, PAINTED, SEGMENTS
+from engine3d.pipeline.layout import CLUSTER_FACES, CLUSTER_FLOATS, FACES, GUARD, INDEX_BITS, PAINTED, SEGMENTS
 from engine3d.pipeline.projecting import Row, corner_indices, from_eye, lane_numbers, screen_rows, vertex_floats
 
 _ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
@@ -19,6 +19,7 @@ class _Footprint:
     """What a box may cover on the screen."""
 
     in_view: Lanes
+    safe: Lanes
     nearness: Lanes
     left: Lanes
     top: Lanes
@@ -36,19 +37,20 @@ def _footprint(frame: Struct, draw: Struct, placement: Struct, centre: Vector, h
     def reaches(side: Row) -> Lanes:
         return side(centre) + side.swing(half_size) >= 0
 
-    def along(row: Row, size: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    def along(row: Row, size: Lanes) -> tuple[Lanes, ...]:
         last = (size - 1).to(FLOAT)
         middle = row(centre) / w
         radius = (row + rows.w * -middle).swing(half_size) / least_w + margin
         # A box that reaches behind the eye may cover anything.
         low = where(least_w > 0, clamp((middle - radius).__ceil__(), 0.0, last + 1), 0.0).to(INT)
         high = where(least_w > 0, maximum(minimum((middle + radius).__floor__(), last), -1.0), last).to(INT)
-        return reaches(row + rows.w * margin) & reaches(rows.w * (last + margin) + row * -1) & (low <= high), low, high
+        return reaches(row + rows.w * margin) & reaches(rows.w * (last + margin) + row * -1) & (low <= high), radius, low, high
 
-    (in_x, left, right), (in_y, top, bottom) = along(rows.x, lens.width), along(rows.y, lens.height)
+    (in_x, radius_x, left, right), (in_y, radius_y, top, bottom) = along(rows.x, lens.width), along(rows.y, lens.height)
     in_depth = reaches(rows.w * lens.most_nearness + rows.n * -1) & reaches(rows.n + rows.w * -lens.least_nearness)
     nearness = where(least_w > 0, (rows.n(centre) + rows.n.swing(half_size)) / least_w, lens.most_nearness)
-    return _Footprint(in_x & in_y & in_depth, nearness, left, top, right, bottom)
+    safe = (nearness < lens.most_nearness) & (radius_x + radius_y < GUARD / 8)
+    return _Footprint(in_x & in_y & in_depth, safe, nearness, left, top, right, bottom)
 
 
 @inline
@@ -103,7 +105,7 @@ def _append(bins: Struct, seen: _Footprint, wanted: Lanes, rank: Lanes, layer: N
     """Add the wanted lanes' patches, each with a key that sorts by layer and then by rank."""
     bits = rank.bits_as(INT)
     ordered = bits ^ (bits >> 31 | -(1 << 31))  # now they sort as unsigned integers do
-    fields |= {field: getattr(seen, field) for field in ("nearness", "left", "top", "right", "bottom")}
+    fields |= {field: getattr(seen, field) for field in ("safe", "nearness", "left", "top", "right", "bottom")}
     with when(wanted.any()):
         place, kept, patches, keys = bins.patch_count, wanted.as_bits(), bins.patches, bins.keys
         for lane in range(WIDTH):  # each is written, and the next overwrites it if it is not wanted

@@ -56,7 +56,7 @@ class Surface:
         params = np.array(self.params, np.float32)
         alive += [params, levels]
         brightest = min(max(self.specular), 1e30)
-        least_gloss = (_FAINTEST_HIGHLIGHT / brightest) ** (1 / max(self.shininess, 1)) if brightest > 1e-6 else 2
+        least_gloss = (_FAINTEST_HIGHLIGHT / brightest) ** (2 / max(self.shininess, 1)) if brightest > 1e-6 else 2
         return (
             *(program, self.variant.primitive, blends, self.two_sided, self.color, self.specular, self.emissive),
             *(self.shininess, least_gloss if self.shininess >= 1 else -1, self.opacity, self.reflectivity),

@@ -3,8 +3,8 @@
 from typing import TypeAlias
 
 from engine3d.jit.marks import Ref, kernel
-from engine3d.pipeline.layout import SUBPIXELS, TILE_SIDE, VERTEX_FLOATS
-from engine3d.pipeline.raster.triangles import GUARD, Corner, fill_triangle
+from engine3d.pipeline.layout import GUARD, SUBPIXELS, TILE_SIDE, VERTEX_FLOATS
+from engine3d.pipeline.raster.triangles import Corner, fill_triangle
 from engine3d.pipeline.raster.vertices import UNSAFE, projected_corner
 
 Point: TypeAlias = tuple[float, float, float, float]

@@ -19,9 +19,6 @@ Corner: TypeAlias = tuple[int, int, float]
 Triple: TypeAlias = tuple[Lanes, ...]
 """A traced `Corner`; or a value at one sample, and its steps to the next along x and y."""
 
-GUARD = 8192
-"""Corners must lie within this many samples of the tile, so that edge values fit 32 bits."""
-
 
 @kernel
 def fill_triangle(tile: Ref, a: Corner, b: Corner, c: Corner, facing: int, label: int) -> None:

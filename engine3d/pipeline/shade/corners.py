@@ -1,6 +1,6 @@
 """The first half of a shading program: for eight visible faces at a time, what their pixels will need."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from engine3d.jit.control import Variable
@@ -32,14 +32,15 @@ class FaceRows:
             Vector(rows.x(point) - tile.left * rows.w(point), rows.y(point) - tile.top * rows.w(point), rows.w(point))
             for point in (corner.point for corner in self.corners)
         ]
-        self._planes = self._edge_planes()
-        turned_away = dot(self._planes[0], self._on_screen[0]) * self.placement.handedness > 0
-        self.side: Number = where(turned_away, -1.0, 1.0) if variant.primitive == FACES else 1.0
+        planes = self._edge_planes()
+        turn = where(dot(planes[0], self._on_screen[0]) < 0, -1.0, 1.0)
+        self.planes = [plane * turn for plane in planes]
+        """Linear functions of (x, y, 1). The second and third, over the first, are those corners' weights."""
+        self.side: Number = -turn * self.placement.handedness if variant.primitive == FACES else 1.0
         """-1 where the back of a face is seen."""
         self._slot, self._row, self.gap = slot, list[Lanes](), Gap()
 
     def _edge_planes(self) -> list[Vector]:
-        """Return three linear functions of (x, y, 1). The second and third, over the first, weigh those corners."""
         start = self._on_screen[0]
         to_second, to_third = self._on_screen[1] - start, self._on_screen[2] - start
         if self.variant.primitive != FACES:  # nothing changes across a line, or at all within a dot
@@ -49,15 +50,15 @@ class FaceRows:
             to_third = where(has_length, Vector(across.x, across.y, 0.0), (0.0, 1.0, 0.0))
         return [cross(to_second, to_third), cross(to_third, start), cross(start, to_second)]
 
-    def weight_planes(self, *, affine: bool) -> list[Vector]:
-        """Return the planes that give the corners' weights at a sample: in space, or if `affine` on the screen."""
-        if not affine:
-            return self._planes
-        total, second, third = self._planes
-        w = [corner.z for corner in self._on_screen]
-        in_front = minimum(*w) > 0  # a face that reaches behind the eye has no shape on the screen to go by
-        w = [where(in_front, each, 1.0) for each in w]
-        return [(total - second - third) * w[0] + second * w[1] + third * w[2], second * w[1], third * w[2]]
+    def plane(self, values: Sequence[Number], *, affine: bool = False) -> Vector:
+        """Return the plane that, over the plane of all ones, blends the corners' values: on the screen if `affine`."""
+        a, b, c = values
+        if affine:
+            w = [corner.z for corner in self._on_screen]
+            in_front = minimum(*w) > 0  # a face that reaches behind the eye has no shape on the screen to go by
+            a, b, c = (value * where(in_front, weight, 1.0) for value, weight in zip(values, w, strict=True))
+        total, second, third = self.planes
+        return total * a + second * (b - a) + third * (c - a)
 
     def add(self, numbers: Iterable[Number]) -> range:
         """Append numbers to each face's row, and return their places."""

@@ -1,7 +1,6 @@
 """The second half of a shading program: a block of samples, as a mode sees it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -18,15 +17,6 @@ from engine3d.pipeline.shade.point import SurfacePoint
 from engine3d.pipeline.shade.sampling import mip_level, sample
 
 
-@dataclass(frozen=True)
-class _Weights:
-    """How much the second and third corners count at each sample, and how that changes to the next sample."""
-
-    here: tuple[Lanes, Lanes]
-    along_x: tuple[Lanes, Lanes]
-    along_y: tuple[Lanes, Lanes]
-
-
 def sideways(lens: Struct, x: Lanes, y: Lanes) -> Vector:
     """Return how far off the view's axis a sample lies: at depth 1 in perspective, else at any depth."""
     right, down = (axis.vector() / lens.focal[index] for index, axis in enumerate((lens.right, lens.down)))
@@ -39,8 +29,7 @@ class Pixel(SurfacePoint):
     def __init__(self, faces: FaceRows, block: Block, rows: Lanes, one_face: Lanes) -> None:
         super().__init__(faces.frame, faces.surface, faces.variant.textured, faces.asked)
         self._faces, self._block, self._rows, self._one_face = faces, block, rows, one_face
-        self._x, self._y = (lane_x() + block.left).to(FLOAT), (lane_y() + block.top).to(FLOAT)
-        self._weights = self._weigh(affine=False)
+        self._x, self._y = lane_x().to(FLOAT) + block.left, lane_y().to(FLOAT) + block.top
         self.texel: tuple[Vector, Lanes] | None = None
         """The colour and alpha that `texture` last read."""
 
@@ -52,7 +41,10 @@ class Pixel(SurfacePoint):
 
     @cached_property
     def normal(self) -> Vector:  # type: ignore[override]
-        return normalize(self.at_corners(lambda corner: corner.rough_normal))  # type: ignore[attr-defined]
+        with self._faces.gap.filling():  # normalising makes the usual division needless
+            parts = zip(*(corner.rough_normal for corner in self._faces.corners), strict=True)
+            places = self._faces.add(number for values in parts for number in self._faces.plane(values))
+        return normalize(self._fetch(places, lambda row: Vector(*self._evaluate(row))))
 
     @cached_property
     def uv(self) -> tuple[Lanes, Lanes]:  # type: ignore[override]
@@ -76,8 +68,8 @@ class Pixel(SurfacePoint):
 
     @cached_property
     def to_eye(self) -> Vector:  # type: ignore[override]
-        lens = self._frame.lens
-        return -normalize(self._sideways * (1 - lens.orthographic) + lens.forward.vector())
+        ray, tile = self._frame.lens.to_eye, self._faces.tile
+        return normalize(ray.vector(3) * (self._x + tile.left) + (ray.vector(6) * (self._y + tile.top) + ray.vector(0)))
 
     @cached_property
     def _from_eye(self) -> Vector:  # type: ignore[override]
@@ -95,25 +87,28 @@ class Pixel(SurfacePoint):
         """
         if not self._textured:
             return Vector(1.0, 1.0, 1.0)
-        weights = self._weigh(affine=True) if affine else self._weights
+        with self._faces.gap.filling():
+            uvs = zip(*(corner.uv for corner in self._faces.corners), strict=True)
+            planes = [self._faces.plane(values, affine=affine) for values in ((1.0, 1.0, 1.0), *uvs)]
+            places = self._faces.add(number for plane in planes for number in plane)
 
-        def uv_and_slopes(row: list[Lanes]) -> tuple[Any, ...]:
-            u, v = (_weighted(row[start : start + 3], weights.here) for start in (0, 3))
-            along_x, along_y = (
-                (row[1] * b + row[2] * c, row[4] * b + row[5] * c) for b, c in (weights.along_x, weights.along_y)
-            )
-            return (u, v), mip_level(self._surface.texture, along_x, along_y)
+        def uv_and_level(row: list[Lanes]) -> tuple[Any, ...]:
+            total, u, v = self._evaluate(row)
+            scale = 1 / total
+            u, v = u * scale, v * scale
+            along_x, along_y = ((row[3 + axis] - u * row[axis], row[6 + axis] - v * row[axis]) for axis in (0, 1))
+            return (u, v), mip_level(self._surface.texture, along_x, along_y, scale)
 
-        uv, level = self._fetch(self._corner_values(lambda corner: corner.uv)[1], uv_and_slopes)
+        uv, level = self._fetch(places, uv_and_level)
         self.texel = sample(self._surface.texture, uv[0], uv[1], level)
         return self.texel[0]
 
     def at_corners(self, function: Callable[[SurfacePoint], Any]) -> Any:
         """Call a function at the face's corners, and blend the numbers, colours or pairs that it returns."""
-        shape, places = self._corner_values(function)
+        (shape, places), weights = self._corner_values(function), self._weights
 
         def blend(row: list[Lanes]) -> Any:
-            parts = (_weighted(row[start : start + 3], self._weights.here) for start in range(0, len(row), 3))
+            parts = (_weighted(row[start : start + 3], weights) for start in range(0, len(row), 3))
             return map_parts(lambda _: next(parts), shape)
 
         return self._fetch(places, blend)
@@ -132,21 +127,18 @@ class Pixel(SurfacePoint):
             triples = zip(*map(parts_of, values), strict=True)
             return values[0], self._faces.add(number for a, b, c in triples for number in (a, b - a, c - a))
 
-    def _weigh(self, *, affine: bool) -> _Weights:
+    @cached_property
+    def _weights(self) -> tuple[Lanes, Lanes]:
+        """Return how much the second and the third corner count at each sample."""
         with self._faces.gap.filling():
-            places = self._faces.add(part for plane in self._faces.weight_planes(affine=affine) for part in plane)
-
-        def weigh(row: list[Lanes]) -> tuple[Any, ...]:
-            total, second, third = (row[k] * self._x + (row[k + 1] * self._y + row[k + 2]) for k in (0, 3, 6))
-            scale = 1 / total
-            b, c = second * scale, third * scale
-            slopes = tuple(((row[3 + k] - b * row[k]) * scale, (row[6 + k] - c * row[k]) * scale) for k in (0, 1))
-            return (b, c), slopes
-
-        (b, c), slopes = self._fetch(places, weigh)
+            places = self._faces.add(number for plane in self._faces.planes for number in plane)
+        total, second, third = self._fetch(places, lambda row: Vector(*self._evaluate(row)))
         # Snapping can give a face a sample that lies just outside it; on a sliver, that is far outside.
-        b = clamp(b)
-        return _Weights((b, clamp(c, 0.0, 1 - b)), *slopes)
+        second = clamp(second * (1 / total))
+        return second, clamp(third * (1 / total), 0.0, 1 - second)
+
+    def _evaluate(self, planes: list[Lanes]) -> list[Lanes]:
+        return [planes[k] * self._x + (planes[k + 1] * self._y + planes[k + 2]) for k in range(0, len(planes), 3)]
 
     def _fetch(self, places: range, use: Callable[[list[Lanes]], Any]) -> Any:
         """Read part of each sample's face row. Where a block shows one face, as most do, one read serves all lanes."""

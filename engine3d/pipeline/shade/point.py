@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from engine3d.jit.control import Sum, Variable, every_branch, loop, when
-from engine3d.jit.functions import clamp, dot, inverse_length, maximum, power, reflect, where
+from engine3d.jit.functions import clamp, dot, inverse_length, maximum, minimum, power, reflect, where
 from engine3d.jit.lanes import Lanes, Number
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector
@@ -32,13 +32,15 @@ class LightAtPoint:
     @property
     def highlight(self) -> Vector:
         """The light's glint, by the material's specular colour and shininess."""
-        halfway = self.direction + self._point.to_eye
-        gloss = dot(self._point.normal, halfway) * inverse_length(halfway)
-        shows = (self.facing > 0) & (gloss > self._surface.least_gloss)
-        strength = Variable(0.0)
+        # The halfway vector is direction + to_eye. Both are of length 1, so it need not be worked out.
+        along = self.facing + dot(self._point.normal, self._point.to_eye)
+        half_squared_length = 1 + dot(self.direction, self._point.to_eye)
+        surface, strength = self._surface, Variable(0.0)
+        shows = (minimum(self.facing, along) > 0) & (along * along > half_squared_length * (2 * surface.least_gloss))
         with when(shows.any()):  # most samples are far from any highlight
-            strength.value = where(shows, power(gloss, self._surface.shininess), 0.0)
-        return self.color * self._surface.specular.vector() * strength.value
+            gloss = minimum(0.5 * along * along / abs(half_squared_length), 1.0)
+            strength.value = where(shows, power(gloss, 0.5 * surface.shininess), 0.0)
+        return self.color * surface.specular.vector() * strength.value
 
 
 class SurfacePoint:

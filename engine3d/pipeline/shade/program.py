@@ -53,15 +53,11 @@ def _trace(variant: Variant, measuring: bool, frame: Struct, tile: Struct, surfa
 
     region = tile.region
     for block in blocks(region.left, region.top, region.right, region.bottom):
-        labels = block.load(tile.labels)
-        one_face = (labels == labels.lane(0)).all()
-        slots = either(
-            one_face,
-            lambda: tile.slots[labels.lane(0).as_index()],  # noqa: B023
-            lambda: from_lanes([tile.slots[label.as_index()] for label in block.each(tile.labels)]),  # noqa: B023
-        )
-        with when((ours := slots > 0).any()):
-            pixel = Pixel(faces, block, maximum(slots, 0) * stride.value, one_face)
+        slots, slot = _slots(tile, block)
+        with when(slot > 0):
+            ours = slots > 0
+            rows = where(ours, slots, slot)  # other surfaces' lanes tag along with one of this surface's faces
+            pixel = Pixel(faces, block, rows * stride.value, (rows == slot).all())
             color, alpha, blends = _run_mode(variant, pixel, surface)
             if measuring:
                 _write_measures(frame, tile, block, faces, pixel, ours & (alpha >= 0.5) & (surface.opacity > 0), blends)
@@ -71,6 +67,17 @@ def _trace(variant: Variant, measuring: bool, frame: Struct, tile: Struct, surfa
                 block.store(tile.colors, where(ours, pack(color, 1.0), block.load(tile.colors)))
     faces.finish(stride, before_all)
     return blends, asked
+
+
+def _slots(tile: Struct, block: Block) -> tuple[Lanes, Lanes]:
+    """Return the slot of each sample's face, and the highest of them. Only this surface's are above 0."""
+    labels = block.load(tile.labels)
+    slots = either(
+        (labels == labels.lane(0)).all(),
+        lambda: tile.slots[labels.lane(0).as_index()],
+        lambda: from_lanes([tile.slots[label.as_index()] for label in block.each(tile.labels)]),
+    )
+    return slots, slots.extreme("max")
 
 
 def _run_mode(variant: Variant, pixel: Pixel, surface: Struct) -> tuple[Vector, Lanes, bool]:

@@ -2,8 +2,8 @@
 
 import math
 
-from engine3d.jit.control import either
-from engine3d.jit.functions import atan2, clamp, dot, fract, maximum, sqrt, where
+from engine3d.jit.control import Variable, either, loop
+from engine3d.jit.functions import atan2, clamp, dot, fract, maximum, nearest_int, small_float, sqrt, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, Number, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.pixels import Split, mix_split, split, unsplit
@@ -11,13 +11,12 @@ from engine3d.jit.vectors import Vector
 from engine3d.scene.texture import WRAPS
 
 
-def mip_level(texture: Struct, along_x: tuple[Lanes, Lanes], along_y: tuple[Lanes, Lanes]) -> Lanes:
-    """Return the level at which a texel is as large as a sample, given how u and v change from sample to sample."""
-    width, height = texture.width.to(FLOAT), texture.height.to(FLOAT)
-    squared = maximum(*((du * width) ** 2 + (dv * height) ** 2 for du, dv in (along_x, along_y)))
+def mip_level(texture: Struct, along_x: tuple[Lanes, Lanes], along_y: tuple[Lanes, Lanes], scale: Number = 1.0) -> Lanes:
+    """Return the level at which a texel is as large as a sample, given the steps of (u, v) over `scale`."""
+    aspect = (texture.height / texture.width) ** 2
+    squared = maximum(*(du * du + dv * dv * aspect for du, dv in (along_x, along_y))) * (texture.width * scale) ** 2
     # A float's bits, read as an integer, are its logarithm to within a twentieth.
-    level: Lanes = squared.bits_as(INT).to(FLOAT) * (0.5 / (1 << 23)) - 126.96 / 2
-    return level
+    return small_float(squared.bits_as(INT) >> 8 & 0x7FFFFF) * (0.5 / (1 << 15)) - 126.96 / 2
 
 
 def sample(texture: Struct, u: Number, v: Number, level: Number = 0.0) -> tuple[Vector, Lanes]:
@@ -42,30 +41,27 @@ def _unrepeated(texture: Struct, *parts: Number) -> tuple[Lanes, ...]:
 
 
 def _nearest(texture: Struct, u: Lanes, v: Lanes) -> Split:
-    column, row = ((share * size).to(INT) + 1 for share, size in ((u, texture.width), (v, texture.height)))
-    return split(texture.texels[row * (texture.width + 2) + column])
+    level = texture.levels[0]
+    return split(level.texels[((v * level.height).to(INT) + 1) * level.stride + (u * level.width).to(INT) + 1])
 
 
 def _trilinear(texture: Struct, u: Lanes, v: Lanes, level: Number) -> Split:
-    if not isinstance(level, Lanes) and level <= 0:
-        return _bilinear(texture, u, v, lanes(0))
-    fine = (clamp(lanes(level, FLOAT).spread(), 0.0, texture.last_level) * 128).to(INT)
+    """Visit each level that any lane needs, which is mostly one or two. A lane takes nothing from the others."""
+    fine = nearest_int(clamp(lanes(level, FLOAT), 0.0, texture.last_level) * 128).spread()
+    first, last = fine.extreme("min") >> 7, (fine.extreme("max") + 127) >> 7
+    color = Variable(_bilinear(texture.levels[first], u, v))
+    for index in loop(first, last):
+        share = clamp(fine - (index << 7), 0, 128)
+        color.value = mix_split(color.value, _bilinear(texture.levels[index + 1], u, v), share)
+    result: Split = color.value
+    return result
 
-    def between_levels() -> Split:
-        return mix_split(_bilinear(texture, u, v, fine >> 7), _bilinear(texture, u, v, (fine + 127) >> 7), fine & 127)
 
-    color: Split = either((fine != 0).any(), between_levels, lambda: _bilinear(texture, u, v, lanes(0)))
-    return color
-
-
-def _bilinear(texture: Struct, u: Lanes, v: Lanes, level: Lanes) -> Split:
-    stride, height = texture.width + 2, texture.height >> level
+def _bilinear(level: Struct, u: Lanes, v: Lanes) -> Split:
     # In 128ths of a texel, from the centre of the border's corner.
-    x = (u * (maximum(texture.width >> level, 1) << 7) + 64.5).to(INT)
-    y = (v * (maximum(height, 1) << 7) + 64.5).to(INT)
-    first_row = 2 * (texture.height - height) + 3 * level
-    starts = (first_row + (y >> 7)) * stride + (x >> 7)
-    lower, upper = (texture.texels.after(skip).gather_pairs(starts) for skip in (0, stride))
+    x, y = nearest_int(u * 128 * level.width, -64.0), nearest_int(v * 128 * level.height, -64.0)
+    starts = (y >> 7) * level.stride + (x >> 7)
+    lower, upper = (level.texels.after(skip).gather_pairs(starts) for skip in (0, level.stride))
     return mix_split(*(mix_split(split(left), split(right), x & 127) for left, right in (lower, upper)), y & 127)
 
 
