@@ -14,7 +14,8 @@ from engine3d.effects.casting import Caster, Hit, Look
 from engine3d.effects.flatten import PERIOD, REPEAT
 from engine3d.jit.control import loop, when
 from engine3d.jit.functions import exp2, maximum, minimum, mix
-from engine3d.jit.lanes import FLOAT, INT, LONG, WIDTH, Lanes, lanes
+from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.memory import POINTER, Span
 from engine3d.jit.trace import builder
 from engine3d.pipeline.blocks import Block, blocks, lane_x, lane_y

@@ -100,7 +100,7 @@ def repeat_while(condition: Callable[[], Lanes]) -> Iterator[None]:
     emit.position_at_end(after)
 
 
-def loop(start: Number, stop: Number, step: int = 1) -> Iterator[Lanes]:
+def loop(start: Number, stop: Number, step: Number = 1) -> Iterator[Lanes]:
     """The compiled code's `range`."""
     counter = Variable(lanes(start, LONG), shared=True)
     for _ in repeat_while(lambda: counter.value < stop):

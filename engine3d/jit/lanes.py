@@ -7,9 +7,8 @@ from typing import Any, NoReturn, TypeAlias
 
 from llvmlite import ir
 
-from engine3d.jit.trace import builder
+from engine3d.jit.trace import builder, width
 
-WIDTH = 8
 BOOL, INT, LONG, FLOAT, DOUBLE = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.FloatType(), ir.DoubleType()
 
 Number: TypeAlias = "Lanes | float"
@@ -99,7 +98,7 @@ class Lanes:
         if self.wide:
             return self
         single = builder().insert_element(ir.VectorType(self.kind, 1)(ir.Undefined), self.value, INT(0))
-        return Lanes(shuffle(single, single, [0] * WIDTH))
+        return Lanes(shuffle(single, single, [0] * width()))
 
     def lane(self, index: int) -> "Lanes":
         """Return one lane's value."""
@@ -108,7 +107,7 @@ class Lanes:
     def as_bits(self) -> "Lanes":
         """Return a condition as one integer, with lane 0 in the lowest bit."""
         emit = builder()
-        return Lanes(emit.zext(emit.bitcast(self.spread().value, ir.IntType(WIDTH)), LONG))
+        return Lanes(emit.zext(emit.bitcast(self.spread().value, ir.IntType(width())), LONG))
 
     def as_shorts(self) -> list["Lanes"]:
         """Return the low 16 bits of each lane, packed into two integers, with lane 0 lowest."""
@@ -118,7 +117,7 @@ class Lanes:
 
     def extreme(self, which: str) -> "Lanes":
         """Return the "min" or the "max" of the lanes' whole numbers."""
-        return Lanes(call_llvm(f"vector.reduce.s{which}.v{WIDTH}i32", INT, [self.spread().value]))
+        return Lanes(call_llvm(f"vector.reduce.s{which}.v{width()}i32", INT, [self.spread().value]))
 
     def any(self) -> "Lanes":
         """Return whether a condition holds in any lane."""
@@ -199,7 +198,7 @@ def lanes(number: Number, kind: ir.Type | None = None) -> Lanes:
 
 def lane_constants(values: Sequence[int]) -> Lanes:
     """Return whole numbers, one for each lane."""
-    return Lanes(ir.VectorType(INT, WIDTH)([INT(value) for value in values]))
+    return Lanes(ir.VectorType(INT, len(values))([INT(value) for value in values]))
 
 
 def from_lanes(values: Sequence[Lanes]) -> Lanes:
@@ -234,6 +233,18 @@ def select(condition: Number, if_true: Number, if_false: Number) -> Lanes:
 def shuffle(first: ir.Value, second: ir.Value, order: Sequence[int]) -> ir.Value:
     """Pick elements from two vectors laid end to end."""
     return builder().shuffle_vector(first, second, ir.VectorType(INT, len(order))([INT(index) for index in order]))
+
+
+def joined(vectors: Sequence[ir.Value]) -> ir.Value:
+    """Lay vectors of one type end to end. Their number must be a power of two."""
+    while len(vectors) > 1:
+        vectors = [shuffle(a, b, range(2 * a.type.count)) for a, b in zip(vectors[::2], vectors[1::2], strict=True)]
+    return vectors[0]
+
+
+def pieces(vector: ir.Value, size: int) -> list[ir.Value]:
+    """Cut a vector into vectors of `size` elements."""
+    return [shuffle(vector, vector, range(start, start + size)) for start in range(0, vector.type.count, size)]
 
 
 def intrinsic(name: str, *operands: Lanes, flags: tuple[str, ...] = (), extra: Sequence[Any] = ()) -> Lanes:

@@ -13,9 +13,9 @@ from llvmlite import ir
 from numpy.typing import DTypeLike, NDArray
 
 from engine3d.jit.control import when
-from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, WIDTH, Lanes, Number, call_llvm, from_lanes, lanes, shuffle
+from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, Number, call_llvm, from_lanes, joined, lanes, pieces, shuffle
 from engine3d.jit.marks import inline
-from engine3d.jit.trace import builder
+from engine3d.jit.trace import builder, width
 from engine3d.jit.vectors import Vector
 
 CHECK_BOUNDS = bool(os.environ.get("ENGINE3D_CHECK_BOUNDS"))
@@ -105,11 +105,16 @@ class Span:
 
     def __getitem__(self, index: Number) -> Any:
         if isinstance(index, Lanes) and index.wide:
-            return from_lanes([self[index.lane(lane)] for lane in range(WIDTH)])
+            return from_lanes([self[index.lane(lane)] for lane in range(width())])
         return _read(self.address(index), self.dtype)
 
     def __setitem__(self, index: Number, number: Number) -> None:
         _store(self.address(index), lanes(number, _number_type(self.dtype)).value)
+
+    def prefetch(self, index: Number) -> None:
+        """Start bringing an item into the cache. It is only a hint, so any index will do."""
+        address = builder().gep(self.pointer, [(lanes(index, LONG) * self.dtype.itemsize).value])
+        call_llvm("prefetch.p0", ir.VoidType(), [address, INT(0), INT(3), INT(1)])
 
     def vector(self, index: Number = 0) -> Vector:
         """Read three numbers in a row."""
@@ -128,21 +133,20 @@ class Span:
 
     def load(self, index: Number) -> Lanes:
         """Read a number for each lane, from `index` on."""
-        return _widen(Lanes(self.read(index, WIDTH)), self.dtype)
+        return _widen(Lanes(self.read(index, width())), self.dtype)
 
     def store(self, index: Number, number: Number) -> None:
         """Write each lane's number, from `index` on."""
         self.write(index, self._fit(number))
 
     def load_block(self, index: Number, stride: Number) -> Lanes:
-        """Read a block four wide and two high from an image whose rows are `stride` apart."""
-        return Lanes(shuffle(self.read(index, 4), self.read(index + stride, 4), range(WIDTH)))
+        """Read a block four wide, and as high as the lanes reach, from an image whose rows are `stride` apart."""
+        return Lanes(joined([self.read(index + row * stride, 4) for row in range(width() // 4)]))
 
     def store_block(self, index: Number, stride: Number, number: Number) -> None:
-        """Write a block four wide and two high."""
-        vector = self._fit(number)
-        self.write(index, shuffle(vector, vector, range(4)))
-        self.write(index + stride, shuffle(vector, vector, range(4, WIDTH)))
+        """Write such a block."""
+        for row, four in enumerate(pieces(self._fit(number), 4)):
+            self.write(index + row * stride, four)
 
     def after(self, count: Number) -> "Span":
         """Return the span without its first `count` items."""
@@ -152,35 +156,38 @@ class Span:
         """Read two numbers in a row for each lane, from the span's first 4 GB: half the loads of two gathers."""
         size, pair = self.dtype.itemsize, ir.VectorType(_number_type(self.dtype), 2)
         in_bytes = Span(self.pointer, np.dtype("u1"), self.length * size)  # scales all the indices in one go
-        pairs = [_load(in_bytes.address(offset, 2 * size), pair) for offset in each_lane(starts * size)]
-        while len(pairs) > 2:
-            pairs = [shuffle(a, b, range(2 * a.type.count)) for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
-        first, second = (Lanes(shuffle(*pairs, range(column, 2 * WIDTH, 2))) for column in (0, 1))  # type: ignore[call-arg]
+        pairs = joined([_load(in_bytes.address(offset, 2 * size), pair) for offset in each_lane(starts * size)])
+        first, second = (Lanes(shuffle(pairs, pairs, range(column, 2 * width(), 2))) for column in (0, 1))
         return first, second
 
     def gather_fours(self, starts: Sequence[Lanes]) -> list[Lanes]:
         """Read four numbers in a row for each lane: a quarter of the loads of four gathers."""
-        rows = [shuffle(self.read(starts[lane], 4), self.read(starts[lane + 4], 4), range(WIDTH)) for lane in range(4)]
+        rows = [joined([self.read(start, 4) for start in starts[lane::4]]) for lane in range(4)]
         return [Lanes(column) for column in _transpose(rows)]
 
     def scatter_fours(self, starts: Sequence[Lanes], columns: Sequence[Number]) -> None:
         """Write four numbers in a row for each lane."""
         for lane, row in enumerate(_transpose([self._fit(column) for column in columns])):
-            self.write(starts[lane], shuffle(row, row, range(4)))
-            self.write(starts[lane + 4], shuffle(row, row, range(4, WIDTH)))
+            for start, four in zip(starts[lane::4], pieces(row, 4), strict=True):
+                self.write(start, four)
 
 
 def _transpose(rows: Sequence[ir.Value]) -> list[ir.Value]:
-    """Transpose the low halves of four vectors as a 4 × 4 matrix, and the high halves as another."""
-    low, high = (0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15)
-    ac_low, ac_high, bd_low, bd_high = (shuffle(rows[k], rows[k + 2], half) for k in (0, 1) for half in (low, high))
-    return [shuffle(*pair, half) for pair in ((ac_low, bd_low), (ac_high, bd_high)) for half in (low, high)]  # type: ignore[call-arg]
+    """Transpose the first four elements of four vectors as a 4 × 4 matrix, the next four as another, and so on."""
+
+    def interleave(first: ir.Value, second: ir.Value) -> list[ir.Value]:
+        starts = range(0, width(), 4)
+        orders = ([start + k + side for start in starts for k in half for side in (0, width())] for half in ((0, 1), (2, 3)))
+        return [shuffle(first, second, order) for order in orders]
+
+    evens, odds = interleave(rows[0], rows[2]), interleave(rows[1], rows[3])
+    return interleave(evens[0], odds[0]) + interleave(evens[1], odds[1])
 
 
 def each_lane(indices: Lanes) -> list[Lanes]:
     """Return each lane's index on its own, ready for a gather. None may be negative."""
-    pairs = Lanes(builder().bitcast(indices.spread().value, ir.VectorType(LONG, WIDTH // 2)))  # half as many moves
-    return [(pairs.lane(lane // 2) >> 32 * (lane % 2)).to(INT).as_index() for lane in range(WIDTH)]
+    pairs = Lanes(builder().bitcast(indices.spread().value, ir.VectorType(LONG, width() // 2)))  # half as many moves
+    return [(pairs.lane(lane // 2) >> 32 * (lane % 2)).to(INT).as_index() for lane in range(width())]
 
 
 @inline

@@ -5,14 +5,12 @@ from typing import TypeAlias
 from llvmlite import ir
 
 from engine3d.jit.functions import ARM, clamp, nearest_int, small_float
-from engine3d.jit.lanes import FLOAT, INT, WIDTH, Lanes, Number, call_llvm, lanes, shuffle
-from engine3d.jit.trace import builder
+from engine3d.jit.lanes import FLOAT, INT, Lanes, Number, call_llvm, joined, lanes, pieces, shuffle
+from engine3d.jit.trace import builder, width
 from engine3d.jit.vectors import Vector
 
 Split: TypeAlias = tuple[Lanes, Lanes]
 """Red with blue, and green with alpha, in 16 bits each: room to multiply two parts at once."""
-
-_BYTES, _SHORTS = ir.VectorType(ir.IntType(8), 4 * WIDTH), ir.VectorType(ir.IntType(16), 2 * WIDTH)
 
 
 def pack(color: Vector, alpha: Number) -> Lanes:
@@ -24,12 +22,12 @@ def pack(color: Vector, alpha: Number) -> Lanes:
 
 def split(packed: Lanes) -> Split:
     """Take a packed colour apart for mixing."""
-    return packed & 0x00FF00FF, Lanes(builder().bitcast(builder().lshr(_shorts(packed), _SHORTS(8)), packed.value.type))
+    return packed & 0x00FF00FF, Lanes(builder().bitcast(builder().lshr(_shorts(packed), _shorts(packed).type(8)), packed.value.type))
 
 
 def mix_split(start: Split, end: Split, share: Lanes) -> Split:
     """Go `share` 128ths of the way between two colours."""
-    shares = shuffle(_shorts(share), _shorts(share), [short & ~1 for short in range(2 * WIDTH)])
+    shares = shuffle(_shorts(share), _shorts(share), [short & ~1 for short in range(2 * width())])
 
     def mix(first: Lanes, second: Lanes) -> Lanes:
         mixed = builder().add(_shorts(first), _share_of_change(_shorts(first), _shorts(second), shares))
@@ -42,12 +40,11 @@ def _share_of_change(first: ir.Value, second: ir.Value, shares: ir.Value) -> ir.
     """Return (second - first) × shares / 128, rounded."""
     emit = builder()
     if not ARM:
-        return emit.ashr(emit.add(emit.mul(emit.sub(second, first), shares), _SHORTS(64)), _SHORTS(7))
+        return emit.ashr(emit.add(emit.mul(emit.sub(second, first), shares), first.type(64)), first.type(7))
     # One instruction multiplies by 32768ths and rounds. Both sides are negated, because only -32768 fits.
-    sides = emit.sub(first, second), emit.mul(shares, _SHORTS(-256))
-    halves = [[shuffle(side, side, range(start, start + WIDTH)) for side in sides] for start in (0, WIDTH)]
-    low, high = (call_llvm("aarch64.neon.sqrdmulh.v8i16", half[0].type, half) for half in halves)
-    return shuffle(low, high, range(2 * WIDTH))
+    sides = emit.sub(first, second), emit.mul(shares, first.type(-256))
+    eights = zip(*(pieces(side, 8) for side in sides), strict=True)
+    return joined([call_llvm("aarch64.neon.sqrdmulh.v8i16", pair[0].type, pair) for pair in eights])
 
 
 def unsplit(color: Split) -> tuple[Vector, Lanes]:
@@ -62,11 +59,11 @@ def unpack(packed: Lanes) -> tuple[Vector, Lanes]:
 
 
 def _shorts(value: Lanes) -> ir.Value:
-    return builder().bitcast(value.value, _SHORTS)
+    return builder().bitcast(value.value, ir.VectorType(ir.IntType(16), 2 * width()))
 
 
 def split_alpha(first: Lanes, second: Lanes) -> tuple[ir.Value, ir.Value]:
     """Return the 48 colour bytes and the 16 alpha bytes of two runs of packed colours."""
-    low, high = (builder().bitcast(colors.value, _BYTES) for colors in (first, second))
-    places = range(8 * WIDTH)
+    low, high = (builder().bitcast(colors.value, ir.VectorType(ir.IntType(8), 4 * width())) for colors in (first, second))
+    places = range(8 * width())
     return shuffle(low, high, [byte for byte in places if byte % 4 < 3]), shuffle(low, high, places[3::4])

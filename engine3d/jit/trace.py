@@ -6,7 +6,16 @@ from contextvars import ContextVar
 
 from llvmlite import ir
 
+WIDTH = 8
+"""How many lanes there are, unless traced code asks for more."""
+
 _builder: ContextVar[ir.IRBuilder] = ContextVar("builder")
+_width = ContextVar("width", default=WIDTH)
+
+
+def width() -> int:
+    """Return how many lanes the code being traced has."""
+    return _width.get()
 
 
 def builder() -> ir.IRBuilder:
@@ -18,13 +27,19 @@ def builder() -> ir.IRBuilder:
 
 
 @contextmanager
-def writing_to(place: ir.IRBuilder) -> Iterator[None]:
-    """Send traced code to `place` for the length of the block."""
-    token = _builder.set(place)
+def writing_to(place: ir.IRBuilder, lane_count: int = WIDTH) -> Iterator[None]:
+    """Send traced code, with this many lanes, to `place` for the length of the block."""
+    builder_token, width_token = _builder.set(place), _width.set(lane_count)
     try:
         yield
     finally:
-        _builder.reset(token)
+        _builder.reset(builder_token)
+        _width.reset(width_token)
+
+
+def widened(lane_count: int) -> AbstractContextManager[None]:
+    """Trace with more lanes. A long chain of arithmetic then has more to do while it waits for each result."""
+    return writing_to(builder(), lane_count)
 
 
 class Gap:
@@ -35,11 +50,11 @@ class Gap:
         inside, self._after = main.append_basic_block("gap"), main.append_basic_block("after")
         main.branch(inside)
         main.position_at_end(self._after)
-        self._builder = ir.IRBuilder(inside)
+        self._builder, self._width = ir.IRBuilder(inside), width()
 
     def filling(self) -> AbstractContextManager[None]:
         """Send traced code into the gap for the length of the block."""
-        return writing_to(self._builder)
+        return writing_to(self._builder, self._width)
 
     def close(self) -> None:
         """Say that nothing more will be added."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d.jit.compiler import load_kernels
-from engine3d.jit.lanes import WIDTH
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.memory import address_of
 from engine3d.maths.arrays import Bytes, Floats, Ints
 from engine3d.pipeline import layout, threads

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine3d.jit.functions import dot
-from engine3d.jit.lanes import WIDTH, Lanes, Number, lane_constants
+from engine3d.jit.lanes import Lanes, Number, lane_constants
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout import VERTEX_FLOATS

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from engine3d.jit.control import loop, when
 from engine3d.jit.functions import clamp, dot, length, maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, INT, LONG, WIDTH, Lanes, Number, from_lanes, lanes
+from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lanes
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.marks import inline
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine3d.jit.lanes import WIDTH
+from engine3d.jit.trace import WIDTH
 from engine3d.maths.arrays import Floats, Ints, box_around, unit
 from engine3d.pipeline.layout import CLUSTER_FACES, CLUSTER_FLOATS
 
 CHUNK = 256 * CLUSTER_FACES
 """How many rows are worked on at once, to keep temporary arrays small."""
 
+_LONGEST_RUN = 16 * CLUSTER_FACES
 _SPREAD = np.array([sum((byte >> bit & 1) << 3 * bit for bit in range(8)) for byte in range(256)])
 
 
@@ -30,16 +31,19 @@ class Clusters:
 def make_clusters(points: Floats, corners: Ints, origin: Floats, keep_order: bool, has_sides: bool) -> Clusters:
     """Cluster (n, 3) corners. Boxes are relative to `origin`; only what `has_sides` can be culled by facing away."""
     size, count = min(len(corners), CLUSTER_FACES), -(-len(corners) // CLUSTER_FACES)
-    order = np.arange(len(corners)) if keep_order or count == 1 else _spatial_order(points, corners)
+    order = np.arange(len(corners)) if keep_order or len(corners) <= _LONGEST_RUN else _spatial_order(points, corners)
     renumbered = np.empty((count * size + WIDTH, 3), np.int32)
     table = np.zeros((count + WIDTH, CLUSTER_FLOATS), np.float32)
     sources, vertex_count = [], 0
     for start in range(0, len(corners), CHUNK):
         stop = min(start + CHUNK, count * size)
-        chunk = corners.take(order.take(np.arange(start, stop), mode="clip"), axis=0).reshape(-1, size, 3)
+        chunk = corners.take(order[start:stop], axis=0)
+        places = (points.take(chunk, axis=0) - origin).astype(np.float32).T.copy()  # by axis, corner and face
+        within = np.arange(len(chunk)) if keep_order else _halved(places[:, 0] + places[:, 1] + places[:, 2])
+        within = within.take(np.arange(stop - start), mode="clip").reshape(-1, size)  # the last fills its cluster up
         rows = table[start // size : stop // size]
-        _describe((points.take(chunk, axis=0) - origin).astype(np.float32).transpose(3, 2, 0, 1).copy(), rows, has_sides)
-        used, vertices = _own_vertices(chunk.reshape(len(chunk), -1))
+        _describe(places.take(within, axis=2), rows, has_sides)
+        used, vertices = _own_vertices(chunk.take(within, axis=0).reshape(len(rows), -1))
         renumbered[start:stop] = vertices.reshape(-1, 3) + vertex_count
         rows.view(np.int32)[:, 10], rows.view(np.int32)[:, 11] = vertices.min(axis=1) + vertex_count, np.ptp(vertices, 1) + 1
         sources.append(used)
@@ -63,6 +67,23 @@ def _spatial_order(points: Floats, corners: Ints) -> Ints:
     keys.sort()
     keys &= (1 << index_bits) - 1
     return keys
+
+
+def _halved(centres: Floats) -> Ints:
+    """Return an order for (3, n) centres that halves runs of them across their longest side, down to clusters.
+
+    A Morton curve alone leaves clusters ragged, so that they reach into more tiles.
+    """
+    count = centres.shape[1]
+    run = min(_LONGEST_RUN, 1 << (count - 1).bit_length())
+    order = np.arange(count + -count % run)
+    while run > CLUSTER_FACES:
+        order = order.reshape(-1, run)
+        rows, runs = np.arange(len(order)), centres.take(order, axis=1, mode="clip")
+        along = np.where(order < count, runs[np.ptp(runs, axis=2).argmax(axis=0), rows], np.inf)
+        run //= 2
+        order = order.take(along.argpartition(run, axis=1) + 2 * run * rows[:, None])
+    return order[order < count]
 
 
 def _own_vertices(corners: Ints) -> tuple[Ints, Ints]:

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.jit.lanes import WIDTH
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.memory import address_of
 from engine3d.maths.arrays import Floats, Ints, unit
 from engine3d.pipeline.flatten.clusters import CHUNK, make_clusters

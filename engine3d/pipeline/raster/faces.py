@@ -2,7 +2,8 @@
 
 from engine3d.jit.control import Variable, when
 from engine3d.jit.functions import lowest_bit, maximum, minimum
-from engine3d.jit.lanes import FLOAT, LONG, WIDTH, Lanes, lanes
+from engine3d.jit.lanes import FLOAT, LONG, Lanes, lanes
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Struct
 from engine3d.pipeline.layout import OPAQUE

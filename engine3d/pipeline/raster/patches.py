@@ -6,7 +6,7 @@ from engine3d.jit.lanes import Lanes
 from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Struct
 from engine3d.pipeline.blocks import Block
-from engine3d.pipeline.layout import CLUSTER_BITS, FACES, PAINTED
+from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, FACES, PAINTED, VERTEX_FLOATS
 from engine3d.pipeline.raster.faces import draw_faces
 from engine3d.pipeline.raster.lines import draw_lines
 
@@ -16,11 +16,23 @@ def draw_patches(frame: Ref, tile: Ref, start: int, stop: int) -> None:
     """Draw the patches that a run of the tile's entries name."""
     for entry in range(start, stop):
         patch = frame.bins.patches[frame.bins.entries[entry]]
+        if entry + 1 < stop:
+            _prefetch(frame, frame.bins.patches[frame.bins.entries[entry + 1]])
         tile.layer, label = patch.layer, (1 + entry - tile.first_entry) << CLUSTER_BITS
         if frame.scene.surfaces[frame.scene.draws[patch.draw].surface].primitive != FACES:
             draw_lines(frame, tile, patch, label)
         elif patch.layer == PAINTED or not _hidden(tile, patch):
             draw_faces(frame, tile, patch, label)
+
+
+@inline
+def _prefetch(frame: Struct, patch: Struct) -> None:
+    """Start loading a patch's vertices and corners, which lie far from the last one's."""
+    shape = frame.scene.shapes[frame.scene.draws[patch.draw].shape]
+    for index in loop(0, patch.vertex_count * VERTEX_FLOATS, 16):
+        shape.vertices.prefetch(patch.first_vertex.as_index() * VERTEX_FLOATS + index)
+    for index in range(0, 3 * CLUSTER_FACES, 16):
+        shape.corners.prefetch(3 * patch.first.as_index() + index)
 
 
 @inline

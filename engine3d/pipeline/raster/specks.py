@@ -9,7 +9,8 @@ from functools import reduce
 
 from engine3d.jit.control import Variable, either, repeat_while
 from engine3d.jit.functions import lowest_bit, maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, INT, WIDTH, Lanes, lanes
+from engine3d.jit.lanes import FLOAT, INT, Lanes, lanes
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.memory import Struct
 from engine3d.pipeline.layout import SUBPIXELS, TILE_SIDE
 from engine3d.pipeline.raster.triangles import Triple, edge, nearness_plane

@@ -8,16 +8,18 @@ from typing import TypeAlias
 
 from engine3d.jit.control import Variable, loop, when
 from engine3d.jit.functions import clamp, maximum, minimum, where
-from engine3d.jit.lanes import DOUBLE, FLOAT, INT, Lanes
+from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, lanes
 from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Struct
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
-from engine3d.pipeline.layout import OPAQUE, PAINTED, SUBPIXEL_BITS, SUBPIXELS
+from engine3d.pipeline.layout import BLENDED, OPAQUE, PAINTED, SUBPIXEL_BITS, SUBPIXELS, TILE_SIDE
 
 Corner: TypeAlias = tuple[int, int, float]
 """x and y in subpixels from the tile's first sample, and nearness."""
 Triple: TypeAlias = tuple[Lanes, ...]
 """A traced `Corner`; or a value at one sample, and its steps to the next along x and y."""
+
+_STRIP = 8  # rows
 
 
 @kernel
@@ -56,40 +58,54 @@ def _fill_clockwise(tile: Struct, a: Triple, b: Triple, c: Triple, area: Lanes, 
     top, bottom = samples_between(minimum(a[1], b[1], c[1]), maximum(a[1], b[1], c[1]), tile.height)
     left, top = left & ~3, top & ~1
     edges = [edge(start, end, left, top) for start, end in ((a, b), (b, c), (c, a))]
-    # A long face's box takes in many tiles that the face itself misses.
-    best = [value + maximum(dx, 0) * (right - left) + maximum(dy, 0) * (bottom - top) for value, dx, dy in edges]
-    with when((best[0] | best[1] | best[2]) >= 0):
-        edges = [(clamp(value, -(1 << 30), 1 << 30), dx, dy) for value, dx, dy in edges]
-        plane = nearness_plane(a, b, c, area.to(DOUBLE), left, top)
-        for layer_test, depth_test in (
-            (tile.layer == PAINTED, _paint),
-            (tile.layer == OPAQUE, _keep_nearest),
-            (tile.layer > OPAQUE, _keep_next_layer),
-        ):
-            with when(layer_test):
-                _scan(tile, (left, top, right, bottom), edges, plane, label, depth_test)
+    is_wide = right - left >= _STRIP * 2
+    strip_height = where(is_wide, _STRIP, TILE_SIDE)
+    for strip_top in loop(top, bottom + 1, strip_height):
+        strip_bottom = minimum(strip_top + strip_height - 1, bottom)
+        columns = Variable((lanes(0, LONG), right - left), shared=True)
+        with when(is_wide):  # much of a large box lies outside the face, and all of it in some of the tiles
+            columns.value = _columns_inside(edges, strip_top - top, strip_bottom - top, right - left)
+        first, last = columns.value
+        with when(first <= last):
+            x, y = first, strip_top - top
+            shifted = [(clamp(value + dx * x + dy * y, -(1 << 30), 1 << 30), dx, dy) for value, dx, dy in edges]
+            plane = nearness_plane(a, b, c, area.to(DOUBLE), left + first, strip_top)
+            for layer, wins in ((PAINTED, _paint), (OPAQUE, _keep_nearest), (BLENDED, _keep_next_layer)):
+                with when(tile.layer == layer):
+                    _scan(tile, (left + first, strip_top, left + last, strip_bottom), shifted, plane, label, wins)
+
+
+def _columns_inside(edges: list[Triple], first_row: Lanes, last_row: Lanes, last: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the columns, from 0 to `last`, that can be inside all three edges in some rows. The first starts a block."""
+    first = lanes(0, LONG)
+    for value, dx, dy in edges:
+        best = value + maximum(dy * first_row, dy * last_row)
+        crossing = clamp(-best.to(DOUBLE) / dx, -2.0, TILE_SIDE + 1.0).to(LONG)
+        first, last = where(dx > 0, maximum(first, crossing), first), where(dx < 0, minimum(last, crossing), last)
+    return first & ~3, last
 
 
 def _scan(tile: Struct, box: tuple[Lanes, ...], edges: list[Triple], plane: Triple, label: Lanes, wins: Ref) -> None:
     left, top, right, bottom = box
     start, slope_x, slope_y = (part.to(FLOAT) for part in plane)
     row_edges = [Variable(value + lane_x() * dx + lane_y() * dy) for value, dx, dy in edges]
+    row_nearness = Variable(start + lane_x().to(FLOAT) * slope_x + lane_y().to(FLOAT) * slope_y)
     for y in loop(top, bottom + 1, 2):
         values = [Variable(each.value) for each in row_edges]
-        row_nearness = start + (lane_y() + (y - top)).to(FLOAT) * slope_y
-        column = Variable(lane_x().to(FLOAT))
+        here = Variable(row_nearness.value)
         for x in loop(left, right + 1, 4):
-            block, nearness = Block(x, y), row_nearness + column.value * slope_x
+            block, nearness = Block(x, y), here.value
             inside = (values[0].value | values[1].value | values[2].value) >= 0
             before = block.load(tile.nearness)
             won = inside & wins(tile, block, nearness, before, label)
             block.store(tile.nearness, where(won, nearness, before))
             block.store(tile.labels, where(won, label.to(INT), block.load(tile.labels)))
-            column.value += 4.0
+            here.value += 4 * slope_x
             for value, (_, dx, _) in zip(values, edges, strict=True):
                 value.value += 4 * dx
         for value, (_, _, dy) in zip(row_edges, edges, strict=True):
             value.value += 2 * dy
+        row_nearness.value += 2 * slope_y
 
 
 def _paint(tile: Struct, block: Block, nearness: Lanes, before: Lanes, label: Lanes) -> Lanes:

@@ -2,7 +2,8 @@
 
 from engine3d.jit.control import loop, when
 from engine3d.jit.functions import nearest_int, where
-from engine3d.jit.lanes import FLOAT, INT, WIDTH, Lanes, lanes
+from engine3d.jit.lanes import FLOAT, INT, Lanes, lanes
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector

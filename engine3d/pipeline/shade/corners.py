@@ -5,7 +5,8 @@ from functools import cached_property
 
 from engine3d.jit.control import Variable
 from engine3d.jit.functions import cross, dot, maximum, minimum, normalize, where
-from engine3d.jit.lanes import FLOAT, WIDTH, Lanes, Number, lanes
+from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import Gap
 from engine3d.jit.vectors import Vector

@@ -2,7 +2,8 @@
 
 from engine3d.jit.control import when
 from engine3d.jit.functions import lowest_bit
-from engine3d.jit.lanes import LONG, WIDTH, Lanes, lanes
+from engine3d.jit.lanes import LONG, Lanes, lanes
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Struct, call
 from engine3d.pipeline.blocks import blocks

@@ -1,7 +1,8 @@
 """What goes into a tile's colours before its surfaces, and how they leave it for the picture."""
 
 from engine3d.jit.control import loop
-from engine3d.jit.lanes import WIDTH, Lanes
+from engine3d.jit.lanes import Lanes
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.pixels import split_alpha
@@ -43,7 +44,7 @@ def write_picture(frame: Ref, tile: Ref) -> None:
         _remove_darkening(colors, width, height)
     for y in range(height):
         start = ((tile.top >> bits) + y) * (frame.lens.width >> bits) + (tile.left >> bits)
-        _write_sixteens(out, start, colors, y * TILE_SIDE, width)
+        _write_sixteens(out, start, colors, y * TILE_SIDE, width, 6 * (frame.lens.width >> bits))
         for x in range(width & ~15, width):
             color, place = colors[y * TILE_SIDE + x], start + x
             out.color[3 * place], out.color[3 * place + 1], out.color[3 * place + 2] = color, color >> 8, color >> 16
@@ -51,10 +52,12 @@ def write_picture(frame: Ref, tile: Ref) -> None:
 
 
 @inline
-def _write_sixteens(out: Struct, start: Lanes, colors: Span, source: Lanes, count: Lanes) -> None:
+def _write_sixteens(out: Struct, start: Lanes, colors: Span, source: Lanes, count: Lanes, ahead: Lanes) -> None:
     color, alpha = out.color, out.alpha
     for x in loop(0, count & ~15, 2 * WIDTH):
         color_bytes, alpha_bytes = split_alpha(colors.load(source + x), colors.load(source + x + WIDTH))
+        color.prefetch(3 * (start + ahead + x))
+        alpha.prefetch(start + ahead + x)
         color.write(3 * (start + x), color_bytes)
         alpha.write(start + x, alpha_bytes)
 

@@ -11,10 +11,11 @@ from engine3d.errors import ModeError
 from engine3d.jit.compiler import load_program
 from engine3d.jit.control import Variable, either, every_branch, loop, when
 from engine3d.jit.functions import clamp, maximum, where
-from engine3d.jit.lanes import FLOAT, INT, LONG, WIDTH, Lanes, Number, from_lanes, lanes
+from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lanes
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.memory import Struct
 from engine3d.jit.pixels import pack
-from engine3d.jit.trace import Gap
+from engine3d.jit.trace import Gap, widened
 from engine3d.jit.vectors import Vector, as_vector, is_triple
 from engine3d.modes.registry import Mode
 from engine3d.pipeline.blocks import Block, blocks
@@ -51,20 +52,21 @@ def _trace(variant: Variant, measuring: bool, frame: Struct, tile: Struct, surfa
         for slot in loop(run.start, run.stop, WIDTH):
             faces = FaceRows(frame, tile, surface, variant, asked, run, slot)
 
-    region = tile.region
-    for block in blocks(region.left, region.top, region.right, region.bottom):
-        slots, slot = _slots(tile, block)
-        with when(slot > 0):
-            ours = slots > 0
-            rows = where(ours, slots, slot)  # other surfaces' lanes tag along with one of this surface's faces
-            pixel = Pixel(faces, block, rows * stride.value, (rows == slot).all())
-            color, alpha, blends = _run_mode(variant, pixel, surface)
-            if measuring:
-                _write_measures(frame, tile, block, faces, pixel, ours & (alpha >= 0.5) & (surface.opacity > 0), blends)
-            elif blends:
-                _add_layer(tile, block, color, where(ours, clamp(alpha) * surface.opacity, 0.0))
-            else:
-                block.store(tile.colors, where(ours, pack(color, 1.0), block.load(tile.colors)))
+    with widened(2 * WIDTH):
+        region = tile.region
+        for block in blocks(region.left, region.top, region.right, region.bottom):
+            slots, slot = _slots(tile, block)
+            with when(slot > 0):
+                ours = slots > 0
+                rows = where(ours, slots, slot)  # other surfaces' lanes tag along with one of this surface's faces
+                pixel = Pixel(faces, block, rows * stride.value, (rows == slot).all())
+                color, alpha, blends = _run_mode(variant, pixel, surface)
+                if measuring:
+                    _write_measures(frame, tile, block, faces, pixel, ours & (alpha >= 0.5) & (surface.opacity > 0), blends)
+                elif blends:
+                    _add_layer(tile, block, color, where(ours, clamp(alpha) * surface.opacity, 0.0))
+                else:
+                    block.store(tile.colors, where(ours, pack(color, 1.0), block.load(tile.colors)))
     faces.finish(stride, before_all)
     return blends, asked
 
