@@ -224,6 +224,15 @@ def test_a_solid_is_placed_by_a_transform_as_autocad_writes_it(tmp_path):
     assert_allclose(sheet.read().bounds(), [(3, 4, 2), (7, 6, 8)])
 
 
+@pytest.mark.parametrize("axes", ["1 0 0 0 1 0 0 0 1", "2 0 0 0 2 0 0 0 2"])
+def test_a_solid_in_text_is_scaled_once(tmp_path, axes):
+    solid = add_box(sheet := Sheet(tmp_path, "R2000"))
+    transform = f"transform $-1 -1 {axes} 5 5 5 2 no_rotate no_reflect no_shear #"
+    solid.sat = [transform if line.startswith("transform") else line for line in solid.sat]
+
+    assert_allclose(sheet.read().bounds(), [(4, 3, 2), (6, 7, 8)])
+
+
 def test_a_solid_with_one_curved_face_is_skipped_whole(tmp_path):
     solid = add_box(sheet := Sheet(tmp_path, "R2000"))
     solid.sat = "\n".join(solid.sat).replace("plane-surface", "cone-surface", 1).split("\n")

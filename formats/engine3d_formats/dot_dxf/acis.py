@@ -7,6 +7,7 @@ import numpy as np
 from ezdxf.acis import entities as acis
 from ezdxf.acis.const import Tags
 from ezdxf.acis.sab import SabDataLoader
+from ezdxf.acis.sat import SatDataLoader
 from ezdxf.entities.acis import Body
 from ezdxf.math import Vec3
 
@@ -23,9 +24,25 @@ class _BinaryFields(SabDataLoader):
         """Also read a transform as AutoCAD writes it: three axes, an origin and a scale. ezdxf knows only text."""
         if self.data[self.index].tag != Tags.DIRECTION_VEC:
             return super().read_transform()
-        *axes, origin = (self.read_vec3() for _ in range(4))
-        scale = self.read_double()
-        return [*(part * scale for axis in axes for part in axis), *origin]
+        return _scaled([part for _ in range(4) for part in self.read_vec3()], self.read_double())
+
+
+class _TextFields(SatDataLoader):
+    def read_transform(self) -> list[float]:
+        """Read a transform with its scale, which ezdxf leaves out."""
+        return _scaled(super().read_transform(), self.read_double())
+
+
+def _scaled(rows: list[float], scale: float) -> list[float]:
+    """Apply the scale to three axes that are followed by an origin, unless the writer has done so already."""
+    if not np.isclose(abs(np.linalg.det(np.reshape(rows[:9], (3, 3)))), 1):
+        return rows
+    return [part * scale for part in rows[:9]] + rows[9:]
+
+
+class _TextLoader(acis.SatLoader):
+    def make_data_loader(self, data: list[Any]) -> SatDataLoader:
+        return _TextFields(data, self.version)
 
 
 class _BinaryLoader(acis.SabLoader):
@@ -36,7 +53,7 @@ class _BinaryLoader(acis.SabLoader):
 def draw_body(entity: Body, pen: Pen) -> str | None:
     """Draw all of a body; or none of it, and return what to count as skipped."""
     try:
-        bodies = _BinaryLoader.load(entity.sab) if entity.has_binary_data else acis.load(entity.sat)
+        bodies = _BinaryLoader.load(entity.sab) if entity.has_binary_data else _TextLoader.load(entity.sat)
         polygons = [polygon for body in bodies for polygon in _polygons(body)]
     except _Curved:
         return f"curved {entity.dxftype()}"
