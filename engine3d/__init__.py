@@ -20,16 +20,20 @@ from engine3d.views.fixed_view import TFixedView
 from engine3d.views.picture import Picture
 
 if TYPE_CHECKING:
+    from engine3d.film import Film
     from engine3d.modes.registry import shading_mode
     from engine3d.pipeline.threads import set_threads
     from engine3d_formats import load, save
+    from engine3d_tools.viewer import show
 
 # Resolved on first use, so that a program imports only the libraries that it needs.
 _LAZY = {
+    "Film": "engine3d.film",
     "load": "engine3d_formats",
     "save": "engine3d_formats",
     "set_threads": "engine3d.pipeline.threads",
     "shading_mode": "engine3d.modes.registry",
+    "show": "engine3d_tools.viewer",
 }
 
 __all__ = [
@@ -39,6 +43,7 @@ __all__ = [
     "Attribute",
     "DirectionalLight",
     "Effect",
+    "Film",
     "FormatError",
     "FormatWarning",
     "Gradient",
@@ -61,6 +66,7 @@ __all__ = [
     "save",
     "set_threads",
     "shading_mode",
+    "show",
 ]
 
 

@@ -18,10 +18,10 @@ FRAMED_SIZE = (1024, 768)
 _BACKGROUNDS = (Gradient("#3b4454", "#171a21"), Gradient("#f1f3f7", "#b9c0cc"), Gradient("#7f8a9c", "#5b6474"))
 _LUMA = np.array([0.299, 0.587, 0.114])
 _FACING = {2: (0.0, 90.0), 1: (0.0, 0.0), 0: (90.0, 0.0)}  # the azimuth and elevation that look along each axis
-_FLAT = 0.002  # thickness over length
+_FLAT, _LOW = 0.002, 0.2  # thickness over length
 _PROOF_SIDE = 128
 _MOST_PROOFS = 5
-_STUDIO_AMBIENT = 0.25
+_STUDIO_AMBIENT = 0.32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,9 +75,8 @@ def camera_for(world: TWorld, look: Look, frames: Sequence[float] = (0,)) -> TCa
     if look.camera is not None:
         camera = _camera_named(world, look.camera)
         return camera.replace(size=look.size or camera.size, **fields)
-    if look.azimuth is None and look.elevation is None and (axis := _thin_axis(world, frames)) is not None:
-        fields["azimuth"], fields["elevation"] = _FACING[axis]
-        fields["orthographic"] = look.fov is None
+    if look.azimuth is None and look.elevation is None:
+        fields |= _best_side(world, frames, perspective=look.fov is not None)
     for name in ("azimuth", "elevation", "roll", "fov", "orthographic"):
         if (given := getattr(look, name)) is not None:
             fields[name] = given
@@ -114,10 +113,13 @@ def _spread(frames: Sequence[float]) -> list[float]:
     return [frames[(2 * index + 1) * len(frames) // (2 * count)] for index in range(count)]
 
 
-def _thin_axis(world: TWorld, frames: Sequence[float]) -> int | None:
+def _best_side(world: TWorld, frames: Sequence[float], perspective: bool) -> dict[str, Any]:
     boxes = [box for frame in _spread(frames) if (box := world.bounds(frame)) is not None]
     extent = np.ptp(np.concatenate(boxes), axis=0) if boxes else np.zeros(3)
-    return next((axis for axis in _FACING if extent[axis] < _FLAT * extent.max()), None)
+    for axis, (azimuth, elevation) in _FACING.items():
+        if extent[axis] < _FLAT * extent.max():
+            return {"azimuth": azimuth, "elevation": elevation, "orthographic": not perspective}
+    return {"elevation": 45.0} if extent[2] < _LOW * extent[:2].min() else {}
 
 
 def _light_as_studio(world: TWorld) -> None:

@@ -12,7 +12,13 @@ from engine3d_tools.cli.messages import say, speaking
 from engine3d_tools.failures import cause_of
 
 COMMANDS = [
+    "render",
+    "animate",
+    "convert",
+    "info",
+    "view",
     "modes",
+    "warmup",
 ]
 
 BAD_INPUT, WRONG_USAGE, INTERRUPTED = 1, 2, 130
@@ -36,7 +42,7 @@ def run(arguments: Sequence[str]) -> int:
             if hasattr(error, "format_message"):  # typer does not export the base of its usage errors
                 say(f"{error.format_message().rstrip('.')}; see {' '.join(['engine3d', *named])} --help")
                 return WRONG_USAGE
-            say(cause_of(error).replace("which can be raised", "which --limit raises"))
+            say(cause_of(error))
             return BAD_INPUT
     return int(code or 0) if arguments else WRONG_USAGE
 

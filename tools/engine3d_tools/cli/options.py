@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from engine3d import TCamera
+from engine3d import ModeError, TCamera
 from engine3d_formats import Limits
-from engine3d_tools.staging import ANTIALIAS, LIGHTS
+from engine3d_tools.staging import ANTIALIAS, LIGHTS, Look
 
 _LIMITS = [field.name for field in dataclasses.fields(Limits)]
 
@@ -108,3 +108,14 @@ def loading(texture_dirs: list[Path] | None, limits: list[str] | None) -> dict[s
         except (ValueError, OverflowError):
             raise typer.BadParameter(f"{name} needs a number, not {value!r}", param_hint="--limit") from None
     return {"texture_dirs": [folder.absolute() for folder in texture_dirs or ()], "limits": Limits(**raised)}
+
+
+def look_of(context: typer.Context) -> Look:
+    """Return the `Look` that a command's parameters ask for: those that have the names of its fields."""
+    names = [field.name for field in dataclasses.fields(Look)]
+    try:
+        return Look(**{name: value for name, value in context.params.items() if name in names})
+    except ModeError:
+        raise
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None

@@ -1,0 +1,117 @@
+"""The kinds of file that a film is saved as."""
+
+import io
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+
+from engine3d.maths.arrays import Bytes
+from engine3d.views.picture import Picture
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_FASTEST_GIF = 50  # browsers slow anything faster down to 10 frames a second
+
+
+@dataclass(frozen=True)
+class Reel:
+    """How to write one kind of film."""
+
+    develop: Callable[[Picture], Any]
+    """Does what can be done to one frame alone, and so by any worker."""
+    write: Callable[[BinaryIO, Iterator[Any], int, float], None]
+    """Takes the file, the developed frames, their number, and how many play in a second."""
+
+
+def is_folder(path: Path) -> bool:
+    """Tell whether a path stands for a folder of numbered PNGs."""
+    return not path.suffix or (path.is_dir() and path.suffix.lower() not in REELS)
+
+
+def reel_for(path: Path, transparent: bool = False) -> Reel:
+    """Return the reel that a suffix names, if it can be written."""
+    suffix = path.suffix.lower()
+    if suffix not in REELS:
+        raise ValueError(f"{path}: unknown film format {path.suffix!r}; use {', '.join(REELS)} or a folder")
+    if suffix == ".mp4" and transparent:
+        raise ValueError(f"{path}: MP4 cannot hold a transparent background; use WebP, GIF or a folder")
+    if suffix == ".mp4" and find_spec("av") is None:
+        raise ImportError("MP4 needs the video extra: pip install 'engine3d[video]'")
+    return REELS[suffix]
+
+
+def png_of(picture: Picture) -> bytes:
+    """Return a picture as a PNG file."""
+    picture.to_image().save(buffer := io.BytesIO(), "PNG")
+    return buffer.getvalue()
+
+
+def _durations(count: int, fps: float, tick: int) -> list[int]:
+    """Return each frame's milliseconds in whole ticks, rounded so that the errors do not add up."""
+    ends = [tick * round(1000 * index / fps / tick) for index in range(count + 1)]
+    ends[-1] = max(ends[-1], tick)
+    return [end - start for start, end in itertools.pairwise(ends)]
+
+
+def _palette_image(picture: Picture) -> "Image":
+    from PIL import Image
+
+    image = Image.fromarray(picture.color).quantize(255, Image.Quantize.MAXCOVERAGE)
+    if picture.transparent:  # a GIF's pixel is there or it is not
+        image.putpalette([*(image.getpalette() or ()), *[0] * 768][:768])
+        image.paste(255, mask=Image.fromarray(picture.alpha < 128))
+        image.info["transparency"] = 255
+    return image
+
+
+def _write_gif(file: BinaryIO, frames: Iterator["Image"], count: int, fps: float) -> None:
+    durations = _durations(count, fps, 10 if fps <= _FASTEST_GIF else 1000 // _FASTEST_GIF)
+    shown = itertools.compress(frames, durations)
+    first = next(shown)
+    disposal = 2 if "transparency" in first.info else 1  # 2 wipes a frame, which else shows through the next
+    first.save(
+        file, "GIF", save_all=True, append_images=shown, duration=[*filter(None, durations)], loop=0, disposal=disposal
+    )
+
+
+def _write_webp(file: BinaryIO, frames: Iterator["Image"], count: int, fps: float) -> None:
+    # Pillow would hold all of `append_images` at once. An image that seeks through the frames is read one at a time.
+    image = next(frames)
+    vars(image).update(n_frames=count, seek=lambda index: index and image.paste(next(frames)))
+    image.save(file, "WEBP", save_all=True, duration=_durations(count, fps, 1), loop=0, quality=88, method=2)
+
+
+def _even_sized(picture: Picture) -> Bytes:
+    """Return the colours with the last row and column doubled where needed: players take even sizes only."""
+    width, height = picture.size
+    return np.pad(picture.color, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
+
+
+def _write_mp4(file: BinaryIO, frames: Iterator[Bytes], count: int, fps: float) -> None:
+    import av
+
+    first = next(frames)
+    with av.open(file, "w", format="mp4") as container:
+        stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "18", "preset": "fast"})
+        stream.height, stream.width, stream.pix_fmt = *first.shape[:2], "yuv420p"
+        # Untagged, a player guesses the colour space from the picture's size.
+        codec = stream.codec_context
+        codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = 1  # BT.709, video range
+        for colors in itertools.chain([first], frames):
+            frame = av.VideoFrame.from_ndarray(colors, "rgb24").reformat(format="yuv420p", dst_colorspace="ITU709")
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+
+
+REELS = {
+    ".gif": Reel(_palette_image, _write_gif),
+    ".webp": Reel(Picture.to_image, _write_webp),
+    ".mp4": Reel(_even_sized, _write_mp4),
+}

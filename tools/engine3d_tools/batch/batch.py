@@ -1,0 +1,181 @@
+"""The door to batches."""
+
+import os
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from engine3d import checks
+from engine3d.film.progress import progress_bar
+from engine3d.film.reels import is_folder, reel_for
+from engine3d.pipeline.threads import thread_count
+from engine3d.views.picture import image_format
+from engine3d_formats import format_for
+from engine3d_formats.report import printable
+from engine3d_tools.batch.cluster import Cluster
+from engine3d_tools.batch.filming import FILM_FORMATS, Filming
+from engine3d_tools.batch.jobs import Conversion, Job, Outcome, failure
+from engine3d_tools.batch.planning import Task, plan
+from engine3d_tools.batch.rendering import MEASURES, PICTURE_FORMATS, Rendering
+from engine3d_tools.staging import Look
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Place: TypeAlias = str | os.PathLike[str]
+Places: TypeAlias = Place | Iterable[Place]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Where and how work is run: on `executor` or, without one, in `jobs` local processes, by default one a core.
+
+    `render`, `convert` and `animate` take model files or folders of them. With `to`, a format, `output` is a folder;
+    without, it is the file for a single model. Each returns an `Outcome` a model, since a failure stops only its own.
+    Their `loading` keywords, `texture_dirs` and `limits`, go to `load`.
+    """
+
+    executor: Executor | None = None
+    jobs: int | None = None
+    """With an executor, how many workers it has, if it is not a standard pool or a `Cluster`."""
+    resume: bool = False
+    """Whether to skip the outputs that are there already, and are newer than their models."""
+    progress: bool = True
+    on_outcome: Callable[[Outcome], object] | None = None
+    """Called as each model is done."""
+
+    def __post_init__(self) -> None:
+        checks.named("jobs", checks.optional(checks.whole(1, 1 << 20)), self.jobs)
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
+        """Yield `work(item)` for each item, in order. `work`, with all that it refers to, goes to a worker once."""
+        with closing(self._results(work, list(items), in_order=True)) as results:
+            for _, result in results:
+                if isinstance(result, Exception):
+                    raise result
+                yield result
+
+    def render(
+        self,
+        models: Places,
+        output: Place,
+        to: str | None = None,
+        *,
+        look: Look | None = None,
+        frame: float = 0,
+        measures: Iterable[str] = (),
+        **loading: Any,
+    ) -> list[Outcome]:
+        """Draw each model `to` "png", "jpg" or "webp". `measures` may name "depth", "ids" and "normals"."""
+        suffix = to and "." + checks.named("to", checks.one_of(*PICTURE_FORMATS), to)
+        image_format(Path(f"picture{suffix}" if suffix else output))
+        wanted = tuple(checks.named("each measure", checks.one_of(*MEASURES), name) for name in measures)
+        job = Rendering(look=look or Look(), frame=frame, measures=wanted, loading=loading)
+        return self._run(job, self._plan(job, models, output, suffix), draws=True)
+
+    def convert(
+        self,
+        models: Places,
+        output: Place,
+        to: str | None = None,
+        *,
+        frame: float | None = None,
+        options: dict[str, Any] | None = None,
+        **loading: Any,
+    ) -> list[Outcome]:
+        """Save each model `to` a format such as "3dt". `frame` and the format's own `options` go to `save`."""
+        suffix = to and f".{to.lower()}"
+        format_for(Path(f"model{suffix}" if suffix else output))
+        job = Conversion(frame=frame, options=options or {}, loading=loading)
+        return self._run(job, self._plan(job, models, output, suffix), draws=False)
+
+    def animate(
+        self,
+        models: Places,
+        output: Place,
+        to: str | None = None,
+        *,
+        look: Look | None = None,
+        frames: tuple[float | None, float | None] = (None, None),
+        fps: float | None = None,
+        turntable: bool = False,
+        **loading: Any,
+    ) -> list[Outcome]:
+        """Film each model `to` "gif", "webp", "mp4" or "png", from the first of `frames` to the last.
+
+        The workers share the models or, if there is only one, its frames.
+        """
+        suffix = to and FILM_FORMATS[checks.named("to", checks.one_of(*FILM_FORMATS), to)]
+        if not is_folder(example := Path(f"film{suffix}" if to else output)):
+            reel_for(example)
+        first, last = frames
+        job = Filming(
+            look=look or Look(),
+            first=first,
+            last=last,
+            fps=fps,
+            turntable=turntable,
+            resume=self.resume,
+            loading=loading,
+        )
+        tasks = self._plan(job, models, output, suffix)
+        if len(tasks) > 1:
+            return self._run(job, tasks, draws=True)
+        here = replace(self, executor=None, jobs=1)
+        return here._run(replace(job, progress=self.progress, map=self.map), tasks, draws=True)
+
+    def _plan(self, job: Job, models: Places, output: Place, suffix: str | None) -> list[Task]:
+        sources = [Path(model) for model in ([models] if isinstance(models, str | os.PathLike) else models)]
+        folder = Path(output)
+        if self.executor is not None:  # its workers may stand in another folder
+            sources, folder = [source.absolute() for source in sources], folder.absolute()
+        if suffix is not None:
+            if folder.exists() and not folder.is_dir():
+                raise ValueError(f"{output}: is a file, where a folder is needed")
+            folder.mkdir(parents=True, exist_ok=True)
+        return plan(sources, folder, suffix, job.files)
+
+    def _run(self, job: Job, tasks: Sequence[Task], draws: bool) -> list[Outcome]:
+        outcomes: dict[Task, Outcome] = {}
+        with progress_bar("Models", len(tasks), self.progress) as advance:
+
+            def finish(task: Task, outcome: Outcome) -> None:
+                outcomes[task] = outcome
+                advance()
+                if self.on_outcome is not None:
+                    self.on_outcome(outcome)
+
+            for task in tasks:
+                if self.resume and not (task.refusal and task.named_by_user) and job.finished(task):
+                    finish(task, Outcome(task.source, task.output, resumed=True))
+                elif task.refusal:
+                    finish(task, Outcome(task.source, task.output, printable(task.refusal)))
+            left = [task for task in tasks if task not in outcomes]
+            if draws and self.executor is None and self._workers(len(left)) > 1:
+                from engine3d.pipeline.frame import kernels
+
+                kernels()  # or each worker would compile them
+            with closing(self._results(job, left, in_order=False)) as results:
+                for index, result in results:
+                    finish(left[index], failure(left[index], result) if isinstance(result, Exception) else result)
+        return [outcomes[task] for task in tasks]
+
+    def _workers(self, items: int) -> int:
+        if self.executor is None:
+            return min(self.jobs or thread_count(), items)
+        known = self.executor.slots if isinstance(self.executor, Cluster) else getattr(self.executor, "_max_workers", 0)
+        return self.jobs or known or thread_count()
+
+    def _results(
+        self, work: Callable[[Any], Any], items: Sequence[Any], in_order: bool
+    ) -> Generator[tuple[int, Any], None, None]:
+        workers = self._workers(len(items))
+        if self.executor is None and workers <= 1:
+            yield from enumerate(map(work, items))
+            return
+        from engine3d_tools.batch.sharing import Sharing
+
+        with Sharing(work, items, self.executor, workers) as sharing:
+            yield from sharing.results(in_order)

@@ -1,0 +1,68 @@
+"""A film of a model."""
+
+import builtins
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from engine3d import TWorld
+from engine3d.film import Film, frames_of, moves
+from engine3d.film.film import Map
+from engine3d.film.turntable import circling
+from engine3d_formats import Report
+from engine3d_tools.batch.images import spare_textures
+from engine3d_tools.batch.jobs import Job
+from engine3d_tools.batch.planning import Task, identities
+from engine3d_tools.staging import Look, camera_for, dress
+
+FILM_FORMATS = {"gif": ".gif", "webp": ".webp", "mp4": ".mp4", "png": ""}
+
+_TURNTABLE_ELEVATION = 25.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filming(Job):
+    """Films a model: through its first camera, unless `look` or `turntable` asks for another view."""
+
+    look: Look
+    first: float | None = None
+    last: float | None = None
+    fps: float | None = None
+    """The world is sampled this often, so that it keeps its speed."""
+    turntable: bool = False
+    resume: bool = False
+    progress: bool = False
+    map: Map = builtins.map
+
+    def make(self, world: TWorld, task: Task, report: Report) -> None:
+        """Write the task's output."""
+        loaded, film = world.replace(), self._film(world, report)
+        if not task.named_by_user and task.output.suffix.lower() not in (".gif", ".webp", ".mp4"):
+            task.output.mkdir(exist_ok=True)
+        files = film.files(task.output)
+        spare_textures(files, loaded, world)
+        if any(identities(file) & identities(task.source) for file in files if file.exists()):
+            raise ValueError(f"a frame in {task.output} would overwrite the input")
+        frames_kept = self.resume and task.output.is_dir() and _newer(task, files)
+        film.save(task.output, resume=frames_kept, progress=self.progress, map=self.map)
+        if task.output.is_dir() and (others := set(task.output.glob("[0-9]*.png")) - set(files)):
+            report.note(f"{task.output} also holds {len(others)} numbered PNGs that are not of this film")
+
+    def _film(self, world: TWorld, report: Report) -> Film:
+        look, turntable = self.look, self.turntable or not moves(world)
+        if turntable and not self.turntable:
+            report.note("nothing in it moves, so it goes on a turntable")
+        if look.camera is None and not (turntable or look.aims):
+            look = replace(look, camera=next(iter(world.cameras), None))
+        if look.camera is None and turntable and look.elevation is None:
+            look = replace(look, elevation=_TURNTABLE_ELEVATION)
+        frames = frames_of(world, self.first, self.last, world.fps / (self.fps or world.fps))
+        camera = camera_for(world, look, frames)
+        if look.camera is None and turntable:
+            camera = circling(world, camera, frames)
+        dress(world, camera, look, frames)
+        return Film(world, camera, frames=frames, turntable=turntable, fps=self.fps, antialias=look.antialias)
+
+
+def _newer(task: Task, files: list[Path]) -> bool:
+    changed = task.source.stat().st_mtime
+    return all(file.stat().st_mtime >= changed for file in files if file.exists())

@@ -1,0 +1,120 @@
+"""Which file each model becomes. No output takes the place of an input, or of another output."""
+
+import os
+import unicodedata
+from collections import ChainMap, Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from engine3d_formats import suffixes
+
+
+@dataclass(frozen=True)
+class Task:
+    """A model, and where what is made of it goes."""
+
+    source: Path
+    output: Path
+    named_by_user: bool = True
+    remark: str = ""
+    refusal: str = ""
+    """Why it must not be done."""
+
+
+def identities(path: Path) -> set[Hashable]:
+    """Return values of which two paths share one if they are the same file, here or on a disk that ignores case."""
+    found: set[Hashable] = {_folded(os.path.realpath(path))}
+    with suppress(OSError):
+        status = path.stat()
+        found.add((status.st_dev, status.st_ino))
+    return found
+
+
+def plan(
+    sources: Sequence[Path], output: Path, suffix: str | None, files_of: Callable[[Path], list[Path]]
+) -> list[Task]:
+    """Return the tasks that make a `suffix` file of each model in the folder `output`; given None, the file `output`.
+
+    `files_of` gives all the files that are written for one output.
+    """
+    if suffix is None:
+        if len(sources) != 1 or sources[0].is_dir():
+            raise ValueError(f"{output}: several models need a folder to go to, not a file")
+        return _guarded([Task(sources[0], output)], sources, files_of)
+    places: dict[str, tuple[Path, Path]] = {}
+    tasks = []
+    for source in sources:
+        found = list(_models_in(source, output)) if source.is_dir() else [source]
+        if not found:
+            tasks.append(Task(source, output, refusal=f"{source}: holds no models ({', '.join(suffixes())})"))
+        for model in found:
+            folder = output / model.parent.relative_to(source) if model is not source else output
+            places.setdefault(os.path.realpath(model), (model, folder))
+    inputs = [model for model, _ in places.values()]
+    # What an earlier run left beside the models is an input to keep, but needs no converting into itself.
+    given = set(sources)
+    to_do = [
+        (model, folder)
+        for model, folder in places.values()
+        if model in given or not identities(model) & identities(folder / f"{model.stem}{suffix}")
+    ]
+    return _guarded(_named(to_do, suffix), inputs, files_of) + tasks
+
+
+def _models_in(folder: Path, output: Path) -> Iterator[Path]:
+    known, skipped = suffixes(), identities(output)
+    for parent, subfolders, names in os.walk(folder, onerror=_raise):
+        subfolders[:] = sorted(
+            name for name in subfolders if name[0] != "." and not identities(Path(parent, name)) & skipped
+        )
+        for name in sorted(names):
+            if name[0] != "." and Path(name).suffix[1:].lower() in known:
+                yield Path(parent, name)
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def _named(places: list[tuple[Path, Path]], suffix: str) -> list[Task]:
+    """Name each output for its model's stem. Namesakes add the model's suffix, then its folder, then a number."""
+    outputs = [folder / f"{model.stem}{suffix}" for model, folder in places]
+    plain = outputs.copy()
+    longer: list[Callable[[Path, int], str]] = [
+        lambda model, _: f"{model.stem}_{model.suffix[1:]}",
+        lambda model, _: f"{model.absolute().parent.name}_{model.stem}_{model.suffix[1:]}",
+        lambda model, number: f"{model.stem}_{model.suffix[1:]}_{number}",
+    ]
+    for stem_of in longer:
+        keys = [_folded(str(output)) for output in outputs]
+        uses, seen = Counter(keys), Counter[str]()
+        for index, ((model, folder), key) in enumerate(zip(places, keys, strict=True)):
+            if uses[key] > 1:
+                seen[key] += 1
+                outputs[index] = folder / f"{stem_of(model, seen[key])}{suffix}"
+    return [
+        Task(model, output, False, "" if output == wish else f"{model}: goes to {output}, since it has a namesake")
+        for (model, _), output, wish in zip(places, outputs, plain, strict=True)
+    ]
+
+
+def _guarded(tasks: list[Task], inputs: Iterable[Path], files_of: Callable[[Path], list[Path]]) -> list[Task]:
+    taken = {identity: f"the input {model}" for model in inputs for identity in identities(model)}
+    guarded = []
+    for task in tasks:
+        claimed = ChainMap[Hashable, str]({}, taken)
+        for file in files_of(task.output):
+            if clash := [claimed[identity] for identity in identities(file) if identity in claimed]:
+                task = replace(task, refusal=f"{task.source}: {file} would overwrite {clash[0]}")
+                break
+            claimed.update(dict.fromkeys(identities(file), f"{file}, the output of {task.source}"))
+        else:
+            taken |= claimed.maps[0]
+        guarded.append(task)
+    return guarded
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

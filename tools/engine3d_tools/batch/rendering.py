@@ -1,0 +1,94 @@
+"""A picture of a model, with its depth, ids and normals."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine3d import Picture, TWorld
+from engine3d.atomic import replacing
+from engine3d.views.picture import image_format
+from engine3d_formats import Report
+from engine3d_tools.batch.images import is_signed, signature, spare_textures
+from engine3d_tools.batch.jobs import Job
+from engine3d_tools.batch.planning import Task
+from engine3d_tools.staging import Look, stage
+
+PICTURE_FORMATS = ("png", "jpg", "webp")
+
+
+def _depth_shades(depth: NDArray[Any]) -> NDArray[Any]:
+    seen = depth[np.isfinite(depth)]
+    near, far = (seen.min(), seen.max()) if seen.size else (0, 0)
+    return np.maximum(1 - 0.8 * (depth - near) / (far - near or 1), 0)
+
+
+def _id_colors(ids: NDArray[Any]) -> NDArray[Any]:
+    # Irrational steps keep neighbouring ids far apart in colour.
+    return (0.25 + 0.75 * ((ids[..., None] + 1) * np.array([0.8192, 0.6710, 0.5497]) % 1)) * (ids >= 0)[..., None]
+
+
+def _normal_colors(normals: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray((normals + 1) / 2 * normals.any(axis=-1, keepdims=True))
+
+
+MEASURES: dict[str, Callable[[NDArray[Any]], NDArray[Any]]] = {
+    "depth": _depth_shades,
+    "ids": _id_colors,
+    "normals": _normal_colors,
+}
+"""A `Picture`'s other arrays, each with what turns it into shades from 0 to 1 to look at."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rendering(Job):
+    """Draws a model. For each of `measures` it also writes the exact array and a PNG to look at."""
+
+    look: Look
+    frame: float = 0
+    measures: tuple[str, ...] = ()
+
+    def files(self, output: Path) -> list[Path]:
+        """Return the files that are written for one output."""
+        return [output, *(output.with_suffix(f".{name}.{kind}") for name in self.measures for kind in ("npy", "png"))]
+
+    def finished(self, task: Task) -> bool:
+        """Tell whether an earlier run has done this task, since the model last changed."""
+        return super().finished(task) and not self._strangers(task)
+
+    def _strangers(self, task: Task) -> list[Path]:
+        """Return the images, perhaps other models' textures, that have a name which we chose rather than the user."""
+        ours = self.files(task.output)[task.named_by_user :]
+        return [file for file in ours if file.suffix != ".npy" and file.exists() and not is_signed(file)]
+
+    def make(self, world: TWorld, task: Task, report: Report) -> None:
+        """Write the task's output."""
+        kind, files, loaded = image_format(task.output), self.files(task.output), world.replace()
+        if strangers := self._strangers(task):
+            raise ValueError(f"{strangers[0]} was not drawn by engine3d, and is not overwritten")
+        camera = stage(world, self.look, [self.frame])
+        spare_textures(files, loaded, world)
+        picture = camera.render(world, self.frame, antialias=self.look.antialias)
+        if not picture.alpha.any():
+            report.note(f"nothing is in view at frame {self.frame:g}")
+        if picture.transparent and kind not in ("PNG", "WEBP", "TIFF", "TGA"):
+            raise ValueError(f"{kind} cannot hold a transparent background; use PNG or WebP")
+        with ExitStack() as pending:
+            color, *others = (pending.enter_context(replacing(file)) for file in files)
+            picture.to_image().save(color, kind, quality=92, compress_level=3, exif=signature())
+            for name, exact, shown in zip(self.measures, others[::2], others[1::2], strict=True):
+                _write_measure(picture, name, exact, shown)
+
+
+def _write_measure(picture: Picture, name: str, exact: Path, shown: Path) -> None:
+    from PIL import Image
+
+    values = getattr(picture, name)
+    with exact.open("wb") as file:
+        np.save(file, values)
+    shades = np.rint(255 * MEASURES[name](values)).astype(np.uint8)
+    Image.fromarray(shades).save(shown, "PNG", compress_level=3, exif=signature())

@@ -1,0 +1,63 @@
+"""`engine3d convert`."""
+
+import inspect
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from engine3d_formats import format_for, suffixes
+from engine3d_tools.cli import options
+from engine3d_tools.cli.running import batch_of, format_in_folder
+
+_FLAGS = {"": True, "yes": True, "true": True, "no": False, "false": False}
+
+
+def convert(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="IN OUT; or, with -o, models and folders of them.")],
+    output: Annotated[str | None, Option("--output", "-o", metavar="OUT", help="A file, or a folder.")] = None,
+    to: Annotated[str | None, Option(metavar="FORMAT", help=f"In a folder: {', '.join(suffixes())}.")] = None,
+    frame: Annotated[
+        float | None, Option(metavar="N", help="The frame that a still format shows; 0 by default.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--option",
+            "-O",
+            metavar="NAME=VALUE",
+            help="An option of the format written. 3DT: fixed=16.16|23.9. "
+            "DXF: entity=3dface|polyface|mesh, version=R12...R2018, binary.",
+        ),
+    ] = None,
+    texture_dirs: options.TextureDirs = None,
+    limits: options.RaisedLimits = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    resume: options.Resume = False,
+) -> None:
+    """Convert models to another format, and say what it cannot keep."""
+    if output is None:
+        if len(files) != 2 or to:
+            raise typer.BadParameter("give IN OUT, or FILE... --to FORMAT -o DIR")
+        files, output = files[:1], str(files[1])
+        if Path(output).is_file() and Path(output).suffix.lower() == files[0].suffix.lower():
+            # This is what `convert *.3ds` becomes in a folder with two of them.
+            raise ValueError(f"{output} looks like an input, and is not overwritten; name an output with -o")
+    if to is not None and (to := to.lower().lstrip(".")) not in suffixes():
+        raise typer.BadParameter(f"{to!r} is not one of {', '.join(suffixes())}", param_hint="--to")
+    to = format_in_folder(files, output, to, default=None)
+    own, loading = _own_options(settings, Path(f"model.{to}" if to else output)), options.loading(texture_dirs, limits)
+    with batch_of(jobs, scheduler, resume) as batch:
+        batch.convert(files, output, to, frame=frame, options=own, **loading)
+
+
+def _own_options(pairs: list[str] | None, file: Path) -> dict[str, Any]:
+    """Return the keywords for a format's writer, whose signature says which it has."""
+    _, _, *parameters = inspect.signature(format_for(file).write).parameters.values()
+    defaults = {parameter.name: parameter.default for parameter in parameters}
+    return {
+        name: _FLAGS.get(value.lower(), value) if isinstance(defaults[name], bool) else value
+        for name, value in options.settings_of(pairs, defaults, "--option").items()
+    }

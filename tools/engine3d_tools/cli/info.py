@@ -1,0 +1,166 @@
+"""`engine3d info`."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from engine3d import Material, T3DObject, TCamera, TWorld
+from engine3d_formats import Report, format_for, load
+from engine3d_formats.report import printable
+from engine3d_tools.cli import options
+from engine3d_tools.cli.messages import say
+
+_DEEPEST_INDENT = 40
+
+
+def info(
+    model: options.Model,
+    as_json: Annotated[bool, Option("--json", help="Print it all as JSON.")] = False,
+    frame: options.Frame = 0,
+    texture_dirs: options.TextureDirs = None,
+    limits: options.RaisedLimits = None,
+) -> None:
+    """Show a model's objects, counts, bounds, materials, lights, cameras and frames."""
+    report = Report(model)
+    world = load(model, report=report, **options.loading(texture_dirs, limits))
+    for line in report.lines():
+        say(line)
+    facts = _facts(model, world, frame) | {"remarks": report.lines()}
+    print(json.dumps(facts, indent=2) if as_json else "\n".join(map(printable, _lines(facts))))
+
+
+def _facts(model: Path, world: TWorld, frame: float) -> dict[str, Any]:
+    meshes = [obj.mesh for obj in world.objects if obj.mesh is not None]
+    used = (material for obj in world.objects if obj.mesh is not None for material in obj.slot_materials())
+    materials = {material: index for index, material in enumerate(dict.fromkeys(used))}
+    bounds = world.bounds(frame)
+    return {
+        "file": str(model),
+        "format": format_for(model).name,
+        "counts": {
+            "objects": len(world.objects),
+            "meshes": len(set(meshes)),
+            **{part: sum(len(getattr(mesh, part)) for mesh in meshes) for part in ("points", "faces", "segments")},
+            "materials": len(materials),
+            "lights": len(world.lights),
+            "cameras": len(world.cameras),
+        },
+        "bounds": None if bounds is None else bounds.tolist(),
+        "unit": world.unit,
+        "frames": world.frame_range(),
+        "fps": world.fps,
+        "objects": [_object(obj, depth, materials) for obj, depth in _tree(world)],
+        "materials": [_material(material) for material in materials],
+        "lights": [
+            {"name": light.name, "kind": type(light).__name__, "color": light.color, "intensity": light.intensity}
+            for light in world.lights
+        ],
+        "cameras": [_camera(name, camera, frame) for name, camera in world.cameras.items()],
+    }
+
+
+def _object(obj: T3DObject, depth: int, materials: dict[Material, int]) -> dict[str, Any]:
+    parts = {part: len(getattr(obj.mesh, part, ())) for part in ("points", "faces", "segments")}
+    return {
+        "id": obj.id,
+        "name": obj.name,
+        "parent": obj.parent.id if isinstance(obj.parent, T3DObject) else None,
+        "depth": depth,
+        **parts,
+        "materials": [] if obj.mesh is None else [materials[material] for material in obj.slot_materials()],
+        "mode": obj.mode,
+        "hidden": obj.hidden,
+        "animated": obj.path is not None,
+    }
+
+
+def _tree(world: TWorld) -> Iterator[tuple[T3DObject, int]]:
+    """Yield each object with its depth, right before all that hang from it."""
+    children: dict[object, list[T3DObject]] = {}
+    for obj in reversed(list(world.objects)):
+        children.setdefault(obj.parent if isinstance(obj.parent, T3DObject) else None, []).append(obj)
+    waiting = [(obj, 0) for obj in children.get(None, ())]
+    while waiting:
+        obj, depth = waiting.pop()
+        yield obj, depth
+        waiting += [(child, depth + 1) for child in children.get(obj, ())]
+
+
+def _material(material: Material) -> dict[str, Any]:
+    return {
+        "name": material.name,
+        "color": material.color,
+        "opacity": material.opacity,
+        "texture": material.texture and {"name": material.texture.name, "size": material.texture.size},
+        "missing_texture": material.missing_texture or None,
+    }
+
+
+def _camera(name: str, camera: TCamera, frame: float) -> dict[str, Any]:
+    posed = camera.at(frame)
+    animated = any(node.path is not None for node in camera.lineage())
+    return {"name": name, "position": posed.position, "target": posed.target, "fov": posed.fov, "animated": animated}
+
+
+def _lines(facts: dict[str, Any]) -> Iterator[str]:
+    yield f"{facts['file']} ({facts['format']})"
+    yield f"Counts   {_counted(facts['counts']) or 'nothing'}"
+    if facts["bounds"]:
+        low, high = facts["bounds"]
+        size = " × ".join(f"{end - start:.7g}" for start, end in zip(low, high, strict=True))
+        yield f"Bounds   {_point(low)} to {_point(high)}, size {size}"
+    if facts["unit"]:
+        yield f"Unit     {facts['unit']:g} m"
+    first, last = facts["frames"]
+    yield f"Frames   {first:g} to {last:g}, {facts['fps']:g} a second" if last > first else "Frames   still"
+    for section, line_of in _SECTIONS.items():
+        if facts[section]:
+            yield from ("", section.capitalize(), *(f"  {line_of(entry)}".rstrip() for entry in facts[section]))
+
+
+def _object_line(obj: dict[str, Any]) -> str:
+    counts = _counted({part: obj[part] for part in ("faces", "segments")}) or _counted({"points": obj["points"]})
+    marks = [f"id {obj['id']}", counts, obj["mode"], obj["hidden"] and "hidden", obj["animated"] and "animated"]
+    return _entry("  " * min(obj["depth"], _DEEPEST_INDENT) + obj["name"], marks)
+
+
+def _material_line(material: dict[str, Any]) -> str:
+    texture, missing = material["texture"], material["missing_texture"]
+    marks = [
+        _hex(material["color"]),
+        material["opacity"] < 1 and f"opacity {material['opacity']:.3g}",
+        texture and f"texture {texture['name']} {texture['size'][0]} × {texture['size'][1]}",
+        missing and f"texture {missing} not found",
+    ]
+    return _entry(material["name"], marks)
+
+
+def _light_line(light: dict[str, Any]) -> str:
+    return _entry(light["name"], [light["kind"], _hex(light["color"]), f"intensity {light['intensity']:.3g}"])
+
+
+def _camera_line(camera: dict[str, Any]) -> str:
+    aim = f"from {_point(camera['position'])} to {_point(camera['target'])}"
+    return _entry(camera["name"], [aim, f"fov {camera['fov']:.4g}", camera["animated"] and "animated"])
+
+
+_SECTIONS = {"objects": _object_line, "materials": _material_line, "lights": _light_line, "cameras": _camera_line}
+
+
+def _entry(name: str, marks: list[Any]) -> str:
+    return f"{name or '(unnamed)':24}  {', '.join(filter(None, marks))}"
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(f"{what} {count:,}" for what, count in counts.items() if count)
+
+
+def _point(point: list[float]) -> str:
+    return f"({', '.join(f'{part:.7g}' for part in point)})"
+
+
+def _hex(color: list[float]) -> str:
+    return "#" + "".join(f"{round(255 * min(max(part, 0), 1)):02x}" for part in color)

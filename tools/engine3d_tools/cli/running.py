@@ -1,0 +1,53 @@
+"""Running a batch as a command."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import typer
+
+from engine3d_tools.batch import Batch, Cluster, Outcome
+from engine3d_tools.cli.messages import say
+
+
+def format_in_folder(models: Sequence[Path], output: str, to: str | None, default: str | None) -> str | None:
+    """Return the format of the files if `output` stands for a folder, and None if it is the one file to write."""
+    several = len(models) > 1 or models[0].is_dir()
+    if names_folder(output) or (to and Path(output).suffix[1:].lower() != to.lower()):
+        if not (to or default):
+            raise typer.BadParameter("a folder needs --to, to name the format", param_hint="--output")
+        return to or default
+    if several:
+        raise typer.BadParameter(f"several models need a folder, and {output!r} names a file", param_hint="--output")
+    return None
+
+
+def names_folder(output: str) -> bool:
+    """Tell whether an output, as it was typed, is a folder."""
+    return output.endswith(("/", os.sep)) or Path(output).is_dir() or not Path(output).suffix
+
+
+@contextmanager
+def batch_of(jobs: int | None, scheduler: str | None, resume: bool) -> Iterator[Batch]:
+    """Yield the batch that these options ask for. Each model is reported as it ends; a failure sets the exit code."""
+    outcomes: list[Outcome] = []
+
+    def tell(outcome: Outcome) -> None:
+        outcomes.append(outcome)
+        for line in filter(None, [*outcome.remarks, outcome.error]):
+            say(line)
+
+    with ExitStack() as stack:
+        cluster = None if scheduler is None else Cluster(scheduler)
+        if cluster is not None:
+            stack.callback(cluster.shutdown, cancel_futures=True)
+            if not cluster.slots:
+                say(f"waiting for workers to join {scheduler}")
+        yield Batch(cluster, jobs, resume, on_outcome=tell)
+    failed, resumed = sum(bool(each.error) for each in outcomes), sum(each.resumed for each in outcomes)
+    if len(outcomes) > 1 or resumed:
+        counts = {"written": len(outcomes) - failed - resumed, "there already": resumed, "failed": failed}
+        say(", ".join(f"{count} {what}" for what, count in counts.items() if count))
+    if failed:
+        raise typer.Exit(1)
