@@ -248,6 +248,12 @@ class TWorld(Record):
         # Objects go first, so that lights and cameras find their parents already pickled.
         return {"_objects": self._objects} | vars(self) | {"_hierarchy": None}
 
+    def _repr_png_(self) -> bytes:
+        from engine3d.views.camera import TCamera
+
+        first, _ = self.frame_range()
+        return TCamera.framing(self, frames=[first], size=(640, 480)).render(self, first, antialias=True)._repr_png_()
+
     def __repr__(self) -> str:
         return f"TWorld({len(self._objects)} objects, {len(self.lights)} lights, {len(self.cameras)} cameras)"
 

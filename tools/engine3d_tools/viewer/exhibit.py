@@ -1,0 +1,63 @@
+"""A world, and how the viewer starts on it."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine3d import TCamera, TWorld
+from engine3d_tools.staging import Look, stage
+
+if TYPE_CHECKING:
+    from engine3d_tools.viewer.state import Viewer
+
+_FRAMES_SAMPLED = 12
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """What a viewer shows. `show` describes the fields."""
+
+    world: TWorld
+    title: str
+    camera: TCamera | None = None
+    frame: float | None = None
+    on_frame: Callable[[Viewer], object] | None = None
+    keys: Mapping[str, str] = field(default_factory=dict)
+    look: Look = field(default_factory=Look)
+    """The free camera's first angles, the mode imposed, and z-sort."""
+    notes: tuple[str, ...] = ()
+    """What the file's reader had to say."""
+    free_background: bool = False
+    """Whether the background was chosen to suit the model, and so may be chosen again to suit another mode."""
+
+    @property
+    def frames(self) -> list[float]:
+        """The frame to start paused at, or else some from all through the motion."""
+        first, last = self.world.frame_range() if self.frame is None else (self.frame, self.frame)
+        return list(np.linspace(first, last, _FRAMES_SAMPLED if last > first else 1))
+
+
+def exhibit_file(path: Path, look: Look | None = None, frame: float | None = None, **loading: Any) -> Exhibit:
+    """Load a model, and light it as `engine3d render` would."""
+    from engine3d_formats import load
+    from engine3d_formats.report import Report
+
+    look, report = look or Look(), Report(path)
+    exhibit = Exhibit(load(path, report=report, **loading), path.name, frame=frame)
+    own_background = exhibit.world.background
+    # The viewer imposes the mode itself, so that it can give the objects their own back.
+    staged = stage(exhibit.world, dataclasses.replace(look, mode=None), exhibit.frames)
+    camera = None if look.camera is None else exhibit.world.cameras.get(look.camera, staged)
+    return dataclasses.replace(
+        exhibit,
+        camera=camera,
+        look=dataclasses.replace(look, camera=None),
+        notes=(*report.lines(),),
+        free_background=look.background is None and exhibit.world.background != own_background,
+    )

@@ -1,0 +1,119 @@
+"""Steering the view."""
+
+import math
+
+from engine3d import TCamera
+from engine3d_tools.staging import camera_for
+from engine3d_tools.viewer.exhibit import Exhibit
+from engine3d_tools.viewer.playback import Playback
+
+_STEEPEST = 89.9  # past the pole, azimuth would flip
+_ZOOM_RANGE = 1e6
+
+
+class Navigator:
+    """The camera that the viewer looks through. Steering works on a copy, so the world's own cameras never change."""
+
+    def __init__(self, exhibit: Exhibit, playback: Playback) -> None:
+        world, camera = exhibit.world, exhibit.camera
+        self._world, self._playback, self._frames = world, playback, exhibit.frames
+        self._named = list(world.cameras.items())
+        if camera is not None and camera not in world.cameras.values():
+            self._named.insert(0, (camera.name or "given", camera))
+        self._size, self._pixel_aspect = (800, 600), 1.0
+        self._free = camera_for(world, exhibit.look, self._frames)
+        self._untouched = self._free.revision
+        self._usual_distance = max(self._free.distance, camera.at(playback.frame).distance if camera else 0)
+        self.camera = camera or self._free
+        self.flying = False
+        self.speed = 0.5 * self._usual_distance
+        """Of flight, in world units a second."""
+
+    @property
+    def camera_name(self) -> str | None:
+        """The name of the camera in use; None for the free one."""
+        return next((name for name, camera in self._named if camera is self.camera), None)
+
+    def posed(self) -> TCamera:
+        """Return a still copy of the camera as it is now, fitted to the screen."""
+        return self.camera.at(self._playback.frame).replace(size=self._size, pixel_aspect=self._pixel_aspect)
+
+    def resize(self, size: tuple[int, int], pixel_aspect: float) -> None:
+        """Fit the view to a screen. Until it is first steered, the free camera keeps all of the world in sight."""
+        self._size, self._pixel_aspect = size, pixel_aspect
+        if self._free.revision is self._untouched:
+            self._free.size, self._free.pixel_aspect = size, pixel_aspect
+            self._free.frame(self._world, self._frames)
+            self._untouched = self._free.revision
+
+    def _steer(self) -> TCamera:
+        self.camera = self._free = self.posed()
+        return self.camera
+
+    def next_camera(self, direction: int) -> None:
+        """Look through the next of the named cameras; after the last comes the free one."""
+        ring = [self._free, *(camera for _, camera in self._named)]
+        place = ring.index(self.camera) if self.camera in ring else 0
+        self.camera = ring[(place + direction) % len(ring)]
+
+    def frame_all(self) -> None:
+        """Level the view, and move until all of the world shows."""
+        self._steer().orbit(roll=0).frame(self._world, [self._playback.frame])
+
+    def swing(self, right: float, up: float) -> None:
+        """Circle the target by so many degrees; in flight, turn the head."""
+        camera = self._steer()
+        if self.flying:
+            camera.turn(-right, up)
+        else:
+            camera.orbit(camera.azimuth + right, min(max(camera.elevation + up, -_STEEPEST), _STEEPEST))
+
+    def roll(self, degrees: float) -> None:
+        """Tip the view's top to the left."""
+        self._steer().turn(roll=degrees)
+
+    def pan(self, right: float, up: float) -> None:
+        """Slide the camera sideways, by shares of the picture's height at the target."""
+        camera = self._steer()
+        height = _height_seen(camera)
+        camera.fly(right=right * height, up=up * height)
+
+    def move(self, forward: float = 0.0, right: float = 0.0, up: float = 0.0) -> None:
+        """Fly along the camera's own axes for so many seconds; outside flight, pan, with forward as up."""
+        if self.flying:
+            self._steer().fly(forward * self.speed, right * self.speed, up * self.speed)
+        else:
+            self.pan(right / 2, (forward + up) / 2)
+
+    def zoom(self, factor: float) -> None:
+        """Come `factor` times nearer to the target; in flight, go that much faster."""
+        if self.flying:
+            self.speed = self._within_reason(self.speed * factor)
+            return
+        camera = self._steer()
+        if camera.ortho_height:
+            camera.ortho_height = self._within_reason(camera.ortho_height / factor)
+        else:
+            camera.orbit(distance=self._within_reason(camera.distance / factor))
+
+    def _within_reason(self, length: float) -> float:
+        return min(max(length, self._usual_distance / _ZOOM_RANGE), self._usual_distance * _ZOOM_RANGE)
+
+    def widen(self, degrees: float) -> None:
+        """Open the aperture."""
+        camera = self._steer()
+        camera.fov = min(max(camera.fov + degrees, 2.0), 160.0)
+
+    def toggle_projection(self) -> None:
+        """Switch between perspective and orthographic, keeping the size of things at the target."""
+        camera = self._steer()
+        height, camera.ortho_height = camera.ortho_height, None
+        if height:
+            camera.orbit(distance=camera.distance * height / _height_seen(camera))
+        else:
+            camera.ortho_height = _height_seen(camera)
+            camera.orbit(distance=max(camera.distance, self._usual_distance))  # or it would cut through the model
+
+
+def _height_seen(camera: TCamera) -> float:
+    return camera.ortho_height or 2 * camera.distance * math.tan(math.radians(camera.fov) / 2)

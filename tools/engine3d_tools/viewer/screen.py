@@ -1,0 +1,76 @@
+"""What the terminal viewer's screen holds: the picture, with help and a message over it and the status below."""
+
+import numpy as np
+from blessed import Terminal
+
+from engine3d.maths.arrays import Bytes
+from engine3d_tools.viewer.captions import help_of, message_of, status_of
+from engine3d_tools.viewer.cells import half_blocks, ramp_rows
+from engine3d_tools.viewer.state import Viewer
+
+_USUAL_CELL = 0.5  # width over height
+_SAMPLES = 4  # cells are so few that even a moving picture can be antialiased
+
+
+class Screen:
+    """Composes a viewer's pictures and words into rows, in colour or in `plain` ASCII."""
+
+    def __init__(self, viewer: Viewer, terminal: Terminal, plain: bool) -> None:
+        self._viewer, self._terminal, self._plain = viewer, terminal, plain
+        self._pixels_a_row = 1 if plain else 2
+        self.columns = self.picture_rows = 0
+        viewer.moving_samples = _SAMPLES
+
+    def fit(self, columns: int, picture_rows: int, cell_aspect: float | None = None) -> None:
+        """Size the viewer's picture for so many cells, of that width over height."""
+        self.columns, self.picture_rows = max(columns, 1), max(picture_rows, 1)
+        size = self.columns, self.picture_rows * self._pixels_a_row
+        self._viewer.resize(size, (cell_aspect or _USUAL_CELL) * self._pixels_a_row)
+
+    def take(self, colors: Bytes) -> None:
+        """Keep the viewer's latest picture."""
+        self._colors, self._coverage = self._enlarged(colors), self._enlarged(self._viewer.coverage)
+
+    def _enlarged(self, image: Bytes) -> Bytes:
+        width, height = self._viewer.size
+        rows, columns = np.arange(height) * image.shape[0] // height, np.arange(width) * image.shape[1] // width
+        return image[np.ix_(rows, columns)]
+
+    def picture(self, words: dict[int, str] | None = None) -> list[str]:
+        """Return the picture's rows, those in `words` starting with that text instead."""
+        letters = ramp_rows(self._colors, self._coverage) if self._plain else []
+        rows = []
+        for row in range(self.picture_rows):
+            text = self._fitted(words[row]) if words and row in words else ""
+            start = self._terminal.length(text) if text else 0
+            rest = letters[row][start:] if self._plain else half_blocks(self._colors[2 * row : 2 * row + 2, start:])
+            rows.append(text + rest)
+        return rows
+
+    def rows(self) -> list[str]:
+        """Return all the rows. The last is the status, on which the share played is in reverse video."""
+        viewer = self._viewer
+        words = dict(enumerate(self._help() if viewer.shows_help else ()))
+        if message := message_of(viewer):
+            words[self.picture_rows - 1] = f" {message} "
+        # The very last cell stays empty, since writing it makes some terminals scroll.
+        status = self._fitted(" " + " | ".join(status_of(viewer)) if viewer.shows_status else "", 1)
+        status = self._terminal.ljust(status, self.columns - 1)
+        played = (
+            round(len(status) * viewer.playback.progress) if viewer.shows_status and viewer.playback.animated else 0
+        )
+        return [*self.picture(words), self._terminal.reverse(status[:played]) + status[played:]]
+
+    def _help(self) -> list[str]:
+        entries, length = help_of(self._viewer), max(self.picture_rows - 1, 1)
+        lines = [""] * min(length, len(entries))
+        for start in range(0, len(entries), length):
+            column = entries[start : start + length]
+            indent, rest = (max(len(entry[side]) for entry in column) for side in (0, 1))
+            for row, (keys, summary) in enumerate(column):
+                lines[row] += f" {keys:{indent}}  {summary:{rest}} "
+        return lines
+
+    def _fitted(self, text: str, spare: int = 0) -> str:
+        text = text.encode("ascii", "backslashreplace").decode() if self._plain else text
+        return self._terminal.truncate(text, self.columns - spare)

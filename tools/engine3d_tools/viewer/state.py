@@ -1,0 +1,218 @@
+"""The viewer without a screen: input goes in, and pictures come out."""
+
+import itertools
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from engine3d import ModeError, Picture, T3DObject, TCamera, TWorld
+from engine3d.maths.arrays import Bytes
+from engine3d.modes.registry import find_mode
+from engine3d_tools.failures import cause_of
+from engine3d_tools.staging import Look, dress
+from engine3d_tools.viewer.controls import CONTROLS, Pointer
+from engine3d_tools.viewer.exhibit import Exhibit, exhibit_file
+from engine3d_tools.viewer.keys import Keys
+from engine3d_tools.viewer.mode_cycle import ModeCycle
+from engine3d_tools.viewer.navigator import Navigator
+from engine3d_tools.viewer.playback import Playback
+from engine3d_tools.viewer.quality import Quality
+
+FRAME_TIME = 1 / 60
+SETTLE_TIME = 0.2
+"""Seconds without a change after which the view counts as still."""
+
+_LONGEST_STEP = 0.25  # so that a stall does not fling the camera away
+_LEAST_SCREENSHOT_HEIGHT = 720
+
+
+class Viewer:
+    """What a window or a terminal shows, and what an `on_frame` callback is given."""
+
+    playback: Playback
+    navigator: Navigator
+    modes: ModeCycle
+
+    def __init__(self, exhibit: Exhibit, opener: Callable[[Path], Exhibit] = exhibit_file) -> None:
+        self.keys, self.pointer, self.quality = Keys(), Pointer(self), Quality()
+        self.pressed: list[str] = []
+        """The keys that went down since the last frame, in order."""
+        self.held: set[str] = set()
+        """The keys that are down."""
+        self.time = 0.0
+        """The seconds played so far."""
+        self.dt = 0.0
+        """The seconds played since the last frame: 0 while paused."""
+        self.fps = 0.0
+        self.shows_status, self.shows_help, self.closed = True, False, False
+        self.size, self.pixel_aspect, self.moving_samples = (800, 600), 1.0, 1
+        self._opener = opener
+        self._picture: Picture | None = None
+        self._ticked, self._moved, self._running, self._refined = 0.0, 0.0, False, False
+        self._enter(exhibit)
+
+    def _enter(self, exhibit: Exhibit) -> None:
+        self.exhibit, self.world, self._on_frame = exhibit, exhibit.world, exhibit.on_frame
+        self.playback = Playback(self.world, exhibit.frame, endless=exhibit.on_frame is not None)
+        self.navigator, self.modes = Navigator(exhibit, self.playback), ModeCycle(self.world)
+        self.modes.impose(exhibit.look.mode and find_mode(exhibit.look.mode).name)
+        self.z_sort = exhibit.look.z_sort or self.camera.visibility == "z_sort"
+        self.picked: T3DObject | None = None
+        """The object that was last clicked."""
+        self.message = "; ".join(exhibit.notes)
+        """A line of text to show, until the next key or click."""
+        self.inset: Callable[[TCamera], Bytes] | None = None
+        """Makes an image, for the camera as it is drawn, to lay over the picture's top right corner."""
+        claimed = {name for names in exhibit.keys for name in names.lower().split()} - {"escape"}
+        self.controls = {name: control for control in CONTROLS for name in control.keys if name not in claimed}
+        self._suited_mode: str | None = None
+        self._stale = True
+
+    @property
+    def camera(self) -> TCamera:
+        """The camera looked through. Steer it, or set another."""
+        return self.navigator.camera
+
+    @camera.setter
+    def camera(self, camera: TCamera) -> None:
+        self.navigator.camera = camera
+
+    @property
+    def frame(self) -> float:
+        """The frame of the world that is shown."""
+        return self.playback.frame
+
+    @property
+    def aspect(self) -> float:
+        """The picture's width over its height, as it appears."""
+        return self.size[0] * self.pixel_aspect / self.size[1]
+
+    def close(self) -> None:
+        """Stop showing, and give the objects their own modes back."""
+        self.modes.impose(None)
+        self.closed = True
+
+    def touch(self) -> None:
+        """Note that the picture is out of date."""
+        self._stale = True
+
+    def resize(self, size: tuple[int, int], pixel_aspect: float = 1.0) -> None:
+        """Fit the picture to a screen of so many pixels, each `pixel_aspect` times as wide as high."""
+        self.size, self.pixel_aspect = (max(size[0], 1), max(size[1], 1)), pixel_aspect
+        self.navigator.resize(self.size, pixel_aspect)
+        self.touch()
+
+    def open(self, path: Path) -> None:
+        """Show a model file instead. If it cannot be read, say why and keep the world."""
+        try:
+            exhibit = self._opener(path)
+        except (ValueError, OSError) as error:
+            self.message = cause_of(error)
+            return
+        self.modes.impose(None)
+        self._enter(exhibit)
+        self.resize(self.size, self.pixel_aspect)
+
+    def pick(self, x: float, y: float) -> None:
+        """Name the object that is seen at shares of the picture's width and height."""
+        if self._picture is not None and 0 <= x < 1 and 0 <= y < 1:
+            width, height = self._picture.size
+            found = self._picture.ids[int(y * height), int(x * width)]
+            self.picked = next((obj for obj in self.world.objects if obj.id == found), None)
+            self.message = "" if self.picked is None else self.picked.name
+            self._stale |= self._on_frame is not None
+
+    def screenshot(self) -> None:
+        """Save the view, antialiased, under a new name in the current folder."""
+        height = max(self.size[1], _LEAST_SCREENSHOT_HEIGHT)
+        stem = "".join(letter if letter.isalnum() else "_" for letter in Path(self.exhibit.title).stem)
+        path = next(path for count in itertools.count(1) if not (path := Path(f"{stem}-{count:03}.png")).exists())
+        camera = self._camera_for((max(round(height * self.aspect), 1), height)).replace(pixel_aspect=1)
+        try:
+            camera.render(self.world, self.frame, antialias=True).save(path)
+            self.message = f"saved {path}"
+        except OSError as error:
+            self.message = cause_of(error)
+
+    def patience(self, now: float) -> float | None:
+        """Return the seconds until `tick` has something to draw; None if it will not until there is input."""
+        if self._stale or self._running:
+            return max(self._ticked + FRAME_TIME - now, 0.0)
+        return None if self._refined else max(self._moved + SETTLE_TIME - now, 0.0)
+
+    def tick(self, now: float) -> Bytes | None:
+        """Catch up with the time `now`. Return a new picture, perhaps coarser than the screen, if one is due."""
+        elapsed = now - self._ticked if self._running else 0.0
+        self._ticked = now
+        self._update(min(elapsed, _LONGEST_STEP))
+        if self.closed:
+            return None
+        if self._stale:
+            started = time.perf_counter()
+            colors = self._draw(self.quality.shrink, self.moving_samples)
+            self.quality.record(cost := time.perf_counter() - started)
+            period = max(elapsed, cost, FRAME_TIME)
+            self.fps = 1 / (0.8 / self.fps + 0.2 * period if self.fps and elapsed else period)
+            self._stale, self._refined, self._moved = False, False, now + cost
+            return colors
+        if not self._refined and now >= self._moved + SETTLE_TIME:
+            self._refined = True
+            return self._draw(1, max(self.quality.still_samples, self.moving_samples))
+        return None
+
+    def _update(self, seconds: float) -> None:
+        self.held, self.pressed = self.keys.held, self.keys.take_pressed()
+        for name in self.pressed:
+            if control := self.controls.get(name):
+                self.message = ""
+                if not control.repeats:
+                    control.act(self, control.keys[name])
+            self._stale |= control is not None or self._on_frame is not None
+        for name, held in self.keys.spend(seconds).items():
+            if (control := self.controls.get(name)) and control.repeats:
+                control.act(self, control.keys[name] * held)
+                self._stale = True
+        self._stale |= self.playback.playing
+        self.dt = self.playback.advance(seconds)
+        self.time += self.dt
+        if self._stale and self._on_frame is not None and not self.closed:
+            self._on_frame(self)
+        self._running = self.playback.playing or bool(self.keys.held)
+
+    def _camera_for(self, size: tuple[int, int]) -> TCamera:
+        return self.navigator.posed().replace(
+            size=size, pixel_aspect=self.aspect * size[1] / size[0], visibility="z_sort" if self.z_sort else "z_buffer"
+        )
+
+    def _draw(self, shrink: float, samples: int) -> Bytes:
+        width, height = (max(round(side / shrink), 1) for side in self.size)
+        camera = self._camera_for((width, height))
+        try:
+            self._suit_background(camera)
+            self._picture = camera.render(self.world, self.frame, antialias=samples)
+        except ModeError as error:
+            if self.modes.name is None:
+                raise
+            self.modes.step(1)  # a plug-in's broken mode must not end the viewer, nor bar the way to the next
+            self.message = str(error)
+            return self._draw(shrink, samples)
+        return self._picture.color if self.inset is None else _with_inset(self._picture.color, self.inset(camera))
+
+    def _suit_background(self, camera: TCamera) -> None:
+        """Keep the model in sight as modes change: white wire is lost on the pale ground that suits a dark texture."""
+        if self.exhibit.free_background and self._suited_mode != self.modes.name:
+            self.world.background, self._suited_mode = TWorld().background, self.modes.name
+            dress(self.world, camera, Look(lights="file"), [self.frame])
+
+    @property
+    def coverage(self) -> Bytes:
+        """The last picture's alpha: 0 where only the background shows."""
+        return np.zeros(self.size[::-1], np.uint8) if self._picture is None else self._picture.alpha
+
+
+def _with_inset(colors: Bytes, inset: Bytes) -> Bytes:
+    height, width = np.minimum(colors.shape[:2], inset.shape[:2])
+    colors[:height, -width:] = inset[:height, :width]
+    return colors
