@@ -1,5 +1,6 @@
 """The `engine3d` command. Each command is the function of its name, in the module of its name."""
 
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from typing import NoReturn
 
 import typer
 
-from engine3d_tools.cli.messages import say, speaking
+from engine3d_tools.cli.messages import complain, say, speaking
 from engine3d_tools.failures import cause_of
 
 COMMANDS = [
@@ -17,6 +18,7 @@ COMMANDS = [
     "convert",
     "info",
     "view",
+    "demo",
     "modes",
     "warmup",
 ]
@@ -27,7 +29,10 @@ BAD_INPUT, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 def main() -> NoReturn:
     """Run the program's command line, and exit."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` tidies up as Ctrl-C does
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(100_000)  # importing and tracing make many objects and no garbage
+    code = run(sys.argv[1:])
+    gc.freeze()  # nor is there any point in collecting on the way out
+    sys.exit(code)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -42,7 +47,7 @@ def run(arguments: Sequence[str]) -> int:
             if hasattr(error, "format_message"):  # typer does not export the base of its usage errors
                 say(f"{error.format_message().rstrip('.')}; see {' '.join(['engine3d', *named])} --help")
                 return WRONG_USAGE
-            say(cause_of(error))
+            complain(cause_of(error))
             return BAD_INPUT
     return int(code or 0) if arguments else WRONG_USAGE
 

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from engine3d_tools.cli import options
 from engine3d_tools.cli.messages import say
@@ -13,10 +13,11 @@ from engine3d_tools.viewer.exhibit import exhibit_file
 
 InTerminal = Annotated[bool, Option("--terminal", help="Draw in the terminal, as over SSH. Piped, print one frame.")]
 Ascii = Annotated[bool, Option("--ascii", help="Draw in the terminal, in plain ASCII.")]
-PausedAt = Annotated[float | None, Option("--frame", metavar="N", help="Start paused at this frame.")]
+PausedAt = Annotated[float | None, Option("--frame", metavar="N", help="Show this frame, paused.")]
 
 
 def view(
+    context: Context,
     file: options.Model,
     terminal: InTerminal = False,
     ascii: Ascii = False,
@@ -33,16 +34,7 @@ def view(
     limits: options.RaisedLimits = None,
 ) -> None:
     """Look at a model in a window or in the terminal. Press h there for the keys."""
-    look = Look(
-        camera=camera,
-        azimuth=azimuth,
-        elevation=elevation,
-        mode=mode,
-        z_sort=z_sort,
-        background=background,
-        lights=lights,
-    )
-    loading = options.loading(texture_dirs, limits)
+    look, loading = options.look_of(context), options.loading(texture_dirs, limits)
     exhibit = exhibit_file(file, look, frame, **loading)
     for note in exhibit.notes:
         say(note)

@@ -34,7 +34,8 @@ class Screen:
     def _enlarged(self, image: Bytes) -> Bytes:
         width, height = self._viewer.size
         rows, columns = np.arange(height) * image.shape[0] // height, np.arange(width) * image.shape[1] // width
-        return image[np.ix_(rows, columns)]
+        enlarged: Bytes = image[np.ix_(rows, columns)]
+        return enlarged
 
     def picture(self, words: dict[int, str] | None = None) -> list[str]:
         """Return the picture's rows, those in `words` starting with that text instead."""

@@ -1,0 +1,101 @@
+"""The orrery's textures, all computed."""
+
+import io
+from collections.abc import Mapping
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from engine3d import Texture
+from engine3d.maths.arrays import Floats
+
+_GLOBE = (192, 384)
+_LATITUDE, _LONGITUDE = np.meshgrid(
+    np.linspace(np.pi / 2, -np.pi / 2, _GLOBE[0]), np.linspace(0, 2 * np.pi, _GLOBE[1], endpoint=False), indexing="ij"
+)
+_GOLD = (232, 190, 105)
+
+
+def _noise(seed: int, coarsest: float, octaves: int = 6) -> Floats:
+    """Return seamless noise over a globe, mostly within ±1: a sum of waves that run through it."""
+    random, level = np.random.default_rng(seed), np.cos(_LATITUDE)
+    points = np.dstack([level * np.cos(_LONGITUDE), level * np.sin(_LONGITUDE), np.sin(_LATITUDE)])
+    octave = np.arange(octaves).repeat(8)
+    waves = random.normal(size=(3, len(octave))) * coarsest * 1.9**octave
+    noise: Floats = np.sin(points @ waves + random.uniform(0, 2 * np.pi, len(octave))) @ 0.58**octave / 5
+    return noise
+
+
+def _ramp(values: Floats, stops: Mapping[float, str]) -> Floats:
+    channels = zip(*map(ImageColor.getrgb, stops.values()), strict=True)
+    return np.stack([np.interp(values, list(stops), channel) for channel in channels], axis=-1)
+
+
+def _over(ground: Floats, color: tuple[int, int, int], share: Floats) -> Floats:
+    mixed: Floats = ground + (color - ground) * share.clip(0, 1)[..., None]
+    return mixed
+
+
+def _texture(name: str, colors: Floats, shrink: int = 1) -> Texture:
+    """Return colours from 0 to 255 as a JPEG, which keeps a saved world small."""
+    Image.fromarray(colors.astype(np.uint8)).reduce(shrink).save(
+        file := io.BytesIO(), "JPEG", quality=78, optimize=True
+    )
+    return Texture(file.getvalue(), name=f"{name}.jpg")
+
+
+def sun() -> Texture:
+    """A boiling surface."""
+    return _texture("sun", _ramp(_noise(1, 4), {-1.2: "#f0600c", 0: "#ffa21f", 1.1: "#ffe78a"}))
+
+
+def earth() -> Texture:
+    """Seas, land, ice and cloud."""
+    stops = {-0.8: "#0d2f78", 0: "#1c6cc0", 0.12: "#43b4d4", 0.15: "#d9cf94", 0.26: "#3f9440", 0.9: "#96784a"}
+    ground = _over(_ramp(_noise(5, 1.8), stops), (245, 248, 255), 12 * (abs(_LATITUDE) - 1.25 + _noise(2, 3) / 6))
+    return _texture("earth", _over(ground, (255, 255, 255), 1.5 * _noise(3, 3.5) - 0.45))
+
+
+def rock(name: str, dark: str, light: str) -> Texture:
+    """A mottled ball."""
+    return _texture(name, _ramp(_noise(len(name), 2.5), {-0.8: dark, 0.7: light}), shrink=3)
+
+
+def giant(name: str, dark: str, middle: str, light: str) -> Texture:
+    """Bands of cloud."""
+    drift = _LATITUDE + _noise(len(name), 3) / 22
+    return _texture(name, _ramp(np.sin(9 * drift) + np.sin(23 * drift) / 2, {-1.5: dark, 0: middle, 1.3: light}), 2)
+
+
+def rings() -> Texture:
+    """Bands of dust along u, with gaps between them."""
+    across = np.linspace(0, 1, 128)[None]
+    density = (0.8 + 0.2 * np.sin(47 * across)) * (abs(across - 0.66) > 0.04) * np.minimum(0.3 + 3 * across, 1)
+    colors = _ramp(np.sin(17 * across), {-1: "#c9a673", 1: "#fff0cf"})
+    return Texture(np.dstack([colors / 255, density]), name="rings.png")
+
+
+def dial() -> Texture:
+    """Blue enamel, inlaid with stars, orbits and a scale of degrees."""
+    x, y = np.meshgrid(*[np.linspace(-1, 1, 1536)] * 2)
+    radius, degrees = np.hypot(x, y), np.degrees(np.arctan2(y, x))
+    circles = sum(abs(radius - each) < 0.003 for each in (0.3, 0.45, 0.6, 0.75, 0.87, 0.96))
+    ticks = sum(
+        (abs((degrees + step / 2) % step - step / 2) * radius < 0.16) & (radius > start) & (radius < 0.96)
+        for step, start in ((2, 0.93), (10, 0.87), (30, 0.3))
+    )
+    stars = np.random.default_rng(4).random((256, 256)).repeat(6, axis=0).repeat(6, axis=1) < 0.006
+    enamel = _ramp(radius, {0.1: "#2a52a8", 0.86: "#111f52", 0.87: "#0b1230"})
+    return _texture("dial", _over(enamel, _GOLD, 1.0 * (circles + ticks + stars * (radius < 0.85))), shrink=2)
+
+
+def wood() -> Texture:
+    """Walnut, with the grain along u."""
+    grain = np.sin(14 * _LATITUDE + 2.5 * _noise(6, 2)) + _noise(7, 9) / 2
+    return _texture("wood", _ramp(grain, {-1.5: "#4d2412", 1.5: "#94562b"}), shrink=2)
+
+
+def room() -> Texture:
+    """A panorama of a warm room with bright windows, for metal to mirror."""
+    walls = _ramp(_LATITUDE, {-1.5: "#4a3f38", -0.3: "#8f7f70", -0.05: "#3d332c", 0.15: "#f2e8da", 1.5: "#b8b0a6"})
+    return _texture("room", _over(walls, (255, 255, 255), 4 * np.cos(3 * _LONGITUDE) - 2 - 3 * abs(_LATITUDE - 0.3)), 3)
