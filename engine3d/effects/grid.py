@@ -1,4 +1,4 @@
-"""The classic speed-up: a ray at each corner of 8 × 8 pixel cells, and u and v interpolated in 16.16 between them.
+"""The classic speed-up: a ray at each corner of cells of 8 × 8 samples, and u and v interpolated in 16.16 between them.
 
 Interpolation is what smeared the classic effect. Here u and v are carried across their seams first, and a cell that
 still cannot be interpolated, as at the horizon, a pole or an outline, gets a ray for each sample.
@@ -13,7 +13,7 @@ import numpy as np
 from engine3d.effects.casting import Caster, Hit, Look
 from engine3d.effects.flatten import PERIOD, REPEAT
 from engine3d.jit.control import loop, when
-from engine3d.jit.functions import exp2, maximum, minimum, mix
+from engine3d.jit.functions import exp2, minimum, mix
 from engine3d.jit.lanes import FLOAT, INT, LONG, WIDTH, Lanes, lanes
 from engine3d.jit.memory import POINTER, Span
 from engine3d.jit.trace import builder
@@ -24,8 +24,10 @@ from engine3d.scene.effect import GRID_BITS
 
 _ONE = REPEAT << 16  # one repeat of the texture, as texels in 16.16
 _WIDEST = 30  # repeats across a cell; more could overflow
-_TOLERANCE = 0.5  # pixels, or texels where those are larger
-_NODES = ((TILE_SIDE >> GRID_BITS) + 1) ** 2 + 2 * WIDTH
+_TOLERANCE = 0.5  # of the stretch of texture that one sample covers
+_SIDE = 1 << GRID_BITS
+_STRIDE = TILE_SIDE // _SIDE + 1  # a row of a tile's cells fills the lanes
+_NODES = _STRIDE**2 + WIDTH
 _MOST_PLANES = 21  # a blend's: four ramps, two levels, the fog, the nearness and whether it is solid
 
 
@@ -35,12 +37,10 @@ class _Nodes:
     def __init__(self, caster: Caster) -> None:
         stack = builder().bitcast(builder().alloca(FLOAT, _MOST_PLANES * _NODES), POINTER)
         self._numbers, self._planes = Span(stack, np.dtype("f4"), lanes(_MOST_PLANES * _NODES, LONG)), 0
-        self.bits = caster.frame.lens.sample_bits + GRID_BITS
-        self.side, self.stride = lanes(1) << self.bits, (lanes(TILE_SIDE) >> self.bits) + 1
-        for first in loop(0, self.stride * self.stride, WIDTH):
+        for first in loop(0, _STRIDE**2, WIDTH):
             index = lane_numbers() + first
-            row = (index + 0.5) // self.stride
-            hit = Hit(caster, (index - row * self.stride) * self.side - 0.5, row * self.side - 0.5)
+            row = (index + 0.5) // _STRIDE
+            hit = Hit(caster, (index - row * _STRIDE) * _SIDE - 0.5, row * _SIDE - 0.5)
             look = hit.look(ramps := hit.ramps())
             self.ramps = [[self._keep(first, part) for part in ramp[:3]] for ramp in ramps]
             seams = [None if ramp.seam is None else self._keep(first, ramp.seam) for ramp in ramps]
@@ -58,19 +58,19 @@ class _Nodes:
     def corners(self, plane: int, node: Lanes, *, wide: bool = False) -> list[Lanes]:
         """Read a cell's top left, top right, bottom left and bottom right; if `wide`, those of a row of cells."""
         read = self._numbers.load if wide else self._numbers.__getitem__
-        return [read(plane * _NODES + node + step) for step in (0, 1, self.stride, self.stride + 1)]
+        return [read(plane * _NODES + node + step) for step in (0, 1, _STRIDE, _STRIDE + 1)]
 
 
 def draw_grid(caster: Caster) -> None:
     """Draw a tile cell by cell."""
     nodes, tile = _Nodes(caster), caster.tile
-    for row in loop(0, ((tile.height - 1) >> nodes.bits) + 1):
-        smooth_cells = _smooth(caster, nodes, row * nodes.stride).as_bits()
-        for column in loop(0, ((tile.width - 1) >> nodes.bits) + 1):
-            left, top, smooth = column * nodes.side, row * nodes.side, (smooth_cells >> column & 1) != 0
-            area = left, top, minimum(left + nodes.side, tile.width) - 1, minimum(top + nodes.side, tile.height) - 1
+    for row in loop(0, ((tile.height - 1) >> GRID_BITS) + 1):
+        smooth_cells = _smooth(caster, nodes, row * _STRIDE).as_bits()
+        for column in loop(0, ((tile.width - 1) >> GRID_BITS) + 1):
+            left, top, smooth = column * _SIDE, row * _SIDE, (smooth_cells >> column & 1) != 0
+            area = left, top, minimum(left + _SIDE, tile.width) - 1, minimum(top + _SIDE, tile.height) - 1
             with when(smooth):
-                look_at = _interpolator(nodes, row * nodes.stride + column)
+                look_at = _interpolator(nodes, row * _STRIDE + column)
                 for block in blocks(*area):
                     caster.paint(block, look_at(block), True)
             with when(~smooth):
@@ -85,19 +85,20 @@ def _across_seam(corners: list[Lanes], seam: Lanes | None) -> list[Lanes]:
 
 def _smooth(caster: Caster, nodes: _Nodes, node: Lanes) -> Lanes:
     """Tell which cells of a row can be interpolated: those whose corners' slopes agree with their differences."""
-    texture, pixel = caster.effect.texture, (nodes.side >> GRID_BITS).to(FLOAT)
+    texture = caster.effect.texture
     fits = [solid > 0 for solid in nodes.corners(nodes.solid, node, wide=True)]
     for index, (planes, seam) in enumerate(zip(nodes.ramps, nodes.seams, strict=True)):
         values, along_x, along_y = (nodes.corners(plane, node, wide=True) for plane in planes)
         values = _across_seam(values, seam)
         level = minimum(*nodes.corners(nodes.levels[index // 2], node, wide=True))
-        allowed = _TOLERANCE * maximum(exp2(level) * pixel, 1.0) / (texture.width, texture.height)[index % 2]
+        allowed = _TOLERANCE * exp2(level) / (texture.width, texture.height)[index % 2]
         for start, end, slopes in ((0, 1, along_x), (2, 3, along_x), (0, 2, along_y), (1, 3, along_y)):
             change = values[end] - values[start]
             # A curve sags from its chord by a quarter of what its slope misses by, and both axes add to the error.
-            fits += [abs(slopes[corner] * nodes.side - change) < 2 * allowed for corner in (start, end)]
+            fits += [abs(slopes[corner] * _SIDE - change) < 2 * allowed for corner in (start, end)]
             fits.append(abs(change) < _WIDEST)
-    return reduce(and_, fits)
+    smooth: Lanes = reduce(and_, fits)
+    return smooth
 
 
 def _interpolator(nodes: _Nodes, node: Lanes) -> Callable[[Block], Look]:
@@ -110,13 +111,13 @@ def _interpolator(nodes: _Nodes, node: Lanes) -> Callable[[Block], Look]:
 
     def look_at(block: Block) -> Look:
         # In half samples, because the corners lie between samples.
-        x, y = (2 * (each & nodes.side - 1) + 1 for each in (lane_x() + block.left, lane_y() + block.top))
+        x, y = (2 * (each & _SIDE - 1) + 1 for each in (lane_x() + block.left, lane_y() + block.top))
 
         def step(start: Lanes, end: Lanes, count: Lanes) -> Lanes:
-            return start + (end - start >> nodes.bits + 1) * count
+            return start + (end - start >> GRID_BITS + 1) * count
 
         uvs = [step(step(a, c, y), step(b, d, y), x) * (1 / _ONE) for a, b, c, d in fixed]
-        right, down = x * (0.5 / nodes.side), y * (0.5 / nodes.side)
+        right, down = x * (0.5 / _SIDE), y * (0.5 / _SIDE)
         *levels, fog, nearness = (mix(mix(a, c, down), mix(b, d, down), right) for a, b, c, d in floats)
         return Look(uvs, levels, fog, nearness)
 

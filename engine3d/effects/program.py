@@ -22,7 +22,8 @@ from engine3d.scene.projection import Projection
 
 def backdrop_fields(effect: Effect, lens: Projection, measuring: bool) -> tuple[NDArray[Any], int]:
     """Return a `BACKGROUND`'s effect and program. Depth and normals always come from exact rays."""
-    return effect_table(effect, lens), _program(form_of(effect), "measures" if measuring else _way(effect))
+    way = "grid" if effect.grid else "rays"
+    return effect_table(effect, lens), _program(form_of(effect), "measures" if measuring else way)
 
 
 def compile_steps() -> list[Callable[[], object]]:
@@ -30,10 +31,6 @@ def compile_steps() -> list[Callable[[], object]]:
     effects = itertools.product(SHAPES, SHAPES, (0.0, 0.5))
     forms = {form_of(Effect(shape, blend_shape=other, ripple=ripple)): None for shape, other, ripple in effects}
     return [partial(_program, form, way) for form in forms for way in _WAYS]
-
-
-def _way(effect: Effect) -> str:
-    return "grid" if effect.grid else "rays"
 
 
 def _draw_rays(caster: Caster) -> None:

@@ -34,7 +34,8 @@ class Point:
     @cached_property
     def position(self) -> Vector:
         """Where it is."""
-        return self.offset + self.effect.eye.vector()
+        position: Vector = self.offset + self.effect.eye.vector()
+        return position
 
     @cached_property
     def from_ring_axis(self) -> Lanes:

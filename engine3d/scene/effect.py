@@ -10,7 +10,7 @@ from engine3d.scene.texture import TextureLike, as_texture
 
 SHAPES = ("tunnel", "sphere", "planes", "torus")
 GRID_BITS = 3
-"""The classic grid's cells are 8 pixels wide."""
+"""The classic grid's cells are 8 samples wide."""
 
 
 class Effect(Record):
