@@ -20,6 +20,8 @@ _NOT_VECTORS = (str, bytes, Set, Mapping)
 
 def number(value: float) -> float:
     """A finite real number."""
+    if type(value) is float and -LARGEST <= value <= LARGEST:  # by far the most usual, and a frame checks dozens
+        return value
     if not isinstance(value, float | int | numbers.Real):
         raise TypeError(f"must be a number, not {value!r}")
     if not abs(value) <= LARGEST if isinstance(value, int) else not abs(float(value)) <= LARGEST:

@@ -122,7 +122,9 @@ def exp2(value: Lanes) -> Lanes:
     """Return 2 to a power."""
     value = clamp(value.to(FLOAT), -125.0, 126.0)
     shifted = value + float(3 << 22)  # see nearest_int
-    return (_series(value - (shifted - float(3 << 22)), _EXP2).bits_as(INT) + (shifted.bits_as(INT) << 23)).bits_as(FLOAT)
+    return (_series(value - (shifted - float(3 << 22)), _EXP2).bits_as(INT) + (shifted.bits_as(INT) << 23)).bits_as(
+        FLOAT
+    )
 
 
 @_part_by_part

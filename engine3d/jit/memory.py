@@ -4,6 +4,7 @@ Nothing checks an index unless ENGINE3D_CHECK_BOUNDS is set. Then every access, 
 first one out of bounds stops the process.
 """
 
+import ctypes
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +14,20 @@ from llvmlite import ir
 from numpy.typing import DTypeLike, NDArray
 
 from engine3d.jit.control import when
-from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, Number, call_llvm, from_lanes, joined, lanes, pieces, shuffle
+from engine3d.jit.lanes import (
+    DOUBLE,
+    FLOAT,
+    INT,
+    LONG,
+    Lanes,
+    Number,
+    call_llvm,
+    from_lanes,
+    joined,
+    lanes,
+    pieces,
+    shuffle,
+)
 from engine3d.jit.marks import inline
 from engine3d.jit.trace import builder, width
 from engine3d.jit.vectors import Vector
@@ -34,7 +48,8 @@ def span(item: DTypeLike) -> np.dtype[Any]:
 
 def address_of(array: NDArray[Any]) -> tuple[int, int]:
     """Return what a `span` field holds for a C-ordered array, which the caller must keep alive."""
-    return array.ctypes.data, array.size
+    # In numpy's C interface the address follows the object's header. `array.ctypes` takes ten times as long.
+    return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value, array.size
 
 
 def span_item(dtype: np.dtype[Any]) -> np.dtype[Any] | None:
@@ -177,7 +192,9 @@ def _transpose(rows: Sequence[ir.Value]) -> list[ir.Value]:
 
     def interleave(first: ir.Value, second: ir.Value) -> list[ir.Value]:
         starts = range(0, width(), 4)
-        orders = ([start + k + side for start in starts for k in half for side in (0, width())] for half in ((0, 1), (2, 3)))
+        orders = (
+            [start + k + side for start in starts for k in half for side in (0, width())] for half in ((0, 1), (2, 3))
+        )
         return [shuffle(first, second, order) for order in orders]
 
     evens, odds = interleave(rows[0], rows[2]), interleave(rows[1], rows[3])

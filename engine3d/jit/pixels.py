@@ -5,7 +5,7 @@ from typing import TypeAlias
 from llvmlite import ir
 
 from engine3d.jit.functions import ARM, clamp, nearest_int, small_float
-from engine3d.jit.lanes import FLOAT, INT, Lanes, Number, call_llvm, joined, lanes, pieces, shuffle
+from engine3d.jit.lanes import FLOAT, Lanes, Number, call_llvm, joined, lanes, pieces, shuffle
 from engine3d.jit.trace import builder, width
 from engine3d.jit.vectors import Vector
 
@@ -22,7 +22,9 @@ def pack(color: Vector, alpha: Number) -> Lanes:
 
 def split(packed: Lanes) -> Split:
     """Take a packed colour apart for mixing."""
-    return packed & 0x00FF00FF, Lanes(builder().bitcast(builder().lshr(_shorts(packed), _shorts(packed).type(8)), packed.value.type))
+    return packed & 0x00FF00FF, Lanes(
+        builder().bitcast(builder().lshr(_shorts(packed), _shorts(packed).type(8)), packed.value.type)
+    )
 
 
 def mix_split(start: Split, end: Split, share: Lanes) -> Split:
@@ -64,6 +66,8 @@ def _shorts(value: Lanes) -> ir.Value:
 
 def split_alpha(first: Lanes, second: Lanes) -> tuple[ir.Value, ir.Value]:
     """Return the 48 colour bytes and the 16 alpha bytes of two runs of packed colours."""
-    low, high = (builder().bitcast(colors.value, ir.VectorType(ir.IntType(8), 4 * width())) for colors in (first, second))
+    low, high = (
+        builder().bitcast(colors.value, ir.VectorType(ir.IntType(8), 4 * width())) for colors in (first, second)
+    )
     places = range(8 * width())
     return shuffle(low, high, [byte for byte in places if byte % 4 < 3]), shuffle(low, high, places[3::4])

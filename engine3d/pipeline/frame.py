@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d.jit.compiler import load_kernels
-from engine3d.jit.trace import WIDTH
 from engine3d.jit.memory import address_of
+from engine3d.jit.trace import WIDTH
 from engine3d.maths.arrays import Bytes, Floats, Ints
 from engine3d.pipeline import layout, threads
 from engine3d.pipeline.binning.bins import DIGITS, bin_frame
@@ -90,7 +90,7 @@ class _Job:
     """One `FRAME`, and the arrays that it refers to."""
 
     def __init__(self, snapshot: Snapshot, samples: int, surfaces: NDArray[Any], measuring: bool = False) -> None:
-        self._memory = np.zeros(1, FRAME)
+        self._memory = np.zeros(FRAME.itemsize, np.uint8).view(FRAME)  # far quicker than zeroing field by field
         self._alive: list[object] = [snapshot]
         self._surface_count, self._most_patches = len(surfaces), snapshot.scene.most_patches
         self._placements = np.empty(len(snapshot.draws), layout.PLACEMENT)
@@ -114,7 +114,7 @@ class _Job:
     def run(self) -> None:
         """Bin, then draw."""
         bin_frame, draw_tiles = kernels()
-        address, bins, room = self._memory.ctypes.data, self.frame["bins"], self._most_patches + WIDTH
+        address, bins, room = address_of(self._memory)[0], self.frame["bins"], self._most_patches + WIDTH
         if room >> INDEX_BITS:
             raise ValueError(
                 "this scene has too many faces for one picture" + ": try z_buffer" * int(self.frame["z_sort"])
@@ -150,7 +150,10 @@ def _lens_fields(lens: Projection, samples: int) -> tuple[Any, ...]:
     nearness = (-depth if lens.orthographic else 1 / depth for depth in (lens.near, lens.far))
     focal, centre = [part * samples for part in lens.focal], [part * samples - 0.5 for part in lens.centre]
     right, down, forward = lens.axes
-    along_x, along_y = ([0 if lens.orthographic else -part / size for part in axis] for axis, size in zip((right, down), focal, strict=True))
+    along_x, along_y = (
+        [0 if lens.orthographic else -part / size for part in axis]
+        for axis, size in zip((right, down), focal, strict=True)
+    )
     first = [-ahead - x * centre[0] - y * centre[1] for ahead, x, y in zip(forward, along_x, along_y, strict=True)]
     return (
         *(lens.size[0] * samples, lens.size[1] * samples, samples.bit_length() - 1, lens.orthographic),

@@ -103,7 +103,7 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, z_sort: bool) -
         *light_table(world, frame, lens),
         _depth_range(scene, draws, pose.world_from_mesh, lens) if "closeness" in scene.asked else (0.0, 1.0),
         world.background,
-        copy.copy(world.backdrop),
+        world.backdrop and copy.copy(world.backdrop),
     )
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from engine3d.jit.control import loop, when
 from engine3d.jit.functions import clamp, dot, length, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lanes
-from engine3d.jit.trace import WIDTH
 from engine3d.jit.marks import inline
 from engine3d.jit.memory import Struct
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout import CLUSTER_FACES, CLUSTER_FLOATS, FACES, GUARD, INDEX_BITS, PAINTED, SEGMENTS
 from engine3d.pipeline.projecting import Row, corner_indices, from_eye, lane_numbers, screen_rows, vertex_floats
@@ -45,7 +45,12 @@ def _footprint(frame: Struct, draw: Struct, placement: Struct, centre: Vector, h
         # A box that reaches behind the eye may cover anything.
         low = where(least_w > 0, clamp((middle - radius).__ceil__(), 0.0, last + 1), 0.0).to(INT)
         high = where(least_w > 0, maximum(minimum((middle + radius).__floor__(), last), -1.0), last).to(INT)
-        return reaches(row + rows.w * margin) & reaches(rows.w * (last + margin) + row * -1) & (low <= high), radius, low, high
+        return (
+            reaches(row + rows.w * margin) & reaches(rows.w * (last + margin) + row * -1) & (low <= high),
+            radius,
+            low,
+            high,
+        )
 
     (in_x, radius_x, left, right), (in_y, radius_y, top, bottom) = along(rows.x, lens.width), along(rows.y, lens.height)
     in_depth = reaches(rows.w * lens.most_nearness + rows.n * -1) & reaches(rows.n + rows.w * -lens.least_nearness)

@@ -45,11 +45,17 @@ def make_clusters(points: Floats, corners: Ints, origin: Floats, keep_order: boo
         _describe(places.take(within, axis=2), rows, has_sides)
         used, vertices = _own_vertices(chunk.take(within, axis=0).reshape(len(rows), -1))
         renumbered[start:stop] = vertices.reshape(-1, 3) + vertex_count
-        rows.view(np.int32)[:, 10], rows.view(np.int32)[:, 11] = vertices.min(axis=1) + vertex_count, np.ptp(vertices, 1) + 1
+        rows.view(np.int32)[:, 10], rows.view(np.int32)[:, 11] = (
+            vertices.min(axis=1) + vertex_count,
+            np.ptp(vertices, 1) + 1,
+        )
         sources.append(used)
         vertex_count += len(used)
     renumbered[-WIDTH:] = renumbered[-WIDTH - 1]
-    low, high = (table[:count, :3] - table[:count, 3:6]).min(axis=0), (table[:count, :3] + table[:count, 3:6]).max(axis=0)
+    low, high = (
+        (table[:count, :3] - table[:count, 3:6]).min(axis=0),
+        (table[:count, :3] + table[:count, 3:6]).max(axis=0),
+    )
     return Clusters(count, np.concatenate(sources), renumbered, table, ((low + high) / 2, (high - low) / 2))
 
 

@@ -3,9 +3,9 @@
 from engine3d.jit.control import Variable, when
 from engine3d.jit.functions import lowest_bit, maximum, minimum
 from engine3d.jit.lanes import FLOAT, LONG, Lanes, lanes
-from engine3d.jit.trace import WIDTH
 from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Struct
+from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.layout import OPAQUE
 from engine3d.pipeline.projecting import corner_indices, lane_numbers
 from engine3d.pipeline.raster.clipping import clip_face

@@ -3,9 +3,9 @@
 from engine3d.jit.control import loop, when
 from engine3d.jit.functions import nearest_int, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, lanes
-from engine3d.jit.trace import WIDTH
 from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Struct
+from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout import GUARD, SUBPIXELS, TILE_SIDE, VERTEX_FLOATS
 from engine3d.pipeline.projecting import ScreenRows, screen_rows
@@ -33,13 +33,17 @@ def _project(lens: Struct, tile: Struct, shape: Struct, rows: ScreenRows, patch:
         x, y, w, n = (row(point) for row in rows)
         inverse_w = 1 / w
         # Whole subpixels are taken off as it is rounded, so that a vertex lands in the same place in every tile.
-        snapped = [nearest_int(part * (inverse_w * SUBPIXELS), edge * SUBPIXELS) for part, edge in ((x, left), (y, top))]
+        snapped = [
+            nearest_int(part * (inverse_w * SUBPIXELS), edge * SUBPIXELS) for part, edge in ((x, left), (y, top))
+        ]
         flags = lanes(0)
         if not known_safe:
             too_near = n > w * most_nearness
             x, y, half_side = x - w * (left + TILE_SIDE / 2), y - w * (top + TILE_SIDE / 2), w * (TILE_SIDE / 2 + 1)
             safe = (abs(x) < w * (GUARD / 2)) & (abs(y) < w * (GUARD / 2)) & ~too_near
-            for bit, condition in enumerate((x < -half_side, x > half_side, y < -half_side, y > half_side, too_near, ~safe)):
+            for bit, condition in enumerate(
+                (x < -half_side, x > half_side, y < -half_side, y > half_side, too_near, ~safe)
+            ):
                 flags |= where(condition, 1 << bit, 0)
         columns = *snapped, (n * inverse_w).bits_as(INT), flags
         tile.projected.scatter_fours([4 * (start + lane) for lane in range(WIDTH)], columns)

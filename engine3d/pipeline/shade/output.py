@@ -2,10 +2,10 @@
 
 from engine3d.jit.control import loop
 from engine3d.jit.lanes import Lanes
-from engine3d.jit.trace import WIDTH
 from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.pixels import split_alpha
+from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.blocks import whole_tile
 from engine3d.pipeline.layout import TILE_SIDE
 

@@ -149,7 +149,9 @@ class Pixel(SurfacePoint):
             return [number for four in fours for number in four][: len(places)]
 
         return either(
-            self._one_face, lambda: use([rows[self._rows.lane(0).as_index() + place] for place in places]), lambda: use(gather())
+            self._one_face,
+            lambda: use([rows[self._rows.lane(0).as_index() + place] for place in places]),
+            lambda: use(gather()),
         )
 
 

@@ -10,12 +10,11 @@ from typing import Any
 from engine3d.errors import ModeError
 from engine3d.jit.compiler import load_program
 from engine3d.jit.control import Variable, either, every_branch, loop, when
-from engine3d.jit.functions import clamp, maximum, where
+from engine3d.jit.functions import clamp, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lanes
-from engine3d.jit.trace import WIDTH
 from engine3d.jit.memory import Struct
 from engine3d.jit.pixels import pack
-from engine3d.jit.trace import Gap, widened
+from engine3d.jit.trace import WIDTH, Gap, widened
 from engine3d.jit.vectors import Vector, as_vector, is_triple
 from engine3d.modes.registry import Mode
 from engine3d.pipeline.blocks import Block, blocks
@@ -62,7 +61,9 @@ def _trace(variant: Variant, measuring: bool, frame: Struct, tile: Struct, surfa
                 pixel = Pixel(faces, block, rows * stride.value, (rows == slot).all())
                 color, alpha, blends = _run_mode(variant, pixel, surface)
                 if measuring:
-                    _write_measures(frame, tile, block, faces, pixel, ours & (alpha >= 0.5) & (surface.opacity > 0), blends)
+                    _write_measures(
+                        frame, tile, block, faces, pixel, ours & (alpha >= 0.5) & (surface.opacity > 0), blends
+                    )
                 elif blends:
                     _add_layer(tile, block, color, where(ours, clamp(alpha) * surface.opacity, 0.0))
                 else:

@@ -11,7 +11,9 @@ from engine3d.jit.vectors import Vector
 from engine3d.scene.texture import WRAPS
 
 
-def mip_level(texture: Struct, along_x: tuple[Lanes, Lanes], along_y: tuple[Lanes, Lanes], scale: Number = 1.0) -> Lanes:
+def mip_level(
+    texture: Struct, along_x: tuple[Lanes, Lanes], along_y: tuple[Lanes, Lanes], scale: Number = 1.0
+) -> Lanes:
     """Return the level at which a texel is as large as a sample, given the steps of (u, v) over `scale`."""
     aspect = (texture.height / texture.width) ** 2
     squared = maximum(*(du * du + dv * dv * aspect for du, dv in (along_x, along_y))) * (texture.width * scale) ** 2
