@@ -42,7 +42,11 @@ def load_kernels(kernels: Mapping[Callable[..., None], Layouts], sources: Sequen
     text = b"".join(file.read_bytes() for file in sorted(sources))
     return [
         ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * len(layouts))(
-            _address(f"the {function.__name__} kernel", text, partial(_through_numba, function, layouts))
+            _address(
+                f"the {function.__name__} kernel",
+                text + function.__name__.encode(),
+                partial(_through_numba, function, layouts),
+            )
         )
         for function, layouts in kernels.items()
     ]
@@ -66,7 +70,7 @@ def load_program(name: str, body: Callable[..., Result], layouts: Layouts) -> tu
 def _address(name: str, source: bytes, translate: Callable[[], tuple[str, str]]) -> int:
     with _lock:
         tools = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
-        setting = repr((name, llvmlite.__version__, machine.processor(), CHECK_BOUNDS)).encode()
+        setting = repr((llvmlite.__version__, machine.processor(), CHECK_BOUNDS)).encode()
         symbol = "engine3d_" + hashlib.sha256(setting + tools + source).hexdigest()[:32]
         if symbol not in _addresses:
             if (code := cache.read(symbol)) is None:

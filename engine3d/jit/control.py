@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from llvmlite import ir
 
@@ -11,6 +11,8 @@ from engine3d.jit.functions import where
 from engine3d.jit.lanes import LONG, Lanes, Number, decide, lanes
 from engine3d.jit.trace import Gap, builder
 from engine3d.jit.vectors import map_parts
+
+Value = TypeVar("Value")
 
 _MOST_BRANCHES = 256
 
@@ -77,14 +79,15 @@ def when(condition: Lanes) -> Iterator[None]:
         yield
 
 
-def either(condition: Lanes, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
+def either(condition: Lanes, if_true: Callable[[], Value], if_false: Callable[[], Value]) -> Value:
     """Run one of two functions, by a shared condition, and return its numbers or vectors."""
     with builder().if_else(condition.value) as (then, otherwise):
         with then:
             result = Variable(if_true())
         with otherwise:
             result.value = if_false()
-    return result.value
+    chosen: Value = result.value
+    return chosen
 
 
 def repeat_while(condition: Callable[[], Lanes]) -> Iterator[None]:

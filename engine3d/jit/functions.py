@@ -120,11 +120,11 @@ def log2(value: Lanes) -> Lanes:
 
 def exp2(value: Lanes) -> Lanes:
     """Return 2 to a power."""
-    value = clamp(value.to(FLOAT), -125.0, 126.0)
+    value = lanes(clamp(value.to(FLOAT), -125.0, 126.0))
     shifted = value + float(3 << 22)  # see nearest_int
-    return (_series(value - (shifted - float(3 << 22)), _EXP2).bits_as(INT) + (shifted.bits_as(INT) << 23)).bits_as(
-        FLOAT
-    )
+    fraction: Lanes = _series(value - (shifted - float(3 << 22)), _EXP2)
+    bits: Lanes = fraction.bits_as(INT) + (shifted.bits_as(INT) << 23)
+    return bits.bits_as(FLOAT)
 
 
 @_part_by_part
@@ -170,7 +170,7 @@ def atan2(y: Lanes, x: Lanes) -> Lanes:
 
 def dot(first: Any, second: Any) -> Lanes:
     """Return the dot product of two vectors."""
-    product = as_vector(first) * second
+    product = as_vector(first) * as_vector(second)
     return product.x + product.y + product.z
 
 

@@ -9,21 +9,14 @@ import numpy as np
 from engine3d.jit.lanes import Lanes, Number, lanes
 
 
-def _by_part(operation: Callable[[Any, Any], Any], *, swapped: bool = False) -> Callable[["Vector", Any], "Vector"]:
-    def operate(self: "Vector", other: Any) -> "Vector":
-        left, right = (as_vector(other), self) if swapped else (self, as_vector(other))
-        return Vector(*map(operation, left, right))
-
-    return operate
-
-
 class Vector:
     """(x, y, z), or (r, g, b). Arithmetic goes part by part, with a number, a tuple or another `Vector`."""
 
     __array_ufunc__ = None
 
     def __init__(self, x: Number, y: Number, z: Number) -> None:
-        self.x, self.y, self.z = self.r, self.g, self.b = lanes(x), lanes(y), lanes(z)
+        self.x, self.y, self.z = lanes(x), lanes(y), lanes(z)
+        self.r, self.g, self.b = self.x, self.y, self.z
 
     def __iter__(self) -> Iterator[Lanes]:
         return iter((self.x, self.y, self.z))
@@ -31,11 +24,31 @@ class Vector:
     def __getitem__(self, index: int) -> Lanes:
         return (self.x, self.y, self.z)[index]
 
-    __add__ = __radd__ = _by_part(operator.add)
-    __mul__ = __rmul__ = _by_part(operator.mul)
-    __sub__, __rsub__ = _by_part(operator.sub), _by_part(operator.sub, swapped=True)
-    __truediv__, __rtruediv__ = _by_part(operator.truediv), _by_part(operator.truediv, swapped=True)
-    __floordiv__, __mod__ = _by_part(operator.floordiv), _by_part(operator.mod)
+    def __add__(self, other: object) -> "Vector":
+        return Vector(*map(operator.add, self, as_vector(other)))
+
+    def __sub__(self, other: object) -> "Vector":
+        return Vector(*map(operator.sub, self, as_vector(other)))
+
+    def __rsub__(self, other: object) -> "Vector":
+        return Vector(*map(operator.sub, as_vector(other), self))
+
+    def __mul__(self, other: object) -> "Vector":
+        return Vector(*map(operator.mul, self, as_vector(other)))
+
+    def __truediv__(self, other: object) -> "Vector":
+        return Vector(*map(operator.truediv, self, as_vector(other)))
+
+    def __rtruediv__(self, other: object) -> "Vector":
+        return Vector(*map(operator.truediv, as_vector(other), self))
+
+    def __floordiv__(self, other: object) -> "Vector":
+        return Vector(*map(operator.floordiv, self, as_vector(other)))
+
+    def __mod__(self, other: object) -> "Vector":
+        return Vector(*map(operator.mod, self, as_vector(other)))
+
+    __radd__, __rmul__ = __add__, __mul__
 
     def __pow__(self, exponent: Number) -> "Vector":
         return Vector(*(part**exponent for part in self))

@@ -39,28 +39,29 @@ class Scenery:
 def draw(snapshot: Snapshot, samples: int) -> tuple[Bytes, Bytes]:
     """Return a snapshot's colour and alpha, with `samples` along each side of a pixel."""
     job = _Job(snapshot, samples, snapshot.scene.surfaces)
-    picture = job.refer("picture", *_blank(snapshot.lens))
+    job.refer("picture", *(picture := _blank(snapshot.lens)))
     job.run()
-    return picture[0], picture[1]
+    return picture
 
 
 def draw_scenery(snapshot: Snapshot, samples: int) -> Scenery:
     """Draw a snapshot, and keep what it takes to draw more into it."""
     job = _Job(snapshot, samples, snapshot.scene.surfaces)
     kept = np.empty(job.tile_count * TILE_AREA, np.int32), np.empty(job.tile_count * TILE_AREA, np.float32)
-    scenery = Scenery(*job.refer("picture", *_blank(snapshot.lens)), *kept)
+    picture = _blank(snapshot.lens)
     job.refer("scenery", *kept, layout.KEEPING, 0)
+    job.refer("picture", *picture)
     job.run()
-    return scenery
+    return Scenery(*picture, *kept)
 
 
 def draw_over(scenery: Scenery, snapshot: Snapshot, samples: int) -> tuple[Bytes, Bytes] | None:
     """Draw what moves, and what is see-through, against kept scenery. Return None if that cannot be done exactly."""
     job = _Job(snapshot, samples, snapshot.scene.surfaces)
-    picture = job.refer("picture", scenery.color.copy(), scenery.alpha.copy())
+    job.refer("picture", *(picture := (scenery.color.copy(), scenery.alpha.copy())))
     job.refer("scenery", scenery.sample_colors, scenery.sample_nearness, layout.REUSING, 0)
     job.run()
-    return None if job.frame["scenery"]["tied"] else (picture[0], picture[1])
+    return None if job.frame["scenery"]["tied"] else picture
 
 
 def measure(snapshot: Snapshot) -> tuple[Floats, Ints, Floats]:
@@ -105,11 +106,10 @@ class _Job:
         color, image = packed_background(snapshot.background, snapshot.lens.size)
         self.refer("background", image, color, snapshot.background is None, *_backdrop(snapshot, measuring))
 
-    def refer(self, name: str, *fields: Any) -> tuple[Any, ...]:
+    def refer(self, name: str, *fields: Any) -> None:
         """Fill in one of the frame's structs, with arrays for its spans."""
         self._alive.append(fields)
         self.frame[name] = tuple(address_of(field) if isinstance(field, np.ndarray) else field for field in fields)
-        return fields
 
     def run(self) -> None:
         """Bin, then draw."""

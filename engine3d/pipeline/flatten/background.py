@@ -31,4 +31,4 @@ def _stretched(background: Gradient | Texture, size: tuple[int, int]) -> Bytes:
     heights = 1 - (np.arange(size[1]) + 0.5) / size[1]
     stops = zip(background.bottom, background.middle, background.top, strict=True)
     rows = np.stack([np.interp(heights, (0, background.midpoint, 1), part) for part in stops], axis=-1)
-    return np.rint(rows * 255).astype(np.uint8)[:, None]
+    return np.asarray(np.rint(rows[:, None] * 255), np.uint8)

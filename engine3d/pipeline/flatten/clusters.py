@@ -82,14 +82,14 @@ def _halved(centres: Floats) -> Ints:
     """
     count = centres.shape[1]
     run = min(_LONGEST_RUN, 1 << (count - 1).bit_length())
-    order = np.arange(count + -count % run)
+    order: Ints = np.arange(count + -count % run)
     while run > CLUSTER_FACES:
         order = order.reshape(-1, run)
         rows, runs = np.arange(len(order)), centres.take(order, axis=1, mode="clip")
         along = np.where(order < count, runs[np.ptp(runs, axis=2).argmax(axis=0), rows], np.inf)
         run //= 2
         order = order.take(along.argpartition(run, axis=1) + 2 * run * rows[:, None])
-    return order[order < count]
+    return order.compress(order.ravel() < count)
 
 
 def _own_vertices(corners: Ints) -> tuple[Ints, Ints]:

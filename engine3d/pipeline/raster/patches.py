@@ -31,8 +31,8 @@ def _prefetch(frame: Struct, patch: Struct) -> None:
     shape = frame.scene.shapes[frame.scene.draws[patch.draw].shape]
     for index in loop(0, patch.vertex_count * VERTEX_FLOATS, 16):
         shape.vertices.prefetch(patch.first_vertex.as_index() * VERTEX_FLOATS + index)
-    for index in range(0, 3 * CLUSTER_FACES, 16):
-        shape.corners.prefetch(3 * patch.first.as_index() + index)
+    for offset in range(0, 3 * CLUSTER_FACES, 16):
+        shape.corners.prefetch(3 * patch.first.as_index() + offset)
 
 
 @inline

@@ -24,7 +24,7 @@ def is_speck(xs: Sequence[Lanes], ys: Sequence[Lanes]) -> Lanes:
     return small
 
 
-def draw_specks(tile: Struct, corners: list[Triple], box: tuple[Lanes, ...], wanted: Lanes, label: Lanes) -> None:
+def draw_specks(tile: Struct, corners: Sequence[Triple], box: tuple[Lanes, ...], wanted: Lanes, label: Lanes) -> None:
     """Draw the wanted lanes' faces, each within its box of samples; lane 0 gets `label`."""
     (a, b, c), (left, top, right, bottom) = corners, box
     area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])

@@ -4,6 +4,7 @@ Corners are snapped to 1/256 sample and edges are tested in integers, under the 
 an edge neither overlap nor leave a crack.
 """
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from engine3d.jit.control import Variable, loop, when
@@ -75,7 +76,7 @@ def _fill_clockwise(tile: Struct, a: Triple, b: Triple, c: Triple, area: Lanes, 
                     _scan(tile, (left + first, strip_top, left + last, strip_bottom), shifted, plane, label, wins)
 
 
-def _columns_inside(edges: list[Triple], first_row: Lanes, last_row: Lanes, last: Lanes) -> tuple[Lanes, Lanes]:
+def _columns_inside(edges: Sequence[Triple], first_row: Lanes, last_row: Lanes, last: Lanes) -> tuple[Lanes, Lanes]:
     """Return the columns, from 0 to `last`, that can be inside all three edges in some rows. The first starts a block."""
     first = lanes(0, LONG)
     for value, dx, dy in edges:
@@ -85,7 +86,9 @@ def _columns_inside(edges: list[Triple], first_row: Lanes, last_row: Lanes, last
     return first & ~3, last
 
 
-def _scan(tile: Struct, box: tuple[Lanes, ...], edges: list[Triple], plane: Triple, label: Lanes, wins: Ref) -> None:
+def _scan(
+    tile: Struct, box: tuple[Lanes, ...], edges: Sequence[Triple], plane: Triple, label: Lanes, wins: Ref
+) -> None:
     left, top, right, bottom = box
     start, slope_x, slope_y = (part.to(FLOAT) for part in plane)
     row_edges = [Variable(value + lane_x() * dx + lane_y() * dy) for value, dx, dy in edges]

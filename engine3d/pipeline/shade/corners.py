@@ -52,7 +52,7 @@ class FaceRows:
 
     def plane(self, values: Sequence[Number], *, affine: bool = False) -> Vector:
         """Return the plane that, over the plane of all ones, blends the corners' values: on the screen if `affine`."""
-        a, b, c = values
+        a, b, c = map(lanes, values)
         if affine:
             w = [corner.z for corner in self._on_screen]
             in_front = minimum(*w) > 0  # a face that reaches behind the eye has no shape on the screen to go by
@@ -131,7 +131,8 @@ class Corner(_PointOnMesh):
         color: Vector = self._surface.color.vector()
         if not self._faces.variant.point_colors:
             return color
-        return color * self._faces.shape.colors.gather_fours([4 * vertex.as_index() for vertex in self._vertices])[:3]
+        red, green, blue, _ = self._faces.shape.colors.gather_fours([4 * each.as_index() for each in self._vertices])
+        return color * Vector(red, green, blue)
 
 
 class FaceCentre(_PointOnMesh):
@@ -147,4 +148,4 @@ class FaceCentre(_PointOnMesh):
 
 def _tamed(vector: Vector) -> Vector:
     """Return a vector at a length whose square float32 can hold, whatever the model's size."""
-    return vector * (1 / maximum(*abs(vector), 1e-36))
+    return vector * lanes(1 / maximum(*abs(vector), 1e-36))

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from engine3d.jit.control import either, every_branch
 from engine3d.jit.functions import clamp, normalize, where
-from engine3d.jit.lanes import FLOAT, Lanes, lanes
+from engine3d.jit.lanes import FLOAT, Lanes, lanes, select
 from engine3d.jit.memory import Struct, each_lane
-from engine3d.jit.vectors import Vector, map_parts, parts_of
+from engine3d.jit.vectors import Vector, as_vector, map_parts, parts_of
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
 from engine3d.pipeline.layout import FACES
 from engine3d.pipeline.raster.lines import lift
@@ -16,11 +16,13 @@ from engine3d.pipeline.shade.corners import FaceCentre, FaceRows
 from engine3d.pipeline.shade.point import SurfacePoint
 from engine3d.pipeline.shade.sampling import mip_level, sample
 
+Value = TypeVar("Value")
+
 
 def sideways(lens: Struct, x: Lanes, y: Lanes) -> Vector:
     """Return how far off the view's axis a sample lies: at depth 1 in perspective, else at any depth."""
-    right, down = (axis.vector() / lens.focal[index] for index, axis in enumerate((lens.right, lens.down)))
-    return right * x + (down * y - (right * lens.centre[0] + down * lens.centre[1]))
+    right, down = (as_vector(axis.vector() / lens.focal[index]) for index, axis in enumerate((lens.right, lens.down)))
+    return right * x + (down * y - (right * lanes(lens.centre[0]) + down * lanes(lens.centre[1])))
 
 
 class Pixel(SurfacePoint):
@@ -74,7 +76,8 @@ class Pixel(SurfacePoint):
     @cached_property
     def _from_eye(self) -> Vector:  # type: ignore[override]
         lens = self._frame.lens
-        return self._sideways * where(lens.orthographic != 0, 1.0, self.depth) + lens.forward.vector() * self.depth
+        spread = select(lens.orthographic != 0, 1.0, self.depth)
+        return self._sideways * spread + as_vector(lens.forward.vector()) * self.depth
 
     @property
     def _sideways(self) -> Vector:
@@ -103,7 +106,7 @@ class Pixel(SurfacePoint):
         self.texel = sample(self._surface.texture, uv[0], uv[1], level)
         return self.texel[0]
 
-    def at_corners(self, function: Callable[[SurfacePoint], Any]) -> Any:
+    def at_corners(self, function: Callable[[SurfacePoint], Value]) -> Value:
         """Call a function at the face's corners, and blend the numbers, colours or pairs that it returns."""
         (shape, places), weights = self._corner_values(function), self._weights
 
@@ -111,14 +114,16 @@ class Pixel(SurfacePoint):
             parts = (_weighted(row[start : start + 3], weights) for start in range(0, len(row), 3))
             return map_parts(lambda _: next(parts), shape)
 
-        return self._fetch(places, blend)
+        blended: Value = self._fetch(places, blend)
+        return blended
 
-    def at_face(self, function: Callable[[SurfacePoint], Any]) -> Any:
+    def at_face(self, function: Callable[[SurfacePoint], Value]) -> Value:
         """Call a function once for the whole face, at its centre and with its own normal."""
         with self._faces.gap.filling():
             value = every_branch(partial(function, FaceCentre(self._faces)))
             places = self._faces.add(parts_of(value))
-        return self._fetch(places, lambda row: map_parts(lambda _: row.pop(0), value))
+        fetched: Value = self._fetch(places, lambda row: map_parts(lambda _: row.pop(0), value))
+        return fetched
 
     def _corner_values(self, function: Callable[[SurfacePoint], Any]) -> tuple[Any, range]:
         """Add each number's value at the first corner, and its changes to the other two, to the faces' rows."""
@@ -140,7 +145,7 @@ class Pixel(SurfacePoint):
     def _evaluate(self, planes: list[Lanes]) -> list[Lanes]:
         return [planes[k] * self._x + (planes[k + 1] * self._y + planes[k + 2]) for k in range(0, len(planes), 3)]
 
-    def _fetch(self, places: range, use: Callable[[list[Lanes]], Any]) -> Any:
+    def _fetch(self, places: range, use: Callable[[list[Lanes]], Value]) -> Value:
         """Read part of each sample's face row. Where a block shows one face, as most do, one read serves all lanes."""
         rows = self._faces.tile.face_rows
 

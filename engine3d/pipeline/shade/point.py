@@ -6,7 +6,7 @@ from typing import Any
 
 from engine3d.jit.control import Sum, Variable, every_branch, loop, when
 from engine3d.jit.functions import clamp, dot, inverse_length, maximum, minimum, power, reflect, where
-from engine3d.jit.lanes import Lanes, Number
+from engine3d.jit.lanes import Lanes, Number, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.shade.sampling import sample, sample_environment
@@ -27,7 +27,7 @@ class LightAtPoint:
     @property
     def diffuse(self) -> Vector:
         """The light that falls on the surface."""
-        return self.color * maximum(self.facing, 0.0)
+        return self.color * lanes(maximum(self.facing, 0.0))
 
     @property
     def highlight(self) -> Vector:
@@ -40,7 +40,7 @@ class LightAtPoint:
         with when(shows.any()):  # most samples are far from any highlight
             gloss = minimum(0.5 * along * along / abs(half_squared_length), 1.0)
             strength.value = where(shows, power(gloss, 0.5 * surface.shininess), 0.0)
-        return self.color * surface.specular.vector() * strength.value
+        return self.color * as_vector(surface.specular.vector()) * lanes(strength.value)
 
 
 class SurfacePoint:
@@ -64,7 +64,7 @@ class SurfacePoint:
     @property
     def position(self) -> Vector:
         """Where the point is."""
-        return self._from_eye + self._frame.lens.eye.vector()
+        return self._from_eye + as_vector(self._frame.lens.eye.vector())
 
     @property
     def frame(self) -> Lanes:
@@ -112,7 +112,7 @@ class SurfacePoint:
     def lit(self, base: Any, light: tuple[Vector, Vector] | None = None) -> Vector:
         """Return `base × (ambient + diffuse) + highlight`, with this point's `light` unless another is given."""
         diffuse, highlight = light or self.light
-        return (self.ambient + diffuse) * base + highlight
+        return (self.ambient + diffuse) * as_vector(base) + highlight
 
     def sum_lights(self, function: Callable[[LightAtPoint], Any]) -> Any:
         """Call a function for each light, and add up the numbers, colours or pairs of those that it returns."""

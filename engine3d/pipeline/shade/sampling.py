@@ -64,7 +64,8 @@ def _bilinear(level: Struct, u: Lanes, v: Lanes) -> Split:
     x, y = nearest_int(u * 128 * level.width, -64.0), nearest_int(v * 128 * level.height, -64.0)
     starts = (y >> 7) * level.stride + (x >> 7)
     lower, upper = (level.texels.after(skip).gather_pairs(starts) for skip in (0, level.stride))
-    return mix_split(*(mix_split(split(left), split(right), x & 127) for left, right in (lower, upper)), y & 127)
+    below, above = (mix_split(split(left), split(right), x & 127) for left, right in (lower, upper))
+    return mix_split(below, above, y & 127)
 
 
 def sample_environment(image: Struct, lens: Struct, direction: Vector) -> Vector:
