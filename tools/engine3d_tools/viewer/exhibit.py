@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine3d import TCamera, TWorld
+from engine3d.film import moves
 from engine3d_tools.staging import Look, stage
 
 if TYPE_CHECKING:
@@ -44,12 +45,14 @@ class Exhibit:
 
 
 def exhibit_file(path: Path, look: Look | None = None, frame: float | None = None, **loading: Any) -> Exhibit:
-    """Load a model, and light it as `engine3d render` would."""
+    """Load a model, and light it as `engine3d render` would. An animation starts at its own camera, if it has one."""
     from engine3d_formats import load
     from engine3d_formats.report import Report
 
     look, report = look or Look(), Report(path)
     exhibit = Exhibit(load(path, report=report, **loading), path.name, frame=frame)
+    if look.camera is None and not look.aims and moves(exhibit.world):
+        look = dataclasses.replace(look, camera=next(iter(exhibit.world.cameras), None))
     own_background = exhibit.world.background
     # The viewer imposes the mode itself, so that it can give the objects their own back.
     staged = stage(exhibit.world, dataclasses.replace(look, mode=None), exhibit.frames)

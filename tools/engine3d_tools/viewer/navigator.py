@@ -2,7 +2,10 @@
 
 import math
 
-from engine3d import TCamera
+import numpy as np
+
+from engine3d import TCamera, TWorld
+from engine3d.maths.arrays import box_around
 from engine3d_tools.staging import camera_for
 from engine3d_tools.viewer.exhibit import Exhibit
 from engine3d_tools.viewer.playback import Playback
@@ -43,7 +46,7 @@ class Navigator:
         self._size, self._pixel_aspect = size, pixel_aspect
         if self._free.revision is self._untouched:
             self._free.size, self._free.pixel_aspect = size, pixel_aspect
-            self._free.frame(self._world, self._frames)
+            _frame_centred(self._free, self._world, self._frames)
             self._untouched = self._free.revision
 
     def _steer(self) -> TCamera:
@@ -58,7 +61,7 @@ class Navigator:
 
     def frame_all(self) -> None:
         """Level the view, and move until all of the world shows."""
-        self._steer().orbit(roll=0).frame(self._world, [self._playback.frame])
+        _frame_centred(self._steer().orbit(roll=0), self._world, [self._playback.frame])
 
     def swing(self, right: float, up: float) -> None:
         """Circle the target by so many degrees; in flight, turn the head."""
@@ -113,6 +116,22 @@ class Navigator:
         else:
             camera.ortho_height = _height_seen(camera)
             camera.orbit(distance=max(camera.distance, self._usual_distance))  # or it would cut through the model
+
+
+def _frame_centred(camera: TCamera, world: TWorld, frames: list[float]) -> None:
+    """Frame the world with its middle as the target, so that it stays in place as the camera circles."""
+    boxes = [box for frame in frames if (box := world.bounds(frame)) is not None]
+    if not boxes:
+        return
+    middle = box_around(np.concatenate(boxes)).mean(axis=0)
+    right, up, ahead = camera.frame(world, frames, margin=0.05).axes @ (middle - camera.position)
+    # Aiming at the middle moves the camera sideways; it backs off until it sees all that it saw before.
+    extra_height = 2 * max(abs(up), abs(right) * camera.size[1] / (camera.size[0] * camera.pixel_aspect))
+    if camera.ortho_height:
+        camera.ortho_height += extra_height
+    else:
+        ahead += extra_height * camera.distance / _height_seen(camera)
+    camera.position, camera.target = middle - camera.axes[2] * ahead, middle
 
 
 def _height_seen(camera: TCamera) -> float:

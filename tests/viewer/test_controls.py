@@ -1,0 +1,239 @@
+"""The controls that both viewers share, on a made-up clock and with no screen."""
+
+import io
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from engine3d import TCamera, TPath, TWorld, save
+from engine3d.modes import registry
+from engine3d_tools.staging import Look
+from engine3d_tools.viewer import Exhibit, Viewer
+from engine3d_tools.viewer.captions import help_of, status_of
+from engine3d_tools.viewer.controls import CONTROLS
+from engine3d_tools.viewer.exhibit import exhibit_file
+from engine3d_tools.viewer.quality import Quality
+from support.viewing import GREEN, RED, blob, two_balls
+
+
+class User:
+    def __init__(self, world=None, camera="front", **fields):
+        self.world, self.now = world or two_balls(), 0.0
+        self.viewer = Viewer(Exhibit(self.world, "balls", self.world.cameras.get(camera), **fields))
+        self.viewer.resize((120, 80))
+        self.wait(0)
+
+    def wait(self, seconds):
+        """Let time pass, and return the pictures drawn meanwhile."""
+        pictures = [self.viewer.tick(self.now)]
+        for _ in range(round(seconds / 0.05)):
+            self.now += 0.05
+            pictures.append(self.viewer.tick(self.now))
+        return [picture for picture in pictures if picture is not None]
+
+    def hold(self, key, seconds):
+        self.viewer.keys.press(key)
+        self.wait(seconds)
+        self.viewer.keys.release(key)
+        return self.viewer.camera
+
+    def tap(self, *keys):
+        for key in keys:
+            self.hold(key, 0)
+            self.wait(0.15)
+        return self.viewer.camera
+
+
+@pytest.mark.parametrize(
+    ("key", "field", "value"),
+    [
+        ("right", "azimuth", 50),
+        ("left", "azimuth", -50),
+        ("up", "elevation", 50),
+        ("x", "roll", 50),
+        ("z", "roll", -50),
+        ("]", "fov", 55),
+        ("[", "fov", 25),
+        ("+", "distance", 6),
+        ("=", "distance", 6),
+        ("-", "distance", 24),
+    ],
+)
+def test_a_key_held_for_half_a_second_steers_a_copy_of_the_camera(key, field, value):
+    user = User()
+    assert getattr(user.hold(key, 0.5), field) == pytest.approx(value)
+    assert user.world.cameras["front"].position == (0, -12, 0)
+
+
+def test_a_tap_with_no_time_between_press_and_release_still_counts():
+    assert User().tap("right").azimuth == pytest.approx(10)
+
+
+def test_the_view_stops_at_the_pole_and_survives_endless_zooming():
+    user = User()
+    assert user.hold("up", 2).elevation == pytest.approx(90, abs=0.2)
+    for notches in (20, -20):
+        for _ in range(300):
+            user.viewer.pointer.wheel(notches)
+        assert user.wait(0)
+
+
+def test_flight_moves_along_the_cameras_own_axes_and_turns_on_the_spot():
+    user = User()
+    user.tap("tab")
+    speed = user.viewer.navigator.speed
+    assert user.hold("w", 0.5).position == pytest.approx((0, speed / 2 - 12, 0))
+    assert user.hold("right", 0.9).axes[2] == pytest.approx((1, 0, 0))
+    assert user.hold("d", 0.5).position == pytest.approx((0, -12, 0))
+
+
+@pytest.mark.parametrize("size", [(120, 80), (40, 120)])
+@pytest.mark.parametrize("keys", [(), ("o", "+", "a", "x", "f")])
+def test_framing_shows_everything_and_aims_at_its_middle(size, keys):
+    user = User(camera=None)
+    user.viewer.resize(size)
+    camera = user.tap(*keys)
+    places = camera.project(user.world.triangles().reshape(-1, 3))[:, :2] / size
+
+    assert camera.target == pytest.approx((0, 0, 0), abs=1e-9) and camera.roll == pytest.approx(0, abs=1e-9)
+    assert 0 < places.min() < 0.2 and 0.8 < places.max() < 1
+
+
+def test_an_empty_world_can_be_viewed():
+    user = User(TWorld())
+    user.tap(*(key for control in CONTROLS for key in control.keys if key not in ("p", "q", "escape")))
+    assert not user.viewer.closed
+
+
+def test_modes_cycle_through_the_registry_and_objects_get_their_own_back():
+    user = User()
+    user.world.objects[0].mode, user.world.objects[1].mode = "flat", "invisible"
+    seen = []
+    for _ in registry.modes():
+        user.viewer.modes.step(1)
+        seen.append(user.world.objects[0].mode)
+    assert seen == [*(name for name in registry.modes() if name != "invisible"), "flat"]
+
+    user.tap("m", "q")
+    assert [obj.mode for obj in user.world.objects] == ["flat", "invisible"]
+
+
+def test_a_broken_mode_is_reported_and_passed_over(monkeypatch):
+    monkeypatch.setattr(registry, "_modes", registry.modes())
+    registry.shading_mode(name="broken")(lambda pixel: pixel.no_such_thing)
+    user = User()
+    user.viewer.keys.press("shift")
+    user.tap("m")
+    assert "broken" in user.viewer.message and user.viewer.modes.name != "broken"
+
+
+def test_z_sort_reaches_the_renderer(monkeypatch):
+    user, used, render = User(), [], TCamera.render
+    monkeypatch.setattr(TCamera, "render", lambda view, *a, **k: used.append(view.visibility) or render(view, *a, **k))
+    user.tap("v")
+    assert used[-1] == "z_sort" and "z-sort" in status_of(user.viewer)
+    user.tap("v")
+    assert used[-1] == "z_buffer"
+
+
+def test_playback_keeps_time_loops_pauses_steps_and_scrubs():
+    user = User(two_balls(animated=True))
+    user.wait(3.5)
+    assert user.viewer.frame == pytest.approx(3.5 * 30 - 100)
+    user.wait(0.05)
+    user.tap("space")
+    assert user.viewer.frame == pytest.approx(6.5)
+    user.tap(".", ".", ",")
+    assert user.viewer.frame == 7
+    user.hold("l", 1)
+    assert user.viewer.frame == pytest.approx(32)
+    user.tap("home", ",")
+    assert user.viewer.frame == 0
+
+
+def test_a_files_camera_follows_its_path_until_it_is_steered():
+    world = two_balls()
+    world.cameras["front"].path = TPath().key(0, position=(0, -12, 0)).key(60, position=(0, -6, 0))
+    assert User(world, frame=30).tap("right").distance == pytest.approx(9)
+
+
+def test_a_still_view_is_antialiased_once_and_then_left_alone():
+    user = User()
+    user.viewer.touch()
+    rough, fine = user.wait(5)
+    assert len(np.unique(rough[..., 0])) == 2 and len(np.unique(fine[..., 0])) > 3
+    assert user.viewer.patience(user.now) is None
+
+
+def test_a_heavy_scene_is_coarse_while_it_moves_and_whole_when_still():
+    user = User()
+    for _ in range(20):
+        user.viewer.quality.record(0.5)
+    user.viewer.touch()
+    assert [picture.shape for picture in user.wait(5)] == [(20, 30, 3), (80, 120, 3)]
+
+
+def test_resolution_settles_at_the_finest_that_is_quick_and_ignores_one_stall():
+    quality = Quality()
+    for seconds in (0.001, 3, 0.001):
+        quality.record(seconds)
+        assert quality.shrink == 1
+    for whole_seconds, shrink in ((0.4, 3), (0.1, 2), (0.01, 1)):
+        for _ in range(20):
+            quality.record(whole_seconds / quality.shrink**2)
+        assert quality.shrink == shrink
+
+
+def test_a_callback_takes_keys_over_and_its_clock_stops_while_paused():
+    calls = []
+    user = User(on_frame=lambda viewer: calls.append((viewer.dt, viewer.held)), keys={"left right": "steer"})
+    assert user.hold("left", 0.5).azimuth == 0
+    assert sum(dt for dt, held in calls if "left" in held) == pytest.approx(0.5)
+    assert ("left right", "steer") in help_of(user.viewer) and "azimuth" not in dict(help_of(user.viewer)).values()
+
+    user.tap("space")
+    calls.clear()
+    user.wait(1)
+    user.tap("right")
+    assert calls == [(0, {"right"})] and user.viewer.time == pytest.approx(0.5)
+
+
+def test_screenshots_never_overwrite(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("balls-001.png").write_text("mine")
+    User().tap("p")
+    assert Path("balls-001.png").read_text() == "mine" and blob(Image.open("balls-002.png"), RED)[2] > 0
+
+
+@pytest.mark.parametrize("name", ["missing.3ds", "cut.3ds", "notes.txt"])
+def test_a_bad_dropped_file_is_named_and_the_world_stays(tmp_path, name):
+    (tmp_path / "cut.3ds").write_bytes(b"MM\xff\0\0\0")
+    user = User()
+    user.viewer.open(tmp_path / name)
+    assert name in user.viewer.message and user.viewer.world is user.world
+
+
+def test_an_animated_file_starts_at_its_own_camera_unless_an_angle_is_given(tmp_path):
+    save(two_balls(animated=True), file := tmp_path / "balls.3dt")
+    assert Viewer(exhibit_file(file)).navigator.camera_name == "front"
+    assert Viewer(exhibit_file(file, Look(azimuth=80))).camera.azimuth == pytest.approx(80)
+
+
+def test_the_manual_lists_every_key():
+    manual = (Path(__file__).parents[2] / "docs/viewers.md").read_text().lower()
+    assert {key for control in CONTROLS for key in control.keys} <= set(re.findall(r"`(\S+?)`", manual))
+
+
+def test_a_world_shows_itself_in_a_notebook():
+    image = Image.open(io.BytesIO(two_balls()._repr_png_()))
+    assert 0 < blob(image, RED)[0] < blob(image, GREEN)[0]
+
+
+def test_the_terminal_viewer_never_imports_pyglet():
+    script = "import sys, engine3d; engine3d.show(engine3d.TWorld(), terminal=True); assert 'pyglet' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
