@@ -66,7 +66,8 @@ def shading_mode(function: Any = None, /, *, name: str | None = None, draws: str
 
 
 def _params(function: Callable[..., Any]) -> Parameters:
-    place = f'shading mode {function.__name__!r}, file "{function.__code__.co_filename}", line {function.__code__.co_firstlineno}'
+    code = function.__code__
+    place = f'shading mode {function.__name__!r}, file "{code.co_filename}", line {code.co_firstlineno}'
     parameters = list(inspect.signature(function).parameters.values())
     if not parameters or any(parameter.default is parameter.empty for parameter in parameters[1:]):
         raise ModeError(f"{place}: it must take a pixel, and any other parameter needs a default")

@@ -2,24 +2,16 @@
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from timing import processor_seconds
 
 from engine3d import TWorld, primitives
 from engine3d_formats import load, save
 
 TARGET = 4.0
 ROUNDS = 15
-
-
-def seconds(work: Callable[[], object]) -> float:
-    """Return the processor time that `work` takes."""
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 def main() -> int:
@@ -31,7 +23,10 @@ def main() -> int:
         arrays = [Path(folder, f"{name}.npy") for name in ("points", "faces", "normals", "uvs")]
         for file in arrays:
             np.save(file, getattr(mesh, file.stem))
-        rounds = [(seconds(lambda: load(model)), seconds(lambda: list(map(np.load, arrays)))) for _ in range(ROUNDS)]
+        rounds = [
+            (processor_seconds(lambda: load(model)), processor_seconds(lambda: list(map(np.load, arrays))))
+            for _ in range(ROUNDS)
+        ]
     ours, numpys = np.median(rounds, axis=0)
     print(f"{len(mesh.faces):,} triangles: 3DT {ours * 1e3:.1f} ms, np.load {numpys * 1e3:.1f} ms")
     print(f"{ours / numpys:.2f} times as long; the target is at most {TARGET:g}")

@@ -77,7 +77,7 @@ def _fill_clockwise(tile: Struct, a: Triple, b: Triple, c: Triple, area: Lanes, 
 
 
 def _columns_inside(edges: Sequence[Triple], first_row: Lanes, last_row: Lanes, last: Lanes) -> tuple[Lanes, Lanes]:
-    """Return the columns, from 0 to `last`, that can be inside all three edges in some rows. The first starts a block."""
+    """Return the columns, from 0 to `last`, that may be inside all edges in some rows. The first starts a block."""
     first = lanes(0, LONG)
     for value, dx, dy in edges:
         best = value + maximum(dy * first_row, dy * last_row)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from engine3d.jit.control import Variable
 from engine3d.jit.functions import cross, dot, maximum, minimum, normalize, where
-from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes
+from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes, select
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH, Gap
 from engine3d.jit.vectors import Vector
@@ -56,9 +56,10 @@ class FaceRows:
         if affine:
             w = [corner.z for corner in self._on_screen]
             in_front = minimum(*w) > 0  # a face that reaches behind the eye has no shape on the screen to go by
-            a, b, c = (value * where(in_front, weight, 1.0) for value, weight in zip(values, w, strict=True))
+            a, b, c = (value * select(in_front, weight, 1.0) for value, weight in zip((a, b, c), w, strict=True))
         total, second, third = self.planes
-        return total * a + second * (b - a) + third * (c - a)
+        plane: Vector = total * a + second * (b - a) + third * (c - a)
+        return plane
 
     def add(self, numbers: Iterable[Number]) -> range:
         """Append numbers to each face's row, and return their places."""
