@@ -23,6 +23,11 @@ from engine3d.pipeline.layout import FRAME, SURFACE, TILE
 from engine3d.pipeline.shade.corners import FaceRows
 from engine3d.pipeline.shade.pixel import Pixel
 
+_OUT_OF_PLACE = (
+    "a value is used where it does not exist: at_corners and at_face cannot see the pixel's values, "
+    "and what is worked out inside them or sum_lights must be returned"
+)
+
 
 @dataclass(frozen=True)
 class Program:
@@ -39,12 +44,18 @@ class Program:
 def program_for(variant: Variant, measuring: bool) -> Program:
     """Return the program that draws a variant's colours or, if `measuring`, writes its depth, ids and normals."""
     name = f"the {variant.mode.name} mode" + (" for depth, ids and normals" if measuring else "")
-    address, (blends, asked) = load_program(name, partial(_trace, variant, measuring), (FRAME, TILE, SURFACE))
+    try:
+        address, (blends, asked) = load_program(name, partial(_trace, variant, measuring), (FRAME, TILE, SURFACE))
+    except RuntimeError as error:
+        if "does not dominate" not in str(error):  # LLVM's words for a value that is used before it exists
+            raise
+        raise ModeError(_explain(variant.mode, ValueError(_OUT_OF_PLACE))) from None
     return Program(address, blends, frozenset(asked))
 
 
 def _trace(variant: Variant, measuring: bool, frame: Struct, tile: Struct, surface: Struct) -> tuple[bool, set[str]]:
     asked: set[str] = set()
+    params = _params(variant.mode, surface)  # read first, so that the corners can use them too
     stride, before_all = Variable(lanes(0, LONG), shared=True), Gap()
     for index in loop(0, tile.run_count):
         run = tile.runs[index]
@@ -59,7 +70,7 @@ def _trace(variant: Variant, measuring: bool, frame: Struct, tile: Struct, surfa
                 ours = slots > 0
                 rows = where(ours, slots, slot)  # other surfaces' lanes tag along with one of this surface's faces
                 pixel = Pixel(faces, block, rows * stride.value, (rows == slot).all())
-                color, alpha, blends = _run_mode(variant, pixel, surface)
+                color, alpha, blends = _run_mode(variant, pixel, surface, params)
                 if measuring:
                     _write_measures(
                         frame, tile, block, faces, pixel, ours & (alpha >= 0.5) & (surface.opacity > 0), blends
@@ -83,13 +94,17 @@ def _slots(tile: Struct, block: Block) -> tuple[Lanes, Lanes]:
     return slots, slots.extreme("max")
 
 
-def _run_mode(variant: Variant, pixel: Pixel, surface: Struct) -> tuple[Vector, Lanes, bool]:
-    """Trace the mode's own function. Return its colour and alpha, and whether it needs blending."""
-    mode, blends = variant.mode, variant.see_through
+def _params(mode: Mode, surface: Struct) -> dict[str, Any]:
     params, place = {}, 0
     for name, default in mode.params.items():
         params[name] = surface.params[place] if len(default) == 1 else surface.params.vector(place)
         place += len(default)
+    return params
+
+
+def _run_mode(variant: Variant, pixel: Pixel, surface: Struct, params: dict[str, Any]) -> tuple[Vector, Lanes, bool]:
+    """Trace the mode's own function. Return its colour and alpha, and whether it needs blending."""
+    mode, blends = variant.mode, variant.see_through
 
     def run() -> tuple[Vector, Lanes]:
         nonlocal blends
