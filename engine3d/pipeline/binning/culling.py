@@ -31,7 +31,8 @@ class _Footprint:
 def _footprint(frame: Struct, draw: Struct, placement: Struct, centre: Vector, half_size: Vector) -> _Footprint:
     lens, surface, rows = frame.lens, frame.scene.surfaces[draw.surface], screen_rows(placement)
     half_size = half_size + _ROUNDING * maximum(*(abs(centre) + half_size))
-    margin = where(surface.primitive == FACES, 0.02, 0.75 * surface.line_width * (lanes(1) << lens.sample_bits) + 0.02)
+    line_width = maximum(surface.line_width * (lanes(1) << lens.sample_bits), 1.0)  # none is drawn thinner
+    margin = where(surface.primitive == FACES, 0.02, 0.75 * line_width + 0.02)
     w = rows.w(centre)
     least_w = w - rows.w.swing(half_size)
 
