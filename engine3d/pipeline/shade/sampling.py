@@ -17,8 +17,8 @@ def mip_level(
     """Return the level at which a texel is as large as a sample, given the steps of (u, v) over `scale`."""
     aspect = (texture.height / texture.width) ** 2
     squared = maximum(*(du * du + dv * dv * aspect for du, dv in (along_x, along_y))) * (texture.width * scale) ** 2
-    # A float's bits, read as an integer, are its logarithm to within a twentieth.
-    return small_float(squared.bits_as(INT) >> 8 & 0x7FFFFF) * (0.5 / (1 << 15)) - 126.96 / 2
+    # A float's bits, read as an integer, are its logarithm to within a tenth, and exactly at powers of two.
+    return small_float(squared.bits_as(INT) >> 8 & 0x7FFFFF) * (0.5 / (1 << 15)) - 127 / 2
 
 
 def sample(texture: Struct, u: Number, v: Number, level: Number = 0.0) -> tuple[Vector, Lanes]:
