@@ -1,6 +1,7 @@
 """A world at one frame, seen through one lens, as arrays that no later change to the world can reach."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,9 +10,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.maths.arrays import Bools, Floats, Vec3
+from engine3d.maths.arrays import Bools, Floats, Ints, Vec3
 from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.lights import light_table
+from engine3d.pipeline.flatten.shapes import Shape
+from engine3d.pipeline.flatten.surfaces import Surface
 from engine3d.pipeline.layout import SURFACE
 from engine3d.pipeline.shade.program import program_for
 from engine3d.scene.background import Background
@@ -33,11 +36,9 @@ class Scene:
 
         draws, blends = draw_list.draws, self.surfaces["blends"] != 0
         # Where see-through faces coincide, their order decides the colour; it must not be the order of adding.
-        ranks = np.zeros(len(blends), np.intp)
-        ranks[sorted(np.flatnonzero(blends), key=lambda index: draw_list.surfaces[index].rank())] = 1 + np.arange(
-            blends.sum()
-        )
-        self.draws = draws = draws[np.argsort(ranks[draws["surface"]], kind="stable")]
+        glass = draws[blends[draws["surface"]]]
+        order = np.lexsort((_ranks(draw_list.shapes, glass["shape"]), _ranks(draw_list.surfaces, glass["surface"])))
+        self.draws = draws = np.concatenate([draws[~blends[draws["surface"]]], glass[order]])
         blended = blends[draws["surface"]]
         painted = z_sort & (draws["z_buffer"] == 0) & ~blended
         shapes = draw_list.shape_table[["face_count", "cluster_count"]][draws["shape"]]
@@ -60,6 +61,13 @@ class Scene:
             for surface, program in zip(self.draw_list.surfaces, self._programs, strict=True)
         ]
         return np.array(rows, SURFACE)
+
+
+def _ranks(items: Sequence[Shape | Surface], indices: Ints) -> list[int]:
+    """Return, for each index, its item's place in an order that goes by looks alone."""
+    ordered = sorted(set(indices.tolist()), key=lambda index: items[index].rank())
+    places = {index: place for place, index in enumerate(ordered)}
+    return [places[index] for index in indices.tolist()]
 
 
 _scenes: WeakKeyDictionary[Hierarchy, dict[bool, Scene]] = WeakKeyDictionary()

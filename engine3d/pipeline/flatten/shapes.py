@@ -26,6 +26,10 @@ class Shape:
     fields: tuple[Any, ...]
     arrays: tuple[NDArray[Any], ...]
 
+    def rank(self) -> tuple[Any, ...]:
+        """Return a key that orders shapes by a sample of their vertices and colours, not by when they were added."""
+        return tuple(array[:: 1 + len(array) // 99].tobytes() for array in self.arrays[:2])
+
 
 _made: WeakKeyDictionary[Mesh, dict[tuple[str, bool], dict[int, Shape]]] = WeakKeyDictionary()
 
