@@ -90,6 +90,7 @@ def kernels() -> list[Callable[..., None]]:
 class _Job:
     """One `FRAME`, and the arrays that it refers to."""
 
+    @np.errstate(over="ignore")  # what float32 cannot hold becomes infinite, which the kernels can take
     def __init__(self, snapshot: Snapshot, samples: int, surfaces: NDArray[Any], measuring: bool = False) -> None:
         self._memory = np.zeros(FRAME.itemsize, np.uint8).view(FRAME)  # far quicker than zeroing field by field
         self._alive: list[object] = [snapshot]

@@ -1,7 +1,6 @@
 """The threads that draw tiles. They sleep between frames, and are made anew after a fork."""
 
 import math
-import operator
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -34,8 +33,7 @@ def usable_cores() -> int:
 
 
 def _checked(name: str, count: object) -> int:
-    checks.named(name, checks.between(1, 1024), count)
-    return operator.index(count)  # type: ignore[arg-type]
+    return checks.named(name, checks.whole(1, 1024), count)
 
 
 @cache

@@ -11,7 +11,7 @@ from engine3d.maths.arrays import Floats, Ints, box_around, frozen
 from engine3d.scene.normals import crease_normals
 from engine3d.scene.record import Immutable
 
-_LARGEST = 1e30  # leaves float32 room to add and interpolate
+_LARGEST = float(np.float32(1e30))  # leaves float32 room to add and interpolate
 _MOST_MATERIALS = 1 << 16
 
 

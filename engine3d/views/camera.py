@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from engine3d.views.picture import Picture
 
 LARGEST_SIDE = 32768
+_SMALLEST = 1 / checks.LARGEST
 _NEAR_SHARE = 1e-6  # of the distance to the target; depth is kept as 1/z, so a tiny near plane costs no precision
 
 
@@ -262,7 +263,7 @@ class TCamera(Node):
         if self.near and self.far and self.near >= self.far:
             raise ValueError(f"near ({self.near:g}) must be less than far ({self.far:g})")
         (width, height), (right, up, forward) = self.size, posed.axes.tolist()
-        focal = height / (self.ortho_height or 2 * math.tan(math.radians(posed.fov) / 2))
+        focal = height / max(self.ortho_height or 2 * math.tan(math.radians(posed.fov) / 2), _SMALLEST)
         return Projection(
             eye=posed.position,
             axes=(tuple(right), (-up[0], -up[1], -up[2]), tuple(forward)),
@@ -270,7 +271,7 @@ class TCamera(Node):
             focal=(focal / self.pixel_aspect, focal),
             centre=(width * (0.5 + self.shift[0]), height * (0.5 + self.shift[1])),
             orthographic=self.ortho_height is not None,
-            near=self.near or _NEAR_SHARE * (posed.distance or 1.0),
+            near=self.near or max(_NEAR_SHARE * (posed.distance or 1.0), _SMALLEST),
             far=self.far or math.inf,
         )
 

@@ -22,6 +22,7 @@ _DEFAULT_RIG = (
 _NO_CONE, _NO_FADE = ((0, 0, 0), -2, 1), (3e38, 1)
 
 
+@np.errstate(over="ignore")  # a distance that float32 cannot hold becomes infinite
 def light_table(world: TWorld, frame: float, lens: Projection) -> tuple[NDArray[Any], int]:
     """Return a `LIGHT` for each light that shines at `frame`, and how many of them, at the start, are directional."""
     if world.default_lights and not world.lights:
