@@ -63,7 +63,7 @@ def _durations(count: int, fps: float, tick: int) -> list[int]:
 def _palette_image(picture: Picture) -> "Image":
     from PIL import Image
 
-    image = Image.fromarray(picture.color).quantize(255, Image.Quantize.MAXCOVERAGE)
+    image = Image.fromarray(picture.color).quantize(255, Image.Quantize.MEDIANCUT)
     if picture.transparent:  # a GIF's pixel is there or it is not
         image.putpalette([*(image.getpalette() or ()), *[0] * 768][:768])
         image.paste(255, mask=Image.fromarray(picture.alpha < 128))
@@ -84,7 +84,12 @@ def _write_gif(file: BinaryIO, frames: Iterator["Image"], count: int, fps: float
 def _write_webp(file: BinaryIO, frames: Iterator["Image"], count: int, fps: float) -> None:
     # Pillow would hold all of `append_images` at once. An image that seeks through the frames is read one at a time.
     image = next(frames)
-    vars(image).update(n_frames=count, seek=lambda index: index and image.paste(next(frames)))
+
+    def seek(index: int) -> None:
+        if index:
+            image.paste(next(frames))
+
+    vars(image).update(n_frames=count, seek=seek)
     image.save(file, "WEBP", save_all=True, duration=_durations(count, fps, 1), loop=0, quality=88, method=2)
 
 
@@ -98,7 +103,8 @@ def _write_mp4(file: BinaryIO, frames: Iterator[Bytes], count: int, fps: float) 
     import av
 
     first = next(frames)
-    with av.open(file, "w", format="mp4") as container:
+    # By name, since PyAV hides the errors of a Python file, such as a full disk, behind one of its own.
+    with av.open(file.name, "w", format="mp4", options={"movflags": "faststart"}) as container:
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "18", "preset": "fast"})
         stream.height, stream.width, stream.pix_fmt = *first.shape[:2], "yuv420p"
         # Untagged, a player guesses the colour space from the picture's size.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine3d import Gradient, Picture, TCamera, TWorld, checks
+from engine3d import Gradient, TCamera, TWorld, checks
 from engine3d.maths.arrays import Floats
 from engine3d.scene.background import BackgroundLike
 
@@ -93,11 +93,7 @@ def dress(world: TWorld, camera: TCamera, look: Look, frames: Sequence[float] = 
     if look.background is not None:
         world.background = look.background
     elif world.background == TWorld().background and world.backdrop is None:
-        shades = _shades(world, camera, frames)
-        lost = [_share_lost(shades, background) for background in _BACKGROUNDS]
-        world.background = next(
-            each for each, share in zip(_BACKGROUNDS, lost, strict=True) if share <= min(lost) + 0.2
-        )
+        world.background = _best_background(_shades(world, camera, frames), look.camera is None)
 
 
 def _camera_named(world: TWorld, name: str) -> TCamera:
@@ -140,10 +136,12 @@ def _shades(world: TWorld, camera: TCamera, frames: Sequence[float]) -> Floats:
     """Return the brightness of the model's pixels, in small pictures of it."""
     width, height = (max(1, side * _PROOF_SIDE // max(camera.size)) for side in camera.size)
     small, bare = camera.replace(size=(width, height)), world.replace(background=None, backdrop=None)
-    proofs: list[Picture] = [small.render(bare, frame) for frame in _spread(frames)]
-    return np.concatenate([proof.color[proof.alpha > 0] for proof in proofs]) @ _LUMA / 255
+    proofs = [small.render(bare, frame) for frame in _spread(frames)]
+    return np.concatenate([proof.color[proof.alpha > 0] @ _LUMA / 255 for proof in proofs])
 
 
-def _share_lost(shades: Floats, background: Gradient) -> float:
-    """Return the share of `shades` that would hardly stand out from a background."""
-    return np.count_nonzero(np.abs(shades - _LUMA @ background.middle) < 0.16) / max(len(shades), 1)
+def _best_background(shades: Floats, framed: bool) -> Gradient:
+    """Return the first background that nearly as many `shades` stand out from as from any."""
+    lost = [np.count_nonzero(np.abs(shades - _LUMA @ each.middle) < 0.16) for each in _BACKGROUNDS]
+    slack = 0.2 if framed else 0.6  # a file's own view was composed against black
+    return _BACKGROUNDS[np.flatnonzero(np.array(lost) <= min(lost) + slack * len(shades))[0]]

@@ -117,6 +117,7 @@ class Batch:
             last=last,
             fps=fps,
             turntable=turntable,
+            numbered=to == "png",
             resume=self.resume,
             loading=loading,
         )

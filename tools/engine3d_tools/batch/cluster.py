@@ -1,5 +1,6 @@
 """Workers in a Dask cluster."""
 
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from typing import Any
@@ -13,7 +14,8 @@ class Cluster(Executor):
             from distributed import Client
         except ImportError:
             raise ImportError("a Dask cluster needs the cluster extra: pip install 'engine3d[cluster]'") from None
-        self._client: Any = Client(address, timeout=timeout, set_as_default=False)  # type: ignore[no-untyped-call]
+        connect: Any = Client  # it has no types
+        self._client = connect(address, timeout=timeout, set_as_default=False)
         self._executor: Executor = self._client.get_executor(pure=False)
 
     @property
@@ -23,7 +25,9 @@ class Cluster(Executor):
 
     def hold(self, contents: bytes) -> Any:
         """Return an argument that stands for `contents`, which Dask then sends to each worker once."""
-        return self._client.submit(bytes, contents, pure=False)  # unlike scattered data, it outlives any worker
+        # Dask would have us scatter it, but scattered data dies with its workers, and this does not.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            return self._client.submit(bytes, contents, pure=False)
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
         """Have a worker call `function`."""

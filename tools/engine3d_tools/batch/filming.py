@@ -29,6 +29,8 @@ class Filming(Job):
     fps: float | None = None
     """The world is sampled this often, so that it keeps its speed."""
     turntable: bool = False
+    numbered: bool = False
+    """Whether each model gets a folder of PNGs."""
     resume: bool = False
     progress: bool = False
     map: Map = builtins.map
@@ -36,8 +38,8 @@ class Filming(Job):
     def make(self, world: TWorld, task: Task, report: Report) -> None:
         """Write the task's output."""
         loaded, film = world.replace(), self._film(world, report)
-        if not task.named_by_user and task.output.suffix.lower() not in (".gif", ".webp", ".mp4"):
-            task.output.mkdir(exist_ok=True)
+        if self.numbered:
+            task.output.mkdir(exist_ok=True)  # its name may have a dot, and so look like a file's
         files = film.files(task.output)
         spare_textures(files, loaded, world)
         if any(identities(file) & identities(task.source) for file in files if file.exists()):

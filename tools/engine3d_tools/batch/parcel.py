@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 
 from engine3d.modes.registry import Mode, modes, shading_mode
 from engine3d.pipeline.threads import set_threads

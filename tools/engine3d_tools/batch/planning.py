@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine3d_formats import suffixes
+from engine3d_tools.failures import cause_of
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,16 @@ def plan(
             raise ValueError(f"{output}: several models need a folder to go to, not a file")
         return _guarded([Task(sources[0], output)], sources, files_of)
     places: dict[str, tuple[Path, Path]] = {}
-    tasks = []
+    unread: list[OSError] = []
+    refused = []
     for source in sources:
-        found = list(_models_in(source, output)) if source.is_dir() else [source]
+        found = list(_models_in(source, output, unread.append)) if source.is_dir() else [source]
         if not found:
-            tasks.append(Task(source, output, refusal=f"{source}: holds no models ({', '.join(suffixes())})"))
+            refused.append(Task(source, output, refusal=f"{source}: holds no models ({', '.join(suffixes())})"))
         for model in found:
             folder = output / model.parent.relative_to(source) if model is not source else output
             places.setdefault(os.path.realpath(model), (model, folder))
+    refused += [Task(Path(error.filename), output, refusal=cause_of(error)) for error in unread]
     inputs = [model for model, _ in places.values()]
     # What an earlier run left beside the models is an input to keep, but needs no converting into itself.
     given = set(sources)
@@ -60,22 +63,18 @@ def plan(
         for model, folder in places.values()
         if model in given or not identities(model) & identities(folder / f"{model.stem}{suffix}")
     ]
-    return _guarded(_named(to_do, suffix), inputs, files_of) + tasks
+    return _guarded(_named(to_do, suffix), inputs, files_of) + refused
 
 
-def _models_in(folder: Path, output: Path) -> Iterator[Path]:
+def _models_in(folder: Path, output: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
     known, skipped = suffixes(), identities(output)
-    for parent, subfolders, names in os.walk(folder, onerror=_raise):
+    for parent, subfolders, names in os.walk(folder, onerror=on_error):
         subfolders[:] = sorted(
             name for name in subfolders if name[0] != "." and not identities(Path(parent, name)) & skipped
         )
         for name in sorted(names):
             if name[0] != "." and Path(name).suffix[1:].lower() in known:
                 yield Path(parent, name)
-
-
-def _raise(error: OSError) -> None:
-    raise error
 
 
 def _named(places: list[tuple[Path, Path]], suffix: str) -> list[Task]:

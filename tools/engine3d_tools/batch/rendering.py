@@ -21,19 +21,19 @@ from engine3d_tools.staging import Look, stage
 PICTURE_FORMATS = ("png", "jpg", "webp")
 
 
-def _depth_shades(depth: NDArray[Any]) -> NDArray[Any]:
+def _depth_shades(depth: NDArray[Any]) -> Any:
     seen = depth[np.isfinite(depth)]
     near, far = (seen.min(), seen.max()) if seen.size else (0, 0)
     return np.maximum(1 - 0.8 * (depth - near) / (far - near or 1), 0)
 
 
-def _id_colors(ids: NDArray[Any]) -> NDArray[Any]:
+def _id_colors(ids: NDArray[Any]) -> Any:
     # Irrational steps keep neighbouring ids far apart in colour.
     return (0.25 + 0.75 * ((ids[..., None] + 1) * np.array([0.8192, 0.6710, 0.5497]) % 1)) * (ids >= 0)[..., None]
 
 
-def _normal_colors(normals: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray((normals + 1) / 2 * normals.any(axis=-1, keepdims=True))
+def _normal_colors(normals: NDArray[Any]) -> Any:
+    return (normals + 1) / 2 * normals.any(axis=-1, keepdims=True)
 
 
 MEASURES: dict[str, Callable[[NDArray[Any]], NDArray[Any]]] = {

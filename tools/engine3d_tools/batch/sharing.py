@@ -24,7 +24,7 @@ class Sharing(ExitStack):
     ) -> None:
         super().__init__()
         self._work, self._items, self._workers = work, items, workers
-        self._executor, self._local = executor, executor is None
+        self._executor = executor
         self._waiting = deque(range(len(items)))
         self._running: dict[Future[Any], int] = {}
         self._suspects: set[int] = set()
@@ -43,8 +43,9 @@ class Sharing(ExitStack):
                 given += 1
 
     def _start(self, before: int) -> None:
-        # Nothing is queued for local workers, so that Ctrl-C leaves them nothing to begin.
-        most = 1 if self._suspects else self._workers * (1 if self._local else 2)
+        # A task whose worker died is tried again with all the memory to itself. Others' workers get a task to spare.
+        local = isinstance(self._executor, Processes | None)
+        most = 1 if self._suspects else self._workers * (1 if local else 2)
         while self._waiting and self._waiting[0] < before and len(self._running) < most:
             index = self._waiting.popleft()
             try:
@@ -73,33 +74,25 @@ class Sharing(ExitStack):
 
     def _collect(self) -> dict[int, Any]:
         """Wait for some tasks to end. Return their results, and put back those that must be tried again."""
-        ended = wait(self._running, return_when=FIRST_COMPLETED).done
-        if broken := any(isinstance(_result_of(future), BrokenProcessPool) for future in ended):
-            ended = wait(self._running).done
-        results, again = {}, []
-        for future in ended:
+        results = {}
+        for future in wait(self._running, return_when=FIRST_COMPLETED).done:
             index, result = self._running.pop(future), _result_of(future)
-            if isinstance(result, Undelivered):
-                self._undelivered.add(index)
-                again.append(index)
-            elif isinstance(result, BrokenProcessPool) and index not in self._suspects:
-                self._suspects.add(index)  # one death fails the whole pool, so these now run one at a time
-                again.append(index)
+            died = isinstance(result, BrokenProcessPool)
+            if died and not isinstance(self._executor, Processes):
+                self._executor = None  # a standard pool never recovers, so our own processes take over
+            if isinstance(result, Undelivered) or (died and index not in self._suspects):
+                (self._suspects if died else self._undelivered).add(index)
+                self._waiting.appendleft(index)
             else:
                 self._suspects.discard(index)
-                died = isinstance(result, BrokenProcessPool)
                 results[index] = ChildProcessError("its worker died twice, perhaps out of memory") if died else result
-        self._waiting.extendleft(sorted(again, reverse=True))
-        if broken:
-            self._stop()
-            self._executor, self._local = None, True
         return results
 
     def _stop(self) -> None:
+        if isinstance(self._executor, Processes):
+            self._executor.shutdown(cancel_futures=True)
         for future in self._running:
             future.cancel()
-        if self._local and self._executor is not None:
-            self._executor.shutdown()
 
 
 def _result_of(future: Future[Any]) -> Any:

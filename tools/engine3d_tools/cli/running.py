@@ -8,18 +8,17 @@ from pathlib import Path
 import typer
 
 from engine3d_tools.batch import Batch, Cluster, Outcome
-from engine3d_tools.cli.messages import say
+from engine3d_tools.cli.messages import complain, say
 
 
 def format_in_folder(models: Sequence[Path], output: str, to: str | None, default: str | None) -> str | None:
     """Return the format of the files if `output` stands for a folder, and None if it is the one file to write."""
-    several = len(models) > 1 or models[0].is_dir()
-    if names_folder(output) or (to and Path(output).suffix[1:].lower() != to.lower()):
+    if names_folder(output):
         if not (to or default):
             raise typer.BadParameter("a folder needs --to, to name the format", param_hint="--output")
         return to or default
-    if several:
-        raise typer.BadParameter(f"several models need a folder, and {output!r} names a file", param_hint="--output")
+    if len(models) > 1 or models[0].is_dir() or (to and Path(output).suffix.lower() != f".{to}"):
+        raise typer.BadParameter(f"this needs a folder, and {output!r} names a file", param_hint="--output")
     return None
 
 
@@ -35,8 +34,10 @@ def batch_of(jobs: int | None, scheduler: str | None, resume: bool) -> Iterator[
 
     def tell(outcome: Outcome) -> None:
         outcomes.append(outcome)
-        for line in filter(None, [*outcome.remarks, outcome.error]):
-            say(line)
+        for remark in outcome.remarks:
+            say(remark)
+        if outcome.error:
+            complain(outcome.error)
 
     with ExitStack() as stack:
         cluster = None if scheduler is None else Cluster(scheduler)

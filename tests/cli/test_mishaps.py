@@ -1,0 +1,156 @@
+import os
+import pty
+import resource
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from engine3d import TCamera
+from support.small_models import contents, cube, saved, slider
+
+COMMAND = [sys.executable, "-m", "engine3d"]
+HOSTILE = "[bold red]a[/nothing]\x1b[2J\nb"
+
+
+@pytest.fixture(autouse=True)
+def model(tmp_path):
+    return saved(slider(), tmp_path / "a.3dt")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("render missing.3ds -o x.png", "missing.3ds: No such file"),
+        ("render a.3dt -o x.xyz", "unknown image format"),
+        ("render a.3dt -o nowhere/x.png", "No such folder"),
+        ("render a.3dt -o x.png --mode fong", "nearest: phong"),
+        ("render a.3dt -o x.png --camera top", "no camera 'top'"),
+        ("render a.3dt -o x.png --background sky.png", "sky.png: No such file"),
+        ("animate a.3dt -o x.avi", "unknown film format"),
+        ("animate a.3dt -o x.gif --frames 50:", "make no film"),
+        ("convert a.3dt x.max", "unknown format"),
+        ("convert a.3dt x.dxf -O version=R1", "R12"),
+        ("convert a.3dt --to stl -o a.3dt", "where a folder is needed"),
+        ("info .", "unknown format"),
+    ],
+)
+def test_bad_input_is_one_line_and_exit_code_1(engine3d, tmp_path, line, cause):
+    code, out, [error] = engine3d(line)
+    assert (code, out) == (1, "")
+    assert cause in error
+    assert list(contents(tmp_path)) == ["a.3dt"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "paint",
+        "render a.3dt",
+        "render a.3dt a.3dt -o x.png",
+        "render a.3dt -o x.png --to jpg",
+        "render a.3dt -o x.png --size big",
+        "render a.3dt -o x.png --size 0x9",
+        "render a.3dt -o x.png --azimuth nan",
+        "render a.3dt -o x.png --antialias 3",
+        "render a.3dt -o x.png --background blurple",
+        "render a.3dt -o x.png --camera eye --azimuth 9",
+        "animate a.3dt -o x.gif --frames 9:2",
+        "convert a.3dt",
+        "convert a.3dt -o folder",
+        "convert a.3dt x.stl -O binary",
+        "info a.3dt --limit objects=many",
+    ],
+)
+def test_wrong_usage_is_one_line_and_exit_code_2(engine3d, line):
+    code, _, [error] = engine3d(line)
+    assert code == 2
+    assert "--help" in error
+
+
+def test_names_are_shown_as_text(engine3d, tmp_path):
+    world = cube()
+    world.objects[0].name = world.objects[0].material.name = HOSTILE
+    world.cameras[HOSTILE] = TCamera()
+    saved(world, tmp_path / "b.3dt")
+    for arguments in (
+        ["info", "b.3dt"],
+        ["render", "b.3dt", "-o", "x.png", "--camera", "x"],
+        ["info", HOSTILE],
+        [HOSTILE],
+    ):
+        _, out, errors = engine3d("", *arguments)
+        said = out + "".join(errors)
+        assert "\x1b" not in said
+        assert r"[bold red]a[/nothing]\x1b[2J" in said
+        assert len(errors) <= 1
+
+
+def test_a_terminal_gets_a_progress_bar_and_names_as_text(tmp_path):
+    (tmp_path / "[bold]\x1b[2J.3ds").touch()
+    ours, theirs = pty.openpty()
+    arguments = [*COMMAND, "convert", ".", "--to", "3ds", "-o", "out"]
+    with subprocess.Popen(arguments, cwd=tmp_path, stderr=theirs, env=os.environ | {"TERM": "xterm", "COLUMNS": "200"}):
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
+            while more := terminal.read(4096):
+                shown += more
+    assert b"2/2" in shown
+    assert rb"[bold]\x1b[2J.3ds" in shown
+    assert b"\x1b[2J" not in shown
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("line", ["a.3dt -o out/a.mp4", "a.3dt b.3dt --to mp4 -o out"])
+def test_ctrl_c_and_kill_leave_nothing_half_written(tmp_path, line, stop):
+    for name in "ab":
+        saved(slider(2000), tmp_path / f"{name}.3dt")
+    (tmp_path / "out").mkdir()
+    arguments = [*COMMAND, "animate", *line.split(), "-j", "2", "--size", "640x480"]
+    with subprocess.Popen(
+        arguments, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
+        while process.poll() is None and not any(contents(tmp_path / "out").values()):
+            time.sleep(0.05)
+        if stop == signal.SIGINT:
+            os.killpg(process.pid, stop)  # as a terminal does
+        else:
+            process.terminate()
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 130
+    assert contents(tmp_path / "out") == {}
+
+
+@pytest.mark.parametrize(
+    ("command", "output"), [("render", "x.png"), ("convert", "x.dxf"), ("animate", "x.gif"), ("animate", "x.mp4")]
+)
+def test_a_full_disk_leaves_the_old_file(engine3d, tmp_path, command, output):
+    Path(output).write_bytes(b"old")
+    before, limits = contents(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        code, _, [error] = engine3d(f"{command} a.3dt -o {output} -j 1")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert code == 1
+    assert error.endswith(": File too large")
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("line", "unwanted"),
+    [
+        ("render a.3dt -o x.png", "av distributed rich numba pyglet ezdxf trimesh cloudpickle multiprocessing"),
+        ("convert a.3dt x.3ds", "av distributed rich numba pyglet llvmlite"),
+        ("info a.3dt", "rich numba pyglet llvmlite"),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(tmp_path, line, unwanted):
+    script = f"import sys, engine3d_tools.cli as cli; assert not cli.run({line.split()}); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert not set(unwanted.split()) & set(done.stdout.split())
