@@ -162,7 +162,15 @@ class Lanes:
     def __mod__(self, other: Number) -> "Lanes":
         return self - self // other * other
 
+    def __rfloordiv__(self, other: float) -> "Lanes":
+        return lanes(other) // self
+
+    def __rmod__(self, other: float) -> "Lanes":
+        return lanes(other) % self
+
     def __pow__(self, exponent: Number) -> "Lanes":
+        if isinstance(exponent, int | float) and exponent in range(-64, 0):
+            return 1 / self**-exponent
         if isinstance(exponent, int | float) and exponent in range(1, 65):  # exact, and right for negative bases
             half = (self * self) ** (int(exponent) // 2) if exponent > 1 else lanes(1.0)
             return half * self if exponent % 2 else half
