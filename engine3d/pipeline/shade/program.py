@@ -10,7 +10,7 @@ from typing import Any
 from engine3d.errors import ModeError
 from engine3d.jit.compiler import load_program
 from engine3d.jit.control import Variable, either, every_branch, loop, when
-from engine3d.jit.functions import clamp, where
+from engine3d.jit.functions import clamp, dot, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.pixels import pack
@@ -164,6 +164,7 @@ def write_measures(
 ) -> None:
     """Write a block's depth, id and normal, in the lanes that are `solid`."""
     start = (block.top + tile.top) * out.stride + block.left + tile.left
+    normal = where(dot(normal, normal) < 2, normal, 0.0)  # what is squashed to nothing has NaN for a normal
     planes = [(out.normals, start + axis * out.depth.length, part) for axis, part in enumerate(normal)]
     for image, place, value in ((out.depth, start, depth), (out.ids, start, id), *planes):
         image.store_block(place, out.stride, where(solid, value, image.load_block(place, out.stride)))
