@@ -34,6 +34,13 @@ class Record:
     revision: object
     """A token replaced on every change. A cache that holds the same token is up to date."""
 
+    if not TYPE_CHECKING:  # a type checker would take this to mean that any name goes
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if not (hasattr(type(self), name) or name.startswith("_")):
+                raise AttributeError(f"{type(self).__name__} has no field {name!r}")  # a typo must not pass unseen
+            object.__setattr__(self, name, value)
+
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), revision=object())

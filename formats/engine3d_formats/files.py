@@ -32,7 +32,7 @@ def load(
     source = Source(file, report or Report(file), limits or Limits(), map(Path, folders))
     world = format_for(file).read(source)
     if report is None:
-        _warn(source.report)
+        warn(source.report)
     return world
 
 
@@ -59,9 +59,10 @@ def save(
         target = Target(file, report or Report(file), checks.named("frame", checks.number, frame or 0), pending)
         kind.write(world, target, **options)
     if report is None:
-        _warn(target.report)
+        warn(target.report)
 
 
-def _warn(report: Report) -> None:
+def warn(report: Report) -> None:
+    """Turn a report into warnings, which point at the code that called the caller."""
     for line in report.lines():
         warnings.warn(line, FormatWarning, stacklevel=3)

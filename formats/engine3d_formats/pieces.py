@@ -8,7 +8,7 @@ import numpy as np
 
 from engine3d import Material, Mesh, T3DObject, TWorld
 from engine3d.maths.arrays import Floats, Ints, unit
-from engine3d.maths.transforms import normal_matrix, transform_points
+from engine3d.maths.transforms import mirrors, normal_matrix, transform_points
 from engine3d_formats.report import Report
 
 _FILLERS = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1)}
@@ -43,7 +43,7 @@ class Piece:
         """Return the piece under a transform, with its faces the right way out even if that mirrors."""
         return replace(
             self,
-            cells=self.cells[:, ::-1] if self.corners == 3 and np.linalg.det(matrix) < 0 else self.cells,
+            cells=self.cells[:, ::-1] if self.corners == 3 and mirrors(matrix) else self.cells,
             points=transform_points(matrix, self.points),
             normals=None if self.normals is None else unit(self.normals @ normal_matrix(matrix).T),
         )

@@ -4,7 +4,8 @@ import shutil
 import subprocess
 
 import numpy as np
-import pytest
+
+from support.tools import lacking
 
 _PROGRAM = r"""
 #include <stdio.h>
@@ -47,12 +48,12 @@ int main(int count, char **words) {
 def build(folder):
     """Return a function from (path, frame) to (n, 3, 3) triangles, or skip the test if lib3ds is not there."""
     if not shutil.which("cc"):
-        pytest.skip("needs a C compiler, to call lib3ds")
+        lacking("needs a C compiler, to call lib3ds")
     program = folder / "pose"
     command = ["cc", "-x", "c", "-", "-o", program, "-l3ds", "-lm"]
     built = subprocess.run(command, input=_PROGRAM, text=True, capture_output=True)
     if built.returncode and "lib3ds/file.h" in built.stderr:
-        pytest.skip("needs lib3ds 1.3 (Debian's lib3ds-dev)")
+        lacking("needs lib3ds 1.3 (Debian's lib3ds-dev)")
     assert built.returncode == 0, built.stderr
 
     def triangles(path, frame=0):

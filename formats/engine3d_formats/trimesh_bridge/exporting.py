@@ -11,7 +11,7 @@ from trimesh.visual.material import SimpleMaterial
 from engine3d import Material, Mesh, T3DObject, TWorld, checks
 from engine3d.maths.arrays import Bytes, Floats
 from engine3d.maths.transforms import compose
-from engine3d_formats.files import _warn as warn
+from engine3d_formats.files import warn
 from engine3d_formats.frames import Y_UP_FROM_Z_UP, origin_for
 from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names

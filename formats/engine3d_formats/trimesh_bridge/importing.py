@@ -11,7 +11,7 @@ from trimesh.visual.material import PBRMaterial
 
 from engine3d import Material, Mesh, T3DObject, Texture, TWorld, checks
 from engine3d.maths.arrays import Floats
-from engine3d_formats.files import _warn as warn
+from engine3d_formats.files import warn
 from engine3d_formats.frames import Z_UP_FROM_Y_UP, place
 from engine3d_formats.pieces import Piece, joined, rows_by_value
 from engine3d_formats.report import Report
