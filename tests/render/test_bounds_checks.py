@@ -1,0 +1,46 @@
+"""The hard cases again, in a process in which every load, store and gather of the compiled code is checked."""
+
+from pathlib import Path
+
+import pytest
+
+from support.stage import output_of, start_python
+
+HERE = Path(__file__).parent
+DRAW = """
+import numpy as np
+from engine3d import Material, TCamera, TWorld, primitives
+from engine3d.jit import memory
+
+truthful = memory.address_of
+# The array stays whole, so only a check can tell that it was declared too short.
+memory.address_of = lambda array: (array.ctypes.data, 1) if {short} else truthful(array)
+world = TWorld()
+world.add(primitives.cube(), material=Material(texture=np.ones((5, 5))))
+print(TCamera(size=(37, 20)).render(world).alpha.max())
+"""
+NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))"
+
+
+def test_no_hard_case_reaches_outside_an_array(tmp_path):
+    files = [str(HERE / f"test_{name}.py") for name in ("random_scenes", "extreme_values", "coverage")]
+    code = f"import sys, pytest; sys.exit(pytest.main(['-q', '-x', '-p', 'no:cacheprovider', *{files}]))"
+    assert " passed" in output_of(start_python(code, tmp_path, ENGINE3D_CHECK_BOUNDS=1))
+
+
+@pytest.mark.parametrize(
+    "short",
+    [
+        "array.shape == (20, 37, 3)",
+        "array.dtype == 'f4' and array.ndim == 2",
+        "array.dtype == 'i4' and array.ndim == 3",
+    ],
+    ids=["the picture's stores", "the vertices' loads", "the texture's gathers"],
+)
+def test_the_checks_are_live_in_the_real_kernels(tmp_path, short):
+    pytest.importorskip("resource")
+    code = NO_CORE_FILE + DRAW.format(short=short)
+    assert output_of(start_python(code, tmp_path, ENGINE3D_CHECK_BOUNDS=None)) == "255"
+    with start_python(code, tmp_path, ENGINE3D_CHECK_BOUNDS=1) as checked:
+        assert checked.communicate()[0] == ""
+    assert checked.returncode < 0

@@ -1,0 +1,120 @@
+"""Any value that a field accepts gives a picture or a clear error. test_bounds_checks.py runs these with checks on."""
+
+import numpy as np
+import pytest
+
+from engine3d import (
+    DirectionalLight,
+    Effect,
+    Material,
+    Mesh,
+    PointLight,
+    SpotLight,
+    T3DObject,
+    TCamera,
+    TFixedView,
+    TWorld,
+    primitives,
+)
+from engine3d.effects import SHAPES
+from engine3d.scene.record import Field
+from support.stage import still_life
+
+NUMBERS = [0, 5e-324, 1e-100, 1e-38, 1e-20, 1e-7, 0.95, 1, 179.999999, 1023.9, 1e7, 1e19, 3e38, 1e39, 1e100, -1, -1e100]
+VALUES = [
+    *NUMBERS,
+    *(value for n in NUMBERS for value in ((n, n), (0, n), (n, n, n), (n, 1, 1), (0, 0, n), {"level": n})),
+    *(np.nan, np.inf, None, True, "", "text", [], object()),
+]
+OWNERS = {
+    TCamera: lambda world, camera: camera,
+    TWorld: lambda world, camera: world,
+    T3DObject: lambda world, camera: world.objects[0],
+    Material: lambda world, camera: world.find("ring").material,
+    DirectionalLight: lambda world, camera: world.lights[0],
+    PointLight: lambda world, camera: world.lights[1],
+    SpotLight: lambda world, camera: world.lights[2],
+    Effect: lambda world, camera: world.backdrop,
+}
+FIELDS = [(kind, name) for kind in OWNERS for name in dir(kind) if isinstance(getattr(kind, name), Field)]
+
+
+def assert_draws(world, camera, frame=0):
+    """Draw every output. Only what is impossible as a whole, or an unknown mode, may be refused this late."""
+    try:
+        picture = camera.render(world, frame)
+    except ValueError as error:
+        assert any(
+            words in str(error)
+            for words in ("looks nowhere", "less than far", "unknown shading mode", "scaled or moved beyond")
+        )
+        return
+    assert picture.size == camera.size
+    assert not np.isnan(picture.depth).any()
+    assert np.isfinite(picture.normals).all()
+
+
+@pytest.mark.parametrize("orthographic", [False, True])
+@pytest.mark.parametrize(("kind", "name"), FIELDS, ids=lambda each: getattr(each, "__name__", each))
+def test_any_value_of_a_field_is_refused_or_drawn(kind, name, orthographic):
+    world, camera = still_life()
+    camera.size, camera.ortho_height = (9, 7), 6 if orthographic else None
+    world.find("box").mode = "z_gouraud"
+    world.lights = [DirectionalLight(), PointLight((1, 1, 3), fade=(1, 9)), SpotLight((0, 0, 4))]
+    if kind in (Effect, TCamera):
+        world.backdrop = Effect(blend_shape="torus", ripple=0.2, fog=900, scale=0.05, grid=orthographic)
+    for value in VALUES:
+        try:
+            setattr(OWNERS[kind](world, camera), name, value)
+        except (TypeError, ValueError, OSError) as error:
+            assert name in str(error) or isinstance(error, OSError)
+        else:
+            assert_draws(world, camera)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_an_effect_of_any_proportions_is_drawn(shape):
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        sizes = {
+            name: random.choice(NUMBERS[1:-2])
+            for name in random.choice(["radius", "height", "ring_radius", "scale", "fog"], 2)
+        }
+        assert_draws(TWorld(backdrop=Effect(shape, grid=random.random() < 0.5, **sizes)), TCamera(size=(19, 11)))
+
+
+@pytest.mark.parametrize("mode", ["flat", "phong_mapping", "environment_mapping", "wire", "z_dots"])
+@pytest.mark.parametrize("array", ["points", "normals", "uvs"])
+def test_a_mesh_with_any_finite_numbers_is_drawn(array, mode):
+    random, ball = np.random.default_rng(0), primitives.sphere(segments=12, rings=6)
+    for size in (0, 1e-45, 1e-30, 1e-10, 1e10, 1e20, 1e30):
+        for share in (0.1, 1):
+            values = getattr(ball, array).astype(float)
+            values = np.where(random.random(values.shape) < share, values * size, values)
+            world = TWorld()
+            mesh = ball.replace(**{"normals": None, array: values})
+            world.add(mesh, mode=mode, material=Material(texture=np.eye(3), specular=1))
+            for visibility in ("z_buffer", "z_sort"):
+                assert_draws(world, TCamera(size=(20, 20), visibility=visibility))
+
+
+@pytest.mark.parametrize("frame", NUMBERS)
+def test_any_frame_is_drawn(frame):
+    assert_draws(*still_life(), frame)
+
+
+@pytest.mark.parametrize("scale", [1e100, 1e-100])
+def test_scales_that_multiply_beyond_any_float_are_drawn_or_refused(scale):
+    world, parent = TWorld(), None
+    for _ in range(5):
+        parent = world.add(primitives.cube(), scale=scale, position=(1, 0, 0), parent=parent, mode="z_gouraud")
+    for view in (TCamera(size=(9, 9)), TFixedView(size=(9, 9))):
+        assert_draws(world, view)
+
+
+@pytest.mark.parametrize("mesh", [Mesh(np.empty((0, 3))), Mesh([(0, 0, 0)], [(0, 0, 0)], segments=[(0, 0)])])
+@pytest.mark.parametrize("mode", [None, "flat", "wire", "z_dots"])
+def test_a_mesh_of_nothing_is_drawn(mesh, mode):
+    world = TWorld()
+    world.add(mesh, mode=mode)
+    assert np.count_nonzero(TCamera(size=(9, 9)).render(world).alpha) <= 1

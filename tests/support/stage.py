@@ -1,0 +1,85 @@
+"""Small scenes whose pictures can be worked out by hand, and a way to run code in a process of its own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+
+from engine3d import Material, Mesh, TCamera, TWorld, primitives
+
+
+def unlit(**fields):
+    """Return a world in which every surface shows just its own colour."""
+    return TWorld(**{"ambient": 1, "lights": []} | fields)
+
+
+def pixel_camera(width, height, **fields):
+    """Return an orthographic camera that draws the point (x, depth, -y) at the picture position (x, y)."""
+    x, z = width / 2, -height / 2
+    return TCamera((x, 0, z), (x, 1, z), ortho_height=height, size=(width, height), **fields)
+
+
+def on_screen(corners, depth=10.0):
+    """Return the points that a `pixel_camera` draws at (..., 2) positions."""
+    x, y = np.moveaxis(np.asarray(corners, float), -1, 0)
+    return np.stack([x, np.broadcast_to(depth, x.shape), -y], axis=-1)
+
+
+def card(left, top, right, bottom, depth=10.0, **fields):
+    """Return a rectangle that faces a `pixel_camera`. `depth` may be one for each corner, from the bottom left."""
+    points = on_screen([(left, bottom), (right, bottom), (right, top), (left, top)], depth)
+    return Mesh(points, [(0, 1, 2), (0, 2, 3)], **{"uvs": [(0, 0), (1, 0), (1, 1), (0, 1)]} | fields)
+
+
+def soup(triangles):
+    """Return a mesh of (n, 3, 3) separate triangles."""
+    points = np.reshape(triangles, (-1, 3))
+    return Mesh(points, np.arange(len(points)).reshape(-1, 3))
+
+
+def unit(vectors):
+    """Scale (..., 3) vectors to length 1."""
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def still_life(scale=1.0, offset=(0, 0, 0)):
+    """Return a world with something of everything in it, and a camera that shows it."""
+    world, checks = TWorld(background="navy"), np.indices((8, 8)).sum(axis=0) % 2 * 200 + 55
+    group = world.add(name="group", position=offset, scale=scale)
+    for name, mesh, position, material in (
+        ("floor", primitives.plane(6), (0, 0, -1), Material(texture=checks)),
+        ("ring", primitives.torus(), (-1.5, 0, 0), Material("orange", specular=0.5)),
+        ("box", primitives.cube(1.5), (1.5, 0.5, 0), Material("teal", two_sided=False, mode="flat")),
+        ("glass", primitives.sphere(0.8), (0.5, -1.5, 0), Material("pink", opacity=0.5)),
+        ("cage", primitives.cube(1), (0, 2, 0.5), Material("lime", mode="wire")),
+    ):
+        world.add(mesh, name=name, position=position, material=material, parent=group)
+    return world, TCamera(np.add(offset, np.multiply((3, -6, 4), scale)), offset, size=(150, 100))
+
+
+def assert_same_picture(first, second):
+    """Check that two pictures are equal in all five of their arrays."""
+    for name in ("color", "alpha", "depth", "ids", "normals"):
+        np.testing.assert_array_equal(getattr(first, name), getattr(second, name), err_msg=name)
+
+
+def start_python(code, folder, **environment):
+    """Start a script in `folder`. A variable that is None is taken out of its environment."""
+    variables = {name: str(value) for name, value in (os.environ | environment).items() if value is not None}
+    command = [sys.executable, "-c", textwrap.dedent(code)]
+    return subprocess.Popen(
+        command, cwd=folder, env=variables, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+
+
+def output_of(process):
+    """Wait for a script to succeed, and return what it printed."""
+    with process:
+        try:
+            output, errors = process.communicate(timeout=600)
+        finally:
+            process.kill()
+    assert process.returncode == 0, output + errors
+    return output.strip()
