@@ -112,7 +112,7 @@ class PseudoTerminal:
             return
         if row < self.letters.shape[0] and column < self.letters.shape[1]:
             self.letters[row, column] = letter
-            self.pixels[2 * row : 2 * row + 2, column] = self._colors[38 if letter == "▀" else 48], self._colors[48]
+            self.pixels[2 * row : 2 * row + 2, column] = self._colors[48], self._colors[38 if letter == "▄" else 48]
         self._column += 1
 
     def _obey(self, command, numbers):

@@ -74,6 +74,12 @@ def test_a_tap_with_no_time_between_press_and_release_still_counts():
     assert User().tap("right").azimuth == pytest.approx(10)
 
 
+def test_the_tail_of_a_tap_does_not_steer_the_next_camera():
+    user = User()
+    user.hold("right", 0)
+    assert user.tap("c") is user.world.cameras["front"]
+
+
 def test_the_view_stops_at_the_pole_and_survives_endless_zooming():
     user = User()
     assert user.hold("up", 2).elevation == pytest.approx(90, abs=0.2)
@@ -160,6 +166,12 @@ def test_a_files_camera_follows_its_path_until_it_is_steered():
     world = two_balls()
     world.cameras["front"].path = TPath().key(0, position=(0, -12, 0)).key(60, position=(0, -6, 0))
     assert User(world, frame=30).tap("right").distance == pytest.approx(9)
+
+
+def test_a_camera_may_pass_through_its_own_target():
+    world = two_balls()
+    world.cameras["front"].path = TPath().key(0, position=(0, 0, 0)).key(60, position=(0, -6, 0))
+    assert User(world, frame=0).tap("right").azimuth == pytest.approx(10)
 
 
 def test_a_still_view_is_antialiased_once_and_then_left_alone():

@@ -188,4 +188,4 @@ def test_piped_it_prints_a_single_frame(tmp_path, option):
         letters = np.array([list(line) for line in text.splitlines()])
         assert letters.shape == (20, 60) and letters[10, 21] != " " and letters[10, 30] == " "
     else:
-        assert "▀" in text and "48;2;255;0;0m" in text
+        assert "▄" in text and "48;2;255;0;0m" in text

@@ -1,6 +1,7 @@
 """One viewer with two screens: a window, and the terminal."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from engine3d import TCamera, TWorld, checks
 from engine3d_tools.viewer.exhibit import Exhibit
@@ -45,20 +46,25 @@ def present(viewer: Viewer, size: tuple[int, int] | None, terminal: bool, ascii:
         if terminal or ascii:
             from engine3d_tools.viewer.terminal import run_in_terminal
 
+            viewer.warm_up()
             run_in_terminal(viewer, ascii)
         else:
-            _window_for(viewer, size or WINDOW_SIZE)()
+            with _needing_a_display():
+                from engine3d_tools.viewer.window import ViewerWindow
+            viewer.warm_up()
+            with _needing_a_display():
+                window = ViewerWindow(viewer, size or WINDOW_SIZE)
+            window.run()
     finally:
         viewer.close()
 
 
-def _window_for(viewer: Viewer, size: tuple[int, int]) -> Callable[[], None]:
+@contextmanager
+def _needing_a_display() -> Iterator[None]:
     try:
-        from engine3d_tools.viewer.window import ViewerWindow
-
-        return ViewerWindow(viewer, size).run
+        yield
     except Exception as error:  # pyglet fails in its own way for each missing piece, some of them on import
         raise DisplayError(
-            f"cannot open a window, which needs a display and OpenGL 3.3 ({error or type(error).__name__}); "
+            f"cannot open a window, which needs a display and OpenGL 3.3 ({str(error) or type(error).__name__}); "
             "use --terminal (terminal=True in Python), or `engine3d render` for a picture"
         ) from error

@@ -11,16 +11,16 @@ _DARKEST_TOP = 64  # a view with nothing brighter than this is not stretched fur
 
 
 def half_blocks(colors: Bytes) -> str:
-    """Return two rows of pixels as one of cells, in true colour: the upper in the ink of "▀", the lower behind it."""
+    """Return two rows of pixels as one of cells, in true colour: the lower in the ink of "▄", the upper behind it."""
     parts, ink, paper = [], None, None
     for upper, lower in zip(*colors.tolist(), strict=True):
-        if lower != paper:
-            paper = lower
-            parts.append("\x1b[48;2;{};{};{}m".format(*lower))
-        if upper not in (lower, ink):
-            ink = upper
-            parts.append("\x1b[38;2;{};{};{}m".format(*upper))
-        parts.append(" " if upper == lower else "▀")
+        if upper != paper:
+            paper = upper
+            parts.append("\x1b[48;2;{};{};{}m".format(*upper))
+        if lower not in (upper, ink):
+            ink = lower
+            parts.append("\x1b[38;2;{};{};{}m".format(*lower))
+        parts.append(" " if upper == lower else "▄")  # not "▀", above which many fonts leave a gap
     return "".join(parts) + RESET
 
 

@@ -40,6 +40,10 @@ class Keys:
         pressed, self._pressed = self._pressed, []
         return pressed
 
+    def end_taps(self, but: list[str]) -> None:
+        """Stop counting keys that are already up as held."""
+        self._owed = {name: owed for name, owed in self._owed.items() if name in but}
+
     def spend(self, seconds: float) -> dict[str, float]:
         """Let time pass, and return for how much of it each key was held."""
         spent = {name: min(owed, seconds) for name, owed in self._owed.items()} | dict.fromkeys(self._down, seconds)

@@ -39,7 +39,10 @@ class Navigator:
 
     def posed(self) -> TCamera:
         """Return a still copy of the camera as it is now, fitted to the screen."""
-        return self.camera.at(self._playback.frame).replace(size=self._size, pixel_aspect=self._pixel_aspect)
+        camera = self.camera.at(self._playback.frame).replace(size=self._size, pixel_aspect=self._pixel_aspect)
+        if camera.position == camera.target:  # a path may take it through its own target
+            camera.target = camera.position + camera.axes[2] * self._usual_distance
+        return camera
 
     def resize(self, size: tuple[int, int], pixel_aspect: float) -> None:
         """Fit the view to a screen. Until it is first steered, the free camera keeps all of the world in sight."""

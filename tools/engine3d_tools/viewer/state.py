@@ -94,6 +94,10 @@ class Viewer:
         self.modes.impose(None)
         self.closed = True
 
+    def warm_up(self) -> None:
+        """Draw one pixel, so that any compiling is over, and has been said, before there is a screen to freeze."""
+        self._draw(max(self.size), 1)
+
     def touch(self) -> None:
         """Note that the picture is out of date."""
         self._stale = True
@@ -164,11 +168,12 @@ class Viewer:
 
     def _update(self, seconds: float) -> None:
         self.held, self.pressed = self.keys.held, self.keys.take_pressed()
-        for name in self.pressed:
+        for place, name in enumerate(self.pressed):
             if control := self.controls.get(name):
                 self.message = ""
                 if not control.repeats:
                     control.act(self, control.keys[name])
+                    self.keys.end_taps(but=self.pressed[place + 1 :])  # or they would steer the camera just chosen
             self._stale |= control is not None or self._on_frame is not None
         for name, held in self.keys.spend(seconds).items():
             if (control := self.controls.get(name)) and control.repeats:

@@ -61,7 +61,7 @@ class _Session:
         with _handling("SIGTERM SIGHUP SIGQUIT", _leave), _handling("SIGTSTP", self._suspend), suppress(EOFError):
             while not self._viewer.closed:
                 self._size, self._suspended = None, False
-                self._update()  # any compiling is done, and said, before the screen goes blank
+                self._update()
                 with self._taken_over():
                     self._paint()
                     while not (self._viewer.closed or self._suspended):
