@@ -35,7 +35,7 @@ def model(tmp_path):
         ("animate a.3dt -o x.gif --frames 50:", "make no film"),
         ("convert a.3dt x.max", "unknown format"),
         ("convert a.3dt x.dxf -O version=R1", "R12"),
-        ("convert a.3dt --to stl -o a.3dt", "where a folder is needed"),
+        ("convert a.3dt --to stl -o a.3dt/", "where a folder is needed"),
         ("info .", "unknown format"),
     ],
 )
@@ -62,6 +62,7 @@ def test_bad_input_is_one_line_and_exit_code_1(engine3d, tmp_path, line, cause):
         "animate a.3dt -o x.gif --frames 9:2",
         "convert a.3dt",
         "convert a.3dt -o folder",
+        "convert a.3dt --to stl -o a.3dt",
         "convert a.3dt x.stl -O binary",
         "info a.3dt --limit objects=many",
     ],

@@ -23,9 +23,16 @@ def test_compiling_is_said_once_and_as_it_begins(steps, capsys, tmp_path, monkey
         said.append(capsys.readouterr().err)
 
     steps += [step, step]
-    assert run(["warmup"]) == 0
-    assert ["compiling" in line for line in said] == [True, False]
+    assert run(["warmup", "--jobs", "1"]) == 0
+    assert ["compiling for this processor" in line for line in said] == [True, False]
     assert str(tmp_path) in capsys.readouterr().err
+
+
+def test_workers_share_the_steps(steps, engine3d, tmp_path, monkeypatch):
+    monkeypatch.setenv("ENGINE3D_CACHE_DIR", str(tmp_path))
+    steps += [(tmp_path / str(index)).mkdir for index in range(9)]
+    assert engine3d("warmup --jobs 2").code == 0
+    assert len(list(tmp_path.iterdir())) == 9
 
 
 def test_warmup_with_nowhere_to_write_fails_before_it_compiles(steps, engine3d, tmp_path, monkeypatch):

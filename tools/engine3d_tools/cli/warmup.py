@@ -1,23 +1,31 @@
 """`engine3d warmup`."""
 
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from engine3d.film.progress import progress_bar
+from engine3d_tools.batch import Batch
+from engine3d_tools.cli import options
 from engine3d_tools.cli.messages import say
 
 
-def warmup() -> None:
+def warmup(jobs: options.Jobs = None) -> None:
     """Compile all that any picture can need, so that no later run has to: for a container image, say."""
     from engine3d.views.warmup import warmup_steps
 
-    folder, steps = _cache_folder(), warmup_steps()
-    with progress_bar("Compiling", len(steps)) as advance:
-        for step in steps:
-            step()
+    folder, count = _cache_folder(), len(warmup_steps())
+    say("compiling all that is not compiled yet, which can take minutes")
+    with progress_bar("Compiling", count) as advance, closing(Batch(jobs=jobs).map(_step, range(count))) as done:
+        for _ in done:
             advance()
     say(f"the compiled code is in {folder}")
+
+
+def _step(index: int) -> None:
+    from engine3d.views.warmup import warmup_steps
+
+    warmup_steps()[index]()
 
 
 def _cache_folder() -> Path:
