@@ -157,6 +157,13 @@ def test_a_segment_is_clipped_at_the_eye_and_has_true_depth():
     assert_allclose(picture.depth[26:, 20], 20 / (np.arange(26, 40) + 0.5 - 20), rtol=5e-3)
 
 
+def test_a_wide_segment_ends_at_the_far_plane_and_a_dot_beyond_it_does_not_show():
+    line = Mesh(on_screen([(0, 1.5), (100, 1.5)], (1, 11)), segments=[(0, 1)])
+    camera, wide = pixel_camera(110, 3, far=6), Material(line_width=3)
+    assert covered(line, camera, wide).sum(axis=1).tolist() == [52] * 3  # half of it, and its cap
+    assert covered(line, camera, wide, mode="dots").sum(axis=1).tolist() == [2] * 3
+
+
 def test_a_segment_is_hidden_behind_a_face_and_shows_when_it_lies_on_one():
     world = unlit()
     wall = world.add(card(0, 0, 4, 3, depth=100))

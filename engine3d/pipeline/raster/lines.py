@@ -36,9 +36,8 @@ def draw_lines(frame: Ref, tile: Ref, patch: Ref, label: int) -> None:
     for index in range(patch.count):
         start = exact_point(tile, shape, placement, 3 * (patch.first + index))
         end = exact_point(tile, shape, placement, 3 * (patch.first + index) + 1)
-        for plane in range(PLANES):
-            start_by = distance_inside(lens, start, plane, 2 * radius + 1)
-            end_by = distance_inside(lens, end, plane, 2 * radius + 1)
+        for plane in range(PLANES + 1):
+            start_by, end_by = _inside_by(lens, start, plane, radius), _inside_by(lens, end, plane, radius)
             if not (start_by >= 0 or end_by >= 0):
                 break
             if start_by < 0:
@@ -47,6 +46,15 @@ def draw_lines(frame: Ref, tile: Ref, patch: Ref, label: int) -> None:
                 end = crossing(start, end, start_by, end_by)
         else:
             _fill_line(lens, tile, surface, start, end, radius, label + index)
+
+
+@kernel
+def _inside_by(lens: Ref, point: Point, plane: int, radius: float) -> float:
+    """Lines are clipped by the far plane too, which comes last: lifting would bring them back from beyond it."""
+    least_nearness: float = lens.least_nearness
+    if plane == PLANES:
+        return point[3] - point[2] * least_nearness
+    return distance_inside(lens, point, plane, 2 * radius + 1)
 
 
 @kernel
