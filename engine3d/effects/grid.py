@@ -16,7 +16,7 @@ from engine3d.jit.control import loop, when
 from engine3d.jit.functions import exp2, minimum, mix
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
 from engine3d.jit.memory import POINTER, Span
-from engine3d.jit.trace import WIDTH, builder
+from engine3d.jit.trace import WIDTH, builder, widened
 from engine3d.pipeline.blocks import Block, blocks, lane_x, lane_y
 from engine3d.pipeline.layout import TILE_SIDE
 from engine3d.pipeline.projecting import lane_numbers
@@ -69,11 +69,11 @@ def draw_grid(caster: Caster) -> None:
         for column in loop(0, ((tile.width - 1) >> GRID_BITS) + 1):
             left, top, smooth = column * _SIDE, row * _SIDE, (smooth_cells >> column & 1) != 0
             area = left, top, minimum(left + _SIDE, tile.width) - 1, minimum(top + _SIDE, tile.height) - 1
-            with when(smooth):
+            with when(smooth), widened(2 * WIDTH):
                 look_at = _interpolator(nodes, row * _STRIDE + column)
                 for block in blocks(*area):
                     caster.paint(block, look_at(block), True)
-            with when(~smooth):
+            with when(~smooth), widened(2 * WIDTH):
                 for block in blocks(*area):
                     caster.draw_exactly(block)
 

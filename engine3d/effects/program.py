@@ -13,6 +13,7 @@ from engine3d.effects.grid import draw_grid
 from engine3d.jit.compiler import load_program
 from engine3d.jit.functions import where
 from engine3d.jit.memory import Struct
+from engine3d.jit.trace import WIDTH, widened
 from engine3d.pipeline.blocks import blocks
 from engine3d.pipeline.layout import EFFECT, FRAME, TILE
 from engine3d.pipeline.shade.program import write_measures
@@ -34,8 +35,9 @@ def compile_steps() -> list[Callable[[], object]]:
 
 
 def _draw_rays(caster: Caster) -> None:
-    for block in blocks(0, 0, caster.tile.width - 1, caster.tile.height - 1):
-        caster.draw_exactly(block)
+    with widened(2 * WIDTH):
+        for block in blocks(0, 0, caster.tile.width - 1, caster.tile.height - 1):
+            caster.draw_exactly(block)
 
 
 def _measure(caster: Caster) -> None:
