@@ -1,4 +1,7 @@
-"""The hard cases again, in a process in which every load, store and gather of the compiled code is checked."""
+"""The hard cases, in a process in which every load, store and gather of the compiled code is checked.
+
+A bad access stops that process, so pytest collects the files named checked_*.py only when they are named.
+"""
 
 from pathlib import Path
 
@@ -22,9 +25,9 @@ print(TCamera(size=(37, 20)).render(world).alpha.max())
 NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))"
 
 
-def test_no_hard_case_reaches_outside_an_array(tmp_path):
-    files = [str(HERE / f"test_{name}.py") for name in ("random_scenes", "extreme_values", "coverage")]
-    code = f"import sys, pytest; sys.exit(pytest.main(['-q', '-x', '-p', 'no:cacheprovider', *{files}]))"
+@pytest.mark.parametrize("name", ["checked_random_scenes.py", "checked_extreme_values.py", "test_coverage.py"])
+def test_the_hard_cases_pass_and_reach_outside_no_array(tmp_path, name):
+    code = f"import sys, pytest; sys.exit(pytest.main(['-q', '-p', 'no:cacheprovider', {str(HERE / name)!r}]))"
     assert " passed" in output_of(start_python(code, tmp_path, ENGINE3D_CHECK_BOUNDS=1))
 
 

@@ -43,8 +43,7 @@ def installed(tmp_path):
     shutil.copytree(Path(engine3d.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
     (kept := package / "jit" / "__pycache__").mkdir()
     for file in (file for folder in cache.folders() for file in folder.glob("engine3d_*")):
-        if file.stat().st_size > 4000:  # larger than the mode above
-            shutil.copy(file, kept)
+        shutil.copy(file, kept)
     return package
 
 

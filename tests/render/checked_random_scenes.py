@@ -1,4 +1,4 @@
-"""Seeded random scenes against the reference ray caster. test_bounds_checks.py runs them again with checks on."""
+"""Seeded random scenes against the reference ray caster. test_bounds_checks.py runs them with checks on."""
 
 import numpy as np
 import pytest
