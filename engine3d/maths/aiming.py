@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine3d.maths.arrays import Floats, Vector
+from engine3d.maths.arrays import Floats, Vec3, Vector
 
 UPRIGHT = 1e-9
 """A direction within this many radians of Z counts as straight up or down."""
@@ -15,14 +15,19 @@ def aim(forward: Vector, roll: float = 0.0) -> Floats:
 
     Straight down or up, X is to the right. With no direction at all, the view looks along Y.
     """
+    return np.array(aim_rows(forward, roll))
+
+
+def aim_rows(forward: Vector, roll: float) -> tuple[Vec3, Vec3, Vec3]:
+    """Return `aim` as tuples. Every frame needs it, and numpy is slow on nine numbers."""
     length = math.hypot(*forward)
     x, y, z = (part / length for part in forward) if length else (0.0, 1.0, 0.0)
     level = math.hypot(x, y)
     right_x, right_y = (y / level, -x / level) if level > UPRIGHT else (1.0, 0.0)
-    right, up = (right_x, right_y, 0.0), (right_y * z, -right_x * z, right_x * y - right_y * x)
+    up_x, up_y, up_z = right_y * z, -right_x * z, right_x * y - right_y * x
     cos, sin = math.cos(math.radians(roll)), math.sin(math.radians(roll))
-    axes: Floats = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ np.array([right, up, (x, y, z)])
-    return axes
+    right = cos * right_x + sin * up_x, cos * right_y + sin * up_y, sin * up_z
+    return right, (cos * up_x - sin * right_x, cos * up_y - sin * right_y, cos * up_z), (x, y, z)
 
 
 def roll_of(forward: Vector, right: Vector) -> float:

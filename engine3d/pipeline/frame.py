@@ -110,7 +110,7 @@ class _Job:
     def refer(self, name: str, *fields: Any) -> None:
         """Fill in one of the frame's structs, with arrays for its spans."""
         self._alive.append(fields)
-        self.frame[name] = tuple(address_of(field) if isinstance(field, np.ndarray) else field for field in fields)
+        self.frame[name] = tuple([address_of(field) if isinstance(field, np.ndarray) else field for field in fields])
 
     def run(self) -> None:
         """Bin, then draw."""

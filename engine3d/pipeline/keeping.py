@@ -52,5 +52,6 @@ def _setting(snapshot: Snapshot, samples: int) -> tuple[object, ...]:
         snapshot.directional_lights,
         snapshot.depth_range,
         snapshot.background,
-        snapshot.backdrop and vars(snapshot.backdrop) | {"revision": None},  # a copy, so only its values can tell
+        snapshot.backdrop
+        and vars(snapshot.backdrop) | {"revision": None, "setup_revision": None},  # a copy, so only its values can tell
     )

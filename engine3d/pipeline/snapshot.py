@@ -98,8 +98,7 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, z_sort: bool) -
     scene = scenes.get(z_sort)
     if scene is None or not scene.draw_list.up_to_date():
         scene = scenes[z_sort] = Scene(DrawList(pose.hierarchy.objects, z_sort), z_sort)
-    shown = pose.visible[scene.objects]
-    draws = scene.draws if shown.all() else scene.draws[shown]
+    draws = scene.draws[pose.visible[scene.objects]] if pose.hierarchy.has_paths else scene.draws
     return Snapshot(
         scene,
         draws,

@@ -2,11 +2,12 @@
 
 import math
 import os
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from queue import SimpleQueue
 
 from engine3d import checks
 
@@ -44,23 +45,51 @@ def _quota() -> int | None:
     return None
 
 
-@cache
-def _pool(helpers: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(helpers, thread_name_prefix="engine3d")
+class _Crew:
+    """Helper threads on one queue. A small frame takes half a millisecond, of which futures would take a tenth."""
+
+    def __init__(self) -> None:
+        self.jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._size = 0
+
+    def grow_to(self, size: int) -> int:
+        """Start threads until there are `size`, or no more can start. Return how many there are."""
+        try:
+            while self._size < size:
+                threading.Thread(target=self._serve, name="engine3d", daemon=True).start()
+                self._size += 1
+        except RuntimeError:  # at exit, or under a limit
+            return self._size
+        return size
+
+    def _serve(self) -> None:
+        while True:
+            self.jobs.get()()
 
 
+_crew = cache(_Crew)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_crew.cache_clear)
 
 
 def share(work: Callable[[], None], most: int) -> None:
     """Run `work` on this thread and on others, `most` in all. Any one call must finish the job if left alone."""
-    count = thread_count()
-    helpers = []
-    with suppress(RuntimeError):  # no thread can start: at exit, or under a limit
-        for _ in range(min(count, most) - 1):
-            helpers.append(_pool(count - 1).submit(work))
+    crew, outcomes = _crew(), SimpleQueue[Exception | None]()
+    count = crew.grow_to(min(thread_count(), most) - 1)
+    tickets = iter(range(count))  # each is taken once, whichever thread asks
+
+    def help_out() -> None:
+        if next(tickets, None) is not None:
+            try:
+                work()
+            except Exception as error:
+                outcomes.put(error)
+            else:
+                outcomes.put(None)
+
+    for _ in range(count):
+        crew.jobs.put(help_out)
     work()
-    for helper in helpers:
-        if not helper.cancel():  # one that has not begun has nothing left to do
-            helper.result()
+    for _ in range(count - len(list(tickets))):  # a helper that has not begun has nothing left to do
+        if error := outcomes.get():
+            raise error

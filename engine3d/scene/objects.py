@@ -43,18 +43,15 @@ class T3DObject(Node):
     (w, x, y, z), and is stored as the quaternion. `id` is what `Picture.ids` shows; the world gives one on adding.
     """
 
-    pose_revision: object
-    """Replaced when position, rotation or scale change; `revision` stands for all the other fields."""
-
     id = Field(checks.optional(checks.whole(0, 2**31 - 1)))
     mesh = Field(checks.optional(checks.instance_of(Mesh)))
     materials = Field(_materials)
     mode = Field(checks.optional(checks.mode_name))
     attributes = Field(checks.instance_of(Attribute))
     pivot = Field(checks.vector)
-    position = Field(checks.vector, stamp="pose_revision")
-    rotation = Field(checks.rotation, stamp="pose_revision")
-    scale = Field(checks.scale, stamp="pose_revision")
+    position = Field(checks.vector, only_moves=True)
+    rotation = Field(checks.rotation, only_moves=True)
+    scale = Field(checks.scale, only_moves=True)
 
     def __init__(
         self,

@@ -35,7 +35,7 @@ class Hierarchy:
 
     def __init__(self, objects: Sequence[T3DObject]) -> None:
         self.objects = tuple(objects)
-        self._revisions = revisions(self.objects)
+        self._revisions = revisions(self.objects, "setup_revision")
         row_of: dict[object, int] = {obj: row for row, obj in enumerate(self.objects)}
         self._parents = np.array([row_of.get(obj.parent, -1) for obj in self.objects], np.intp)
         self._outside_parents = [
@@ -44,6 +44,7 @@ class Hierarchy:
         self._pivots = np.array([obj.pivot for obj in self.objects]).reshape(-1, 3)
         self._shown = np.array([not obj.hidden for obj in self.objects], bool)
         self._paths = list(dict.fromkeys(obj.path for obj in self.objects if obj.path is not None))
+        self.has_paths = bool(self._paths)
         self._path_revisions = revisions(self._paths)
         self._bank = PathBank([obj.path for obj in self.objects], [obj.path_offset for obj in self.objects])
         self.animated = self._inherit(
@@ -53,18 +54,18 @@ class Hierarchy:
         """Which objects may differ from frame to frame."""
         self._rest: tuple[list[object], Floats, Pose] | None = None
 
-    def describes(self, objects: Sequence[T3DObject]) -> bool:
-        """Tell whether this is still the hierarchy of `objects`."""
-        return revisions(objects) == self._revisions and revisions(self._paths) == self._path_revisions
-
-    def pose(self, frame: float) -> Pose:
-        """Return the objects' matrices and visibility at `frame`."""
-        stamps, rest = revisions(self.objects, "pose_revision"), self._rest
-        if rest is None or rest[0] != stamps:
-            fields = np.array([obj.position + obj.rotation + obj.scale for obj in self.objects]).reshape(-1, 10)
-            self._rest = stamps, fields, (pose := self._evaluate(fields, frame))
-            return pose
-        return self._evaluate(rest[1], frame) if self._paths or self._outside_parents else rest[2]
+    def pose(self, objects: Sequence[T3DObject], frame: float) -> Pose | None:
+        """Return the objects' matrices and visibility at `frame`; or None if this is no longer their hierarchy."""
+        stamps, rest = revisions(objects), self._rest
+        if revisions(self._paths) != self._path_revisions:
+            return None
+        if rest is not None and rest[0] == stamps:
+            return self._evaluate(rest[1], frame) if self._paths or self._outside_parents else rest[2]
+        if revisions(objects, "setup_revision") != self._revisions:
+            return None
+        fields = np.array([obj.position + obj.rotation + obj.scale for obj in self.objects]).reshape(-1, 10)
+        self._rest = stamps, fields, (pose := self._evaluate(fields, frame))
+        return pose
 
     def _evaluate(self, rest: Floats, frame: float) -> Pose:
         fields, visible = rest.copy(), self._shown.copy()

@@ -10,10 +10,10 @@ Stored = TypeVar("Stored")
 
 
 class Field(Generic[Stored]):
-    """An attribute that refuses bad values, and renews its record's `stamp` attribute when set."""
+    """An attribute that refuses bad values, and renews its record's tokens when set. Some only move their record."""
 
-    def __init__(self, check: Callable[[Any], Stored], *, stamp: str = "revision") -> None:
-        self.check, self.stamp = check, stamp
+    def __init__(self, check: Callable[[Any], Stored], *, only_moves: bool = False) -> None:
+        self.check, self.only_moves = check, only_moves
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -21,7 +21,9 @@ class Field(Generic[Stored]):
     def __set__(self, record: "Record", value: object) -> None:
         state = vars(record)
         state[self.name] = checks.named(self.name, self.check, value)
-        state[self.stamp] = object()
+        state["revision"] = token = object()
+        if not self.only_moves:
+            state["setup_revision"] = token
 
     if TYPE_CHECKING:
         # With no __get__ at run time, reading costs what a plain attribute does.
@@ -33,6 +35,8 @@ class Record:
 
     revision: object
     """A token replaced on every change. A cache that holds the same token is up to date."""
+    setup_revision: object
+    """The same, but kept when the record only moves."""
 
     if not TYPE_CHECKING:  # a type checker would take this to mean that any name goes
 
@@ -43,7 +47,7 @@ class Record:
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), revision=object())
+        vars(twin).update(vars(self), revision=object(), setup_revision=object())
         return twin
 
     def replace(self, **changes: object) -> Self:

@@ -186,10 +186,10 @@ class TWorld(Record):
 
     def pose(self, frame: float = 0) -> Pose:
         """Return every object's mesh-to-world matrix and visibility at `frame`, in the order of `objects`."""
-        hierarchy = self._hierarchy
-        if hierarchy is None or not hierarchy.describes(self._objects):
+        frame, hierarchy = checks.named("frame", checks.number, frame), self._hierarchy
+        while hierarchy is None or (pose := hierarchy.pose(self._objects, frame)) is None:
             hierarchy = self._hierarchy = Hierarchy(self._objects)
-        return hierarchy.pose(checks.named("frame", checks.number, frame))
+        return pose
 
     def placed(self, frame: float = 0, hidden: bool = False) -> Iterator[tuple[T3DObject, Mesh, Floats]]:
         """Yield (object, mesh, mesh-to-world matrix) for objects with a mesh; with `hidden`, unseen ones too."""

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from engine3d import checks
 from engine3d.animation.path import TPath
 from engine3d.maths import quaternions
-from engine3d.maths.aiming import UPRIGHT, aim, orbit_axes, roll_of
+from engine3d.maths.aiming import UPRIGHT, aim, aim_rows, orbit_axes, roll_of
 from engine3d.maths.arrays import Floats, Vector
 from engine3d.maths.transforms import transform_points
 from engine3d.scene.node import Anchor, Node
@@ -26,11 +26,12 @@ if TYPE_CHECKING:
 LARGEST_SIDE = 32768
 _SMALLEST = 1 / checks.LARGEST
 _NEAR_SHARE = 1e-6  # of the distance to the target; depth is kept as 1/z, so a tiny near plane costs no precision
+_side = checks.whole(1, LARGEST_SIDE)
 
 
 def _size(value: tuple[int, int]) -> tuple[int, int]:
     checks.numbers_of(value, 2)
-    width, height = map(checks.whole(1, LARGEST_SIDE), value)
+    width, height = map(_side, value)
     return width, height
 
 
@@ -262,16 +263,20 @@ class TCamera(Node):
             raise ValueError(f"the camera looks nowhere: its position and target are both {self.position}")
         if self.near and self.far and self.near >= self.far:
             raise ValueError(f"near ({self.near:g}) must be less than far ({self.far:g})")
-        (width, height), (right, up, forward) = self.size, posed.axes.tolist()
+        (width, height), ahead = (
+            self.size,
+            [end - start for start, end in zip(posed.position, posed.target, strict=True)],
+        )
+        right, up, forward = aim_rows(ahead, posed.roll)
         focal = height / max(self.ortho_height or 2 * math.tan(math.radians(posed.fov) / 2), _SMALLEST)
         return Projection(
             eye=posed.position,
-            axes=(tuple(right), (-up[0], -up[1], -up[2]), tuple(forward)),
+            axes=(right, (-up[0], -up[1], -up[2]), forward),
             size=self.size,
             focal=(focal / self.pixel_aspect, focal),
             centre=(width * (0.5 + self.shift[0]), height * (0.5 + self.shift[1])),
             orthographic=self.ortho_height is not None,
-            near=self.near or max(_NEAR_SHARE * (posed.distance or 1.0), _SMALLEST),
+            near=self.near or max(_NEAR_SHARE * (math.hypot(*ahead) or 1.0), _SMALLEST),
             far=self.far or math.inf,
         )
 

@@ -49,11 +49,11 @@ def test_values_out_of_range_are_refused_when_set_and_when_given(kind, values):
 @pytest.mark.parametrize(("kind", "name"), FIELDS)
 def test_setting_a_field_tells_caches(kind, name):
     record = kind()
-    before = record.revision, getattr(record, "pose_revision", None)
+    before = record.revision
 
     setattr(record, name, getattr(record, name))
 
-    assert (record.revision, getattr(record, "pose_revision", None)) != before
+    assert record.revision != before
 
 
 @pytest.mark.parametrize("color", ["red", "RED", "#f00", "#ff0000", (1, 0, 0), np.array([1, 0, 0], np.float32)])

@@ -2,7 +2,7 @@
 
 from engine3d.jit.marks import Ref, kernel
 from engine3d.pipeline.binning.culling import in_view, list_clusters, list_faces
-from engine3d.pipeline.binning.placing import place_in_world, place_on_screen
+from engine3d.pipeline.binning.placing import place
 from engine3d.pipeline.layout import BLENDED, INDEX_BITS, OPAQUE, TILE_BITS
 
 DIGIT_BITS = 9
@@ -15,10 +15,9 @@ def bin_frame(frame: Ref) -> None:
     bins = frame.bins
     bins.patch_count = 0
     for index in range(len(frame.scene.draws)):
-        draw, placement = frame.scene.draws[index], bins.placements[index]
-        place_on_screen(frame, draw, placement)
-        if in_view(frame, draw, placement):
-            place_in_world(frame, draw, placement)
+        draw = frame.scene.draws[index]
+        if in_view(frame, draw):
+            place(frame, draw, bins.placements[index])
             blends = frame.scene.surfaces[draw.surface].blends
             if frame.z_sort and not draw.z_buffer and not blends:
                 list_faces(frame, index)
@@ -70,8 +69,8 @@ def _fill_bins(frame: Ref, bins: Ref) -> None:
         return
 
     # Filled from the back, which leaves each tile's mark at its start.
-    for place in range(bins.patch_count - 1, -1, -1):
-        index = bins.keys[place] & _INDEX_MASK
+    for rank in range(bins.patch_count - 1, -1, -1):
+        index = bins.keys[rank] & _INDEX_MASK
         patch = bins.patches[index]
         for row in range(patch.top >> TILE_BITS, (patch.bottom >> TILE_BITS) + 1):
             for column in range(patch.left >> TILE_BITS, (patch.right >> TILE_BITS) + 1):

@@ -9,8 +9,17 @@ from engine3d.jit.marks import inline
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
+from engine3d.pipeline.binning.placing import exact_screen_rows
 from engine3d.pipeline.layout import CLUSTER_FACES, CLUSTER_FLOATS, FACES, GUARD, INDEX_BITS, PAINTED, SEGMENTS
-from engine3d.pipeline.projecting import Row, corner_indices, from_eye, lane_numbers, screen_rows, vertex_floats
+from engine3d.pipeline.projecting import (
+    Row,
+    ScreenRows,
+    corner_indices,
+    from_eye,
+    lane_numbers,
+    screen_rows,
+    vertex_floats,
+)
 
 _ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
 
@@ -28,8 +37,8 @@ class _Footprint:
     bottom: Lanes
 
 
-def _footprint(frame: Struct, draw: Struct, placement: Struct, centre: Vector, half_size: Vector) -> _Footprint:
-    lens, surface, rows = frame.lens, frame.scene.surfaces[draw.surface], screen_rows(placement)
+def _footprint(frame: Struct, draw: Struct, rows: ScreenRows, centre: Vector, half_size: Vector) -> _Footprint:
+    lens, surface = frame.lens, frame.scene.surfaces[draw.surface]
     half_size = half_size + _ROUNDING * maximum(*(abs(centre) + half_size))
     line_width = maximum(surface.line_width * (lanes(1) << lens.sample_bits), 1.0)  # none is drawn thinner
     margin = where(surface.primitive == FACES, 0.02, 0.75 * line_width + 0.02)
@@ -61,10 +70,12 @@ def _footprint(frame: Struct, draw: Struct, placement: Struct, centre: Vector, h
 
 
 @inline
-def in_view(frame: Struct, draw: Struct, placement: Struct) -> Lanes:
+def in_view(frame: Struct, draw: Struct) -> Lanes:
     """Tell whether any of a draw may be seen."""
     shape = frame.scene.shapes[draw.shape]
-    return _footprint(frame, draw, placement, shape.centre.vector(), shape.half_size.vector()).in_view
+    return _footprint(
+        frame, draw, exact_screen_rows(frame, draw), shape.centre.vector(), shape.half_size.vector()
+    ).in_view
 
 
 @inline
@@ -81,7 +92,7 @@ def list_clusters(frame: Struct, index: Lanes, layer: Lanes) -> None:
         weight = placement.viewpoint[3]
         to_eye = placement.viewpoint.vector() - centre * weight
         faces_away = dot(cone_axis, to_eye) + cone_sine * length(to_eye) + length(half_size) * abs(weight) < 0
-        seen = _footprint(frame, draw, placement, centre, half_size)
+        seen = _footprint(frame, draw, screen_rows(placement), centre, half_size)
         wanted = (lane_numbers() < shape.cluster_count - start) & ~(faces_away & (surface.two_sided == 0))
         first = (lane_numbers() + start) * CLUSTER_FACES
         faces = {"draw": index, "first": first, "count": minimum(shape.face_count - first, CLUSTER_FACES)}
@@ -98,7 +109,7 @@ def list_faces(frame: Struct, index: Lanes) -> None:
         corners = corner_indices(shape, [start + lane for lane in range(WIDTH)])
         a, b, c = (Vector(*vertex_floats(shape, vertices, 0)[:3]) for vertices in corners)
         low, high = minimum(a, b, c), maximum(a, b, c)
-        seen = _footprint(frame, draw, placement, (low + high) * 0.5, (high - low) * 0.5)
+        seen = _footprint(frame, draw, screen_rows(placement), (low + high) * 0.5, (high - low) * 0.5)
         middle = where(surface.primitive == SEGMENTS, (a + b) * 0.5, (a + b + c) * (1 / 3))
         depth = dot(from_eye(placement, middle), frame.lens.forward.vector())
         faces = lane_numbers() + start

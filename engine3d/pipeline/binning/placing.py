@@ -7,14 +7,13 @@ from engine3d.jit.lanes import DOUBLE, LONG, Lanes, lanes
 from engine3d.jit.marks import inline
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.projecting import Row, rows_of
+from engine3d.pipeline.projecting import Row, ScreenRows
 
 _EXPONENT = 0x7FF << 52
 
 
-@inline
-def place_on_screen(frame: Struct, draw: Struct, placement: Struct) -> None:
-    """Fill in what it takes to tell whether a draw is in view."""
+def exact_screen_rows(frame: Struct, draw: Struct) -> ScreenRows:
+    """Return the matrix from a draw's mesh to the screen."""
     lens, shape = frame.lens, frame.scene.shapes[draw.shape]
     world = _eye_rows(frame, draw)
     right, down, depth = (_combine(world, axis.vector()) for axis in (lens.right, lens.down, lens.forward))
@@ -24,15 +23,15 @@ def place_on_screen(frame: Struct, draw: Struct, placement: Struct) -> None:
     x, y = right * lens.focal[0] + w * lens.centre[0], down * lens.focal[1] + w * lens.centre[1]
     # Only ratios matter, so w can be brought near 1, where float32 has room for its products at any model size.
     scale = _inverse_power_of_two(abs(w(shape.centre.vector())) + w.swing(shape.half_size.vector()))
-    rows = [row * scale for row in (x, y, w, n)]
-    _store(placement.exact, _entries(rows))
-    _store(placement.screen_from_mesh, _entries(rows))
+    return ScreenRows(x * scale, y * scale, w * scale, n * scale)
 
 
 @inline
-def place_in_world(frame: Struct, draw: Struct, placement: Struct) -> None:
-    """Fill in the rest, for a draw that is in view."""
-    world = _eye_rows(frame, draw)
+def place(frame: Struct, draw: Struct, placement: Struct) -> None:
+    """Fill in the placement of a draw that is in view."""
+    screen, world = exact_screen_rows(frame, draw), _eye_rows(frame, draw)
+    _store(placement.exact, _entries(screen))
+    _store(placement.screen_from_mesh, _entries(screen))
     _store(placement.eye_from_mesh, _entries(world))
 
     a, b, c = (row.slope for row in world)
@@ -42,7 +41,7 @@ def place_in_world(frame: Struct, draw: Struct, placement: Struct) -> None:
     _store(placement.normal_matrix, _near_one(cofactors, handedness))
 
     # The eye is where x, y and w are all 0. The sign makes it lie in front of the faces that are seen from the front.
-    x, y, w, _ = rows_of(placement.exact, 4)
+    x, y, w, _ = screen
     across = cross(y.slope, w.slope)
     eye = across * x.constant + cross(w.slope, x.slope) * y.constant + cross(x.slope, y.slope) * w.constant
     _store(placement.viewpoint, _near_one([*-eye, dot(x.slope, across)], handedness))
@@ -77,7 +76,7 @@ def _near_one(numbers: list[Lanes], sign: Lanes) -> list[Lanes]:
     return [number * scale for number in numbers]
 
 
-def _entries(rows: list[Row]) -> list[Lanes]:
+def _entries(rows: Iterable[Row]) -> list[Lanes]:
     return [entry for row in rows for entry in (*row.slope, row.constant)]
 
 
