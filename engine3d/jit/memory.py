@@ -7,6 +7,7 @@ first one out of bounds stops the process.
 import ctypes
 import os
 from collections.abc import Sequence
+from struct import Struct as Packer
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,24 @@ def address_of(array: NDArray[Any]) -> tuple[int, int]:
     """Return what a `span` field holds for a C-ordered array, which the caller must keep alive."""
     # In numpy's C interface the address follows the object's header. `array.ctypes` takes ten times as long.
     return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value, array.size
+
+
+def packers(dtype: np.dtype[Any]) -> dict[str, tuple[Packer, int]]:
+    """Return, for each field of a struct, what packs all its numbers, and its offset. numpy is far slower at that."""
+    return {
+        name: (Packer("=" + _pack_format(kind)), offset) for name, (kind, offset, *_) in (dtype.fields or {}).items()
+    }
+
+
+def _pack_format(dtype: np.dtype[Any]) -> str:
+    if dtype.subdtype:
+        return _pack_format(dtype.subdtype[0]) * int(dtype.shape[0])
+    if not dtype.fields:
+        return {"i4": "i", "i8": "q", "u8": "Q", "f4": "f", "f8": "d"}[dtype.str[1:]]
+    text = ""
+    for kind, offset, *_ in dtype.fields.values():
+        text += "x" * (offset - Packer("=" + text).size) + _pack_format(kind)
+    return text
 
 
 def span_item(dtype: np.dtype[Any]) -> np.dtype[Any] | None:

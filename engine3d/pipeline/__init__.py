@@ -1,1 +1,1 @@
-"""A frame's way from a world to pixels: `flatten`, `binning`, `raster`, `shade`. `frame` drives it."""
+"""A frame's way from a world to pixels: `flatten`, `binning`, `raster`, `shade`. `job` runs the kernels."""

@@ -113,7 +113,7 @@ LENS = struct(
     forward=("f8", 3),
     focal=("f8", 2),
     centre=("f8", 2),
-    to_eye=("f4", 9),  # from the first sample, not of unit length; then its change with x and with y
+    to_eye=("f8", 9),  # from the first sample, not of unit length; then its change with x and with y
     most_nearness="f4",
     least_nearness="f4",
 )
@@ -122,11 +122,11 @@ LIGHTING = struct(
     lights=span(LIGHT),
     directional="i4",  # how many of the lights, which come first
     ambient=("f4", 3),
-    depth_range=("f4", 2),
-    time="f4",
+    depth_range=("f8", 2),
+    time="f8",
 )
 
-SCENE = struct(matrices=span("f8"), draws=span(DRAW), shapes=span(SHAPE), surfaces=span(SURFACE))
+SCENE = struct(matrices=span("f8"), draws=span(DRAW), shapes=span(SHAPE), surfaces=span(SURFACE), z_sort="i4")
 
 BINS = struct(
     placements=span(PLACEMENT),
@@ -150,7 +150,7 @@ EFFECT = struct(  # in the frame of the classic formulas, with the shape's radiu
     unit="f4",  # in the world
     near="f4",
     far="f4",
-    weights=("f4", 3),  # of x², y² and z²: see effects/surface.py
+    weights=("f4", 3),  # of x², y² and z²: see backdrop/surface.py
     ring_share="f4",
     ring_radius="f4",
     ring_repeats="f4",  # of the texture, round the ring
@@ -181,6 +181,8 @@ MEASURES = struct(  # written in place of the picture; padded to whole tiles
     depth=span("f4"), ids=span("i4"), normals=span("f4"), stride="i8"
 )
 
+TILING = struct(columns="i8", count="i8", next=("i8", 1))  # threads claim the next tile to draw
+
 FRAME = struct(
     lens=LENS,
     lighting=LIGHTING,
@@ -190,10 +192,7 @@ FRAME = struct(
     scenery=SCENERY,
     picture=PICTURE,
     measures=MEASURES,
-    z_sort="i4",
-    columns="i4",
-    tile_count="i8",
-    next_tile=("i8", 1),
+    tiling=TILING,
 )
 
 _MOST_SEEN = TILE_AREA + 8  # a face for each sample, and lanes to spare

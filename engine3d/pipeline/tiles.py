@@ -20,15 +20,15 @@ _TOO_FAINT = 1 / 1024  # so little gets through that further layers could not ch
 
 def draw_tiles(frame: Ref, tile: Ref) -> None:
     """Draw tiles. Each depends on nothing but its own list, so the pixels do not depend on who draws which."""
-    index = claim(frame.next_tile)
-    while index < frame.tile_count:
-        row = index // frame.columns
-        tile.left, tile.top = (index - row * frame.columns) * TILE_SIDE, row * TILE_SIDE
+    index = claim(frame.tiling.next)
+    while index < frame.tiling.count:
+        row = index // frame.tiling.columns
+        tile.left, tile.top = (index - row * frame.tiling.columns) * TILE_SIDE, row * TILE_SIDE
         tile.width = min(frame.lens.width - tile.left, TILE_SIDE)
         tile.height = min(frame.lens.height - tile.top, TILE_SIDE)
         tile.first_entry, tile.least_nearness = frame.bins.starts[index], frame.lens.least_nearness
         _draw_tile(frame, tile, index)
-        index = claim(frame.next_tile)
+        index = claim(frame.tiling.next)
 
 
 @kernel

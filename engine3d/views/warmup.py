@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Callable
 from functools import partial
 
-from engine3d.effects.program import compile_steps
 from engine3d.modes.registry import Mode, modes
+from engine3d.pipeline.backdrop.program import compile_steps
 from engine3d.pipeline.flatten.surfaces import Variant
-from engine3d.pipeline.frame import kernels
+from engine3d.pipeline.job import kernels
 from engine3d.pipeline.layout import DOTS, FACES, SEGMENTS
 from engine3d.pipeline.shade.program import program_for
 

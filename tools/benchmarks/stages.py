@@ -13,7 +13,8 @@ from timing import turn_about
 
 import engine3d
 from engine3d.jit.compiler import load_program
-from engine3d.pipeline import frame as frames
+from engine3d.pipeline import job
+from engine3d.pipeline.frame import draw
 from engine3d.pipeline.layout import FRAME, SURFACE, TILE
 from engine3d.pipeline.snapshot import take_snapshot
 
@@ -36,11 +37,11 @@ def stage_seconds(ours: Ours) -> list[float]:
         scene = copy.copy(snapshot.scene)
         scene.surfaces = scene.surfaces.copy()
         scene.surfaces["program"] = idle
-        frames.draw(replace(snapshot, scene=scene), 1)
+        draw(replace(snapshot, scene=scene), 1)
 
     binning: list[float] = []
     tiles: list[float] = []
-    with mock.patch.object(frames, "kernels", return_value=list(map(timed, frames.kernels(), (binning, tiles)))):
+    with mock.patch.object(job, "kernels", return_value=list(map(timed, job.kernels(), (binning, tiles)))):
         whole, _ = turn_about(ours.render, unshaded)
     bins, shaded, raster = (float(np.median(seconds)) for seconds in (binning, tiles[::2], tiles[1::2]))
     return [whole - bins - shaded, bins, raster, shaded - raster]

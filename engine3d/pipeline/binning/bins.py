@@ -19,7 +19,7 @@ def bin_frame(frame: Ref) -> None:
         if in_view(frame, draw):
             place(frame, draw, bins.placements[index])
             blends = frame.scene.surfaces[draw.surface].blends
-            if frame.z_sort and not draw.z_buffer and not blends:
+            if frame.scene.z_sort and not draw.z_buffer and not blends:
                 list_faces(frame, index)
             else:
                 list_clusters(frame, index, BLENDED if blends else OPAQUE)
@@ -50,8 +50,8 @@ def _sort_by_digit(keys: Ref, result: Ref, count: int, shift: int, places: Ref) 
 
 @kernel
 def _fill_bins(frame: Ref, bins: Ref) -> None:
-    starts, entries, columns = bins.starts, bins.entries, frame.columns
-    for tile in range(frame.tile_count + 1):
+    starts, entries, columns = bins.starts, bins.entries, frame.tiling.columns
+    for tile in range(frame.tiling.count + 1):
         starts[tile] = 0
     for index in range(bins.patch_count):
         patch = bins.patches[index]
@@ -60,7 +60,7 @@ def _fill_bins(frame: Ref, bins: Ref) -> None:
                 starts[row * columns + column] += 1
 
     total = fullest = 0
-    for tile in range(frame.tile_count + 1):
+    for tile in range(frame.tiling.count + 1):
         fullest = max(fullest, starts[tile])
         total += starts[tile]
         starts[tile] = total

@@ -29,6 +29,7 @@ class _Footprint:
     """What a box may cover on the screen."""
 
     in_view: Lanes
+    has_samples: Lanes
     safe: Lanes
     nearness: Lanes
     left: Lanes
@@ -56,7 +57,7 @@ def _footprint(frame: Struct, draw: Struct, rows: ScreenRows, centre: Vector, ha
         low = where(least_w > 0, clamp((middle - radius).__ceil__(), 0.0, last + 1), 0.0).to(INT)
         high = where(least_w > 0, maximum(minimum((middle + radius).__floor__(), last), -1.0), last).to(INT)
         return (
-            reaches(row + rows.w * margin) & reaches(rows.w * (last + margin) + row * -1) & (low <= high),
+            reaches(row + rows.w * margin) & reaches(rows.w * (last + margin) + row * -1),
             radius,
             low,
             high,
@@ -66,7 +67,9 @@ def _footprint(frame: Struct, draw: Struct, rows: ScreenRows, centre: Vector, ha
     in_depth = reaches(rows.w * lens.most_nearness + rows.n * -1) & reaches(rows.n + rows.w * -lens.least_nearness)
     nearness = where(least_w > 0, (rows.n(centre) + rows.n.swing(half_size)) / least_w, lens.most_nearness)
     safe = (nearness < lens.most_nearness) & (radius_x + radius_y < GUARD / 8)
-    return _Footprint(in_x & in_y & in_depth, safe, nearness, left, top, right, bottom)
+    return _Footprint(
+        in_x & in_y & in_depth, (left <= right) & (top <= bottom), safe, nearness, left, top, right, bottom
+    )
 
 
 @inline
@@ -97,7 +100,7 @@ def list_clusters(frame: Struct, index: Lanes, layer: Lanes) -> None:
         first = (lane_numbers() + start) * CLUSTER_FACES
         faces = {"draw": index, "first": first, "count": minimum(shape.face_count - first, CLUSTER_FACES)}
         vertices = {"first_vertex": first_vertex, "vertex_count": vertex_count}
-        _append(frame.bins, seen, wanted & seen.in_view, -seen.nearness, layer, **faces, **vertices)
+        _append(frame.bins, seen, wanted, -seen.nearness, layer, **faces, **vertices)
 
 
 @inline
@@ -115,13 +118,13 @@ def list_faces(frame: Struct, index: Lanes) -> None:
         faces = lane_numbers() + start
         first_vertex, last_vertex = (extreme(*map(from_lanes, corners)) for extreme in (minimum, maximum))
         vertices = {"first_vertex": first_vertex, "vertex_count": last_vertex - first_vertex + 1}
-        wanted = (faces < shape.face_count) & seen.in_view
+        wanted = faces < shape.face_count
         _append(frame.bins, seen, wanted, -depth, PAINTED, draw=index, first=faces, count=1, **vertices)
 
 
 def _append(bins: Struct, seen: _Footprint, wanted: Lanes, rank: Lanes, layer: Number, **fields: Number) -> None:
     """Add the wanted lanes' patches, each with a key that sorts by layer and then by rank."""
-    bits = rank.bits_as(INT)
+    bits, wanted = rank.bits_as(INT), wanted & seen.in_view & seen.has_samples
     ordered = bits ^ (bits >> 31 | -(1 << 31))  # now they sort as unsigned integers do
     fields |= {field: getattr(seen, field) for field in ("safe", "nearness", "left", "top", "right", "bottom")}
     with when(wanted.any()):

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine3d.jit.control import Sum, Variable, every_branch, loop, when
 from engine3d.jit.functions import clamp, dot, inverse_length, maximum, minimum, power, reflect, where
-from engine3d.jit.lanes import Lanes, Number, lanes
+from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.shade.sampling import sample, sample_environment
@@ -70,7 +70,7 @@ class SurfacePoint:
     def frame(self) -> Lanes:
         """The frame being drawn, for modes that move."""
         self._asked.add("frame")
-        time: Lanes = self._frame.lighting.time
+        time: Lanes = self._frame.lighting.time.to(FLOAT)
         return time
 
     @property

@@ -155,7 +155,7 @@ class Batch:
                     finish(task, Outcome(task.source, task.output, printable(task.refusal)))
             left = [task for task in tasks if task not in outcomes]
             if draws and self.executor is None and self._workers(len(left)) > 1:
-                from engine3d.pipeline.frame import kernels
+                from engine3d.pipeline.job import kernels
 
                 kernels()  # or each worker would compile them
             with closing(self._results(job, left, in_order=False)) as results:

@@ -9,12 +9,12 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine3d.effects.flatten import Form
 from engine3d.jit.control import Variable, repeat_while
 from engine3d.jit.functions import cos, dot, maximum, minimum, sin, sqrt, where
 from engine3d.jit.lanes import Lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
+from engine3d.pipeline.backdrop.table import Form
 
 ENDLESS = 1e12
 """A ray that gets this far runs along the inside of the shape for ever."""

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from engine3d.effects.flatten import PERIOD, REPEAT
-from engine3d.effects.surface import Point
 from engine3d.jit.functions import atan2, sqrt
 from engine3d.jit.lanes import Lanes, Number, lanes
 from engine3d.jit.vectors import Vector, as_vector
+from engine3d.pipeline.backdrop.surface import Point
+from engine3d.pipeline.backdrop.table import PERIOD, REPEAT
 
 _X, _Y, _Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine3d.effects.flatten import Form
-from engine3d.effects.mapping import MAPPINGS
-from engine3d.effects.surface import ENDLESS, Ray
 from engine3d.jit.functions import clamp, dot, length, mix, normalize, where
 from engine3d.jit.lanes import FLOAT, Lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.pixels import pack
 from engine3d.jit.vectors import Vector
+from engine3d.pipeline.backdrop.mapping import MAPPINGS
+from engine3d.pipeline.backdrop.surface import ENDLESS, Ray
+from engine3d.pipeline.backdrop.table import Form
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
 from engine3d.pipeline.shade.sampling import mip_level, sample
 

@@ -1,4 +1,4 @@
-"""What the classic demo of the effects is made of: its flight, and a view of its coarse grid."""
+"""Free-direction effects, and what their classic demo is made of: its flight, and a view of its coarse grid."""
 
 import math
 from dataclasses import replace
@@ -10,10 +10,13 @@ from engine3d import checks
 from engine3d.maths.aiming import roll_of
 from engine3d.maths.arrays import Vector
 from engine3d.maths.transforms import compose
-from engine3d.scene.effect import GRID_BITS, Effect
+from engine3d.pipeline.backdrop.pattern import generated_texture
+from engine3d.scene.effect import GRID_BITS, SHAPES, Effect
 from engine3d.scene.world import TWorld
 from engine3d.views.camera import TCamera
 from engine3d.views.picture import Picture
+
+__all__ = ["SHAPES", "Effect", "classic_flight", "generated_texture", "grid_picture"]
 
 
 def classic_flight(

@@ -7,13 +7,13 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from engine3d.effects.casting import Caster
-from engine3d.effects.flatten import Form, effect_table, form_of
-from engine3d.effects.grid import draw_grid
 from engine3d.jit.compiler import load_program
 from engine3d.jit.functions import where
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH, widened
+from engine3d.pipeline.backdrop.casting import Caster
+from engine3d.pipeline.backdrop.grid import draw_grid
+from engine3d.pipeline.backdrop.table import Form, effect_table, form_of
 from engine3d.pipeline.blocks import blocks
 from engine3d.pipeline.layout import EFFECT, FRAME, TILE
 from engine3d.pipeline.shade.program import write_measures

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.effects.pattern import generated_texture
+from engine3d.pipeline.backdrop.pattern import generated_texture
 from engine3d.pipeline.flatten.mipmaps import mipmaps_of
 from engine3d.pipeline.layout import EFFECT
 from engine3d.scene.effect import Effect

@@ -10,13 +10,13 @@ from operator import and_
 
 import numpy as np
 
-from engine3d.effects.casting import Caster, Hit, Look
-from engine3d.effects.flatten import PERIOD, REPEAT
 from engine3d.jit.control import loop, when
 from engine3d.jit.functions import exp2, minimum, mix
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
 from engine3d.jit.memory import POINTER, Span
 from engine3d.jit.trace import WIDTH, builder, widened
+from engine3d.pipeline.backdrop.casting import Caster, Hit, Look
+from engine3d.pipeline.backdrop.table import PERIOD, REPEAT
 from engine3d.pipeline.blocks import Block, blocks, lane_x, lane_y
 from engine3d.pipeline.layout import TILE_SIDE
 from engine3d.pipeline.projecting import lane_numbers
