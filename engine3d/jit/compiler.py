@@ -8,8 +8,8 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -18,7 +18,7 @@ import numpy as np
 from llvmlite import ir
 
 from engine3d.jit import cache, machine
-from engine3d.jit.memory import CHECK_BOUNDS, POINTER, Struct
+from engine3d.jit.memory import CHECK_BOUNDS, POINTER, Struct, describe
 from engine3d.jit.trace import writing_to
 
 Layouts: TypeAlias = Sequence[np.dtype[Any]]
@@ -39,16 +39,20 @@ def load_kernels(kernels: Mapping[Callable[..., None], Layouts], sources: Sequen
 
     `sources` are all the files, besides this package's, whose code they can reach.
     """
-    text = b"".join(file.read_bytes() for file in sorted(sources))
+    text = _text_of(sources)
+    with _lock, ThreadPoolExecutor() as waiters:  # each missing kernel gets a numba process, all at the same time
+        symbols = {
+            function: _symbol(text + repr((function.__name__, *map(describe, layouts))).encode())
+            for function, layouts in kernels.items()
+        }
+        missing = [function for function in kernels if not _link_cached(symbols[function])]
+        for function in missing:
+            log.info("compiling the %s kernel, once", function.__name__)
+        codes = waiters.map(_through_numba, missing, [kernels[function] for function in missing])
+        for function, (code, entry) in zip(missing, codes, strict=True):
+            _compile(code, entry, symbols[function])
     return [
-        ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * len(layouts))(
-            _address(
-                f"the {function.__name__} kernel",
-                text + function.__name__.encode(),
-                partial(_through_numba, function, layouts),
-            )
-        )
-        for function, layouts in kernels.items()
+        ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * len(kernels[each]))(_addresses[symbols[each]]) for each in kernels
     ]
 
 
@@ -64,20 +68,34 @@ def load_program(name: str, body: Callable[..., Result], layouts: Layouts) -> tu
     function.attributes.add("nounwind")
     # One refining step leaves five digits of 1 / sqrt. llvmlite has no way to set this but in the text.
     code = str(function.module).replace(" nounwind", ' nounwind "reciprocal-estimates"="vec-sqrtf:1"', 1)
-    return _address(name, code.encode(), lambda: (code, "program")), result
-
-
-def _address(name: str, source: bytes, translate: Callable[[], tuple[str, str]]) -> int:
     with _lock:
-        tools = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
-        setting = repr((llvmlite.__version__, machine.processor(), CHECK_BOUNDS)).encode()
-        symbol = "engine3d_" + hashlib.sha256(setting + tools + source).hexdigest()[:32]
-        if symbol not in _addresses:
-            if (code := cache.read(symbol)) is None:
-                log.info("compiling %s, once", name)
-                cache.write(symbol, code := machine.assemble(*translate(), symbol))
-            _addresses[symbol] = machine.link(code, symbol)
-        return _addresses[symbol]
+        if not _link_cached(symbol := _symbol(code.encode())):
+            log.info("compiling %s, once", name)
+            _compile(code, "program", symbol)
+    return _addresses[symbol], result
+
+
+def _text_of(files: Iterable[Path]) -> bytes:
+    return b"".join(file.read_bytes() for file in sorted(files))
+
+
+def _symbol(source: bytes) -> str:
+    """Return a name that stands for some source, and for all that decides what it compiles to."""
+    setting = repr((llvmlite.__version__, machine.processor(), CHECK_BOUNDS)).encode()
+    return (
+        "engine3d_" + hashlib.sha256(setting + _text_of(Path(__file__).parent.glob("*.py")) + source).hexdigest()[:32]
+    )
+
+
+def _link_cached(symbol: str) -> bool:
+    if symbol not in _addresses and (object_file := cache.read(symbol)):
+        _addresses[symbol] = machine.link(object_file, symbol)
+    return symbol in _addresses
+
+
+def _compile(code: str, entry: str, symbol: str) -> None:
+    cache.write(symbol, object_file := machine.assemble(code, entry, symbol))
+    _addresses[symbol] = machine.link(object_file, symbol)
 
 
 def _through_numba(function: Callable[..., None], layouts: Layouts) -> tuple[str, str]:

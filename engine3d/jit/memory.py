@@ -76,6 +76,12 @@ def span_item(dtype: np.dtype[Any]) -> np.dtype[Any] | None:
     return dtype.subdtype[0] if dtype.subdtype else dtype.metadata["item"] if dtype.metadata else None
 
 
+def describe(dtype: np.dtype[Any]) -> str:
+    """Spell a layout out, with all that its spans refer to."""
+    inner = [item] if (item := span_item(dtype)) is not None else [dtype[name] for name in dtype.names or ()]
+    return f"{dtype.names}{dtype.str}({', '.join(map(describe, inner))})"
+
+
 def _number_type(dtype: np.dtype[Any]) -> ir.Type:
     return {"f4": FLOAT, "f8": DOUBLE}.get(dtype.str[1:], ir.IntType(8 * dtype.itemsize))
 

@@ -34,7 +34,7 @@ _made: WeakKeyDictionary[Texture, Mipmaps] = WeakKeyDictionary()
 def mipmaps_of(texture: Texture) -> Mipmaps:
     """Return a texture's levels, which are made once and live as long as it does."""
     if texture not in _made:
-        _made[texture] = _build(texture)
+        _made.setdefault(texture, _build(texture))  # another thread may be drawing with its own by now
     return _made[texture]
 
 
