@@ -205,7 +205,7 @@ RUN = struct(draw="i4", start="i4", stop="i4")  # the slots that one draw's face
 
 TILE = struct(  # one thread's working memory
     nearness=("f4", TILE_AREA),
-    labels=("i4", TILE_AREA),  # (1 + the patch's place in the tile's list) << CLUSTER_BITS | face, or 0
+    labels=("i4", TILE_AREA),  # the face that each sample shows: see raster/patches.py
     colors=("i4", TILE_AREA),
     # See-through surfaces are peeled off front to back, a layer at a time.
     opaque_nearness=("f4", TILE_AREA),

@@ -11,6 +11,13 @@ from engine3d.pipeline.raster.faces import draw_faces
 from engine3d.pipeline.raster.lines import draw_lines
 
 
+@inline
+def first_label(tile: Struct, entry: Lanes) -> Lanes:
+    """Return the label of the first face of one of the tile's entries. Label 0 stands for no face."""
+    label: Lanes = (1 + entry - tile.first_entry) << CLUSTER_BITS
+    return label
+
+
 @kernel
 def draw_patches(frame: Ref, tile: Ref, start: int, stop: int) -> None:
     """Draw the patches that a run of the tile's entries name."""
@@ -18,7 +25,7 @@ def draw_patches(frame: Ref, tile: Ref, start: int, stop: int) -> None:
         patch = frame.bins.patches[frame.bins.entries[entry]]
         if entry + 1 < stop:
             _prefetch(frame, frame.bins.patches[frame.bins.entries[entry + 1]])
-        tile.layer, label = patch.layer, (1 + entry - tile.first_entry) << CLUSTER_BITS
+        tile.layer, label = patch.layer, first_label(tile, entry)
         if frame.scene.surfaces[frame.scene.draws[patch.draw].surface].primitive != FACES:
             draw_lines(frame, tile, patch, label)
         elif patch.layer == PAINTED or not _hidden(tile, patch):

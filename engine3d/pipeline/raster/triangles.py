@@ -4,7 +4,7 @@ Corners are snapped to 1/256 sample and edges are tested in integers, under the 
 an edge neither overlap nor leave a crack.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from engine3d.jit.control import Variable, loop, when
@@ -19,6 +19,8 @@ Corner: TypeAlias = tuple[int, int, float]
 """x and y in subpixels from the tile's first sample, and nearness."""
 Triple: TypeAlias = tuple[Lanes, ...]
 """A traced `Corner`; or a value at one sample, and its steps to the next along x and y."""
+
+_DepthTest: TypeAlias = Callable[[Struct, Block, Lanes, Lanes, Lanes], Lanes]
 
 _STRIP = 8  # rows
 
@@ -87,7 +89,7 @@ def _columns_inside(edges: Sequence[Triple], first_row: Lanes, last_row: Lanes, 
 
 
 def _scan(
-    tile: Struct, box: tuple[Lanes, ...], edges: Sequence[Triple], plane: Triple, label: Lanes, wins: Ref
+    tile: Struct, box: tuple[Lanes, ...], edges: Sequence[Triple], plane: Triple, label: Lanes, wins: _DepthTest
 ) -> None:
     left, top, right, bottom = box
     start, slope_x, slope_y = (part.to(FLOAT) for part in plane)

@@ -7,7 +7,8 @@ from engine3d.jit.marks import Ref, inline, kernel
 from engine3d.jit.memory import Struct, call
 from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.blocks import blocks
-from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, TILE_SIDE
+from engine3d.pipeline.layout import CLUSTER_FACES, TILE_SIDE
+from engine3d.pipeline.raster.patches import first_label
 
 
 @kernel
@@ -16,7 +17,7 @@ def shade_tile(frame: Ref, tile: Ref, start: int, stop: int) -> int:
     _mark_seen(tile)
     seen_count, surface_count = 1, 0  # 0 ends a chain
     for entry in range(start, stop):
-        faces = _take_marks(tile, (1 + entry - tile.first_entry) << CLUSTER_BITS)
+        faces = _take_marks(tile, first_label(tile, entry))
         if faces:
             surface = frame.scene.draws[frame.bins.patches[frame.bins.entries[entry]].draw].surface
             seen = tile.seen[seen_count]
@@ -33,7 +34,7 @@ def shade_tile(frame: Ref, tile: Ref, start: int, stop: int) -> int:
         call(frame.scene.surfaces[surface].program, frame, tile, frame.scene.surfaces[surface])
         link, tile.first_seen[surface] = tile.first_seen[surface], 0
         while link:
-            _take_marks(tile, (1 + tile.seen[link].entry - tile.first_entry) << CLUSTER_BITS)
+            _take_marks(tile, first_label(tile, tile.seen[link].entry))
             link = tile.seen[link].next
     return surface_count
 
@@ -45,10 +46,7 @@ def _give_slots(frame: Ref, tile: Ref, link: int) -> None:
     left, top, right, bottom = TILE_SIDE, TILE_SIDE, 0, 0
     while link:
         seen = tile.seen[link]
-        patch, label = (
-            frame.bins.patches[frame.bins.entries[seen.entry]],
-            (1 + seen.entry - tile.first_entry) << CLUSTER_BITS,
-        )
+        patch, label = frame.bins.patches[frame.bins.entries[seen.entry]], first_label(tile, seen.entry)
         if patch.draw != draw:
             tile.runs[runs].draw = draw = patch.draw
             tile.runs[runs].start = slot

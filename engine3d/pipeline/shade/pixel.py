@@ -19,12 +19,6 @@ from engine3d.pipeline.shade.sampling import mip_level, sample
 Value = TypeVar("Value")
 
 
-def sideways(lens: Struct, x: Lanes, y: Lanes) -> Vector:
-    """Return how far off the view's axis a sample lies: at depth 1 in perspective, else at any depth."""
-    right, down = (as_vector(axis.vector() / lens.focal[index]) for index, axis in enumerate((lens.right, lens.down)))
-    return right * x + (down * y - (right * lanes(lens.centre[0]) + down * lanes(lens.centre[1])))
-
-
 class Pixel(SurfacePoint):
     """The point of a surface that is seen in a pixel: the first argument of every shading mode."""
 
@@ -75,13 +69,12 @@ class Pixel(SurfacePoint):
 
     @cached_property
     def _from_eye(self) -> Vector:  # type: ignore[override]
-        lens = self._frame.lens
-        spread = select(lens.orthographic != 0, 1.0, self.depth)
-        return self._sideways * spread + as_vector(lens.forward.vector()) * self.depth
-
-    @property
-    def _sideways(self) -> Vector:
-        return sideways(self._frame.lens, self._x + self._faces.tile.left, self._y + self._faces.tile.top)
+        lens, tile = self._frame.lens, self._faces.tile
+        x, y = self._x + (tile.left - lens.centre[0]), self._y + (tile.top - lens.centre[1])
+        off_axis = as_vector(lens.right.vector() / lens.focal[0] * x + lens.down.vector() / lens.focal[1] * y)
+        return (
+            off_axis * select(lens.orthographic != 0, 1.0, self.depth) + as_vector(lens.forward.vector()) * self.depth
+        )
 
     def texture(self, *, affine: bool = False) -> Vector:
         """Return the texture's colour here, or white if there is none. Its alpha makes the pixel see-through.
