@@ -205,3 +205,11 @@ def test_random_curves_between_inner_keys_are_those_of_lib3ds(read, tmp_path):
     )
     for frame in (9, 13.5, 22, 30, 44):
         close(world.triangles(frame), pose(tmp_path / "model.3ds", frame), 1e-4)
+
+
+@pytest.mark.parametrize("masks", [None, [1]])
+@pytest.mark.parametrize("stray", [1e7, np.nan])
+def test_a_point_that_no_face_uses_is_left_out(read, masks, stray):
+    world = read(b.node("m"), scene=[b.mesh("m", [(stray, 0, 0), *TRIANGLE], [(1, 2, 3)], masks=masks)])
+    close(world.triangles(), [TRIANGLE])
+    close(world.bounds(), [(0, 0, 0), (1, 1, 0)])

@@ -11,6 +11,7 @@ from engine3d_formats.dot_3ds.chunks import Chunk
 from engine3d_formats.dot_3ds.layout import Id
 from engine3d_formats.dot_3ds.read_materials import Finish, Palette
 from engine3d_formats.dot_3ds.smoothing import normals_from_masks
+from engine3d_formats.pieces import used_points
 
 _WRAP_FLAGS = np.array([0x08, 0x10])  # the face lies across the seam of U, of V
 
@@ -66,7 +67,11 @@ class StoredMesh:
         with self._chunk.blamed():
             if masks.any():
                 source, faces, normals = normals_from_masks(points, faces, masks)
-                points, uvs = points[source], None if uvs is None else uvs[source]
+            elif len(faces):  # editors leave unused points anywhere, and those would count in the bounds
+                source, faces = used_points(faces)
+            else:
+                source = np.arange(len(points))
+            points, uvs = points[source], None if uvs is None else uvs[source]
             if uvs is not None and (moved := self._moved_uvs(uvs, faces)):
                 source, faces, uvs = moved
                 points, normals = points[source], None if normals is None else normals[source]
