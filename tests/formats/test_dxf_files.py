@@ -119,3 +119,11 @@ def test_damaged_files_end_in_a_sound_world_or_a_format_error(tmp_path):
     outcomes += fuzz(tmp_path / "fuzzed.dxf", [every_entity(tmp_path, "R12", "bin")], 60, damage=mutate)
 
     assert min(outcomes["read"], outcomes["refused"]) > 10
+
+
+def test_arcs_and_circles_of_no_size_are_counted_and_stay_out_of_the_bounds(tmp_path):
+    nothing = ["0 CIRCLE 10 9 20 9 40 0", "0 ARC 10 9 20 9 40 0 50 0 51 90", "0 ARC 10 9 20 9 40 1 50 30 51 30"]
+    world, remarks = loaded(tmp_path / "a.dxf", bare_dxf(FACE, *nothing))
+
+    assert_array_equal(world.bounds(), [(0, 0, 0), (1, 1, 0)])
+    assert remarks == "a.dxf: skipped: ARC of no size (2), CIRCLE of no size (1)"

@@ -41,19 +41,25 @@ def draw_line(line: Line, pen: Pen) -> None:
     _stroke(line, [line.dxf.start, line.dxf.end], pen)
 
 
-def draw_circle(circle: Circle, pen: Pen) -> None:
-    """Draw a CIRCLE. With a thickness it is a closed cylinder, as in AutoCAD."""
+def draw_circle(circle: Circle, pen: Pen) -> str | None:
+    """Draw a CIRCLE, or return what to count as skipped. With a thickness it is a closed cylinder, as in AutoCAD."""
+    if not circle.dxf.radius:
+        return "CIRCLE of no size"
     outline = _on_circle(circle, _angles(0, math.tau)[:-1])
     if (sweep := sweep_of(circle)) is None:
         pen.line([*outline, outline[0]])
     else:
         pen.prism(outline, sweep)
+    return None
 
 
-def draw_arc(arc: Arc, pen: Pen) -> None:
-    """Draw an ARC."""
+def draw_arc(arc: Arc, pen: Pen) -> str | None:
+    """Draw an ARC, or return what to count as skipped."""
+    if not arc.dxf.radius or arc.dxf.start_angle == arc.dxf.end_angle:
+        return "ARC of no size"
     start, end = math.radians(arc.dxf.start_angle), math.radians(arc.dxf.end_angle)
     _stroke(arc, _on_circle(arc, _angles(start, _turn(start, end))), pen)
+    return None
 
 
 def draw_ellipse(ellipse: Ellipse, pen: Pen) -> None:
