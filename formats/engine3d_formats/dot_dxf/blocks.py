@@ -118,8 +118,8 @@ class Block:
         if not isinstance(entity, Polyline):
             return entity.dxftype()[:60]
         if entity.is_poly_face_mesh:
-            surfaces.draw_polyface(entity, self._pen)
-        elif entity.is_polygon_mesh:
+            return surfaces.draw_polyface(entity, self._pen)
+        if entity.is_polygon_mesh:
             surfaces.draw_polygon_mesh(entity, self._pen(fields))
         else:
             curves.draw_polyline(entity, self._pen(fields))

@@ -16,9 +16,10 @@ from engine3d_formats.dot_dxf.sketch import Pen
 _CORNERS = ("vtx0", "vtx1", "vtx2", "vtx3")
 
 
-def draw_3dface(face: Face3d, pen: Pen) -> None:
-    """Draw a 3DFACE."""
-    pen.polygon(_corners(vars(face.dxf)))
+def draw_3dface(face: Face3d, pen: Pen) -> str | None:
+    """Draw a 3DFACE; return what to count as skipped, if anything."""
+    pen.polygon(_corners(fields := vars(face.dxf)))
+    return "hiding of edges in 3DFACE" if fields.get("invisible_edges") else None
 
 
 def draw_solid(solid: Solid, pen: Pen) -> None:
@@ -39,10 +40,10 @@ def draw_mesh(mesh: Mesh, pen: Pen) -> str | None:
     return "subdivision of MESH" if mesh.dxf.subdivision_levels else None
 
 
-def draw_polyface(polyface: Polyline, pen_for: Callable[[dict[str, Any]], Pen]) -> None:
-    """Draw a polyface mesh. Its header's counts are often wrong, so the vertices say what they are themselves."""
+def draw_polyface(polyface: Polyline, pen_for: Callable[[dict[str, Any]], Pen]) -> str | None:
+    """Draw a polyface mesh; return what to count as skipped, if anything."""
     points, faces, own = [], [], vars(polyface.dxf)
-    for vertex in polyface.vertices:
+    for vertex in polyface.vertices:  # the header's counts are often wrong, so each says what it is itself
         fields = vars(vertex.dxf)
         if fields.get("vtx0") and not fields.get("flags", 0) & VTX_3D_POLYGON_MESH_VERTEX:
             faces.append(fields)
@@ -55,6 +56,8 @@ def draw_polyface(polyface: Polyline, pen_for: Callable[[dict[str, Any]], Pen]) 
         if "true_color" in fields or fields.get("color", 256) not in (256, own.get("color")):
             pen = pen_for(uncolored | {name: fields[name] for name in ("color", "true_color") if name in fields})
         pen.polygon(_picked(points, numbers[: [*numbers, 0].index(0)], first=1))
+    hides = any(fields.get(corner, 0) < 0 for fields in faces for corner in _CORNERS)
+    return "hiding of edges in POLYLINE" if hides else None
 
 
 def draw_polygon_mesh(mesh: Polyline, pen: Pen) -> None:
