@@ -136,3 +136,18 @@ def test_entities_with_hidden_edges_are_drawn_and_counted(tmp_path):
 
     assert_array_equal(world.triangles(), [CORNERS] * 3)
     assert remarks == "a.dxf: skipped: hiding of edges in 3DFACE (1), hiding of edges in POLYLINE (1)"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        bare_dxf("0 LINE 10 1 11 4 20 2 21 5 30 3 31 6"),
+        bare_dxf("0 LINE 5 blank 10 1 20 2 30 3 11 4 21 5 31 6").replace("blank", ""),
+    ],
+    ids=["coordinates by axis", "blank handle"],
+)
+def test_the_habits_of_old_exporters_read_like_a_clean_file(tmp_path, text):
+    world, remarks = loaded(tmp_path / "a.dxf", text)
+
+    assert_array_equal(world.segments(), [[(1, 2, 3), (4, 5, 6)]])
+    assert not remarks

@@ -9,7 +9,8 @@ import struct
 from ezdxf.document import Drawing
 from ezdxf.filemanagement import dxf_stream_info
 from ezdxf.lldxf.const import DXFError
-from ezdxf.lldxf.tagger import binary_tags_loader
+from ezdxf.lldxf.repair import filter_invalid_handles, tag_reorder_layer
+from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader
 
 from engine3d_formats.guard import refuse_utf16, refusing
 from engine3d_formats.source import Source
@@ -51,4 +52,6 @@ def _tidied(data: bytes, source: Source) -> bytes:
 def _from_text(data: bytes) -> Drawing:
     header = dxf_stream_info(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="ignore"))
     encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else header.encoding
-    return Drawing.read(io.TextIOWrapper(io.BytesIO(data), encoding, errors="backslashreplace"))
+    tags = ascii_tags_loader(io.TextIOWrapper(io.BytesIO(data), encoding, errors="backslashreplace"))
+    # Early programs wrote a LINE as x, x, y, y, and some exporters leave handles blank. Neither repair loses anything.
+    return Drawing.load(tag_reorder_layer(filter_invalid_handles(tags)))
