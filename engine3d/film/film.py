@@ -115,7 +115,7 @@ class Film:
             output.mkdir(parents=True, exist_ok=True)
             files = self.files(output)
             wanted = [index for index, file in enumerate(files) if not (resume and file.is_file())]
-            with closing(self._draw(reels.png_of, wanted, map, progress)) as frames:
+            with closing(self._draw(Picture.encode, wanted, map, progress)) as frames:
                 for index, data in zip(wanted, frames, strict=True):
                     with replacing(files[index]) as scratch:
                         scratch.write_bytes(data)

@@ -1,6 +1,5 @@
 """The kinds of file that a film is saved as."""
 
-import io
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -45,12 +44,6 @@ def reel_for(path: Path, transparent: bool = False) -> Reel:
     if suffix == ".mp4" and find_spec("av") is None:
         raise ImportError("MP4 needs the video extra: pip install 'engine3d[video]'")
     return REELS[suffix]
-
-
-def png_of(picture: Picture) -> bytes:
-    """Return a picture as a PNG file."""
-    picture.to_image().save(buffer := io.BytesIO(), "PNG")
-    return buffer.getvalue()
 
 
 def _durations(count: int, fps: float, tick: int) -> list[int]:

@@ -68,15 +68,20 @@ class Picture:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an image file, in the format that the suffix names. If that fails, an existing file stays as it was."""
-        kind = image_format(Path(path))
-        if self.transparent and kind in _NO_ALPHA:
-            raise ValueError(f"{path}: {kind} cannot hold a transparent background; use PNG or WebP")
+        # Not through Pillow's own file: when a disk fills in its last write, it leaves a cut JPEG and says nothing.
+        data = self.encode(image_format(Path(path)))
         with replacing(path) as scratch:
-            self.to_image().save(scratch, kind, quality=92)
+            scratch.write_bytes(data)
+
+    def encode(self, kind: str = "PNG", **options: Any) -> bytes:
+        """Return the bytes of an image file. `kind` is Pillow's name for the format, and `options` go to Pillow."""
+        if self.transparent and kind.upper() in _NO_ALPHA:
+            raise ValueError(f"{kind} cannot hold a transparent background; use PNG or WebP")
+        self.to_image().save(buffer := io.BytesIO(), kind, **{"quality": 92} | options)
+        return buffer.getvalue()
 
     def _repr_png_(self) -> bytes:
-        self.to_image().save(buffer := io.BytesIO(), "PNG")
-        return buffer.getvalue()
+        return self.encode()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Picture, (self.color, self.alpha, self.transparent, partial(tuple, self._measures))

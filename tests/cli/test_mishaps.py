@@ -127,19 +127,32 @@ def test_ctrl_c_and_kill_leave_nothing_half_written(tmp_path, line, stop):
     assert contents(tmp_path / "out") == {}
 
 
+@pytest.mark.parametrize("share", [0.3, 0.99], ids=["early", "in the last write"])
 @pytest.mark.parametrize(
-    ("command", "output"), [("render", "x.png"), ("convert", "x.dxf"), ("animate", "x.gif"), ("animate", "x.mp4")]
+    "line",
+    [
+        *(f"render a.3dt --size 64x48 -o x.{kind}" for kind in ("png", "jpg", "webp", "bmp")),
+        "render a.3dt --size 30x20 --depth -o x.png",
+        *(f"animate a.3dt --size 64x48 -j 1 -o x.{kind}" for kind in ("gif", "webp", "mp4")),
+        *(f"convert a.3dt -o x.{kind}" for kind in ("3dt", "3ds", "dxf", "glb", "stl")),
+        "demo swarm --size 64x48 -o x.jpg",
+    ],
 )
-def test_a_full_disk_leaves_the_old_file(engine3d, tmp_path, command, output):
-    Path(output).write_bytes(b"old")
+def test_a_full_disk_leaves_the_old_files(engine3d, tmp_path, line, share):
+    assert engine3d(line).code == 0
+    outputs = list(tmp_path.glob("x.*"))
+    room = int(share * max(output.stat().st_size for output in outputs))
+    for output in outputs:
+        output.unlink()
+    Path(line.split()[-1]).write_bytes(b"old")
     before, limits = contents(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
     try:
-        code, _, [error] = engine3d(f"{command} a.3dt -o {output} -j 1")
+        code, _, errors = engine3d(line)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert code == 1
-    assert error.endswith(": File too large")
+    assert errors[-1].endswith("File too large")
     assert contents(tmp_path) == before
 
 

@@ -1,5 +1,6 @@
 """A picture of a model, with its depth, ids and normals."""
 
+import io
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -75,11 +76,9 @@ class Rendering(Job):
         picture = camera.render(world, self.frame, antialias=self.look.antialias)
         if not picture.alpha.any():
             report.note(f"nothing is in view at frame {self.frame:g}")
-        if picture.transparent and kind not in ("PNG", "WEBP", "TIFF", "TGA"):
-            raise ValueError(f"{kind} cannot hold a transparent background; use PNG or WebP")
         with ExitStack() as pending:
             color, *others = (pending.enter_context(replacing(file)) for file in files)
-            picture.to_image().save(color, kind, quality=92, compress_level=3, exif=signature())
+            color.write_bytes(picture.encode(kind, compress_level=3, exif=signature()))
             for name, exact, shown in zip(self.measures, others[::2], others[1::2], strict=True):
                 _write_measure(picture, name, exact, shown)
 
@@ -88,7 +87,7 @@ def _write_measure(picture: Picture, name: str, exact: Path, shown: Path) -> Non
     from PIL import Image
 
     values = getattr(picture, name)
-    with exact.open("wb") as file:
-        np.save(file, values)
+    np.save(buffer := io.BytesIO(), values)  # given a real file, numpy overlooks a disk that fills at the end
+    exact.write_bytes(buffer.getbuffer())
     shades = np.rint(255 * MEASURES[name](values)).astype(np.uint8)
     Image.fromarray(shades).save(shown, "PNG", compress_level=3, exif=signature())
