@@ -104,3 +104,10 @@ def test_each_model_gets_its_own_folder_of_frames(tmp_path):
     models = [saved(slider(1), tmp_path / name) for name in ("a.3dt", "b.v2.3dt")]
     serial.animate(models, tmp_path / "out", "png", look=SMALL)
     assert sorted(contents(tmp_path / "out")) == ["a/0000.png", "a/0001.png", "b.v2/0000.png", "b.v2/0001.png"]
+
+
+def test_a_remark_tells_which_of_two_namesakes_it_is_about(tmp_path):
+    moving = saved(slider(), tmp_path / "in" / "x" / "a.3dt")
+    saved(cube(), tmp_path / "in" / "y" / "a.3dt")
+    outcome, _ = serial.convert(tmp_path / "in", tmp_path / "out", "stl")
+    assert any(remark.startswith(f"{moving}: the motion was left out") for remark in outcome.remarks)

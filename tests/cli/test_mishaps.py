@@ -153,6 +153,7 @@ def test_a_full_disk_leaves_the_old_files(engine3d, tmp_path, line, share):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert code == 1
     assert errors[-1].endswith("File too large")
+    assert line.startswith("demo") or f": {line.split()[-1]}: " in errors[-1]
     assert contents(tmp_path) == before
 
 

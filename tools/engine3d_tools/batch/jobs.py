@@ -60,14 +60,22 @@ class Job:
         report = Report(task.source)
         try:
             world = load(task.source, report=report, **self.loading)
-            if not task.named_by_user:
-                task.output.parent.mkdir(parents=True, exist_ok=True)
-            self.make(world, task, report)
+            self._write(world, task, report)
         except Exception as error:
             return failure(task, error)
-        return Outcome(
-            task.source, task.output, remarks=tuple(map(printable, filter(None, [task.remark, *report.lines()])))
-        )
+        folder = str(task.source).removesuffix(task.source.name)  # a report gives only the name, which others may share
+        remarks = filter(None, [task.remark, *(folder + line for line in report.lines())])
+        return Outcome(task.source, task.output, remarks=tuple(map(printable, remarks)))
+
+    def _write(self, world: TWorld, task: Task, report: Report) -> None:
+        if not task.named_by_user:
+            task.output.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            self.make(world, task, report)
+        except OSError as error:
+            if error.strerror and not error.filename:  # a full disk names no file, and the model would get the blame
+                error.filename = str(task.output)
+            raise
 
 
 @dataclass(frozen=True, kw_only=True)
