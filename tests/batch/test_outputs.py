@@ -111,3 +111,12 @@ def test_a_remark_tells_which_of_two_namesakes_it_is_about(tmp_path):
     saved(cube(), tmp_path / "in" / "y" / "a.3dt")
     outcome, _ = serial.convert(tmp_path / "in", tmp_path / "out", "stl")
     assert any(remark.startswith(f"{moving}: the motion was left out") for remark in outcome.remarks)
+
+
+def test_a_script_that_ignores_the_outcomes_still_hears_of_failures_and_losses(tmp_path, caplog):
+    saved(slider(), tmp_path / "a.3dt")
+    (tmp_path / "100%s.3ds").write_text("not a model")
+    serial.convert(tmp_path, tmp_path / "out", "stl")
+    [failed] = [record.message for record in caplog.records if record.levelname == "ERROR"]
+    assert "100%s.3ds" in failed
+    assert "the motion was left out" in caplog.text

@@ -1,5 +1,6 @@
 """The door to batches."""
 
+import logging
 import os
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor
@@ -27,6 +28,15 @@ Result = TypeVar("Result")
 Place: TypeAlias = str | os.PathLike[str]
 Places: TypeAlias = Place | Iterable[Place]
 
+_log = logging.getLogger("engine3d.batch")
+
+
+def _log_outcome(outcome: Outcome) -> None:
+    for remark in outcome.remarks:
+        _log.warning(remark)
+    if outcome.error:
+        _log.error(outcome.error)
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -43,8 +53,8 @@ class Batch:
     resume: bool = False
     """Whether to skip the outputs that are there already, and are newer than their models."""
     progress: bool = True
-    on_outcome: Callable[[Outcome], object] | None = None
-    """Called as each model is done."""
+    on_outcome: Callable[[Outcome], object] | None = _log_outcome
+    """Called as each model is done. By default, failures and remarks go to the logger "engine3d.batch"."""
 
     def __post_init__(self) -> None:
         checks.named("jobs", checks.optional(checks.whole(1, 1 << 20)), self.jobs)
