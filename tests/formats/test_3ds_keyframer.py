@@ -213,3 +213,10 @@ def test_a_point_that_no_face_uses_is_left_out(read, masks, stray):
     world = read(b.node("m"), scene=[b.mesh("m", [(stray, 0, 0), *TRIANGLE], [(1, 2, 3)], masks=masks)])
     close(world.triangles(), [TRIANGLE])
     close(world.bounds(), [(0, 0, 0), (1, 1, 0)])
+
+
+@pytest.mark.parametrize(("application", "name"), [("engine3d", "whole"), ("another", "m")])
+def test_only_our_own_application_data_names_a_node(read, application, name):
+    entry = b.chunk(0x8001, b.chunk(0x8002, b.text(application)), b.chunk(0x8003, b.text("whole")))
+    world = read(b.node("m", b.chunk(0x8000, entry)), b.node(DUMMY, b.chunk(0x8000, b"junk"), instance="group"))
+    assert world.objects.names() == [name, "group"]

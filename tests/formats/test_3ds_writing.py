@@ -105,7 +105,7 @@ def test_nodes_are_numbered_depth_first_and_keep_hierarchy_and_sharing(saved):
         line = [*(line[: line.index(parent) + 1] if parent != 0xFFFF else []), index]
     objects = file.world.objects
     assert (objects["hand"].parent.name, objects["arm"].parent.name) == ("arm", "base")
-    assert objects["hand"].mesh is objects["hand.foot"].mesh
+    assert objects["hand"].mesh is objects["foot"].mesh
 
 
 def test_stored_points_are_the_pose_at_frame_0_for_readers_without_a_keyframer(saved):
@@ -195,6 +195,20 @@ def test_names_are_short_ascii_and_unique_in_any_case(saved):
         assert all(name.isascii() and len(name) <= longest for name in names)
     assert b"Tur" in file.names(0x4000) and "names (" in file.remarks
     assert len(file.world.triangles()) == 7
+
+
+def test_objects_lights_and_cameras_come_back_under_their_own_names(saved):
+    world, names = TWorld(), ["spar0", "spar1", "spar0.2", "spar0", "spar0", "a very long name", "立方体", "a\0b"]
+    for name in names:
+        world.add(TRIANGLE, name=name)
+    world.add(name="EYE")
+    world.lights.append(SpotLight((0, 0, 5), (1, 0, 0), name="Lampe über der Tür"))
+    world.cameras["eye"] = TCamera((0, -5, 0), (1, 2, 3))
+    copy = saved(world).world
+
+    assert [obj.name for obj in copy.objects] == [*names, "EYE"]
+    assert (copy.lights[0].name, copy.lights[0].target) == ("Lampe über der Tür", (1, 0, 0))
+    assert copy.cameras["eye"].target == (1, 2, 3)
 
 
 def test_a_material_comes_back(saved):

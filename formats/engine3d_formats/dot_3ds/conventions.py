@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from engine3d import TCamera
 from engine3d.maths.arrays import Floats
+from engine3d_formats.dot_3ds.layout import DUMMY
 
 LENS_TIMES_FOV = 2400.0
 METRES_PER_INCH = 0.0254
@@ -19,6 +20,11 @@ def ascii_name(name: str) -> str:
     """Return a name in the only letters that all readers agree on."""
     letters = (letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
     return re.sub(r"[^ -~]|^\s*\$", "_", "".join(letters))  # the keyframer's own names start with $
+
+
+def object_name(mesh: str, instance: str) -> str:
+    """Return what 3D Studio calls a node. An instance's own name is often a mere number, so it follows its mesh's."""
+    return instance if mesh == DUMMY else mesh if instance in ("", mesh) else f"{mesh}.{instance}"
 
 
 def vertical_fov(horizontal: ArrayLike) -> Floats:

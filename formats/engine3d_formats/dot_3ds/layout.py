@@ -4,9 +4,11 @@ import enum
 from typing import Any
 
 from construct import (
+    Const,
     Default,
     ExprAdapter,
     Float32l,
+    FocusedSeq,
     GreedyBytes,
     Int8ul,
     Int16sl,
@@ -14,8 +16,10 @@ from construct import (
     Int32sl,
     Int32ul,
     NullTerminated,
+    Optional,
     Padding,
     Pass,
+    Prefixed,
     Struct,
 )
 
@@ -35,6 +39,20 @@ _VECTOR = Float32l[3]
 
 def _track(width: int) -> Any:
     return Struct("flags" / Int16ul, Padding(8), "table" / keys(width))
+
+
+def _inner(number: int, layout: Any) -> Any:
+    length = ExprAdapter(Int32ul, lambda whole, _: whole - HEADER_SIZE, lambda own, _: own + HEADER_SIZE)
+    return FocusedSeq("data", Const(number, Int16ul), "data" / Prefixed(length, layout))
+
+
+_UTF8 = ExprAdapter(
+    GreedyBytes, lambda raw, _: raw[:-1].decode(errors="replace"), lambda text, _: text.encode(errors="replace") + b"\0"
+)
+# An entry with an application's name and a string. Any other application's data reads as None.
+_FULL_NAME = Optional(
+    _inner(0x8001, FocusedSeq("name", _inner(0x8002, Const(b"engine3d\0")), "name" / _inner(0x8003, _UTF8)))
+)
 
 
 class Id(enum.IntEnum):
@@ -147,6 +165,7 @@ class Id(enum.IntEnum):
     FALLOFF_TRACK = 0xB028, _track(1)
     HIDE_TRACK = 0xB029, _track(0)
     NODE_ID = 0xB030, Int16ul
+    FULL_NAME = 0x8000, _FULL_NAME  # the chunk that any application may put its own data in
 
 
 TRACKS = {

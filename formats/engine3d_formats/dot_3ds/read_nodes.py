@@ -12,7 +12,7 @@ from engine3d.animation.track import Track
 from engine3d.maths.arrays import Floats
 from engine3d.scene.node import Node
 from engine3d_formats.dot_3ds.chunks import Chunk
-from engine3d_formats.dot_3ds.conventions import vertical_fov
+from engine3d_formats.dot_3ds.conventions import object_name, vertical_fov
 from engine3d_formats.dot_3ds.hierarchy import Links, link
 from engine3d_formats.dot_3ds.layout import DUMMY, NO_PARENT, NODE_HIDDEN, Id
 from engine3d_formats.dot_3ds.read_meshes import StoredMesh
@@ -71,6 +71,8 @@ class Staging:
         self.lights += self._lights.unclaimed
         self.cameras += self._cameras.unclaimed
         aimed = self._aim(chunks, made, set(parents.values()))
+        for chunk, node in made.items():
+            node.name = chunk.get(Id.FULL_NAME) or node.name
         for chunk, parent in parents.items():
             if parent not in made:
                 chunk.mended("missing parents", chunk.get(Id.NODE_HEADER).parent != NO_PARENT)
@@ -107,8 +109,7 @@ class Staging:
         elif mesh is not None and obj.mesh is None:
             chunk.source.report.note(f"mesh {name!r} has a matrix that cannot be undone, and is shown as stored")
             self._meshes.unclaimed[mesh] = None
-        own = chunk.get(Id.INSTANCE_NAME, "")
-        obj.name = own if name == DUMMY else name if own in ("", name) else f"{name}.{own}"
+        obj.name = object_name(name, chunk.get(Id.INSTANCE_NAME, ""))
         with chunk.blamed():
             obj.pivot = chunk.get(Id.PIVOT, obj.pivot)
         if chunk.get(Id.NODE_HEADER).flags & NODE_HIDDEN:

@@ -13,7 +13,7 @@ from engine3d.maths.arrays import Floats, unit
 from engine3d.maths.transforms import compose
 from engine3d.scene.node import Node
 from engine3d_formats.dot_3ds.chunks import flag, pack
-from engine3d_formats.dot_3ds.conventions import LENS_TIMES_FOV, ascii_name, horizontal_fov, other_roll
+from engine3d_formats.dot_3ds.conventions import LENS_TIMES_FOV, ascii_name, horizontal_fov, object_name, other_roll
 from engine3d_formats.dot_3ds.layout import DUMMY, MOST, NO_PARENT, NODE_HIDDEN, Id
 from engine3d_formats.dot_3ds.write_materials import MaterialWriter
 from engine3d_formats.dot_3ds.write_meshes import mesh_chunks
@@ -125,7 +125,10 @@ class NodeWriter:
         hide, flags = self._tracks.hide_chunk(obj), NODE_HIDDEN if obj.hidden else 0
         turn = self._tracks.chunk(obj, "rotation")
         size = self._tracks.chunk(obj, "scale", lambda scale: np.where(np.abs(scale) < 1e-30, _NEARLY_NOTHING, scale))
-        self._hang(obj, "position", obj.parent, _Entry(Id.MESH_NODE, names[0], [turn, size, hide], obj, flags, details))
+        read_as = object_name(names[0], instance)
+        own_details = details + _full_name(obj.name, read_as)
+        entry = _Entry(Id.MESH_NODE, names[0], [turn, size, hide], obj, flags, own_details)
+        self._hang(obj, "position", obj.parent, entry)
         for name in names[1:]:
             rest = [still_track(channel, np.array([value], float)) for channel, value in _AT_REST.items()]
             self._children[obj].append(_Entry(Id.MESH_NODE, name, [*rest, hide], None, flags, details))
@@ -154,7 +157,9 @@ class NodeWriter:
         if posed.fade:
             parts += [pack(Id.ATTENUATE), pack(Id.INNER_RANGE, posed.fade[0]), pack(Id.OUTER_RANGE, posed.fade[1])]
         parts.append(pack(Id.MULTIPLIER, posed.intensity))
-        entry = _Entry(Id.OMNI_NODE, name, [self._tracks.chunk(lamp, "color")], lamp)
+        entry = _Entry(
+            Id.OMNI_NODE, name, [self._tracks.chunk(lamp, "color")], lamp, details=_full_name(light.name, name)
+        )
         if isinstance(posed, SpotLight) and isinstance(lamp, SpotLight):
             cone = {"hotspot": posed.hotspot, "falloff": posed.falloff}
             parts.append(pack(Id.SPOT, {"target": self._in_file(posed.target), **cone}))
@@ -176,8 +181,8 @@ class NodeWriter:
         lamp = PointLight(position, color=light.color, intensity=light.intensity, parent=light.parent)
         return lamp.replace(path=light.path, path_offset=light.path_offset)
 
-    def _add_camera(self, camera: TCamera, name: str) -> None:
-        name, posed = self.names.give((camera, name), name or "camera"), camera.at(0)
+    def _add_camera(self, camera: TCamera, wish: str) -> None:
+        name, posed = self.names.give((camera, wish), wish or "camera"), camera.at(0)
         lens = camera
         if camera.ortho_height:  # the nearest that 3DS comes is to show as much at the target's distance
             fov = math.degrees(2 * math.atan2(camera.ortho_height / 2, posed.distance))
@@ -194,8 +199,14 @@ class NodeWriter:
         self._definitions.append(pack(Id.OBJECT, name, pack(Id.CAMERA, stored)))
         fov_track = self._tracks.chunk(lens, "fov", horizontal_fov)
         roll_track = self._tracks.chunk(camera, "roll", lambda roll: other_roll(roll, camera))
-        self._hang(camera, "position", camera.parent, _Entry(Id.CAMERA_NODE, name, [fov_track, roll_track], camera))
+        entry = _Entry(Id.CAMERA_NODE, name, [fov_track, roll_track], camera, details=_full_name(wish, name))
+        self._hang(camera, "position", camera.parent, entry)
         self._hang(camera, "target", camera.target_parent, _Entry(Id.CAMERA_TARGET_NODE, name, []))
 
     def _in_file(self, point: tuple[float, ...]) -> list[float]:
         return list(point - self._origins.of(None))
+
+
+def _full_name(name: str, read_as: str) -> bytes:
+    """Return the chunk that brings a name back where the file's own would differ. Other readers pass over it."""
+    return b"" if name in ("", read_as) else pack(Id.FULL_NAME, name)
