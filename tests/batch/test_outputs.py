@@ -120,3 +120,16 @@ def test_a_script_that_ignores_the_outcomes_still_hears_of_failures_and_losses(t
     [failed] = [record.message for record in caplog.records if record.levelname == "ERROR"]
     assert "100%s.3ds" in failed
     assert "the motion was left out" in caplog.text
+
+
+def test_a_format_may_be_typed_as_a_suffix_and_one_measure_as_a_word(tmp_path):
+    model = saved(cube(), tmp_path / "a.3dt")
+    serial.convert(model, tmp_path / "out", ".STL")
+    serial.render(model, tmp_path / "out", ".JPG", look=SMALL, measures="ids")
+    serial.animate(model, tmp_path / "out", ".PNG", look=SMALL, frames=(0, 0))
+    assert sorted(contents(tmp_path / "out")) == ["a.ids.npy", "a.ids.png", "a.jpg", "a.stl", "a/0000.png"]
+
+
+def test_a_number_of_jobs_in_the_executors_place_is_refused():
+    with pytest.raises(TypeError, match="executor must be"):
+        Batch(4)

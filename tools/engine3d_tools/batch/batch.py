@@ -31,6 +31,11 @@ Places: TypeAlias = Place | Iterable[Place]
 _log = logging.getLogger("engine3d.batch")
 
 
+def format_name(typed: str) -> str:
+    """Return a format's name in lower case and without a dot, however it was typed."""
+    return typed.lower().lstrip(".")
+
+
 def _log_outcome(outcome: Outcome) -> None:
     for remark in outcome.remarks:
         _log.warning(remark)
@@ -57,6 +62,7 @@ class Batch:
     """Called as each model is done. By default, failures and remarks go to the logger "engine3d.batch"."""
 
     def __post_init__(self) -> None:
+        checks.named("executor", checks.optional(checks.instance_of(Executor)), self.executor)
         checks.named("jobs", checks.optional(checks.whole(1, 1 << 20)), self.jobs)
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
@@ -79,9 +85,10 @@ class Batch:
         **loading: Any,
     ) -> list[Outcome]:
         """Draw each model `to` "png", "jpg" or "webp". `measures` may name "depth", "ids" and "normals"."""
-        suffix = to and "." + checks.named("to", checks.one_of(*PICTURE_FORMATS), to)
+        suffix = to and "." + checks.named("to", checks.one_of(*PICTURE_FORMATS), format_name(to))
         image_format(Path(f"picture{suffix}" if suffix else output))
-        wanted = tuple(checks.named("each measure", checks.one_of(*MEASURES), name) for name in measures)
+        names = dict.fromkeys([measures] if isinstance(measures, str) else measures)
+        wanted = tuple(checks.named("each measure", checks.one_of(*MEASURES), name) for name in names)
         job = Rendering(look=look or Look(), frame=frame, measures=wanted, loading=loading)
         return self._run(job, self._plan(job, models, output, suffix), draws=True)
 
@@ -96,7 +103,7 @@ class Batch:
         **loading: Any,
     ) -> list[Outcome]:
         """Save each model `to` a format such as "3dt". `frame` and the format's own `options` go to `save`."""
-        suffix = to and f".{to.lower()}"
+        suffix = to and f".{format_name(to)}"
         format_for(Path(f"model{suffix}" if suffix else output))
         job = Conversion(frame=frame, options=options or {}, loading=loading)
         return self._run(job, self._plan(job, models, output, suffix), draws=False)
@@ -117,7 +124,7 @@ class Batch:
 
         The workers share the models or, if there is only one, its frames.
         """
-        suffix = to and FILM_FORMATS[checks.named("to", checks.one_of(*FILM_FORMATS), to)]
+        suffix = to and FILM_FORMATS[checks.named("to", checks.one_of(*FILM_FORMATS), format_name(to))]
         if not is_folder(example := Path(f"film{suffix}" if to else output)):
             reel_for(example)
         first, last = frames
@@ -127,7 +134,7 @@ class Batch:
             last=last,
             fps=fps,
             turntable=turntable,
-            numbered=to == "png",
+            numbered=suffix == FILM_FORMATS["png"],
             resume=self.resume,
             loading=loading,
         )

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from engine3d_formats import format_for, suffixes
+from engine3d_tools.batch.batch import format_name
 from engine3d_tools.cli import options
 from engine3d_tools.cli.running import batch_of, format_in_folder
 
@@ -45,7 +46,7 @@ def convert(
         if Path(output).is_file() and Path(output).suffix.lower() == files[0].suffix.lower():
             # This is what `convert *.3ds` becomes in a folder with two of them.
             raise ValueError(f"{output} looks like an input, and is not overwritten; name an output with -o")
-    if to is not None and (to := to.lower().lstrip(".")) not in suffixes():
+    if to is not None and (to := format_name(to)) not in suffixes():
         raise typer.BadParameter(f"{to!r} is not one of {', '.join(suffixes())}", param_hint="--to")
     to = format_in_folder(files, output, to, default=None)
     own, loading = _own_options(settings, Path(f"model.{to}" if to else output)), options.loading(texture_dirs, limits)
