@@ -46,6 +46,15 @@ def moves(world: TWorld) -> bool:
     return last > first and (world.backdrop is not None or any(node.path is not None for node in nodes))
 
 
+def _listed(frames: Iterable[float]) -> list[float]:
+    # Elsewhere a pair is a first and a last frame. Taken as it stands, it would make a film of two pictures.
+    if not isinstance(frames, Iterable) or (isinstance(frames, tuple) and len(frames) == 2):
+        raise TypeError(f"frames must list every frame, as range(first, last + 1) or a list does, not {frames!r}")
+    if not (listed := [checks.named("each frame", checks.number, frame) for frame in frames]):
+        raise ValueError("a film needs at least one frame")
+    return listed
+
+
 class Film:
     """The pictures of `world` at each of `frames`, played at `fps`. They are drawn when asked for, and not kept.
 
@@ -75,9 +84,7 @@ class Film:
                 [frame + camera.path_offset for frame in own_path] if camera and own_path and not moves(world) else ()
             )
             frames = frames_of(world, *span)
-        self.frames = [checks.named("each frame", checks.number, frame) for frame in frames]
-        if not self.frames:
-            raise ValueError("a film needs at least one frame")
+        self.frames = _listed(frames)
         self.turntable = not (moves(world) or own_path) if turntable is None else turntable
         sized: dict[str, Any] = {} if size is None else {"size": size}
         if camera is None and self.turntable:

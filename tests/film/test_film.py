@@ -158,3 +158,10 @@ def test_what_cannot_be_filmed_is_refused(tmp_path):
 def test_a_film_shows_itself_in_a_notebook():
     encoded = Film(slider(), size=SIZE)._repr_html_().split("base64,")[1].removesuffix('">')
     assert Image.open(io.BytesIO(base64.b64decode(encoded))).n_frames == 10
+
+
+@pytest.mark.parametrize("frames", [60, (0, 60)])
+def test_a_count_or_a_span_is_not_mistaken_for_a_list_of_frames(frames):
+    with pytest.raises(TypeError, match="range"):
+        Film(slider(), frames=frames)
+    assert Film(slider(), frames=[0, 60]).frames == [0, 60]
