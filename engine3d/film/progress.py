@@ -1,16 +1,28 @@
 """The progress bar."""
 
+import itertools
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from html import escape
+from typing import Any, TypeAlias
+
+Advance: TypeAlias = Callable[[], None]
+
+
+def progress_bar(label: str, total: int, wanted: bool = True) -> AbstractContextManager[Advance]:
+    """Enter it for the function to call after each step. The bar shows in a terminal or a notebook, never in a log."""
+    if wanted and total > 1:
+        ipython = sys.modules.get("IPython")
+        if ipython and hasattr(ipython.get_ipython(), "kernel"):
+            return _in_notebook(ipython.display, label, total)
+        if sys.stderr and sys.stderr.isatty():
+            return _in_terminal(label, total)
+    return nullcontext(lambda: None)
 
 
 @contextmanager
-def progress_bar(label: str, total: int, wanted: bool = True) -> Iterator[Callable[[], None]]:
-    """Yield the function to call after each step. The bar shows in a terminal or a notebook, never in a log."""
-    if not (wanted and total > 1 and ((sys.stderr and sys.stderr.isatty()) or "ipykernel" in sys.modules)):
-        yield lambda: None
-        return
+def _in_terminal(label: str, total: int) -> Iterator[Advance]:
     from rich import progress
     from rich.console import Console
 
@@ -25,3 +37,21 @@ def progress_bar(label: str, total: int, wanted: bool = True) -> Iterator[Callab
     ) as bar:
         task = bar.add_task(label, total=total)
         yield lambda: bar.advance(task)
+
+
+@contextmanager
+def _in_notebook(display: Any, label: str, total: int) -> Iterator[Advance]:
+    """Plain HTML, since rich needs ipywidgets here, and warns without it."""
+    shown, steps = display.display(display.HTML(""), display_id=True), itertools.count(1)
+
+    def advance() -> None:
+        done = next(steps)
+        if done % (total // 100 + 1) == 0:  # Jupyter cuts off a cell that sends too many updates
+            shown.update(
+                display.HTML(f'{escape(label)} <progress value="{done}" max="{total}"></progress> {done}/{total}')
+            )
+
+    try:
+        yield advance
+    finally:
+        shown.update(display.HTML(""))
