@@ -1,15 +1,17 @@
-"""Construct fields for the long lists in a file, which numpy unpacks whole."""
+"""Construct fields for the lists of numbers in a file, each unpacked whole."""
 
-from functools import partial
+import struct
 from typing import Any, NamedTuple
 
 import numpy as np
-from construct import Bytes, ExprAdapter, GreedyBytes, Int16ul, Int32ul, Struct, this
+from construct import Bytes, Construct, ExprAdapter, Int16ul
+from construct.core import stream_read
 from numpy.typing import ArrayLike, NDArray
 
 from engine3d.maths.arrays import Floats, Ints
 
 _SHAPE_BITS = 1 << np.arange(5)
+_TRACK_START = struct.Struct("<H8xI")  # the flags, and the count of keys
 _KEY_START = 6  # bytes: the frame, then the mask that says which of the five shape numbers follow
 
 
@@ -19,50 +21,63 @@ class Keys(NamedTuple):
     frames: Ints
     shapes: Floats
     values: Floats
+    flags: int = 0
+    """Of the whole track."""
 
 
-def rows(dtype: str, width: int) -> Any:
-    """Return the field for a 16-bit count and that many rows of `width` numbers."""
-    return ExprAdapter(
-        Struct("count" / Int16ul, "data" / Bytes(this.count * width * np.dtype(dtype).itemsize)),
-        lambda field, _: np.frombuffer(field.data, dtype).reshape(-1, width),
-        lambda array, _: {"count": len(array), "data": _narrowed(array, dtype).tobytes()},
-    )
+class Rows(Construct):  # type: ignore[misc]
+    """A 16-bit count and that many rows of `width` numbers."""
+
+    def __init__(self, dtype: str, width: int) -> None:
+        super().__init__()
+        self._row = np.dtype((dtype, (width,)))
+
+    def _parse(self, stream: Any, context: Any, path: str) -> Any:
+        count = Int16ul._parse(stream, context, path)
+        return np.frombuffer(stream_read(stream, count * self._row.itemsize, path), self._row)
+
+    def _build(self, rows: Any, stream: Any, context: Any, path: str) -> None:
+        Int16ul._build(len(rows), stream, context, path)
+        stream.write(_narrowed(rows, self._row.base.str).tobytes())
 
 
-def keys(width: int) -> Any:
-    """Return the field for a 32-bit count and that many keys, whose values are `width` numbers each."""
-    return ExprAdapter(Struct("count" / Int32ul, "data" / GreedyBytes), partial(_unpack_keys, width), _pack_keys)
+class KeyList(Construct):  # type: ignore[misc]
+    """A track's flags and its keys, whose values are `width` numbers each. It ends its chunk."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self._width = width
+        self._key = np.dtype([("frame", "<i4"), ("mask", "<u2"), ("shape", "<f4", 5), ("value", "<f4", (width,))])
+        # For each mask, which bytes of a key with all five shape numbers the file stores.
+        self._stored = np.ones((32, self._key.itemsize), bool)
+        self._stored[:, _KEY_START : _KEY_START + 20] = np.repeat(np.arange(32)[:, None] & _SHAPE_BITS, 4, axis=1)
+
+    def _parse(self, stream: Any, context: Any, path: str) -> Keys:
+        flags, count = _TRACK_START.unpack(stream_read(stream, _TRACK_START.size, path))
+        data, end, masks = stream.read(), 0, bytearray()
+        while len(masks) < count and end + _KEY_START <= len(data):
+            masks.append(mask := data[end + 4] & 0x1F)
+            end += _KEY_START + 4 * (mask.bit_count() + self._width)
+        if len(masks) < count or not 0 <= len(data) - end < _KEY_START:
+            raise ValueError(f"{count} keys do not match its {len(data)} bytes")
+        table = np.zeros(count, self._key)
+        table.view(np.uint8)[self._stored[np.frombuffer(masks, np.uint8)].ravel()] = np.frombuffer(data, np.uint8, end)
+        return Keys(table["frame"].astype(np.int64), table["shape"].astype(float), table["value"].astype(float), flags)
+
+    def _build(self, keys: Keys, stream: Any, context: Any, path: str) -> None:
+        table = np.zeros(len(keys.frames), self._key)
+        table["frame"], table["mask"], table["shape"] = keys.frames, (keys.shapes != 0) @ _SHAPE_BITS, keys.shapes
+        table["value"] = _narrowed(keys.values, "<f4")
+        stream.write(_TRACK_START.pack(keys.flags, len(table)))
+        stream.write(table.view(np.uint8)[self._stored[table["mask"]].ravel()].tobytes())
+
+
+def floats(count: int) -> Any:
+    """Return the field for a tuple of so many floats."""
+    layout = struct.Struct(f"<{count}f")
+    return ExprAdapter(Bytes(layout.size), lambda raw, _: layout.unpack(raw), lambda values, _: layout.pack(*values))
 
 
 def _narrowed(values: ArrayLike, dtype: str) -> NDArray[Any]:
     with np.errstate(over="raise"):
         return np.ascontiguousarray(values, dtype)
-
-
-def _unpack_keys(width: int, field: Any, _context: object) -> Keys:
-    data, end, masks = field.data, 0, bytearray()
-    while len(masks) < field.count and end + _KEY_START <= len(data):
-        masks.append(mask := data[end + 4] & 0x1F)
-        end += _KEY_START + 4 * (mask.bit_count() + width)
-    if len(masks) < field.count or not 0 <= len(data) - end < _KEY_START:
-        raise ValueError(f"{field.count} keys do not match its {len(data)} bytes")
-    table, stored = _key_table(np.frombuffer(masks, np.uint8), width)
-    table.view(np.uint8)[stored] = np.frombuffer(data, np.uint8, end)
-    return Keys(table["frame"].astype(np.int64), table["shape"].astype(float), table["value"].astype(float))
-
-
-def _pack_keys(given: Keys, _context: object) -> dict[str, object]:
-    masks = (given.shapes != 0) @ _SHAPE_BITS
-    table, stored = _key_table(masks, given.values.shape[1])
-    table["frame"], table["mask"], table["shape"] = given.frames, masks, given.shapes
-    table["value"] = _narrowed(given.values, "<f4")
-    return {"count": len(masks), "data": table.view(np.uint8)[stored].tobytes()}
-
-
-def _key_table(masks: Ints, width: int) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    """Return blank keys with room for all five shape numbers, and which of their bytes the file stores."""
-    table = np.zeros(len(masks), [("frame", "<i4"), ("mask", "<u2"), ("shape", "<f4", 5), ("value", "<f4", (width,))])
-    stored = np.ones((len(masks), table.itemsize), bool)
-    stored[:, _KEY_START : _KEY_START + 20] = np.repeat(masks[:, None] & _SHAPE_BITS, 4, axis=1)
-    return table, stored.ravel()

@@ -24,15 +24,15 @@ class Chunk:
     """One chunk of a file being read. `start` and `end` are its place in the file, header included."""
 
     def __init__(self, source: Source, data: memoryview, start: int, parent_end: int) -> None:
-        header = HEADER.parse(data[start : start + HEADER_SIZE])
+        self.id: int
+        self.id, length = HEADER.unpack_from(data, start)
         self.source, self._data = source, data
-        self.id: int = header.id
-        self.start, self.end = start, start + header.length
-        if header.length < HEADER_SIZE:
-            raise self.error(f"its length is {header.length}, less than its own header")
+        self.start, self.end = start, start + length
+        if length < HEADER_SIZE:
+            raise self.error(f"its length is {length}, less than its own header")
         if self.end > parent_end:
             whole = "the file is cut short" if start == 0 else "it overruns the chunk that it is in"
-            raise self.error(f"{whole}: it needs {header.length} bytes, and {parent_end - start} are left")
+            raise self.error(f"{whole}: it needs {length} bytes, and {parent_end - start} are left")
 
     @cached_property
     def _payload(self) -> tuple[Any, int]:
@@ -41,11 +41,12 @@ class Chunk:
         if layout is Pass:
             return None, start
         stream = io.BytesIO(self._data[start : self.end])
-        with self.blamed():
-            try:
-                return layout.parse_stream(stream), start + stream.tell()
-            except ConstructError:
-                raise ValueError(f"its data does not fit in its {self.end - self.start} bytes") from None
+        try:
+            return layout.parse_stream(stream), start + stream.tell()
+        except ConstructError:
+            raise self.error(f"its data does not fit in its {self.end - self.start} bytes") from None
+        except ValueError as error:
+            raise self.error(str(error)) from None
 
     @property
     def value(self) -> Any:
@@ -61,13 +62,17 @@ class Chunk:
             start = found[-1].end
         return found
 
+    @cached_property
+    def _firsts(self) -> dict[int, "Chunk"]:
+        return {child.id: child for child in reversed(self.children)}
+
     def all(self, *kinds: Id) -> list["Chunk"]:
         """Return the children of these kinds, in the file's order."""
         return [child for child in self.children if child.id in kinds]
 
     def first(self, kind: Id) -> "Chunk | None":
         """Return the first child of a kind, or None."""
-        return next((child for child in self.children if child.id == kind), None)
+        return self._firsts.get(kind)
 
     def get(self, kind: Id, default: Any = None) -> Any:
         """Return the data of the first child of a kind, or `default`."""
@@ -110,7 +115,7 @@ class Chunk:
 def open_root(source: Source) -> Chunk:
     """Return the chunk that holds a whole file."""
     data = source.path.read_bytes()
-    kind = HEADER.parse(data[:HEADER_SIZE]).id if len(data) >= HEADER_SIZE else None
+    kind = HEADER.unpack_from(data)[0] if len(data) >= HEADER_SIZE else None
     if kind == Id.MATERIAL_LIBRARY:
         raise source.error("this is a 3D Studio material library, which holds no scene")
     if kind not in (Id.FILE, Id.PROJECT):
@@ -123,7 +128,9 @@ def open_root(source: Source) -> Chunk:
 def pack(kind: Id, value: object = None, *children: bytes) -> bytes:
     """Return the bytes of a chunk."""
     parts = [kind.layout.build(value), *children]
-    return b"".join([HEADER.build({"id": kind, "length": HEADER_SIZE + sum(map(len, parts))}), *parts])
+    if (length := HEADER_SIZE + sum(map(len, parts))) >= 1 << 32:
+        raise OverflowError
+    return b"".join([HEADER.pack(kind, length), *parts])
 
 
 def flag(kind: Id, raised: bool) -> bytes:

@@ -1,6 +1,7 @@
 """The chunks of a 3DS file and what each holds before its children, declared once for reading and writing."""
 
 import enum
+import struct
 from typing import Any
 
 from construct import (
@@ -23,10 +24,11 @@ from construct import (
     Struct,
 )
 
-from engine3d_formats.dot_3ds.bulk import keys, rows
+from engine3d_formats.dot_3ds.bulk import KeyList, Rows, floats
 
-HEADER = Struct("id" / Int16ul, "length" / Int32ul).compile()
-HEADER_SIZE = 6
+HEADER = struct.Struct("<HI")
+"""A chunk's id, and its length with this header. There are too many of them to go through construct."""
+HEADER_SIZE = HEADER.size
 MOST = 0xFFFF
 """Of points or faces in a mesh, or of nodes in a file."""
 NO_PARENT = 0xFFFF
@@ -34,11 +36,7 @@ DUMMY = "$$$DUMMY"
 NODE_HIDDEN = 0x0800
 
 _TEXT = ExprAdapter(NullTerminated(GreedyBytes), lambda raw, _: raw.decode("latin-1"), lambda text, _: text.encode())
-_VECTOR = Float32l[3]
-
-
-def _track(width: int) -> Any:
-    return Struct("flags" / Int16ul, Padding(8), "table" / keys(width))
+_VECTOR = floats(3)
 
 
 def _inner(number: int, layout: Any) -> Any:
@@ -93,12 +91,12 @@ class Id(enum.IntEnum):
     OBJECT = 0x4000, _TEXT
     HIDDEN = 0x4010
     MESH = 0x4100
-    POINTS = 0x4110, rows("<f4", 3)
-    FACES = 0x4120, rows("<u2", 4)
-    MATERIAL_GROUP = 0x4130, Struct("name" / _TEXT, "faces" / rows("<u2", 1))
-    UVS = 0x4140, rows("<f4", 2)
+    POINTS = 0x4110, Rows("<f4", 3)
+    FACES = 0x4120, Rows("<u2", 4)
+    MATERIAL_GROUP = 0x4130, Struct("name" / _TEXT, "faces" / Rows("<u2", 1))
+    UVS = 0x4140, Rows("<f4", 2)
     SMOOTHING = 0x4150, GreedyBytes
-    MESH_MATRIX = 0x4160, Float32l[12]
+    MESH_MATRIX = 0x4160, floats(12)
     LIGHT = 0x4600, _VECTOR
     SPOT = 0x4610, Struct("target" / _VECTOR, "hotspot" / Float32l, "falloff" / Float32l)
     LIGHT_OFF = 0x4620
@@ -154,16 +152,16 @@ class Id(enum.IntEnum):
     NODE_HEADER = 0xB010, Struct("name" / _TEXT, "flags" / Int16ul, Padding(2), "parent" / Int16ul)
     INSTANCE_NAME = 0xB011, _TEXT
     PIVOT = 0xB013, _VECTOR
-    POSITION_TRACK = 0xB020, _track(3)
-    ROTATION_TRACK = 0xB021, _track(4)
-    SCALE_TRACK = 0xB022, _track(3)
-    FOV_TRACK = 0xB023, _track(1)
-    ROLL_TRACK = 0xB024, _track(1)
-    COLOR_TRACK = 0xB025, _track(3)
+    POSITION_TRACK = 0xB020, KeyList(3)
+    ROTATION_TRACK = 0xB021, KeyList(4)
+    SCALE_TRACK = 0xB022, KeyList(3)
+    FOV_TRACK = 0xB023, KeyList(1)
+    ROLL_TRACK = 0xB024, KeyList(1)
+    COLOR_TRACK = 0xB025, KeyList(3)
     MORPH_TRACK = 0xB026, Struct(Padding(10), "count" / Int32ul)
-    HOTSPOT_TRACK = 0xB027, _track(1)
-    FALLOFF_TRACK = 0xB028, _track(1)
-    HIDE_TRACK = 0xB029, _track(0)
+    HOTSPOT_TRACK = 0xB027, KeyList(1)
+    FALLOFF_TRACK = 0xB028, KeyList(1)
+    HIDE_TRACK = 0xB029, KeyList(0)
     NODE_ID = 0xB030, Int16ul
     FULL_NAME = 0x8000, _FULL_NAME  # the chunk that any application may put its own data in
 

@@ -14,10 +14,10 @@ _ALMOST_HALF_A_TURN = 3.0  # radians; from here on, only the stored axis says wh
 
 def read_track(node: Chunk, channel: str) -> Track | Floats | None:
     """Return a channel's track; or its one value, if that never changes; or None, if the node has no keys for it."""
-    if (chunk := node.first(TRACKS[channel])) is None or not len(chunk.value.table.frames):
+    if (chunk := node.first(TRACKS[channel])) is None or not len(chunk.value.frames):
         return None
-    frames, shapes, values = chunk.value.table
-    mode = chunk.value.flags & 3
+    frames, shapes, values, flags = chunk.value
+    mode = flags & 3
     loop = "cycle" if mode == LOOP_SMOOTHLY else "repeat" if mode else "hold"
     if channel == "visible":
         return _toggles(frames, loop)
@@ -26,7 +26,7 @@ def read_track(node: Chunk, channel: str) -> Track | Floats | None:
         values, turns = _rotations(values[:, :1], values[:, 1:])
     if not np.isfinite(values).all():
         raise chunk.error("a key's value is not a finite number")
-    if (values == values[0]).all() and not turns.any():
+    if len(values) == 1 or ((values == values[0]).all() and not turns.any()):
         constant: Floats = values[0]
         return constant
     frames, from_end = np.unique(frames[::-1], return_index=True)  # of keys at one frame, the last counts

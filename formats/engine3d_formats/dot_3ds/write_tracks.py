@@ -92,7 +92,7 @@ def still_track(channel: str, value: Floats) -> bytes:
 
 
 def _pack(channel: str, keys: Keys, repeats: bool = False) -> bytes:
-    return pack(TRACKS[channel], {"flags": LOOP_SMOOTHLY if repeats else 0, "table": keys})
+    return pack(TRACKS[channel], keys._replace(flags=LOOP_SMOOTHLY if repeats else 0))
 
 
 def _as_studio_plays(track: Track) -> Track | None:
