@@ -52,7 +52,7 @@ def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:
             "cameras": len(world.cameras),
             "ambient light": int(world.ambient != TWorld().ambient),
             "background": int(world.background != TWorld().background),
-            "backdrop": int(getattr(world, "backdrop", None) is not None),
+            "backdrop": int(world.backdrop is not None),
             "unit": int(world.unit is not None),
             "motion": sum(node.path is not None for node in (*world.objects, *world.lights, *world.cameras.values())),
             "shading modes": sum(obj.mode not in (None, "invisible") for obj in written),

@@ -23,7 +23,7 @@ class Source:
         self.path, self.report, self.limits = path, report, limits
         self._folders = [folder.resolve() for folder in (path.parent, *texture_dirs)]
         self._textures: dict[tuple[str, str], Texture | None] = {}
-        self._images: dict[Path | None, Texture] = {}
+        self._images: dict[Path | None, Texture | None] = {}
         self._texture_pixels = 0
         self.check_limit("file_bytes", path.stat().st_size)
 
@@ -70,15 +70,22 @@ class Source:
         elif file not in self._images:
             self.check_limit("file_bytes", file.stat().st_size)
             try:
-                self._images[file] = self.decode_texture(file.read_bytes(), name=file.name)
-            except FormatError:
-                raise
-            except (OSError, ValueError) as error:
-                cause = error.strerror if isinstance(error, OSError) else f"it {error}"
-                self.report.note(f"texture {name!r} was left out: {cause}")
+                self._images[file] = self.readable_texture(file.read_bytes(), file.name)
+            except OSError as error:
+                self.report.note(f"texture {file.name!r} was left out: {error.strerror}")
         return self._images.get(file)
 
-    def decode_texture(self, data: bytes, **options: str) -> Texture:
+    def readable_texture(self, data: bytes, name: str) -> Texture | None:
+        """Return an image file's bytes as a texture; or report that they are no image, and return None."""
+        try:
+            return self.decode_texture(data, name)
+        except FormatError:
+            raise
+        except ValueError as error:
+            self.report.note(f"texture {name!r} was left out: it {error}")
+            return None
+
+    def decode_texture(self, data: bytes, name: str = "") -> Texture:
         """Return an image file's bytes as a texture, counted against the limit before it is unpacked.
 
         Raises `ValueError` if it is no image.
@@ -89,12 +96,12 @@ class Source:
             try:
                 width, height = Image.open(io.BytesIO(data), formats=IMAGE_FORMATS).size
             except Image.DecompressionBombError as error:
-                raise self.error(str(error), f"texture {options.get('name', '')!r}") from None
+                raise self.error(str(error), f"texture {name!r}") from None
             except Exception:  # Texture says what is wrong with it
                 width = height = 0
             self._texture_pixels += width * height
             self.check_limit("texture_pixels", self._texture_pixels)
-            return Texture(data, **options)
+            return Texture(data, name=name)
 
     def _allowed(self, file: Path) -> bool:
         try:

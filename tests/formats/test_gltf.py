@@ -241,3 +241,17 @@ def test_damaged_trees_end_in_a_sound_world_or_a_format_error(tmp_path):
     outcomes = fuzz(tmp_path / "fuzzed.gltf", [json.dumps(written(world, tmp_path)).encode()], 200, damage=mutate_tree)
 
     assert min(outcomes["read"], outcomes["refused"]) > 10
+
+
+def test_an_embedded_image_that_is_none_is_named(tmp_path):
+    tree = gltf(
+        SQUARE,
+        primitive={"material": 0},
+        materials=[{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        textures=[{"source": 0}],
+        images=[{"name": "skin", "uri": "data:image/png;base64,AAAA"}],
+    )
+    world, remarks = loaded(tmp_path / "a.gltf", json.dumps(tree))
+
+    assert world.objects[0].material.missing_texture == "skin"
+    assert remarks == "a.gltf: texture 'skin' was left out: it is not an image in a known format"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine3d import FormatError, Material, Texture
+from engine3d import Material, Texture
 from engine3d.maths.arrays import Floats
 from engine3d_formats.gltf.arrays import Arrays, embedded, file_name
 from engine3d_formats.gltf.container import Json, entry
@@ -106,13 +106,7 @@ class Finishes:
         if data is None:
             return self._source.texture(name := file_name(fields["uri"], self._source)), name
         name = name_of(fields) or f"image{index}"
-        try:
-            return self._source.decode_texture(data, name=name), name
-        except FormatError:
-            raise
-        except ValueError as error:
-            self._source.report.note(f"texture {name!r} was left out: {error}")
-            return None, name
+        return self._source.readable_texture(data, name), name
 
 
 def name_of(fields: Json) -> str:
