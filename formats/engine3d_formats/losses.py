@@ -17,6 +17,8 @@ _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
     "colours": lambda material: material.color != (1, 1, 1),
     "opacity": lambda material: material.opacity < 1,
     "highlights": lambda material: material.specular > 0,
+    "highlight colours": lambda material: material.specular > 0 and material.specular_color != (1, 1, 1),
+    "highlight strengths above 1": lambda material: material.specular > 1,
     "emissive colours": lambda material: any(material.emissive),
     "one-sided materials": lambda material: not material.two_sided,
     "textures": lambda material: material.texture is not None,

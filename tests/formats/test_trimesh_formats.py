@@ -157,3 +157,12 @@ def test_damaged_files_end_in_a_sound_world_or_a_format_error(tmp_path, suffix, 
     outcomes = fuzz(tmp_path / f"fuzzed.{suffix}", [fuzz_seed(tmp_path, suffix)], 150, damage=damage)
 
     assert min(outcomes["read"], outcomes["refused"]) > 10
+
+
+@pytest.mark.parametrize(("suffix", "keeps_colour"), [("3ds", True), ("obj", True), ("glb", False)])
+def test_a_highlight_that_is_kept_only_in_part_is_reported(tmp_path, suffix, keeps_colour):
+    remarks = saved(world_with(material=Material(specular=2, specular_color="red")), path := tmp_path / f"a.{suffix}")
+
+    assert (loaded(path)[0].objects[0].material.specular_color == (1, 0, 0)) == keeps_colour
+    assert ("highlight colours (1)" not in remarks) == keeps_colour
+    assert "highlight strengths above 1 (1)" in remarks

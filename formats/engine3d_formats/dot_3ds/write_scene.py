@@ -18,7 +18,8 @@ from engine3d_formats.target import Target
 _VERSION = 3
 # Emissive colours and shading modes are kept in part: the materials' writer counts the rest.
 _KEPT = {
-    *("normals", "texture coordinates", "colours", "opacity", "highlights", "emissive colours", "one-sided materials"),
+    *("normals", "texture coordinates", "colours", "opacity", "emissive colours", "one-sided materials"),
+    *("highlights", "highlight colours"),
     *("textures", "texture wrap modes", "missing textures", "reflection maps", "line widths", "shading modes"),
     *("hidden objects", "object names", "parent links", "mesh sharing", "motion"),
     *("lights", "cameras", "ambient light", "background"),

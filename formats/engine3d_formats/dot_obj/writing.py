@@ -18,7 +18,7 @@ from engine3d_formats.welding import weld
 
 _KEPT = {
     *("object names", "line segments", "bare points", "normals", "texture coordinates", "point colours"),
-    *("colours", "opacity", "highlights", "emissive colours", "textures", "texture wrap modes"),
+    *("colours", "opacity", "highlights", "highlight colours", "emissive colours", "textures", "texture wrap modes"),
 }
 _KEYWORDS = {1: "p", 2: "l", 3: "f"}
 _ROWS_AT_ONCE = 50_000

@@ -22,7 +22,7 @@ from engine3d_formats.target import Target
 _LARGEST = 1e30
 _KEPT = {
     *("object names", "mesh sharing", "line segments", "bare points", "normals", "texture coordinates"),
-    *("point colours", "colours", "opacity", "highlights", "textures"),
+    *("point colours", "colours", "opacity", "highlights", "highlight colours", "textures"),
 }
 
 
