@@ -20,6 +20,7 @@ from engine3d_formats.welding import weld
 
 _HEADER = struct.Struct("<80xI")
 _FACE_BYTES = 50
+_VERTEX = re.compile(r"vertex(?:\s+[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?){3}", re.ASCII | re.IGNORECASE)
 
 
 def read(source: Source) -> TWorld:
@@ -73,6 +74,8 @@ def _text_solids(data: bytes, source: Source) -> list[tuple[str, dict[str, Any]]
                 raise source.error(f"solid {name!r} has {facets} facets but {found} vertices", f"line {number}")
             solids.append((name, solid))
             name = None
+        elif keyword.startswith("vertex") and not _VERTEX.fullmatch(line):
+            raise source.error(f"{line[:60]!r} must have three numbers", f"line {number}")
         elif name is not None:
             body.append(line.lower())
         elif line:

@@ -196,3 +196,9 @@ def test_damaged_files_end_in_a_sound_world_or_a_format_error(tmp_path):
     outcomes += fuzz(tmp_path / "fuzzed.ply", list(map(mixed_ply, ENCODINGS)), 100, damage=mutate)
 
     assert min(outcomes["read"], outcomes["refused"]) > 10
+
+
+@pytest.mark.parametrize("numbers", ["1 0", "1 0 0 0", "1 blah 0", "1,5 0 0"])
+def test_a_bad_stl_vertex_is_refused_with_its_line(tmp_path, numbers):
+    with pytest.raises(FormatError, match=f"line 5: 'vertex {numbers}' must have three numbers"):
+        loaded(tmp_path / "a.stl", STL.replace("vertex 1 0 0", f"vertex {numbers}"))
