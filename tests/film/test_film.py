@@ -45,7 +45,12 @@ def test_a_file_holds_every_frame_in_order_and_plays_at_the_worlds_speed(tmp_pat
 @pytest.mark.parametrize("size", [SIZE, (1280, 720)])
 def test_mp4_keeps_colours_at_any_size(tmp_path, size):
     Film(TWorld(background="#20c040"), size=size, frames=[0]).save(tmp_path / "green.mp4")
-    assert_allclose(decoded(tmp_path / "green.mp4")[0][0][9, 9, :3], (0x20, 0xC0, 0x40), atol=4)
+    with av.open(str(tmp_path / "green.mp4")) as video:  # the planes, since an older PyAV ignores the tag in decoding
+        frame = next(video.decode(video=0))
+    luma = 0.2126 * 0x20 + 0.7152 * 0xC0 + 0.0722 * 0x40
+    expected = np.array([219 * luma, 224 * (0x40 - luma) / 1.8556, 224 * (0x20 - luma) / 1.5748]) / 255 + (16, 128, 128)
+    assert frame.colorspace == 1  # BT.709
+    assert_allclose([bytes(plane)[0] for plane in frame.planes], expected, atol=2)
 
 
 def test_a_gif_too_fast_for_browsers_drops_frames_and_keeps_its_length(tmp_path):
