@@ -95,6 +95,10 @@ class TWorld(Record):
 
         A ready object whose id is in use here, as one from another world may be, gets a new id.
         """
+        if isinstance(item, Node) and not isinstance(item, T3DObject):
+            raise TypeError(
+                "add takes a mesh or an object; use world.lights.append(light) or world.cameras[name] = camera"
+            )
         if isinstance(item, T3DObject) and fields:
             raise TypeError("fields go with a mesh; set those of a ready T3DObject on the object")
         obj = item if isinstance(item, T3DObject) else T3DObject(item, **self._with_parent(fields))

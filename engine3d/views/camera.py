@@ -159,6 +159,7 @@ class TCamera(Node):
 
     def frame(self, world: TWorld, frames: Iterable[float] = (0,), margin: float = 0.06) -> Self:
         """Move, without turning, until `world` fills the picture but for the share `margin` at each side."""
+        checks.named("world", checks.instance_of(TWorld), world)
         axes, lens = self.axes, self.replace(path=None).projection()
         if fitted := fit(world, frames, lens, checks.named("margin", checks.between(0, 0.49), margin)):
             eye, distance, height = fitted

@@ -134,3 +134,9 @@ def test_a_pickled_world_keeps_its_sharing(world, copied):
     assert other.cameras["chase"].target_parent is car
     assert_array_equal(other.triangles(7), world.triangles(7))
     assert other.add(CUBE).id == world.add(CUBE).id
+
+
+@pytest.mark.parametrize("node", [PointLight((0, 0, 1)), TCamera()])
+def test_adding_a_light_or_a_camera_says_where_it_goes(world, node):
+    with pytest.raises(TypeError, match=r"world\.lights.*world\.cameras"):
+        world.add(node)

@@ -175,3 +175,8 @@ def test_a_child_of_a_camera_stays_put_in_the_picture():
     (world := TWorld()).add(Mesh([(1, 2, -10)]), parent=camera)
 
     assert_near(camera.project(world.bounds()[0]), (55, 40, 10))
+
+
+def test_framing_one_object_in_place_of_a_world_is_explained():
+    with pytest.raises(TypeError, match="world must be a TWorld"):
+        TCamera.framing(TWorld().add())
