@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 LARGEST_SIDE = 32768
 _SMALLEST = 1 / checks.LARGEST
 _NEAR_SHARE = 1e-6  # of the distance to the target; depth is kept as 1/z, so a tiny near plane costs no precision
+_ROUNDING = 1e-3  # allowed in a rotation matrix, since data sets print theirs to as few as four decimals
 _side = checks.whole(1, LARGEST_SIDE)
 
 
@@ -118,7 +119,7 @@ class TCamera(Node):
             raise ValueError("intrinsics must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0")
         if turn.size == 3:
             turn = quaternions.to_matrix(quaternions.exp(turn.ravel() / 2))
-        if turn.shape != (3, 3) or not np.allclose(turn @ turn.T, np.eye(3), atol=1e-4) or np.linalg.det(turn) < 0:
+        if turn.shape != (3, 3) or not np.allclose(turn @ turn.T, np.eye(3), atol=_ROUNDING) or np.linalg.det(turn) < 0:
             raise ValueError("rotation must be a 3 × 3 rotation matrix or a Rodrigues vector")
         eye = -np.linalg.solve(turn, checks.named("translation", checks.vector, np.ravel(translation)))
         width, height = checks.named("size", _size, size)

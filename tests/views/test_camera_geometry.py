@@ -180,3 +180,11 @@ def test_a_child_of_a_camera_stays_put_in_the_picture():
 def test_framing_one_object_in_place_of_a_world_is_explained():
     with pytest.raises(TypeError, match="world must be a TWorld"):
         TCamera.framing(TWorld().add())
+
+
+def test_a_rotation_printed_to_four_decimals_is_still_one():
+    for rodrigues in POINTS:
+        exact = TCamera.from_opencv(INTRINSICS, rodrigues, size=(640, 480)).to_opencv()[1]
+        assert_allclose(
+            TCamera.from_opencv(INTRINSICS, exact.round(4), size=(640, 480)).to_opencv()[1], exact, atol=2e-4
+        )
