@@ -45,6 +45,8 @@ def surface(heights: ArrayLike, size: float | Vector | None = None) -> Mesh:
     z = np.asarray(heights)
     if z.ndim != 2 or min(z.shape) < 2 or z.dtype.kind not in "buif":
         raise ValueError(f"heights must be numbers in at least 2 rows and 2 columns, not {z.dtype} {z.shape}")
+    if np.ma.is_masked(heights):  # as a map with holes is; the values under the mask mean nothing
+        raise ValueError("heights has masked values: give them a height with its method filled")
     if len(bad := np.argwhere(~np.isfinite(z))):
         raise ValueError(f"heights{bad[0].tolist()} is {z[tuple(bad[0])]}: values must be finite")
     z = z[::-1].astype(np.float64)

@@ -93,6 +93,7 @@ def test_divisions_and_caps_set_the_number_of_faces():
         ("torus", "tube", 5),
         ("surface", "heights", [1, 2]),
         ("surface", "heights", [[1, 2], [3, np.nan]]),
+        ("surface", "heights", np.ma.masked_equal([[1, 2], [3, -9999]], -9999)),
     ],
 )
 def test_a_bad_argument_is_named(shape, argument, value):
