@@ -68,10 +68,9 @@ def _text_solids(data: bytes, source: Source) -> list[tuple[str, dict[str, Any]]
             name, body = line[5:].strip(), []
         elif keyword == "endsolid" and name is not None:
             vertices = [each for each in body if each.startswith("vertex")]
-            with refusing(source, f"solid {name!r}"):
-                solid = load_stl_ascii(io.BytesIO("\n".join(["solid", *vertices, "endsolid"]).encode()))
-            if (found := len(solid.get("vertices", ()))) != 3 * (facets := body.count("endfacet")):
-                raise source.error(f"solid {name!r} has {facets} facets but {found} vertices", f"line {number}")
+            if len(vertices) != 3 * (facets := body.count("endfacet")):
+                raise source.error(f"solid {name!r} has {facets} facets but {len(vertices)} vertices", f"line {number}")
+            solid = load_stl_ascii(io.BytesIO("\n".join(["solid", *vertices, "endsolid"]).encode()))
             solids.append((name, solid))
             name = None
         elif keyword.startswith("vertex") and not _VERTEX.fullmatch(line):

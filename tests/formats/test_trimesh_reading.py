@@ -202,3 +202,8 @@ def test_damaged_files_end_in_a_sound_world_or_a_format_error(tmp_path):
 def test_a_bad_stl_vertex_is_refused_with_its_line(tmp_path, numbers):
     with pytest.raises(FormatError, match=f"line 5: 'vertex {numbers}' must have three numbers"):
         loaded(tmp_path / "a.stl", STL.replace("vertex 1 0 0", f"vertex {numbers}"))
+
+
+def test_an_stl_facet_with_a_fourth_vertex_is_refused_with_the_counts(tmp_path):
+    with pytest.raises(FormatError, match="1 facets but 4 vertices"):
+        loaded(tmp_path / "a.stl", STL.replace("endloop", "vertex 1 1 1\nendloop"))
