@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from engine3d.jit.control import either, every_branch
 from engine3d.jit.functions import clamp, normalize, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes, select
-from engine3d.jit.memory import Struct, each_lane
+from engine3d.jit.memory import each_lane
 from engine3d.jit.vectors import Vector, as_vector, map_parts, parts_of
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
 from engine3d.pipeline.layout import FACES
