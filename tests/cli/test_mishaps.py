@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -113,8 +114,9 @@ def test_ctrl_c_and_kill_leave_nothing_half_written(tmp_path, line, stop):
         saved(slider(2000), tmp_path / f"{name}.3dt")
     (tmp_path / "out").mkdir()
     arguments = [*COMMAND, "animate", *line.split(), "-j", "2", "--size", "640x480"]
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # tests run in a shell's background ignore Ctrl-C
     with subprocess.Popen(
-        arguments, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True
+        arguments, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=listen
     ) as process:
         while process.poll() is None and not any(contents(tmp_path / "out").values()):
             time.sleep(0.05)
