@@ -8,6 +8,7 @@ import pickle
 import signal
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -49,7 +50,8 @@ class Processes(Executor):
         context: Any = multiprocessing.get_context("fork" if _FORKS else "spawn")
         ours, theirs = multiprocessing.Pipe()
         inherited = [*self._workers, ours] if _FORKS else []
-        with theirs:
+        # Since 3.12, Python warns of any fork among threads. Ours only wait, and a worker makes its own to draw with.
+        with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             (worker := context.Process(target=_serve, args=(theirs, inherited), daemon=True)).start()
         self._workers[ours] = worker
         return ours
