@@ -99,9 +99,9 @@ def _write_mp4(file: BinaryIO, frames: Iterator[Bytes], count: int, fps: float) 
     # By name, since PyAV hides the errors of a Python file, such as a full disk, behind one of its own.
     with av.open(file.name, "w", format="mp4", options={"movflags": "faststart"}) as container:
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "18", "preset": "fast"})
-        stream.height, stream.width, stream.pix_fmt = *first.shape[:2], "yuv420p"
-        # Untagged, a player guesses the colour space from the picture's size.
         codec = stream.codec_context
+        codec.height, codec.width, codec.pix_fmt = *first.shape[:2], "yuv420p"
+        # Untagged, a player guesses the colour space from the picture's size.
         codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = 1  # BT.709, video range
         for colors in itertools.chain([first], frames):
             frame = av.VideoFrame.from_ndarray(colors, "rgb24").reformat(format="yuv420p", dst_colorspace="ITU709")
