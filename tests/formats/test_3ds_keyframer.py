@@ -97,11 +97,12 @@ def test_missing_and_cyclic_parents_count_as_none(read, parents, remark):
     assert sum(obj.parent is None for obj in world.objects) == 1
 
 
-def test_an_exploded_view_stays_exploded(read):
+def test_a_model_whose_pivots_assume_centred_meshes_is_assembled(read):
     parts = {"a": TRIANGLE * 2 + 10, "b": TRIANGLE * 2 - 20}
     nodes = b.node("a", pivot=(1, 0, 0), at=(12, 11, 10)), b.node("b", pivot=(0, 0, 2), at=(-19, -19, -18))
-    world = read(*nodes, scene=[b.mesh(*part) for part in parts.items()])
-    close(world.triangles(), [points + (points.min(axis=0) + points.max(axis=0)) / 2 for points in parts.values()])
+    with pytest.warns(FormatWarning, match="pivots"):
+        world = read(*nodes, scene=[b.mesh(*part) for part in parts.items()])
+    close(world.triangles(), list(parts.values()))
 
 
 def test_a_cameras_child_lives_in_its_frame(read):

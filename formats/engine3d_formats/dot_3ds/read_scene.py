@@ -49,9 +49,31 @@ def read(source: Source) -> TWorld:
         _read_surroundings(scene, world)
     if any(node.path for node in (*staged.objects, *staged.lights, *staged.cameras)):
         world.frames = _frames(root)
-    with root.blamed():
-        world.pose()  # refuses nested scales that multiply to more than a number can hold
+    with root.blamed():  # posing refuses nested scales that multiply to more than a number can hold
+        root.mended("pivots measured from the middle of their mesh", _mend_pivots(world))
     return world
+
+
+def _mend_pivots(world: TWorld) -> int:
+    """Reassemble a model whose keyframer takes every mesh to be centred on its origin, though none was stored so.
+
+    The sign is that each mesh is moved by exactly the place of its own middle. Returns how many were mended.
+    """
+    placed = [(obj, mesh.bounds, matrix) for obj, mesh, matrix in world.placed(hidden=True) if mesh.bounds is not None]
+    if sum(any(obj.pivot) for obj, _, _ in placed) < 2:
+        return 0
+    boxes, matrices = np.array([box for _, box, _ in placed]), np.array([matrix for _, _, matrix in placed])
+    middles, slack = boxes.mean(axis=1), 1e-4 * np.abs(boxes).max()
+    unturned = np.allclose(matrices[:, :3, :3], np.eye(3), atol=1e-4)
+    if (
+        not unturned
+        or np.ptp(middles, axis=0).max() < 100 * slack
+        or np.abs(matrices[:, :3, 3] - middles).max() > slack
+    ):
+        return 0
+    for (obj, _, _), middle in zip(placed, middles, strict=True):
+        obj.pivot = middle + obj.pivot
+    return len(placed)
 
 
 def _light(name: str, chunk: Chunk) -> Light:
