@@ -134,7 +134,8 @@ def instance_of(kind: type[T]) -> Callable[[T], T]:
 
     def check(value: T) -> T:
         if not isinstance(value, kind):
-            raise TypeError(f"must be a {kind.__name__}, not {type(value).__name__}")
+            article = "an" if kind.__name__[0] in "AEIOUaeiou" else "a"
+            raise TypeError(f"must be {article} {kind.__name__}, not {type(value).__name__}")
         return value
 
     return check

@@ -21,7 +21,7 @@ _FACING = {2: (0.0, 90.0), 1: (0.0, 0.0), 0: (90.0, 0.0)}  # the azimuth and ele
 _FLAT, _LOW = 0.002, 0.2  # thickness over length
 _PROOF_SIDE = 128
 _MOST_PROOFS = 5
-_STUDIO_AMBIENT = 0.32
+_STUDIO_AMBIENT = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,6 +142,6 @@ def _shades(world: TWorld, camera: TCamera, frames: Sequence[float]) -> Floats:
 
 def _best_background(shades: Floats, framed: bool) -> Gradient:
     """Return the first background that nearly as many `shades` stand out from as from any."""
-    lost = [np.count_nonzero(np.abs(shades - _LUMA @ each.middle) < 0.16) for each in _BACKGROUNDS]
+    lost = [np.count_nonzero(np.abs(shades - _LUMA @ each.middle) < 0.2) for each in _BACKGROUNDS]
     slack = 0.2 if framed else 0.6  # a file's own view was composed against black
     return _BACKGROUNDS[np.flatnonzero(np.array(lost) <= min(lost) + slack * len(shades))[0]]
