@@ -1,6 +1,7 @@
 """Lights laid out for shading."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,27 +23,32 @@ _DEFAULT_RIG = (
 _NO_CONE, _NO_FADE = ((0, 0, 0), -2, 1), (3e38, 1)
 
 
-@np.errstate(over="ignore")  # a distance that float32 cannot hold becomes infinite
 def light_table(world: TWorld, frame: float, lens: Projection) -> tuple[NDArray[Any], int]:
     """Return a `LIGHT` for each light that shines at `frame`, and how many of them, at the start, are directional."""
     if world.default_lights and not world.lights:
         rig = [(color, _unit(np.dot(towards, lens.axes)), *_NO_CONE, *_NO_FADE) for towards, color in _DEFAULT_RIG]
-        return np.array(rig, LIGHT), len(rig)
+        return _table(*rig), len(rig)
     parallel, local = [], []
     for given in world.lights:
         checks.named("each of a world's lights", checks.instance_of(Light), given)
         light = given.at(frame) if given.path or given.anchors() else given
-        color = [part * min(max(light.intensity, -1e30), 1e30) for part in light.color]
+        color = tuple([part * min(max(light.intensity, -1e30), 1e30) for part in light.color])
         if light.visible and isinstance(light, DirectionalLight):
             parallel.append((color, _unit([-part for part in light.direction]), *_NO_CONE, *_NO_FADE))
         elif light.visible and isinstance(light, PointLight):
-            local.append((color, np.subtract(light.position, lens.eye), *_cone(light), *_fade(light)))
-    return np.array(parallel + local, LIGHT), len(parallel)
+            local.append((color, tuple(np.subtract(light.position, lens.eye)), *_cone(light), *_fade(light)))
+    return _table(*parallel, *local), len(parallel)
 
 
-def _unit(vector: Vector) -> list[float]:
+@lru_cache(maxsize=8)  # lights seldom change, and numpy is slow to fill structs
+def _table(*rows: tuple[Any, ...]) -> NDArray[Any]:
+    with np.errstate(over="ignore"):  # a distance that float32 cannot hold becomes infinite
+        return np.array(list(rows), LIGHT)
+
+
+def _unit(vector: Vector) -> tuple[float, ...]:
     length = math.hypot(*vector) or 1
-    return [part / length for part in vector]
+    return tuple([part / length for part in vector])
 
 
 def _cone(light: PointLight) -> tuple[Any, ...]:
