@@ -63,6 +63,8 @@ def whole(low: int, high: float = math.inf) -> Callable[[int], int]:
 
 def numbers_of(value: Vector, *lengths: int) -> tuple[float, ...]:
     """A sequence of finite numbers, of one of the given lengths."""
+    if type(value) is tuple and len(value) in lengths:
+        return tuple(map(number, value))
     items = value.tolist() if isinstance(value, np.ndarray) else value
     ordered = isinstance(items, tuple | list) or (hasattr(items, "__len__") and not isinstance(items, _NOT_VECTORS))
     if not ordered or len(items) not in lengths:

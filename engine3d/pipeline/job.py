@@ -1,7 +1,7 @@
 """Running the kernels: fill in a `FRAME`, bin on one thread, then draw the tiles on all of them."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -35,12 +35,13 @@ class Job:
     """One `FRAME`, and the arrays that it refers to."""
 
     def __init__(self, snapshot: Snapshot, samples: int, measuring: bool = False) -> None:
-        self._snapshot, self._frame, self._alive = snapshot, np.zeros(FRAME.itemsize, np.uint8), list[object]()
+        self._snapshot, self._frame = snapshot, np.zeros(FRAME.itemsize, np.uint8)
+        self._alive: list[object] = []
         scene, (width, height) = snapshot.scene, snapshot.lens.size
         columns = -(-width * samples // TILE_SIDE)
         self.tile_count = columns * -(-height * samples // TILE_SIDE)
-        self.fill("tiling", columns, self.tile_count, 0)
-        self.fill("lens", *_lens_numbers(snapshot.lens, samples))
+        self._pack("tiling", (columns, self.tile_count, 0))
+        self._pack("lens", _lens_numbers(snapshot.lens, samples))
         surfaces = scene.measuring_surfaces if measuring else scene.surfaces
         self.fill("scene", snapshot.matrices, snapshot.draws, scene.draw_list.shape_table, surfaces, scene.z_sort)
         lights = snapshot.lights, snapshot.directional_lights
@@ -54,6 +55,9 @@ class Job:
         for value in values:
             numbers += address_of(value) if isinstance(value, np.ndarray) else (value,)
         self._alive.append(values)
+        self._pack(name, numbers)
+
+    def _pack(self, name: str, numbers: Sequence[float]) -> None:
         packer, offset = _PACKERS[name]
         packer.pack_into(self._frame.data, offset, *numbers)
 
@@ -94,17 +98,13 @@ def _backdrop(snapshot: Snapshot, measuring: bool) -> tuple[Any, ...]:
 
 
 def _lens_numbers(lens: Projection, samples: int) -> list[float]:
-    (focal_x, focal_y), (centre_x, centre_y) = lens.focal, lens.centre
-    focal_x, focal_y = focal_x * samples, focal_y * samples
-    centre_x, centre_y = centre_x * samples - 0.5, centre_y * samples - 0.5
+    (width, height), (focal_x, focal_y), (centre_x, centre_y) = lens.size, lens.focal, lens.centre
     right, down, forward = lens.axes
-    spread = 0 if lens.orthographic else -1
-    along_x, along_y = [spread * part / focal_x for part in right], [spread * part / focal_y for part in down]
-    to_eye = [-forward[axis] - along_x[axis] * centre_x - along_y[axis] * centre_y for axis in range(3)]
     most, least = (-lens.near, -lens.far) if lens.orthographic else (1 / lens.near, 1 / lens.far)
     return [
-        *(lens.size[0] * samples, lens.size[1] * samples, samples.bit_length() - 1, lens.orthographic),
-        *(*lens.eye, *right, *down, *forward, focal_x, focal_y, centre_x, centre_y, *to_eye, *along_x, *along_y),
+        *(width * samples, height * samples, samples.bit_length() - 1, lens.orthographic),
+        *(*lens.eye, *right, *down, *forward),
+        *(focal_x * samples, focal_y * samples, centre_x * samples - 0.5, centre_y * samples - 0.5),
         min(max(most, -_LARGEST_FLOAT), _LARGEST_FLOAT),
         min(max(least, -_LARGEST_FLOAT), _LARGEST_FLOAT),
     ]

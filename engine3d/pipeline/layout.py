@@ -113,7 +113,6 @@ LENS = struct(
     forward=("f8", 3),
     focal=("f8", 2),
     centre=("f8", 2),
-    to_eye=("f8", 9),  # from the first sample, not of unit length; then its change with x and with y
     most_nearness="f4",
     least_nearness="f4",
 )

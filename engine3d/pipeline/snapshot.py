@@ -73,7 +73,7 @@ def _ranks(items: Sequence[Shape | Surface], indices: Ints) -> list[int]:
 _scenes: WeakKeyDictionary[Hierarchy, dict[bool, Scene]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Snapshot:
     """All that it takes to draw one picture."""
 
@@ -94,7 +94,7 @@ class Snapshot:
 def take_snapshot(world: TWorld, frame: float, lens: Projection, z_sort: bool) -> Snapshot:
     """Flatten a world. What has not changed since the last time is not done again."""
     pose = world.pose(frame)
-    scenes = _scenes.setdefault(pose.hierarchy, {})
+    scenes = _scenes.get(pose.hierarchy) or _scenes.setdefault(pose.hierarchy, {})
     scene = scenes.get(z_sort)
     if scene is None or not scene.draw_list.up_to_date():
         scene = scenes[z_sort] = Scene(DrawList(pose.hierarchy.objects, z_sort), z_sort)

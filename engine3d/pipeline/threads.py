@@ -27,22 +27,18 @@ def thread_count() -> int:
     return _chosen or usable_cores()
 
 
+@cache
 def usable_cores() -> int:
-    """Return how many cores this process may use, by its affinity and its container's quota."""
+    """Return how many cores this process may use, by its affinity and its container's quota when first asked."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _quota() or cores)
+    with suppress(OSError, ValueError):
+        allowed, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(cores, math.ceil(allowed / period))
+    return cores
 
 
 def _checked(name: str, count: object) -> int:
     return checks.named(name, checks.whole(1, 1024), count)
-
-
-@cache
-def _quota() -> int | None:
-    with suppress(OSError, ValueError):
-        allowed, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        return math.ceil(allowed / period)
-    return None
 
 
 class _Crew:
@@ -70,11 +66,13 @@ class _Crew:
 _crew = cache(_Crew)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_crew.cache_clear)
+    os.register_at_fork(after_in_child=usable_cores.cache_clear)
 
 
 def share(work: Callable[[], None], most: int) -> None:
     """Run `work` on this thread and on others, `most` in all. Any one call must finish the job if left alone."""
-    crew, outcomes = _crew(), SimpleQueue[Exception | None]()
+    outcomes: SimpleQueue[Exception | None] = SimpleQueue()
+    crew = _crew()
     count = crew.grow_to(min(thread_count(), most) - 1)
     tickets = iter(range(count))  # each is taken once, whichever thread asks
 

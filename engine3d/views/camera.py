@@ -1,7 +1,8 @@
 """The moving view."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -34,6 +35,14 @@ def _size(value: tuple[int, int]) -> tuple[int, int]:
     checks.numbers_of(value, 2)
     width, height = map(_side, value)
     return width, height
+
+
+@cache
+def _renderer() -> Callable[..., "Picture"]:
+    """Import the renderer on first use: building, loading and converting do without it."""
+    from engine3d.views.rendering import take_picture
+
+    return take_picture
 
 
 def _pair(value: Vector) -> tuple[float, float]:
@@ -93,10 +102,13 @@ class TCamera(Node):
         path: TPath | None = None,
         path_offset: float = 0.0,
     ) -> None:
-        super().__init__(name, parent, path, path_offset)
-        self.position, self.target, self.target_parent, self.roll = position, target, target_parent, roll
-        self.fov, self.ortho_height, self.size, self.near, self.far = fov, ortho_height, size, near, far
-        self.visibility, self.shift, self.pixel_aspect = visibility, shift, pixel_aspect
+        # Programs make a camera for each frame, so the defaults, which are good already, go in unchecked.
+        arguments, defaults = locals(), TCamera.__init__.__kwdefaults__ or {}
+        vars(self).update(defaults)
+        self.position, self.target = position, target
+        for field, default in defaults.items():
+            if arguments[field] is not default:
+                setattr(self, field, arguments[field])
 
     @classmethod
     def from_opencv(
@@ -299,9 +311,7 @@ class TCamera(Node):
 
     def render(self, world: TWorld, frame: float = 0, *, antialias: bool | int = False) -> "Picture":
         """Draw `world` at `frame`. `antialias` is the samples along a pixel's side: 1, 2, 4 (also True) or 8."""
-        from engine3d.views.rendering import take_picture
-
-        return take_picture(world, frame, self.projection(frame), self.visibility, antialias)
+        return _renderer()(world, frame, self.projection(frame), self.visibility, antialias)
 
     def __repr__(self) -> str:
         return f"TCamera({self.position}, {self.target}, fov={self.fov:g}, size={self.size})"

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from engine3d.jit.control import either, every_branch
 from engine3d.jit.functions import clamp, normalize, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes, select
-from engine3d.jit.memory import each_lane
+from engine3d.jit.memory import Struct, each_lane
 from engine3d.jit.vectors import Vector, as_vector, map_parts, parts_of
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
 from engine3d.pipeline.layout import FACES
@@ -19,12 +19,21 @@ from engine3d.pipeline.shade.sampling import mip_level, sample
 Value = TypeVar("Value")
 
 
+def rays_to_eye(lens: Struct, tile: Struct) -> list[Vector]:
+    """Return the way to the eye from a tile's first sample, not of unit length, and its change with x and with y."""
+    spread = lens.orthographic - 1
+    along_x, along_y = lens.right.vector() * (spread / lens.focal[0]), lens.down.vector() * (spread / lens.focal[1])
+    first = along_x * (tile.left - lens.centre[0]) + along_y * (tile.top - lens.centre[1]) - lens.forward.vector()
+    return [Vector(*(part.to(FLOAT) for part in ray)) for ray in (first, along_x, along_y)]
+
+
 class Pixel(SurfacePoint):
     """The point of a surface that is seen in a pixel: the first argument of every shading mode."""
 
-    def __init__(self, faces: FaceRows, block: Block, rows: Lanes, one_face: Lanes) -> None:
+    def __init__(self, faces: FaceRows, rays: list[Vector], block: Block, rows: Lanes, one_face: Lanes) -> None:
         super().__init__(faces.frame, faces.surface, faces.variant.textured, faces.asked)
         self._faces, self._block, self._rows, self._one_face = faces, block, rows, one_face
+        self._rays = rays
         self._x, self._y = lane_x().to(FLOAT) + block.left, lane_y().to(FLOAT) + block.top
         self.texel: tuple[Vector, Lanes] | None = None
         """The colour and alpha that `texture` last read."""
@@ -64,8 +73,8 @@ class Pixel(SurfacePoint):
 
     @cached_property
     def to_eye(self) -> Vector:  # type: ignore[override]
-        ray, tile = self._frame.lens.to_eye, self._faces.tile
-        return normalize(ray.vector(3) * (self._x + tile.left) + (ray.vector(6) * (self._y + tile.top) + ray.vector(0)))
+        first, along_x, along_y = self._rays
+        return normalize(along_x * self._x + (along_y * self._y + first))
 
     @cached_property
     def _from_eye(self) -> Vector:  # type: ignore[override]

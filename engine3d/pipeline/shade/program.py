@@ -21,7 +21,7 @@ from engine3d.pipeline.blocks import Block, blocks
 from engine3d.pipeline.flatten.surfaces import Variant
 from engine3d.pipeline.layout import FRAME, SURFACE, TILE
 from engine3d.pipeline.shade.corners import FaceRows
-from engine3d.pipeline.shade.pixel import Pixel
+from engine3d.pipeline.shade.pixel import Pixel, rays_to_eye
 
 _OUT_OF_PLACE = (
     "a value is used where it does not exist: at_corners and at_face cannot see the pixel's values, "
@@ -63,13 +63,13 @@ def _trace(variant: Variant, measuring: bool, frame: Struct, tile: Struct, surfa
             faces = FaceRows(frame, tile, surface, variant, asked, run, slot)
 
     with widened(2 * WIDTH):
-        region = tile.region
+        region, rays = tile.region, rays_to_eye(frame.lens, tile)
         for block in blocks(region.left, region.top, region.right, region.bottom):
             slots, slot = _slots(tile, block)
             with when(slot > 0):
                 ours = slots > 0
                 rows = where(ours, slots, slot)  # other surfaces' lanes tag along with one of this surface's faces
-                pixel = Pixel(faces, block, rows * stride.value, (rows == slot).all())
+                pixel = Pixel(faces, rays, block, rows * stride.value, (rows == slot).all())
                 color, alpha, blends = _run_mode(variant, pixel, surface, params)
                 if measuring:
                     _write_measures(
