@@ -8,6 +8,7 @@ from engine3d.maths.arrays import Floats, box_around
 from engine3d.maths.transforms import transform_points
 from engine3d.scene.world import TWorld
 from engine3d.views.camera import TCamera
+from engine3d.views.framing import placed_over
 
 _FILLED = 0.9  # of the picture's width or height, at the angle that needs the most
 
@@ -39,9 +40,4 @@ def circling(world: TWorld, camera: TCamera, frames: Iterable[float]) -> TCamera
 
 
 def _points(world: TWorld, frames: list[float]) -> Iterator[Floats]:
-    """Yield each object's points in the world: once if it stands still, else at every frame."""
-    for count, frame in enumerate(frames):
-        pose = world.pose(frame)
-        for row in np.flatnonzero(pose.visible & (pose.hierarchy.animated if count else True)):
-            if (mesh := pose.hierarchy.objects[row].mesh) is not None and len(mesh.points):
-                yield transform_points(pose.world_from_mesh[row], mesh.points)
+    return (transform_points(matrix, points) for points, matrix in placed_over(world, frames))

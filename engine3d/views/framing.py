@@ -1,6 +1,6 @@
 """Finding the place from which a world fills the picture."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -36,11 +36,17 @@ def fit(world: TWorld, frames: Iterable[float], lens: Projection, margin: float)
 def _reach(world: TWorld, frames: Iterable[float], directions: Floats) -> Floats:
     """Return how far the world's points go along each of `directions`."""
     reach = np.full(len(directions), -np.inf)
+    for points, matrix in placed_over(world, frames):
+        along = directions @ matrix[:3]
+        for start in range(0, len(points), _BATCH):
+            reach = np.maximum(reach, (along[:, :3] @ points[start : start + _BATCH].T).max(axis=1) + along[:, 3])
+    return reach
+
+
+def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats, Floats]]:
+    """Yield each shown mesh's points and its matrix to the world: once if it stands still, else at every frame."""
     for count, frame in enumerate(frames):
         pose = world.pose(frame)
         for row in np.flatnonzero(pose.visible & (pose.hierarchy.animated if count else True)):
-            mesh, along = pose.hierarchy.objects[row].mesh, directions @ pose.world_from_mesh[row, :3]
-            points = np.empty((0, 3)) if mesh is None else mesh.points
-            for start in range(0, len(points), _BATCH):
-                reach = np.maximum(reach, (along[:, :3] @ points[start : start + _BATCH].T).max(axis=1) + along[:, 3])
-    return reach
+            if (mesh := pose.hierarchy.objects[row].mesh) is not None and len(mesh.points):
+                yield mesh.points, pose.world_from_mesh[row]
