@@ -48,14 +48,11 @@ class Surface:
 
     def fields(self, program: int, blends: bool, mirrors: bool, alive: list[object]) -> tuple[Any, ...]:
         """Return the `SURFACE` struct, and add the arrays that it refers to to `alive`."""
-        textures = [
-            self.texture if self.variant.textured else None,
-            (self.environment or self.texture or studio()) if mirrors else None,
-        ]
+        textures = self.texture, (self.environment or self.texture or studio()) if mirrors else None
         levels = [texture and mipmaps_of(texture) for texture in textures]
         params = np.array(self.params, np.float32)
         alive += [params, levels]
-        brightest = min(max(self.specular), 1e30)
+        brightest = max(self.specular)
         least_gloss = (_FAINTEST_HIGHLIGHT / brightest) ** (2 / max(self.shininess, 1)) if brightest > 1e-6 else 2
         return (
             *(program, self.variant.primitive, blends, self.two_sided, self.color, self.specular, self.emissive),
