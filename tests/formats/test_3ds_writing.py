@@ -1,5 +1,4 @@
 import re
-import shutil
 import struct
 import subprocess
 
@@ -28,6 +27,7 @@ from engine3d import (
 from engine3d_formats import Report
 from support import bytes_3ds as b
 from support import lib3ds
+from support.tools import require_programs
 
 TRIANGLE = Mesh([(1, 0, 0), (0, 2, 0), (0, 0, 3)], [(0, 1, 2)])
 
@@ -87,8 +87,8 @@ def test_lib3ds_plays_our_file_as_we_do(saved, tmp_path):
         same_faces(pose(saved(world).path, frame), world.triangles(frame), 1e-3)
 
 
-@pytest.mark.skipif(not shutil.which("assimp"), reason="needs assimp (Debian's assimp-utils)")
 def test_assimp_finds_every_face_in_its_place(saved, tmp_path):
+    require_programs("assimp")
     subprocess.run(
         ["assimp", "export", saved(world := family()).path, tmp_path / "out.stl"], check=True, capture_output=True
     )

@@ -1,6 +1,5 @@
 """What the exchange formats promise alike."""
 
-import shutil
 import subprocess
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from engine3d import INVISIBLE, FormatError, Material, Mesh, PointLight, TCamera, TPath, TWorld, primitives
 from support.exchange import HOSTILE_NAME, TRIANGLE, area, copied, face_colors, loaded, mutate_text, saved, world_with
 from support.fuzzing import fuzz, mutate
+from support.tools import require_programs
 
 SUFFIXES = ["obj", "stl", "ply", "gltf", "glb"]
 Y_UP = ["obj", "gltf", "glb"]
@@ -39,9 +39,9 @@ def test_trimesh_finds_the_model_upright(tmp_path, suffix):
     assert_allclose(trimesh.load_scene(path).bounds, wanted)
 
 
-@pytest.mark.skipif(not shutil.which("assimp"), reason="needs the assimp command")
 @pytest.mark.parametrize("suffix", ["obj", "ply", "gltf", "glb", "dxf"])
 def test_assimp_finds_the_same_area(tmp_path, suffix):
+    require_programs("assimp")
     saved(world := nested_world(), path := tmp_path / f"out.{suffix}")
     subprocess.run(["assimp", "export", path, tmp_path / "theirs.stl", "-ptv"], check=True, capture_output=True)
 
