@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from engine3d.maths.arrays import Floats, Ints
-from engine3d.scene.topology import connect, first_alike, next_corner, sides_that_meet, weld
+from engine3d.maths.welding import first_alike, weld
+from engine3d.scene.topology import connect, next_corner, sides_that_meet
 
 _FLAT = math.cos(math.radians(0.1))
 _MARGIN = 1e-5  # keeps rounding from deciding about faces that meet at just the crease angle

@@ -9,6 +9,7 @@ import numpy as np
 from trimesh.exchange.stl import export_stl, load_stl_ascii, load_stl_binary
 
 from engine3d import Mesh, TWorld
+from engine3d.maths.welding import distinct_rows
 from engine3d_formats.guard import lines_of, refusing
 from engine3d_formats.losses import report_losses
 from engine3d_formats.pieces import Piece
@@ -16,7 +17,6 @@ from engine3d_formats.source import Source
 from engine3d_formats.table import Format
 from engine3d_formats.target import Target
 from engine3d_formats.trimesh_bridge.exporting import as_trimesh, flatten_near_origin
-from engine3d_formats.welding import weld
 
 _HEADER = struct.Struct("<80xI")
 _FACE_BYTES = 50
@@ -36,7 +36,7 @@ def read(source: Source) -> TWorld:
         source.check_limit("primitives", sum(len(solid.get("faces", ())) for _, solid in solids))
         for name, solid in solids:
             if "vertices" in solid:
-                distinct, faces = weld(corners := solid["vertices"])
+                distinct, faces = distinct_rows(corners := solid["vertices"])
                 world.add(Mesh(corners[distinct], faces.reshape(-1, 3)), name=name or source.path.stem)
     return world
 

@@ -2,8 +2,8 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
 from engine3d.maths import quaternions
+from engine3d.maths.welding import distinct_rows
 from engine3d_formats.polygons import triangulate
-from engine3d_formats.welding import weld
 
 
 def test_triangles_cover_any_star_shaped_polygon_once_and_face_its_way():
@@ -24,7 +24,7 @@ def test_triangles_cover_any_star_shaped_polygon_once_and_face_its_way():
 
 
 def test_welding_keeps_the_order_of_first_appearance():
-    distinct, places = weld(np.array([[5, 0.0], [1, 2], [5, -0.0], [0, 0], [1, 2]]))
+    distinct, places = distinct_rows(np.array([[5, 0.0], [1, 2], [5, -0.0], [0, 0], [1, 2]]))
 
     assert_array_equal(distinct, [0, 1, 3])
     assert_array_equal(places, [0, 1, 0, 2, 1])

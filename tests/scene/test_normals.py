@@ -3,9 +3,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from engine3d import Mesh, primitives
+from engine3d.maths import welding
 from engine3d.maths.arrays import unit
-from engine3d.scene import topology
-from engine3d.scene.topology import unique_edges, weld
+from engine3d.maths.welding import weld
+from engine3d.scene.topology import unique_edges
 
 
 def soup(corners, **options):
@@ -122,9 +123,9 @@ def test_a_stray_point_far_away_does_not_weld_the_rest():
     assert_array_equal(weld(points), np.arange(51))
 
 
-@pytest.mark.parametrize("scramble", [topology._SCRAMBLE, np.uint64(0)], ids=["usual", "every hash clashes"])
+@pytest.mark.parametrize("scramble", [welding._SCRAMBLE, np.uint64(0)], ids=["usual", "every hash clashes"])
 def test_welding_finds_the_first_equal_point(scramble, monkeypatch):
-    monkeypatch.setattr(topology, "_SCRAMBLE", scramble)
+    monkeypatch.setattr(welding, "_SCRAMBLE", scramble)
     points = np.random.default_rng(3).integers(-3, 4, (2000, 3)) * np.random.default_rng(4).choice([-1.0, 1], (2000, 3))
     first = {}
 

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from engine3d.jit.memory import address_of
 from engine3d.jit.trace import WIDTH
 from engine3d.maths.arrays import Floats, Ints, unit
+from engine3d.maths.welding import weld
 from engine3d.pipeline.flatten.clusters import CHUNK, make_clusters
 from engine3d.pipeline.layout import VERTEX_FLOATS
 from engine3d.scene.mesh import Mesh
-from engine3d.scene.topology import unique_edges, weld
+from engine3d.scene.topology import unique_edges
 
 
 @dataclass(frozen=True, eq=False)

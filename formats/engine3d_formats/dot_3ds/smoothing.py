@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 
 from engine3d.maths.arrays import Floats, Ints, unit
-from engine3d.scene.topology import connect, first_alike, sides_that_meet, weld
+from engine3d.maths.welding import first_alike, weld
+from engine3d.scene.topology import connect, sides_that_meet
 from engine3d_formats.pieces import used_points
 
 _MOST_MASKS_AT_A_POINT = 1024  # they are compared in pairs

@@ -9,9 +9,9 @@ from ezdxf.math import Vec3
 
 from engine3d import Mesh
 from engine3d.maths.arrays import Ints
+from engine3d.maths.welding import distinct_rows
 from engine3d_formats.dot_dxf.colors import Layer, Paint
 from engine3d_formats.polygons import triangulate
-from engine3d_formats.welding import weld
 
 
 class Sketch:
@@ -32,7 +32,7 @@ class Sketch:
         points = np.concatenate([corners, np.array(self.ends).reshape(-1, 3)])
         if not np.isfinite(points).all():
             raise ValueError("a coordinate is not a finite number")
-        distinct, place = weld(points)
+        distinct, place = distinct_rows(points)
         triangles, polygons = triangulate(corners, np.array(self.sizes, np.intp))
         faces = place[triangles]
         sound = (faces != np.roll(faces, 1, axis=1)).all(axis=1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine3d import Material, TWorld
 from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.welding import distinct_rows
 from engine3d_formats.dot_obj.materials import mtl_entry
 from engine3d_formats.dot_obj.reading import WRITTEN_BY
 from engine3d_formats.frames import Y_UP_FROM_Z_UP
@@ -14,7 +15,6 @@ from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
 from engine3d_formats.pieces import Piece, flatten
 from engine3d_formats.target import Target
-from engine3d_formats.welding import weld
 
 _KEPT = {
     *("object names", "line segments", "bare points", "normals", "texture coordinates", "point colours"),
@@ -68,7 +68,7 @@ def _statements(piece: Piece, counts: Counter[str]) -> Iterator[str]:
     for keyword, (template, rows) in lists.items():
         if rows is not None:
             # Points that were split for a crease or a seam are one again, so that the surface stays closed.
-            distinct, renumbered = weld(rows)
+            distinct, renumbered = distinct_rows(rows)
             yield from _rows(template, rows[distinct])
             numbers[keyword] = renumbered[piece.cells] + counts[keyword] + 1
             counts[keyword] += len(distinct)

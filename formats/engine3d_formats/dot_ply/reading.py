@@ -6,6 +6,7 @@ import numpy as np
 
 from engine3d import Material, TWorld
 from engine3d.maths.arrays import Floats
+from engine3d.maths.welding import distinct_rows
 from engine3d_formats.dot_ply.tables import Column, Tables
 from engine3d_formats.guard import refusing
 from engine3d_formats.pieces import Piece, check_indices, joined, rows_by_value
@@ -13,7 +14,6 @@ from engine3d_formats.polygons import triangulate
 from engine3d_formats.source import Source
 from engine3d_formats.trimesh_bridge.importing import shared_opacity, with_face_colors
 from engine3d_formats.trimesh_bridge.shading import fractions
-from engine3d_formats.welding import weld
 
 Table = dict[str, Column]
 
@@ -66,7 +66,7 @@ def _faces(cloud: Piece, polygons: Column, table: Table, material_count: int) ->
     piece = replace(cloud, cells=corners[triangles])
     if "texcoord" in table and np.array_equal(np.asarray(table["texcoord"].sizes), 2 * polygons.sizes):
         uvs = table.pop("texcoord").values.reshape(-1, 2)
-        distinct, renumbered = weld(np.column_stack([corners, uvs]))
+        distinct, renumbered = distinct_rows(np.column_stack([corners, uvs]))
         piece = replace(cloud.picked(corners[distinct], renumbered[triangles]), uvs=uvs[distinct])
     if (colors := _colors(table)) is not None:
         piece = with_face_colors(piece, colors[rows])

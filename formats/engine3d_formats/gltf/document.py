@@ -11,12 +11,12 @@ from trimesh.exchange.gltf import export_glb
 
 from engine3d import Material, Texture
 from engine3d.maths.arrays import Floats, Ints, unit
+from engine3d.maths.srgb import linear_from_srgb
 from engine3d_formats.gltf.container import Json, unpack
 from engine3d_formats.gltf.materials import material_fields, sampler_fields
 from engine3d_formats.pieces import Piece
 from engine3d_formats.target import image_file
 from engine3d_formats.trimesh_bridge.exporting import as_trimesh
-from engine3d_formats.trimesh_bridge.shading import linear
 
 _FLOAT, _UNSIGNED_INT = 5126, 5125
 _VERTEX_DATA, _INDEX_DATA = 34962, 34963
@@ -71,7 +71,7 @@ class Document:
         }
         # trimesh would round colours to bytes, too coarse for linear light, and keeps UVs only with its own materials.
         if piece.colors is not None:
-            primitive["attributes"]["COLOR_0"] = self.accessor(linear(piece.colors), _VERTEX_DATA)
+            primitive["attributes"]["COLOR_0"] = self.accessor(linear_from_srgb(piece.colors), _VERTEX_DATA)
         if piece.uvs is not None:
             primitive["attributes"]["TEXCOORD_0"] = self.accessor(piece.uvs * (1, -1) + (0, 1), _VERTEX_DATA)
         return primitive

@@ -7,10 +7,11 @@ import numpy as np
 
 from engine3d import Material, Texture
 from engine3d.maths.arrays import Floats
+from engine3d.maths.srgb import linear_from_srgb, srgb_from_linear
 from engine3d_formats.gltf.arrays import Arrays, embedded, file_name
 from engine3d_formats.gltf.container import Json, entry
 from engine3d_formats.source import Source
-from engine3d_formats.trimesh_bridge.shading import display, linear, roughness_of, set_roughness
+from engine3d_formats.trimesh_bridge.shading import roughness_of, set_roughness
 
 _UNLIT = "KHR_materials_unlit"
 _GLOSSY = "KHR_materials_pbrSpecularGlossiness"
@@ -67,10 +68,10 @@ class Finishes:
         *color, alpha = surface.get("baseColorFactor", [1] * 4)
         opaque = fields.get("alphaMode", "OPAQUE") == "OPAQUE"
         material = Material(
-            display(color),
+            srgb_from_linear(color),
             opacity=1.0 if opaque else min(max(alpha, 0), 1),
             # With a map, the factor is for the few spots that glow, and alone would make all of it glow.
-            emissive=0 if "emissiveTexture" in fields else display(fields.get("emissiveFactor", [0] * 3)),
+            emissive=0 if "emissiveTexture" in fields else srgb_from_linear(fields.get("emissiveFactor", [0] * 3)),
             two_sided=bool(fields.get("doubleSided")),
             name=name_of(fields),
         )
@@ -117,7 +118,7 @@ def name_of(fields: Json) -> str:
 def material_fields(material: Material, texture: int | None) -> Json:
     """Return a material as glTF, given the index of its texture."""
     surface: Json = {
-        "baseColorFactor": [*linear(material.color).tolist(), material.opacity],
+        "baseColorFactor": [*linear_from_srgb(material.color).tolist(), material.opacity],
         "metallicFactor": 0,
         "roughnessFactor": roughness_of(material),
     }
@@ -126,7 +127,7 @@ def material_fields(material: Material, texture: int | None) -> Json:
     return {
         "name": material.name,
         "pbrMetallicRoughness": surface,
-        "emissiveFactor": linear(material.emissive).tolist(),
+        "emissiveFactor": linear_from_srgb(material.emissive).tolist(),
         "doubleSided": material.two_sided,
         "alphaMode": "BLEND" if material.transparent else "OPAQUE",
     }

@@ -10,6 +10,7 @@ from engine3d import Material, Mesh, T3DObject, TCamera, TPath, TWorld
 from engine3d.animation.track import LINEAR, STEP, Track
 from engine3d.maths.aiming import roll_of
 from engine3d.maths.arrays import Ints, unit
+from engine3d.maths.srgb import srgb_from_linear
 from engine3d_formats.frames import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, place
 from engine3d_formats.gltf.arrays import Arrays
 from engine3d_formats.gltf.axes import PATHS, from_gltf
@@ -19,7 +20,6 @@ from engine3d_formats.guard import refusing
 from engine3d_formats.names import Names
 from engine3d_formats.pieces import Piece, joined, report_stray_points
 from engine3d_formats.source import Source
-from engine3d_formats.trimesh_bridge.shading import display
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _UNDERSTOOD = EXTENSIONS | {"KHR_mesh_quantization"}
@@ -119,7 +119,7 @@ class _Reader:
                 points,
                 normals,
                 None if uvs is None else finish.uvs(uvs),
-                None if colors is None else display(colors[:, :3]),
+                None if colors is None else srgb_from_linear(colors[:, :3]),
             )
             pieces.append(piece.moved(Z_UP_FROM_Y_UP))
         if not pieces:

@@ -11,12 +11,13 @@ from trimesh.visual.material import PBRMaterial
 
 from engine3d import Material, Mesh, T3DObject, Texture, TWorld, checks
 from engine3d.maths.arrays import Floats
+from engine3d.maths.srgb import srgb_from_linear
+from engine3d.maths.welding import distinct_rows
 from engine3d_formats.files import warn
 from engine3d_formats.frames import Z_UP_FROM_Y_UP, place
 from engine3d_formats.pieces import Piece, joined, rows_by_value
 from engine3d_formats.report import Report
-from engine3d_formats.trimesh_bridge.shading import display, fractions, set_highlight, set_roughness
-from engine3d_formats.welding import weld
+from engine3d_formats.trimesh_bridge.shading import fractions, set_highlight, set_roughness
 
 _OTHER_MAPS = ("normalTexture", "emissiveTexture", "occlusionTexture", "metallicRoughnessTexture")
 
@@ -111,7 +112,10 @@ class _Converter:
             material = self._materials[id(theirs)] = Material(name=str(theirs.name or ""))
             if isinstance(theirs, PBRMaterial):
                 *color, alpha = fractions(_given(theirs.baseColorFactor, [255] * 4))
-                material.color, material.emissive = display(color), display(_given(theirs.emissiveFactor, [0] * 3))
+                material.color, material.emissive = (
+                    srgb_from_linear(color),
+                    srgb_from_linear(_given(theirs.emissiveFactor, [0] * 3)),
+                )
                 material.opacity, image = alpha, theirs.baseColorTexture
                 set_roughness(material, _given(theirs.roughnessFactor, 1))
                 self.report.count("skipped", "other maps", sum(getattr(theirs, key) is not None for key in _OTHER_MAPS))
@@ -148,7 +152,7 @@ def with_face_colors(piece: Piece, colors: Floats) -> Piece:
     """Return a piece whose points have the colour of their faces. Points are split where the colour changes."""
     corners = piece.cells.ravel()
     tints = np.repeat(colors, 3, axis=0)
-    distinct, renumbered = weld(np.column_stack([corners, tints]))
+    distinct, renumbered = distinct_rows(np.column_stack([corners, tints]))
     return replace(piece.picked(corners[distinct], renumbered.reshape(-1, 3)), colors=tints[distinct])
 
 

@@ -9,18 +9,6 @@ from engine3d.maths.arrays import Floats
 _FULL_HIGHLIGHT = 0.5  # the `specular` of a perfectly smooth surface
 
 
-def linear(display: ArrayLike) -> Floats:
-    """Return sRGB values as amounts of light."""
-    values = np.asarray(display, np.float64)
-    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4).clip(0, 1)
-
-
-def display(light: ArrayLike) -> Floats:
-    """Return amounts of light as sRGB values, from 0 to 1."""
-    values = np.clip(np.asarray(light, np.float64), 0, 1)
-    return np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055).round(12)
-
-
 def roughness_of(material: Material) -> float:
     """Return the roughness whose highlight is as wide as the material's; 1 if it has none."""
     return float((2 / (material.shininess + 2)) ** 0.25) if material.specular else 1.0
