@@ -1,31 +1,55 @@
 """Many paths evaluated at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
+from operator import attrgetter
 
 import numpy as np
 
 from engine3d.animation.curves import Curves
-from engine3d.animation.path import CHANNELS, TPath
+from engine3d.animation.path import TPath
 from engine3d.maths.arrays import Floats, Ints
 
 
-class PathBank:
-    """The paths of a list of nodes, as they are now, each delayed by its offset. A node without one has None."""
+class _PathCurves:
+    """The curves of some paths as they are now, by channel, with each path's track by its revision."""
 
-    def __init__(self, paths: Sequence[TPath | None], offsets: Sequence[float]) -> None:
-        tracks_of = {path: path.tracks for path in dict.fromkeys(paths) if path is not None}
-        self._channels: dict[str, tuple[Curves, Ints, Ints, Floats]] = {}
+    def __init__(self, paths: Iterable[TPath]) -> None:
+        tracks_of = {path.revision: path.tracks for path in paths}
+        self.revisions = set(tracks_of)
+        self.channels: dict[str, tuple[Curves, dict[object, int]]] = {}
         for channel in {channel for tracks in tracks_of.values() for channel in tracks}:
-            keyed = [path for path, tracks in tracks_of.items() if channel in tracks]
-            index_of: dict[TPath | None, int] = {path: index for index, path in enumerate(keyed)}
-            indices = np.array([index_of.get(path, -1) for path in paths])
-            rows = np.flatnonzero(indices >= 0)
-            curves = Curves([tracks_of[path][channel] for path in keyed])
-            self._channels[channel] = curves, rows, indices[rows], np.array(offsets, np.float64)[rows]
+            keyed = {revision: tracks[channel] for revision, tracks in tracks_of.items() if channel in tracks}
+            self.channels[channel] = Curves(list(keyed.values())), {each: index for index, each in enumerate(keyed)}
 
-    def sample(self, channel: str, frame: float) -> tuple[Ints, Floats]:
-        """Return which nodes' paths key `channel`, and a row of values at `frame` for each of them."""
-        if channel not in self._channels:
-            return np.empty(0, np.intp), np.empty((0, CHANNELS[channel][0]))
-        curves, rows, indices, offsets = self._channels[channel]
-        return rows, curves.sample(frame - offsets, indices)
+
+class PathBank:
+    """The paths of a list of nodes, as they are now, each delayed by its offset.
+
+    Most curves are taken from the `earlier` bank. Those of the few paths that it lacks are kept beside them.
+    """
+
+    def __init__(self, paths: Sequence[TPath], offsets: Floats, earlier: "PathBank | None" = None) -> None:
+        tokens = list(map(attrgetter("revision"), paths))
+        distinct = dict(zip(tokens, paths, strict=True))
+        self._paths, self._revisions = list(distinct.values()), list(distinct)
+        main = earlier._main if earlier else _PathCurves(())
+        added = [distinct[token] for token in distinct.keys() - main.revisions]
+        if 8 * len(added) > len(main.revisions) or 2 * len(distinct) < len(main.revisions):
+            main, added = _PathCurves(self._paths), []
+        self._main: _PathCurves = main
+        self._channels: dict[str, list[tuple[Curves, Ints, Ints, Floats]]] = {}
+        for part in (main, _PathCurves(added)):
+            for channel, (curves, track_of) in part.channels.items():
+                tracks = np.fromiter(map(track_of.get, tokens, repeat(-1)), np.intp, len(tokens))
+                if len(rows := np.flatnonzero(tracks >= 0)):
+                    self._channels.setdefault(channel, []).append((curves, rows, tracks[rows], offsets[rows]))
+
+    def is_current(self) -> bool:
+        """Tell whether no path has been edited since."""
+        return list(map(attrgetter("revision"), self._paths)) == self._revisions
+
+    def sample(self, channel: str, frame: float) -> Iterator[tuple[Ints, Floats]]:
+        """Yield, in a batch or two, which nodes' paths key `channel`, and a row of values at `frame` for each."""
+        for curves, rows, tracks, offsets in self._channels.get(channel, ()):
+            yield rows, curves.sample(frame - offsets, tracks)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from engine3d.animation.splines import ease, nearest_turn, tangents, turn_between, turned
 from engine3d.animation.track import LINEAR, STEP, STUDIO, Track
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Bools, Floats, Ints
 
 _HALF_CIRCLE = np.pi / 2 + 1e-6  # as a half angle, with room for a float32 π
 _WIDEST_SQUAD = np.pi / 4  # control points further off than this could make a slerp flip to the other way round
@@ -28,8 +28,7 @@ class Curves:
         loops = np.array([track.loop for track in tracks])
 
         self._starts, self._ends = self._frames[first], self._frames[last]
-        self._bounces = loops == "ping_pong"
-        self._periods = (self._ends - self._starts) * (loops != "hold") * (1 + self._bounces)
+        self._periods, self._bounces = periods_of(self._ends - self._starts, loops)
         # Complex numbers sort by the real part, then the imaginary: one search finds the key in every track.
         self._index = np.repeat(np.arange(len(tracks)), counts) + 1j * self._frames
 
@@ -86,7 +85,7 @@ class Curves:
     def sample(self, frames: ArrayLike, tracks: ArrayLike = 0) -> Floats:
         """Return a row of values for each pair of a frame and a track's index."""
         times, which = np.broadcast_arrays(np.atleast_1d(frames), tracks)
-        times = self._within_keys(times, which)
+        times = within_keys(times, *(each[which] for each in (self._starts, self._ends, self._periods, self._bounces)))
         keys = np.searchsorted(self._index, which + 1j * times, side="right") - 1
         progress = (times - self._frames[keys]) / self._gaps[keys] * self._moves[keys]
         if self._eases is not None:
@@ -107,11 +106,20 @@ class Curves:
             bulge[rows] = 2 * turn_between(straight[rows], turned(controls, u[rows] * control_changes))
         return turned(straight, u * (1 - u) * bulge) if bulge.any() else straight
 
-    def _within_keys(self, frames: Floats, tracks: Ints) -> Floats:
-        starts, ends, periods = self._starts[tracks], self._ends[tracks], self._periods[tracks]
-        if (looped := periods > 0).any():
-            phase = (frames - starts) % np.where(looped, periods, 1)
-            phase = np.where(self._bounces[tracks], np.minimum(phase, periods - phase), phase)
-            frames = np.where(looped & ((frames < starts) | (frames >= ends)), starts + phase, frames)
-        within: Floats = np.minimum(np.maximum(frames, starts), ends)
-        return within
+
+def periods_of(lengths: Floats, loops: np.ndarray) -> tuple[Floats, Bools]:
+    """Return how often tracks repeat, or 0 if they do not, and whether they play there and back."""
+    bounces = loops == "ping_pong"
+    return lengths * (loops != "hold") * (1 + bounces), bounces
+
+
+def within_keys(
+    frames: Floats, starts: Floats | float, ends: Floats | float, periods: Floats, bounces: Bools
+) -> Floats:
+    """Return the frames, between their tracks' first and last keys, that `frames` stand for."""
+    if (looped := periods > 0).any():
+        phase = (frames - starts) % np.where(looped, periods, 1)
+        phase = np.where(bounces, np.minimum(phase, periods - phase), phase)
+        frames = np.where(looped & ((frames < starts) | (frames >= ends)), starts + phase, frames)
+    within: Floats = np.minimum(np.maximum(frames, starts), ends)
+    return within

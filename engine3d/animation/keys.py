@@ -1,18 +1,21 @@
 """Keys as users give them, one at a time and in any order, and the track that they make."""
 
 import math
-from collections.abc import Iterator, Mapping
+from bisect import bisect_right, insort
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from engine3d.animation.curves import periods_of, within_keys
 from engine3d.animation.splines import ease
 from engine3d.animation.track import LINEAR, STEP, Track, stray_turns
 from engine3d.maths import quaternions
 
 _TUMBLE_STEP = 5.0  # degrees
 _MOST_TUMBLE_KEYS = 100_000
+_KEYS_FOR_AN_EXCERPT = 64  # one costs as much as a whole track of about this many
 
 
 class Key(NamedTuple):
@@ -25,20 +28,51 @@ class Key(NamedTuple):
     angles: tuple[float, ...] | None = None
 
 
-def keys_of(track: Track) -> dict[float, Key]:
-    """Return a track's keys by frame."""
-    columns = (track.values, track.shapes, track.interpolations, track.turns)
-    return {
-        frame: Key(tuple(value), tuple(shape), interpolation, tuple(turn))
-        for frame, value, shape, interpolation, turn in zip(
-            track.frames.tolist(), *(column.tolist() for column in columns), strict=True
-        )
-    }
+class Keys:
+    """One channel's keys, cheap to add to: none at first, or those of a track."""
+
+    def __init__(self, track: Track | None = None) -> None:
+        self.frames: list[float] = []
+        """In order."""
+        self._keys: dict[float, Key] = {}
+        self._excerpt_count = 0
+        if track is not None:
+            columns = (track.frames, track.values, track.shapes, track.interpolations, track.turns)
+            for frame, value, shape, kind, turn in zip(*(column.tolist() for column in columns), strict=True):
+                self.set(frame, Key(tuple(value), tuple(shape), kind, tuple(turn)))
+
+    def set(self, frame: float, key: Key) -> None:
+        """Add a key, or replace the one at that frame."""
+        if frame not in self._keys:
+            insort(self.frames, frame)
+        self._keys[frame], self._excerpt_count = key, 0
+
+    def track(self, loop: str) -> Track:
+        """Return the track through all the keys."""
+        return _track_of([(frame, self._keys[frame]) for frame in self.frames], loop)
+
+    def excerpt(self, frame: float, loop: str) -> Track | None:
+        """Return a short track that equals the whole one at `frame`, so that keying and asking by turns is linear.
+
+        Return None once the whole track would have been the cheaper.
+        """
+        self._excerpt_count += 1
+        if self._excerpt_count * _KEYS_FOR_AN_EXCERPT > (count := len(self.frames)):
+            return None
+        first, last = self.frames[0], self.frames[-1]
+        periods, bounces = periods_of(np.array([last - first]), np.array([loop]))
+        place = bisect_right(self.frames, within_keys(np.array([frame]), first, last, periods, bounces)[0])
+        # A stretch of a spline depends on the keys next to it, and a loop joins the two ends.
+        chosen = {index for middle in (0, place, count) for index in range(max(middle - 4, 0), min(middle + 4, count))}
+        keys = {index: self._keys[self.frames[index]] for index in sorted(chosen)}
+        for index, key in keys.items():
+            if index + 1 < count and index + 1 not in keys:  # nothing must tumble across a gap
+                keys[index] = key._replace(interpolation=STEP)
+        return _track_of([(self.frames[index], key) for index, key in keys.items()], loop)
 
 
-def track_of(keys: Mapping[float, Key], loop: str) -> Track:
-    """Return the track through keys. Between angles that differ by 180° or more, it turns all the way."""
-    given = sorted(keys.items())
+def _track_of(given: list[tuple[float, Key]], loop: str) -> Track:
+    """Return the track through keys in order. Between angles that differ by 180° or more, it turns all the way."""
     rows = dict(given[:1])
     for (start, _), (end, after) in pairwise(given):
         rows.update(_stretch(start, rows[start], end, after))

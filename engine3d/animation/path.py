@@ -9,7 +9,7 @@ import numpy as np
 
 from engine3d import checks
 from engine3d.animation.curves import Curves
-from engine3d.animation.keys import Key, keys_of, track_of
+from engine3d.animation.keys import Key, Keys
 from engine3d.animation.track import INTERPOLATIONS, LOOPS, SHAPE, STEP, Track
 from engine3d.checks import ColorLike
 from engine3d.maths.arrays import Vector
@@ -45,7 +45,7 @@ class TPath:
     def __init__(self, *, interpolation: str = "spline", loop: str = "hold") -> None:
         self._interpolation = checks.named("interpolation", checks.one_of(*INTERPOLATIONS), interpolation)
         # Keys are gathered cheaply, and become tracks and then curves only when they are needed.
-        self._keys: dict[str, dict[float, Key]] = {}
+        self._keys: dict[str, Keys] = {}
         self._loops: dict[str, str] = {}
         self._tracks: dict[str, Track] = {}
         self._curves: dict[str, Curves] = {}
@@ -105,13 +105,14 @@ class TPath:
             raise TypeError(f"a key needs one or more of {', '.join(CHANNELS)}")
         for channel, value in values.items():
             if channel not in self._keys:
-                self._keys[channel] = keys_of(self._tracks[channel]) if channel in self._tracks else {}
-            self._keys[channel][frame] = Key(
+                self._keys[channel] = Keys(self._tracks.get(channel))
+            key = Key(
                 value if isinstance(value, tuple) else (float(value),),
                 shape,
                 STEP if channel == "visible" else INTERPOLATIONS.index(kind),
                 angles=checks.vector(given[channel]) if channel == "rotation" and len(given[channel]) == 3 else None,
             )
+            self._keys[channel].set(frame, key)
             self._loops.setdefault(channel, self._loop)
             self._tracks.pop(channel, None)
             self._curves.pop(channel, None)
@@ -134,25 +135,33 @@ class TPath:
     def tracks(self) -> Mapping[str, Track]:
         """The keys of each channel that has any, as arrays."""
         for channel in self._loops.keys() - self._tracks.keys():
-            self._tracks[channel] = track_of(self._keys[channel], self._loops[channel])
+            self._tracks[channel] = self._keys[channel].track(self._loops[channel])
         return MappingProxyType({channel: self._tracks[channel] for channel in CHANNELS if channel in self._loops})
 
     @property
     def frame_range(self) -> tuple[float, float] | None:
         """The frames of the first and last key, or None if there are no keys."""
-        ends = [float(track.frames[end]) for track in self.tracks.values() for end in (0, -1)]
+        ends = [float(each.frames[end]) for each in (self._tracks | self._keys).values() for end in (0, -1)]
         return (min(ends), max(ends)) if ends else None
 
     def at(self, frame: float) -> dict[str, Any]:
         """Return each keyed channel's value at `frame`. A rotation is a quaternion (w, x, y, z)."""
         frame = checks.named("frame", checks.number, frame)
         values: dict[str, Any] = {}
-        for channel, track in self.tracks.items():
-            if channel not in self._curves:
-                self._curves[channel] = Curves([track])
-            row = self._curves[channel].sample(np.float64(frame))[0].tolist()
+        for channel in filter(self._loops.__contains__, CHANNELS):
+            row = self._curves_at(channel, frame).sample(np.float64(frame))[0].tolist()
             values[channel] = row[0] > 0 if channel == "visible" else row[0] if len(row) == 1 else tuple(row)
         return values
+
+    def _curves_at(self, channel: str, frame: float) -> Curves:
+        if channel not in self._curves:
+            if channel not in self._tracks:
+                keys, loop = self._keys[channel], self._loops[channel]
+                if (excerpt := keys.excerpt(frame, loop)) is not None:
+                    return Curves([excerpt])
+                self._tracks[channel] = keys.track(loop)
+            self._curves[channel] = Curves([self._tracks[channel]])
+        return self._curves[channel]
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_curves": {}}

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from llvmlite import ir
 
-from engine3d.jit.functions import where
-from engine3d.jit.lanes import LONG, Lanes, Number, decide, lanes
+from engine3d.jit.functions import lowest_bit, where
+from engine3d.jit.lanes import INT, LONG, Lanes, Number, decide, lanes
 from engine3d.jit.trace import Gap, builder
 from engine3d.jit.vectors import map_parts
 
@@ -18,11 +18,15 @@ _MOST_BRANCHES = 256
 
 
 class Variable:
-    """Numbers or vectors that outlive a loop or a condition. They have a value for each lane unless `shared`."""
+    """Numbers or vectors that outlive a loop or a condition. They have a value for each lane."""
 
-    def __init__(self, initial: Any, *, shared: bool = False) -> None:
-        self._cells = map_parts(lambda part: _cell(lanes(part) if shared else lanes(part).spread()), initial)
+    def __init__(self, initial: Any) -> None:
+        self._cells = map_parts(lambda part: _cell(self._like(part)), initial)
         self.value = initial
+
+    @staticmethod
+    def _like(number: Number) -> Lanes:
+        return lanes(number).spread()
 
     @property
     def value(self) -> Any:
@@ -32,6 +36,15 @@ class Variable:
     @value.setter
     def value(self, value: Any) -> None:
         map_parts(_store, self._cells, value)
+
+
+class Scalar(Variable):
+    """A `Variable` that all lanes share. Whole numbers are 64 bits wide."""
+
+    @staticmethod
+    def _like(number: Number) -> Lanes:
+        number = lanes(number)
+        return number.to(LONG) if number.kind == INT else number
 
 
 class Sum:
@@ -73,42 +86,99 @@ def _store(cell: Lanes, number: Number) -> Lanes:
 
 
 @contextmanager
-def when(condition: Lanes) -> Iterator[None]:
-    """Run the block only if a shared condition holds."""
-    with builder().if_then(condition.value):
-        yield
+def when(condition: Lanes, *, rare: bool = False) -> Iterator[None]:
+    """The compiled code's `if`, on a shared condition. A `rare` block is kept out of the hot path's way."""
+    emit = builder()
+    then, skipped, after = (emit.append_basic_block(name) for name in ("then", "else", "after"))
+    branch = emit.cbranch(condition.value, then, skipped)
+    if rare:
+        branch.set_weights([1, 1000])
+    emit.position_at_end(then)
+    yield
+    emit.branch(after)
+    emit.position_at_end(skipped)
+    emit.branch(after)
+    emit.position_at_end(after)
+    emit.last_when = skipped, after
+
+
+@contextmanager
+def otherwise() -> Iterator[None]:
+    """The compiled code's `else`."""
+    emit = builder()
+    if emit.last_when is None or emit.last_when[1] is not emit.block or emit.block.instructions:
+        raise SyntaxError("`otherwise` must come right after a `when`")
+    skipped, after = emit.last_when
+    skipped.instructions, skipped.terminator = [], None
+    emit.position_at_end(skipped)
+    yield
+    emit.branch(after)
+    emit.position_at_end(after)
+    emit.last_when = None
 
 
 def either(condition: Lanes, if_true: Callable[[], Value], if_false: Callable[[], Value]) -> Value:
     """Run one of two functions, by a shared condition, and return its numbers or vectors."""
-    with builder().if_else(condition.value) as (then, otherwise):
-        with then:
-            result = Variable(if_true())
-        with otherwise:
-            result.value = if_false()
+    with when(condition):
+        result = Variable(if_true())
+    with otherwise():
+        result.value = if_false()
     chosen: Value = result.value
     return chosen
 
 
 def repeat_while(condition: Callable[[], Lanes]) -> Iterator[None]:
-    """Run the body of `for _ in repeat_while(…)` for as long as a shared condition holds."""
+    """The compiled code's `while`, on a shared condition: `for _ in repeat_while(…)`."""
     emit = builder()
     test, body, after = (emit.append_basic_block(name) for name in ("test", "body", "after"))
     emit.branch(test)
     emit.position_at_end(test)
     emit.cbranch(condition().value, body, after)
     emit.position_at_end(body)
+    emit.loops.append((test, after))
     yield
+    emit.loops.pop()
     emit.branch(test)
     emit.position_at_end(after)
 
 
+def forever() -> Iterator[None]:
+    """The compiled code's `while True`."""
+    return repeat_while(lambda: lanes(True))
+
+
 def loop(start: Number, stop: Number, step: Number = 1) -> Iterator[Lanes]:
-    """The compiled code's `range`."""
-    counter = Variable(lanes(start, LONG), shared=True)
-    for _ in repeat_while(lambda: counter.value < stop):
-        yield (index := counter.value)
+    """The compiled code's `range`. It counts down only if `step` is a negative Python number."""
+    counter, down = Scalar(lanes(start, LONG)), isinstance(step, int) and step < 0
+    for _ in repeat_while(lambda: counter.value > stop if down else counter.value < stop):
+        index = counter.value
         counter.value = index + step
+        yield index
+
+
+def set_bits(bits: Lanes) -> Iterator[Lanes]:
+    """Loop over the places of the bits that are set in a shared number, lowest first."""
+    left = Scalar(bits)
+    for _ in repeat_while(lambda: left.value != 0):
+        place = lowest_bit(left.value)
+        left.value &= left.value - 1
+        yield place
+
+
+def break_if(condition: Lanes) -> None:
+    """The compiled code's `break`."""
+    _jump_if(condition, builder().loops[-1][1])
+
+
+def continue_if(condition: Lanes) -> None:
+    """The compiled code's `continue`."""
+    _jump_if(condition, builder().loops[-1][0])
+
+
+def _jump_if(condition: Lanes, target: ir.Block) -> None:
+    emit = builder()
+    emit.cbranch(condition.value, target, rest := emit.append_basic_block("rest"))
+    emit.position_at_end(rest)
 
 
 def every_branch(function: Callable[[], Any]) -> Any:

@@ -1,17 +1,15 @@
 """Mathematics on lanes. The series are good to about five digits, which is far finer than a pixel shows."""
 
 import math
-import platform
 from collections.abc import Callable, Sequence
 from functools import reduce, wraps
 from typing import Any
 
 from engine3d.jit.lanes import BOOL, FLOAT, INT, Lanes, Number, intrinsic, lanes, select, unify
-from engine3d.jit.marks import inline
+from engine3d.jit.machine import is_arm
 from engine3d.jit.trace import builder
 from engine3d.jit.vectors import Vector, as_vector, map_parts
 
-ARM = platform.machine().lower() in ("aarch64", "arm64")
 _TINY = 1e-36
 
 # Chebyshev fits, lowest power first.
@@ -38,7 +36,7 @@ def _extreme(first: Lanes, second: Lanes, name: str) -> Lanes:
     first, second = unify(first, second)
     if not first.is_float:
         return intrinsic(f"s{name}", first, second)
-    if ARM:  # each form is one instruction on its own processor, and both turn a NaN in `first` into `second`
+    if is_arm():  # each form is one instruction on its own processor, and both turn a NaN in `first` into `second`
         return intrinsic(f"{name}num", first, second)
     return select(first > second if name == "max" else first < second, first, second)
 
@@ -202,7 +200,6 @@ def reflect(direction: Any, normal: Any) -> Vector:
     return as_vector(direction) - as_vector(normal) * (2 * dot(direction, normal))
 
 
-@inline
 def lowest_bit(bits: Lanes) -> Lanes:
     """Return the place of the lowest bit that is set. At least one must be."""
     return intrinsic("cttz", bits, extra=[BOOL(1)])

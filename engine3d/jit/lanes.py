@@ -100,9 +100,9 @@ class Lanes:
         single = builder().insert_element(ir.VectorType(self.kind, 1)(ir.Undefined), self.value, INT(0))
         return Lanes(shuffle(single, single, [0] * width()))
 
-    def lane(self, index: int) -> "Lanes":
+    def lane(self, index: Number) -> "Lanes":
         """Return one lane's value."""
-        return Lanes(builder().extract_element(self.value, INT(index))) if self.wide else self
+        return Lanes(builder().extract_element(self.value, lanes(index).value)) if self.wide else self
 
     def as_bits(self) -> "Lanes":
         """Return a condition as one integer, with lane 0 in the lowest bit."""
@@ -157,7 +157,12 @@ class Lanes:
         return intrinsic("rint", self) if self.is_float else self
 
     def __floordiv__(self, other: Number) -> "Lanes":
-        return (self / other).__floor__()
+        if not isinstance(other, Lanes | numbers.Integral) or {self.kind, lanes(other).kind} - {INT, LONG}:
+            return (self / other).__floor__()
+        # The processor rounds towards zero where Python rounds down, and may trap on a divisor of 0.
+        dividend, divisor = unify(self, select(lanes(other) == 0, 1, other))
+        quotient = Lanes(builder().sdiv(dividend.value, divisor.value))
+        return quotient - ((quotient * divisor != dividend) & (dividend ^ divisor < 0))
 
     def __mod__(self, other: Number) -> "Lanes":
         return self - self // other * other
@@ -204,6 +209,11 @@ def lanes(number: Number, kind: ir.Type | None = None) -> Lanes:
     return Lanes(kind(float(number) if kind in (FLOAT, DOUBLE) else int(number)))
 
 
+def lane_numbers() -> Lanes:
+    """Return 0 in the first lane, 1 in the second, and so on."""
+    return lane_constants(range(width()))
+
+
 def lane_constants(values: Sequence[int]) -> Lanes:
     """Return whole numbers, one for each lane."""
     return Lanes(ir.VectorType(INT, len(values))([INT(value) for value in values]))
@@ -248,6 +258,18 @@ def joined(vectors: Sequence[ir.Value]) -> ir.Value:
     while len(vectors) > 1:
         vectors = [shuffle(a, b, range(2 * a.type.count)) for a, b in zip(vectors[::2], vectors[1::2], strict=True)]
     return vectors[0]
+
+
+def interleaved(parts: Sequence[Lanes]) -> ir.Value:
+    """Return one vector with the first lane of each part, then the second lane of each, and so on."""
+    padded = joined([part.value for part in (*parts, *parts)][: 1 << (len(parts) - 1).bit_length()])
+    return shuffle(padded, padded, [part * width() + lane for lane in range(width()) for part in range(len(parts))])
+
+
+def deinterleaved(first: Lanes, second: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the even lanes and the odd lanes of two runs of numbers laid end to end."""
+    evens, odds = (Lanes(shuffle(first.value, second.value, range(odd, 2 * width(), 2))) for odd in (0, 1))
+    return evens, odds
 
 
 def pieces(vector: ir.Value, size: int) -> list[ir.Value]:

@@ -1,11 +1,13 @@
 """From LLVM code to machine code, and from machine code to an address that can be called."""
 
+import ctypes
 from functools import cache
 from typing import Any
 
 from llvmlite import binding as llvm
 
-_X86_V3 = ("avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe")
+_X86_V2 = ("cx16", "popcnt", "sahf", "sse3", "sse4.1", "sse4.2", "ssse3")
+_X86_LEVELS = {"x86-64-v3": (*_X86_V2, "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe"), "x86-64-v2": _X86_V2}
 
 
 @cache
@@ -17,7 +19,12 @@ def processor() -> tuple[str, str]:
     if not triple.startswith("x86_64"):
         return triple, "generic"
     features = llvm.get_host_cpu_features()
-    return triple, "x86-64-v3" if all(map(features.get, _X86_V3)) else "x86-64-v2"
+    return triple, next((level for level, needs in _X86_LEVELS.items() if all(map(features.get, needs))), "x86-64")
+
+
+def is_arm() -> bool:
+    """Tell whether the code is for 64-bit ARM. Under emulation that is not what the machine is."""
+    return processor()[0].startswith(("aarch64", "arm64"))
 
 
 def _target_machine(triple: str, name: str) -> Any:
@@ -45,7 +52,9 @@ def assemble(code: str, entry: str, symbol: str) -> bytes:
 
 @cache
 def _engine() -> Any:
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(*processor()))
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(*processor()))
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(engine))  # never freed: at exit, a daemon thread may be in its code
+    return engine
 
 
 def link(object_file: bytes, symbol: str) -> int:

@@ -7,7 +7,7 @@ first one out of bounds stops the process.
 import ctypes
 import os
 from collections.abc import Sequence
-from struct import Struct as Packer
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -29,22 +29,26 @@ from engine3d.jit.lanes import (
     pieces,
     shuffle,
 )
-from engine3d.jit.marks import inline
 from engine3d.jit.trace import builder, width
-from engine3d.jit.vectors import Vector
+from engine3d.jit.vectors import Vector, parts_of
 
 CHECK_BOUNDS = bool(os.environ.get("ENGINE3D_CHECK_BOUNDS"))
 POINTER = ir.IntType(8).as_pointer()
 
 
 def struct(**fields: Any) -> np.dtype[Any]:
-    """Declare a struct. A field is a number type, (type, count) for an array, a `span`, or another struct."""
+    """Declare a struct. A field is a number type, (type, count) for an array, a struct, a `span` or a `reference`."""
     return np.dtype(list(fields.items()), align=True)
 
 
 def span(item: DTypeLike) -> np.dtype[Any]:
-    """Declare a field that refers to an array elsewhere. Fill it with `address_of`."""
+    """Declare a field that refers to an array elsewhere."""
     return np.dtype([("address", "u8"), ("length", "i8")], align=True, metadata={"item": np.dtype(item)})
+
+
+def reference(target: np.dtype[Any]) -> np.dtype[Any]:
+    """Declare a field that refers to one struct elsewhere."""
+    return np.dtype("u8", metadata={"target": target})
 
 
 def address_of(array: NDArray[Any]) -> tuple[int, int]:
@@ -53,33 +57,9 @@ def address_of(array: NDArray[Any]) -> tuple[int, int]:
     return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value, array.size
 
 
-def packers(dtype: np.dtype[Any]) -> dict[str, tuple[Packer, int]]:
-    """Return, for each field of a struct, what packs all its numbers, and its offset. numpy is far slower at that."""
-    return {
-        name: (Packer("=" + _pack_format(kind)), offset) for name, (kind, offset, *_) in (dtype.fields or {}).items()
-    }
-
-
-def _pack_format(dtype: np.dtype[Any]) -> str:
-    if dtype.subdtype:
-        return _pack_format(dtype.subdtype[0]) * int(dtype.shape[0])
-    if not dtype.fields:
-        return {"i4": "i", "i8": "q", "u8": "Q", "f4": "f", "f8": "d"}[dtype.str[1:]]
-    text = ""
-    for kind, offset, *_ in dtype.fields.values():
-        text += "x" * (offset - Packer("=" + text).size) + _pack_format(kind)
-    return text
-
-
 def span_item(dtype: np.dtype[Any]) -> np.dtype[Any] | None:
     """Return the type of the items if a field is a span or an array, else None."""
-    return dtype.subdtype[0] if dtype.subdtype else dtype.metadata["item"] if dtype.metadata else None
-
-
-def describe(dtype: np.dtype[Any]) -> str:
-    """Spell a layout out, with all that its spans refer to."""
-    inner = [item] if (item := span_item(dtype)) is not None else [dtype[name] for name in dtype.names or ()]
-    return f"{dtype.names}{dtype.str}({', '.join(map(describe, inner))})"
+    return dtype.subdtype[0] if dtype.subdtype else dtype.metadata.get("item") if dtype.metadata else None
 
 
 def _number_type(dtype: np.dtype[Any]) -> ir.Type:
@@ -102,6 +82,8 @@ def _widen(number: Lanes, dtype: np.dtype[Any]) -> Lanes:
 
 
 def _read(address: ir.Value, dtype: np.dtype[Any]) -> Any:
+    if dtype.metadata and "target" in dtype.metadata:
+        return Struct(_load(address, POINTER), dtype.metadata["target"])
     item = span_item(dtype)
     if item is None:
         return Struct(address, dtype) if dtype.names else _widen(Lanes(_load(address, _number_type(dtype))), dtype)
@@ -127,6 +109,22 @@ class Struct:
 
     def __setattr__(self, name: str, number: Number) -> None:
         _store(self.field_address(name), lanes(number, _number_type(self.dtype[name])).value)
+
+
+def fill(target: Struct, **fields: Any) -> None:
+    """Set several fields of a struct. An array takes a sequence or a vector."""
+    for name, value in fields.items():
+        if target.dtype[name].subdtype:
+            array = getattr(target, name)
+            for index, number in enumerate(value):
+                array[index] = number
+        else:
+            setattr(target, name, value)
+
+
+def address_number(target: Struct) -> Lanes:
+    """Return where a struct lies, as a number to compare or to hash."""
+    return Lanes(builder().ptrtoint(target.pointer, LONG))
 
 
 class Span:
@@ -211,6 +209,32 @@ class Span:
             for start, four in zip(starts[lane::4], pieces(row, 4), strict=True):
                 self.write(start, four)
 
+    def gather_structs(self, indices: Sequence[Lanes]) -> SimpleNamespace:
+        """Read a struct for each lane. It must be made of 32-bit numbers and triples, a multiple of four in all."""
+        words, starts = self._words(indices)
+        columns = iter([column for fours in starts for column in words.gather_fours(fours)])
+        fields = {}
+        for name in self.dtype.names or ():
+            parts = [
+                next(columns).bits_as(_number_type(self.dtype[name].base))
+                for _ in range(self.dtype[name].itemsize // 4)
+            ]
+            fields[name] = Vector(*parts) if self.dtype[name].shape else parts[0]
+        return SimpleNamespace(**fields)
+
+    def scatter_structs(self, indices: Sequence[Lanes], **fields: Any) -> None:
+        """Write such a struct for each lane."""
+        words, starts = self._words(indices)
+        columns = [part.spread().bits_as(INT) for name in self.dtype.names or () for part in parts_of(fields[name])]
+        for index, fours in enumerate(starts):
+            words.scatter_fours(fours, columns[4 * index : 4 * index + 4])
+
+    def _words(self, indices: Sequence[Lanes]) -> tuple["Span", list[list[Lanes]]]:
+        """Return the span as 32-bit words, and where each four words of the structs at `indices` start."""
+        size = self.dtype.itemsize // 4
+        starts = [[index * size + offset for index in indices] for offset in range(0, size, 4)]
+        return Span(self.pointer, np.dtype("i4"), self.length * size), starts
+
 
 def _transpose(rows: Sequence[ir.Value]) -> list[ir.Value]:
     """Transpose the first four elements of four vectors as a 4 × 4 matrix, the next four as another, and so on."""
@@ -232,16 +256,12 @@ def each_lane(indices: Lanes) -> list[Lanes]:
     return [(pairs.lane(lane // 2) >> 32 * (lane % 2)).to(INT).as_index() for lane in range(width())]
 
 
-@inline
 def claim(counter: Span) -> Lanes:
-    """Return the first number of `counter` and add 1 to it, in one step that no other thread can come between."""
+    """Atomic fetch-and-add: return the first number of `counter`, and add 1 to it."""
     cell = builder().bitcast(counter.address(0), LONG.as_pointer())
     return Lanes(builder().atomic_rmw("add", cell, LONG(1), "monotonic"))
 
 
-@inline
-def call(address: Lanes, frame: Struct, tile: Struct, details: Struct) -> None:
-    """Call a compiled program on three structs."""
-    arguments = frame, tile, details
-    signature = ir.FunctionType(ir.VoidType(), [POINTER] * len(arguments))
-    builder().call(builder().inttoptr(address.value, signature.as_pointer()), [each.pointer for each in arguments])
+def peek(flag: Span) -> Lanes:
+    """Atomic load: return the first number of `flag`, which another thread may set at any time."""
+    return Lanes(builder().load_atomic(builder().bitcast(flag.address(0), LONG.as_pointer()), "monotonic", 8))

@@ -4,8 +4,9 @@ from typing import TypeAlias
 
 from llvmlite import ir
 
-from engine3d.jit.functions import ARM, clamp, nearest_int, small_float
+from engine3d.jit.functions import clamp, nearest_int, small_float
 from engine3d.jit.lanes import FLOAT, Lanes, Number, call_llvm, joined, lanes, pieces, shuffle
+from engine3d.jit.machine import is_arm
 from engine3d.jit.trace import builder, width
 from engine3d.jit.vectors import Vector
 
@@ -41,7 +42,7 @@ def mix_split(start: Split, end: Split, share: Lanes) -> Split:
 def _share_of_change(first: ir.Value, second: ir.Value, shares: ir.Value) -> ir.Value:
     """Return (second - first) × shares / 128, rounded."""
     emit = builder()
-    if not ARM:
+    if not is_arm():
         return emit.ashr(emit.add(emit.mul(emit.sub(second, first), shares), first.type(64)), first.type(7))
     # One instruction multiplies by 32768ths and rounds. Both sides are negated, because only -32768 fits.
     sides = emit.sub(first, second), emit.mul(shares, first.type(-256))

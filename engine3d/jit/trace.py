@@ -9,7 +9,19 @@ from llvmlite import ir
 WIDTH = 8
 """How many lanes there are, unless traced code asks for more."""
 
-_builder: ContextVar[ir.IRBuilder] = ContextVar("builder")
+
+class Builder(ir.IRBuilder):  # type: ignore[misc]
+    """LLVM's builder, which also knows the control flow that it is in."""
+
+    def __init__(self, block: ir.Block) -> None:
+        super().__init__(block)
+        self.loops: list[tuple[ir.Block, ir.Block]] = []
+        """The test and the exit of each loop that is open, the innermost last."""
+        self.last_when: tuple[ir.Block, ir.Block] | None = None
+        """The empty else-branch of the last `when`, and the block after it."""
+
+
+_builder: ContextVar[Builder] = ContextVar("builder")
 _width = ContextVar("width", default=WIDTH)
 
 
@@ -18,7 +30,7 @@ def width() -> int:
     return _width.get()
 
 
-def builder() -> ir.IRBuilder:
+def builder() -> Builder:
     """Return the builder that operations on lanes write to."""
     try:
         return _builder.get()
@@ -27,7 +39,7 @@ def builder() -> ir.IRBuilder:
 
 
 @contextmanager
-def writing_to(place: ir.IRBuilder, lane_count: int = WIDTH) -> Iterator[None]:
+def writing_to(place: Builder, lane_count: int = WIDTH) -> Iterator[None]:
     """Send traced code, with this many lanes, to `place` for the length of the block."""
     builder_token, width_token = _builder.set(place), _width.set(lane_count)
     try:
@@ -50,7 +62,7 @@ class Gap:
         inside, self._after = main.append_basic_block("gap"), main.append_basic_block("after")
         main.branch(inside)
         main.position_at_end(self._after)
-        self._builder, self._width = ir.IRBuilder(inside), width()
+        self._builder, self._width = Builder(inside), width()
 
     def filling(self) -> AbstractContextManager[None]:
         """Send traced code into the gap for the length of the block."""

@@ -29,43 +29,43 @@ def invisible(pixel: Pixel) -> float:
     return 0.0
 
 
-@shading_mode(draws="points")
+@shading_mode(draws="points", texture_alpha=False)
 def dots(pixel: Pixel) -> Vector:
     """The points."""
     return pixel.color
 
 
-@shading_mode(draws="points")
+@shading_mode(draws="points", texture_alpha=False)
 def z_dots(pixel: Pixel) -> Vector:
     """The points, darker with distance."""
     return pixel.color * _depth_cue(pixel)
 
 
-@shading_mode(draws="edges")
+@shading_mode(draws="edges", texture_alpha=False)
 def wire(pixel: Pixel) -> Vector:
     """Each edge once."""
     return pixel.color
 
 
-@shading_mode
+@shading_mode(texture_alpha=False)
 def flat(pixel: Pixel) -> Vector:
     """One lit colour a face."""
     return pixel.at_face(_lit_color)
 
 
-@shading_mode
+@shading_mode(texture_alpha=False)
 def gouraud(pixel: Pixel) -> Vector:
     """Light computed at the corners, then interpolated."""
     return pixel.at_corners(_lit_color)
 
 
-@shading_mode
+@shading_mode(texture_alpha=False)
 def z_gouraud(pixel: Pixel) -> Vector:
     """Brightness from the corners' depth, with no lights."""
     return pixel.color * pixel.at_corners(_depth_cue)
 
 
-@shading_mode
+@shading_mode(texture_alpha=False)
 def phong(pixel: Pixel) -> Vector:
     """Normals interpolated, light computed at every pixel."""
     return pixel.lit(pixel.color)

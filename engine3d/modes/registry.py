@@ -28,6 +28,8 @@ class Mode:
     """"faces", "edges", "points" or "nothing"."""
     params: Mapping[str, tuple[float, ...]]
     """The function's own parameters, with their defaults."""
+    texture_alpha: bool
+    """Whether the alpha of a material's texture makes it see-through."""
 
     @property
     def summary(self) -> str:
@@ -41,22 +43,28 @@ _modes: dict[str, Mode] = {}
 @overload
 def shading_mode(function: Function, /) -> Function: ...
 @overload
-def shading_mode(*, name: str | None = None, draws: str = "faces") -> Callable[[Function], Function]: ...
-def shading_mode(function: Any = None, /, *, name: str | None = None, draws: str = "faces") -> Any:
+def shading_mode(
+    *, name: str | None = None, draws: str = "faces", texture_alpha: bool = True
+) -> Callable[[Function], Function]: ...
+def shading_mode(
+    function: Any = None, /, *, name: str | None = None, draws: str = "faces", texture_alpha: bool = True
+) -> Any:
     """Register a function as a shading mode, under its own name or `name`. It shades "faces", "edges" or "points".
 
     The function takes a `Pixel`, and returns a colour or (colour, alpha). Its other parameters need defaults, each a
     number, three numbers or a colour; `Material.params` overrides them, with no compiling. Defining a mode again in
     the same module replaces it, as running a notebook's cell again does.
+
+    The alpha of a material's texture counts, whatever the function reads, unless `texture_alpha` is False.
     """
     checks.named("draws", checks.one_of("faces", "edges", "points", "nothing"), draws)
+    checks.named("texture_alpha", checks.flag, texture_alpha)
 
     def register(function: Function) -> Function:
         if not inspect.isfunction(function):
             raise TypeError(f"shading_mode goes on a function, not on {function!r}; a name is given as name=")
-        mode = Mode(
-            checks.named("name", checks.mode_name, name or function.__name__), function, draws, _params(function)
-        )
+        own_name = checks.named("name", checks.mode_name, name or function.__name__)
+        mode = Mode(own_name, function, draws, _params(function), texture_alpha)
         if mode.name in _modes and (owner := _modes[mode.name].function.__module__) != function.__module__:
             raise ModeError(f"there is a shading mode {mode.name!r} already, from {owner}")
         _modes[mode.name] = mode

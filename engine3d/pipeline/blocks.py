@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine3d.jit.control import loop
+from engine3d.jit.functions import where
 from engine3d.jit.lanes import Lanes, Number, lane_constants, lanes
-from engine3d.jit.memory import Span
+from engine3d.jit.memory import Span, Struct
 from engine3d.jit.trace import width
-from engine3d.pipeline.layout import TILE_AREA, TILE_SIDE
+from engine3d.pipeline.layout import TILE_SIDE
+from engine3d.pipeline.layout.tile import PLANE
 
 
 def lane_x() -> Lanes:
@@ -27,17 +29,18 @@ class Block:
     left: Lanes
     top: Lanes
 
-    def load(self, image: Span, plane: int = 0) -> Lanes:
-        """Read this block of one of a tile's images."""
-        return image.load_block(plane * TILE_AREA + self.top * TILE_SIDE + self.left, TILE_SIDE)
+    def load(self, planes: Span, plane: int = 0) -> Lanes:
+        """Read this block of one of a tile's planes."""
+        return planes.load_block(plane * PLANE + self.top * TILE_SIDE + self.left, TILE_SIDE)
 
-    def each(self, image: Span) -> list[Lanes]:
+    def each(self, plane: Span) -> list[Lanes]:
         """Read this block's samples one by one."""
-        return [image[(self.top + lane // 4) * TILE_SIDE + self.left + lane % 4] for lane in range(width())]
+        return [plane[(self.top + lane // 4) * TILE_SIDE + self.left + lane % 4] for lane in range(width())]
 
-    def store(self, image: Span, number: Number, plane: int = 0) -> None:
-        """Write this block of one of a tile's images."""
-        image.store_block(plane * TILE_AREA + self.top * TILE_SIDE + self.left, TILE_SIDE, number)
+    def store(self, planes: Span, number: Number, plane: int = 0, *, mask: Lanes | None = None) -> None:
+        """Write this block of one of a tile's planes: only the lanes in `mask`, if there is one."""
+        number = number if mask is None else where(mask, number, self.load(planes, plane))
+        planes.store_block(plane * PLANE + self.top * TILE_SIDE + self.left, TILE_SIDE, number)
 
 
 def blocks(left: Number, top: Number, right: Number, bottom: Number) -> Iterator[Block]:
@@ -48,6 +51,18 @@ def blocks(left: Number, top: Number, right: Number, bottom: Number) -> Iterator
             yield Block(x, y)
 
 
-def whole_tile() -> Iterator[Lanes]:
-    """Loop over a tile's samples eight in a row, for work that does not care where they are."""
-    return loop(0, TILE_AREA, width())
+def all_blocks(tile: Struct) -> Iterator[Block]:
+    """Loop over the blocks of a tile that touch the picture."""
+    return blocks(0, 0, tile.width - 1, tile.height - 1)
+
+
+def all_samples(tile: Struct) -> Iterator[Lanes]:
+    """Loop over a tile's samples a row of lanes at a time, for work that does not care where they are."""
+    return loop(0, (tile.height + 3 & ~3) * TILE_SIDE, width())
+
+
+def clear(tile: Struct, planes: Span, number: Number, count: int = 1) -> None:
+    """Set every sample of `count` of a tile's planes."""
+    for index in all_samples(tile):
+        for plane in range(count):
+            planes.store(plane * PLANE + index, number)

@@ -1,14 +1,14 @@
-"""Traced helpers that take a shape's corners to the screen, for all the stages that need them."""
+"""Traced helpers that read a shape's vertices and take them to clip space, for all the stages that need them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine3d.jit.functions import dot
-from engine3d.jit.lanes import Lanes, Number, lane_constants
+from engine3d.jit.functions import cross, dot, minimum, where
+from engine3d.jit.lanes import Lanes, Number, lanes, select
 from engine3d.jit.memory import Span, Struct
-from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout import VERTEX_FLOATS
+from engine3d.pipeline.layout.scene import ATTRIBUTES
 
 
 @dataclass(frozen=True)
@@ -28,18 +28,27 @@ class Row:
     def __mul__(self, factor: Number) -> "Row":
         return Row(self.slope * factor, self.constant * factor)
 
-    def swing(self, half_size: Vector) -> Lanes:
+    def radius(self, half_size: Vector) -> Lanes:
         """Return how far the value can stray, within a box, from that at its centre."""
         return dot(abs(self.slope), half_size)
 
 
-class ScreenRows(NamedTuple):
-    """A placement's `screen_from_mesh`."""
+class ClipMatrix(NamedTuple):
+    """A matrix to clip space, in which a point is at (x, y) / w on the screen and has the inverse depth z / w."""
 
     x: Row
     y: Row
     w: Row
-    n: Row
+    z: Row
+
+
+class ClipPoint(NamedTuple):
+    """A point in clip space, with x and y measured from a tile's corner."""
+
+    x: Lanes
+    y: Lanes
+    w: Lanes
+    z: Lanes
 
 
 def rows_of(matrix: Span, count: int) -> list[Row]:
@@ -47,9 +56,15 @@ def rows_of(matrix: Span, count: int) -> list[Row]:
     return [Row(matrix.vector(4 * row), matrix[4 * row + 3]) for row in range(count)]
 
 
-def screen_rows(placement: Struct) -> ScreenRows:
-    """Read the matrix from a draw's mesh to the screen."""
-    return ScreenRows(*rows_of(placement.screen_from_mesh, 4))
+def clip_matrix(placement: Struct, *, exact: bool = False) -> ClipMatrix:
+    """Read the matrix from a draw's mesh to clip space: in float32, or in float64 if `exact`."""
+    return ClipMatrix(*rows_of(placement.exact_clip_from_mesh if exact else placement.clip_from_mesh, 4))
+
+
+def to_clip(matrix: ClipMatrix, tile: Struct, point: Vector) -> ClipPoint:
+    """Project a point of a mesh."""
+    x, y, w, z = (row(point) for row in matrix)
+    return ClipPoint(x - tile.left * w, y - tile.top * w, w, z)
 
 
 def from_eye(placement: Struct, point: Vector) -> Vector:
@@ -57,19 +72,73 @@ def from_eye(placement: Struct, point: Vector) -> Vector:
     return Vector(*(row(point) for row in rows_of(placement.eye_from_mesh, 3)))
 
 
-def lane_numbers() -> Lanes:
-    """Return 0 in the first lane, 1 in the second, and so on."""
-    return lane_constants(range(WIDTH))
+def normal_in_world(placement: Struct, normal: Vector) -> Vector:
+    """Turn a normal of a draw's mesh to the world's axes. Its length is not kept."""
+    return Vector(*(dot(placement.normal_matrix.vector(3 * row), normal) for row in range(3)))
+
+
+class Interpolator:
+    """Turns values at a primitive's corners into planes: linear functions of a sample's (x, y, 1).
+
+    A plane over the plane of all ones is the perspective-correct blend. This is Olano and Greer's homogeneous
+    rasterisation, which serves for faces that reach behind the eye too.
+    """
+
+    def __init__(self, corners: Sequence[ClipPoint], is_face: bool = True) -> None:
+        first, second, third = (Vector(corner.x, corner.y, corner.w) for corner in corners)
+        to_second, to_third = second - first, third - first
+        if not is_face:  # nothing changes across a line, or at all within a dot
+            across = cross(first, to_second)
+            has_length = (across.x != 0) | (across.y != 0)
+            to_second = where(has_length, to_second, (1.0, 0.0, 0.0))
+            to_third = where(has_length, Vector(across.x, across.y, 0.0), (0.0, 1.0, 0.0))
+        planes = cross(to_second, to_third), cross(to_third, first), cross(first, to_second)
+        determinant = dot(planes[0], first)
+        self.winding = select(determinant < 0, -1.0, 1.0)
+        """1 if the corners run clockwise on the screen, else -1."""
+        self.barycentrics = [plane * self.winding for plane in planes]
+        """The plane of all ones, and those of the second and the third corner's weights."""
+        self._corners, self._determinant = corners, determinant
+
+    def plane(self, values: Sequence[Number], *, affine: Lanes | bool = False) -> Vector:
+        """Return the plane of the corners' values. If `affine`, they blend on the screen and not in space."""
+        a, b, c = map(lanes, values)
+        if affine is not False:
+            # A face that reaches behind the eye has no shape on the screen to go by.
+            on_screen = (minimum(*(corner.w for corner in self._corners)) > 0) & affine
+            a, b, c = (
+                value * select(on_screen, corner.w, 1.0) for value, corner in zip((a, b, c), self._corners, strict=True)
+            )
+        total, second, third = self.barycentrics
+        return total * a + second * (b - a) + third * (c - a)
+
+    def uv_planes(self, uvs: Sequence[Sequence[Lanes]], *, affine: Lanes | bool) -> list[Vector]:
+        """Return the planes of all ones, u and v."""
+        return [self.plane(values, affine=affine) for values in ((1.0, 1.0, 1.0), *zip(*uvs, strict=True))]
+
+    def inverse_depth(self) -> Vector:
+        """Return the plane that is the inverse depth, with no division."""
+        return self.plane([corner.z for corner in self._corners]) * (1 / abs(self._determinant))
+
+
+def evaluate(plane: Vector, x: Lanes, y: Lanes) -> Lanes:
+    """Return a plane's value at samples."""
+    return plane.x * x + (plane.y * y + plane.z)
 
 
 def corner_indices(shape: Struct, faces: list[Lanes]) -> list[list[Lanes]]:
     """Return, for each of the three corners, the vertex of each lane's face."""
-    return [[shape.corners[3 * face + corner] for face in faces] for corner in range(3)]
+    return [[shape.corners[3 * face + corner].as_index() for face in faces] for corner in range(3)]
 
 
-def vertex_floats(shape: Struct, vertices: list[Lanes], offset: int) -> list[Lanes]:
-    """Gather four of the numbers of each lane's vertex."""
-    floats: list[Lanes] = shape.vertices.gather_fours(
-        [vertex.as_index() * VERTEX_FLOATS + offset for vertex in vertices]
-    )
-    return floats
+def gather_attribute(shape: Struct, name: str, vertices: list[Lanes]) -> list[Lanes]:
+    """Read an attribute that the shape has, for each lane's vertex."""
+    _, size = ATTRIBUTES[name]
+    numbers: list[Lanes] = getattr(shape.vertices, name).gather_fours([vertex * size for vertex in vertices])
+    return numbers[:size]
+
+
+def read_attribute(shape: Struct, name: str, vertex: Lanes) -> list[Lanes]:
+    """Read an attribute that the shape has, for one vertex."""
+    _, size = ATTRIBUTES[name]
+    return [getattr(shape.vertices, name)[vertex * size + part] for part in range(size)]

@@ -1,15 +1,13 @@
 """The threads that draw tiles. They sleep between frames, and are made anew after a fork."""
 
-import math
 import os
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from queue import SimpleQueue
 
 from engine3d import checks
+from engine3d.pipeline.cores import usable_cores
 
 _chosen: int | None = None
 
@@ -27,21 +25,11 @@ def thread_count() -> int:
     return _chosen or usable_cores()
 
 
-@cache
-def usable_cores() -> int:
-    """Return how many cores this process may use, by its affinity and its container's quota when first asked."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        allowed, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        return min(cores, math.ceil(allowed / period))
-    return cores
-
-
 def _checked(name: str, count: object) -> int:
     return checks.named(name, checks.whole(1, 1024), count)
 
 
-class _Crew:
+class _Pool:
     """Helper threads on one queue. A small frame takes half a millisecond, of which futures would take a tenth."""
 
     def __init__(self) -> None:
@@ -63,17 +51,19 @@ class _Crew:
             self.jobs.get()()
 
 
-_crew = cache(_Crew)
+_pool = cache(_Pool)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_crew.cache_clear)
-    os.register_at_fork(after_in_child=usable_cores.cache_clear)
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def share(work: Callable[[], None], most: int) -> None:
-    """Run `work` on this thread and on others, `most` in all. Any one call must finish the job if left alone."""
+def share(work: Callable[[], None], most: int, cancel: Callable[[], None]) -> None:
+    """Run `work` on this thread and on others, `most` in all. Any one call must finish the job if left alone.
+
+    If this thread is interrupted, `cancel` must make the others' calls return soon.
+    """
     outcomes: SimpleQueue[Exception | None] = SimpleQueue()
-    crew = _crew()
-    count = crew.grow_to(min(thread_count(), most) - 1)
+    pool = _pool()
+    count = pool.grow_to(min(thread_count(), most) - 1)
     tickets = iter(range(count))  # each is taken once, whichever thread asks
 
     def help_out() -> None:
@@ -85,9 +75,13 @@ def share(work: Callable[[], None], most: int) -> None:
             else:
                 outcomes.put(None)
 
-    for _ in range(count):
-        crew.jobs.put(help_out)
-    work()
-    for _ in range(count - len(list(tickets))):  # a helper that has not begun has nothing left to do
-        if error := outcomes.get():
-            raise error
+    try:
+        for _ in range(count):
+            pool.jobs.put(help_out)
+        work()
+        for _ in range(count - len(list(tickets))):  # a helper that has not begun has nothing left to do
+            if error := outcomes.get():
+                raise error
+    except BaseException:
+        cancel()
+        raise

@@ -13,6 +13,11 @@ from engine3d.scene.record import Immutable
 
 _LARGEST = float(np.float32(1e30))  # leaves float32 room to add and interpolate
 _MOST_MATERIALS = 1 << 16
+_CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
+
+
+class Connectivity:
+    """Stands for how a mesh's points are joined. Meshes that differ only in what their points hold share one."""
 
 
 class Mesh(Immutable):
@@ -78,6 +83,11 @@ class Mesh(Immutable):
         slots = (self.face_materials, self.segment_materials)
         return 1 + max((int(used.max(initial=0)) for used in slots if used is not None), default=0)
 
+    @cached_property
+    def connectivity(self) -> Connectivity:
+        """A key for whatever is worked out from the faces and segments alone."""
+        return Connectivity()
+
     def with_normals(self) -> "Mesh":
         """Return this mesh if it has normals; else the same faces with normals, their points split along creases."""
         if self.normals is not None:
@@ -93,7 +103,10 @@ class Mesh(Immutable):
 
     def replace(self, **changes: Any) -> "Mesh":
         """Return a mesh with some arrays changed and the others shared."""
-        return Mesh(**self._arguments() | changes)
+        changed = Mesh(**self._arguments() | changes)
+        if _CONNECTIONS.isdisjoint(changes):
+            vars(changed)["connectivity"] = self.connectivity
+        return changed
 
     def _arguments(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in Mesh.__annotations__}

@@ -9,10 +9,22 @@ from engine3d import checks
 from engine3d.animation.path import TPath
 from engine3d.maths.arrays import Floats
 from engine3d.maths.transforms import transform_points
-from engine3d.scene.record import Field, Record
+from engine3d.scene.record import Field, Record, Stored
 
 
-class Anchor(Field["Node | None"]):
+class Indexed(Field[Stored]):
+    """A field that a `TList` can look nodes up by. Setting it tells the lists that do so."""
+
+    def __set__(self, record: Record, value: object) -> None:
+        state = vars(record)
+        before = state.get(self.name)
+        super().__set__(record, value)
+        for reference in state.get("_indexed_by", ()):
+            if (objects := reference()) is not None:
+                objects._refile(record, self.name, before)
+
+
+class Anchor(Indexed["Node | None"]):
     """A field that names the node in whose space something is given. It refuses to close a cycle."""
 
     def __init__(self) -> None:
@@ -33,9 +45,9 @@ class Node(Record):
     """
 
     was_anchor = False
-    """Whether anything has ever hung from this node. If not, there is no need to search for what does."""
+    """Whether anything has ever hung from this node. If not, it cannot be part of a cycle."""
 
-    name = Field(checks.text)
+    name = Indexed(checks.text)
     path = Field(checks.optional(checks.instance_of(TPath)))
     path_offset = Field(checks.number)
     parent = Anchor()
@@ -46,7 +58,11 @@ class Node(Record):
     def __copy__(self) -> Self:
         twin = super().__copy__()
         twin.was_anchor = False
+        vars(twin).pop("_indexed_by", None)
         return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_indexed_by"}
 
     def keyed(self, frame: float) -> dict[str, Any]:
         """Return the values that the path gives this node's fields at `frame`."""

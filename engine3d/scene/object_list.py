@@ -1,6 +1,8 @@
 """The ordered objects of a world."""
 
 import difflib
+import weakref
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, overload
 
@@ -13,7 +15,10 @@ class TList(Sequence[T3DObject]):
 
     def __init__(self, objects: Iterable[T3DObject] = ()) -> None:
         self._objects = list(objects)
-        self._members = set(self._objects)
+        self._serials = {obj: serial for serial, obj in enumerate(self._objects)}
+        """They rise along the list, so an object's place in it, or in an index, is found by bisection."""
+        self._indexes: dict[str, dict[object, list[T3DObject]]] = {}
+        """For an `Indexed` field that has been searched, the objects by their value of it."""
 
     @overload
     def __getitem__(self, key: int | str) -> T3DObject: ...
@@ -22,9 +27,8 @@ class TList(Sequence[T3DObject]):
     def __getitem__(self, key: int | str | slice) -> T3DObject | list[T3DObject]:
         if not isinstance(key, str):
             return self._objects[key]
-        for obj in self._objects:
-            if obj.name == key:
-                return obj
+        if namesakes := self._index("name").get(key):
+            return namesakes[0]
         nearest = difflib.get_close_matches(key, self.names())
         raise KeyError(
             f"no object is named {key!r}" + (f"; nearest: {', '.join(map(repr, nearest))}" if nearest else "")
@@ -34,47 +38,85 @@ class TList(Sequence[T3DObject]):
         return len(self._objects)
 
     def __iter__(self) -> Iterator[T3DObject]:
-        return iter(self._objects)
+        return iter(self._objects.copy())  # so that a loop may remove what it meets
 
     def __contains__(self, item: object) -> bool:
-        return item in self.names() if isinstance(item, str) else item in self._members
+        return item in (self._index("name") if isinstance(item, str) else self._serials)
 
     def names(self) -> list[str]:
         """Return the objects' names, in order."""
         return [obj.name for obj in self._objects]
 
     def by_id(self, id: int) -> T3DObject:
-        """Return the object that `Picture.ids` shows as `id`."""
-        for obj in self._objects:
-            if obj.id == id:
-                return obj
+        """Return the first object that `Picture.ids` shows as `id`."""
+        if found := self._index("id").get(id):
+            return found[0]
         raise KeyError(f"no object has id {id}")
 
-    def parents_first(self) -> list[T3DObject]:
-        """Return the objects depth first: each is followed by all that hangs from it."""
-        children: dict[object, list[T3DObject]] = {}
-        for obj in reversed(self._objects):
-            children.setdefault(obj.parent if obj.parent in self._members else None, []).append(obj)
-        ordered, waiting = [], children.get(None, [])
+    def having(self, field: str, value: object) -> list[T3DObject]:
+        """Return the objects whose "name", "id" or "parent" is `value`, in order."""
+        return list(self._index(field).get(value, ()))
+
+    def family(self, *heads: T3DObject) -> list[T3DObject]:
+        """Return some objects depth first: each is followed by all that hangs from it."""
+        children, ordered, waiting = self._index("parent"), [], list(reversed(heads))
         while waiting:
             ordered.append(obj := waiting.pop())
-            waiting += children.get(obj, [])
+            waiting += reversed(children.get(obj, ()))
         return ordered
 
-    def _append(self, obj: T3DObject) -> None:
-        self._objects.append(obj)
-        self._members.add(obj)
+    def parents_first(self) -> list[T3DObject]:
+        """Return all the objects depth first."""
+        return self.family(*(obj for obj in self._objects if obj.parent not in self._serials))
 
-    def _discard(self, objects: Iterable[T3DObject]) -> None:
-        self._members -= set(objects)
-        self._objects = [obj for obj in self._objects if obj in self._members]
+    def _index(self, field: str) -> dict[object, list[T3DObject]]:
+        if field not in self._indexes:
+            index: dict[object, list[T3DObject]] = {}
+            for obj in self._objects:
+                index.setdefault(getattr(obj, field), []).append(obj)
+                if not self._indexes:
+                    self._watch(obj)
+            self._indexes[field] = index
+        return self._indexes[field]
+
+    def _watch(self, obj: T3DObject) -> None:
+        others = [each for each in vars(obj).get("_indexed_by", ()) if each() is not None and each() is not self]
+        vars(obj)["_indexed_by"] = (*others, weakref.ref(self))
+
+    def _append(self, obj: T3DObject) -> None:
+        self._serials[obj] = self._serials[self._objects[-1]] + 1 if self._objects else 0
+        self._objects.append(obj)
+        if self._indexes:
+            self._watch(obj)
+        for field, index in self._indexes.items():
+            index.setdefault(getattr(obj, field), []).append(obj)
+
+    def _remove(self, obj: T3DObject) -> None:
+        for field in self._indexes:
+            self._unfile(obj, field, getattr(obj, field))
+        self._delete(self._objects, obj)
+        del self._serials[obj]
+
+    def _refile(self, obj: T3DObject, field: str, before: object) -> None:
+        """Move an object within an index, since a field of it has been set."""
+        if field in self._indexes and obj in self._serials:
+            self._unfile(obj, field, before)
+            insort(self._indexes[field].setdefault(getattr(obj, field), []), obj, key=self._serials.__getitem__)
+
+    def _unfile(self, obj: T3DObject, field: str, value: object) -> None:
+        self._delete(alike := self._indexes[field][value], obj)
+        if not alike:
+            del self._indexes[field][value]
+
+    def _delete(self, ordered: list[T3DObject], obj: T3DObject) -> None:
+        del ordered[bisect_left(ordered, self._serials[obj], key=self._serials.__getitem__)]
 
     def __getstate__(self) -> tuple[Any, ...]:
         # With parents pickled first, pickle never has to recurse up a long chain.
         return anchors_first(self._objects), self._objects
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._objects, self._members = list(state[1]), set(state[1])
+        TList.__init__(self, state[1])
 
     def __repr__(self) -> str:
         return f"TList({self.names()!r})"

@@ -10,7 +10,7 @@ from engine3d.maths.arrays import Floats, Vec3, Vector
 from engine3d.maths.transforms import compose
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
-from engine3d.scene.node import Node
+from engine3d.scene.node import Indexed, Node
 from engine3d.scene.record import Field
 
 
@@ -21,7 +21,7 @@ class Attribute(enum.Flag):
     Z_BUFFER = 1
     """Depth-tested even in a z-sorted view."""
     TRANSPARENT = 2
-    """Blended with what lies behind. An opacity below 1 or a texture's alpha has the same effect."""
+    """See-through: at half strength, unless it has an opacity or an alpha of its own."""
     INVISIBLE = 4
     """Not drawn; its children still are."""
 
@@ -43,7 +43,7 @@ class T3DObject(Node):
     (w, x, y, z), and is stored as the quaternion. `id` is what `Picture.ids` shows; the world gives one on adding.
     """
 
-    id = Field(checks.optional(checks.whole(0, 2**31 - 1)))
+    id = Indexed(checks.optional(checks.whole(0, 2**31 - 1)))
     mesh = Field(checks.optional(checks.instance_of(Mesh)))
     materials = Field(_materials)
     mode = Field(checks.optional(checks.mode_name))

@@ -17,7 +17,7 @@ from engine3d.scene.mesh import Mesh
 from engine3d.scene.node import Node
 from engine3d.scene.object_list import TList
 from engine3d.scene.objects import T3DObject
-from engine3d.scene.posing import Hierarchy, Pose
+from engine3d.scene.posing import Pose, RestPose
 from engine3d.scene.record import Field, Record
 
 if TYPE_CHECKING:
@@ -82,8 +82,7 @@ class TWorld(Record):
         self.lights, self.default_lights = () if lights is None else lights, lights is None
         self.cameras, self.fps, self.frames, self.unit = cameras or {}, fps, frames, unit
         self._objects, self._next_id = TList(), 0
-        self._ids: set[int] = set()
-        self._hierarchy: Hierarchy | None = None
+        self._rest: RestPose | None = None
 
     @property
     def objects(self) -> TList:
@@ -106,11 +105,11 @@ class TWorld(Record):
             raise ValueError(f"object {obj.name!r} is in this world already; duplicate_obj makes a second")
         if obj.id is None:
             obj.name = obj.name or f"object{self._next_id}"
-        return self._enter(obj, self._next_id if obj.id is None or (obj is item and obj.id in self._ids) else obj.id)
+        taken = obj is item and obj.id is not None and self._objects.having("id", obj.id)
+        return self._enter(obj, self._next_id if obj.id is None or taken else obj.id)
 
     def _enter(self, obj: T3DObject, id: int) -> T3DObject:
         obj.id, self._next_id = id, max(self._next_id, id + 1)
-        self._ids.add(id)
         self._objects._append(obj)
         return obj
 
@@ -129,20 +128,19 @@ class TWorld(Record):
     def children(self, item: Node | str | None) -> list[T3DObject]:
         """Return the objects whose parent is `item`; for None, those without a parent."""
         parent = self.find(item) if isinstance(item, str) else item
-        return [obj for obj in self._objects if obj.parent is parent]
+        return self._objects.having("parent", parent)
 
     def remove(self, item: T3DObject | str) -> None:
         """Remove an object and all the objects that hang from it."""
-        family = self._family(self.find(item))
-        self._objects._discard(family)
-        self._ids -= {obj.id for obj in family}
+        for obj in self._objects.family(self.find(item)):
+            self._objects._remove(obj)
 
     def duplicate_obj(self, item: T3DObject | str, **changes: Any) -> T3DObject:
         """Add and return a copy of an object, and of all that hangs from it, sharing meshes, materials and paths.
 
         `changes` set fields of the copy. A new `path_offset` delays the children's paths by as much as its own.
         """
-        original, *descendants = self._family(self.find(item))
+        original, *descendants = self._objects.family(self.find(item))
         twin = original.replace(**{"id": None, "name": f"{original.name}.{self._next_id}"} | self._with_parent(changes))
         self._enter(twin, self._next_id if twin.id is None else twin.id)
         twins: dict[Node | None, T3DObject] = {original: twin}
@@ -152,48 +150,50 @@ class TWorld(Record):
             twins[obj] = self.add(obj.replace(id=None, name=name, parent=twins[obj.parent], path_offset=offset))
         return twin
 
-    def _family(self, head: T3DObject) -> list[T3DObject]:
-        if not head.was_anchor:
-            return [head]
-        family = {head: None}
-        for obj in self._objects.parents_first():
-            if obj.parent in family:
-                family[obj] = None
-        return list(family)
+    def translate_obj(self, item: T3DObject | str, x: float, y: float, z: float, *, axes: str = "object") -> None:
+        """Move an object along its own axes, by distances that its own scale does not change; or along the world's."""
+        obj, step = self.find(item), checks.vector((x, y, z))
+        if _in_world(axes):
+            _transform_in_world(obj, compose(position=step))
+        else:
+            obj.position = obj.position + quaternions.to_matrix(obj.rotation) @ step
 
-    def translate_obj(self, item: T3DObject | str, x: float, y: float, z: float) -> None:
-        """Move an object along its own axes, by distances that its own scale does not change."""
-        obj = self.find(item)
-        obj.position = obj.position + quaternions.to_matrix(obj.rotation) @ checks.vector((x, y, z))
+    def rotate_obj(self, item: T3DObject | str, x: float, y: float, z: float, *, axes: str = "object") -> None:
+        """Turn an object about Y, then X, then Z, in degrees: its own axes, or with `axes="world"` the world's."""
+        obj, turn = self.find(item), checks.rotation((x, y, z))
+        if _in_world(axes):
+            _transform_in_world(obj, compose(rotation=turn))
+        else:
+            obj.rotation = quaternions.multiply(obj.rotation, turn)
 
-    def rotate_obj(self, item: T3DObject | str, x: float, y: float, z: float) -> None:
-        """Turn an object where it stands, about its own Y, then X, then Z axis, in degrees."""
-        obj = self.find(item)
-        obj.rotation = quaternions.multiply(obj.rotation, checks.rotation((x, y, z)))
+    def scale_obj(
+        self, item: T3DObject | str, x: float, y: float | None = None, z: float | None = None, *, axes: str = "object"
+    ) -> None:
+        """Scale an object where it stands, or with `axes="world"` about the origin. One factor serves for all."""
+        obj, factors = self.find(item), checks.named("scale", checks.scale, x if y is None and z is None else (x, y, z))
+        if _in_world(axes):
+            _transform_in_world(obj, compose(scale=factors))
+        else:
+            obj.scale = np.multiply(obj.scale, factors)
 
-    def scale_obj(self, item: T3DObject | str, x: float, y: float | None = None, z: float | None = None) -> None:
-        """Scale an object where it stands, along its own axes. One factor serves for all three."""
-        obj = self.find(item)
-        obj.scale = np.multiply(obj.scale, _factors(x, y, z))
+    def translate_uni(self, item: T3DObject | str, value: float, *refused: float) -> None:
+        """Uniform `translate_obj`: move an object by one distance along each of its three axes."""
+        self.translate_obj(item, *_uniform("translate", value, refused))
 
-    def translate_uni(self, item: T3DObject | str, x: float, y: float, z: float) -> None:
-        """Move an object along the axes of the universe: the world's."""
-        _transform_in_world(self.find(item), compose(position=checks.vector((x, y, z))))
+    def rotate_uni(self, item: T3DObject | str, value: float, *refused: float) -> None:
+        """Uniform `rotate_obj`: turn an object by one angle about each of its three axes."""
+        self.rotate_obj(item, *_uniform("rotate", value, refused))
 
-    def rotate_uni(self, item: T3DObject | str, x: float, y: float, z: float) -> None:
-        """Swing an object about the world's origin: about the world's Y, then X, then Z axis, in degrees."""
-        _transform_in_world(self.find(item), compose(rotation=checks.rotation((x, y, z))))
-
-    def scale_uni(self, item: T3DObject | str, x: float, y: float | None = None, z: float | None = None) -> None:
-        """Scale an object, and its distance from the world's origin, along the world's axes."""
-        _transform_in_world(self.find(item), compose(scale=_factors(x, y, z)))
+    def scale_uni(self, item: T3DObject | str, value: float, *refused: float) -> None:
+        """Uniform `scale_obj`: scale an object where it stands, by one factor."""
+        self.scale_obj(item, *_uniform("scale", value, refused))
 
     def pose(self, frame: float = 0) -> Pose:
         """Return every object's mesh-to-world matrix and visibility at `frame`, in the order of `objects`."""
-        frame, hierarchy = checks.named("frame", checks.number, frame), self._hierarchy
-        while hierarchy is None or (pose := hierarchy.pose(self._objects, frame)) is None:
-            hierarchy = self._hierarchy = Hierarchy(self._objects)
-        return pose
+        frame, rest = checks.named("frame", checks.number, frame), self._rest
+        if rest is None or not rest.is_for(self._objects):
+            rest = self._rest = RestPose(self._objects, rest)
+        return rest.at(frame)
 
     def placed(self, frame: float = 0, hidden: bool = False) -> Iterator[tuple[T3DObject, Mesh, Floats]]:
         """Yield (object, mesh, mesh-to-world matrix) for objects with a mesh; with `hidden`, unseen ones too."""
@@ -240,17 +240,12 @@ class TWorld(Record):
 
     def __copy__(self) -> Self:
         twin = super().__copy__()
-        twin.lights, twin.cameras, twin._objects, twin._ids = (
-            self.lights,
-            self.cameras,
-            TList(self._objects),
-            {*self._ids},
-        )
+        twin.lights, twin.cameras, twin._objects = self.lights, self.cameras, TList(self._objects)
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
         # Objects go first, so that lights and cameras find their parents already pickled.
-        return {"_objects": self._objects} | vars(self) | {"_hierarchy": None}
+        return {"_objects": self._objects} | vars(self) | {"_rest": None}
 
     def _repr_png_(self) -> bytes:
         from engine3d.views.camera import TCamera
@@ -262,8 +257,17 @@ class TWorld(Record):
         return f"TWorld({len(self._objects)} objects, {len(self.lights)} lights, {len(self.cameras)} cameras)"
 
 
-def _factors(x: float, y: float | None, z: float | None) -> tuple[float, ...]:
-    return checks.named("scale", checks.scale, x if y is None and z is None else (x, y, z))
+def _in_world(axes: str) -> bool:
+    return checks.named("axes", checks.one_of("object", "world"), axes) == "world"
+
+
+def _uniform(verb: str, value: float, refused: tuple[float, ...]) -> tuple[float, float, float]:
+    if refused:
+        raise TypeError(
+            f"{verb}_uni takes one value, for all three axes; "
+            f'for the world\'s axes, call {verb}_obj(item, x, y, z, axes="world")'
+        )
+    return (checks.named("the value", checks.number, value),) * 3
 
 
 def _transform_in_world(obj: T3DObject, change: Floats) -> None:

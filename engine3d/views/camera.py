@@ -306,8 +306,9 @@ class TCamera(Node):
         """Return the object seen in the pixel at column `x` and row `y`, or None."""
         if not (0 <= x < self.size[0] and 0 <= y < self.size[1]):
             return None
-        found = int(self.render(world, frame).ids[int(y), int(x)])
-        return None if found < 0 else world.objects.by_id(found)
+        from engine3d.views.rendering import pick
+
+        return pick(world, frame, self.projection(frame), self.visibility, int(x), int(y))
 
     def render(self, world: TWorld, frame: float = 0, *, antialias: bool | int = False) -> "Picture":
         """Draw `world` at `frame`. `antialias` is the samples along a pixel's side: 1, 2, 4 (also True) or 8."""

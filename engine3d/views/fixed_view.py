@@ -9,7 +9,7 @@ from engine3d.views.camera import TCamera
 from engine3d.views.picture import Picture
 
 if TYPE_CHECKING:
-    from engine3d.pipeline.keeping import Kept
+    from engine3d.pipeline.scenery import Scenery
 
 _SHARED_WITH_CAMERA = {
     *(
@@ -32,12 +32,12 @@ _SHARED_WITH_CAMERA = {
 class TFixedView(Immutable):
     """A view that never moves. It takes a `TCamera`, or the arguments for one, and has its fields, read-only.
 
-    It keeps the colour and z-buffer of each world's still scenery, so that a frame costs only what moves, by a path
-    or by hand. The picture always equals a full render: scenery that has changed is drawn again.
+    It keeps a picture of each world's still scenery, so that a frame costs only the tiles where something moves, by a
+    path or by hand. The picture always equals a full render: scenery that has changed is drawn again.
     """
 
     _camera: TCamera
-    _kept: "WeakKeyDictionary[TWorld, Kept | None]"
+    _scenery: "WeakKeyDictionary[TWorld, Scenery]"
 
     def __init__(self, *arguments: Any, **fields: Any) -> None:
         if len(arguments) == 1 and isinstance(arguments[0], TCamera):
@@ -47,7 +47,7 @@ class TFixedView(Immutable):
         if camera.path or camera.anchors():
             raise ValueError("a TFixedView never moves, so it has no path or parent: give it camera.at(frame)")
         camera.projection()  # refuses a view that looks nowhere, now rather than later
-        vars(self).update(_camera=camera, _kept=WeakKeyDictionary())
+        vars(self).update(_camera=camera, _scenery=WeakKeyDictionary())
 
     @property
     def camera(self) -> TCamera:
@@ -56,12 +56,12 @@ class TFixedView(Immutable):
 
     def render(self, world: TWorld, frame: float = 0, *, antialias: bool | int = False) -> Picture:
         """Draw `world` at `frame`. `antialias` is the samples along a pixel's side: 1, 2, 4 (also True) or 8."""
-        from engine3d.pipeline.keeping import draw_keeping
+        from engine3d.pipeline.scenery import draw_over_scenery
         from engine3d.views.rendering import picture_of, samples_for, snapshot_of
 
         snapshot = snapshot_of(world, frame, self._camera.projection(), self._camera.visibility)
-        pixels, self._kept[world] = draw_keeping(snapshot, samples_for(antialias), self._kept.get(world))
-        return picture_of(snapshot, pixels)
+        images, self._scenery[world] = draw_over_scenery(snapshot, samples_for(antialias), self._scenery.get(world))
+        return picture_of(snapshot, images)
 
     def __getattr__(self, name: str) -> Any:
         if name not in _SHARED_WITH_CAMERA:

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -15,7 +15,8 @@ from engine3d.maths.arrays import Bytes, Floats, Ints
 if TYPE_CHECKING:
     from PIL import Image
 
-Measures: TypeAlias = tuple[Floats, Ints, Floats]
+Geometry: TypeAlias = Mapping[str, Any]
+"""The arrays "depth", "ids" and "normals"."""
 
 _NO_ALPHA = ("JPEG", "PPM", "PCX", "BMP")
 
@@ -27,33 +28,36 @@ class Picture:
     They are taken at each pixel's centre, so antialiasing never blends them.
     """
 
-    def __init__(self, color: Bytes, alpha: Bytes, transparent: bool, measure: Callable[[], Measures]) -> None:
+    def __init__(self, color: Bytes, alpha: Bytes, transparent: bool, draw_geometry: Callable[[], Geometry]) -> None:
         self.color = color
         """(h, w, 3) uint8. On a transparent background it is not multiplied by alpha."""
         self.alpha = alpha
         """(h, w) uint8: how much of each pixel is covered, from 0 where only background shows to 255."""
         self.transparent = transparent
         """Whether the background is transparent, so that images get the alpha."""
-        self._measure = measure
+        self._draw_geometry = draw_geometry
 
     @cached_property
-    def _measures(self) -> Measures:
-        return self._measure()
+    def _geometry(self) -> Geometry:
+        return self._draw_geometry()
 
     @property
     def depth(self) -> Floats:
         """(h, w) float32: the distance along the view's axis in world units, `inf` where empty."""
-        return self._measures[0]
+        depth: Floats = self._geometry["depth"]
+        return depth
 
     @property
     def ids(self) -> Ints:
         """(h, w) int32: the `id` of the object seen, -1 where there is none."""
-        return self._measures[1]
+        ids: Ints = self._geometry["ids"]
+        return ids
 
     @property
     def normals(self) -> Floats:
         """(h, w, 3) float32: the unit normal in world space, on the side that is seen; 0 where empty."""
-        return self._measures[2]
+        normals: Floats = self._geometry["normals"]
+        return normals
 
     @property
     def size(self) -> tuple[int, int]:
@@ -84,7 +88,7 @@ class Picture:
         return self.encode()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Picture, (self.color, self.alpha, self.transparent, partial(tuple, self._measures))
+        return Picture, (self.color, self.alpha, self.transparent, partial(dict, self._geometry))
 
     def __repr__(self) -> str:
         return f"Picture({self.size[0]} × {self.size[1]})"

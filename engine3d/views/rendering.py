@@ -3,9 +3,10 @@
 from functools import partial
 
 from engine3d import checks
-from engine3d.maths.arrays import Bytes
-from engine3d.pipeline.frame import draw, measure
+from engine3d.pipeline.picking import object_at
+from engine3d.pipeline.render import Images, draw_color, draw_geometry
 from engine3d.pipeline.snapshot import Snapshot, take_snapshot
+from engine3d.scene.objects import T3DObject
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
 from engine3d.views.picture import Picture
@@ -24,12 +25,17 @@ def snapshot_of(world: TWorld, frame: float, lens: Projection, visibility: str) 
     return take_snapshot(world, frame, lens, z_sort=visibility == "z_sort")
 
 
-def picture_of(snapshot: Snapshot, pixels: tuple[Bytes, Bytes]) -> Picture:
+def picture_of(snapshot: Snapshot, images: Images) -> Picture:
     """Wrap a snapshot's colour and alpha."""
-    return Picture(*pixels, snapshot.background is None, partial(measure, snapshot))
+    return Picture(images["color"], images["alpha"], snapshot.background is None, partial(draw_geometry, snapshot))
 
 
 def take_picture(world: TWorld, frame: float, lens: Projection, visibility: str, antialias: bool | int) -> Picture:
     """Draw all of a world."""
     snapshot = snapshot_of(world, frame, lens, visibility)
-    return picture_of(snapshot, draw(snapshot, samples_for(antialias)))
+    return picture_of(snapshot, draw_color(snapshot, samples_for(antialias)))
+
+
+def pick(world: TWorld, frame: float, lens: Projection, visibility: str, column: int, row: int) -> T3DObject | None:
+    """Return the object that a pixel shows."""
+    return object_at(snapshot_of(world, frame, lens, visibility), column, row)

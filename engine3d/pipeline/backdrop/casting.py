@@ -12,7 +12,8 @@ from engine3d.pipeline.backdrop.mapping import MAPPINGS
 from engine3d.pipeline.backdrop.surface import ENDLESS, Ray
 from engine3d.pipeline.backdrop.table import Form
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
-from engine3d.pipeline.shade.sampling import mip_level, sample
+from engine3d.pipeline.layout.tile import OPAQUE_LAYER
+from engine3d.pipeline.sampling import mip_level, sample
 
 _COARSEST_LEVEL = 32.0
 
@@ -27,21 +28,21 @@ class Ramp(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Look:
+class Appearance:
     """All that a sample's colour and depth test need. Each shape of a blend has a (u, v) and a mip level."""
 
     uvs: list[Lanes]
     levels: list[Lanes]
     fog: Lanes
-    nearness: Lanes
+    inverse_depth: Lanes
 
 
 class Caster:
     """Casts the rays of one tile."""
 
-    def __init__(self, frame: Struct, tile: Struct, effect: Struct, form: Form) -> None:
-        self.frame, self.tile, self.effect, self.form = frame, tile, effect, form
-        lens = frame.lens
+    def __init__(self, context: Struct, tile: Struct, effect: Struct, form: Form) -> None:
+        self.tile, self.effect, self.form = tile, effect, form
+        lens = context.lens
         self.orthographic = lens.orthographic != 0
         self.corner = (tile.left - lens.centre[0]).to(FLOAT), (tile.top - lens.centre[1]).to(FLOAT)
         zoom = where(self.orthographic, effect.unit, 1.0)
@@ -58,20 +59,20 @@ class Caster:
     def draw_exactly(self, block: Block) -> None:
         """Draw a block with a ray for each sample."""
         hit = self.cast(block)
-        self.paint(block, hit.look(hit.ramps()), hit.seen)
+        self.paint(block, hit.appearance(hit.ramps()), hit.seen)
 
-    def paint(self, block: Block, look: Look, seen: Lanes | bool) -> None:
-        """Write a block's colours and nearness, in the lanes that see the effect."""
+    def paint(self, block: Block, appearance: Appearance, seen: Lanes | None = None) -> None:
+        """Write a block's colours and inverse depth, in the lanes that see the effect."""
         effect, tile = self.effect, self.tile
         color, *others = (
             sample(effect.texture, u, v, level)[0]
-            for u, v, level in zip(look.uvs[::2], look.uvs[1::2], look.levels, strict=True)
+            for u, v, level in zip(appearance.uvs[::2], appearance.uvs[1::2], appearance.levels, strict=True)
         )
         for other in others:
             color = mix(color, other, effect.second_share)
-        packed = pack(mix(color, effect.fog_color.vector(), clamp(look.fog)), 1.0)
-        block.store(tile.colors, where(seen, packed, block.load(tile.colors)))
-        block.store(tile.nearness, where(seen, look.nearness, block.load(tile.nearness)))
+        packed = pack(mix(color, effect.fog_color.vector(), clamp(appearance.fog)), 1.0)
+        block.store(tile.samples, packed, mask=seen)
+        block.store(tile.layers[OPAQUE_LAYER].inverse_depth, appearance.inverse_depth, mask=seen)
 
 
 class Hit:
@@ -88,7 +89,7 @@ class Hit:
         self.solid = self.seen & (self._t < ENDLESS)
         """Whether the ray meets the surface."""
         self.depth = self._t * effect.unit
-        self.nearness = where(caster.orthographic, -self.depth, 1 / self.depth)
+        self.inverse_depth = where(caster.orthographic, -self.depth, 1 / self.depth)
 
     def normal(self) -> Vector:
         """Return the unit normal in world space, on the side that is seen."""
@@ -108,7 +109,7 @@ class Hit:
             for value, gradient, seam in MAPPINGS[shape](self._point)
         ]
 
-    def look(self, ramps: list[Ramp]) -> Look:
+    def appearance(self, ramps: list[Ramp]) -> Appearance:
         """Return what it takes to paint these samples."""
         effect = self._caster.effect
         levels = [
@@ -118,4 +119,4 @@ class Hit:
             for u, v in zip(ramps[::2], ramps[1::2], strict=True)
         ]
         fog = self._t * length(self._ray.direction) * effect.fog_rate
-        return Look([ramp.value for ramp in ramps], levels, fog, self.nearness)
+        return Appearance([ramp.value for ramp in ramps], levels, fog, self.inverse_depth)

@@ -10,16 +10,15 @@ from operator import and_
 
 import numpy as np
 
-from engine3d.jit.control import loop, when
+from engine3d.jit.control import loop, otherwise, when
 from engine3d.jit.functions import exp2, minimum, mix
-from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
+from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lane_numbers, lanes
 from engine3d.jit.memory import POINTER, Span
 from engine3d.jit.trace import WIDTH, builder, widened
-from engine3d.pipeline.backdrop.casting import Caster, Hit, Look
+from engine3d.pipeline.backdrop.casting import Appearance, Caster, Hit
 from engine3d.pipeline.backdrop.table import PERIOD, REPEAT
 from engine3d.pipeline.blocks import Block, blocks, lane_x, lane_y
 from engine3d.pipeline.layout import TILE_SIDE
-from engine3d.pipeline.projecting import lane_numbers
 from engine3d.scene.effect import GRID_BITS
 
 _ONE = REPEAT << 16  # one repeat of the texture, as texels in 16.16
@@ -28,7 +27,7 @@ _TOLERANCE = 0.5  # of the stretch of texture that one sample covers
 _SIDE = 1 << GRID_BITS
 _STRIDE = TILE_SIDE // _SIDE + 1  # a row of a tile's cells fills the lanes
 _NODES = _STRIDE**2 + WIDTH
-_MOST_PLANES = 21  # a blend's: four ramps, two levels, the fog, the nearness and whether it is solid
+_MOST_PLANES = 21  # a blend's: four ramps, two levels, the fog, the inverse depth and whether it is solid
 
 
 class _Nodes:
@@ -41,12 +40,12 @@ class _Nodes:
             index = lane_numbers() + first
             row = (index + 0.5) // _STRIDE
             hit = Hit(caster, (index - row * _STRIDE) * _SIDE - 0.5, row * _SIDE - 0.5)
-            look = hit.look(ramps := hit.ramps())
+            appearance = hit.appearance(ramps := hit.ramps())
             self.ramps = [[self._keep(first, part) for part in ramp[:3]] for ramp in ramps]
             seams = [None if ramp.seam is None else self._keep(first, ramp.seam) for ramp in ramps]
-            self.levels = [self._keep(first, level) for level in look.levels]
-            self.fog, self.nearness, self.solid = (
-                self._keep(first, part) for part in (look.fog, hit.nearness, hit.solid)
+            self.levels = [self._keep(first, level) for level in appearance.levels]
+            self.fog, self.inverse_depth, self.solid = (
+                self._keep(first, part) for part in (appearance.fog, hit.inverse_depth, hit.solid)
             )
         self.seams = [None if plane is None else self._numbers[plane * _NODES] for plane in seams]
 
@@ -70,10 +69,10 @@ def draw_grid(caster: Caster) -> None:
             left, top, smooth = column * _SIDE, row * _SIDE, (smooth_cells >> column & 1) != 0
             area = left, top, minimum(left + _SIDE, tile.width) - 1, minimum(top + _SIDE, tile.height) - 1
             with when(smooth), widened(2 * WIDTH):
-                look_at = _interpolator(nodes, row * _STRIDE + column)
+                appearance_at = _interpolator(nodes, row * _STRIDE + column)
                 for block in blocks(*area):
-                    caster.paint(block, look_at(block), True)
-            with when(~smooth), widened(2 * WIDTH):
+                    caster.paint(block, appearance_at(block))
+            with otherwise(), widened(2 * WIDTH):
                 for block in blocks(*area):
                     caster.draw_exactly(block)
 
@@ -101,15 +100,15 @@ def _smooth(caster: Caster, nodes: _Nodes, node: Lanes) -> Lanes:
     return smooth
 
 
-def _interpolator(nodes: _Nodes, node: Lanes) -> Callable[[Block], Look]:
-    """Read a cell's corners, and return the function that gives the look of each block in it."""
+def _interpolator(nodes: _Nodes, node: Lanes) -> Callable[[Block], Appearance]:
+    """Read a cell's corners, and return the function that gives the appearance of each block in it."""
     fixed = []
     for planes, seam in zip(nodes.ramps, nodes.seams, strict=True):
         corners = _across_seam(nodes.corners(planes[0], node), seam)
         fixed.append([((each - corners[0] // PERIOD * PERIOD) * _ONE).to(INT) for each in corners])
-    floats = [nodes.corners(plane, node) for plane in (*nodes.levels, nodes.fog, nodes.nearness)]
+    floats = [nodes.corners(plane, node) for plane in (*nodes.levels, nodes.fog, nodes.inverse_depth)]
 
-    def look_at(block: Block) -> Look:
+    def appearance_at(block: Block) -> Appearance:
         # In half samples, because the corners lie between samples.
         x, y = (2 * (each & _SIDE - 1) + 1 for each in (lane_x() + block.left, lane_y() + block.top))
 
@@ -118,7 +117,7 @@ def _interpolator(nodes: _Nodes, node: Lanes) -> Callable[[Block], Look]:
 
         uvs = [step(step(a, c, y), step(b, d, y), x) * (1 / _ONE) for a, b, c, d in fixed]
         right, down = x * (0.5 / _SIDE), y * (0.5 / _SIDE)
-        *levels, fog, nearness = (mix(mix(a, c, down), mix(b, d, down), right) for a, b, c, d in floats)
-        return Look(uvs, levels, fog, nearness)
+        *levels, fog, inverse_depth = (mix(mix(a, c, down), mix(b, d, down), right) for a, b, c, d in floats)
+        return Appearance(uvs, levels, fog, inverse_depth)
 
-    return look_at
+    return appearance_at

@@ -5,26 +5,25 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from numpy.typing import NDArray
-
-from engine3d.jit.compiler import load_program
-from engine3d.jit.functions import where
+from engine3d.jit.compiler import load_kernel
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH, widened
 from engine3d.pipeline.backdrop.casting import Caster
 from engine3d.pipeline.backdrop.grid import draw_grid
-from engine3d.pipeline.backdrop.table import Form, effect_table, form_of
-from engine3d.pipeline.blocks import blocks
-from engine3d.pipeline.layout import EFFECT, FRAME, TILE
-from engine3d.pipeline.shade.program import write_measures
+from engine3d.pipeline.backdrop.table import Form, effect_struct, form_of
+from engine3d.pipeline.blocks import all_blocks
+from engine3d.pipeline.layout.context import CONTEXT, EFFECT
+from engine3d.pipeline.layout.tile import OPAQUE_LAYER, TILE
+from engine3d.pipeline.shade.geometry import write_geometry
 from engine3d.scene.effect import SHAPES, Effect
 from engine3d.scene.projection import Projection
 
 
-def backdrop_fields(effect: Effect, lens: Projection, measuring: bool) -> tuple[NDArray[Any], int]:
-    """Return a `BACKGROUND`'s effect and program. Depth and normals always come from exact rays."""
-    way = "grid" if effect.grid else "rays"
-    return effect_table(effect, lens), _program(form_of(effect), "measures" if measuring else way)
+def backdrop_fields(effect: Effect, lens: Projection, wants_color: bool, wants_geometry: bool) -> dict[str, Any]:
+    """Return the fields that a `BACKGROUND` has for an effect. Depth and normals always come from exact rays."""
+    form, way = form_of(effect), "grid" if effect.grid else "rays"
+    programs = _program(form, "geometry") if wants_geometry else 0, _program(form, way) if wants_color else 0
+    return {"effect": effect_struct(effect, lens), "programs": programs}
 
 
 def compile_steps() -> list[Callable[[], object]]:
@@ -36,24 +35,25 @@ def compile_steps() -> list[Callable[[], object]]:
 
 def _draw_rays(caster: Caster) -> None:
     with widened(2 * WIDTH):
-        for block in blocks(0, 0, caster.tile.width - 1, caster.tile.height - 1):
+        for block in all_blocks(caster.tile):
             caster.draw_exactly(block)
 
 
-def _measure(caster: Caster) -> None:
+def _draw_geometry(caster: Caster) -> None:
     tile = caster.tile
-    for block in blocks(0, 0, tile.width - 1, tile.height - 1):
+    for block in all_blocks(tile):
         hit = caster.cast(block)
-        block.store(tile.nearness, where(hit.solid, hit.nearness, block.load(tile.nearness)))
-        write_measures(caster.frame.measures, tile, block, hit.solid, hit.depth, -1, hit.normal())
+        block.store(tile.layers[OPAQUE_LAYER].inverse_depth, hit.inverse_depth, mask=hit.solid)
+        write_geometry(tile, block, hit.solid, depth=hit.depth, ids=-1, normals=hit.normal())
 
 
-_WAYS = {"rays": _draw_rays, "grid": draw_grid, "measures": _measure}
+_WAYS = {"rays": _draw_rays, "grid": draw_grid, "geometry": _draw_geometry}
 
 
 @cache
 def _program(form: Form, way: str) -> int:
-    def trace(frame: Struct, tile: Struct, effect: Struct) -> None:
-        _WAYS[way](Caster(frame, tile, effect, form))
+    def trace(context: Struct, tile: Struct, effect: Struct) -> None:
+        _WAYS[way](Caster(context, tile, effect, form))
 
-    return load_program(f"the {way} of the {' and '.join(form.shapes)} effect", trace, (FRAME, TILE, EFFECT))[0]
+    name = f"the {way} of the {'rippled ' * form.rippled}{' and '.join(form.shapes)} effect"
+    return load_kernel(name, trace, (CONTEXT, TILE, EFFECT))

@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine3d.jit.control import Variable, repeat_while
+from engine3d.jit.control import Scalar, Variable, repeat_while
 from engine3d.jit.functions import cos, dot, maximum, minimum, sin, sqrt, where
 from engine3d.jit.lanes import Lanes
 from engine3d.jit.memory import Struct
@@ -100,7 +100,7 @@ class Ray:
         return hit
 
     def _march(self, bend: Lanes) -> Lanes:
-        t, going, steps = Variable(self.effect.near), Variable(True), Variable(0, shared=True)
+        t, going, steps = Variable(self.effect.near), Variable(True), Scalar(0)
         side = where(self.at(t.value).field[0] > 0, 1.0, -1.0)
         for _ in repeat_while(lambda: going.value.any() & (steps.value < _MOST_STEPS)):
             step = self._safe_step(self.at(t.value), side, bend)

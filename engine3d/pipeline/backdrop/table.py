@@ -4,11 +4,11 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from engine3d.jit.instances import Instance
 from engine3d.pipeline.backdrop.pattern import generated_texture
 from engine3d.pipeline.flatten.mipmaps import mipmaps_of
-from engine3d.pipeline.layout import EFFECT
+from engine3d.pipeline.layout.context import EFFECT
 from engine3d.scene.effect import Effect
 from engine3d.scene.projection import Projection
 from engine3d.scene.texture import WRAPS
@@ -34,17 +34,13 @@ def form_of(effect: Effect) -> Form:
     return Form(shapes, effect.ripple > 0 and "tunnel" in shapes)
 
 
-def effect_table(effect: Effect, lens: Projection) -> NDArray[Any]:
-    """Return one `EFFECT`. Its texels live as long as the effect's texture does."""
-    table = np.zeros(1, EFFECT)
+def effect_struct(effect: Effect, lens: Projection) -> Instance:
+    """Return an `EFFECT`."""
     texture = effect.texture or generated_texture()
-    table["texture"][0] = mipmaps_of(texture).fields
-    if texture.wrap == "clamp":  # an endless surface has no edge to stop at
-        table["texture"]["wrap"] = WRAPS.index("repeat")
+    wrap = "repeat" if texture.wrap == "clamp" else texture.wrap  # an endless surface has no edge to stop at
     with np.errstate(all="ignore"):  # sizes that no float can hold give rays that meet nothing
-        for name, value in _numbers(effect, lens).items():
-            table[name] = np.clip(value, -_LARGEST, _LARGEST)
-    return table
+        numbers = {name: np.clip(value, -_LARGEST, _LARGEST) for name, value in _numbers(effect, lens).items()}
+    return Instance(EFFECT, texture=mipmaps_of(texture).fields | {"wrap": WRAPS.index(wrap)}, **numbers)
 
 
 def _numbers(effect: Effect, lens: Projection) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""Stage 2: clusters of faces are culled, put in order, and listed under the tiles that they may touch."""
+"""Stage 2: clusters are culled, sorted, and listed under the tiles that they may touch."""

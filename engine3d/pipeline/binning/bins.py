@@ -1,79 +1,81 @@
-"""The binning kernel: from draws to a list of patches for each tile, in the order to draw them."""
+"""The binning kernel: from draws to a list of visible clusters for each tile, in the order to draw them."""
 
-from engine3d.jit.marks import Ref, kernel
+from collections.abc import Iterator
+
+from engine3d.jit.control import Scalar, continue_if, loop, otherwise, when
+from engine3d.jit.functions import maximum
+from engine3d.jit.lanes import Lanes
+from engine3d.jit.memory import Span, Struct
 from engine3d.pipeline.binning.culling import in_view, list_clusters, list_faces
-from engine3d.pipeline.binning.placing import place
-from engine3d.pipeline.layout import BLENDED, INDEX_BITS, OPAQUE, TILE_BITS
+from engine3d.pipeline.binning.placing import exact_clip_matrix, place
+from engine3d.pipeline.layout import TILE_BITS, Z_SORTED
+from engine3d.pipeline.layout.context import INDEX_BITS
 
-DIGIT_BITS = 9
-DIGITS = 1 << DIGIT_BITS
-_INDEX_MASK = (1 << INDEX_BITS) - 1
-
-
-def bin_frame(frame: Ref) -> None:
-    """Fill `frame.bins`. If `entry_count` comes out above the room in `entries`, it must be run again with more."""
-    bins = frame.bins
-    bins.patch_count = 0
-    for index in range(len(frame.scene.draws)):
-        draw = frame.scene.draws[index]
-        if in_view(frame, draw):
-            place(frame, draw, bins.placements[index])
-            blends = frame.scene.surfaces[draw.surface].blends
-            if frame.scene.z_sort and not draw.z_buffer and not blends:
-                list_faces(frame, index)
-            else:
-                list_clusters(frame, index, BLENDED if blends else OPAQUE)
-
-    # A radix sort: stable, and linear in time. Four digits cover the layer and the 32 bits of rank.
-    keys, spare = bins.keys, bins.spare_keys
-    for digit in range(4):
-        _sort_by_digit(keys, spare, bins.patch_count, INDEX_BITS + digit * DIGIT_BITS, bins.starts)
-        keys, spare = spare, keys
-    _fill_bins(frame, bins)
+_DIGIT_BITS = 9
+DIGITS = 1 << _DIGIT_BITS
 
 
-@kernel
-def _sort_by_digit(keys: Ref, result: Ref, count: int, shift: int, places: Ref) -> None:
-    for digit in range(DIGITS):
+def bin_draws(context: Struct) -> None:
+    """Fill `context.bins`. If `entry_count` comes out above the room in `entries`, it must be run again with more."""
+    bins = context.bins
+    bins.cluster_count = 0
+    for index in loop(0, context.draws.length):
+        draw = context.draws[index]
+        matrix = exact_clip_matrix(context, draw)
+        continue_if(~in_view(context, draw, matrix))
+        place(context, draw, matrix, bins.placements[index])
+        with when(draw.queue == Z_SORTED):
+            list_faces(context, index)
+        with otherwise():
+            list_clusters(context, index)
+
+    # LSD radix sort: stable, and linear in time. Four digits cover the queue and the 32 bits of depth.
+    for shift in loop(INDEX_BITS, INDEX_BITS + 4 * _DIGIT_BITS, 2 * _DIGIT_BITS):
+        _counting_sort(bins, bins.keys, bins.spare_keys, shift)
+        _counting_sort(bins, bins.spare_keys, bins.keys, shift + _DIGIT_BITS)
+    _fill_bins(context.tiling, bins)
+
+
+def _counting_sort(bins: Struct, keys: Span, result: Span, shift: Lanes) -> None:
+    places, count = bins.starts, bins.cluster_count
+    for digit in loop(0, DIGITS):
         places[digit] = 0
-    for index in range(count):
+    for index in loop(0, count):
         places[keys[index] >> shift & DIGITS - 1] += 1
-    total = 0
-    for digit in range(DIGITS):
-        total, places[digit] = total + places[digit], total
-    for index in range(count):
+    total = Scalar(0)
+    for digit in loop(0, DIGITS):
+        places[digit], total.value = total.value, total.value + places[digit]
+    for index in loop(0, count):
         key = keys[index]
-        digit = key >> shift & DIGITS - 1
-        result[places[digit]] = key
-        places[digit] += 1
+        place = places[digit := key >> shift & DIGITS - 1]
+        result[place], places[digit] = key, place + 1
 
 
-@kernel
-def _fill_bins(frame: Ref, bins: Ref) -> None:
-    starts, entries, columns = bins.starts, bins.entries, frame.tiling.columns
-    for tile in range(frame.tiling.count + 1):
+def _fill_bins(tiling: Struct, bins: Struct) -> None:
+    """Count each tile's entries, take the prefix sum, and fill them in."""
+    starts, entries, clusters = bins.starts, bins.entries, bins.clusters
+    for tile in loop(0, tiling.count + 1):
         starts[tile] = 0
-    for index in range(bins.patch_count):
-        patch = bins.patches[index]
-        for row in range(patch.top >> TILE_BITS, (patch.bottom >> TILE_BITS) + 1):
-            for column in range(patch.left >> TILE_BITS, (patch.right >> TILE_BITS) + 1):
-                starts[row * columns + column] += 1
+    for index in loop(0, bins.cluster_count):
+        for tile in _tiles_under(tiling, clusters[index]):
+            starts[tile] += 1
 
-    total = fullest = 0
-    for tile in range(frame.tiling.count + 1):
-        fullest = max(fullest, starts[tile])
-        total += starts[tile]
-        starts[tile] = total
-    bins.entry_count, bins.fullest = total, fullest
-    if total > len(entries):
-        return
+    total, fullest = Scalar(0), Scalar(0)
+    for tile in loop(0, tiling.count + 1):
+        fullest.value = maximum(fullest.value, starts[tile])
+        total.value += starts[tile]
+        starts[tile] = total.value
+    bins.entry_count, bins.fullest = total.value, fullest.value
 
-    # Filled from the back, which leaves each tile's mark at its start.
-    for rank in range(bins.patch_count - 1, -1, -1):
-        index = bins.keys[rank] & _INDEX_MASK
-        patch = bins.patches[index]
-        for row in range(patch.top >> TILE_BITS, (patch.bottom >> TILE_BITS) + 1):
-            for column in range(patch.left >> TILE_BITS, (patch.right >> TILE_BITS) + 1):
-                tile = row * columns + column
-                starts[tile] -= 1
-                entries[starts[tile]] = index
+    with when(total.value <= entries.length):
+        for rank in loop(bins.cluster_count - 1, -1, -1):  # from the back, which leaves each tile's mark at its start
+            index = bins.keys[rank] & (1 << INDEX_BITS) - 1
+            for tile in _tiles_under(tiling, clusters[index]):
+                starts[tile] = place = starts[tile] - 1
+                entries[place] = index
+
+
+def _tiles_under(tiling: Struct, cluster: Struct) -> Iterator[Lanes]:
+    columns, left, right = tiling.columns, cluster.left >> TILE_BITS, cluster.right >> TILE_BITS
+    for row in loop(cluster.top >> TILE_BITS, (cluster.bottom >> TILE_BITS) + 1):
+        yield from loop(row * columns + left, row * columns + right + 1)

@@ -1,25 +1,16 @@
-"""Finding the clusters of a draw that may be seen, eight at a time, and listing them as patches."""
+"""Frustum and normal-cone culling of a draw's clusters, eight at a time."""
 
 from dataclasses import dataclass
 
-from engine3d.jit.control import loop, when
+from engine3d.jit.control import loop, set_bits
 from engine3d.jit.functions import clamp, dot, length, maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lanes
-from engine3d.jit.marks import inline
-from engine3d.jit.memory import Struct
+from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lane_numbers, lanes
+from engine3d.jit.memory import Struct, fill
 from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.binning.placing import exact_screen_rows
-from engine3d.pipeline.layout import CLUSTER_FACES, CLUSTER_FLOATS, FACES, GUARD, INDEX_BITS, PAINTED, SEGMENTS
-from engine3d.pipeline.projecting import (
-    Row,
-    ScreenRows,
-    corner_indices,
-    from_eye,
-    lane_numbers,
-    screen_rows,
-    vertex_floats,
-)
+from engine3d.pipeline.layout import CLUSTER_FACES, FACES, GUARD_BAND, SEGMENTS
+from engine3d.pipeline.layout.context import INDEX_BITS
+from engine3d.pipeline.projecting import ClipMatrix, Row, clip_matrix, corner_indices, from_eye, gather_attribute
 
 _ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
 
@@ -30,108 +21,107 @@ class _Footprint:
 
     in_view: Lanes
     has_samples: Lanes
-    safe: Lanes
-    nearness: Lanes
+    unclipped: Lanes
+    most_inverse_depth: Lanes
     left: Lanes
     top: Lanes
     right: Lanes
     bottom: Lanes
 
 
-def _footprint(frame: Struct, draw: Struct, rows: ScreenRows, centre: Vector, half_size: Vector) -> _Footprint:
-    lens, surface = frame.lens, frame.scene.surfaces[draw.surface]
+def _footprint(lens: Struct, surface: Struct, matrix: ClipMatrix, centre: Vector, half_size: Vector) -> _Footprint:
     half_size = half_size + _ROUNDING * maximum(*(abs(centre) + half_size))
     line_width = maximum(surface.line_width * (lanes(1) << lens.sample_bits), 1.0)  # none is drawn thinner
     margin = where(surface.primitive == FACES, 0.02, 0.75 * line_width + 0.02)
-    w = rows.w(centre)
-    least_w = w - rows.w.swing(half_size)
+    w = matrix.w(centre)
+    least_w = w - matrix.w.radius(half_size)
 
-    def reaches(side: Row) -> Lanes:
-        return side(centre) + side.swing(half_size) >= 0
+    def reaches(plane: Row) -> Lanes:
+        return plane(centre) + plane.radius(half_size) >= 0
 
     def along(row: Row, size: Lanes) -> tuple[Lanes, ...]:
         last = (size - 1).to(FLOAT)
         middle = row(centre) / w
-        radius = (row + rows.w * -middle).swing(half_size) / least_w + margin
+        radius = (row + matrix.w * -middle).radius(half_size) / least_w + margin
         # A box that reaches behind the eye may cover anything.
         low = where(least_w > 0, clamp((middle - radius).__ceil__(), 0.0, last + 1), 0.0).to(INT)
         high = where(least_w > 0, maximum(minimum((middle + radius).__floor__(), last), -1.0), last).to(INT)
-        return (
-            reaches(row + rows.w * margin) & reaches(rows.w * (last + margin) + row * -1),
-            radius,
-            low,
-            high,
+        return reaches(row + matrix.w * margin) & reaches(matrix.w * (last + margin) + row * -1), radius, low, high
+
+    in_x, radius_x, left, right = along(matrix.x, lens.width)
+    in_y, radius_y, top, bottom = along(matrix.y, lens.height)
+    near, far = lens.most_inverse_depth, lens.least_inverse_depth
+    in_depth = reaches(matrix.w * near + matrix.z * -1) & reaches(matrix.z + matrix.w * -far)
+    nearest = where(least_w > 0, (matrix.z(centre) + matrix.z.radius(half_size)) / least_w, near)
+    unclipped = (nearest < near) & (radius_x + radius_y < GUARD_BAND / 8)
+    has_samples = (left <= right) & (top <= bottom)
+    return _Footprint(in_x & in_y & in_depth, has_samples, unclipped, nearest, left, top, right, bottom)
+
+
+def in_view(context: Struct, draw: Struct, matrix: ClipMatrix) -> Lanes:
+    """Tell whether any of a draw may be seen."""
+    return _footprint(context.lens, draw.surface, matrix, draw.centre.vector(), draw.half_size.vector()).in_view
+
+
+def list_clusters(context: Struct, index: Lanes) -> None:
+    """List a draw's clusters, but for those out of view or facing away. They sort front to back, for early-Z."""
+    draw, placement = context.draws[index], context.bins.placements[index]
+    shape, surface = draw.shape, draw.surface
+    for start in loop(0, shape.cluster_count, WIDTH):
+        cluster = shape.clusters.gather_structs([start + lane for lane in range(WIDTH)])
+        weight = placement.viewpoint[3]
+        to_eye = placement.viewpoint.vector() - cluster.centre * weight
+        slack = cluster.cone_sine * length(to_eye) + length(cluster.half_size) * abs(weight)
+        faces_away = (dot(cluster.cone_axis, to_eye) + slack < 0) & (surface.two_sided == 0)
+        footprint = _footprint(context.lens, surface, clip_matrix(placement), cluster.centre, cluster.half_size)
+        first_face = (lane_numbers() + start) * CLUSTER_FACES
+        _append(
+            context.bins,
+            footprint,
+            wanted=(lane_numbers() < shape.cluster_count - start) & ~faces_away,
+            order=-footprint.most_inverse_depth,
+            draw=index,
+            queue=draw.queue,
+            first_face=first_face,
+            face_count=minimum(shape.face_count - first_face, CLUSTER_FACES),
+            first_vertex=cluster.first_vertex,
+            vertex_count=cluster.vertex_count,
         )
 
-    (in_x, radius_x, left, right), (in_y, radius_y, top, bottom) = along(rows.x, lens.width), along(rows.y, lens.height)
-    in_depth = reaches(rows.w * lens.most_nearness + rows.n * -1) & reaches(rows.n + rows.w * -lens.least_nearness)
-    nearness = where(least_w > 0, (rows.n(centre) + rows.n.swing(half_size)) / least_w, lens.most_nearness)
-    safe = (nearness < lens.most_nearness) & (radius_x + radius_y < GUARD / 8)
-    return _Footprint(
-        in_x & in_y & in_depth, (left <= right) & (top <= bottom), safe, nearness, left, top, right, bottom
-    )
 
-
-@inline
-def in_view(frame: Struct, draw: Struct) -> Lanes:
-    """Tell whether any of a draw may be seen."""
-    shape = frame.scene.shapes[draw.shape]
-    return _footprint(
-        frame, draw, exact_screen_rows(frame, draw), shape.centre.vector(), shape.half_size.vector()
-    ).in_view
-
-
-@inline
-def list_clusters(frame: Struct, index: Lanes, layer: Lanes) -> None:
-    """List a draw's clusters, but for those out of view or facing away. The nearest will be drawn first."""
-    draw, placement = frame.scene.draws[index], frame.bins.placements[index]
-    shape, surface = frame.scene.shapes[draw.shape], frame.scene.surfaces[draw.surface]
-    for start in loop(0, shape.cluster_count, WIDTH):
-        rows = [(start + lane) * CLUSTER_FLOATS for lane in range(WIDTH)]
-        floats = [part for offset in (0, 4, 8) for part in shape.clusters.gather_fours([row + offset for row in rows])]
-        centre, half_size, cone_axis = Vector(*floats[:3]), Vector(*floats[3:6]), Vector(*floats[6:9])
-        cone_sine, first_vertex, vertex_count = floats[9], floats[10].bits_as(INT), floats[11].bits_as(INT)
-
-        weight = placement.viewpoint[3]
-        to_eye = placement.viewpoint.vector() - centre * weight
-        faces_away = dot(cone_axis, to_eye) + cone_sine * length(to_eye) + length(half_size) * abs(weight) < 0
-        seen = _footprint(frame, draw, screen_rows(placement), centre, half_size)
-        wanted = (lane_numbers() < shape.cluster_count - start) & ~(faces_away & (surface.two_sided == 0))
-        first = (lane_numbers() + start) * CLUSTER_FACES
-        faces = {"draw": index, "first": first, "count": minimum(shape.face_count - first, CLUSTER_FACES)}
-        vertices = {"first_vertex": first_vertex, "vertex_count": vertex_count}
-        _append(frame.bins, seen, wanted, -seen.nearness, layer, **faces, **vertices)
-
-
-@inline
-def list_faces(frame: Struct, index: Lanes) -> None:
-    """List each face of a z-sorted draw as a patch of its own. The farthest, by mean depth, will be drawn first."""
-    draw, placement = frame.scene.draws[index], frame.bins.placements[index]
-    shape, surface = frame.scene.shapes[draw.shape], frame.scene.surfaces[draw.surface]
+def list_faces(context: Struct, index: Lanes) -> None:
+    """List each face of a z-sorted draw as a cluster of its own. They sort back to front, by mean depth."""
+    draw, placement = context.draws[index], context.bins.placements[index]
+    shape, surface = draw.shape, draw.surface
     for start in loop(0, shape.face_count, WIDTH):
         corners = corner_indices(shape, [start + lane for lane in range(WIDTH)])
-        a, b, c = (Vector(*vertex_floats(shape, vertices, 0)[:3]) for vertices in corners)
+        a, b, c = (Vector(*gather_attribute(shape, "position", vertices)) for vertices in corners)
         low, high = minimum(a, b, c), maximum(a, b, c)
-        seen = _footprint(frame, draw, screen_rows(placement), (low + high) * 0.5, (high - low) * 0.5)
         middle = where(surface.primitive == SEGMENTS, (a + b) * 0.5, (a + b + c) * (1 / 3))
-        depth = dot(from_eye(placement, middle), frame.lens.forward.vector())
-        faces = lane_numbers() + start
-        first_vertex, last_vertex = (extreme(*map(from_lanes, corners)) for extreme in (minimum, maximum))
-        vertices = {"first_vertex": first_vertex, "vertex_count": last_vertex - first_vertex + 1}
-        wanted = faces < shape.face_count
-        _append(frame.bins, seen, wanted, -depth, PAINTED, draw=index, first=faces, count=1, **vertices)
+        vertices = [from_lanes([vertex.to(INT) for vertex in corner]) for corner in corners]
+        _append(
+            context.bins,
+            _footprint(context.lens, surface, clip_matrix(placement), (low + high) * 0.5, (high - low) * 0.5),
+            wanted=lane_numbers() < shape.face_count - start,
+            order=-dot(from_eye(placement, middle), context.lens.forward.vector()),
+            draw=index,
+            queue=draw.queue,
+            first_face=lane_numbers() + start,
+            face_count=1,
+            first_vertex=minimum(*vertices),
+            vertex_count=maximum(*vertices) - minimum(*vertices) + 1,
+        )
 
 
-def _append(bins: Struct, seen: _Footprint, wanted: Lanes, rank: Lanes, layer: Number, **fields: Number) -> None:
-    """Add the wanted lanes' patches, each with a key that sorts by layer and then by rank."""
-    bits, wanted = rank.bits_as(INT), wanted & seen.in_view & seen.has_samples
-    ordered = bits ^ (bits >> 31 | -(1 << 31))  # now they sort as unsigned integers do
-    fields |= {field: getattr(seen, field) for field in ("safe", "nearness", "left", "top", "right", "bottom")}
-    with when(wanted.any()):
-        place, kept, patches, keys = bins.patch_count, wanted.as_bits(), bins.patches, bins.keys
-        for lane in range(WIDTH):  # each is written, and the next overwrites it if it is not wanted
-            for field, number in {"layer": layer, **fields}.items():
-                setattr(patches[place], field, lanes(number).lane(lane))
-            keys[place] = (lanes(layer, LONG) << 32 | ordered.lane(lane).as_index()) << INDEX_BITS | place
-            place += kept >> lane & 1
-        bins.patch_count = place
+def _append(bins: Struct, footprint: _Footprint, wanted: Lanes, order: Lanes, **fields: Number) -> None:
+    """Add the wanted lanes as visible clusters, each with a key that sorts by queue and then by `order`."""
+    bits = order.bits_as(INT)
+    rank = bits ^ (bits >> 31 | -(1 << 31))  # floats now sort as unsigned integers do
+    for name in ("unclipped", "most_inverse_depth", "left", "top", "right", "bottom"):
+        fields[name] = getattr(footprint, name)
+    fields["unclipped"] = lanes(fields["unclipped"], INT)
+    for lane in set_bits((wanted & footprint.in_view & footprint.has_samples).as_bits()):
+        place = bins.cluster_count
+        fill(bins.clusters[place], **{name: lanes(number).lane(lane) for name, number in fields.items()})
+        bins.keys[place] = (lanes(fields["queue"], LONG) << 32 | rank.lane(lane).as_index()) << INDEX_BITS | place
+        bins.cluster_count = place + 1

@@ -1,1 +1,1 @@
-"""Stage 1: a world becomes flat arrays, which are kept for as long as it stays the same."""
+"""Stage 1: a world becomes flat arrays and structs. Only what has changed since the last picture is made again."""

@@ -1,58 +1,85 @@
-"""Meshes laid out for drawing: float32 vertices, and primitives in small clusters that can be culled whole."""
+"""Meshes laid out for drawing: a topology of clusters, and float32 vertex attributes."""
 
-import math
-from dataclasses import dataclass
+import zlib
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine3d.jit.memory import address_of
+from engine3d.jit.instances import Instance
 from engine3d.jit.trace import WIDTH
 from engine3d.maths.arrays import Floats, Ints, unit
 from engine3d.maths.welding import weld
-from engine3d.pipeline.flatten.clusters import CHUNK, make_clusters
-from engine3d.pipeline.layout import VERTEX_FLOATS
-from engine3d.scene.mesh import Mesh
+from engine3d.pipeline.flatten.clusters import CHUNK, Topology, bounded_clusters, cluster
+from engine3d.pipeline.flatten.origins import by_origin
+from engine3d.pipeline.layout.scene import ATTRIBUTES, SHAPE
+from engine3d.scene.mesh import Connectivity, Mesh
 from engine3d.scene.topology import unique_edges
 
 
-@dataclass(frozen=True, eq=False)
 class Shape:
-    """The primitives of a mesh that have one material, and the `SHAPE` struct that refers to them."""
+    """The primitives of a mesh that have one material and one origin, as a `SHAPE`."""
 
-    face_count: int
-    cluster_count: int
-    fields: tuple[Any, ...]
-    arrays: tuple[NDArray[Any], ...]
+    def __init__(self, mesh: Mesh, topology: Topology, origin: Floats, has_sides: bool) -> None:
+        self.topology = topology
+        self._vertices = {
+            name: _attribute(name, values, topology.sources, origin)
+            for name, (field, _) in ATTRIBUTES.items()
+            if (values := getattr(mesh, field)) is not None
+        }
+        clusters = bounded_clusters(topology, self._vertices["position"], has_sides)
+        self.struct = Instance(
+            SHAPE,
+            corners=topology.corners,
+            face_numbers=topology.face_numbers,
+            face_count=topology.face_count,
+            cluster_count=topology.cluster_count,
+            vertices=self._vertices,
+            clusters=clusters,
+        )
+        centres, half_sizes = (clusters[name][: topology.cluster_count] for name in ("centre", "half_size"))
+        low, high = (centres - half_sizes).min(axis=0), (centres + half_sizes).max(axis=0)
+        self.box: dict[str, Any] = {"origin": origin, "centre": (low + high) / 2, "half_size": (high - low) / 2}
+        """Those fields of a `DRAW`."""
 
-    def rank(self) -> tuple[Any, ...]:
-        """Return a key that orders shapes by a sample of their vertices and colours, not by when they were added."""
-        return tuple(array[:: 1 + len(array) // 99].tobytes() for array in self.arrays[:2])
+    @cached_property
+    def fingerprint(self) -> int:
+        """A checksum of its vertices."""
+        return zlib.crc32(repr([zlib.crc32(values.data) for values in self._vertices.values()]).encode())
 
 
-_made: WeakKeyDictionary[Mesh, dict[tuple[str, bool], dict[int, Shape]]] = WeakKeyDictionary()
+_shapes: WeakKeyDictionary[Mesh, dict[tuple[str, bool], dict[int, list[Shape]]]] = WeakKeyDictionary()
+_topologies: WeakKeyDictionary[Connectivity, dict[tuple[str, bool, int], Topology]] = WeakKeyDictionary()
 
 
-def shapes_of(mesh: Mesh, part: str, keep_order: bool) -> dict[int, Shape]:
+def shapes_of(mesh: Mesh, part: str, keep_order: bool) -> dict[int, list[Shape]]:
     """Return a mesh's "faces", "segments", "edges" or "points" by material slot. They are made once for each mesh.
 
     Neighbours are put together unless `keep_order`, which z-sorting needs to settle ties.
     """
-    made = _made.setdefault(mesh, {})
+    made = _shapes.setdefault(mesh, {})
     if (part, keep_order) not in made:
         made[part, keep_order] = _build(mesh, part, keep_order)
     return made[part, keep_order]
 
 
-def _build(mesh: Mesh, part: str, keep_order: bool) -> dict[int, Shape]:
+def _build(mesh: Mesh, part: str, keep_order: bool) -> dict[int, list[Shape]]:
     mesh = mesh.with_normals() if part == "faces" and len(mesh.faces) else mesh
-    corners, slots = _primitives(mesh, part)
-    if not len(corners):
+    all_corners, slots = _primitives(mesh, part)
+    if not len(all_corners):
         return {}
-    groups = [(0, corners)] if slots is None else _by_slot(corners, slots)
-    return {slot: _shape(mesh, group, keep_order, part == "faces") for slot, group in groups}
+    shapes: dict[int, list[Shape]] = {}
+    for slot, slot_corners in [(0, all_corners)] if slots is None else _by_slot(all_corners, slots):
+        groups = by_origin(mesh, slot_corners)
+        # Edges, points and groups are chosen by position. Any other topology outlasts a change of points.
+        lasts = part in ("faces", "segments") and len(groups) == 1
+        for origin, corners in groups:
+            known = _topologies.setdefault(mesh.connectivity, {}) if lasts else {}
+            if (key := (part, keep_order, slot)) not in known:
+                known[key] = cluster(mesh.points, corners, origin, keep_order)
+            shapes.setdefault(slot, []).append(Shape(mesh, known[key], origin, has_sides=part == "faces"))
+    return shapes
 
 
 def _primitives(mesh: Mesh, part: str) -> tuple[Ints, Ints | None]:
@@ -72,35 +99,20 @@ def _primitives(mesh: Mesh, part: str) -> tuple[Ints, Ints | None]:
     return np.column_stack([points] * 3), slots[points]
 
 
-def _origin(bounds: Floats) -> Floats:
-    """Return a round number near the mesh: 0 if it can be, so that meshes that share an edge round it alike."""
-    step = math.ldexp(2.0, math.frexp(max(float((bounds[1] - bounds[0]).max()), 1e-100))[1])
-    origin: Floats = np.rint(bounds.mean(axis=0) / step) * step
-    return origin
-
-
 def _by_slot(corners: Ints, slots: Ints) -> list[tuple[int, Ints]]:
     order = np.argsort(slots, kind="stable")
     used, starts = np.unique(slots[order], return_index=True)
     return list(zip(used.tolist(), np.split(corners[order], starts[1:]), strict=True))
 
 
-def _shape(mesh: Mesh, corners: Ints, keep_order: bool, has_sides: bool) -> Shape:
-    assert mesh.bounds is not None
-    origin, count = _origin(mesh.bounds), len(corners)
-    clusters = make_clusters(mesh.points, corners, origin, keep_order, has_sides)
-    vertices = np.zeros((len(clusters.sources) + WIDTH, VERTEX_FLOATS), np.float32)
-    colors = np.zeros((0 if mesh.colors is None else len(vertices), 4), np.float32)
-    for start in range(0, len(clusters.sources), CHUNK):
-        sources = clusters.sources[start : start + CHUNK]
-        rows = slice(start, start + len(sources))
-        vertices[rows, :3] = mesh.points.take(sources, axis=0) - origin
-        if mesh.normals is not None:
-            vertices[rows, 3:6] = unit(mesh.normals.take(sources, axis=0).astype(np.float64))
-        if mesh.uvs is not None:
-            vertices[rows, 6:] = mesh.uvs.take(sources, axis=0)
-        if mesh.colors is not None:
-            colors[rows, :3] = mesh.colors.take(sources, axis=0)
-    arrays = vertices, colors, clusters.corners, clusters.table
-    fields = *map(address_of, arrays), clusters.count, count, origin, *clusters.box
-    return Shape(count, clusters.count, fields, arrays)
+def _attribute(name: str, values: Floats, sources: Ints, origin: Floats) -> Floats:
+    """Return an attribute for each vertex, with rows to spare: lanes read eight vertices, and four numbers of each."""
+    result = np.zeros((len(sources) + WIDTH + 1, values.shape[1]), np.float32)
+    for start in range(0, len(sources), CHUNK):
+        chunk = values.take(sources[start : start + CHUNK], axis=0)
+        if name == "position":
+            chunk = chunk - origin
+        elif name == "normal":
+            chunk = unit(chunk.astype(np.float64))
+        result[start : start + len(chunk)] = chunk
+    return result

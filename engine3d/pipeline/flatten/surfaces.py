@@ -1,102 +1,107 @@
 """Materials laid out for shading."""
 
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple
+import difflib
+import warnings
+import zlib
+from functools import cache, cached_property
+from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from engine3d.errors import ModeError
-from engine3d.jit.memory import address_of
-from engine3d.modes.registry import Mode
+from engine3d.jit.instances import Instance
+from engine3d.modes.registry import Mode, modes
 from engine3d.pipeline.flatten.mipmaps import mipmaps_of
-from engine3d.pipeline.layout import FACES
+from engine3d.pipeline.kernels import kernel
+from engine3d.pipeline.layout import BLENDED, CUT_OUT, DOTS, FACES, LINES, OPAQUE, SEGMENTS
+from engine3d.pipeline.layout.scene import MAPS, SURFACE
+from engine3d.pipeline.shade.program import program_for
 from engine3d.scene.material import Material
 from engine3d.scene.texture import Texture
 
-_NO_TEXTURE = ((0, 0), 0, 0, 0, 0, 0)
+_PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
+_FRAGMENT_KERNELS = {CUT_OUT: "alpha test", BLENDED: "fragment"}
 _FAINTEST_HIGHLIGHT = 1 / 4096
+_TRANSPARENT_OPACITY = 0.5
 
 
-class Variant(NamedTuple):
-    """All that a shading program is specialised for. Everything else about a material is data."""
-
-    mode: Mode
-    primitive: int
-    textured: bool
-    point_colors: bool
-    see_through: bool
-    cut_out: bool
-
-
-@dataclass(frozen=True)
 class Surface:
-    """A material's values as one mode draws them. Equal surfaces are shaded together."""
+    """A material's values as one mode draws them, as a `SURFACE`."""
 
-    variant: Variant
-    two_sided: bool
-    color: tuple[float, ...]
-    specular: tuple[float, ...]
-    emissive: tuple[float, ...]
-    shininess: float
-    opacity: float
-    reflectivity: float
-    line_width: float
-    params: tuple[float, ...]
-    texture: Texture | None
-    environment: Texture | None
+    def __init__(
+        self, mode: Mode, numbers: dict[str, Any], params: tuple[float, ...], maps: dict[str, Texture]
+    ) -> None:
+        program = program_for(mode)
+        self.reads, self._looks, self._maps = program.reads, (mode.name, numbers, params), maps
+        if numbers["opacity"] < 1 or program.has_alpha:
+            self.queue = BLENDED
+        elif mode.draws == "faces":
+            self.queue = CUT_OUT if numbers["texture_alpha"] else OPAQUE
+        else:
+            self.queue = BLENDED if numbers["texture_alpha"] else LINES
+        self.see_through = self.queue in _FRAGMENT_KERNELS
+        with np.errstate(over="ignore"):
+            self.struct = Instance(
+                SURFACE,
+                program=program.address,
+                fragment_kernel=kernel(_FRAGMENT_KERNELS[self.queue]) if self.see_through else 0,
+                primitive=_PRIMITIVES[mode.draws],
+                affine="affine" in program.reads,
+                maps={name: mipmaps_of(texture).fields for name, texture in maps.items()},
+                params=np.array(params, np.float32),
+                **numbers,
+            )
 
-    def fields(self, program: int, blends: bool, mirrors: bool, alive: list[object]) -> tuple[Any, ...]:
-        """Return the `SURFACE` struct, and add the arrays that it refers to to `alive`."""
-        textures = self.texture, (self.environment or self.texture or studio()) if mirrors else None
-        levels = [texture and mipmaps_of(texture) for texture in textures]
-        params = np.array(self.params, np.float32)
-        alive += [params, levels]
-        brightest = max(self.specular)
-        least_gloss = (_FAINTEST_HIGHLIGHT / brightest) ** (2 / max(self.shininess, 1)) if brightest > 1e-6 else 2
-        return (
-            *(program, self.variant.primitive, blends, self.two_sided, self.color, self.specular, self.emissive),
-            *(self.shininess, least_gloss if self.shininess >= 1 else -1, self.opacity, self.reflectivity),
-            *(self.line_width, *(each.fields if each else _NO_TEXTURE for each in levels), address_of(params)),
-        )
-
-    def rank(self) -> tuple[Any, ...]:
-        """Return a key that orders surfaces by what they look like, not by when they were added."""
-        sample = (
-            b"" if self.texture is None else self.texture.pixels.reshape(-1)[:: 1 + self.texture.pixels.size // 999]
-        )
-        return (
-            self.opacity,
-            self.color,
-            self.emissive,
-            self.specular,
-            self.variant.mode.name,
-            self.params,
-            bytes(sample),
-        )
+    @cached_property
+    def fingerprint(self) -> int:
+        """A checksum of all that decides what it looks like."""
+        maps = {name: mipmaps_of(texture).fingerprint for name, texture in self._maps.items()}
+        return zlib.crc32(repr((self._looks, maps)).encode())
 
 
-def surface_of(material: Material, mode: Mode, primitive: int, point_colors: bool, see_through: bool) -> Surface:
-    """Return the surface that a mode makes of a material."""
-    texture = material.texture
-    cut_out = texture is not None and texture.has_alpha
-    return Surface(
-        Variant(mode, primitive, texture is not None, point_colors, see_through or material.opacity < 1, cut_out),
-        material.two_sided or primitive != FACES,
-        material.color,
-        tuple(min(material.specular, 1e30) * part for part in material.specular_color),
-        material.emissive,
-        min(material.shininess, 1e30),
-        material.opacity,
-        material.reflectivity,
-        material.line_width,
-        _params(material, mode),
-        texture,
-        material.environment,
+_surfaces: WeakValueDictionary[tuple[Any, ...], Surface] = WeakValueDictionary()
+
+
+def surface_of(material: Material, mode: Mode, point_colors: bool, transparent: bool) -> Surface:
+    """Return the surface that a mode makes of a material. Equal ones are one, so that they are shaded together."""
+    program = program_for(mode)
+    texture_alpha = mode.texture_alpha and material.texture is not None and material.texture.has_alpha
+    has_own_alpha = material.transparent or program.has_alpha
+    specular = tuple([min(material.specular, 1e30) * part for part in material.specular_color])
+    numbers = {
+        "two_sided": material.two_sided or mode.draws != "faces",
+        "point_colors": point_colors,
+        "texture_alpha": texture_alpha,
+        "color": material.color,
+        "specular": specular,
+        "emissive": material.emissive,
+        "shininess": min(material.shininess, 1e30),
+        "least_gloss": _least_gloss(max(specular), material.shininess),
+        "opacity": _TRANSPARENT_OPACITY if transparent and not has_own_alpha else material.opacity,
+        "reflectivity": material.reflectivity,
+        "line_width": material.line_width,
+    }
+    maps = {name: getattr(material, name) for name in MAPS}
+    maps["environment"] = (
+        (material.environment or material.texture or studio()) if "environment" in program.reads else None
     )
+    params = _params(material, mode)
+    key = mode, *numbers.values(), params, *maps.values()
+    if (surface := _surfaces.get(key)) is None:
+        surface = _surfaces[key] = Surface(mode, numbers, params, {name: each for name, each in maps.items() if each})
+    return surface
+
+
+def _least_gloss(brightest: float, shininess: float) -> float:
+    if shininess < 1:
+        return -1.0
+    return float((_FAINTEST_HIGHLIGHT / brightest) ** (2 / shininess)) if brightest > 1e-6 else 2.0
 
 
 def _params(material: Material, mode: Mode) -> tuple[float, ...]:
+    for name in material.params.keys() - mode.params.keys():
+        _warn_if_unread(material, name)
     numbers: list[float] = []
     for name, default in mode.params.items():
         given = material.params.get(name, default)
@@ -104,6 +109,14 @@ def _params(material: Material, mode: Mode) -> tuple[float, ...]:
             raise ModeError(f"shading mode {mode.name!r} takes one number for {name!r}, not {given}")
         numbers += given * (len(default) // len(given))
     return tuple(numbers)
+
+
+def _warn_if_unread(material: Material, name: str) -> None:
+    """A parameter of another mode is fine, since one material may be drawn in several."""
+    if name not in (known := {each for mode in modes().values() for each in mode.params}):
+        nearest = "".join(f"; nearest: {each!r}" for each in difflib.get_close_matches(name, known, n=1))
+        owner = f"material {material.name!r}" if material.name else "a material"
+        warnings.warn(f"{owner} has the parameter {name!r}, which no shading mode reads{nearest}", stacklevel=1)
 
 
 @cache

@@ -1,1 +1,1 @@
-"""Stage 3: for each pixel of a tile, find the face that is seen and how near it is."""
+"""Stage 3: fill a tile's visibility buffer, in which each sample has the id and inverse depth of the face it shows."""

@@ -1,118 +1,87 @@
-"""True clipping, in float64, for the few faces that cross the near plane or reach far outside the tile."""
+"""Sutherland-Hodgman clipping, in float64, for the few faces that cross the near plane or leave the guard band."""
 
-from typing import TypeAlias
-
-from engine3d.jit.marks import Ref, kernel
-from engine3d.pipeline.layout import GUARD, SUBPIXELS, TILE_SIDE, VERTEX_FLOATS
-from engine3d.pipeline.raster.triangles import Corner, fill_triangle
-from engine3d.pipeline.raster.vertices import UNSAFE, projected_corner
-
-Point: TypeAlias = tuple[float, float, float, float]
-"""x, y, w and n, with x and y relative to the tile."""
+from engine3d.jit.control import Scalar, loop, when
+from engine3d.jit.functions import clamp, minimum, where
+from engine3d.jit.lanes import LONG, Lanes, Number, select
+from engine3d.jit.memory import Struct, fill
+from engine3d.pipeline.layout import GUARD_BAND, SUBPIXELS, TILE_SIDE
+from engine3d.pipeline.layout.tile import POLYGON_ROOM
+from engine3d.pipeline.projecting import ClipPoint
+from engine3d.pipeline.raster.face_ids import Face
+from engine3d.pipeline.raster.triangles import Corner, draw_triangle
+from engine3d.pipeline.raster.vertices import NEEDS_CLIPPING, corner_of
 
 PLANES = 5
-_FIELDS = 5  # a polygon's corner is a point, and where the tile holds it already snapped, or -1
-_SECOND_POLYGON = 16
+"""The near plane, then the left, right, top and bottom."""
 
 
-@kernel
-def exact_point(tile: Ref, shape: Ref, placement: Ref, corner: int) -> Point:
-    """Project one of a shape's corners."""
-    start, m = shape.corners[corner] * VERTEX_FLOATS, placement.exact
-    x, y, z = shape.vertices[start], shape.vertices[start + 1], shape.vertices[start + 2]
-    w = m[8] * x + m[9] * y + m[10] * z + m[11]
-    return (
-        m[0] * x + m[1] * y + m[2] * z + m[3] - tile.left * w,
-        m[4] * x + m[5] * y + m[6] * z + m[7] - tile.top * w,
-        w,
-        m[12] * x + m[13] * y + m[14] * z + m[15],
+def distance_inside(lens: Struct, point: ClipPoint, plane: Lanes, reach: Number) -> Lanes:
+    """Return how far a point is inside one of the `PLANES`, with the sides `reach` samples outside the tile."""
+    along = select(plane < 3, point.x, point.y)
+    inside_side = select(plane & 1, along + reach * point.w, (TILE_SIDE + reach) * point.w - along)
+    return select(plane == 0, point.w * lens.most_inverse_depth - point.z, inside_side)
+
+
+def crossing(first: ClipPoint, second: ClipPoint, first_by: Lanes, second_by: Lanes) -> ClipPoint:
+    """Return where an edge crosses a plane. It starts from the inner end, so both its faces get the very same point."""
+    inner, outer, inner_by, outer_by = where(
+        first_by >= 0, (first, second, first_by, second_by), (second, first, second_by, first_by)
     )
+    inner_share, outer_share = outer_by / (outer_by - inner_by), inner_by / (inner_by - outer_by)
+    return ClipPoint(*(near * inner_share + far * outer_share for near, far in zip(inner, outer, strict=True)))
 
 
-@kernel
-def distance_inside(lens: Ref, point: Point, plane: int, reach: float) -> float:
-    """Return how far a point is inside the near plane (0) or one of four sides, `reach` samples outside the tile."""
-    x, y, w, n = point
-    if plane == 0:
-        return w * lens.most_nearness - n  # type: ignore[no-any-return]
-    along = x if plane < 3 else y
-    return along + reach * w if plane & 1 else (TILE_SIDE + reach) * w - along
-
-
-@kernel
-def crossing(inside: Point, outside: Point, inside_by: float, outside_by: float) -> Point:
-    """Return where an edge crosses a plane. Faces that share the edge get the same point, to the bit."""
-    near, far = outside_by / (outside_by - inside_by), inside_by / (inside_by - outside_by)
-    return (
-        inside[0] * near + outside[0] * far,
-        inside[1] * near + outside[1] * far,
-        inside[2] * near + outside[2] * far,
-        inside[3] * near + outside[3] * far,
-    )
-
-
-@kernel
-def snap(position: float) -> int:
+def snap(position: Lanes) -> Lanes:
     """Return a position in subpixels, kept where the rasteriser can take it even if it is NaN."""
-    reach = 1.75 * GUARD
-    return (
-        int(((position if position < reach else reach) if position > -reach else -reach) * SUBPIXELS + 0.5 + 2**30)
-        - 2**30
-    )
+    reach = 1.75 * GUARD_BAND
+    snapped: Lanes = (clamp(position, -reach, reach) * SUBPIXELS + 0.5 + 2**30).to(LONG) - 2**30
+    return snapped
 
 
-@kernel
-def clip_face(lens: Ref, tile: Ref, shape: Ref, placement: Ref, first: int, base: int, facing: int, label: int) -> None:
-    """Clip the face whose corners start at `first`, and fill what is left. `base` is its patch's first vertex."""
-    for corner in range(3):
-        vertex = shape.corners[first + corner] - base
-        # A safe corner stays as the lanes snapped it, to match the faces that need no clipping.
-        snapped_at = -1 if tile.projected[4 * vertex + 3] & UNSAFE else vertex
-        _put(tile, corner, exact_point(tile, shape, placement, first + corner), snapped_at)
-    source, count = 0, 3
-    for plane in range(PLANES):
-        count = _clip_polygon(lens, tile, source, count, plane)
-        source = _SECOND_POLYGON - source
-    for corner in range(source + 2, source + count):
-        fill_triangle(tile, _snapped(tile, source), _snapped(tile, corner - 1), _snapped(tile, corner), facing, label)
+def clip_and_draw(context: Struct, tile: Struct, face: Face, face_id: Lanes) -> None:
+    """Clip a face of the cluster whose vertices were last projected, and draw what is left as a fan."""
+    for corner in loop(0, 3):
+        # A corner that needs no clipping stays as the lanes snapped it, to match the faces that share it.
+        vertex = face.vertex(corner) - face.cluster.first_vertex
+        projected = where(tile.projected[vertex].outcode & NEEDS_CLIPPING, -1, vertex)
+        fill(tile.polygons[corner], clip=face.exact_corner(tile, corner), projected=projected)
+    source, count = Scalar(0), Scalar(3)
+    for plane in loop(0, PLANES):
+        count.value = _clip_polygon(context.lens, tile, source.value, count.value, plane)
+        source.value = POLYGON_ROOM - source.value
+    for last in loop(source.value + 2, source.value + count.value):
+        corners = [_snapped(tile, tile.polygons[corner]) for corner in (source.value, last - 1, last)]
+        draw_triangle(context, tile, corners, face_id)
 
 
-@kernel
-def _clip_polygon(lens: Ref, tile: Ref, source: int, count: int, plane: int) -> int:
+def _clip_polygon(lens: Struct, tile: Struct, source: Lanes, count: Lanes, plane: Lanes) -> Lanes:
     """Clip one of the tile's two polygons into the other, and return how many corners that has."""
-    target = end = _SECOND_POLYGON - source
-    for corner in range(min(count, _SECOND_POLYGON // 2)):
-        here, ahead = _point(tile, source + corner), _point(tile, source + (corner + 1 if corner + 1 < count else 0))
-        here_by, ahead_by = distance_inside(lens, here, plane, GUARD), distance_inside(lens, ahead, plane, GUARD)
-        if here_by >= 0:
-            _put(tile, end, here, int(tile.polygon[(source + corner) * _FIELDS + 4]))
-            end += 1
-        if (here_by >= 0) != (ahead_by >= 0):
-            point = (
-                crossing(here, ahead, here_by, ahead_by) if here_by >= 0 else crossing(ahead, here, ahead_by, here_by)
-            )
-            _put(tile, end, point, -1)
-            end += 1
-    return end - target
+    polygons, target = tile.polygons, POLYGON_ROOM - source
+    end = Scalar(target)
+
+    def add(point: ClipPoint, projected: Number) -> None:
+        fill(polygons[end.value], clip=point, projected=projected)
+        end.value += 1
+
+    for index in loop(0, minimum(count, POLYGON_ROOM // 2)):
+        corner = polygons[source + index]
+        here, ahead = _point(corner), _point(polygons[source + where(index + 1 < count, index + 1, 0)])
+        here_by, ahead_by = (distance_inside(lens, point, plane, GUARD_BAND) for point in (here, ahead))
+        with when(here_by >= 0):
+            add(here, corner.projected)
+        with when((here_by >= 0) ^ (ahead_by >= 0)):
+            add(crossing(here, ahead, here_by, ahead_by), -1)
+    kept: Lanes = end.value - target
+    return kept
 
 
-@kernel
-def _put(tile: Ref, corner: int, point: Point, snapped_at: int) -> None:
-    polygon, start = tile.polygon, corner * _FIELDS
-    polygon[start], polygon[start + 1], polygon[start + 2], polygon[start + 3] = point
-    polygon[start + 4] = snapped_at
+def _point(corner: Struct) -> ClipPoint:
+    return ClipPoint(*(corner.clip[part] for part in range(4)))
 
 
-@kernel
-def _point(tile: Ref, corner: int) -> Point:
-    polygon, start = tile.polygon, corner * _FIELDS
-    return polygon[start], polygon[start + 1], polygon[start + 2], polygon[start + 3]
-
-
-@kernel
-def _snapped(tile: Ref, corner: int) -> Corner:
-    place = int(tile.polygon[corner * _FIELDS + 4])
-    if place >= 0:
-        return projected_corner(tile, place)
-    x, y, w, n = _point(tile, corner)
-    return snap(x / w), snap(y / w), n / w
+def _snapped(tile: Struct, corner: Struct) -> Corner:
+    x, y, w, z = _point(corner)
+    snapped = Scalar(Corner(snap(x / w), snap(y / w), z / w))
+    with when(corner.projected >= 0):
+        snapped.value = corner_of(tile.projected[corner.projected])
+    return Corner(*snapped.value)

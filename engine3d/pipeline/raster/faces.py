@@ -1,65 +1,56 @@
-"""A patch's faces are culled eight at a time. Specks are drawn on the spot; the rest go on one by one."""
+"""A cluster's faces are culled eight at a time. Micro-triangles are drawn on the spot; the rest go on one by one."""
 
-from engine3d.jit.control import Variable, when
-from engine3d.jit.functions import lowest_bit, maximum, minimum
-from engine3d.jit.lanes import FLOAT, LONG, Lanes, lanes
-from engine3d.jit.marks import Ref, inline, kernel
+from engine3d.jit.control import Scalar, continue_if, loop, otherwise, set_bits, when
+from engine3d.jit.functions import maximum, minimum, where
+from engine3d.jit.lanes import FLOAT, Lanes, lane_numbers
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.layout import OPAQUE
-from engine3d.pipeline.projecting import corner_indices, lane_numbers
-from engine3d.pipeline.raster.clipping import clip_face
-from engine3d.pipeline.raster.specks import draw_specks, is_speck
-from engine3d.pipeline.raster.triangles import fill_triangle, samples_between
-from engine3d.pipeline.raster.vertices import OUTSIDE, UNSAFE, project_vertices, projected_corner
+from engine3d.pipeline.projecting import corner_indices
+from engine3d.pipeline.raster.clipping import clip_and_draw
+from engine3d.pipeline.raster.face_ids import Face
+from engine3d.pipeline.raster.micro import draw_micro_triangles, is_micro
+from engine3d.pipeline.raster.triangles import draw_triangle, samples_between
+from engine3d.pipeline.raster.vertices import NEEDS_CLIPPING, OUTSIDE, corner_of, project_vertices
 
 
-@kernel
-def draw_faces(frame: Ref, tile: Ref, patch: Ref, label: int) -> None:
-    """Draw a patch of faces; the first gets `label`, and the others the labels after it."""
-    draw, placement = frame.scene.draws[patch.draw], frame.bins.placements[patch.draw]
-    shape = frame.scene.shapes[draw.shape]
-    facing = 0 if frame.scene.surfaces[draw.surface].two_sided else int(placement.handedness)
-    project_vertices(frame.lens, tile, shape, placement, patch)
-    waiting = 0
-    for start in range(0, patch.count, WIDTH):
-        waiting |= _sort_out(tile, shape, patch, start, facing, label) << start
-    while waiting:
-        index = lowest_bit(waiting)
-        waiting &= waiting - 1
-        corner, base, projected = 3 * (patch.first + index), patch.first_vertex, tile.projected
-        a, b, c = shape.corners[corner] - base, shape.corners[corner + 1] - base, shape.corners[corner + 2] - base
-        if (projected[4 * a + 3] | projected[4 * b + 3] | projected[4 * c + 3]) & UNSAFE:
-            clip_face(frame.lens, tile, shape, placement, corner, base, facing, label + index)
-        else:
-            corners = projected_corner(tile, a), projected_corner(tile, b), projected_corner(tile, c)
-            fill_triangle(tile, corners[0], corners[1], corners[2], facing, label + index)
+def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> None:
+    """Draw a cluster of faces."""
+    project_vertices(context, tile, cluster)
+    for index in set_bits(_cull(context, tile, cluster, first_id)):
+        face = Face(context, cluster, index)
+        a, b, c = (tile.projected[face.vertex(corner) - cluster.first_vertex] for corner in range(3))
+        with when((a.outcode | b.outcode | c.outcode) & NEEDS_CLIPPING != 0, rare=True):
+            clip_and_draw(context, tile, face, first_id + index)
+        with otherwise():
+            draw_triangle(context, tile, [corner_of(a), corner_of(b), corner_of(c)], first_id + index)
 
 
-@inline
-def _sort_out(tile: Struct, shape: Struct, patch: Struct, start: Lanes, facing: Lanes, label: Lanes) -> Lanes:
-    """Cull eight of a patch's faces and draw the specks. Return a bit for each face that is still to be drawn."""
-    faces = [patch.first.as_index() + start + lane for lane in range(WIDTH)]
-    # Lanes past the patch's end have other vertices: the wrap keeps their reads inside the array.
-    a, b, c = (
-        tile.projected.gather_fours([((vertex - patch.first_vertex) & 255).as_index() * 4 for vertex in vertices])
-        for vertices in corner_indices(shape, faces)
-    )
-    in_play = (lane_numbers() < patch.count - start) & (a[3] & b[3] & c[3] & OUTSIDE == 0)
-    waiting = Variable(lanes(0, LONG), shared=True)
-    with when(in_play.any()):
-        xs, ys = (a[0], b[0], c[0]), (a[1], b[1], c[1])
+def _cull(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> Lanes:
+    """Drop the faces that are unseen and draw the micro-triangles. Return a bit for each face that is left."""
+    shape, first_vertex, left_over = context.draws[cluster.draw].shape, cluster.first_vertex, Scalar(0)
+    culled_winding = where(tile.two_sided != 0, 0, tile.handedness).to(FLOAT)
+    for start in loop(0, cluster.face_count, WIDTH):
+        faces = [cluster.first_face.as_index() + start + lane for lane in range(WIDTH)]
+        # Lanes past the cluster's end have other vertices: the wrap keeps their reads inside the array.
+        a, b, c = (
+            tile.projected.gather_structs([(vertex - first_vertex) & 255 for vertex in vertices])
+            for vertices in corner_indices(shape, faces)
+        )
+        in_play = (lane_numbers() < cluster.face_count - start) & (a.outcode & b.outcode & c.outcode & OUTSIDE == 0)
+        continue_if(~in_play.any())
+        xs, ys = (a.x, b.x, c.x), (a.y, b.y, c.y)
         left, right = samples_between(minimum(*xs), maximum(*xs), tile.width)
         top, bottom = samples_between(minimum(*ys), maximum(*ys), tile.height)
-        # Rounding keeps order, so comparing the products never culls a face that exact integers would keep.
+        # Back-face culling. Rounding keeps order, so comparing the products never culls a face that is seen.
         (bx, cx), (by, cy) = ([(part - parts[0]).to(FLOAT) for part in parts[1:]] for parts in (xs, ys))
-        faces_away = bx * cy * facing.to(FLOAT) > by * cx * facing.to(FLOAT)
-        safe = (a[3] | b[3] | c[3]) & UNSAFE == 0
-        wanted = in_play & (~safe | ((left <= right) & (top <= bottom) & ~faces_away))
-        specks = wanted & safe & is_speck(xs, ys) & (tile.layer == OPAQUE)
-        waiting.value = (wanted & ~specks).as_bits()
-        with when(specks.any()):
-            corners = [(corner[0], corner[1], corner[2].bits_as(FLOAT)) for corner in (a, b, c)]
-            draw_specks(tile, corners, (left, top, right, bottom), specks, label + start)
-    bits: Lanes = waiting.value
+        faces_away = bx * cy * culled_winding > by * cx * culled_winding
+        unclipped = (a.outcode | b.outcode | c.outcode) & NEEDS_CLIPPING == 0
+        wanted = in_play & (~unclipped | ((left <= right) & (top <= bottom) & ~faces_away))
+        micro = wanted & unclipped & is_micro(xs, ys) & (tile.queue == OPAQUE)
+        left_over.value |= (wanted & ~micro).as_bits() << start
+        with when(micro.any()):
+            corners = corner_of(a), corner_of(b), corner_of(c)
+            draw_micro_triangles(context, tile, corners, (left, top, right, bottom), micro, first_id + start)
+    bits: Lanes = left_over.value
     return bits

@@ -1,36 +1,51 @@
-"""The one rasteriser: it fills a triangle's samples with its label, wherever it is the nearest so far.
+"""Triangle set-up, for faces, lines and dots alike.
 
-Corners are snapped to 1/256 sample and edges are tested in integers, under the top-left rule, so triangles that share
-an edge neither overlap nor leave a crack.
+Corners are snapped to 1/256 sample and edge functions are tested in integers, under the top-left rule, so triangles
+that share an edge neither overlap nor leave a crack.
 """
 
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from engine3d.jit.control import Variable, loop, when
+from engine3d.jit.calls import call, subroutine
+from engine3d.jit.control import Scalar, continue_if, loop, otherwise, when
 from engine3d.jit.functions import clamp, maximum, minimum, where
-from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, lanes
-from engine3d.jit.marks import Ref, inline, kernel
+from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, lanes, select
 from engine3d.jit.memory import Struct
-from engine3d.pipeline.blocks import Block, lane_x, lane_y
-from engine3d.pipeline.layout import BLENDED, OPAQUE, PAINTED, SUBPIXEL_BITS, SUBPIXELS, TILE_SIDE
+from engine3d.pipeline.layout import LINES, OPAQUE, SUBPIXEL_BITS, SUBPIXELS, TILE_SIDE, Z_SORTED
+from engine3d.pipeline.layout.tile import BACK, FRONT, NO_SIDE
+from engine3d.pipeline.raster.depth_test import draw_clear_winners, draw_contested, write
+from engine3d.pipeline.raster.rounding import tolerance
+from engine3d.pipeline.raster.strips import Plane, Strip
 
-Corner: TypeAlias = tuple[int, int, float]
-"""x and y in subpixels from the tile's first sample, and nearness."""
-Triple: TypeAlias = tuple[Lanes, ...]
-"""A traced `Corner`; or a value at one sample, and its steps to the next along x and y."""
-
-_DepthTest: TypeAlias = Callable[[Struct, Block, Lanes, Lanes, Lanes], Lanes]
-
-_STRIP = 8  # rows
+_STRIP_ROWS = 8
 
 
-@kernel
-def fill_triangle(tile: Ref, a: Corner, b: Corner, c: Corner, facing: int, label: int) -> None:
-    """Fill a triangle. With `facing` 1, only if it is counter-clockwise; with -1, only if clockwise."""
-    area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])  # y runs down, so clockwise is positive
-    if area != 0 and area * facing <= 0:
-        _fill_clockwise(tile, a, b if area > 0 else c, c if area > 0 else b, abs(area), label)
+class Corner(NamedTuple):
+    """A snapped corner: x and y are in subpixels from the tile's first sample."""
+
+    x: Lanes
+    y: Lanes
+    inverse_depth: Lanes
+
+
+def doubled_area(a: Corner, b: Corner, c: Corner) -> Lanes:
+    """Return twice a triangle's area. y runs down, so it is positive if the corners run clockwise."""
+    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)
+
+
+def clockwise(a: Corner, b: Corner, c: Corner, area: Lanes) -> tuple[Corner, Corner, Corner]:
+    """Return the corners in clockwise order."""
+    second, third = (
+        Corner(*(select(area > 0, kept, swapped) for kept, swapped in zip(*pair, strict=True)))
+        for pair in ((b, c), (c, b))
+    )
+    return a, second, third
+
+
+def side_seen(tile: Struct, area: Lanes) -> Lanes:
+    """Return the bits that a face id has for its side."""
+    return select(tile.handedness == 0, NO_SIDE, select((area < 0) ^ (tile.handedness < 0), FRONT, BACK))
 
 
 def samples_between(low: Lanes, high: Lanes, size: Lanes) -> tuple[Lanes, Lanes]:
@@ -38,92 +53,98 @@ def samples_between(low: Lanes, high: Lanes, size: Lanes) -> tuple[Lanes, Lanes]
     return maximum((low + (SUBPIXELS - 1)) >> SUBPIXEL_BITS, 0), minimum(high >> SUBPIXEL_BITS, size - 1)
 
 
-def edge(start: Triple, end: Triple, x: Lanes, y: Lanes) -> Triple:
-    """Return an edge's value at sample (x, y), and its steps per sample. It is 0 or more inside a clockwise face."""
-    step_x, step_y = start[1] - end[1], end[0] - start[0]
-    top_left = (step_x > 0) | ((step_x == 0) & (step_y > 0))
-    exact = step_x * ((x << SUBPIXEL_BITS) - start[0]) + step_y * ((y << SUBPIXEL_BITS) - start[1])
-    # Whole samples add multiples of 256, so the low bits never change the sign.
-    return (exact - where(top_left, 0, 1)) >> SUBPIXEL_BITS, step_x, step_y
+def edge_functions(corners: Sequence[Corner], x: Lanes, y: Lanes) -> list[Plane]:
+    """Return a clockwise triangle's edge functions from sample (x, y). All three are 0 or more inside it."""
+    edges = []
+    for start, end in zip(corners, [*corners[1:], corners[0]], strict=True):
+        step_x, step_y = start.y - end.y, end.x - start.x
+        top_left = (step_x > 0) | ((step_x == 0) & (step_y > 0))
+        exact = step_x * ((x << SUBPIXEL_BITS) - start.x) + step_y * ((y << SUBPIXEL_BITS) - start.y)
+        # Whole samples add multiples of 256, so the low bits never change the sign.
+        edges.append(Plane((exact - where(top_left, 0, 1)) >> SUBPIXEL_BITS, step_x, step_y))
+    return edges
 
 
-def nearness_plane(a: Triple, b: Triple, c: Triple, area: Lanes, x: Lanes, y: Lanes) -> Triple:
-    """Return a face's nearness at sample (x, y), and its steps per sample."""
-    to_b, to_c = ((corner[2] - a[2]) * (1 / area) for corner in (b, c))
-    step_x, step_y = to_b * (c[1] - a[1]) - to_c * (b[1] - a[1]), to_c * (b[0] - a[0]) - to_b * (c[0] - a[0])
-    start = a[2] + step_x * ((x << SUBPIXEL_BITS) - a[0]) + step_y * ((y << SUBPIXEL_BITS) - a[1])
-    return start, step_x * SUBPIXELS, step_y * SUBPIXELS
+def depth_plane(corners: Sequence[Corner], area: Lanes, x: Lanes, y: Lanes) -> Plane:
+    """Return a triangle's inverse depth from sample (x, y), given its doubled area as a float."""
+    a, b, c = corners
+    to_b, to_c = ((corner.inverse_depth - a.inverse_depth) * (1 / area) for corner in (b, c))
+    step_x, step_y = to_b * (c.y - a.y) - to_c * (b.y - a.y), to_c * (b.x - a.x) - to_b * (c.x - a.x)
+    value = a.inverse_depth + step_x * ((x << SUBPIXEL_BITS) - a.x) + step_y * ((y << SUBPIXEL_BITS) - a.y)
+    return Plane(value, step_x * SUBPIXELS, step_y * SUBPIXELS)
 
 
-@inline
-def _fill_clockwise(tile: Struct, a: Triple, b: Triple, c: Triple, area: Lanes, label: Lanes) -> None:
-    left, right = samples_between(minimum(a[0], b[0], c[0]), maximum(a[0], b[0], c[0]), tile.width)
-    top, bottom = samples_between(minimum(a[1], b[1], c[1]), maximum(a[1], b[1], c[1]), tile.height)
-    left, top = left & ~3, top & ~1
-    edges = [edge(start, end, left, top) for start, end in ((a, b), (b, c), (c, a))]
-    is_wide = right - left >= _STRIP * 2
-    strip_height = where(is_wide, _STRIP, TILE_SIDE)
-    for strip_top in loop(top, bottom + 1, strip_height):
-        strip_bottom = minimum(strip_top + strip_height - 1, bottom)
-        columns = Variable((lanes(0, LONG), right - left), shared=True)
-        with when(is_wide):  # much of a large box lies outside the face, and all of it in some of the tiles
-            columns.value = _columns_inside(edges, strip_top - top, strip_bottom - top, right - left)
-        first, last = columns.value
-        with when(first <= last):
-            x, y = first, strip_top - top
-            shifted = [(clamp(value + dx * x + dy * y, -(1 << 30), 1 << 30), dx, dy) for value, dx, dy in edges]
-            plane = nearness_plane(a, b, c, area.to(DOUBLE), left + first, strip_top)
-            for layer, wins in ((PAINTED, _paint), (OPAQUE, _keep_nearest), (BLENDED, _keep_next_layer)):
-                with when(tile.layer == layer):
-                    _scan(tile, (left + first, strip_top, left + last, strip_bottom), shifted, plane, label, wins)
+def draw_triangle(context: Struct, tile: Struct, corners: Sequence[Corner], face_id: Lanes) -> None:
+    """Draw a triangle as the cluster in hand asks: see the fields of `TILE`."""
+    wide = tuple(Corner(x.to(LONG), y.to(LONG), inverse_depth.to(DOUBLE)) for x, y, inverse_depth in corners)
+    _draw_triangle(context, tile, wide, face_id.to(INT))
 
 
-def _columns_inside(edges: Sequence[Triple], first_row: Lanes, last_row: Lanes, last: Lanes) -> tuple[Lanes, Lanes]:
+@subroutine
+def _draw_triangle(context: Struct, tile: Struct, corners: tuple[Corner, Corner, Corner], face_id: Lanes) -> None:
+    area = doubled_area(*corners)
+    side = side_seen(tile, area)
+    with when((area != 0) & ((side != BACK) | (tile.two_sided != 0))):
+        corners = clockwise(*corners, area)
+        xs, ys, inverse_depths = zip(*corners, strict=True)
+        left, right = samples_between(minimum(*xs), maximum(*xs), tile.width)
+        top, bottom = samples_between(minimum(*ys), maximum(*ys), tile.height)
+        left, top = left & ~3, top & ~1
+        tile.work += maximum(right - left, 0) * maximum(bottom - top, 0)
+        edges, plane = edge_functions(corners, left, top), depth_plane(corners, abs(area).to(DOUBLE), left, top)
+        slope = abs(plane.step_x) + abs(plane.step_y)
+        largest = minimum(abs(plane.value) + slope * TILE_SIDE, maximum(*map(abs, inverse_depths)))
+        allowed = tolerance(tile, largest, slope.to(FLOAT))
+
+        # Much of a large box lies outside the triangle, so that is scanned in strips, each trimmed to the edges.
+        is_wide = right - left >= _STRIP_ROWS * 2
+        strip_rows = where(is_wide, _STRIP_ROWS, TILE_SIDE)
+        for y in loop(0, bottom - top + 1, strip_rows):
+            last_row = minimum(y + strip_rows - 1, bottom - top)
+            columns = Scalar((0, right - left))
+            with when(is_wide):
+                columns.value = _columns_inside(edges, y, last_row, right - left)
+            x, last_column = columns.value
+            continue_if(x > last_column)
+            strip = Strip(
+                box=(left + x, top + y, left + last_column, top + last_row),
+                edges=tuple(_narrowed(_shifted(edge, x, y)) for edge in edges),
+                inverse_depth=Plane(*(part.to(FLOAT) for part in _shifted(plane, x, y))),
+                tolerance=allowed,
+                face_id=face_id | side,
+            )
+            _draw_strip(context, tile, strip)
+
+
+def _draw_strip(context: Struct, tile: Struct, strip: Strip) -> None:
+    with when((tile.queue == OPAQUE) | (tile.queue == LINES)), when(draw_clear_winners(tile, strip), rare=True):
+        strip.store(tile)
+        draw_contested(context, tile)
+    with otherwise():
+        with when(tile.queue == Z_SORTED):  # the painter's method has no depth test
+            far = context.lens.least_inverse_depth
+            for block, inside, inverse_depth in strip.scan():
+                write(tile, strip, (block, inside & (inverse_depth > far), inverse_depth))
+        with otherwise():
+            strip.store(tile)
+            call(tile.fragment_kernel, context, tile)
+
+
+def _shifted(plane: Plane, x: Lanes, y: Lanes) -> Plane:
+    return plane._replace(value=plane.value + plane.step_x * x + plane.step_y * y)
+
+
+def _narrowed(edge: Plane) -> Plane:
+    """Return an edge function in 32 bits. A value that does not fit keeps its sign over the whole tile."""
+    return Plane(clamp(edge.value, -(1 << 30), 1 << 30).to(INT), edge.step_x.to(INT), edge.step_y.to(INT))
+
+
+def _columns_inside(edges: Sequence[Plane], first_row: Lanes, last_row: Lanes, last: Lanes) -> tuple[Lanes, Lanes]:
     """Return the columns, from 0 to `last`, that may be inside all edges in some rows. The first starts a block."""
     first = lanes(0, LONG)
-    for value, dx, dy in edges:
-        best = value + maximum(dy * first_row, dy * last_row)
-        crossing = clamp(-best.to(DOUBLE) / dx, -2.0, TILE_SIDE + 1.0).to(LONG)
-        first, last = where(dx > 0, maximum(first, crossing), first), where(dx < 0, minimum(last, crossing), last)
+    for value, step_x, step_y in edges:
+        best = value + maximum(step_y * first_row, step_y * last_row)
+        crossing = clamp(-best.to(DOUBLE) / step_x, -2.0, TILE_SIDE + 1.0).to(LONG)
+        first = where(step_x > 0, maximum(first, crossing), first)
+        last = where(step_x < 0, minimum(last, crossing), last)
     return first & ~3, last
-
-
-def _scan(
-    tile: Struct, box: tuple[Lanes, ...], edges: Sequence[Triple], plane: Triple, label: Lanes, wins: _DepthTest
-) -> None:
-    left, top, right, bottom = box
-    start, slope_x, slope_y = (part.to(FLOAT) for part in plane)
-    row_edges = [Variable(value + lane_x() * dx + lane_y() * dy) for value, dx, dy in edges]
-    row_nearness = Variable(start + lane_x().to(FLOAT) * slope_x + lane_y().to(FLOAT) * slope_y)
-    for y in loop(top, bottom + 1, 2):
-        values = [Variable(each.value) for each in row_edges]
-        here = Variable(row_nearness.value)
-        for x in loop(left, right + 1, 4):
-            block, nearness = Block(x, y), here.value
-            inside = (values[0].value | values[1].value | values[2].value) >= 0
-            before = block.load(tile.nearness)
-            won = inside & wins(tile, block, nearness, before, label)
-            block.store(tile.nearness, where(won, nearness, before))
-            block.store(tile.labels, where(won, label.to(INT), block.load(tile.labels)))
-            here.value += 4 * slope_x
-            for value, (_, dx, _) in zip(values, edges, strict=True):
-                value.value += 4 * dx
-        for value, (_, _, dy) in zip(row_edges, edges, strict=True):
-            value.value += 2 * dy
-        row_nearness.value += 2 * slope_y
-
-
-def _paint(tile: Struct, block: Block, nearness: Lanes, before: Lanes, label: Lanes) -> Lanes:
-    within_range: Lanes = nearness > tile.least_nearness
-    return within_range
-
-
-def _keep_nearest(tile: Struct, block: Block, nearness: Lanes, before: Lanes, label: Lanes) -> Lanes:
-    return nearness > before
-
-
-def _keep_next_layer(tile: Struct, block: Block, nearness: Lanes, before: Lanes, label: Lanes) -> Lanes:
-    """The nearest of what lies behind the layer last peeled. Labels settle ties, so nothing is lost or drawn twice."""
-    peeled = block.load(tile.peeled_nearness)
-    behind = (nearness < peeled) | ((nearness == peeled) & (label > block.load(tile.peeled_labels)))
-    return behind & (nearness > before)

@@ -1,1 +1,1 @@
-"""Stage 4: each pixel that is seen gets its colour, once."""
+"""Stage 4: deferred shading. For each surface in a layer, a program runs over its visible faces, then its samples."""

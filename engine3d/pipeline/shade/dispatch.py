@@ -1,88 +1,124 @@
-"""Handing a tile's visible faces to their shading programs, one surface at a time."""
+"""Handing the visible faces of a layer to their shading programs, one surface at a time."""
 
-from engine3d.jit.control import when
-from engine3d.jit.functions import lowest_bit
+from collections.abc import Iterator
+
+from engine3d.jit.calls import call
+from engine3d.jit.control import Scalar, break_if, forever, loop, repeat_while, set_bits, when
+from engine3d.jit.functions import maximum, minimum
 from engine3d.jit.lanes import LONG, Lanes, lanes
-from engine3d.jit.marks import Ref, inline, kernel
-from engine3d.jit.memory import Struct, call
+from engine3d.jit.memory import Struct, address_number, fill
 from engine3d.jit.trace import WIDTH
-from engine3d.pipeline.blocks import blocks
-from engine3d.pipeline.layout import CLUSTER_FACES, TILE_SIDE
-from engine3d.pipeline.raster.patches import first_label
+from engine3d.pipeline.blocks import all_blocks
+from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, FACES, TILE_AREA, TILE_SIDE
+from engine3d.pipeline.layout.tile import BLENDED_LAYER, BUCKETS, ID_MASK
+from engine3d.pipeline.raster.face_ids import cluster_at, first_face_id
 
 
-@kernel
-def shade_tile(frame: Ref, tile: Ref, start: int, stop: int) -> int:
-    """Shade the samples that a run of the tile's entries won, and return how many surfaces showed."""
-    _mark_seen(tile)
-    seen_count, surface_count = 1, 0  # 0 ends a chain
-    for entry in range(start, stop):
-        faces = _take_marks(tile, first_label(tile, entry))
-        if faces:
-            surface = frame.scene.draws[frame.bins.patches[frame.bins.entries[entry]].draw].surface
-            seen = tile.seen[seen_count]
-            seen.faces, seen.entry, seen.next = faces, entry, tile.first_seen[surface]
-            if not seen.next:
-                tile.seen_surfaces[surface_count] = surface
-                surface_count += 1
-            tile.first_seen[surface] = seen_count
-            seen_count += 1
-
-    for index in range(surface_count):
-        surface = tile.seen_surfaces[index]
-        _give_slots(frame, tile, tile.first_seen[surface])
-        call(frame.scene.surfaces[surface].program, frame, tile, frame.scene.surfaces[surface])
-        link, tile.first_seen[surface] = tile.first_seen[surface], 0
-        while link:
-            _take_marks(tile, first_label(tile, tile.seen[link].entry))
-            link = tile.seen[link].next
-    return surface_count
+def shade_layer(context: Struct, tile: Struct, layer: int) -> None:
+    """Shade the samples of one of the tile's layers that show a face."""
+    tile.layer = layer
+    _mark_visible(tile, tile.layers[layer])
+    for index in loop(0, _group_by_surface(context, tile)):
+        bucket = tile.used_buckets[index]
+        chain, tile.buckets[bucket] = tile.buckets[bucket], 0
+        surface = _surface_of(context, tile.visible[chain].entry)
+        _give_slots(context, tile, chain)
+        # Alpha decides whether a see-through sample counts for the G-buffer, so that needs the mode too.
+        with when((context.wants_color != 0) | (layer == BLENDED_LAYER)):
+            call(surface.program, context, tile, surface)
+        with when(context.wants_geometry != 0):
+            call(context.geometry_programs[surface.primitive != FACES], context, tile, surface)
+        for visible in _links(tile, chain):
+            _take_marks(tile, first_face_id(tile, visible.entry))
+        tile.work += TILE_AREA
 
 
-@kernel
-def _give_slots(frame: Ref, tile: Ref, link: int) -> None:
-    """Number the faces of a chain of seen patches, and find the region that holds their samples."""
-    slots, slot, runs, draw = tile.slots, 1, 0, -1
-    left, top, right, bottom = TILE_SIDE, TILE_SIDE, 0, 0
-    while link:
-        seen = tile.seen[link]
-        patch, label = frame.bins.patches[frame.bins.entries[seen.entry]], first_label(tile, seen.entry)
-        if patch.draw != draw:
-            tile.runs[runs].draw = draw = patch.draw
-            tile.runs[runs].start = slot
-            runs += 1
-        faces, first = seen.faces, patch.first
-        while faces:
-            face = lowest_bit(faces)
-            slots[label + face], tile.faces[slot] = slot, first + face
-            faces &= faces - 1
-            slot += 1
-        tile.runs[runs - 1].stop = slot
-        left, top = min(left, patch.left - tile.left), min(top, patch.top - tile.top)
-        right, bottom = max(right, patch.right - tile.left), max(bottom, patch.bottom - tile.top)
-        link = seen.next
-    tile.run_count, region = runs, tile.region
-    region.left, region.top = max(left, 0), max(top, 0)
-    region.right, region.bottom = min(right, tile.width - 1), min(bottom, tile.height - 1)
+def _mark_visible(tile: Struct, layer: Struct) -> None:
+    """Take the sides off a layer's face ids, and mark each id and its entry."""
+    slots, entry_marks = tile.slots, tile.entry_marks
+
+    def mark(face_id: Lanes) -> None:
+        slots[face_id.as_index()], entry_marks[face_id.as_index() >> CLUSTER_BITS] = -1, 1
+
+    for block in all_blocks(tile):
+        block.store(layer.face_ids, face_ids := block.load(layer.face_ids) & ID_MASK)
+        mark(face_ids.lane(0))
+        with when((face_ids != face_ids.lane(0)).any()):
+            for face_id in block.each(layer.face_ids)[1:]:
+                mark(face_id)
 
 
-@inline
-def _mark_seen(tile: Struct) -> None:
-    """Mark every label that is in the tile."""
-    slots = tile.slots
-    for block in blocks(0, 0, tile.width - 1, tile.height - 1):
-        labels = block.load(tile.labels)
-        slots[labels.lane(0)] = -1
-        with when((labels != labels.lane(0)).any()):
-            for label in block.each(tile.labels)[1:]:
-                slots[label.as_index()] = -1
+def _group_by_surface(context: Struct, tile: Struct) -> Lanes:
+    """Chain the marked entries of each surface from its bucket. Return how many surfaces there are."""
+    count, surface_count = Scalar(1), Scalar(0)  # link 0 ends a chain
+    for start in loop(0, tile.end_entry - tile.first_entry, WIDTH):
+        marked = (tile.entry_marks.load(1 + start) != 0).as_bits()
+        tile.entry_marks.store(1 + start, 0)
+        for lane in set_bits(marked):
+            entry = tile.first_entry + start + lane
+            bucket = _bucket_of(context, tile, _surface_of(context, entry))
+            faces = _take_marks(tile, first_face_id(tile, entry))
+            fill(tile.visible[count.value], faces=faces, entry=entry, next=tile.buckets[bucket])
+            with when(tile.buckets[bucket] == 0):
+                tile.used_buckets[surface_count.value] = bucket
+                surface_count.value += 1
+            tile.buckets[bucket] = count.value
+            count.value += 1
+    result: Lanes = surface_count.value
+    return result
 
 
-@inline
-def _take_marks(tile: Struct, label: Lanes) -> Lanes:
-    """Clear a patch's marks or slots, and return a bit for each face that had one."""
+def _surface_of(context: Struct, entry: Lanes) -> Struct:
+    surface: Struct = context.draws[cluster_at(context, entry).draw].surface
+    return surface
+
+
+def _bucket_of(context: Struct, tile: Struct, surface: Struct) -> Lanes:
+    """Find a surface's bucket, or an empty one: Fibonacci hashing of its address, with linear probing."""
+    address = address_number(surface)
+    bucket = Scalar(address * lanes(0x4F1BBCDCBFA53E0B, LONG) >> 40 & BUCKETS - 1)
+    for _ in forever():
+        break_if((chain := tile.buckets[bucket.value]) == 0)
+        break_if(address_number(_surface_of(context, tile.visible[chain].entry)) == address)
+        bucket.value = bucket.value + 1 & BUCKETS - 1
+    result: Lanes = bucket.value
+    return result
+
+
+def _links(tile: Struct, chain: Lanes) -> Iterator[Struct]:
+    link = Scalar(chain)
+    for _ in repeat_while(lambda: link.value != 0):
+        visible = tile.visible[link.value]
+        link.value = visible.next
+        yield visible
+
+
+def _give_slots(context: Struct, tile: Struct, chain: Lanes) -> None:
+    """Number the faces of a chain of visible entries, and find the region that holds their samples."""
+    slots, slot, run_count, draw = tile.slots, Scalar(1), Scalar(0), Scalar(-1)
+    low, high = Scalar((TILE_SIDE, TILE_SIDE)), Scalar((0, 0))
+    for visible in _links(tile, chain):
+        cluster, first_id = cluster_at(context, visible.entry), first_face_id(tile, visible.entry)
+        with when(cluster.draw != draw.value):
+            draw.value = cluster.draw
+            fill(tile.runs[run_count.value], draw=cluster.draw, start=slot.value)
+            run_count.value += 1
+        first_face = cluster.first_face
+        for face in set_bits(visible.faces):
+            slots[first_id + face], tile.faces[slot.value] = slot.value, first_face + face
+            slot.value += 1
+        tile.runs[run_count.value - 1].stop = slot.value
+        low.value = minimum(low.value, (cluster.left - tile.left, cluster.top - tile.top))
+        high.value = maximum(high.value, (cluster.right - tile.left, cluster.bottom - tile.top))
+    tile.run_count = run_count.value
+    (left, top), (right, bottom) = maximum(low.value, (0, 0)), minimum(high.value, (tile.width - 1, tile.height - 1))
+    fill(tile.region, left=left, top=top, right=right, bottom=bottom)
+
+
+def _take_marks(tile: Struct, first_id: Lanes) -> Lanes:
+    """Clear the marks or slots of an entry's faces, and return a bit for each face that had one."""
     faces = lanes(0, LONG)
     for face in range(0, CLUSTER_FACES, WIDTH):
-        faces |= (tile.slots.load(label + face) != 0).as_bits() << face
-        tile.slots.store(label + face, 0)
+        faces |= (tile.slots.load(first_id + face) != 0).as_bits() << face
+        tile.slots.store(first_id + face, 0)
     return faces

@@ -1,4 +1,4 @@
-"""The second half of a shading program: a block of samples, as a mode sees it."""
+"""The pixel stage of a shading program: a block of samples, as a mode sees it."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -10,11 +10,11 @@ from engine3d.jit.lanes import FLOAT, Lanes, lanes, select
 from engine3d.jit.memory import Struct, each_lane
 from engine3d.jit.vectors import Vector, as_vector, map_parts, parts_of
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
-from engine3d.pipeline.layout import FACES
-from engine3d.pipeline.raster.lines import lift
-from engine3d.pipeline.shade.corners import FaceCentre, FaceRows
+from engine3d.pipeline.projecting import evaluate
+from engine3d.pipeline.raster.lines import depth_bias
+from engine3d.pipeline.sampling import sample, uv_and_level
+from engine3d.pipeline.shade.corners import FaceCentre, FaceRows, Places
 from engine3d.pipeline.shade.point import SurfacePoint
-from engine3d.pipeline.shade.sampling import mip_level, sample
 
 Value = TypeVar("Value")
 
@@ -30,26 +30,28 @@ def rays_to_eye(lens: Struct, tile: Struct) -> list[Vector]:
 class Pixel(SurfacePoint):
     """The point of a surface that is seen in a pixel: the first argument of every shading mode."""
 
-    def __init__(self, faces: FaceRows, rays: list[Vector], block: Block, rows: Lanes, one_face: Lanes) -> None:
-        super().__init__(faces.frame, faces.surface, faces.variant.textured, faces.asked)
-        self._faces, self._block, self._rows, self._one_face = faces, block, rows, one_face
-        self._rays = rays
+    def __init__(
+        self, faces: FaceRows, rays: list[Vector], layer: Struct, block: Block, rows: Lanes, one_face: Lanes
+    ) -> None:
+        super().__init__(faces.context, faces.surface, faces.has_texture, faces.reads)
+        self._faces, self._rays, self._layer, self._block = faces, rays, layer, block
+        self._rows, self._one_face = rows, one_face
         self._x, self._y = lane_x().to(FLOAT) + block.left, lane_y().to(FLOAT) + block.top
-        self.texel: tuple[Vector, Lanes] | None = None
+        self.last_texel: tuple[Vector, Lanes] | None = None
         """The colour and alpha that `texture` last read."""
 
     @property
     def screen(self) -> tuple[Lanes, Lanes]:
         """(x, y) in the picture, in pixels from its top left corner."""
-        tile, size = self._faces.tile, 1 / (lanes(1) << self._frame.lens.sample_bits)
+        tile, size = self._faces.tile, 1 / (lanes(1) << self._context.lens.sample_bits)
         return (self._x + tile.left + 0.5) * size, (self._y + tile.top + 0.5) * size
 
     @cached_property
     def normal(self) -> Vector:  # type: ignore[override]
-        with self._faces.gap.filling():  # normalising makes the usual division needless
-            parts = zip(*(corner.rough_normal for corner in self._faces.corners), strict=True)
-            places = self._faces.add(number for values in parts for number in self._faces.plane(values))
-        return normalize(self._fetch(places, lambda row: Vector(*self._evaluate(row))))
+        with self._faces.gap.filling():  # normalising makes the perspective division needless
+            parts = zip(*(corner.unscaled_normal for corner in self._faces.corners), strict=True)
+            places = self._faces.add(number for values in parts for number in self._faces.interpolator.plane(values))
+        return normalize(self._fetch(places, self._evaluate))
 
     @cached_property
     def uv(self) -> tuple[Lanes, Lanes]:  # type: ignore[override]
@@ -58,17 +60,21 @@ class Pixel(SurfacePoint):
 
     @cached_property
     def color(self) -> Vector:  # type: ignore[override]
-        painted = self._faces.variant.point_colors
-        color: Vector = self.at_corners(lambda corner: corner.color) if painted else self._surface.color.vector()
-        return color
+        painted = self._faces.has_point_colors
+
+        def point_colors() -> Vector:
+            color: Vector = self._blend(lambda corner: corner.color, self._barycentrics(painted), painted)
+            return color
+
+        return either(painted, point_colors, self._surface.color.vector)
 
     @cached_property
     def depth(self) -> Lanes:  # type: ignore[override]
-        lens, nearness = self._frame.lens, self._block.load(self._faces.tile.nearness)
-        if self._faces.variant.primitive != FACES:
-            factor, addend = lift(lens, self._surface)
-            nearness = (nearness - addend) / factor
-        depth: Lanes = where(lens.orthographic != 0, -nearness, 1 / nearness)
+        lens, inverse_depth = self._context.lens, self._block.load(self._layer.inverse_depth)
+        if not self._faces.has_sides:
+            factor, addend = depth_bias(lens, self._surface)
+            inverse_depth = (inverse_depth - addend) / factor
+        depth: Lanes = where(lens.orthographic != 0, -inverse_depth, 1 / inverse_depth)
         return depth
 
     @cached_property
@@ -78,7 +84,7 @@ class Pixel(SurfacePoint):
 
     @cached_property
     def _from_eye(self) -> Vector:  # type: ignore[override]
-        lens, tile = self._frame.lens, self._faces.tile
+        lens, tile = self._context.lens, self._faces.tile
         x, y = self._x + (tile.left - lens.centre[0]), self._y + (tile.top - lens.centre[1])
         off_axis = as_vector(lens.right.vector() / lens.focal[0] * x + lens.down.vector() / lens.focal[1] * y)
         return (
@@ -86,37 +92,31 @@ class Pixel(SurfacePoint):
         )
 
     def texture(self, *, affine: bool = False) -> Vector:
-        """Return the texture's colour here, or white if there is none. Its alpha makes the pixel see-through.
+        """Return the texture's colour here, or white if there is none.
 
         `affine` interpolates the UV on the screen rather than in space, so that it warps the classic way.
         """
-        if not self._textured:
-            return Vector(1.0, 1.0, 1.0)
+        if affine:
+            self._reads.add("affine")
+        self.last_texel = self.texel(self._has_texture, bool(affine))
+        return self.last_texel[0]
+
+    def texel(self, only_if: Lanes, affine: bool = False) -> tuple[Vector, Lanes]:
+        """Return the texture's colour and alpha here; or white, unless `only_if` holds."""
         with self._faces.gap.filling():
-            uvs = zip(*(corner.uv for corner in self._faces.corners), strict=True)
-            planes = [self._faces.plane(values, affine=affine) for values in ((1.0, 1.0, 1.0), *uvs)]
-            places = self._faces.add(number for plane in planes for number in plane)
+            planes = self._faces.interpolator.uv_planes([corner.uv for corner in self._faces.corners], affine=affine)
+            places = self._faces.add((number for plane in planes for number in plane), only_if)
+        texture = self._surface.maps.texture
 
-        def uv_and_level(row: list[Lanes]) -> tuple[Any, ...]:
-            total, u, v = self._evaluate(row)
-            scale = 1 / total
-            u, v = u * scale, v * scale
-            along_x, along_y = ((row[3 + axis] - u * row[axis], row[6 + axis] - v * row[axis]) for axis in (0, 1))
-            return (u, v), mip_level(self._surface.texture, along_x, along_y, scale)
+        def read() -> tuple[Vector, Lanes]:
+            (u, v), level = self._fetch(places, lambda row: uv_and_level(texture, _planes(row), self._x, self._y))
+            return sample(texture, u, v, level)
 
-        uv, level = self._fetch(places, uv_and_level)
-        self.texel = sample(self._surface.texture, uv[0], uv[1], level)
-        return self.texel[0]
+        return either(only_if, read, lambda: (as_vector(1.0), lanes(1.0)))
 
     def at_corners(self, function: Callable[[SurfacePoint], Value]) -> Value:
         """Call a function at the face's corners, and blend the numbers, colours or pairs that it returns."""
-        (shape, places), weights = self._corner_values(function), self._weights
-
-        def blend(row: list[Lanes]) -> Any:
-            parts = (_weighted(row[start : start + 3], weights) for start in range(0, len(row), 3))
-            return map_parts(lambda _: next(parts), shape)
-
-        blended: Value = self._fetch(places, blend)
+        blended: Value = self._blend(function, self._weights)
         return blended
 
     def at_face(self, function: Callable[[SurfacePoint], Value]) -> Value:
@@ -127,40 +127,54 @@ class Pixel(SurfacePoint):
         fetched: Value = self._fetch(places, lambda row: map_parts(lambda _: row.pop(0), value))
         return fetched
 
-    def _corner_values(self, function: Callable[[SurfacePoint], Any]) -> tuple[Any, range]:
-        """Add each number's value at the first corner, and its changes to the other two, to the faces' rows."""
-        with self._faces.gap.filling():
+    def _blend(
+        self, function: Callable[[SurfacePoint], Any], weights: tuple[Lanes, Lanes], only_if: Lanes | None = None
+    ) -> Any:
+        with self._faces.gap.filling():  # each number at the first corner, and its changes to the other two
             values = [every_branch(partial(function, corner)) for corner in self._faces.corners]
             triples = zip(*map(parts_of, values), strict=True)
-            return values[0], self._faces.add(number for a, b, c in triples for number in (a, b - a, c - a))
+            places = self._faces.add((number for a, b, c in triples for number in (a, b - a, c - a)), only_if)
+
+        def blend(row: list[Lanes]) -> Any:
+            parts = (
+                to_third * weights[1] + (to_second * weights[0] + first) for first, to_second, to_third in _planes(row)
+            )
+            return map_parts(lambda _: next(parts), values[0])
+
+        return self._fetch(places, blend)
 
     @cached_property
     def _weights(self) -> tuple[Lanes, Lanes]:
+        return self._barycentrics()
+
+    def _barycentrics(self, only_if: Lanes | None = None) -> tuple[Lanes, Lanes]:
         """Return how much the second and the third corner count at each sample."""
         with self._faces.gap.filling():
-            places = self._faces.add(number for plane in self._faces.planes for number in plane)
-        total, second, third = self._fetch(places, lambda row: Vector(*self._evaluate(row)))
+            planes = self._faces.interpolator.barycentrics
+            places = self._faces.add((number for plane in planes for number in plane), only_if)
+        total, second, third = self._fetch(places, self._evaluate)
         # Snapping can give a face a sample that lies just outside it; on a sliver, that is far outside.
         second = clamp(second * (1 / total))
         return second, clamp(third * (1 / total), 0.0, 1 - second)
 
-    def _evaluate(self, planes: list[Lanes]) -> list[Lanes]:
-        return [planes[k] * self._x + (planes[k + 1] * self._y + planes[k + 2]) for k in range(0, len(planes), 3)]
+    def _evaluate(self, row: list[Lanes]) -> Vector:
+        return Vector(*(evaluate(plane, self._x, self._y) for plane in _planes(row)))
 
-    def _fetch(self, places: range, use: Callable[[list[Lanes]], Value]) -> Value:
+    def _fetch(self, places: Places, use: Callable[[list[Lanes]], Value]) -> Value:
         """Read part of each sample's face row. Where a block shows one face, as most do, one read serves all lanes."""
-        rows = self._faces.tile.face_rows
+        rows = self._faces.tile.face_rows.after(places.offset.value)
 
         def gather() -> list[Lanes]:
-            fours = [rows.gather_fours([row + offset for row in each_lane(self._rows)]) for offset in places[::4]]
-            return [number for four in fours for number in four][: len(places)]
+            starts = each_lane(self._rows)
+            fours = [rows.gather_fours([start + place for start in starts]) for place in places.within[::4]]
+            return [number for four in fours for number in four][: len(places.within)]
 
         return either(
             self._one_face,
-            lambda: use([rows[self._rows.lane(0).as_index() + place] for place in places]),
+            lambda: use([rows[self._rows.lane(0).as_index() + place] for place in places.within]),
             lambda: use(gather()),
         )
 
 
-def _weighted(values: list[Lanes], weights: tuple[Lanes, Lanes]) -> Lanes:
-    return values[2] * weights[1] + (values[1] * weights[0] + values[0])
+def _planes(row: list[Lanes]) -> list[Vector]:
+    return [Vector(*row[start : start + 3]) for start in range(0, len(row), 3)]

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
-from engine3d.jit.control import Sum, Variable, every_branch, loop, when
+from engine3d.jit.control import Sum, Variable, either, every_branch, loop, when
 from engine3d.jit.functions import clamp, dot, inverse_length, maximum, minimum, power, reflect, where
 from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector
-from engine3d.pipeline.shade.sampling import sample, sample_environment
+from engine3d.pipeline.sampling import sample, sample_environment
 
 
 class LightAtPoint:
@@ -58,33 +58,33 @@ class SurfacePoint:
     """The material's colour times the mesh's point colour."""
     _from_eye: Vector
 
-    def __init__(self, frame: Struct, surface: Struct, textured: bool, asked: set[str]) -> None:
-        self._frame, self._surface, self._textured, self._asked = frame, surface, textured, asked
+    def __init__(self, context: Struct, surface: Struct, has_texture: Lanes, reads: set[str]) -> None:
+        self._context, self._surface, self._has_texture, self._reads = context, surface, has_texture, reads
 
     @property
     def position(self) -> Vector:
         """Where the point is."""
-        return self._from_eye + as_vector(self._frame.lens.eye.vector())
+        return self._from_eye + as_vector(self._context.lens.eye.vector())
 
     @property
     def frame(self) -> Lanes:
         """The frame being drawn, for modes that move."""
-        self._asked.add("frame")
-        time: Lanes = self._frame.lighting.time.to(FLOAT)
+        self._reads.add("frame")
+        time: Lanes = self._context.lighting.frame.to(FLOAT)
         return time
 
     @property
     def closeness(self) -> Lanes:
         """1 at the front of the box around the world, falling to 0 at its back; or from the view's near to its far."""
-        self._asked.add("closeness")
-        near, far = self._frame.lighting.depth_range[0], self._frame.lighting.depth_range[1]
+        self._reads.add("closeness")
+        near, far = self._context.lighting.depth_range[0], self._context.lighting.depth_range[1]
         share: Lanes = 1 - clamp((self.depth - near) / (far - near))
         return share
 
     @property
     def ambient(self) -> Vector:
         """The world's ambient light."""
-        light: Vector = self._frame.lighting.ambient.vector()
+        light: Vector = self._context.lighting.ambient.vector()
         return light
 
     @property
@@ -116,7 +116,7 @@ class SurfacePoint:
 
     def sum_lights(self, function: Callable[[LightAtPoint], Any]) -> Any:
         """Call a function for each light, and add up the numbers, colours or pairs of those that it returns."""
-        lighting, total = self._frame.lighting, Sum()
+        lighting, total = self._context.lighting, Sum()
         _ = self.normal, self.to_eye  # once, not once a light
         known = dict(vars(self))
         for first, stop, arriving in (
@@ -141,10 +141,11 @@ class SurfacePoint:
 
     def texture_at(self, u: Number, v: Number, level: Number = 0.0) -> Vector:
         """Return the texture's colour at any UV, or white if there is none. Each mip `level` doubles the blur."""
-        return sample(self._surface.texture, u, v, level)[0] if self._textured else Vector(1.0, 1.0, 1.0)
+        texture = self._surface.maps.texture
+        return either(self._has_texture, lambda: sample(texture, u, v, level)[0], lambda: as_vector(1.0))
 
     def environment(self, direction: Any = None) -> Vector:
         """Return the environment map's colour along a unit direction: by default, the one that the surface mirrors."""
-        self._asked.add("environment")
+        self._reads.add("environment")
         along = reflect(-self.to_eye, self.normal) if direction is None else as_vector(direction)
-        return sample_environment(self._surface.environment, self._frame.lens, along)
+        return sample_environment(self._surface.maps.environment, self._context.lens, along)

@@ -94,12 +94,14 @@ _NODE = Struct(
     "path" / Maybe(reference(b"PATH")),
     "path_offset" / Real,
 )
+_FLAGS = {Attribute.Z_BUFFER: 1, Attribute.INVISIBLE: 4, Attribute.TRANSPARENT: 8}
+_OWN_ALPHA_FLAG = 2
 _OBJECT = _NODE + Struct(
     "id" / Maybe(Int32ul),
     "mesh" / Maybe(reference(b"MESH")),
     "materials" / listed(reference(b"MATL")),
     "mode" / Maybe(Text),
-    "attributes" / converted(Int32ul, Attribute, lambda attributes: attributes.value),
+    "attributes" / converted(Int32ul, int, lambda flags: sum(_FLAGS[each] for each in flags)),
     "position" / Vec3,
     "rotation" / Vec4,
     "scale" / Vec3,
@@ -174,6 +176,17 @@ def _track(width: int, values: Any, **fields: Any) -> Track:
     return Track(values=values.reshape(-1, width), **fields)
 
 
+def _object(attributes: int, **fields: Any) -> T3DObject:
+    if unknown := attributes & ~(sum(_FLAGS.values()) | _OWN_ALPHA_FLAG):
+        raise ValueError(f"the attribute flag {unknown} needs a newer engine3d")
+    obj = T3DObject(**fields, attributes=Attribute(sum(flag.value for flag, bit in _FLAGS.items() if attributes & bit)))
+    if attributes & _OWN_ALPHA_FLAG:
+        # It asks for blending at the materials' own strength. All that this does to a solid one is to depth-test it.
+        solid = not all(material.transparent for material in obj.slot_materials())
+        obj.attributes |= Attribute.Z_BUFFER if solid else Attribute.TRANSPARENT
+    return obj
+
+
 def _world(objects: list[T3DObject], default_lights: bool, **fields: Any) -> TWorld:
     world = TWorld(**fields)
     world.default_lights = default_lights
@@ -194,7 +207,7 @@ KINDS = {
     b"MESH": Kind(Mesh, _MESH, _mesh),
     b"TRAK": Kind(Track, _TRACK, _track),
     b"PATH": Kind(TPath, _PATH, TPath.from_tracks),
-    b"OBJT": Kind(T3DObject, _OBJECT),
+    b"OBJT": Kind(T3DObject, _OBJECT, _object),
     b"DLIT": Kind(DirectionalLight, _DIRECTIONAL_LIGHT),
     b"SLIT": Kind(SpotLight, _SPOT_LIGHT),
     b"PLIT": Kind(PointLight, _POINT_LIGHT),

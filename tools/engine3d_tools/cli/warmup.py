@@ -15,7 +15,7 @@ def warmup(jobs: options.Jobs = None) -> None:
     from engine3d.views.warmup import warmup_steps
 
     folder, count = _cache_folder(), len(warmup_steps())
-    say("compiling all that is not compiled yet, which can take minutes")
+    say("compiling all that is not compiled yet")
     with progress_bar("Compiling", count) as advance, closing(Batch(jobs=jobs).map(_step, range(count))) as done:
         for _ in done:
             advance()
@@ -29,11 +29,11 @@ def _step(index: int) -> None:
 
 
 def _cache_folder() -> Path:
-    from engine3d.jit.cache import folders
+    from engine3d.jit.cache import safe_folders
 
-    for folder in folders():
+    for folder in safe_folders():
         with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(0o755, parents=True, exist_ok=True)
             if os.access(folder, os.W_OK):
                 return folder
     raise PermissionError("there is nowhere to keep the compiled code; name a folder in ENGINE3D_CACHE_DIR")

@@ -123,8 +123,7 @@ class Viewer:
         """Name the object that is seen at shares of the picture's width and height."""
         if self._picture is not None and 0 <= x < 1 and 0 <= y < 1:
             width, height = self._picture.size
-            found = self._picture.ids[int(y * height), int(x * width)]
-            self.picked = next((obj for obj in self.world.objects if obj.id == found), None)
+            self.picked = self._camera_for((width, height)).pick(self.world, x * width, y * height, self.frame)
             self.message = "" if self.picked is None else self.picked.name
             self._stale |= self._on_frame is not None
 

@@ -1,6 +1,7 @@
 """Reading textures, in the layout that `flatten.mipmaps` gives them."""
 
 import math
+from collections.abc import Sequence
 
 from engine3d.jit.control import Variable, either, loop
 from engine3d.jit.functions import atan2, clamp, dot, fract, maximum, nearest_int, small_float, sqrt, where
@@ -8,6 +9,7 @@ from engine3d.jit.lanes import FLOAT, INT, Lanes, Number, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.pixels import Split, mix_split, split, unsplit
 from engine3d.jit.vectors import Vector
+from engine3d.pipeline.projecting import evaluate
 from engine3d.scene.texture import WRAPS
 
 
@@ -19,6 +21,15 @@ def mip_level(
     squared = maximum(*(du * du + dv * dv * aspect for du, dv in (along_x, along_y))) * (texture.width * scale) ** 2
     # A float's bits, read as an integer, are its logarithm to within a tenth, and exactly at powers of two.
     return small_float(squared.bits_as(INT) >> 8 & 0x7FFFFF) * (0.5 / (1 << 15)) - 127 / 2
+
+
+def uv_and_level(texture: Struct, planes: Sequence[Vector], x: Lanes, y: Lanes) -> tuple[tuple[Lanes, Lanes], Lanes]:
+    """Return the UV and the mip level at samples, from `Interpolator.uv_planes`. The derivatives are analytic."""
+    ones, u_plane, v_plane = planes
+    scale = 1 / evaluate(ones, x, y)
+    u, v = evaluate(u_plane, x, y) * scale, evaluate(v_plane, x, y) * scale
+    along_x, along_y = ((u_plane[axis] - u * ones[axis], v_plane[axis] - v * ones[axis]) for axis in (0, 1))
+    return (u, v), mip_level(texture, along_x, along_y, scale)
 
 
 def sample(texture: Struct, u: Number, v: Number, level: Number = 0.0) -> tuple[Vector, Lanes]:

@@ -1,0 +1,137 @@
+"""The render context: all that the threads share while they draw one picture."""
+
+from engine3d.jit.memory import reference, span, struct
+from engine3d.pipeline.layout.outputs import OUTPUTS
+from engine3d.pipeline.layout.scene import DRAW, TEXTURE
+
+INDEX_BITS = 27
+"""A sort key has a visible cluster's index in this many low bits."""
+
+PRIORITY_BITS = 30
+
+PLACEMENT = struct(  # a draw in one picture
+    clip_from_mesh=("f4", 16),  # rows x, y, w, z: the position is (x, y) / w and the inverse depth z / w
+    exact_clip_from_mesh=("f8", 16),
+    eye_from_mesh=("f4", 12),  # world axes, with the eye as the origin
+    normal_matrix=("f4", 9),
+    viewpoint=("f4", 4),  # the eye in mesh space, homogeneous
+    handedness="i4",  # -1 if mirrored
+    priority="i4",  # of coincident draws, the highest shows
+    origin_distance="f4",  # from the eye
+)
+
+VISIBLE_CLUSTER = struct(  # a cluster of a draw that passed culling, and the box of samples that it may touch
+    draw="i4",
+    first_face="i4",
+    first_vertex="i4",
+    face_count="u1",
+    vertex_count="u1",
+    queue="u1",
+    unclipped="u1",  # whether it is known to need no clipping
+    most_inverse_depth="f4",
+    left="i4",
+    top="i4",
+    right="i4",
+    bottom="i4",
+)
+
+LIGHT = struct(
+    color=("f4", 3),
+    vector=("f4", 3),  # towards a directional light, or from the eye to any other
+    axis=("f4", 3),
+    cone_edge="f4",
+    cone_slope="f4",
+    fade_end="f4",
+    fade_slope="f4",
+)
+
+LENS = struct(
+    width="i4",
+    height="i4",
+    sample_bits="i4",  # log2 of the samples along a pixel's side
+    orthographic="i4",
+    eye=("f8", 3),
+    right=("f8", 3),
+    down=("f8", 3),
+    forward=("f8", 3),
+    focal=("f8", 2),
+    centre=("f8", 2),
+    most_inverse_depth="f4",
+    least_inverse_depth="f4",
+)
+
+LIGHTING = struct(
+    lights=span(LIGHT),
+    directional="i4",  # how many of the lights, which come first
+    ambient=("f4", 3),
+    depth_range=("f8", 2),
+    frame="f8",
+)
+
+BINS = struct(
+    placements=span(PLACEMENT),
+    clusters=span(VISIBLE_CLUSTER),
+    keys=span("i8"),
+    spare_keys=span("i8"),
+    starts=span("i8"),  # where each tile's entries begin
+    entries=span("i4"),  # indices of visible clusters
+    cluster_count="i8",
+    entry_count="i8",
+    fullest="i8",  # the most entries that a tile has
+)
+
+EFFECT = struct(  # in the frame of the classic formulas, with the shape's radius or height as the unit of length
+    texture=TEXTURE,
+    eye=("f4", 3),
+    right=("f4", 3),
+    down=("f4", 3),
+    forward=("f4", 3),
+    world_from_effect=("f4", 9),
+    unit="f4",  # in the world
+    near="f4",
+    far="f4",
+    weights=("f4", 3),  # of x², y² and z²: see backdrop/surface.py
+    ring_share="f4",
+    ring_radius="f4",
+    ring_repeats="f4",  # of the texture, round the ring
+    ripple_share="f4",
+    ripple="f4",
+    ripple_rate="f4",  # radians to the unit
+    ripple_phase="f4",  # at the eye
+    repeats="f4",  # of the texture, to the unit
+    eye_repeats=("f4", 3),
+    second_share="f4",  # of a blend's two shapes
+    fog_rate="f4",
+    fog_color=("f4", 3),
+)
+
+BACKGROUND = struct(
+    image=span("i4"),  # a packed colour for each pixel, or empty
+    color="i4",
+    transparent="i4",
+    effect=reference(EFFECT),
+    programs=("u8", 2),  # they draw the effect into a tile, for the G-buffer and in colour; 0 if not wanted
+)
+
+TILING = struct(
+    columns="i8",
+    count="i8",
+    chosen=span("u1"),  # whether to draw each tile; empty for all
+    next=("i8", 1),  # the tile for a thread to claim
+    cancelled=("i8", 1),
+)
+
+CONTEXT = struct(
+    lens=LENS,
+    lighting=LIGHTING,
+    matrices=span("f8"),  # each object's, from its mesh to the world
+    draws=span(DRAW),
+    bins=BINS,
+    background=BACKGROUND,
+    outputs=struct(**{name: span(output.dtype) for name, output in OUTPUTS.items()}),  # empty if not wanted
+    wants_color="i4",
+    wants_geometry="i4",
+    geometry_programs=("u8", 2),  # for faces, and for segments and dots
+    transparency="u8",  # the kernel that blends a tile's fragments; 0 if nothing is see-through
+    tiling=TILING,
+)

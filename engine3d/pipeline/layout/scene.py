@@ -1,0 +1,68 @@
+"""A flattened world: the structs that stay the same from frame to frame."""
+
+from engine3d.jit.memory import reference, span, struct
+
+ATTRIBUTES = {"position": ("points", 3), "normal": ("normals", 3), "uv": ("uvs", 2), "color": ("colors", 3)}
+"""Vertex attributes: the field of a `Mesh` that each comes from, and how many numbers it has."""
+
+MAPS = ("texture", "environment")
+"""A surface's textures, named as the fields of a `Material` that they come from."""
+
+MIP_LEVEL = struct(texels=span("i4"), stride="i4", width="f4", height="f4")  # see flatten/mipmaps.py
+
+TEXTURE = struct(levels=span(MIP_LEVEL), width="f4", height="f4", last_level="f4", nearest="i4", wrap="i4")
+
+SURFACE = struct(  # a material, as one mode draws it
+    program="u8",
+    fragment_kernel="u8",  # see raster/see_through.py; 0 if it is opaque
+    primitive="i4",
+    two_sided="i4",
+    point_colors="i4",
+    texture_alpha="i4",  # whether that counts
+    affine="i4",  # whether the mode maps its texture so
+    color=("f4", 3),
+    specular=("f4", 3),
+    emissive=("f4", 3),
+    shininess="f4",
+    least_gloss="f4",  # (n·h)² below which a highlight is too faint to show
+    opacity="f4",
+    reflectivity="f4",
+    line_width="f4",
+    maps=struct(**dict.fromkeys(MAPS, TEXTURE)),  # one that is absent has no levels
+    params=span("f4"),
+)
+
+CLUSTER = struct(  # up to CLUSTER_FACES neighbouring primitives, with a run of vertices of their own
+    centre=("f4", 3),
+    half_size=("f4", 3),
+    cone_axis=("f4", 3),  # the normal cone: its axis times the cosine of its half angle
+    cone_sine="f4",
+    first_vertex="i4",
+    vertex_count="i4",
+)
+
+SHAPE = struct(  # the primitives of one mesh that have one material
+    # Its topology.
+    corners=span("i4"),
+    face_numbers=span("i4"),  # each primitive's place in the mesh's own order
+    face_count="i4",
+    cluster_count="i4",
+    # What follows from the mesh's points.
+    vertices=struct(**dict.fromkeys(ATTRIBUTES, span("f4"))),  # one that is absent is empty
+    clusters=span(CLUSTER),
+)
+
+DRAW = struct(  # a shape with a surface, at an object's place
+    shape=reference(SHAPE),
+    surface=reference(SURFACE),
+    origin=("f8", 3),  # the point of the mesh that the shape's positions are measured from
+    centre=("f4", 3),  # the shape's bounding box
+    half_size=("f4", 3),
+    object="i4",
+    id="i4",
+    queue="i4",
+    most_clusters="i4",  # that binning can make of it
+    reads_frame="i4",
+    reads_closeness="i4",
+    fingerprint="i4",  # of its looks, if it is see-through: see `placing._priority`
+)

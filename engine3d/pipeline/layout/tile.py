@@ -1,0 +1,133 @@
+"""One thread's working memory, for the tile that it is drawing."""
+
+from typing import Any
+
+from engine3d.jit.memory import span, struct
+from engine3d.jit.signals import INTERPRETER
+from engine3d.jit.trace import WIDTH
+from engine3d.pipeline.layout import TILE_AREA, TILE_SIDE
+from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS
+
+PLANE = TILE_AREA + 16
+"""A number for each sample, and a cache line to spare, so that planes do not all fall into the same cache sets."""
+
+SIDE_SHIFT = 29
+"""A face id is `(1 + entry) << CLUSTER_BITS | face`, by the tile's own entries; 0 is no face. Until it is shaded, its
+side is stored above this many bits."""
+ID_MASK = (1 << SIDE_SHIFT) - 1
+NO_SIDE, BACK, FRONT = (side << SIDE_SHIFT for side in range(3))
+"""Segments and dots have no side."""
+
+FACE_ROW = 288
+"""The most numbers that a face can hand to its pixels."""
+POLYGON_ROOM = 16
+BLOCKS = TILE_AREA // WIDTH
+STACK_LEVELS = 512
+"""How many fragments a sample can hold at once."""
+LEVEL_STRIDE = BLOCKS + 1
+"""Records from one level of the A-buffer to the next. One is spare, as in a `PLANE`."""
+BUCKETS = 2 * TILE_AREA
+
+_MOST_VISIBLE = TILE_AREA + WIDTH  # a face for each sample, and lanes to spare
+
+
+def _planes(dtype: str, count: int = 1) -> tuple[Any, int]:
+    return dtype, count * PLANE
+
+
+LAYER = struct(  # a visibility buffer, and what shading makes of it
+    inverse_depth=_planes("f4"), face_ids=_planes("i4"), color=_planes("f4", 3), alpha=_planes("f4")
+)
+OPAQUE_LAYER, BLENDED_LAYER = range(2)
+
+PROJECTED_VERTEX = struct(x="i4", y="i4", inverse_depth="f4", outcode="i4")  # in subpixels from the tile's corner
+
+POLYGON_CORNER = struct(clip=("f8", 4), projected="i8")  # its projected vertex, or -1
+
+MICRO_TRIANGLES = struct(  # one to a lane, each from the first sample of its box
+    sample=("i4", WIDTH),
+    face_id=("i4", WIDTH),
+    inverse_depth=("f4", WIDTH),
+    step_x=("f4", WIDTH),
+    step_y=("f4", WIDTH),
+    tolerance=("f4", WIDTH),
+)
+
+STRIP = struct(  # see `raster.strips.Strip`
+    box=("i8", 4), edges=("i4", 9), inverse_depth=("f4", 3), tolerance="f4", face_id="i4"
+)
+
+LINE = struct(start=("f4", 3), end=("f4", 3))  # x and y in samples from the tile's corner, and inverse depth
+
+ROUNDING = struct(  # see raster/rounding.py
+    orthographic="i4", focal="f4", inverse_focal="f4", origin_error="f4"
+)
+
+FRAGMENTS = struct(  # one for each sample of a block
+    inverse_depth=("f4", WIDTH), priority=("i4", WIDTH), face_id=("i4", WIDTH), tolerance=("f4", WIDTH)
+)
+
+A_BUFFER = struct(  # see raster/a_buffer.py
+    records=span(FRAGMENTS),  # by level, then block
+    heights=("i4", BLOCKS),
+    counts=("i4", TILE_AREA),  # by block, then lane
+    blended_to=(FRAGMENTS, BLOCKS),  # a round takes the fragments behind these
+    kept_to=(FRAGMENTS, BLOCKS),  # and up to these
+    has_bounds="i4",  # whether those two are set: only once a stack has been full
+    in_use="i4",  # whether this round has any fragments
+    again="i4",  # whether another round is needed
+    round="i4",
+)
+
+REGION = struct(left="i4", top="i4", right="i4", bottom="i4")
+
+VISIBLE_ENTRY = struct(faces="i8", entry="i4", next="i4")  # one that won samples, with a bit for each face that did
+
+RUN = struct(draw="i4", start="i4", stop="i4")  # the slots that one draw's faces take
+
+TILE = struct(
+    layers=(LAYER, 2),
+    samples=_planes("i4"),  # packed colours: the background, until the tile is resolved
+    blended_color=_planes("f4", 3),  # of the see-through layers, multiplied by their alpha
+    transmittance=_planes("f4"),
+    geometry=struct(**{name: _planes(output.dtype, output.channels) for name, output in GEOMETRY_OUTPUTS.items()}),
+    geometry_settled=_planes("i4"),
+    filter_rows=("i4", 2 * TILE_SIDE),
+    # The rasteriser's.
+    projected=(PROJECTED_VERTEX, 256),
+    micro=MICRO_TRIANGLES,
+    a_buffer=A_BUFFER,
+    polygons=(POLYGON_CORNER, 2 * POLYGON_ROOM),
+    strip=STRIP,
+    line=LINE,
+    rounding=ROUNDING,
+    queue="i4",  # these are of the cluster being rasterised
+    handedness="i4",  # 0 for segments and dots
+    two_sided="i4",
+    priority="i4",
+    fragment_kernel="u8",
+    depth_bias=("f4", 2),
+    has_faces="i4",  # whether any has been rasterised
+    # What is handed to a shading program. A face's slot is its row in `faces` and `face_rows`.
+    slots=span("i2"),  # by face id: -1 if visible, the slot while its surface is shaded, else 0
+    entry_marks=span("u1"),  # by 1 + entry: whether any of its faces is visible
+    buckets=("i4", BUCKETS),  # a hash table from a surface to the last of its visible entries
+    used_buckets=("i4", _MOST_VISIBLE),
+    visible=(VISIBLE_ENTRY, _MOST_VISIBLE),
+    runs=(RUN, _MOST_VISIBLE),
+    faces=("i4", _MOST_VISIBLE + WIDTH),
+    face_rows=("f4", FACE_ROW * (_MOST_VISIBLE + WIDTH)),
+    run_count="i8",
+    region=REGION,
+    layer="i4",
+    # The tile itself.
+    left="i4",
+    top="i4",
+    width="i4",
+    height="i4",
+    first_entry="i8",
+    end_entry="i8",
+    has_blended="i4",
+    work="i8",  # since the last look for signals: see cancelling.py
+    interpreter=INTERPRETER,
+)

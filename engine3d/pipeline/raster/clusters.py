@@ -1,0 +1,71 @@
+"""Rasterising a tile's list of clusters."""
+
+from engine3d.jit.control import Scalar, Variable, break_if, continue_if, loop, otherwise, when
+from engine3d.jit.functions import maximum, minimum, where
+from engine3d.jit.lanes import Lanes
+from engine3d.jit.memory import Struct, fill
+from engine3d.pipeline.blocks import Block
+from engine3d.pipeline.cancelling import cancelled
+from engine3d.pipeline.layout import BLENDED, CLUSTER_FACES, CUT_OUT, FACES, Z_SORTED
+from engine3d.pipeline.layout.scene import ATTRIBUTES
+from engine3d.pipeline.layout.tile import OPAQUE_LAYER
+from engine3d.pipeline.raster.face_ids import cluster_at, first_face_id
+from engine3d.pipeline.raster.faces import draw_faces
+from engine3d.pipeline.raster.lines import draw_lines
+from engine3d.pipeline.raster.rounding import allow_for_origin, early_z_margin
+
+_WORK_FOR_A_CLUSTER = 4096
+
+
+def rasterise(context: Struct, tile: Struct) -> None:
+    """Draw the tile's entries in order. After the A-buffer's first round, only the see-through ones are drawn."""
+    for entry in loop(tile.first_entry, tile.end_entry):
+        break_if(cancelled(context, tile))
+        cluster = cluster_at(context, entry)
+        continue_if((tile.a_buffer.round > 0) & (cluster.queue != CUT_OUT) & (cluster.queue != BLENDED))
+        with when(entry + 1 < tile.end_entry):
+            _prefetch(context, cluster_at(context, entry + 1))
+        surface, placement = context.draws[cluster.draw].surface, context.bins.placements[cluster.draw]
+        has_sides = surface.primitive == FACES
+        with when(has_sides & (cluster.queue != Z_SORTED)):
+            continue_if(_occluded(tile, cluster))
+        allow_for_origin(tile, placement, cluster)
+        fill(
+            tile,
+            work=tile.work + _WORK_FOR_A_CLUSTER,
+            queue=cluster.queue,
+            handedness=where(has_sides, placement.handedness, 0),
+            two_sided=surface.two_sided,
+            priority=placement.priority,
+            fragment_kernel=surface.fragment_kernel,
+        )
+        with when(has_sides):
+            fill(tile, has_faces=1, depth_bias=(1.0, 0.0))
+            draw_faces(context, tile, cluster, first_face_id(tile, entry))
+        with otherwise():
+            draw_lines(context, tile, cluster, first_face_id(tile, entry))
+
+
+def _prefetch(context: Struct, cluster: Struct) -> None:
+    """Start loading a cluster's positions and corners, which lie far from the last one's."""
+    shape, (_, size) = context.draws[cluster.draw].shape, ATTRIBUTES["position"]
+    for index in loop(0, cluster.vertex_count * size, 16):
+        shape.vertices.position.prefetch(cluster.first_vertex.as_index() * size + index)
+    for offset in range(0, 3 * CLUSTER_FACES, 16):
+        shape.corners.prefetch(3 * cluster.first_face.as_index() + offset)
+
+
+def _occluded(tile: Struct, cluster: Struct) -> Lanes:
+    """Early-Z: tell whether something nearer covers every sample that a cluster may touch."""
+    left, right = maximum(cluster.left - tile.left, 0) & ~3, minimum(cluster.right - tile.left, tile.width - 1)
+    top, bottom = maximum(cluster.top - tile.top, 0) & ~1, minimum(cluster.bottom - tile.top, tile.height - 1)
+    nearest = cluster.most_inverse_depth + early_z_margin(tile, cluster.most_inverse_depth)
+    occluded = Scalar(True)
+    for y in loop(top, bottom + 1, 2):
+        covered = Variable(True)
+        for x in loop(left, right + 1, 4):
+            covered.value &= Block(x, y).load(tile.layers[OPAQUE_LAYER].inverse_depth) > nearest
+        occluded.value = covered.value.all()
+        break_if(~occluded.value)
+    result: Lanes = occluded.value
+    return result

@@ -1,0 +1,55 @@
+"""Between a face id and the face that it stands for."""
+
+from engine3d.jit.functions import cross
+from engine3d.jit.lanes import DOUBLE, Lanes
+from engine3d.jit.memory import Struct
+from engine3d.jit.vectors import Vector
+from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES
+from engine3d.pipeline.layout.tile import ID_MASK
+from engine3d.pipeline.projecting import ClipPoint, clip_matrix, normal_in_world, read_attribute, to_clip
+
+
+def cluster_at(context: Struct, entry: Lanes) -> Struct:
+    """Return the visible cluster that an entry of the bins names."""
+    cluster: Struct = context.bins.clusters[context.bins.entries[entry]]
+    return cluster
+
+
+def first_face_id(tile: Struct, entry: Lanes) -> Lanes:
+    """Return the id of the first face of one of the tile's entries. The others have the ids after it."""
+    face_id: Lanes = (1 + entry - tile.first_entry) << CLUSTER_BITS
+    return face_id
+
+
+class Face:
+    """One primitive of a visible cluster."""
+
+    def __init__(self, context: Struct, cluster: Struct, index: Lanes) -> None:
+        self.cluster, self.draw = cluster, context.draws[cluster.draw]
+        self.placement, self.shape = context.bins.placements[cluster.draw], self.draw.shape
+        self.index = cluster.first_face.as_index() + index
+        """Its place in the shape."""
+
+    @classmethod
+    def by_id(cls, context: Struct, tile: Struct, face_id: Lanes) -> "Face":
+        """Return the face that an id other than 0 stands for."""
+        entry = tile.first_entry + ((face_id & ID_MASK) >> CLUSTER_BITS) - 1
+        return cls(context, cluster_at(context, entry), face_id & CLUSTER_FACES - 1)
+
+    def vertex(self, corner: Lanes | int) -> Lanes:
+        """Return the vertex at one of the three corners."""
+        vertex: Lanes = self.shape.corners[3 * self.index + corner].as_index()
+        return vertex
+
+    def point(self, corner: Lanes | int) -> Vector:
+        """Return a corner's position, in float64."""
+        return Vector(*(part.to(DOUBLE) for part in read_attribute(self.shape, "position", self.vertex(corner))))
+
+    def exact_corner(self, tile: Struct, corner: Lanes | int) -> ClipPoint:
+        """Project a corner in float64."""
+        return to_clip(clip_matrix(self.placement, exact=True), tile, self.point(corner))
+
+    def normal(self) -> Vector:
+        """Return the face's own normal in the world, of any length."""
+        a, b, c = map(self.point, range(3))
+        return normal_in_world(self.placement, cross(b - a, c - a))

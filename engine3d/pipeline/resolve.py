@@ -1,0 +1,137 @@
+"""Stage 6: from a tile's planes to the outputs that are wanted. It also starts those planes off."""
+
+from engine3d.jit.control import Variable, continue_if, loop, otherwise, when
+from engine3d.jit.functions import minimum, where
+from engine3d.jit.lanes import FLOAT, INT, Lanes, deinterleaved, interleaved, lanes
+from engine3d.jit.memory import Span, Struct
+from engine3d.jit.pixels import pack, split, split_alpha, unpack
+from engine3d.jit.trace import WIDTH, widened
+from engine3d.jit.vectors import Vector
+from engine3d.pipeline.blocks import all_samples, clear
+from engine3d.pipeline.layout import TILE_SIDE
+from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS
+from engine3d.pipeline.layout.tile import OPAQUE_LAYER, PLANE
+
+_EVERY_OTHER_BYTE = 0x00FF00FF
+
+
+def clear_outputs(context: Struct, tile: Struct) -> None:
+    """Fill the planes of the wanted outputs with what they show where nothing is drawn."""
+    with when(context.wants_color != 0):
+        _draw_background(context, tile)
+    with when(context.wants_geometry != 0):
+        clear(tile, tile.geometry_settled, 0)
+        for name, output in GEOMETRY_OUTPUTS.items():
+            clear(tile, getattr(tile.geometry, name), output.empty, output.channels)
+
+
+def _draw_background(context: Struct, tile: Struct) -> None:
+    image, bits = context.background.image, context.lens.sample_bits
+    with when(image.length == 0):
+        clear(tile, tile.samples, context.background.color)
+    with otherwise():
+        width, left = context.lens.width >> bits, tile.left
+        for y in loop(0, tile.height):
+            row = ((tile.top + y) >> bits) * width
+            for x in loop(0, tile.width):
+                tile.samples[y * TILE_SIDE + x] = image[row + ((left + x) >> bits)]
+
+
+def resolve(context: Struct, tile: Struct) -> None:
+    """Write a finished tile to the wanted outputs."""
+    with when(context.wants_color != 0):
+        bits = context.lens.sample_bits
+        width, height = tile.width >> bits, tile.height >> bits
+        with when(tile.first_entry < tile.end_entry):
+            _composite(tile)
+        with when(bits > 0):
+            _box_filter(tile, height, bits)
+        with when(context.background.transparent != 0):
+            _unpremultiply(tile.samples, height)
+        _write_colors(context, tile, width, height)
+    with when(context.wants_geometry != 0):
+        for name, output in GEOMETRY_OUTPUTS.items():
+            _write_planes(context, tile, getattr(tile.geometry, name), getattr(context.outputs, name), output.channels)
+
+
+def _composite(tile: Struct) -> None:
+    """Put the opaque layer's float colours over the background, and the blended ones over that, as bytes."""
+    layer, samples = tile.layers[OPAQUE_LAYER], tile.samples
+    with widened(2 * WIDTH):
+        for index in all_samples(tile):
+            covered = layer.face_ids.load(index) != 0
+            continue_if(~covered.any())
+            samples.store(index, where(covered, pack(_color_at(layer.color, index), 1.0), samples.load(index)))
+    with when(tile.has_blended != 0):
+        for index in all_samples(tile):
+            (color, alpha), transmittance = unpack(samples.load(index)), tile.transmittance.load(index)
+            color = _color_at(tile.blended_color, index) + color * transmittance
+            samples.store(index, pack(color, 1 - transmittance * (1 - alpha)))
+
+
+def _color_at(planes: Span, index: Lanes) -> Vector:
+    return Vector(*(planes.load(plane * PLANE + index) for plane in range(3)))
+
+
+def _box_filter(tile: Struct, height: Lanes, bits: Lanes) -> None:
+    """Average each pixel's samples into the tile's top left corner. Sums hold two channels each, in 16 bits."""
+    samples, sums = tile.samples, [tile.filter_rows.after(half * TILE_SIDE) for half in range(2)]
+    for y in loop(0, height):
+        for x in loop(0, TILE_SIDE, WIDTH):  # down each column
+            totals = Variable((0, 0))
+            for row in loop(y << bits, (y + 1) << bits):
+                red_blue, green_alpha = split(samples.load(row * TILE_SIDE + x))
+                totals.value = totals.value[0] + red_blue, totals.value[1] + green_alpha
+            for half, total in zip(sums, totals.value, strict=True):
+                half.store(x, total)
+        for halving in loop(1, bits + 1):  # then along the row, in pairs
+            for x in loop(0, lanes(TILE_SIDE) >> halving, WIDTH):
+                for half in sums:
+                    evens, odds = deinterleaved(half.load(2 * x), half.load(2 * x + WIDTH))
+                    half.store(x, evens + odds)
+        rounding = lanes(0x00010001) << 2 * bits - 1
+        for x in loop(0, lanes(TILE_SIDE) >> bits, WIDTH):
+            red_blue, green_alpha = ((half.load(x) + rounding) >> 2 * bits & _EVERY_OTHER_BYTE for half in sums)
+            samples.store(y * TILE_SIDE + x, red_blue | green_alpha << 8)
+
+
+def _unpremultiply(pixels: Span, height: Lanes) -> None:
+    """Partly covered pixels were mixed with black. Divide that out, so that edges are clean over any backdrop."""
+    for index in loop(0, height * TILE_SIDE, WIDTH):
+        packed = pixels.load(index)
+        alpha = packed >> 24 & 255
+        partial = (alpha > 0) & (alpha < 255)
+        continue_if(~partial.any())
+        straight, divisor = alpha << 24, where(partial, alpha, 1).to(FLOAT)
+        for shift in (0, 8, 16):
+            straight |= minimum(((packed >> shift & 255) * 255 / divisor + 0.5).to(INT), 255) << shift
+        pixels.store(index, where(partial, straight, packed))
+
+
+def _write_colors(context: Struct, tile: Struct, width: Lanes, height: Lanes) -> None:
+    bits, pixels, color, alpha = context.lens.sample_bits, tile.samples, context.outputs.color, context.outputs.alpha
+    stride = (context.lens.width >> bits).as_index()
+    for y in loop(0, height):
+        source, start = y * TILE_SIDE, ((tile.top >> bits) + y) * stride + (tile.left >> bits)
+        for x in loop(0, width & -2 * WIDTH, 2 * WIDTH):
+            color_bytes, alpha_bytes = split_alpha(pixels.load(source + x), pixels.load(source + x + WIDTH))
+            color.prefetch(3 * (start + 6 * stride + x))
+            alpha.prefetch(start + 6 * stride + x)
+            color.write(3 * (start + x), color_bytes)
+            alpha.write(start + x, alpha_bytes)
+        for x in loop(width & -2 * WIDTH, width):
+            packed = pixels[source + x]
+            for channel in range(3):
+                color[3 * (start + x) + channel] = packed >> 8 * channel
+            alpha[start + x] = packed >> 24
+
+
+def _write_planes(context: Struct, tile: Struct, planes: Span, image: Span, channels: int) -> None:
+    for y in loop(0, tile.height):
+        source, start = y * TILE_SIDE, (tile.top + y) * context.lens.width + tile.left
+        for x in loop(0, tile.width & -WIDTH, WIDTH):
+            parts = [planes.load(channel * PLANE + source + x) for channel in range(channels)]
+            image.write(channels * (start + x), interleaved(parts))
+        for x in loop(tile.width & -WIDTH, tile.width):
+            for channel in range(channels):
+                image[channels * (start + x) + channel] = planes[channel * PLANE + source + x]

@@ -1,0 +1,55 @@
+"""The frame of every shading program: a loop over one surface's visible faces, then one over its samples."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from engine3d.jit.control import continue_if, either, loop
+from engine3d.jit.functions import where
+from engine3d.jit.lanes import Lanes, from_lanes
+from engine3d.jit.memory import Struct
+from engine3d.jit.trace import WIDTH, Gap, widened
+from engine3d.pipeline.blocks import Block, blocks
+from engine3d.pipeline.shade.corners import FaceRows
+from engine3d.pipeline.shade.pixel import Pixel, rays_to_eye
+
+
+class Shaded(NamedTuple):
+    """A block of a layer in which a surface shows."""
+
+    layer: Struct
+    block: Block
+    mask: Lanes
+    """Which samples are the surface's."""
+    pixel: Pixel
+    faces: FaceRows
+
+
+def shaded_blocks(context: Struct, tile: Struct, surface: Struct, has_sides: bool) -> Iterator[Shaded]:
+    """Loop over the blocks that show a surface. What the body reads of `pixel` is added to the face stage."""
+    prologue = Gap()
+    for index in loop(0, tile.run_count):
+        run = tile.runs[index]
+        for slot in loop(run.start, run.stop, WIDTH):
+            faces = FaceRows(context, tile, surface, has_sides, prologue, run, slot)
+
+    with widened(2 * WIDTH):
+        layer, region, rays = tile.layers[tile.layer], tile.region, rays_to_eye(context.lens, tile)
+        for block in blocks(region.left, region.top, region.right, region.bottom):
+            slots = _slots(tile, layer, block)
+            highest = slots.extreme("max")
+            continue_if(highest <= 0)
+            rows = where(slots > 0, slots, highest)  # other surfaces' lanes tag along with one of this one's faces
+            pixel = Pixel(faces, rays, layer, block, rows * faces.stride.value, (rows == highest).all())
+            yield Shaded(layer, block, slots > 0, pixel, faces)
+    faces.finish()
+
+
+def _slots(tile: Struct, layer: Struct, block: Block) -> Lanes:
+    """Return the slot of each sample's face. Only those of the surface in hand are above 0."""
+    face_ids = block.load(layer.face_ids)
+    slots: Lanes = either(
+        (face_ids == face_ids.lane(0)).all(),
+        lambda: tile.slots[face_ids.lane(0).as_index()],
+        lambda: from_lanes([tile.slots[face_id.as_index()] for face_id in block.each(layer.face_ids)]),
+    )
+    return slots
