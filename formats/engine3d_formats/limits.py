@@ -1,11 +1,23 @@
-"""How much a file may ask for."""
+"""How much a file may ask for, and how much memory that takes."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+
+from engine3d import Mesh, Texture, TWorld
+
+_DEFAULT_MEMORY = 4_000_000_000
+# Peak bytes, in the hungriest of loading, drawing and saving. tools/benchmarks/limits.py measures them.
+_PROGRAM = 300_000_000
+_PER_OBJECT = 2_500
+_PER_MESH = 8_000
+_PER_PRIMITIVE = 120
+_PER_POINT = 100
+_PER_PIXEL = 11
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Ceilings that make a damaged or hostile file fail quickly. All lie well above real files; raise any you need."""
+    """Ceilings that make a damaged, hostile or huge file fail quickly. Raise any that you need."""
 
     file_bytes: int = 4_000_000_000
     objects: int = 1_000_000
@@ -16,3 +28,50 @@ class Limits:
     """Depth of blocks within blocks, or parents above an object."""
     texture_pixels: int = 300_000_000
     """Of all a file's textures together."""
+    memory: int = 0
+    """Estimated bytes to load, draw or convert the model. Unless given: 4 GB, growing with any limit that is raised."""
+
+    def __post_init__(self) -> None:
+        if not self.memory:
+            defaults = {field.name: field.default for field in fields(self) if field.name not in ("nesting", "memory")}
+            growth = max(1, *(getattr(self, name) / default for name, default in defaults.items()))
+            object.__setattr__(self, "memory", round(min(growth, 1e9) * _DEFAULT_MEMORY))
+
+    def excess(self, limit: str, amount: int) -> str | None:
+        """Return why a file is refused if `amount` is above the field `limit`, and how to raise that; else None."""
+        if amount <= (most := getattr(self, limit)):
+            return None
+        return (
+            f"{limit} would be {amount:,}{' bytes' if limit == 'memory' else ''}, above the limit of {most:,}: "
+            f"raise it with --limit {limit}=N, or in Python with limits=Limits({limit}=N)"
+        )
+
+    def excess_if_flattened(self, world: TWorld, frame: float) -> str | None:
+        """Return why a world is refused by a format that must copy a mesh for each of its instances; else None."""
+        copies = [mesh for _, mesh, _ in world.placed(frame, hidden=True)]
+        if len(copies) == len(set(copies)):  # the world is in memory already, and nothing is multiplied
+            return None
+        cause = self.excess("memory", memory_for(objects=len(world.objects), **_geometry(copies)))
+        return cause and f"every instance becomes a copy here, unlike in 3DT and GLB, so {cause}"
+
+
+def memory_for(*, objects: int = 0, meshes: int = 0, primitives: int = 0, points: int = 0, pixels: int = 0) -> int:
+    """Return an estimate of the bytes needed to load, draw or convert so much. A shared mesh counts once."""
+    geometry = meshes * _PER_MESH + primitives * _PER_PRIMITIVE + points * _PER_POINT
+    return _PROGRAM + objects * _PER_OBJECT + geometry + pixels * _PER_PIXEL
+
+
+def memory_of(world: TWorld) -> int:
+    """Return `memory_for` all that a world holds."""
+    meshes = {obj.mesh for obj in world.objects if obj.mesh is not None}
+    materials = {material for obj in world.objects for material in obj.materials}
+    images = [world.background, *(image for each in materials for image in (each.texture, each.environment))]
+    pixels = {id(image.pixels): image.size[0] * image.size[1] for image in images if isinstance(image, Texture)}
+    return memory_for(objects=len(world.objects), meshes=len(meshes), pixels=sum(pixels.values()), **_geometry(meshes))
+
+
+def _geometry(meshes: Collection[Mesh]) -> dict[str, int]:
+    return {
+        "primitives": sum(len(mesh.faces) + len(mesh.segments) for mesh in meshes),
+        "points": sum(len(mesh.points) for mesh in meshes),
+    }
