@@ -1,16 +1,16 @@
 """Images that are wrapped onto surfaces."""
 
-import io
 import os
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, TypeAlias, Union, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine3d import checks
 from engine3d.maths.arrays import Bytes, frozen
+from engine3d.scene import images
 from engine3d.scene.record import Immutable
 
 if TYPE_CHECKING:
@@ -20,21 +20,21 @@ TextureLike: TypeAlias = Union["Texture", str, os.PathLike[str], bytes, "Image.I
 
 FILTERS = ("trilinear", "nearest")
 WRAPS = ("repeat", "clamp", "mirror")
-# Pillow hands some other formats to outside programs, which a model file must not be able to start.
-IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PCX", "PPM", "DDS", "PSD", "SGI", "TGA")
+
+_MOST_PIXELS = 16384**2
 
 
 class Texture(Immutable):
     """An image of any size, from a path, a file's bytes, a Pillow image or an array whose row 0 is the top.
 
     Arrays are (h, w), (h, w, 3) or (h, w, 4): whole numbers to 255, or floats to 1. `filter` is "trilinear" or
-    "nearest"; `wrap` is "repeat", "clamp" or "mirror".
+    "nearest"; `wrap` is "repeat", "clamp" or "mirror". A photograph is turned as its EXIF data says.
     """
 
     pixels: Bytes
     """(h, w, 4) red, green, blue and alpha."""
     encoded: bytes | None
-    """The image file that the pixels came from, kept so that saving loses nothing."""
+    """The image file that stores these very pixels, kept so that saving need not compress them again."""
     name: str
     filter: str
     wrap: str
@@ -46,9 +46,25 @@ class Texture(Immutable):
         if isinstance(source, Texture):
             name, encoded, pixels = name or source.name, source.encoded, source.pixels
         elif isinstance(source, bytes):
-            encoded, pixels = source, _decode(source)
+            stored = images.decode(image := _checked(images.open_image(source)))
+            pixels = images.upright(stored, image)
+            encoded = source if pixels is stored else None
         else:
-            pixels = _from_image(source) if hasattr(source, "convert") else _from_array(np.asarray(source))
+            pixels = (
+                images.pixels_of(cast("Image.Image", source))
+                if hasattr(source, "convert")
+                else _from_array(np.asarray(source))
+            )
+        self._set(pixels, encoded, name, filter, wrap)
+
+    @classmethod
+    def as_stored(cls, data: bytes, *, name: str = "", filter: str = "trilinear", wrap: str = "repeat") -> "Texture":
+        """Return an image file of any size, not turned by its EXIF data: a model's UVs refer to the stored pixels."""
+        texture = cls.__new__(cls)
+        texture._set(images.decode(images.open_image(data)), data, name, filter, wrap)
+        return texture
+
+    def _set(self, pixels: Bytes, encoded: bytes | None, name: str, filter: str, wrap: str) -> None:
         if not pixels.size:
             raise ValueError("must have at least one pixel")
         vars(self).update(
@@ -76,7 +92,8 @@ class Texture(Immutable):
         return Image.fromarray(self.pixels).convert("RGBA" if self.has_alpha else "RGB")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(Texture, name=self.name, filter=self.filter, wrap=self.wrap), (self.encoded or self.pixels,)
+        make = Texture.as_stored if self.encoded else Texture
+        return partial(make, name=self.name, filter=self.filter, wrap=self.wrap), (self.encoded or self.pixels,)
 
     def __repr__(self) -> str:
         return f"Texture({self.name!r}, {self.size[0]} × {self.size[1]})"
@@ -87,22 +104,13 @@ def as_texture(source: TextureLike) -> Texture:
     return source if isinstance(source, Texture) else Texture(source)
 
 
-def _decode(data: bytes) -> Bytes:
-    from PIL import Image, UnidentifiedImageError
+def _checked(image: "Image.Image") -> "Image.Image":
+    """Refuse a small file that would unpack into more memory than any real texture needs."""
+    from PIL import Image
 
-    try:
-        with Image.open(io.BytesIO(data), formats=IMAGE_FORMATS) as image:
-            return _from_image(image)
-    except UnidentifiedImageError:
-        raise ValueError("is not an image in a known format") from None
-    except Exception as error:  # Pillow's decoders fail in many ways
-        raise ValueError(f"is not a readable image: {error}") from None
-
-
-def _from_image(image: Any) -> Bytes:
-    if image.mode.startswith("I;16"):  # converting would clip these, not scale them
-        return _from_array(np.asarray(image) >> 8)
-    return np.asarray(image.convert("RGBA"))
+    if Image.MAX_IMAGE_PIXELS and image.width * image.height > max(_MOST_PIXELS, 2 * Image.MAX_IMAGE_PIXELS):
+        raise ValueError(f"is {image.width} × {image.height}, too large unless PIL.Image.MAX_IMAGE_PIXELS is raised")
+    return image
 
 
 def _from_array(array: NDArray[Any]) -> Bytes:

@@ -8,10 +8,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from engine3d import FormatWarning, TWorld, checks
-from engine3d_formats.limits import Limits
+from engine3d_formats.limits import Limits, memory_of
 from engine3d_formats.report import Report
 from engine3d_formats.source import Source
-from engine3d_formats.table import format_for
+from engine3d_formats.table import format_for, writer_for
 from engine3d_formats.target import Target
 
 
@@ -24,13 +24,14 @@ def load(
 ) -> TWorld:
     """Read a model file, in the format that its suffix names. A bad file raises `FormatError`.
 
-    Textures are looked for under the model's folder and `texture_dirs`, nowhere else. Whatever is skipped goes into
-    `report` if one is given, and is a `FormatWarning` if not.
+    Other files are read only under the model's folder, texture folders next to it, and `texture_dirs`. Whatever is
+    skipped goes into `report` if one is given, and is a `FormatWarning` if not.
     """
     file = Path(path)
     folders = [texture_dirs] if isinstance(texture_dirs, str | os.PathLike) else texture_dirs
-    source = Source(file, report or Report(file), limits or Limits(), map(Path, folders))
+    source = Source(file, report or Report(file), limits or Limits(), folders)
     world = format_for(file).read(source)
+    source.check_limit("memory", memory_of(world))
     if report is None:
         warn(source.report)
     return world
@@ -41,6 +42,7 @@ def save(
     path: str | os.PathLike[str],
     *,
     frame: float | None = None,
+    limits: Limits | None = None,
     report: Report | None = None,
     **options: object,
 ) -> None:
@@ -51,13 +53,15 @@ def save(
     """
     file = Path(path)
     checks.named("world", checks.instance_of(TWorld), world)
-    kind = format_for(file)
-    known = list(inspect.signature(kind.write).parameters)[2:]
+    write = writer_for(file)
+    known = list(inspect.signature(write).parameters)[2:]
     if unknown := sorted(set(options) - set(known)):
-        raise TypeError(f"{kind.name} has no option {unknown[0]!r}; it has {', '.join(known) or 'none'}")
+        raise TypeError(f"{format_for(file).name} has no option {unknown[0]!r}; it has {', '.join(known) or 'none'}")
     with ExitStack() as pending:
         target = Target(file, report or Report(file), checks.named("frame", checks.number, frame or 0), pending)
-        kind.write(world, target, **options)
+        if not format_for(file).animated and (cause := (limits or Limits()).excess_if_flattened(world, target.frame)):
+            raise target.error(cause)
+        write(world, target, **options)
     if report is None:
         warn(target.report)
 

@@ -1,6 +1,12 @@
 """Names that a format accepts, kept apart."""
 
 from collections.abc import Callable, Hashable
+from pathlib import PureWindowsPath
+
+
+def file_name(path: str) -> str:
+    """Return the last part of a path from any system. The folders of an author's machine are not to be handed on."""
+    return PureWindowsPath(path).name
 
 
 class Names:

@@ -3,6 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
+from engine3d_formats.folders import Found, Lookup
+
 
 def printable(text: str) -> str:
     """Return text with line ends and control codes spelled out, so that a name cannot steer a terminal."""
@@ -14,6 +16,8 @@ class Report:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.lookups: dict[Lookup, Found] = {}
+        """The other files that a model asked for as it was read, and what it got."""
         self._counts: dict[str, Counter[str]] = {}
         self._notes: dict[str, None] = {}
 

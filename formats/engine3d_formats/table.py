@@ -13,20 +13,25 @@ from engine3d_formats.source import Source
 
 @dataclass(frozen=True)
 class Format:
-    """How to read and write one kind of file."""
+    """How to read, and perhaps to write, one kind of file."""
 
     name: str
     read: Callable[[Source], TWorld]
-    write: Callable[..., None]
-    """Takes a world, a `Target`, and the format's own options as keywords."""
+    write: Callable[..., None] | None = None
+    """Takes a world, a `Target`, and the format's own options as keywords. None if it is only read."""
     animated: bool = False
     """Whether it holds motion. A still format is written at `Target.frame`."""
 
 
 def suffixes() -> list[str]:
-    """Return the suffixes that can be read and written, such as "3ds". No format's libraries are imported."""
+    """Return the suffixes that can be read, such as "3ds". No format's libraries are imported."""
     modules = pkgutil.iter_modules([str(Path(__file__).parent)])
     return sorted(module.name.removeprefix("dot_") for module in modules if module.name.startswith("dot_"))
+
+
+def written_suffixes() -> list[str]:
+    """Return the suffixes that can also be written. This imports every format, so it is for help and errors."""
+    return [suffix for suffix in suffixes() if format_for(Path(f"model.{suffix}")).write]
 
 
 def format_for(path: Path) -> Format:
@@ -36,3 +41,12 @@ def format_for(path: Path) -> Format:
         raise FormatError(printable(f"{path}: unknown format {path.suffix!r}; known are {', '.join(suffixes())}"))
     found: Format = import_module(f"{__package__}.dot_{suffix}").FORMAT
     return found
+
+
+def writer_for(path: Path) -> Callable[..., None]:
+    """Return the function that writes a file, by its suffix."""
+    known = path.suffix[1:].lower() in suffixes()
+    if known and (write := format_for(path).write):
+        return write
+    cause = f"{format_for(path).name} can be read but not written" if known else f"unknown format {path.suffix!r}"
+    raise FormatError(printable(f"{path}: {cause}; written are {', '.join(written_suffixes())}"))

@@ -1,7 +1,6 @@
 """A file being written, with the files that go beside it. None of them appears until all are complete."""
 
 import hashlib
-import io
 import itertools
 import os
 import re
@@ -10,9 +9,11 @@ from pathlib import Path
 
 from engine3d import FormatError, Texture
 from engine3d.atomic import replacing
+from engine3d_formats.images import image_file
+from engine3d_formats.names import file_name
 from engine3d_formats.report import Report, printable
 
-_SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
+__all__ = ["Target", "image_file"]
 
 
 class Target:
@@ -65,13 +66,4 @@ class Target:
     def texture(self, texture: Texture, longest_stem: int = 64) -> str:
         """Write a texture beside the model and return its name."""
         data, suffix = image_file(texture)
-        return self.companion(Path(texture.name).stem, suffix, data, longest_stem)
-
-
-def image_file(texture: Texture) -> tuple[bytes, str]:
-    """Return a texture as a PNG or JPEG file, with its suffix: the original file, where it was one of those."""
-    for signature, suffix in _SIGNATURES.items():
-        if texture.encoded and texture.encoded.startswith(signature):
-            return texture.encoded, suffix
-    texture.to_image().save(buffer := io.BytesIO(), "PNG")
-    return buffer.getvalue(), ".png"
+        return self.companion(Path(file_name(texture.name)).stem, suffix, data, longest_stem)

@@ -1,4 +1,4 @@
-"""What every format shares: finding textures, writing whole files only, and saying what was lost."""
+"""What every format shares: writing whole files only, and saying what was lost."""
 
 import errno
 import os
@@ -6,20 +6,12 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from engine3d import FormatError, FormatWarning, Mesh, Texture, TWorld, load, save
 from engine3d.atomic import replacing
-from engine3d_formats import Limits, Report
+from engine3d_formats import Format, Limits, Report, dot_3dt, suffixes, written_suffixes
 from engine3d_formats.source import Source
 from engine3d_formats.target import Target
-
-
-def source_among(folder, *names, texture_dirs=(), **limits):
-    for name in ("model/a.3ds", *names):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        Image.new("RGB", (4, 4)).save(folder / name, "PNG")
-    return Source(folder / "model/a.3ds", Report(folder / "a.3ds"), Limits(**limits), texture_dirs)
 
 
 def target_at(path, pending):
@@ -32,61 +24,6 @@ def contents(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
-@pytest.mark.parametrize(
-    ("written", "on_disk"),
-    [
-        ("WOOD.PNG", ["wood.png"]),
-        ("wood.png", ["wood.png", "WOOD.PNG", "maps/wood.png"]),
-        ("wood.png", ["maps/old/Wood.png"]),
-        (r"C:\Users\me\wood.png", ["wood.png"]),
-        (r"OAK\WOOD.PNG", ["oak/wood.png", "wood.png", "ash/wood.png"]),
-        ("BRICKWAL.JPE", ["brickwall red.jpeg", "brickwall.png"]),
-        ("tr\u00e4 m\u00f6rk.png", ["tra\u0308 mo\u0308rk.png"]),
-    ],
-)
-def test_a_texture_is_found_as_people_really_name_them(tmp_path, written, on_disk):
-    source = source_among(tmp_path, *(f"model/{name}" for name in on_disk))
-
-    assert source.find(written).samefile(tmp_path / "model" / on_disk[0])
-
-
-@pytest.mark.parametrize("name", ["BRICKWAL.PNG", "BRICK.PNG", "", "..", "a\0.png", "\ud800.png", "x" * 5000, "maps"])
-def test_an_ambiguous_or_impossible_name_finds_nothing(tmp_path, name):
-    assert source_among(tmp_path, "model/maps/brickwall1.png", "model/maps/brickwall2.png").find(name) is None
-
-
-def test_nothing_outside_the_models_folder_is_read_unless_the_user_names_it(tmp_path):
-    source, outside = source_among(tmp_path, "other/wood.png"), tmp_path / "other/wood.png"
-    (tmp_path / "model/link.png").symlink_to(outside)
-    (tmp_path / "model/maps").symlink_to(outside.parent)
-    names = ["../other/wood.png", r"..\other\wood.png", str(outside), "link.png", "maps/wood.png", "wood.png"]
-
-    assert [source.find(name) for name in names] == [None] * len(names)
-    assert all(source_among(tmp_path, texture_dirs=[outside.parent]).find(name).samefile(outside) for name in names)
-
-
-def test_textures_are_read_once_and_missing_or_broken_ones_are_named(tmp_path):
-    source = source_among(tmp_path, "model/wood.png")
-    (tmp_path / "model/bad.png").write_text("no image")
-
-    assert source.texture("wood.png").size == (4, 4)
-    assert source.texture("wood.png") is source.texture("wood.png")
-    assert [source.texture(name) for name in ("gone.png", "bad.png", "gone.png")] == [None] * 3
-    assert source.report.lines() == [
-        "a.3ds: texture 'gone.png' was not found",
-        "a.3ds: texture 'bad.png' was left out: it is not an image in a known format",
-    ]
-
-
-def test_the_texture_limit_counts_all_images_together_and_each_once(tmp_path):
-    source = source_among(tmp_path, "model/1.png", "model/2.png", texture_pixels=31)
-
-    assert source.texture("1.png").wrap == "repeat"
-    assert source.texture("1.PNG", "clamp").wrap == "clamp"
-    with pytest.raises(FormatError, match="texture_pixels would be 32, above the limit of 31"):
-        source.texture("2.png")
-
-
 def test_reports_add_up_and_cannot_steer_a_terminal(tmp_path):
     report = Report(tmp_path / "a.dxf")
     for what, count in (("TEXT", 2), ("HATCH", 1), ("TEXT", 1), ("LEADER", 0)):
@@ -94,7 +31,8 @@ def test_reports_add_up_and_cannot_steer_a_terminal(tmp_path):
     report.note("layer é\x1b[2J\n")
 
     assert report.lines() == ["a.dxf: skipped: TEXT (3), HATCH (1)", r"a.dxf: layer é\x1b[2J\n"]
-    assert str(source_among(tmp_path).error("bad\x1b", "byte 7")).endswith(r"a.3ds: byte 7: bad\x1b")
+    report.path.touch()
+    assert str(Source(report.path, report, Limits()).error("bad\x1b", "byte 7")).endswith(r"a.dxf: byte 7: bad\x1b")
 
 
 def test_remarks_are_a_warning_at_the_callers_line_unless_a_report_takes_them(tmp_path, recwarn):
@@ -110,7 +48,7 @@ def test_remarks_are_a_warning_at_the_callers_line_unless_a_report_takes_them(tm
 def test_wrong_calls_are_explained(tmp_path):
     (tmp_path / "a.max").touch()
     for work in (lambda: load(tmp_path / "a.max"), lambda: save(TWorld(), tmp_path / "a.max")):
-        with pytest.raises(FormatError, match=r"unknown format '\.max'; known are .*3dt"):
+        with pytest.raises(FormatError, match=r"unknown format '\.max'; .*3dt"):
             work()
     with pytest.raises(FileNotFoundError, match=r"a\.3dt"):
         load(tmp_path / "a.3dt")
@@ -121,6 +59,14 @@ def test_wrong_calls_are_explained(tmp_path):
     with pytest.raises(TypeError, match="world must be a TWorld"):
         save("a.3dt", tmp_path / "a.3dt")
     assert contents(tmp_path) == {"a.max": b""}
+
+
+def test_a_format_without_a_writer_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(dot_3dt, "FORMAT", Format("3DT", dot_3dt.FORMAT.read))
+
+    with pytest.raises(FormatError, match="3DT can be read but not written; written are 3ds, dxf"):
+        save(TWorld(), tmp_path / "a.3dt")
+    assert "3dt" in set(suffixes()) - set(written_suffixes())
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])

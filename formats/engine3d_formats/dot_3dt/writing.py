@@ -1,15 +1,18 @@
 """A world to records: each is written once, before the first that refers to it."""
 
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
-from engine3d import Mesh, T3DObject, Texture, TWorld, checks
+from engine3d import Material, Mesh, T3DObject, Texture, TWorld, checks
 from engine3d.animation.track import Track
 from engine3d.scene.node import anchors_first
 from engine3d_formats.dot_3dt.chunks import ChunkWriter
 from engine3d_formats.dot_3dt.records import FIXED_POINT, KINDS, NODES
-from engine3d_formats.target import Target, image_file
+from engine3d_formats.images import image_file
+from engine3d_formats.names import file_name
+from engine3d_formats.target import Target
 
 
 def write(world: TWorld, target: Target, *, fixed: str | None = None) -> None:
@@ -49,7 +52,9 @@ class _Records:
             case tuple():
                 return {"color": record}
             case Texture():
-                return {"source": image_file(record)[0]}
+                return {"source": image_file(record)[0], "name": _without_private_folders(record.name)}
+            case Material():
+                return {"missing_texture": _without_private_folders(record.missing_texture)}
             case Track():
                 return {"width": record.values.shape[1], "values": record.values.ravel()}
             case Mesh():
@@ -72,3 +77,9 @@ class _Records:
         moved = int((rounded != mesh.points).any(axis=1).sum())
         self._target.report.count(f"rounded to 1/{fixed.one}", "points", moved)
         return fixed.name
+
+
+def _without_private_folders(name: str) -> str:
+    """Return an image's name as it is, unless it is a path that leads out of the model's folder."""
+    path = PureWindowsPath(name)
+    return file_name(name) if path.anchor or {"..", "~", "file:"} & set(path.parts) else name

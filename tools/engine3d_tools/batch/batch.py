@@ -14,8 +14,8 @@ from engine3d.film.progress import progress_bar
 from engine3d.film.reels import is_folder, reel_for
 from engine3d.pipeline.threads import thread_count
 from engine3d.views.picture import image_format
-from engine3d_formats import format_for
 from engine3d_formats.report import printable
+from engine3d_formats.table import writer_for
 from engine3d_tools.batch.cluster import Cluster
 from engine3d_tools.batch.filming import FILM_FORMATS, Filming
 from engine3d_tools.batch.jobs import Conversion, Job, Outcome, failure
@@ -104,7 +104,7 @@ class Batch:
     ) -> list[Outcome]:
         """Save each model `to` a format such as "3dt". `frame` and the format's own `options` go to `save`."""
         suffix = to and f".{format_name(to)}"
-        format_for(Path(f"model{suffix}" if suffix else output))
+        writer_for(Path(f"model{suffix}" if suffix else output))
         job = Conversion(frame=frame, options=options or {}, loading=loading)
         return self._run(job, self._plan(job, models, output, suffix), draws=False)
 

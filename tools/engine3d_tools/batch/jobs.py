@@ -87,4 +87,4 @@ class Conversion(Job):
 
     def make(self, world: TWorld, task: Task, report: Report) -> None:
         """Write the task's output."""
-        save(world, task.output, frame=self.frame, report=report, **self.options)
+        save(world, task.output, frame=self.frame, limits=self.loading.get("limits"), report=report, **self.options)

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from engine3d_formats import format_for, suffixes
+from engine3d_formats import suffixes, written_suffixes
+from engine3d_formats.table import writer_for
 from engine3d_tools.batch.batch import format_name
 from engine3d_tools.cli import options
 from engine3d_tools.cli.running import batch_of, format_in_folder
@@ -18,7 +19,7 @@ _FLAGS = {"": True, "yes": True, "true": True, "no": False, "false": False}
 def convert(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="IN OUT; or, with -o, models and folders of them.")],
     output: Annotated[str | None, Option("--output", "-o", metavar="OUT", help="A file, or a folder.")] = None,
-    to: Annotated[str | None, Option(metavar="FORMAT", help=f"In a folder: {', '.join(suffixes())}.")] = None,
+    to: Annotated[str | None, Option(metavar="FORMAT", help="The format, in a folder.")] = None,
     frame: Annotated[
         float | None, Option(metavar="N", help="The frame that a still format shows; 0 by default.")
     ] = None,
@@ -47,7 +48,7 @@ def convert(
             # This is what `convert *.3ds` becomes in a folder with two of them.
             raise ValueError(f"{output} looks like an input, and is not overwritten; name an output with -o")
     if to is not None and (to := format_name(to)) not in suffixes():
-        raise typer.BadParameter(f"{to!r} is not one of {', '.join(suffixes())}", param_hint="--to")
+        raise typer.BadParameter(f"{to!r} is not one of {', '.join(written_suffixes())}", param_hint="--to")
     to = format_in_folder(files, output, to, default=None)
     own, loading = _own_options(settings, Path(f"model.{to}" if to else output)), options.loading(texture_dirs, limits)
     with batch_of(jobs, scheduler, resume) as batch:
@@ -56,7 +57,7 @@ def convert(
 
 def _own_options(pairs: list[str] | None, file: Path) -> dict[str, Any]:
     """Return the keywords for a format's writer, whose signature says which it has."""
-    _, _, *parameters = inspect.signature(format_for(file).write).parameters.values()
+    _, _, *parameters = inspect.signature(writer_for(file)).parameters.values()
     defaults = {parameter.name: parameter.default for parameter in parameters}
     return {
         name: _FLAGS.get(value.lower(), value) if isinstance(defaults[name], bool) else value

@@ -19,11 +19,6 @@ def say(line: str) -> None:
     sys.stderr.write(f"engine3d: {printable(line)}\n")
 
 
-def complain(cause: str) -> None:
-    """Say why something failed, in the command line's terms."""
-    say(cause.replace("which can be raised", "which --limit NAME=N raises"))
-
-
 class _CompileNotice(logging.Handler):
     """Explains the first pause of a run. Forked workers inherit it, and keep quiet."""
 

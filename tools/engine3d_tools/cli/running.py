@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 from engine3d_tools.batch import Batch, Cluster, Outcome
-from engine3d_tools.cli.messages import complain, say
+from engine3d_tools.cli.messages import say
 
 
 def format_in_folder(models: Sequence[Path], output: str, to: str | None, default: str | None) -> str | None:
@@ -37,7 +37,7 @@ def batch_of(jobs: int | None, scheduler: str | None, resume: bool) -> Iterator[
         for remark in outcome.remarks:
             say(remark)
         if outcome.error:
-            complain(outcome.error)
+            say(outcome.error)
 
     with ExitStack() as stack:
         cluster = None if scheduler is None else Cluster(scheduler)
