@@ -24,8 +24,11 @@ def refusing(source: Source, place: str = "") -> Iterator[None]:
 
 def cause_of(error: Exception) -> str:
     """Return an exception as a cause to show. Only a `ValueError` is trusted to explain itself."""
-    message = str(error)[:300]
-    return message if message and isinstance(error, ValueError) else f"is damaged ({type(error).__name__}: {message})"
+    if isinstance(error, MemoryError):
+        return "needs more memory than is free"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return (str(error)[:300] if isinstance(error, ValueError) else "") or "is damaged"
 
 
 def refuse_utf16(data: bytes, source: Source) -> None:

@@ -7,10 +7,16 @@ from typing import Any
 import numpy as np
 
 from engine3d import Material, Mesh, T3DObject, TWorld
-from engine3d.maths.arrays import Floats, Ints, unit
+from engine3d.maths.arrays import Bools, Floats, Ints, unit
 from engine3d.maths.transforms import mirrors, normal_matrix, transform_points
+from engine3d.maths.welding import first_alike
+from engine3d.scene.normals import crease_normals
+from engine3d_formats.frames import origin_for
 from engine3d_formats.report import Report
+from engine3d_formats.target import Target
 
+LARGEST = 1e30
+"""The largest number that a `Mesh` takes."""
 _FILLERS = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1)}
 
 
@@ -32,12 +38,10 @@ class Piece:
         """3 for faces, 2 for segments, 1 for bare points."""
         return int(self.cells.shape[1])
 
-    def mesh(self, crease_angle: float) -> Mesh:
+    def mesh(self, **fields: Any) -> Mesh:
         """Return the piece as a mesh of its own, which checks it."""
         faces, segments = (self.cells if self.corners == corners else () for corners in (3, 2))
-        return Mesh(
-            self.points, faces, self.normals, self.uvs, self.colors, segments=segments, crease_angle=crease_angle
-        )
+        return Mesh(self.points, faces, self.normals, self.uvs, self.colors, segments=segments, **fields)
 
     def moved(self, matrix: Floats) -> "Piece":
         """Return the piece under a transform, with its faces the right way out even if that mirrors."""
@@ -50,12 +54,39 @@ class Piece:
 
     def picked(self, used: Ints, cells: Ints) -> "Piece":
         """Return a piece of the points `used`, with `cells` over those."""
-        normals, uvs, colors = (None if each is None else each[used] for each in (self.normals, self.uvs, self.colors))
-        return Piece(self.slot, cells, self.points[used], normals, uvs, colors)
+        arrays = (self.normals, self.uvs, self.colors)
+        others = (None if each is None else each.take(used, axis=0) for each in arrays)
+        return Piece(self.slot, cells, self.points.take(used, axis=0), *others)
 
-    def part(self, rows: Ints, slot: int) -> "Piece":
+    def part(self, rows: Ints | slice = slice(None), slot: int = 0) -> "Piece":
         """Return some of the cells, with only the points that they use, as a piece of that material."""
         return replace(self.picked(*used_points(self.cells[rows])), slot=slot)
+
+    def split(self, **of_corners: Any) -> "Piece":
+        """Return the piece with `normals`, `uvs` or `colors` that are given as a row for each corner of each cell.
+
+        The points keep their indices. Where the corners at a point differ, copies of it follow the others.
+        """
+        corners, count = self.cells.flatten(), len(self.points)
+        corner_of = np.zeros(count, np.intp)
+        corner_of[corners] = np.arange(len(corners))
+        bits = [column for values in of_corners.values() for column in values.astype("f4", copy=False).view("i4").T]
+        apart = np.flatnonzero(np.logical_or.reduce([column[corner_of][corners] != column for column in bits]))
+        firsts, copies = used_points(first_alike(corners[apart], *(column[apart] for column in bits)))
+        used, corner_of = np.append(np.arange(count), corners[apart[firsts]]), np.append(corner_of, apart[firsts])
+        corners[apart] = count + copies
+        arrays = {field: values[corner_of] for field, values in of_corners.items()}
+        return replace(self.picked(used, corners.reshape(self.cells.shape)), **arrays)
+
+    def shaded(self, crease_angle: float) -> "Piece":
+        """Return faces with a normal at every point: where there is none, or it is zero, one made by the angle."""
+        if self.corners < 3 or (self.normals is not None and _nonzero(self.normals).all()):
+            return self
+        mesh = self.mesh()
+        used, faces, made = crease_normals(mesh.points, mesh.faces, crease_angle)
+        piece = self.picked(used, faces)
+        given = made if piece.normals is None else piece.normals
+        return replace(piece, normals=np.where(_nonzero(given)[:, None], given, made))
 
     def plain_colors(self, material: Material) -> Floats:
         """Return a colour for each point that stands for all of the material: a texture counts as its mean colour."""
@@ -64,6 +95,10 @@ class Piece:
             step = 1 + min(material.texture.size) // 64
             color *= material.texture.pixels[::step, ::step, :3].mean(axis=(0, 1)) / 255
         return np.broadcast_to(color, self.points.shape) if self.colors is None else self.colors * color
+
+
+def _nonzero(vectors: Floats) -> Bools:
+    return np.asarray(np.einsum("ij,ij->i", vectors, vectors) > 0)
 
 
 def pieces_of(mesh: Mesh, shaded: bool = False) -> list[Piece]:
@@ -83,9 +118,11 @@ def pieces_of(mesh: Mesh, shaded: bool = False) -> list[Piece]:
 
 def joined(pieces: Sequence[Piece], crease_angle: float = 40.0, name: str = "") -> Mesh:
     """Return one mesh of one or more pieces. An array that only some of them have is made up for the others."""
-    meshes = [piece.mesh(crease_angle) for piece in pieces]
     if any(piece.normals is not None for piece in pieces):
-        meshes = [mesh.with_normals() if len(mesh.faces) else mesh for mesh in meshes]
+        pieces = [piece.shaded(crease_angle) for piece in pieces]
+    meshes = [piece.mesh(crease_angle=crease_angle, name=name) for piece in pieces]
+    if len(meshes) == 1 and not pieces[0].slot:
+        return meshes[0]
     sizes, slots = [len(mesh.points) for mesh in meshes], [piece.slot for piece in pieces]
     arrays: dict[str, Any] = {}
     for field, filler in _FILLERS.items():
@@ -126,10 +163,26 @@ def flatten(
         yield from ((obj, materials[piece.slot], piece.moved(matrix)) for piece in cut[mesh])
 
 
+def flatten_near_origin(world: TWorld, target: Target) -> Iterator[tuple[T3DObject, Material, Piece]]:
+    """Flatten a world for a float32 format. One that lies too far out for that is moved, and the offset reported."""
+    origin = origin_for(bounds := world.bounds(target.frame))
+    if bounds is not None and not np.abs(bounds - origin).max() <= LARGEST:
+        raise target.error("this world is too large for the 32 bits that the format has for a coordinate")
+    if origin.any():
+        target.report.note(f"moved near the origin to keep its precision: add {tuple(origin.tolist())} to put it back")
+    for obj, material, piece in flatten(world, target.frame):
+        yield obj, material, replace(piece, points=piece.points - origin)
+
+
 def used_points(cells: Ints) -> tuple[Ints, Ints]:
     """Return the points that the cells use, in order, and the cells as indices into that list."""
-    used, renumbered = np.unique(cells, return_inverse=True)
-    return used, renumbered.reshape(cells.shape)
+    if not cells.size or (span := int(cells.max()) - (low := int(cells.min())) + 1) > 8 * cells.size:
+        used, renumbered = np.unique(cells, return_inverse=True)
+        return used, renumbered.reshape(cells.shape)
+    # Marking the points in a table is many times faster than sorting, unless they are few and far between.
+    is_used, from_low = np.zeros(span, bool), cells - low if low else cells
+    is_used[from_low] = True
+    return np.flatnonzero(is_used) + low, (np.cumsum(is_used) - 1)[from_low]
 
 
 def rows_by_value(values: Ints) -> Iterator[tuple[int, Ints]]:
@@ -137,3 +190,10 @@ def rows_by_value(values: Ints) -> Iterator[tuple[int, Ints]]:
     order = np.argsort(values, kind="stable")
     distinct, starts = np.unique(values[order], return_index=True)
     return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
+
+
+def ranges(starts: Ints, sizes: Ints, step: int = 1) -> Ints:
+    """Return, one after another, `sizes` numbers from each of `starts`."""
+    numbers = np.repeat(starts - step * (np.cumsum(sizes) - sizes), sizes)
+    numbers += np.arange(0, step * len(numbers), step)
+    return numbers

@@ -9,8 +9,8 @@ from trimesh.exchange.obj import parse_mtl
 from engine3d import Material, Texture
 from engine3d.maths.arrays import Floats
 from engine3d_formats.guard import lines_of, refusing
+from engine3d_formats.shading import set_highlight
 from engine3d_formats.source import Source
-from engine3d_formats.trimesh_bridge.shading import set_highlight
 
 _MAP_OPTION = re.compile(r"-(\w+)((?: (?:on|off|[-+]?[\d.]+(?:e[-+]?\d+)?|[rgbmlz])(?= ))*) ")
 _OTHER_MAP = re.compile(r"map_\w{1,8}|bump|disp|decal|refl|norm")

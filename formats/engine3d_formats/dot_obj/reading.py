@@ -14,8 +14,8 @@ from engine3d_formats.frames import Z_UP_FROM_Y_UP
 from engine3d_formats.guard import refusing
 from engine3d_formats.pieces import Piece, joined, report_stray_points
 from engine3d_formats.polygons import triangulate
+from engine3d_formats.shading import fractions
 from engine3d_formats.source import Source
-from engine3d_formats.trimesh_bridge.shading import fractions
 
 WRITTEN_BY = "# Written by engine3d"
 

@@ -11,9 +11,9 @@ from engine3d_formats.dot_ply.tables import Column, Tables
 from engine3d_formats.guard import refusing
 from engine3d_formats.pieces import Piece, check_indices, joined, rows_by_value
 from engine3d_formats.polygons import triangulate
+from engine3d_formats.shading import fractions
 from engine3d_formats.source import Source
 from engine3d_formats.trimesh_bridge.importing import shared_opacity, with_face_colors
-from engine3d_formats.trimesh_bridge.shading import fractions
 
 Table = dict[str, Column]
 

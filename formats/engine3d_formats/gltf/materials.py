@@ -10,8 +10,8 @@ from engine3d.maths.arrays import Floats
 from engine3d.maths.srgb import linear_from_srgb, srgb_from_linear
 from engine3d_formats.gltf.arrays import Arrays, embedded, file_name
 from engine3d_formats.gltf.container import Json, entry
+from engine3d_formats.shading import roughness_of, set_roughness
 from engine3d_formats.source import Source
-from engine3d_formats.trimesh_bridge.shading import roughness_of, set_roughness
 
 _UNLIT = "KHR_materials_unlit"
 _GLOSSY = "KHR_materials_pbrSpecularGlossiness"

@@ -1,0 +1,62 @@
+"""What a reader does with a bad element: it is dropped and counted, and the rest of the file is kept."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine3d import TWorld
+from engine3d.maths.arrays import Floats, Ints
+from engine3d_formats.pieces import LARGEST, Piece
+from engine3d_formats.report import Report
+from engine3d_formats.source import Source
+
+_BAD_CELLS = {
+    1: "points that are missing or not finite",
+    2: "segments with an end that is missing or not finite",
+    3: "triangles with a corner that is missing or not finite",
+}
+
+
+def _all_finite(values: Floats) -> bool:
+    return bool(values.min(initial=0) >= -LARGEST and values.max(initial=0) <= LARGEST)
+
+
+def sound_rows(points: Floats, cells: Ints, report: Report) -> Ints | slice:
+    """Return the rows of `cells` whose points all exist and are finite, and count the others."""
+    if _all_finite(points) and cells.min(initial=0) >= 0 and cells.max(initial=-1) < len(points):
+        return slice(None)
+    finite = np.append((np.abs(points) <= LARGEST).all(axis=1), False)
+    rows = np.flatnonzero(finite[cells.clip(-1, len(points))].all(axis=1))
+    report.count("dropped", _BAD_CELLS[cells.shape[1]], len(cells) - len(rows))
+    return rows
+
+
+def finite_rows(values: Floats, what: str, report: Report, filler: float = 0) -> Floats:
+    """Return normals, UVs or colours with `filler` in each row that is not finite, and count those."""
+    if _all_finite(values):
+        return values
+    finite = (np.abs(values) <= LARGEST).all(axis=1, keepdims=True)
+    report.count("dropped", f"{what} that are not finite", int((~finite).sum()))
+    return np.where(finite, values, filler)
+
+
+def mended(piece: Piece, report: Report) -> Piece:
+    """Return a piece without its bad cells and values. Normals that are all zero stand for none."""
+    if not isinstance(rows := sound_rows(piece.points, piece.cells, report), slice):
+        piece = piece.part(rows, piece.slot)
+    normals, uvs, colors = piece.normals, piece.uvs, piece.colors
+    normals = None if normals is None else finite_rows(normals, "normals", report)
+    return replace(
+        piece,
+        normals=normals if normals is not None and (normals[:1].any() or normals.any()) else None,
+        uvs=None if uvs is None else finite_rows(uvs, "UVs", report),
+        colors=None if colors is None else finite_rows(colors, "colours", report, 1),
+    )
+
+
+def unless_all_dropped(world: TWorld, source: Source) -> TWorld:
+    """Return the world; but refuse a file of which nothing is left but remarks, which are then the cause."""
+    remarks = [line.partition(f"{source.report.path.name}: ")[2] for line in source.report.lines()]
+    if remarks and not any(obj.mesh is not None and len(obj.mesh.points) for obj in world.objects):
+        raise source.error("; ".join(["has nothing that can be read", *remarks])[:500])
+    return world
