@@ -1,4 +1,5 @@
 import math
+import re
 import struct
 
 import numpy as np
@@ -56,9 +57,44 @@ def test_a_polyface_has_hidden_edges_wrong_counts_and_colours_of_its_faces(tmp_p
     assert_array_equal(world.segments(), [[(2, 0, 0), (0, 2, 0)]])
 
 
-def test_a_polyface_index_out_of_range_is_refused(tmp_path):
-    with pytest.raises(FormatError, match=r"POLYLINE.*\[1, 2, 9\].*only 4"):
-        loaded(tmp_path / "a.dxf", polyface("71 1 72 2 73 9"))
+def test_a_polyface_index_out_of_range_costs_only_its_face(tmp_path):
+    world, remarks = loaded(tmp_path / "a.dxf", polyface("71 1 72 2 73 9", "71 1 72 2 73 3"))
+
+    assert area(world) == 2
+    assert remarks == "a.dxf: skipped: faces with a vertex that does not exist (1)"
+
+
+@pytest.mark.parametrize(("state", "shown"), [("on", {"wall", "glass"}), ("off", {"glass"}), ("freeze", set())])
+def test_the_faces_of_a_polyface_lie_on_their_own_layers(sheet, state, shown):
+    getattr(sheet.doc.layers.add("wall", color=1), state)()
+    sheet.doc.layers.add("glass", color=5), sheet.doc.layers.add("roof", color=3).off()
+    mesh = sheet.space.add_polyface({"layer": "wall"})
+    mesh.append_faces([CORNERS] * 3)
+    for face, layer in zip(mesh.vertices[-3:], ["0", "glass", "roof"], strict=True):
+        face.dxf.layer = layer
+    world = sheet.read()
+
+    assert [(obj.name, obj.material.color) for obj in world.objects] == [
+        ("wall", (1, 0, 0)),
+        ("glass", (0, 0, 1)),
+        ("roof", (0, 1, 0)),
+    ]
+    assert {obj.name for obj, _, _ in world.placed()} == shown
+
+
+def test_dashes_weights_and_widths_are_counted(sheet):
+    sheet.doc.linetypes.add("DASHED", [1.5, 1, -0.5])
+    sheet.doc.layers.add("axes", linetype="DASHED", lineweight=50)
+    for look in (
+        {"layer": "axes"},
+        {"linetype": "dashed"},
+        {"layer": "axes", "linetype": "Continuous", "lineweight": 0},
+    ):
+        sheet.space.add_line((0, 0), (1, 0), look)
+    sheet.space.add_lwpolyline([(0, 0), (1, 0)], dxfattribs={"const_width": 0.2})
+
+    assert len(sheet.read().segments()) == 4
+    assert sheet.remarks == "drawing.dxf: skipped: dashes (2), line weights (1), widths of polylines (1)"
 
 
 @pytest.mark.parametrize(
@@ -212,6 +248,18 @@ def test_a_flat_faced_solid_is_read_from_text_and_binary_acis(tmp_path, version)
 
     assert_allclose(world.bounds(), [(10, 0, 0), (11, 2, 3)])
     assert (area_vectors(world) * world.triangles()[:, 0]).sum() / 3 == pytest.approx(6)
+
+
+@pytest.mark.parametrize(("version", "acis_version"), [("R2007", 21200), ("R2010", 21500)])
+def test_a_solid_in_the_text_of_later_versions_is_read(tmp_path, version, acis_version):
+    solid = add_box(sheet := Sheet(tmp_path, version))
+    header = [f"{acis_version} 0 1 0", "16 Autodesk AutoCAD 19 ASM 217.0.0.4503 NT 0", solid.sat[2]]
+    records = [re.sub(r"^(vertex .*)( \$\d+ #)", r"\1 2\2", line) for line in solid.sat[3:]]
+    solid.sat = header + "\n".join(records).replace("\nvertex", "\ntvertex-vertex", 1).split("\n")
+    world = sheet.read()
+
+    assert_allclose(world.bounds(), [(10, 0, 0), (11, 2, 3)])
+    assert np.linalg.det(world.triangles()).sum() / 6 == pytest.approx(6)
 
 
 def test_a_solid_is_placed_by_a_transform_as_autocad_writes_it(tmp_path):

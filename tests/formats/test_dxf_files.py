@@ -47,6 +47,7 @@ def test_the_unit_is_a_label_that_rescales_nothing(tmp_path, version, code, metr
 AS_SAVED = {
     "clean": lambda data: data,
     "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
+    "CRLF converted twice": lambda data: data.replace(b"\n", b"\r\r\n"),
     "CR": lambda data: data.replace(b"\n", b"\r"),
     "byte-order mark": lambda data: codecs.BOM_UTF8 + data,
     "comments": lambda data: b"999\nby hand\n" + data.replace(b"11\n", b"999\nsecond\n11\n"),
@@ -71,9 +72,11 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, change):
         (b"", "not DXF"),
         (b"solid cube\nendsolid\n", "not DXF"),
         (bare_dxf(FACE).encode("utf-16"), "UTF-16"),
-        (bare_dxf(FACE.replace("11 1", "11 1,5")), "near line"),
-        (bare_dxf(FACE.replace("11 1", "11 nan")), "layer 'walls'.*finite"),
-        (bare_dxf(FACE).replace("\n21\n", "\n\x1b[2J\n"), r"group code.*\\x1b"),
+        (bare_dxf(FACE.replace("11 1", "11 1,5")), "line 16: '1,5' is not a number: DXF needs a decimal point"),
+        (bare_dxf(FACE.replace("11 1", "11 nan")), "only faces and lines whose coordinates are not finite"),
+        (bare_dxf(FACE).replace("\n21\n", "\n\x1b[2J\n"), r"line 17: '\\x1b.*where a group code must be"),
+        (bare_dxf(FACE.replace("21 0 ", "")), "a point lacks its Y coordinate"),
+        (b"AC1032\0\0\0", "is a DWG file"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):

@@ -14,6 +14,14 @@ from ezdxf.math import Vec3
 from engine3d_formats.dot_dxf.sketch import Pen
 from engine3d_formats.polygons import area_vector, ear_clip
 
+# Where faces meet only within a tolerance, these stand in. Each starts with the fields of its plain kind.
+_TOLERANT = {"tvertex-vertex": "vertex", "tedge-edge": "edge", "tcoedge-coedge": "coedge"}
+_UNSHOWN = {
+    "wire": "wires",
+    "color-adesk-attrib": "own colours of faces",
+    "truecolor-adesk-attrib": "own colours of faces",
+}
+
 
 class _Curved(Exception):
     pass
@@ -28,6 +36,10 @@ class _BinaryFields(SabDataLoader):
 
 
 class _TextFields(SatDataLoader):
+    def read_int(self, skip_sat: int | None = None) -> int:
+        """Also read the integers that later versions put before a vertex's and a coedge's last pointer."""
+        return super().read_int(None if isinstance(self.data[self.index], str) else skip_sat)
+
     def read_transform(self) -> list[float]:
         """Read a transform with its scale, which ezdxf leaves out."""
         return _scaled(super().read_transform(), self.read_double())
@@ -50,18 +62,26 @@ class _BinaryLoader(acis.SabLoader):
         return _BinaryFields(data, self.version)
 
 
-def draw_body(entity: Body, pen: Pen) -> str | None:
-    """Draw all of a body; or none of it, and return what to count as skipped."""
+def draw_body(entity: Body, pen: Pen) -> Iterator[str]:
+    """Draw all of a body's faces or none, and yield what to count as skipped."""
     try:
-        bodies = _BinaryLoader.load(entity.sab) if entity.has_binary_data else _TextLoader.load(entity.sat)
-        polygons = [polygon for body in bodies for polygon in _polygons(body)]
+        loader = _BinaryLoader(entity.sab) if entity.has_binary_data else _TextLoader(entity.sat)
+        for record in loader.records:
+            record.name = _TOLERANT.get(record.name, record.name)
+        loader.load_entities()  # type: ignore[no-untyped-call]
+        polygons = [polygon for body in loader.bodies() for polygon in _polygons(body)]
     except _Curved:
-        return f"curved {entity.dxftype()}"
+        yield f"curved {entity.dxftype()}"
+        return
     except Exception:  # ezdxf knows only part of ACIS, and fails on the rest in many ways
         polygons = []
+    if not polygons:
+        yield f"unreadable {entity.dxftype()}"
+        return
     for polygon in polygons:
         pen.polygon(polygon)
-    return None if polygons else f"unreadable {entity.dxftype()}"
+    kinds = {record.name for record in loader.records}
+    yield from dict.fromkeys(f"{what} in {entity.dxftype()}" for kind, what in _UNSHOWN.items() if kind in kinds)
 
 
 def _polygons(body: acis.Body) -> Iterator[list[Vec3]]:

@@ -72,6 +72,9 @@ class Layer:
     paint: Paint
     off: bool = False
     frozen: bool = False
+    dashed: bool = False
+    weight: int = 0
+    """Of its lines, in hundredths of a millimetre."""
 
 
 class Layers:
@@ -79,11 +82,20 @@ class Layers:
 
     def __init__(self, drawing: Drawing) -> None:
         self._layers: dict[str, Layer] = {}
+        self._as_written: dict[str, Layer] = {}
+        self._dashed = {kind.dxf.name.casefold() for kind in drawing.linetypes if kind.pattern_tags.tags.has_tag(49)}
         for entry in drawing.layers:
             name, color = decoded(entry.dxf.name), paint_of(vars(entry.dxf)).color
             paint = Paint(WHITE if color < 0 else color, round(OPAQUE * (1 - entry.transparency)))
-            self._layers[name.casefold()] = Layer(name, paint, entry.is_off(), entry.is_frozen())
+            stroke = self.is_dashed(entry.dxf.linetype), entry.dxf.lineweight
+            self._layers[name.casefold()] = Layer(name, paint, entry.is_off(), entry.is_frozen(), *stroke)
+
+    def is_dashed(self, linetype: str) -> bool:
+        """Tell whether a line type has a pattern. One that is not defined draws solid lines."""
+        return linetype.casefold() in self._dashed
 
     def __getitem__(self, written: str) -> Layer:
-        name = decoded(written) or "0"
-        return self._layers.setdefault(name.casefold(), Layer(name, Paint()))
+        if written not in self._as_written:
+            name = decoded(written) or "0"
+            self._as_written[written] = self._layers.setdefault(name.casefold(), Layer(name, Paint()))
+        return self._as_written[written]

@@ -87,28 +87,32 @@ def draw_spline(spline: Spline, pen: Pen) -> str | None:
     return None
 
 
-def draw_lwpolyline(polyline: LWPolyline, pen: Pen) -> None:
-    """Draw an LWPOLYLINE."""
+def draw_lwpolyline(polyline: LWPolyline, pen: Pen) -> str | None:
+    """Draw an LWPOLYLINE; return what to count as skipped, if anything."""
     width = polyline.dxf.const_width
     rows = np.asarray(polyline.lwpoints.values).tolist()
     bends = [_Bend(x, y, start or width, end or width, bulge) for x, y, start, end, bulge in rows]
-    _draw_flat(polyline, bends, polyline.closed, polyline.dxf.elevation, pen)
+    return _draw_flat(polyline, bends, polyline.closed, polyline.dxf.elevation, pen)
 
 
-def draw_polyline(polyline: Polyline, pen: Pen) -> None:
-    """Draw a 2D or 3D POLYLINE. One that was smoothed holds its control points too, which are not on the line."""
+def draw_polyline(polyline: Polyline, pen: Pen) -> str | None:
+    """Draw a 2D or 3D POLYLINE; return what to count as skipped, if anything."""
+    # One that was smoothed holds its control points too, which are not on the line.
     vertices = [vertex.dxf for vertex in polyline.vertices if not vertex.dxf.flags & VTX_SPLINE_FRAME_CONTROL_POINT]
     vertices = vertices or [vertex.dxf for vertex in polyline.vertices]
     points = [vertex.location for vertex in vertices]
+    if len(points) < 2:
+        return "POLYLINE of no size"
     if polyline.is_3d_polyline:
         pen.line(points + points[:1] if polyline.is_closed else points)
-    elif points:
-        start, end = polyline.dxf.default_start_width, polyline.dxf.default_end_width
-        bends = [
-            _Bend(point.x, point.y, vertex.get("start_width", start), vertex.get("end_width", end), vertex.bulge)
-            for point, vertex in zip(points, vertices, strict=True)
-        ]
-        _draw_flat(polyline, bends, polyline.is_closed, Vec3(polyline.dxf.elevation).z or points[0].z, pen)
+        return None
+    start, end = polyline.dxf.default_start_width, polyline.dxf.default_end_width
+    bends = [
+        _Bend(point.x, point.y, vertex.get("start_width", start), vertex.get("end_width", end), vertex.bulge)
+        for point, vertex in zip(points, vertices, strict=True)
+    ]
+    skipped = _draw_flat(polyline, bends, polyline.is_closed, Vec3(polyline.dxf.elevation).z or points[0].z, pen)
+    return "heights of the vertices of a 2D POLYLINE" if len({point.z for point in points}) > 1 else skipped
 
 
 def _stroke(entity: DXFGraphic, points: Sequence[Vec3], pen: Pen) -> None:
@@ -136,18 +140,20 @@ def _on_circle(circle: Circle, angles: list[float]) -> list[Vec3]:
     return list(plane_of(circle).points_to_wcs(centre + Vec3.from_angle(angle, radius) for angle in angles))
 
 
-def _draw_flat(entity: DXFGraphic, bends: list[_Bend], closed: bool, elevation: float, pen: Pen) -> None:
-    if len(bends) < 2:
-        return
-    points, widths = [Vec3(bends[0].x, bends[0].y, elevation)], []
+def _draw_flat(entity: DXFGraphic, bends: list[_Bend], closed: bool, elevation: float, pen: Pen) -> str | None:
+    points, widths = [Vec3(bend.x, bend.y, elevation) for bend in bends[:1]], []
     for bend, following in pairwise(bends + bends[:1] if closed else bends):
         stretch = _bulged(points[-1], Vec3(following.x, following.y, elevation), bend.bulge)
+        pen.budget.take(len(stretch))
         points += stretch
         taper = (bend.end_width - bend.start_width) / max(len(stretch), 1)
         widths += [(bend.start_width + taper * at, bend.start_width + taper * (at + 1)) for at in range(len(stretch))]
-    plane, sweep = plane_of(entity), sweep_of(entity)
-    if sweep is None or not any(map(any, widths)):
-        return _stroke(entity, list(plane.points_to_wcs(points)), pen)
+    plane, sweep, wide = plane_of(entity), sweep_of(entity), any(map(any, widths))
+    if not points or (len(points) == 1 and sweep is None):
+        return f"{entity.dxftype()} of no size"
+    if sweep is None or not wide:
+        _stroke(entity, list(plane.points_to_wcs(points)), pen)
+        return "widths of polylines" if wide else None
     bands = [list(plane.points_to_wcs(band)) for band in _bands(points, widths)]
     for before, band, after in zip(bands[-1:] + bands[:-1], bands, bands[1:] + bands[:1], strict=True):
         pen.polygon(band[::-1])
@@ -158,6 +164,7 @@ def _draw_flat(entity: DXFGraphic, bends: list[_Bend], closed: bool, elevation: 
             pen.walls(band[1:3], sweep)
         if before[1:3] != [band[0], band[3]]:
             pen.walls([band[3], band[0]], sweep)
+    return None
 
 
 def _bulged(start: Vec3, end: Vec3, bulge: float) -> list[Vec3]:

@@ -1,13 +1,12 @@
 """A drawing as a world: an object for each layer, and a group for each insert, which shares its block's meshes."""
 
+from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
-from ezdxf.document import Drawing
-from ezdxf.lldxf.const import DXF12
-
 from engine3d import INVISIBLE, Attribute, Material, T3DObject, TWorld
 from engine3d_formats.dot_dxf.blocks import Block, Blocks
+from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.colors import OPAQUE, Layer, Paint, channels
 from engine3d_formats.dot_dxf.document import open_drawing
 from engine3d_formats.dot_dxf.units import METRES
@@ -29,26 +28,23 @@ class _Setting(NamedTuple):
 
 def read(source: Source) -> TWorld:
     """Read the model space of a DXF file."""
-    drawing = open_drawing(source)
+    skipped: Counter[str] = Counter()
+    drawing = open_drawing(source, skipped, budget := Budget(source))
     with refusing(source):
-        blocks = Blocks(drawing, source)
-        world = TWorld(name=source.path.stem, unit=_unit(drawing))
+        blocks = Blocks(drawing, source, skipped, budget)
+        world = TWorld(name=source.path.stem, unit=METRES.get(drawing.header.get("$INSUNITS", 0)))
         _place_all(blocks, world)
-        on_paper = [entity for sheet in drawing.layouts if sheet.is_any_paperspace for entity in sheet]
-        blocks.skipped.update("entities in paper space" for entity in on_paper if entity.dxftype() != "VIEWPORT")
-    if blocks.skipped and not world.objects:
-        found = ", ".join(f"{kind} ({count})" for kind, count in blocks.skipped.most_common())
+        on_paper = [entity for sheet in drawing.blocks if sheet.is_any_paperspace for entity in sheet]
+        skipped.update("entities in paper space" for entity in on_paper if entity.dxftype() != "VIEWPORT")
+    skipped = +skipped  # without the counts of 0
+    if skipped and not world.objects:
+        found = ", ".join(f"{kind} ({count})" for kind, count in skipped.most_common())
         raise source.error(f"holds no faces or lines that can be read, only {found}")
-    for kind, count in blocks.skipped.most_common():
+    for kind, count in skipped.most_common():
         source.report.count("skipped", kind, count)
     if not world.objects:
         source.report.note("the model space is empty")
     return world
-
-
-def _unit(drawing: Drawing) -> float | None:
-    # R12 has no such variable, and for a file without a header ezdxf makes one up.
-    return METRES.get(drawing.header.get("$INSUNITS", 0)) if drawing.dxfversion > DXF12 else None
 
 
 def _place_all(blocks: Blocks, world: TWorld) -> None:

@@ -1,5 +1,7 @@
 """Faces and lines gathered entity by entity, until they become a mesh."""
 
+from array import array
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,8 +12,11 @@ from ezdxf.math import Vec3
 from engine3d import Mesh
 from engine3d.maths.arrays import Ints
 from engine3d.maths.welding import distinct_rows
+from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.colors import Layer, Paint
 from engine3d_formats.polygons import triangulate
+
+_LARGEST = 1e30
 
 
 class Sketch:
@@ -20,28 +25,30 @@ class Sketch:
     def __init__(self, layer: Layer, invisible: bool) -> None:
         self.layer, self.invisible = layer, invisible
         self.paints: list[Paint] = []
-        self.corners: list[float] = []
-        self.sizes: list[int] = []
-        self.polygon_slots: list[int] = []
-        self.ends: list[float] = []
-        self.segment_slots: list[int] = []
+        self.corners, self.sizes, self.polygon_slots = array("d"), array("q"), array("q")
+        self.ends, self.segment_slots = array("d"), array("q")
 
-    def mesh(self, name: str) -> Mesh:
-        """Return the mesh, with equal points welded and without the faces that this collapses."""
-        corners = np.array(self.corners).reshape(-1, 3)
-        points = np.concatenate([corners, np.array(self.ends).reshape(-1, 3)])
-        if not np.isfinite(points).all():
-            raise ValueError("a coordinate is not a finite number")
+    def mesh(self, name: str, skipped: Counter[str]) -> Mesh:
+        """Return the mesh, with equal points welded. Faces that this collapses are counted, as is all that is NaN."""
+        corners, ends = np.reshape(self.corners, (-1, 3)), np.reshape(self.ends, (-1, 2, 3))
+        sizes = np.array(self.sizes, np.intp)
+        polygon_of = np.repeat(np.arange(len(sizes)), sizes)
+        finite = np.bincount(polygon_of, ~(np.abs(corners) < _LARGEST).all(axis=1), len(sizes)) == 0
+        finite_ends = (np.abs(ends) < _LARGEST).all(axis=(1, 2))
+        corners = corners[finite[polygon_of]]
+        points = np.concatenate([corners, ends[finite_ends].reshape(-1, 3)])
         distinct, place = distinct_rows(points)
-        triangles, polygons = triangulate(corners, np.array(self.sizes, np.intp))
+        triangles, polygons = triangulate(corners, sizes[finite])
         faces = place[triangles]
         sound = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
+        skipped["faces and lines whose coordinates are not finite"] += int((~finite).sum() + (~finite_ends).sum())
+        skipped["faces of no size"] += int(finite.sum()) - len(np.unique(polygons[sound]))
         return Mesh(
             points[distinct],
             faces[sound],
             segments=place[len(corners) :].reshape(-1, 2),
-            face_materials=self._slots(np.array(self.polygon_slots, np.intp)[polygons[sound]]),
-            segment_materials=self._slots(np.array(self.segment_slots, np.intp)),
+            face_materials=self._slots(np.array(self.polygon_slots, np.intp)[finite][polygons[sound]]),
+            segment_materials=self._slots(np.array(self.segment_slots, np.intp)[finite_ends]),
             name=name,
         )
 
@@ -54,21 +61,24 @@ class Pen(NamedTuple):
 
     sketch: Sketch
     slot: int
+    budget: Budget
 
     def polygon(self, corners: Sequence[Vec3]) -> None:
         """Add a face; or a segment, if there are only two corners."""
         if len(corners) < 3:
             return self.line(corners)
         sketch = self.sketch
+        self.budget.take(len(corners))
         for corner in corners:
-            sketch.corners += corner.xyz
+            sketch.corners.extend(corner.xyz)
         sketch.sizes.append(len(corners))
         sketch.polygon_slots.append(self.slot)
 
     def line(self, points: Iterable[Vec3]) -> None:
         """Add the segments from each point to the next."""
         for start, end in pairwise(point.xyz for point in points):
-            self.sketch.ends += start + end
+            self.budget.take(2)
+            self.sketch.ends.extend(start + end)
             self.sketch.segment_slots.append(self.slot)
 
     def walls(self, points: Sequence[Vec3], sweep: Vec3) -> None:

@@ -1,6 +1,6 @@
 """The entities that are made of faces."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,16 +32,19 @@ def draw_solid(solid: Solid, pen: Pen) -> None:
         pen.prism(outline, sweep)
 
 
-def draw_mesh(mesh: Mesh, pen: Pen) -> str | None:
-    """Draw a MESH; return what to count as skipped, if anything."""
+def draw_mesh(mesh: Mesh, pen: Pen) -> Iterator[str]:
+    """Draw a MESH, and yield what to count as skipped."""
     points = Vec3.list(np.asarray(mesh.vertices.values).tolist())
     for face in mesh.faces:
-        pen.polygon(_picked(points, face, first=0))
-    return "subdivision of MESH" if mesh.dxf.subdivision_levels else None
+        yield from _draw_face(points, face, pen)
+    if not len(mesh.faces):
+        yield "MESH without faces"
+    if mesh.dxf.subdivision_levels:
+        yield "subdivision of MESH"
 
 
-def draw_polyface(polyface: Polyline, pen_for: Callable[[dict[str, Any]], Pen]) -> str | None:
-    """Draw a polyface mesh; return what to count as skipped, if anything."""
+def draw_polyface(polyface: Polyline, pen_for: Callable[[dict[str, Any]], Pen]) -> Iterator[str]:
+    """Draw a polyface mesh, each face on its own layer and in its own colour, and yield what to count as skipped."""
     points, faces, own = [], [], vars(polyface.dxf)
     for vertex in polyface.vertices:  # the header's counts are often wrong, so each says what it is itself
         fields = vars(vertex.dxf)
@@ -49,15 +52,19 @@ def draw_polyface(polyface: Polyline, pen_for: Callable[[dict[str, Any]], Pen]) 
             faces.append(fields)
         else:
             points.append(vertex.dxf.location)
-    own_pen, uncolored = pen_for(own), {name: value for name, value in own.items() if name != "true_color"}
+    uncolored = {name: value for name, value in own.items() if name != "true_color"}
     for fields in faces:
         numbers = [abs(fields.get(corner, 0)) for corner in _CORNERS]  # a minus sign only hides an edge
-        pen = own_pen
+        look = own
         if "true_color" in fields or fields.get("color", 256) not in (256, own.get("color")):
-            pen = pen_for(uncolored | {name: fields[name] for name in ("color", "true_color") if name in fields})
-        pen.polygon(_picked(points, numbers[: [*numbers, 0].index(0)], first=1))
-    hides = any(fields.get(corner, 0) < 0 for fields in faces for corner in _CORNERS)
-    return "hiding of edges in POLYLINE" if hides else None
+            look = uncolored | {name: fields[name] for name in ("color", "true_color") if name in fields}
+        if fields.get("layer", "0") not in ("0", "", own.get("layer")):  # as in a block, layer 0 means the owner's
+            look = look | {"layer": fields["layer"]}
+        yield from _draw_face(points, [number - 1 for number in numbers[: [*numbers, 0].index(0)]], pen_for(look))
+    if not faces:
+        yield "POLYLINE without faces"
+    if any(fields.get(corner, 0) < 0 for fields in faces for corner in _CORNERS):
+        yield "hiding of edges in POLYLINE"
 
 
 def draw_polygon_mesh(mesh: Polyline, pen: Pen) -> None:
@@ -89,7 +96,10 @@ def _corners(fields: dict[str, Any]) -> list[Vec3]:
     return [fields["vtx0"], fields["vtx1"], third, fourth]
 
 
-def _picked(points: list[Vec3], numbers: Sequence[int], first: int) -> list[Vec3]:
-    if numbers and not first <= min(numbers) <= max(numbers) < len(points) + first:
-        raise ValueError(f"a face uses vertices {list(numbers)[:8]}, but there are only {len(points)}")
-    return [points[number - first] for number in numbers]
+def _draw_face(points: list[Vec3], indices: Sequence[int], pen: Pen) -> Iterator[str]:
+    if len(indices) < 2:
+        yield "faces of no size"
+    elif min(indices) < 0 or max(indices) >= len(points):
+        yield "faces with a vertex that does not exist"
+    else:
+        pen.polygon([points[index] for index in indices])

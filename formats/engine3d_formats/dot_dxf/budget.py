@@ -1,0 +1,35 @@
+"""The memory that reading a drawing takes, counted before it is taken."""
+
+import re
+
+from engine3d_formats.limits import memory_for
+from engine3d_formats.source import Source
+
+# Peak bytes. ezdxf holds every tag and entity as Python objects.
+_PER_FILE_BYTE = 3
+_PER_TAG = 110
+_PER_RECORD = 900
+_PER_CORNER = 200
+_BYTES_OF_A_BINARY_TAG, _TAGS_OF_A_BINARY_RECORD = 7, 8  # at the least, in real files
+_RECORD_START = re.compile(rb"0\n(?<![0-9]0\n)3?[A-Z]")
+
+
+class Budget:
+    """Refuses a file as soon as reading it would pass the limit on memory. One circle makes hundreds of corners."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._taken = source, memory_for()
+
+    def take(self, corners: int = 0, *, file_bytes: int = 0, tags: int = 0, records: int = 0) -> None:
+        """Count what is about to be held."""
+        self._taken += corners * _PER_CORNER + file_bytes * _PER_FILE_BYTE + tags * _PER_TAG + records * _PER_RECORD
+        if self._taken > self._source.limits.memory:
+            self._source.check_limit("memory", self._taken)
+
+    def take_file(self, data: bytes, binary: bool) -> None:
+        """Count the tags and records of a file that is about to be parsed."""
+        if binary:
+            tags = len(data) // _BYTES_OF_A_BINARY_TAG
+            self.take(tags=tags, records=tags // _TAGS_OF_A_BINARY_RECORD)
+        else:
+            self.take(tags=data.count(b"\n") // 2, records=sum(1 for _ in _RECORD_START.finditer(data)))
