@@ -6,8 +6,10 @@ from PIL import Image
 
 from engine3d import FormatError, FormatWarning, load
 from engine3d_formats import Limits
+from engine3d_formats.limits import memory_for
 from support import bytes_3ds as b
 from support import fuzz_3ds
+from support.exchange import face_colors
 
 
 @pytest.fixture
@@ -38,7 +40,7 @@ def test_a_file_cut_at_any_chunk_is_refused(read):
         (b.file([b.chunk(0x4000, b"endless")]), "does not fit"),
         (b.file([b.mesh("m", faces=[(0, 1, 3)])]), "uses point 3, but there are 3"),
         (b.file([b.mesh("m", groups=[("x", [1])])]), "names face 1"),
-        (b.file([b.mesh("m", [(0, 0, np.nan)] * 3)]), r"chunk 4100 \(mesh\) at byte \d+: .*NaN"),
+        (b.file([b.mesh("m", [(0, 0, 1e38)] * 3)]), r"chunk 4100 \(mesh\) at byte \d+: .*must be finite"),
         (b.file([b.mesh("m").replace(b"\x2c\0\0\0\x03\0", b"\x2c\0\0\0\x04\0")]), "does not fit"),
         (b.file([b.mesh("m").replace(b"\x2c\0\0\0\x03\0", b"\x2c\0\0\0\x02\0")]), "more than the 2 rows"),
         (b.file([], [b.node("a", b.chunk(b.POSITION, struct.pack("<H8xI", 0, 2**32 - 1)))]), "keys do not match"),
@@ -51,6 +53,20 @@ def test_a_file_cut_at_any_chunk_is_refused(read):
 def test_a_bad_file_is_refused_with_its_cause(read, data, cause):
     with pytest.raises(FormatError, match=cause):
         read(data)
+
+
+def test_a_point_that_is_not_a_number_costs_only_its_faces(read):
+    points, faces = [*b.TRIANGLE, (np.nan, 0, 0)], [(0, 1, 3), (0, 1, 2)]
+    mesh = b.mesh("m", points, faces, masks=[1, 1], groups=[("red", [0]), ("blue", [1])])
+    with pytest.warns(FormatWarning, match=r"faces whose points are not finite \(1\)"):
+        world = read(b.file([b.material("red"), b.material("blue", diffuse=(0, 0, 1)), mesh]))
+    assert world.triangles().tolist() == [[list(point) for point in b.TRIANGLE]]
+    assert face_colors(world).tolist() == [[0, 0, 1]]
+
+
+def test_endless_empty_chunks_count_against_the_memory(read):
+    with pytest.raises(FormatError, match="memory would be"):
+        read(b.file([b.chunk(0x3000)] * 5000), memory=memory_for() + 1_000_000)
 
 
 def test_limits_count_instances_and_depth_and_can_be_raised(read):

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from engine3d import FormatWarning, SpotLight, load
+from engine3d import FormatError, FormatWarning, SpotLight, load
 from support import bytes_3ds as b
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -49,8 +49,58 @@ def test_a_project_file_reads_like_a_model(tmp_path):
     assert len(load(path).triangles()) == 1
 
 
-def test_names_are_latin_1_of_any_length(read):
-    assert read(b.mesh("Tür" * 30)).objects.names() == ["Tür" * 30]
+def test_names_of_any_length_are_utf_8_or_else_latin_1(read):
+    assert read(b.mesh("Tür_стена".encode().decode("latin-1"))).objects.names() == ["Tür_стена"]
+    with pytest.warns(FormatWarning, match="not UTF-8 were read as Latin-1"):
+        assert read(b.mesh("Tür" * 30)).objects.names() == ["Tür" * 30]
+
+
+def test_a_project_reads_like_its_scene_and_a_map_projection_is_named(tmp_path):
+    settings = b.chunk(0x2D2D) + b.chunk(0xC010, bytes(8))
+    (path := tmp_path / "scene.PRJ").write_bytes(b.chunk(0xC23D, settings, b.chunk(0x3D3D, b.mesh("m"))))
+    assert_array_equal(load(path).triangles(), [b.TRIANGLE])
+
+    path.write_text('PROJCS["WGS 84 / UTM zone 33N",GEOGCS["WGS 84"]]')
+    with pytest.raises(FormatError, match="map projection"):
+        load(path)
+
+
+def spot(*parts):
+    return b.light("spot", (0, 0, 5), b.chunk(0x4610, b.floats((0, 0, 0), 20, 40), *parts))
+
+
+UNSHOWN = {
+    "metal shading": [b.material("m", b.chunk(0xA100, b.shorts(4)))],
+    "masks of maps": [b.material("m", b.image_map("mask.png", kind=0xA33E))],
+    "procedural maps": [b.material("m", b.chunk(0xA320))],
+    "face mapping": [b.material("m", b.chunk(0xA088))],
+    "falloff of transparency": [b.material("m", b.chunk(0xA052, b.percent(40)))],
+    "tints of maps": [b.material("m", b.image_map("blue.png", b.chunk(0xA351, b.shorts(0x80))))],
+    "own placing of opacity maps": [
+        b.material("m", b.image_map("blue.png"), b.image_map("blue.png", b.chunk(0xA354, b.floats(2)), kind=0xA210))
+    ],
+    "materials with the name of an earlier one": [b.material("m"), b.material("m"), b.material("m", diffuse=(0, 1, 0))],
+    "ambient colours of materials": [
+        b.material("m", b.chunk(0xA010, b.color(0, 1, 0))),
+        b.material("same", b.chunk(0xA010, b.color(1, 0, 0))),
+        b.chunk(0x2100, b.color(0.3, 0.3, 0.3)),
+        spot(),
+    ],
+    "hiding of edges in wire meshes": [b.material("m", b.chunk(0xA085)), b.mesh("a", groups=[("m", [0])], flags=6)],
+    "matte objects": [b.mesh("a", extra=b.chunk(0x4013))],
+    "projector maps": [spot(b.chunk(0x4653, b.text("slide.gif")))],
+    "objects that a light leaves out": [b.light("lamp", (0, 0, 5), b.chunk(0x4654, b.text("a")))],
+}
+
+
+@pytest.mark.parametrize("what", UNSHOWN)
+def test_each_feature_that_is_left_out_is_counted(read, painted, what):
+    with pytest.warns(FormatWarning, match=rf"skipped: {what} \(1\)$"):
+        read(*UNSHOWN[what])
+
+
+def test_the_early_flag_for_self_illumination_means_all_of_it(painted):
+    assert painted(b.chunk(0xA080)).material.emissive == (1, 0, 0)
 
 
 def test_faces_find_materials_by_name_in_any_order_and_the_rest_are_grey(read):
@@ -126,7 +176,7 @@ def test_sides_highlights_and_glow_are_read(painted):
 
 @pytest.mark.parametrize(
     ("shading", "plain", "mapped"),
-    [(0, "wire", "wire"), (1, "flat", None), (2, "gouraud", "gouraud_mapping_3d"), (3, None, None), (4, None, None)],
+    [(0, "wire", "wire"), (1, "flat", None), (2, "gouraud", "gouraud_mapping_3d"), (3, None, None)],
 )
 def test_the_shading_type_never_hides_a_texture(painted, shading, plain, mapped):
     kind = b.chunk(0xA100, b.shorts(shading))
@@ -154,7 +204,8 @@ def test_map_flags_set_tiling_and_negative(painted, flags, wrap, blue):
 
 
 def test_an_opacity_map_cut_to_8_3_becomes_alpha(painted):
-    material = painted(b.image_map("blue.png"), b.image_map("A_LONG_N.PNG", kind=0xA210)).material
+    with pytest.warns(FormatWarning, match="stands in for texture 'A_LONG_N.PNG'"):
+        material = painted(b.image_map("blue.png"), b.image_map("A_LONG_N.PNG", kind=0xA210)).material
     assert material.texture.pixels[0, 0].tolist() == [0, 0, 200, 51]
 
 

@@ -35,7 +35,17 @@ NO_PARENT = 0xFFFF
 DUMMY = "$$$DUMMY"
 NODE_HIDDEN = 0x0800
 
-_TEXT = ExprAdapter(NullTerminated(GreedyBytes), lambda raw, _: raw.decode("latin-1"), lambda text, _: text.encode())
+
+def _decoded(raw: bytes, context: Any) -> str:
+    """Return a name. No file states its encoding: newer programs write UTF-8, older ones their system's code page."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        context._params.report.note("names that are not UTF-8 were read as Latin-1, as 3DS states no encoding")
+        return raw.decode("latin-1")
+
+
+_TEXT = ExprAdapter(NullTerminated(GreedyBytes), _decoded, lambda text, _: text.encode())
 _VECTOR = floats(3)
 
 
@@ -101,7 +111,6 @@ class Id(enum.IntEnum):
     SPOT = 0x4610, Struct("target" / _VECTOR, "hotspot" / Float32l, "falloff" / Float32l)
     LIGHT_OFF = 0x4620
     ATTENUATE = 0x4625
-    SHADOWS = 0x4630
     INNER_RANGE = 0x4659, Float32l
     OUTER_RANGE = 0x465A, Float32l
     MULTIPLIER = 0x465B, Float32l
@@ -115,8 +124,10 @@ class Id(enum.IntEnum):
     SHININESS = 0xA040
     SHININESS_STRENGTH = 0xA041
     TRANSPARENCY = 0xA050
+    TRANSPARENCY_FALLOFF = 0xA052
+    REFLECTION_BLUR = 0xA053
     TWO_SIDED = 0xA081
-    ADDITIVE = 0xA083
+    FULLY_SELF_LIT = 0xA080
     SELF_ILLUMINATION = 0xA084
     WIRE = 0xA085
     WIRE_WIDTH = 0xA087, Float32l
@@ -185,10 +196,11 @@ LOOP_SMOOTHLY = 3
 class Shading(enum.IntEnum):
     """A material's kind of shading."""
 
-    WIRE, FLAT, GOURAUD, PHONG = range(4)
+    WIRE, FLAT, GOURAUD, PHONG, METAL = range(5)
 
 
 class MapFlag(enum.IntFlag):
     """How a map's image is used."""
 
     MIRROR, NEGATIVE, NO_TILING, USE_ALPHA, IGNORE_ALPHA = 0x2, 0x8, 0x10, 0x40, 0x100
+    TINT, RGB_TINT = 0x80, 0x200

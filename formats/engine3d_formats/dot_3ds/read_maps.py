@@ -10,6 +10,7 @@ from engine3d.maths.arrays import Bytes, Floats, Vec3
 from engine3d_formats.dot_3ds.chunks import Chunk
 from engine3d_formats.dot_3ds.layout import Id, MapFlag
 from engine3d_formats.dot_3ds.read_colors import share_in
+from engine3d_formats.limits import memory_for
 from engine3d_formats.source import Source
 
 _STRAY_ALPHA = (".tga", ".bmp")  # their fourth channel is as often a gloss mask, or zeros, as it is opacity
@@ -24,12 +25,11 @@ class Map(NamedTuple):
     strength: float = 1.0
     under: Vec3 | float = 0.0
 
-    def applied(self, pixels: Bytes) -> Floats:
-        """Return some channels of the image as they show, ready to be cut to whole numbers."""
-        shown = 255 - pixels if self.flags & MapFlag.NEGATIVE else pixels
-        rest = 255 * (1 - self.strength) * np.array(self.under) + 0.5
-        mixed: Floats = shown * np.float32(self.strength) + rest.astype(np.float32)
-        return mixed
+    def applied(self, values: Bytes, channel: int = 0) -> Bytes:
+        """Return one channel of the image as it shows. A look-up table spares a large image its copy in floats."""
+        levels = np.arange(256)[:: -1 if self.flags & MapFlag.NEGATIVE else 1]
+        under = np.broadcast_to(self.under, 3)[channel]
+        return np.asarray((levels * self.strength + 255 * (1 - self.strength) * under + 0.5).astype(np.uint8)[values])
 
 
 def read_map(material: Chunk, kind: Id, under: Vec3 | float = 0.0) -> Map:
@@ -37,12 +37,15 @@ def read_map(material: Chunk, kind: Id, under: Vec3 | float = 0.0) -> Map:
     if (chunk := material.first(kind)) is None or not (name := chunk.get(Id.MAP_NAME, "").strip()):
         return Map()
     flags, strength = chunk.get(Id.MAP_FLAGS, 0), share_in(chunk, 1.0)
+    chunk.skipped("tints of maps", bool(flags & (MapFlag.TINT | MapFlag.RGB_TINT)))
     if kind == Id.DIFFUSE_MAP:
         strength = strength or 1.0  # an exporter that never filled it in
         if name.lower().endswith(_STRAY_ALPHA) and not flags & MapFlag.USE_ALPHA:
             flags |= MapFlag.IGNORE_ALPHA
     wrap = "mirror" if flags & MapFlag.MIRROR else "clamp" if flags & MapFlag.NO_TILING else "repeat"
-    return Map(name, chunk.source.texture(name, wrap), flags, strength, under if strength < 1 else 0.0)
+    return Map(
+        name, chunk.source.texture(name, wrap, short_names=True), flags, strength, under if strength < 1 else 0.0
+    )
 
 
 def uv_matrix(chunk: Chunk) -> Floats | None:
@@ -74,6 +77,7 @@ class Blends:
         if (diffuse, opacity) not in self._blends:
             self._pixels += base.size[0] * base.size[1]
             self._source.check_limit("texture_pixels", self._pixels)
+            self._source.check_limit("memory", memory_for(pixels=2 * self._pixels))  # the images are held too
             pixels = _blend(diffuse, opacity, base.size)
             self._blends[diffuse, opacity] = Texture(pixels, name=Path(base.name).stem, wrap=base.wrap)
         return self._blends[diffuse, opacity]
@@ -82,7 +86,8 @@ class Blends:
 def _blend(diffuse: Map, opacity: Map, size: tuple[int, int]) -> Bytes:
     pixels = np.full((size[1], size[0], 4), 255, np.uint8)
     if diffuse.texture:
-        pixels[..., :3] = diffuse.applied(diffuse.texture.pixels[..., :3])
+        for channel in range(3):
+            pixels[..., channel] = diffuse.applied(diffuse.texture.pixels[..., channel], channel)
         if not diffuse.flags & MapFlag.IGNORE_ALPHA:
             pixels[..., 3] = diffuse.texture.pixels[..., 3]
     if opacity.texture:

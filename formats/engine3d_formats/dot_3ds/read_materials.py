@@ -41,10 +41,12 @@ class Palette:
         self._blends = Blends(scene.source)
         self._finishes: dict[str, Finish] = {}
         self.default = Finish(Material(_GREY, name="default"))
+        stored: dict[str, memoryview] = {}
         for chunk in scene.all(Id.MATERIAL):
             with chunk.blamed():
                 finish = self._read(chunk)
-            self._finishes.setdefault(finish.material.name, finish)
+            self._finishes.setdefault(name := finish.material.name, finish)
+            chunk.skipped("materials with the name of an earlier one", stored.setdefault(name, chunk.raw) != chunk.raw)
         self._any_case = {name.casefold(): finish for name, finish in self._finishes.items()}
 
     def find(self, name: str) -> Finish:
@@ -55,7 +57,8 @@ class Palette:
 
     def _read(self, chunk: Chunk) -> Finish:
         color, shininess = color_in(chunk.first(Id.DIFFUSE), _GREY), share_in(chunk.first(Id.SHININESS))
-        opacity, glow = 1 - share_in(chunk.first(Id.TRANSPARENCY)), share_in(chunk.first(Id.SELF_ILLUMINATION))
+        opacity = 1 - share_in(chunk.first(Id.TRANSPARENCY))
+        glow = share_in(chunk.first(Id.SELF_ILLUMINATION), float(chunk.has(Id.FULLY_SELF_LIT)))  # a flag, at first
         diffuse, cutout = read_map(chunk, Id.DIFFUSE_MAP, color), read_map(chunk, Id.OPACITY_MAP, opacity)
         if diffuse.name and not any(color):  # the map was to cover it, and if that is missing, black shows no shape
             color = _GREY
@@ -80,8 +83,10 @@ class Palette:
         material.mode = _mode(material, shading, glow)
         _report_unused(chunk)
         chunk.skipped("partial self-illumination of maps", bool(texture) and 0 < glow < 1)
-        placed = chunk.first(Id.DIFFUSE_MAP if diffuse.name else Id.OPACITY_MAP)
-        return Finish(material, uv_matrix(placed) if placed else None, shading == Shading.FLAT)
+        maps = ((Id.DIFFUSE_MAP, diffuse), (Id.OPACITY_MAP, cutout))
+        placings = [uv_matrix(chunk.all(kind)[0]) for kind, used in maps if used.name] or [None]
+        chunk.skipped("own placing of opacity maps", not np.array_equal(placings[0], placings[-1]))  # type: ignore[arg-type]
+        return Finish(material, placings[0], shading == Shading.FLAT)
 
 
 def _mode(material: Material, shading: int, glow: float) -> str | None:
@@ -99,4 +104,7 @@ def _report_unused(chunk: Chunk) -> None:
     for kind, what in _UNUSED_MAPS.items():
         chunk.skipped(what, sum(bool(found.get(Id.MAP_NAME)) for found in chunk.all(kind)))
     chunk.skipped("automatic reflections", sum(found.value.flags & 1 for found in chunk.all(Id.AUTOMATIC_REFLECTION)))
-    chunk.skipped("additive blending", chunk.has(Id.ADDITIVE))
+    chunk.skipped("falloff of transparency", share_in(chunk.first(Id.TRANSPARENCY_FALLOFF)) > 0)
+    chunk.skipped("blur of reflections", chunk.has(Id.REFLECTION_MAP) and share_in(chunk.first(Id.REFLECTION_BLUR)) > 0)
+    chunk.skipped("metal shading", chunk.get(Id.SHADING) == Shading.METAL)
+    chunk.report_unread()

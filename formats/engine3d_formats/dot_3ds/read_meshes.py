@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from engine3d import Attribute, Mesh, T3DObject
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.maths.transforms import transform_points
 from engine3d_formats.dot_3ds.chunks import Chunk
 from engine3d_formats.dot_3ds.layout import Id
@@ -13,6 +13,7 @@ from engine3d_formats.dot_3ds.read_materials import Finish, Palette
 from engine3d_formats.dot_3ds.smoothing import normals_from_masks
 from engine3d_formats.pieces import used_points
 
+_EDGE_FLAGS = 0x07  # which of the face's edges show
 _WRAP_FLAGS = np.array([0x08, 0x10])  # the face lies across the seam of U, of V
 
 
@@ -22,7 +23,6 @@ class StoredMesh:
     def __init__(self, owner: Chunk, chunk: Chunk, palette: Palette) -> None:
         self.name: str = owner.value
         self._chunk, self._hidden = chunk, owner.has(Id.HIDDEN)
-        chunk.report_unknown()
         self._points = _whole_list(chunk, Id.POINTS, 3)
         self._faces = chunk.get(Id.FACES, np.empty((0, 4), np.uint16))
         if len(chunk.all(Id.POINTS)) > 1 or len(chunk.all(Id.FACES)) > 1:
@@ -31,7 +31,21 @@ class StoredMesh:
             raise chunk.error(f"a face of {self.name!r} uses point {highest}, but there are {len(self._points)}")
         # Some exporters put the faces' children after them, not inside.
         self._face_holders = [*chunk.all(Id.FACES), chunk]
+        for holder in self._face_holders:
+            holder.report_unread()
         self._finishes, self._slots = self._materials(palette)
+        self._masks = self._read_masks()
+        wired = np.array([finish.material.mode == "wire" for finish in self._finishes])[self._slots]
+        chunk.skipped("hiding of edges in wire meshes", bool((~self._faces[wired, 3] & _EDGE_FLAGS).any()))
+        if not (finite := np.asarray(np.isfinite(self._points).all(axis=1))).all():
+            self._drop_points(finite)
+
+    def _drop_points(self, finite: Bools) -> None:
+        kept = finite[self._faces[:, :3]].all(axis=1)
+        self._chunk.skipped("faces whose points are not finite", int((~kept).sum()))
+        self._faces, self._slots, self._masks = self._faces[kept], self._slots[kept], self._masks[kept]
+        # With no face left the points would count as a cloud; else only the used ones are kept.
+        self._points = np.where(finite[:, None], self._points, 0) if kept.any() else self._points[:0]
 
     def as_stored(self) -> T3DObject:
         """Return an object that shows the points just where the file has them."""
@@ -63,7 +77,7 @@ class StoredMesh:
         return self._mesh(transform_points(local_from_stored, self._points))
 
     def _mesh(self, points: Floats) -> Mesh:
-        faces, uvs, normals, masks = self._faces[:, :3], self._uvs(), None, self._masks()
+        faces, uvs, normals, masks = self._faces[:, :3], self._uvs(), None, self._masks
         with self._chunk.blamed():
             if masks.any():
                 source, faces, normals = normals_from_masks(points, faces, masks)
@@ -89,7 +103,7 @@ class StoredMesh:
         finishes = [finish for finish, slot in slot_of.items() if used[slot]]
         return finishes or [palette.default], (np.cumsum(used) - 1)[slots]
 
-    def _masks(self) -> Ints:
+    def _read_masks(self) -> Ints:
         masks = np.zeros(len(self._faces), np.int64)
         if stored := next((data for holder in self._face_holders if (data := holder.get(Id.SMOOTHING))), None):
             count = min(len(stored) // 4, len(masks))

@@ -84,6 +84,7 @@ class Staging:
 
     def _make(self, chunk: Chunk) -> Node | None:
         name = chunk.get(Id.NODE_HEADER).name
+        chunk.report_unread()
         if chunk.id == Id.MESH_NODE:
             return self._make_object(chunk, name)
         if chunk.id == Id.CAMERA_NODE and (camera := self._cameras.claim(name)):

@@ -25,7 +25,7 @@ def read(source: Source) -> TWorld:
     (scene,) = scenes
     source.check_limit("objects", len(scene.all(Id.OBJECT)))
     for holder in (root, scene, *scene.all(Id.OBJECT), *root.all(Id.KEYFRAMER)):
-        holder.report_unknown()
+        holder.report_unread()
 
     palette = Palette(scene)
     parts = [(owner, chunk) for owner in scene.all(Id.OBJECT) for chunk in owner.children]
@@ -84,9 +84,9 @@ def _light(name: str, chunk: Chunk) -> Light:
             hotspot, falloff = np.clip([spot.value.hotspot, spot.value.falloff], 0, 180)
             light = SpotLight(target=spot.value.target, hotspot=hotspot, falloff=falloff)
             holders.append(spot)  # exporters differ on which of the two holds a spot's switches
-            chunk.skipped("shadows", spot.has(Id.SHADOWS))
         light.name, light.position, light.color = name, chunk.value, color_in(chunk, light.color)
         for holder in holders:
+            holder.report_unread()
             light.intensity = holder.get(Id.MULTIPLIER, light.intensity)
             light.visible &= not holder.has(Id.LIGHT_OFF)
             if holder.has(Id.ATTENUATE) and (end := holder.get(Id.OUTER_RANGE, 0.0)) > 0:
@@ -119,12 +119,18 @@ def _read_surroundings(scene: Chunk, world: TWorld) -> None:
     world.background = _background(scene) or world.background
     if 0 < (inches := scene.get(Id.MASTER_SCALE, 1.0)) < np.inf and inches != 1:  # most exporters always write 1
         world.unit = inches * METRES_PER_INCH
+    if world.lights and any(ambient):
+        materials = scene.all(Id.MATERIAL)
+        own = [
+            colors_in(each.first(Id.AMBIENT_COLOR)) not in ([], colors_in(each.first(Id.DIFFUSE))) for each in materials
+        ]
+        scene.skipped("ambient colours of materials", sum(own))
     scene.skipped("fog", len(scene.all(Id.USE_FOG, Id.USE_LAYER_FOG, Id.USE_DISTANCE_CUE)))
 
 
 def _background(scene: Chunk) -> Background:
     if scene.has(Id.USE_BITMAP) and (name := scene.get(Id.BITMAP)):
-        return scene.source.texture(name)
+        return scene.source.texture(name, short_names=True)
     if scene.has(Id.USE_GRADIENT) and len(colors := colors_in(scene.first(Id.GRADIENT))) >= 3:
         return Gradient(colors[0], colors[2], middle=colors[1], midpoint=np.clip(scene.get(Id.GRADIENT), 0, 1))
     return color_in(scene.first(Id.SOLID), (0, 0, 0)) if scene.has(Id.USE_SOLID) else None
