@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -19,7 +19,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     scratch = final.with_name(f".{os.urandom(8).hex()}.part")
     try:
         yield scratch
-        if final.exists():
+        with suppress(OSError):  # there is no older file, or the disk has no permissions to set (CIFS, WSL)
             shutil.copymode(final, scratch)
         scratch.replace(final)
     except OSError as error:

@@ -5,7 +5,7 @@ import struct
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
@@ -29,21 +29,24 @@ _UPRIGHT: dict[object, Callable[[Bytes], Bytes]] = {  # by the value of the EXIF
 }
 
 
-def open_image(data: bytes) -> "Image":
+def open_image(source: bytes | BinaryIO) -> "Image":
     """Read an image file's header, or raise `ValueError`. The caller must check its size before it is decoded.
 
     `Image.open` tries the same plug-ins, but adds a limit that can only be raised for the whole program.
     """
     from PIL import Image
 
+    file = io.BytesIO(source) if isinstance(source, bytes) else source
+    start = file.read(16)
     Image.preinit()
     for name in IMAGE_FORMATS:
         if name not in Image.OPEN:
             Image.init()
         plugin, accepts = Image.OPEN[name]
         try:
-            if accepts is None or accepts(data[:16]):
-                return plugin(io.BytesIO(data), "")
+            if accepts is None or accepts(start):
+                file.seek(0)
+                return plugin(file, "")
         except (SyntaxError, IndexError, TypeError, struct.error):  # how a plug-in declines a file
             continue
         except Image.DecompressionBombError:

@@ -49,19 +49,22 @@ def save(
     """Write a world, in the format that the suffix names. If that fails, an existing file stays as it was.
 
     A still format shows the world at `frame`, 0 by default. `options` are the format's own. Whatever it cannot hold
-    goes into `report` if one is given, and is a `FormatWarning` if not.
+    goes into `report` if one is given, and is a `FormatWarning` if not. If that is everything, `FormatError` is raised.
     """
     file = Path(path)
     checks.named("world", checks.instance_of(TWorld), world)
-    write = writer_for(file)
+    write, kind = writer_for(file), format_for(file)
     known = list(inspect.signature(write).parameters)[2:]
     if unknown := sorted(set(options) - set(known)):
-        raise TypeError(f"{format_for(file).name} has no option {unknown[0]!r}; it has {', '.join(known) or 'none'}")
+        raise TypeError(f"{kind.name} has no option {unknown[0]!r}; it has {', '.join(known) or 'none'}")
     with ExitStack() as pending:
         target = Target(file, report or Report(file), checks.named("frame", checks.number, frame or 0), pending)
-        if not format_for(file).animated and (cause := (limits or Limits()).excess_if_flattened(world, target.frame)):
+        if not kind.animated and (cause := (limits or Limits()).excess_if_flattened(world, target.frame)):
             raise target.error(cause)
+        target.report.all_lost = ""
         write(world, target, **options)
+        if contents := target.report.all_lost:
+            raise target.error(f"not written, since {kind.name} would keep nothing of {contents}")
     if report is None:
         warn(target.report)
 

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 from typing import NamedTuple
 
 from engine3d.scene.images import IMAGE_FORMATS
+from engine3d.signatures import signature_of
 
 _SIBLINGS = ("textures", "images", "maps", "materials")
 _MOST_FILES_SEARCHED = 50_000  # a model in a home folder must not set off a walk of the whole disk
@@ -84,16 +85,17 @@ class Folders:
     def _stand_ins(self, lookup: Lookup) -> tuple[Path, ...]:
         wanted = PureWindowsPath(folded(lookup.name))  # reads both kinds of slash
         for similar in self._similar(wanted, lookup.short_names):
-            allowed = list({file.resolve(): file for file in similar if self._allowed(file)}.values())
-            if allowed:
-                return self._best_placed(allowed, wanted)
+            # A picture of the model, from an earlier run, often has the name of its texture.
+            usable = {file.resolve(): file for file in similar if self._allowed(file) and not signature_of(file)}
+            if usable:
+                return self._best_placed(list(usable.values()), wanted)
         return ()
 
     def _similar(self, wanted: PureWindowsPath, short_names: bool) -> Iterator[list[Path]]:
         """Yield the images that may be meant, the likelier kinds first."""
         same_stem = self._files.get(wanted.stem, [])
         yield [file for file in same_stem if folded(file.name) == wanted.name]
-        yield [file for file in same_stem if _is_image(file)]
+        yield [file for file in same_stem if is_image(file)]
         if short_names and len(wanted.stem) >= 8 and len(wanted.name) <= 12:
             start, tilde, _ = wanted.stem.partition("~")  # Windows shortens "brick wall" to BRICKW~1
             yield [
@@ -101,7 +103,7 @@ class Folders:
                 for stem, files in self._files.items()
                 if (stem.replace(" ", "") if tilde else stem).startswith(start or wanted.stem)
                 for file in files
-                if _is_image(file) and folded(file.suffix).startswith(wanted.suffix)
+                if is_image(file) and folded(file.suffix).startswith(wanted.suffix)
             ]
 
     def _best_placed(self, files: list[Path], wanted: PureWindowsPath) -> tuple[Path, ...]:
@@ -122,7 +124,8 @@ class Folders:
         return by_stem
 
 
-def _is_image(file: Path) -> bool:
+def is_image(file: Path) -> bool:
+    """Tell whether a file has the suffix of an image that can be read."""
     return file.suffix.lower() in _image_suffixes()
 
 

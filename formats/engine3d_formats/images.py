@@ -21,7 +21,7 @@ def image_file(texture: Texture) -> tuple[bytes, str]:
     The file that it came from is not compressed again, unless programs that read models could not use it.
     """
     original = texture.encoded or b""
-    if original.startswith(_PNG):
+    if original.startswith(_PNG) and _PNG_END in original:  # Pillow also reads one that has lost its end
         return b"".join(_png_chunks(original)), ".png"
     if original.startswith(_JPEG) and open_image(original).mode != "CMYK":
         return b"".join(_jpeg_segments(original)), ".jpg"

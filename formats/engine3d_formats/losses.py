@@ -38,6 +38,23 @@ def report_losses(world: TWorld, frame: float, report: Report, kept: Collection[
             report.note(f"the motion was left out ({count} animated); frame {frame:g} was written")
         elif feature not in kept:
             report.lost(feature, count)
+    contents = _contents(world, frame, kept)
+    lost = contents.keys().isdisjoint({"faces", *kept})
+    report.all_lost = ", ".join(f"{what} ({count})" for what, count in contents.items()) if lost else ""
+
+
+def _contents(world: TWorld, frame: float, kept: Collection[str]) -> Counter[str]:
+    """Count a world's geometry or, if it has none, its lights and cameras."""
+    shown = {obj for obj, _, _ in world.placed(frame, "hidden objects" in kept)}
+    contents = Counter[str]()
+    for obj, mesh, _ in world.placed(frame, hidden=True):
+        if obj in shown or ("motion" in kept and not obj.hidden):
+            contents["faces"] += len(mesh.faces)
+            for kind in ("line segments", "bare points"):
+                contents[kind] += _OF_MESHES[kind](mesh)
+        else:
+            contents["hidden objects"] += 1
+    return +contents or +Counter(lights=len(world.lights), cameras=len(world.cameras))
 
 
 def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:

@@ -18,6 +18,10 @@ class Report:
         self.path = path
         self.lookups: dict[Lookup, Found] = {}
         """The other files that a model asked for as it was read, and what it got."""
+        self.companions: list[Path] = []
+        """The files that a written model needs beside it."""
+        self.all_lost = ""
+        """What the world last written consists of, if the format can hold none of it."""
         self._counts: dict[str, Counter[str]] = {}
         self._notes: dict[str, None] = {}
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
-from engine3d import FormatError, FormatWarning, Mesh, Texture, TWorld, load, save
+from engine3d import FormatError, FormatWarning, Mesh, PointLight, Texture, TWorld, load, save
 from engine3d.atomic import replacing
 from engine3d_formats import Format, Limits, Report, dot_3dt, suffixes, written_suffixes
 from engine3d_formats.source import Source
@@ -93,6 +93,38 @@ def test_replacing_keeps_permissions_and_links_and_touches_only_plain_files(tmp_
         pass
 
 
+def test_a_file_is_replaced_on_a_disk_that_refuses_to_set_permissions(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EPERM, "Operation not permitted")
+
+    monkeypatch.setattr(os, "chmod", refuse)
+    for text in ("old", "new"):
+        with replacing(tmp_path / "a") as scratch:
+            scratch.write_text(text)
+
+    assert contents(tmp_path) == {"a": b"new"}
+
+
+@pytest.mark.parametrize(
+    ("parts", "suffix", "lost"),
+    [
+        ({"item": Mesh(np.eye(3), segments=[(0, 1)])}, "stl", "line segments"),
+        ({"item": Mesh(np.eye(3))}, "dxf", "bare points"),
+        ({"item": Mesh(np.eye(3), [(0, 1, 2)]), "mode": "invisible"}, "obj", "hidden objects"),
+        ({}, "ply", "lights"),
+    ],
+)
+def test_a_world_of_which_nothing_would_be_kept_is_not_saved(tmp_path, parts, suffix, lost):
+    (world := TWorld(lights=[PointLight((0, 0, 9))])).add(**parts)
+    (file := tmp_path / f"a.{suffix}").write_text("old")
+    report = Report(file)
+
+    with pytest.raises(FormatError, match=f"would keep nothing of {lost}"):
+        save(world, file, report=report)
+    assert contents(tmp_path) == {file.name: b"old"}
+    save(world, tmp_path / "a.3dt", report=report)
+
+
 def test_an_error_names_the_users_file_not_the_scratch_file(tmp_path):
     with pytest.raises(PermissionError, match=r"a\.png"), replacing(tmp_path / "a.png") as scratch:
         raise OSError(errno.EACCES, "Permission denied", str(scratch))
@@ -108,6 +140,20 @@ def test_companions_never_overwrite_and_are_never_written_twice(tmp_path):
 
     assert names == ["wood1.png", "wood2.png", "wood1.png", "WOOD.png", "x_y.png", "aaaaaaaa.png"]
     assert contents(tmp_path) == {"a.3ds": b"model"} | {name: wish[1] for name, wish in zip(names, wishes, strict=True)}
+
+
+def test_saving_textures_again_takes_a_few_looks_at_the_disk_for_each(tmp_path, monkeypatch):
+    looks, lexists, images = [], os.path.lexists, [b"%03d" % number for number in range(100)]
+    monkeypatch.setattr(os.path, "lexists", lambda path: looks.append(path) or lexists(path))
+
+    for order in (images, images[::-1]):
+        with ExitStack() as pending:
+            target = target_at(tmp_path / "a.obj", pending)
+            names = [target.companion("", ".png", data) for data in order]
+        assert [(tmp_path / name).read_bytes() for name in names] == order
+
+    assert len(contents(tmp_path)) == 101
+    assert len(looks) <= 4 * 100
 
 
 def test_models_written_to_one_folder_at_the_same_time_keep_their_own_textures(tmp_path):

@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 from engine3d import Material, Mesh, T3DObject, Texture
 
@@ -90,6 +90,48 @@ def test_a_texture_is_the_same_from_every_kind_of_source(tmp_path):
 
     for source in (grey, grey / 255, np.dstack([grey] * 3), Image.fromarray(grey), deep, file, file.read_bytes()):
         assert Texture(source).pixels.tolist() == [[[level] * 3 + [255] for level in (0, 51, 255)]]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"P5 3 1 65535\n" + np.array([0, 0x4000, 0xFFFF], ">u2").tobytes(),
+        b"P5 3 1 1020\n" + np.array([0, 256, 1020], ">u2").tobytes(),
+        b"Pf 3 1 -1\n" + np.array([-1, 0.25, 7], "<f4").tobytes(),
+    ],
+    ids=["16 bits", "10 bits", "floats"],
+)
+def test_deep_greys_are_scaled_and_not_clipped(data):
+    assert Texture(data).pixels[0, :, 0].tolist() == [0, 64, 255]
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("orientation", range(10))
+def test_a_photograph_stands_as_viewers_show_it(kind, orientation):
+    (exif := Image.Exif())[ExifTags.Base.Orientation] = orientation
+    Image.fromarray(np.random.default_rng(1).integers(0, 256, (3, 5, 3), np.uint8)).save(
+        file := io.BytesIO(), kind, exif=exif
+    )
+    texture, shown = Texture(file.getvalue()), ImageOps.exif_transpose(Image.open(file))
+
+    for each in (texture, pickle.loads(pickle.dumps(texture))):
+        assert_array_equal(each.pixels[..., :3], shown)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "TGA", "BMP", "GIF"])
+def test_pillows_limit_neither_refuses_a_large_texture_nor_is_changed(monkeypatch, kind):
+    image = Image.linear_gradient("L").resize((1500, 2000))
+    image.save(file := io.BytesIO(), kind)
+    expected = np.asarray(Image.open(file).convert("RGBA"))
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1 << 20)
+
+    assert_array_equal(Texture(file.getvalue()).pixels, expected)
+    assert Image.MAX_IMAGE_PIXELS == 1 << 20
+
+
+def test_a_small_file_that_claims_a_huge_image_is_refused():
+    with pytest.raises(ValueError, match="50000 × 50000, too large"):
+        Texture(b"P5 50000 50000 255\n")
 
 
 def test_alpha_or_opacity_makes_a_material_transparent():
