@@ -13,10 +13,12 @@ from typing import Any, BinaryIO, TypeAlias
 
 from engine3d import checks
 from engine3d.atomic import replacing
-from engine3d.film import reels
+from engine3d.film import numbered, reels
+from engine3d.film.fingerprints import fingerprint, own_modes
 from engine3d.film.progress import progress_bar
 from engine3d.film.turntable import circling
 from engine3d.scene.world import TWorld
+from engine3d.signatures import as_exif, film_signature, signature_of
 from engine3d.views.camera import TCamera
 from engine3d.views.fixed_view import TFixedView
 from engine3d.views.picture import Picture
@@ -103,7 +105,7 @@ class Film:
         view = self._fixed or self.camera
         if self.turntable:
             view = self.camera.at(frame)
-            view.orbit(view.azimuth + 360 * index / len(self))
+            view.orbit(view.azimuth + self._turn(index))
         return view.render(self.world, frame, antialias=self.antialias)
 
     def __iter__(self) -> Iterator[Picture]:
@@ -114,47 +116,65 @@ class Film:
     ) -> None:
         """Write a .gif, .webp or .mp4 file or, to a folder, numbered PNGs. Each file appears whole or not at all.
 
-        `resume` keeps the files that are there already. `map` draws the frames: give it that of a `Batch` to share
-        them out.
+        In a folder, an older film's frames are replaced or deleted, but no other picture is. `resume` keeps the files
+        that would come out the same. `map` draws the frames: give it that of a `Batch` to share them out.
         """
         output = Path(path)
         if reels.is_folder(output):
-            output.mkdir(parents=True, exist_ok=True)
-            files = self.files(output)
-            wanted = [index for index, file in enumerate(files) if not (resume and file.is_file())]
-            with closing(self._draw(Picture.encode, wanted, map, progress)) as frames:
-                for index, data in zip(wanted, frames, strict=True):
-                    with replacing(files[index]) as scratch:
-                        scratch.write_bytes(data)
-        elif not (resume and output.is_file()):
-            reel = reels.reel_for(output, transparent=self.world.background is None)
+            self._save_numbered(output, resume, map, progress)
+            return
+        reel = reels.reel_for(output, transparent=self.world.background is None)
+        signature = film_signature(fingerprint(self._fingerprints(), self.fps))
+        if not (resume and signature_of(output) == signature):
             with replacing(output) as scratch, scratch.open("wb") as file:
-                self._record(reel, file, map, progress)
+                self._record(reel, file, signature, map, progress)
 
     def files(self, path: str | os.PathLike[str]) -> list[Path]:
         """Return the files that `save` writes for `path`."""
-        output, digits = Path(path), max(4, len(str(len(self) - 1)))
-        return (
-            [output / f"{index:0{digits}}.png" for index in range(len(self))] if reels.is_folder(output) else [output]
-        )
+        output = Path(path)
+        return numbered.frame_files(output, len(self)) if reels.is_folder(output) else [output]
 
-    def _record(self, reel: reels.Reel, file: BinaryIO, map: Map, progress: bool) -> None:
-        with closing(self._draw(reel.develop, range(len(self)), map, progress)) as frames:
-            reel.write(file, frames, len(self), self.fps)
+    def _save_numbered(self, folder: Path, resume: bool, map: Map, progress: bool) -> None:
+        files, signatures = self.files(folder), [film_signature(each) for each in self._fingerprints()]
+        wanted = [index for index, file in enumerate(files) if not (resume and signature_of(file) == signatures[index])]
+        numbered.spare_strangers(files[index] for index in wanted)
+        folder.mkdir(parents=True, exist_ok=True)
+        with closing(self._draw(partial(self._png, signatures), wanted, map, progress)) as frames:
+            for index, data in zip(wanted, frames, strict=True):
+                with replacing(files[index]) as scratch:
+                    scratch.write_bytes(data)
+        numbered.remove_other_frames(folder, files)
+
+    def _fingerprints(self) -> list[str]:
+        """Return, for each picture, a digest of all that it depends on."""
+        objects = self.world.objects
+        modes = {obj.mode for obj in objects} | {material.mode for obj in objects for material in obj.materials}
+        scene = fingerprint(self.world, self._fixed or self.camera, self.antialias, own_modes(modes))
+        return [fingerprint(scene, frame, self._turn(index)) for index, frame in enumerate(self.frames)]
+
+    def _turn(self, index: int) -> float:
+        return 360 * index / len(self) if self.turntable else 0
+
+    def _record(self, reel: reels.Reel, file: BinaryIO, signature: str, map: Map, progress: bool) -> None:
+        with closing(self._draw(partial(self._developed, reel.develop), range(len(self)), map, progress)) as frames:
+            reel.write(file, frames, len(self), self.fps, signature)
 
     def _draw(
-        self, develop: Callable[[Picture], Any], indices: Sequence[int], map: Map, progress: bool
+        self, draw: Callable[[int], Any], indices: Sequence[int], map: Map, progress: bool
     ) -> Generator[Any, None, None]:
         with progress_bar("Filming", len(indices), progress) as advance:
-            for frame in map(partial(self._developed, develop), indices):
+            for frame in map(draw, indices):
                 yield frame
                 advance()
 
     def _developed(self, develop: Callable[[Picture], Any], index: int) -> Any:
         return develop(self[index])
 
+    def _png(self, signatures: Sequence[str], index: int) -> bytes:
+        return self[index].encode(exif=as_exif(signatures[index]))
+
     def _repr_html_(self) -> str:
-        self._record(reels.REELS[".webp"], buffer := io.BytesIO(), builtins.map, progress=False)
+        self._record(reels.REELS[".webp"], buffer := io.BytesIO(), "", builtins.map, progress=False)
         return f'<img alt="{self!r}" src="data:image/webp;base64,{base64.b64encode(buffer.getvalue()).decode()}">'
 
     def __repr__(self) -> str:

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 
 from engine3d.maths.arrays import Bytes
+from engine3d.signatures import as_exif
 from engine3d.views.picture import Picture
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_FASTEST_GIF = 50  # browsers slow anything faster down to 10 frames a second
+# Browsers show a frame of 10 ms or less for 100 ms. These are the shortest times above that, in each format's steps.
+_SHORTEST_GIF_FRAME, _SHORTEST_WEBP_FRAME = 20, 11
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,8 @@ class Reel:
 
     develop: Callable[[Picture], Any]
     """Does what can be done to one frame alone, and so by any worker."""
-    write: Callable[[BinaryIO, Iterator[Any], int, float], None]
-    """Takes the file, the developed frames, their number, and how many play in a second."""
+    write: Callable[[BinaryIO, Iterator[Any], int, float, str], None]
+    """Takes the file, the developed frames, their number, how many play in a second, and the signature."""
 
 
 def is_folder(path: Path) -> bool:
@@ -46,10 +48,11 @@ def reel_for(path: Path, transparent: bool = False) -> Reel:
     return REELS[suffix]
 
 
-def _durations(count: int, fps: float, tick: int) -> list[int]:
-    """Return each frame's milliseconds in whole ticks, rounded so that the errors do not add up."""
+def _durations(count: int, fps: float, step: int, shortest: int) -> list[int]:
+    """Return each frame's milliseconds, rounded so that the errors do not add up. Frames that get 0 are dropped."""
+    tick = step if 1000 / fps >= shortest else shortest
     ends = [tick * round(1000 * index / fps / tick) for index in range(count + 1)]
-    ends[-1] = max(ends[-1], tick)
+    ends[-1] = max(ends[-1], shortest)
     return [end - start for start, end in itertools.pairwise(ends)]
 
 
@@ -64,26 +67,27 @@ def _palette_image(picture: Picture) -> "Image":
     return image
 
 
-def _write_gif(file: BinaryIO, frames: Iterator["Image"], count: int, fps: float) -> None:
-    durations = _durations(count, fps, 10 if fps <= _FASTEST_GIF else 1000 // _FASTEST_GIF)
+def _write_gif(file: BinaryIO, frames: Iterator["Image"], count: int, fps: float, signature: str) -> None:
+    durations = _durations(count, fps, 10, _SHORTEST_GIF_FRAME)
     shown = itertools.compress(frames, durations)
     first = next(shown)
     disposal = 2 if "transparency" in first.info else 1  # 2 wipes a frame, which else shows through the next
-    first.save(
-        file, "GIF", save_all=True, append_images=shown, duration=[*filter(None, durations)], loop=0, disposal=disposal
-    )
+    playing = {"duration": [*filter(None, durations)], "loop": 0, "disposal": disposal}
+    first.save(file, "GIF", save_all=True, append_images=shown, comment=signature, **playing)
 
 
-def _write_webp(file: BinaryIO, frames: Iterator["Image"], count: int, fps: float) -> None:
+def _write_webp(file: BinaryIO, frames: Iterator["Image"], count: int, fps: float, signature: str) -> None:
+    durations = _durations(count, fps, 1, _SHORTEST_WEBP_FRAME)
+    shown, times = itertools.compress(frames, durations), [*filter(None, durations)]
     # Pillow would hold all of `append_images` at once. An image that seeks through the frames is read one at a time.
-    image = next(frames)
+    image = next(shown)
 
     def seek(index: int) -> None:
         if index:
-            image.paste(next(frames))
+            image.paste(next(shown))
 
-    vars(image).update(n_frames=count, seek=seek)
-    image.save(file, "WEBP", save_all=True, duration=_durations(count, fps, 1), loop=0, quality=88, method=2)
+    vars(image).update(n_frames=len(times), seek=seek)
+    image.save(file, "WEBP", save_all=True, duration=times, loop=0, quality=88, method=2, exif=as_exif(signature))
 
 
 def _even_sized(picture: Picture) -> Bytes:
@@ -92,12 +96,13 @@ def _even_sized(picture: Picture) -> Bytes:
     return np.pad(picture.color, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
 
 
-def _write_mp4(file: BinaryIO, frames: Iterator[Bytes], count: int, fps: float) -> None:
+def _write_mp4(file: BinaryIO, frames: Iterator[Bytes], count: int, fps: float, signature: str) -> None:
     import av
 
     first = next(frames)
     # By name, since PyAV hides the errors of a Python file, such as a full disk, behind one of its own.
     with av.open(file.name, "w", format="mp4", options={"movflags": "faststart"}) as container:
+        container.metadata["comment"] = signature
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "18", "preset": "fast"})
         codec = stream.codec_context
         codec.height, codec.width, codec.pix_fmt = *first.shape[:2], "yuv420p"

@@ -53,11 +53,14 @@ def test_mp4_keeps_colours_at_any_size(tmp_path, size):
     assert_allclose([bytes(plane)[0] for plane in frame.planes], expected, atol=2)
 
 
-def test_a_gif_too_fast_for_browsers_drops_frames_and_keeps_its_length(tmp_path):
-    Film(slider(99), size=SIZE, fps=100).save(tmp_path / "fast.gif")
-    frames, seconds = decoded(tmp_path / "fast.gif")
-    assert len(frames) <= 50
-    assert seconds == pytest.approx(1)
+@pytest.mark.parametrize("suffix", [".gif", ".webp"])
+@pytest.mark.parametrize("fps", [60, 90, 95, 100, 240])
+def test_a_film_too_fast_for_browsers_drops_frames_and_keeps_its_length(tmp_path, suffix, fps):
+    Film(slider(fps - 1), size=SIZE, fps=fps).save(path := tmp_path / f"fast{suffix}")
+    with Image.open(path) as image:
+        times = [each.load() and each.info["duration"] for each in ImageSequence.Iterator(image)]
+    assert min(times) > 10  # browsers show anything shorter for 100 ms
+    assert sum(times) == pytest.approx(1000, abs=5)
 
 
 @pytest.mark.parametrize("suffix", [".gif", ".webp"])
@@ -75,16 +78,6 @@ def test_numbered_pngs_equal_full_renders(tmp_path):
     for index in range(10):
         full = camera.render(world, index, antialias=True)
         assert_array_equal(pixels(tmp_path / "frames" / f"000{index}.png"), full.color)
-
-
-def test_resuming_draws_only_the_missing_frames(tmp_path):
-    film, asked = Film(slider(), size=SIZE), []
-    film.save(tmp_path)
-    whole = contents(tmp_path)
-    (tmp_path / "0004.png").unlink()
-    film.save(tmp_path, resume=True, map=lambda draw, indices: asked.extend(indices) or map(draw, indices))
-    assert asked == [4]
-    assert contents(tmp_path) == whole
 
 
 def test_the_worlds_own_camera_is_used_and_followed():

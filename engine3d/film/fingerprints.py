@@ -1,0 +1,86 @@
+"""Digests of worlds and options, by which work that was done before is recognised."""
+
+import hashlib
+import os
+from collections.abc import Collection
+from importlib.metadata import PackageNotFoundError, version
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from engine3d.animation.path import TPath
+
+_PLAIN = (type(None), bool, int, float, str)
+
+
+def fingerprint(*values: object) -> str:
+    """Return a digest of all that pickling would keep of `values`, and of our version.
+
+    Unlike a pickle's bytes, it does not depend on the process, or on which equal values are the same object.
+    """
+    return _Digests().of((_VERSION, values))[:32]
+
+
+def own_modes(names: Collection[str | None] | None = None) -> list[Any]:
+    """Return the shading modes that are not built in: all of them, or those among `names`."""
+    from engine3d.modes.registry import modes
+
+    own = [mode for mode in modes().values() if not mode.function.__module__.startswith("engine3d.")]
+    return [mode for mode in own if names is None or mode.name in names]
+
+
+class _Digests:
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[object, str]] = {}  # holds each value, so that its id is not used again
+
+    def of(self, value: object) -> str:
+        if type(value) in _PLAIN:
+            return ascii(value)
+        if id(value) not in self._known:
+            self._known[id(value)] = value, "cycle"
+            self._known[id(value)] = value, hashlib.sha256(self._contents(value)).hexdigest()
+        return self._known[id(value)][1]
+
+    def _contents(self, value: Any) -> bytes:
+        if isinstance(value, bytes):
+            return value
+        if isinstance(value, np.ndarray):
+            return f"{value.dtype}{value.shape}".encode() + hashlib.sha256(np.ascontiguousarray(value).data).digest()
+        if type(value) in (set, frozenset):
+            return ",".join(sorted(map(self.of, value))).encode()
+        return ",".join(map(self.of, _parts(value))).encode()
+
+
+def _parts(value: Any) -> Any:
+    """Return the values that make up a value."""
+    if type(value) in (tuple, list):
+        return value
+    if type(value) is dict:
+        return [part for pair in value.items() for part in pair]
+    if isinstance(value, type | ModuleType):
+        return [value.__name__]
+    if isinstance(value, TPath):  # its state changes as it is first played
+        return [dict(value.tracks)]
+    if isinstance(value, CodeType):
+        return [value.co_code, value.co_consts, value.co_names]
+    if isinstance(value, FunctionType):
+        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, _globals_of(value)]
+    try:
+        reduced = value.__reduce_ex__(4)
+    except Exception:  # it cannot be compared, so it matches nothing
+        return [os.urandom(16)]
+    return [list(part) if hasattr(part, "__next__") else part for part in reduced]
+
+
+def _globals_of(function: FunctionType) -> list[object]:
+    """Return the constants and helpers in a function's own module that it uses."""
+    used = [function.__globals__.get(name) for name in function.__code__.co_names]
+    return [each for each in used if not callable(each) or getattr(each, "__module__", "") == function.__module__]
+
+
+try:
+    _VERSION = version("engine3d")
+except PackageNotFoundError:  # run from a checkout
+    _VERSION = ""
