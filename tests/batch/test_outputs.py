@@ -1,23 +1,30 @@
+import contextlib
 import os
+import pickle
+from concurrent.futures import Executor, Future
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from engine3d import Material, load
-from engine3d_tools.batch import Batch, Look
+from engine3d_tools.batch import Batch, Look, Outcome
+from support import bytes_3ds as b
 from support.small_models import contents, cube, saved, slider
 
 SMALL = Look(size=(48, 36))
 serial = Batch(jobs=1)
 
 
-def test_an_archive_keeps_its_folders_and_other_files_are_passed_over(tmp_path):
+def test_an_archive_keeps_its_folders_and_files_in_other_formats_are_counted(tmp_path, caplog):
     for name in ("a.3ds", "deep/er/B.DXF", ".hidden/c.3ds"):
         saved(cube(), tmp_path / "in" / name)
-    (tmp_path / "in" / "notes.txt").touch()
+    for name in ("b.fbx", "deep/c.FBX", "d.max", "wood.jpg", "a.mtl", ".DS_Store"):
+        (tmp_path / "in" / name).touch()
     serial.convert(tmp_path / "in", tmp_path / "out", "3dt")
     assert sorted(contents(tmp_path / "out")) == ["a.3dt", "deep/er/B.3dt"]
+    assert f"{tmp_path / 'in'}: skipped, in formats that are not known: .fbx (2), .max (1)" in caplog.messages
 
 
 def test_namesakes_each_get_a_file_whatever_their_letter_case(tmp_path):
@@ -82,22 +89,77 @@ def test_a_thumbnail_replaces_an_old_thumbnail_but_no_other_image(tmp_path):
     assert Image.open(tmp_path / "b.png").size == (4, 4)
 
 
-def test_resuming_does_only_what_is_missing_or_out_of_date(tmp_path):
-    for name in "abc":
-        saved(cube(), tmp_path / f"{name}.3ds")
-    serial.convert(tmp_path, tmp_path / "out", "3dt")
-    (tmp_path / "out" / "a.3dt").unlink()
-    os.utime(tmp_path / "out" / "b.3dt", (0, 0))
-    outcomes = Batch(jobs=1, resume=True).convert(tmp_path, tmp_path / "out", "3dt")
-    assert [(each.resumed, each.error) for each in outcomes] == [(False, None), (False, None), (True, None)]
+@pytest.mark.parametrize("kind", ["gif", "webp", "mp4", "png"])
+def test_a_film_replaces_an_old_film_but_nothing_else(tmp_path, kind):
+    models = [saved(slider(2), tmp_path / f"{name}.3dt") for name in "ab"]
+    theirs = tmp_path / "out" / ("b/0001.png" if kind == "png" else f"b.{kind}")
+    theirs.parent.mkdir(parents=True)
+    Image.new("RGB", (4, 4)).save(theirs, "GIF" if kind == "mp4" else None)
+    before = theirs.read_bytes()
+    for resume in (False, False, True):
+        first, second = Batch(jobs=1, resume=resume).animate(models, tmp_path / "out", kind, look=SMALL)
+        assert first.error is None
+        assert f"{theirs}: was not filmed by engine3d" in second.error
+    assert [data for name, data in contents(tmp_path / "out").items() if name[0] == "b"] == [before]
 
 
-def test_converting_in_place_can_resume(tmp_path):
-    saved(cube(), tmp_path / "a.3ds")
-    serial.convert(tmp_path, tmp_path, "3dt")
-    saved(cube(), tmp_path / "b.3ds")
-    outcomes = Batch(jobs=1, resume=True).convert(tmp_path, tmp_path, "3dt")
-    assert [(each.resumed, each.error) for each in outcomes] == [(True, None), (False, None)]
+def test_a_picture_never_replaces_an_image_that_went_into_a_texture_or_the_background(tmp_path):
+    (exif := Image.Exif())[ExifTags.Base.Orientation] = 6
+    Image.new("RGB", (4, 2)).save(sky := tmp_path / "sky.jpg", exif=exif)
+    Image.new("RGB", (4, 2)).save(mask := tmp_path / "mask.png")
+    paint = b.material("paint", b.image_map("mask.png", kind=0xA210))
+    (model := tmp_path / "a.3ds").write_bytes(b.file([b.mesh("m", groups=[("paint", [0])]), paint]))
+    before = contents(tmp_path)
+    assert "would overwrite the input" in serial.render(model, sky, look=Look(background=sky))[0].error
+    assert "one of its textures" in serial.render(model, mask, look=SMALL)[0].error
+    assert contents(tmp_path) == before
+
+
+def test_a_thumbnail_never_stands_in_for_its_models_missing_texture(tmp_path):
+    world = cube()
+    world.objects[0].material = Material(missing_texture="crate.jpg")
+    model = saved(world, tmp_path / "crate.3ds")
+    for _ in range(2):
+        [outcome] = serial.render(model, tmp_path, "png", look=SMALL)
+        assert outcome.error is None
+        assert "was not found" in outcome.remarks[0]
+
+
+def test_models_are_told_apart_on_a_disk_that_gives_every_file_the_number_0(tmp_path, monkeypatch):
+    for name in ("a.3ds", "b.3ds", "more/c.3ds"):
+        saved(cube(), tmp_path / "in" / name)
+    stat = Path.stat
+
+    def without_inode(path, **options):
+        mode, _, *rest = status = stat(path, **options)
+        return os.stat_result((mode, 0, *rest), {"st_mtime_ns": status.st_mtime_ns})
+
+    monkeypatch.setattr(Path, "stat", without_inode)
+    for _ in range(2):
+        assert [each.error for each in serial.convert(tmp_path / "in", tmp_path / "out", "3dt")] == [None] * 3
+
+
+def test_what_goes_to_a_worker_and_back_holds_no_path_of_one_system(tmp_path, monkeypatch):
+    class Watched(Executor):
+        def submit(self, function, *arguments):
+            sent.extend([pickle.dumps((function, arguments)), Path(function.__self__.file).read_bytes()])
+            with contextlib.chdir("elsewhere"):
+                (future := Future()).set_result(function(*arguments))
+            sent.append(pickle.dumps(future.result()))
+            return future
+
+    monkeypatch.chdir(tmp_path)
+    world, sent = cube(), []
+    world.objects[0].material = Material(texture=np.full((4, 4, 3), 99))
+    saved(world, tmp_path / "maps/a.3ds").rename(saved(cube(), tmp_path / "models/a.3ds"))
+    Image.new("RGB", (4, 4)).save("sky.png")
+    Path("elsewhere").mkdir()
+    look = Look(size=(48, 36), background=Path("sky.png"))
+
+    [outcome] = Batch(Watched()).render("models", "out", "png", look=look, texture_dirs=[Path("maps")])
+
+    assert pickle.loads(sent[-1]) == outcome == Outcome(tmp_path / "models/a.3ds", tmp_path / "out/a.png")
+    assert not any(type(tmp_path).__name__.encode() in each for each in sent)
 
 
 def test_each_model_gets_its_own_folder_of_frames(tmp_path):

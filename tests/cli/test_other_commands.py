@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import ezdxf
@@ -7,7 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
 
-from engine3d import Material, PointLight, TCamera, load
+from engine3d import Material, Mesh, PointLight, TCamera, TWorld, load
+from engine3d_formats import suffixes
 from support.small_models import contents, cube, pixels, saved, slider
 
 
@@ -37,6 +39,36 @@ def test_a_wildcard_that_matches_two_models_overwrites_neither(engine3d, tmp_pat
     before = contents(tmp_path)
     assert engine3d("convert a.3ds b.3ds").code == 1
     assert contents(tmp_path) == before
+
+
+def test_wildcards_are_filled_in_where_the_shell_leaves_them(engine3d, tmp_path):
+    for name in ("a.3ds", "b.3ds", "[c].3dt", "c.3dt"):
+        saved(cube(), tmp_path / "in [1]" / name)
+    assert engine3d("convert 'in [1]/*.3ds' 'in [1]/[c].3d?' --to 3dt -o out").code == 0
+    assert sorted(contents(tmp_path / "out")) == ["[c].3dt", "a.3dt", "b.3dt"]
+    assert engine3d("render 'out/?.3dt' -o pictures --size 8x8").errors == ["engine3d: 2 written"]
+    assert engine3d("info out/a*").code == engine3d("convert out/a* a.3ds").code == 0
+    assert engine3d("info out/*").code == engine3d("convert out/* a.3ds").code == 2
+    assert engine3d("info *.max").errors == ["engine3d: *.max: No such file or directory"]
+
+
+def test_a_conversion_that_keeps_nothing_fails_and_writes_nothing(engine3d, tmp_path):
+    (lines := TWorld()).add(Mesh(np.eye(3), segments=[(0, 1), (1, 2)]))
+    saved(lines, tmp_path / "in/plan.dxf"), saved(TWorld(), tmp_path / "in/void.3dt"), Path("in/a.fbx").touch()
+    code, _, errors = engine3d("convert in --to 3ds -o out -j 1")
+    assert (code, contents(tmp_path / "out")) == (1, {})
+    assert errors == [
+        "engine3d: in: skipped, in formats that are not known: .fbx (1)",
+        "engine3d: in/plan.dxf: out/plan.3ds: not written, since 3DS would keep nothing of line segments (2)",
+        "engine3d: in/void.3dt: holds nothing to convert",
+        "engine3d: 2 failed",
+    ]
+
+
+def test_help_says_which_formats_are_read_and_which_written(engine3d):
+    read, written = engine3d("convert --help").out.split("Models read:")[1].split("Written:")
+    assert re.findall(r"\w+", read) == suffixes()
+    assert re.findall(r"\w+", written) == ["3ds", "3dt", "dxf", "glb", "gltf", "obj", "ply", "stl"]
 
 
 def test_a_formats_own_options_reach_it(engine3d, tmp_path):
@@ -103,7 +135,9 @@ def test_animate_looks_through_the_files_camera(engine3d, scene):
     assert engine3d("animate scene.3dt -o frames --frames 2:4 --background black") == (0, "", [])
     assert sorted(contents(Path("frames"))) == ["0000.png", "0001.png", "0002.png"]
     assert (pixels("frames/0002.png") == scene.cameras["eye"].render(scene, 4, antialias=True).color).all()
-    assert "2 numbered PNGs" in engine3d("animate scene.3dt -o frames --frames 0:0").errors[0]
+    Image.new("RGB", (4, 4)).save("frames/0007.png")
+    assert "1 numbered PNGs" in engine3d("animate scene.3dt -o frames --frames 0:0").errors[0]
+    assert sorted(contents(Path("frames"))) == ["0000.png", "0007.png"]
 
 
 def test_a_lower_frame_rate_keeps_the_speed(engine3d, scene):

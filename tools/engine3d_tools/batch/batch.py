@@ -9,18 +9,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from engine3d import checks
+from engine3d import Texture, checks
 from engine3d.film.progress import progress_bar
 from engine3d.film.reels import is_folder, reel_for
 from engine3d.pipeline.threads import thread_count
+from engine3d.scene.background import as_background
 from engine3d.views.picture import image_format
-from engine3d_formats.report import printable
 from engine3d_formats.table import writer_for
+from engine3d_tools.batch import receipts
 from engine3d_tools.batch.cluster import Cluster
 from engine3d_tools.batch.filming import FILM_FORMATS, Filming
 from engine3d_tools.batch.jobs import Conversion, Job, Outcome, failure
 from engine3d_tools.batch.planning import Task, plan
 from engine3d_tools.batch.rendering import MEASURES, PICTURE_FORMATS, Rendering
+from engine3d_tools.failures import cause_of
 from engine3d_tools.staging import Look
 
 Item = TypeVar("Item")
@@ -34,6 +36,22 @@ _log = logging.getLogger("engine3d.batch")
 def format_name(typed: str) -> str:
     """Return a format's name in lower case and without a dot, however it was typed."""
     return typed.lower().lstrip(".")
+
+
+def _paths(places: Places) -> list[Path]:
+    return [Path(place) for place in ([places] if isinstance(places, str | os.PathLike) else places)]
+
+
+def _anchored(loading: dict[str, Any]) -> dict[str, Any]:
+    """Return the keywords for `load` with absolute folders, since a worker may stand in another."""
+    return loading | {"texture_dirs": [folder.absolute() for folder in _paths(loading.get("texture_dirs", ()))]}
+
+
+def _with_image_read(look: Look) -> tuple[Look, list[Path]]:
+    """Return a look that holds its background image in place of that file's name, and the file."""
+    if isinstance(look.background, str | os.PathLike) and isinstance(image := as_background(look.background), Texture):
+        return replace(look, background=image), [Path(look.background)]
+    return look, []
 
 
 def _log_outcome(outcome: Outcome) -> None:
@@ -56,7 +74,7 @@ class Batch:
     jobs: int | None = None
     """With an executor, how many workers it has, if it is not a standard pool or a `Cluster`."""
     resume: bool = False
-    """Whether to skip the outputs that are there already, and are newer than their models."""
+    """Whether to skip the outputs that an earlier run made from the same files with the same options."""
     progress: bool = True
     on_outcome: Callable[[Outcome], object] | None = _log_outcome
     """Called as each model is done. By default, failures and remarks go to the logger "engine3d.batch"."""
@@ -89,8 +107,9 @@ class Batch:
         image_format(Path(f"picture{suffix}" if suffix else output))
         names = dict.fromkeys([measures] if isinstance(measures, str) else measures)
         wanted = tuple(checks.named("each measure", checks.one_of(*MEASURES), name) for name in names)
-        job = Rendering(look=look or Look(), frame=frame, measures=wanted, loading=loading)
-        return self._run(job, self._plan(job, models, output, suffix), draws=True)
+        look, backgrounds = _with_image_read(look or Look())
+        job = Rendering(look=look, frame=frame, measures=wanted, loading=_anchored(loading))
+        return self._run(job, self._plan(job, models, output, suffix, backgrounds), draws=True)
 
     def convert(
         self,
@@ -105,7 +124,7 @@ class Batch:
         """Save each model `to` a format such as "3dt". `frame` and the format's own `options` go to `save`."""
         suffix = to and f".{format_name(to)}"
         writer_for(Path(f"model{suffix}" if suffix else output))
-        job = Conversion(frame=frame, options=options or {}, loading=loading)
+        job = Conversion(frame=frame, options=options or {}, loading=_anchored(loading))
         return self._run(job, self._plan(job, models, output, suffix), draws=False)
 
     def animate(
@@ -128,48 +147,50 @@ class Batch:
         if not is_folder(example := Path(f"film{suffix}" if to else output)):
             reel_for(example)
         first, last = frames
+        look, backgrounds = _with_image_read(look or Look())
         job = Filming(
-            look=look or Look(),
+            look=look,
             first=first,
             last=last,
             fps=fps,
             turntable=turntable,
             numbered=suffix == FILM_FORMATS["png"],
             resume=self.resume,
-            loading=loading,
+            loading=_anchored(loading),
         )
-        tasks = self._plan(job, models, output, suffix)
+        tasks = self._plan(job, models, output, suffix, backgrounds)
         if len(tasks) > 1:
             return self._run(job, tasks, draws=True)
         here = replace(self, executor=None, jobs=1)
         return here._run(replace(job, progress=self.progress, map=self.map), tasks, draws=True)
 
-    def _plan(self, job: Job, models: Places, output: Place, suffix: str | None) -> list[Task]:
-        sources = [Path(model) for model in ([models] if isinstance(models, str | os.PathLike) else models)]
-        folder = Path(output)
+    def _plan(
+        self, job: Job, models: Places, output: Place, suffix: str | None, spared: Sequence[Path] = ()
+    ) -> list[Task]:
+        sources, folder = _paths(models), Path(output)
         if self.executor is not None:  # its workers may stand in another folder
             sources, folder = [source.absolute() for source in sources], folder.absolute()
         if suffix is not None:
             if folder.exists() and not folder.is_dir():
                 raise ValueError(f"{output}: is a file, where a folder is needed")
             folder.mkdir(parents=True, exist_ok=True)
-        return plan(sources, folder, suffix, job.files)
+        tasks = plan(sources, folder, suffix, job.files, spared)
+        return [replace(task, receipt=receipts.read(task.output)) for task in tasks] if self.resume else tasks
 
     def _run(self, job: Job, tasks: Sequence[Task], draws: bool) -> list[Outcome]:
+        job = job.with_recipe()
         outcomes: dict[Task, Outcome] = {}
         with progress_bar("Models", len(tasks), self.progress) as advance:
 
             def finish(task: Task, outcome: Outcome) -> None:
-                outcomes[task] = outcome
+                outcomes[task] = outcome = self._filed(outcome)
                 advance()
                 if self.on_outcome is not None:
                     self.on_outcome(outcome)
 
             for task in tasks:
-                if self.resume and not (task.refusal and task.named_by_user) and job.finished(task):
-                    finish(task, Outcome(task.source, task.output, resumed=True))
-                elif task.refusal:
-                    finish(task, Outcome(task.source, task.output, printable(task.refusal)))
+                if task.refusal:  # which needs no worker
+                    finish(task, job(task))
             left = [task for task in tasks if task not in outcomes]
             if draws and self.executor is None and self._workers(len(left)) > 1:
                 from engine3d.pipeline.job import kernels
@@ -179,6 +200,17 @@ class Batch:
                 for index, result in results:
                     finish(left[index], failure(left[index], result) if isinstance(result, Exception) else result)
         return [outcomes[task] for task in tasks]
+
+    def _filed(self, outcome: Outcome) -> Outcome:
+        """Keep an outcome's receipt. Workers do not, as the next run's may be on other machines."""
+        try:
+            if outcome.receipt:
+                receipts.keep(outcome.output, outcome.receipt)
+        except OSError as error:
+            if self.resume:
+                remark = f"{cause_of(error)}, so this run cannot be resumed; set ENGINE3D_CACHE_DIR to another folder"
+                return replace(outcome, remarks=(*outcome.remarks, remark))
+        return outcome
 
     def _workers(self, items: int) -> int:
         if self.executor is None:

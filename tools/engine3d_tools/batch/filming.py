@@ -2,16 +2,18 @@
 
 import builtins
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from engine3d import TWorld
 from engine3d.film import Film, frames_of, moves
 from engine3d.film.film import Map
+from engine3d.film.fingerprints import own_modes
+from engine3d.film.numbered import numbered_in, spare_strangers
 from engine3d.film.turntable import circling
+from engine3d.signatures import is_filmed
 from engine3d_formats import Report
 from engine3d_tools.batch.images import spare_textures
 from engine3d_tools.batch.jobs import Job
-from engine3d_tools.batch.planning import Task, identities
+from engine3d_tools.batch.planning import Task
 from engine3d_tools.staging import Look, camera_for, dress
 
 FILM_FORMATS = {"gif": ".gif", "webp": ".webp", "mp4": ".mp4", "png": ""}
@@ -35,19 +37,22 @@ class Filming(Job):
     progress: bool = False
     map: Map = builtins.map
 
+    def settings(self) -> object:
+        """Return all the options that bear on the output."""
+        return self.look, self.first, self.last, self.fps, self.turntable, own_modes()
+
     def make(self, world: TWorld, task: Task, report: Report) -> None:
         """Write the task's output."""
         loaded, film = world.replace(), self._film(world, report)
         if self.numbered:
             task.output.mkdir(exist_ok=True)  # its name may have a dot, and so look like a file's
+        elif not task.named_by_user:
+            spare_strangers([task.output])
         files = film.files(task.output)
-        spare_textures(files, loaded, world)
-        if any(identities(file) & identities(task.source) for file in files if file.exists()):
-            raise ValueError(f"a frame in {task.output} would overwrite the input")
-        frames_kept = self.resume and task.output.is_dir() and _newer(task, files)
-        film.save(task.output, resume=frames_kept, progress=self.progress, map=self.map)
-        if task.output.is_dir() and (others := set(task.output.glob("[0-9]*.png")) - set(files)):
-            report.note(f"{task.output} also holds {len(others)} numbered PNGs that are not of this film")
+        spare_textures([task.output, *filter(is_filmed, numbered_in(task.output))], report, loaded, world)
+        film.save(task.output, resume=self.resume, progress=self.progress, map=self.map)
+        if others := set(numbered_in(task.output)) - set(files):
+            report.note(f"{task.output} also holds {len(others)} numbered PNGs that engine3d did not film")
 
     def _film(self, world: TWorld, report: Report) -> Film:
         look, turntable = self.look, self.turntable or not moves(world)
@@ -63,8 +68,3 @@ class Filming(Job):
             camera = circling(world, camera, frames)
         dress(world, camera, look, frames)
         return Film(world, camera, frames=frames, turntable=turntable, fps=self.fps, antialias=look.antialias)
-
-
-def _newer(task: Task, files: list[Path]) -> bool:
-    changed = task.source.stat().st_mtime
-    return all(file.stat().st_mtime >= changed for file in files if file.exists())

@@ -1,43 +1,24 @@
-"""Telling our pictures from images that must not be overwritten."""
+"""Keeping a model's images from being overwritten by pictures of it."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 from engine3d import Texture, TWorld
-
-_SOFTWARE_TAG, _SOFTWARE = 0x0131, "engine3d"
-
-
-def signature() -> bytes:
-    """Return the EXIF data that marks a picture as drawn by us."""
-    from PIL import Image
-
-    exif = Image.Exif()
-    exif[_SOFTWARE_TAG] = _SOFTWARE
-    return exif.tobytes()
+from engine3d_formats import Report
+from engine3d_tools.batch.planning import identities
 
 
-def is_signed(file: Path) -> bool:
-    """Tell whether a file is a picture with our `signature`."""
-    from PIL import Image
-
-    try:
-        with Image.open(file, formats=("PNG", "JPEG", "WEBP")) as image:
-            return image.getexif().get(_SOFTWARE_TAG) == _SOFTWARE
-    except (OSError, Image.DecompressionBombError):
-        return False
-
-
-def spare_textures(files: Iterable[Path], *worlds: TWorld) -> None:
-    """Raise `ValueError` if one of `files` is an image that one of `worlds` was made with."""
+def spare_textures(files: Iterable[Path], report: Report, *worlds: TWorld) -> None:
+    """Raise `ValueError` if one of `files` was read with the model, or is an image that one of `worlds` holds."""
+    read = {identity for found in report.lookups.values() for file in found.files for identity in identities(file)}
     images = [world.background for world in worlds] + [
         texture
         for world in worlds
         for material in {material for obj in world.objects for material in obj.materials}
         for texture in (material.texture, material.environment)
     ]
-    used = {image.encoded for image in images if isinstance(image, Texture) and image.encoded}
-    lengths = set(map(len, used))
-    for file in files:
-        if file.is_file() and file.stat().st_size in lengths and file.read_bytes() in used:
+    held = {image.encoded for image in images if isinstance(image, Texture) and image.encoded}
+    lengths = set(map(len, held))
+    for file in filter(Path.is_file, files):
+        if identities(file) & read or (file.stat().st_size in lengths and file.read_bytes() in held):
             raise ValueError(f"{file} is one of its textures, and is not overwritten")

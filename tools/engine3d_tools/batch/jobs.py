@@ -1,29 +1,31 @@
 """What a worker does with one model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from engine3d import TWorld
+from engine3d.film.fingerprints import fingerprint
 from engine3d_formats import Report, load, save
 from engine3d_formats.report import printable
-from engine3d_tools.batch.planning import Task
+from engine3d_tools.batch import receipts
+from engine3d_tools.batch.planning import Route, Task
 from engine3d_tools.failures import cause_of
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Outcome(Route):
     """How one model of a batch fared. Its lines are safe to print."""
 
-    source: Path
-    output: Path
     error: str | None = None
     """Why it failed, if it did."""
     remarks: tuple[str, ...] = ()
     """What was skipped or could not be kept."""
     resumed: bool = False
     """Whether an earlier run had done it."""
+    receipt: str = field(default="", repr=False, compare=False)
+    """What a later run needs in order to resume this one."""
 
 
 def failure(task: Task, error: BaseException) -> Outcome:
@@ -38,18 +40,21 @@ class Job:
 
     loading: Mapping[str, Any] = field(default_factory=dict)
     """The keywords for `load`."""
+    recipe: str = ""
+    """The fingerprint of the options, which `with_recipe` takes once for all tasks."""
 
     def files(self, output: Path) -> list[Path]:
         """Return the files that are written for one output."""
         return [output]
 
-    def finished(self, task: Task) -> bool:
-        """Tell whether an earlier run has done this task, since the model last changed."""
-        try:
-            changed = task.source.stat().st_mtime
-            return all(file.is_file() and file.stat().st_mtime >= changed for file in self.files(task.output))
-        except OSError:
-            return False
+    def settings(self) -> object:
+        """Return all the options that bear on the output."""
+        raise NotImplementedError
+
+    def with_recipe(self) -> Self:
+        """Return the job with its `recipe`. Receipts check limits and folders by their effect on each model."""
+        reading = sorted(item for item in self.loading.items() if item[0] not in ("limits", "texture_dirs"))
+        return replace(self, recipe=fingerprint(type(self), self.settings(), reading))
 
     def make(self, world: TWorld, task: Task, report: Report) -> None:
         """Write the task's output."""
@@ -57,15 +62,29 @@ class Job:
 
     def __call__(self, task: Task) -> Outcome:
         """Do one task."""
+        if task.receipt and receipts.holds(task.receipt, self.recipe, task.source, task.output, self.loading):
+            return Outcome(task.source, task.output, resumed=True)
+        if task.refusal:
+            return Outcome(task.source, task.output, printable(task.refusal))
         report = Report(task.source)
         try:
-            world = load(task.source, report=report, **self.loading)
-            self._write(world, task, report)
+            receipt = self._do(task, report)
         except Exception as error:
             return failure(task, error)
         folder = str(task.source).removesuffix(task.source.name)  # a report gives only the name, which others may share
         remarks = filter(None, [task.remark, *(folder + line for line in report.lines())])
-        return Outcome(task.source, task.output, remarks=tuple(map(printable, remarks)))
+        return Outcome(task.source, task.output, remarks=tuple(map(printable, remarks)), receipt=receipt)
+
+    def _do(self, task: Task, report: Report) -> str:
+        """Load the model and write its output. Return the receipt, if there can be one."""
+        saved_at = task.source.stat().st_mtime_ns
+        world = load(task.source, report=report, **self.loading)
+        settled = task.source.is_file() and task.source.stat().st_mtime_ns == saved_at
+        inputs = receipts.inputs_digest(self.recipe, task.source, report.lookups) if settled else ""
+        self._write(world, task, report)
+        if not settled or task.output.is_dir():  # numbered frames each tell what they show
+            return ""
+        return receipts.issue(inputs, report.lookups, self.loading, [*self.files(task.output), *report.companions])
 
     def _write(self, world: TWorld, task: Task, report: Report) -> None:
         if not task.named_by_user:
@@ -85,6 +104,13 @@ class Conversion(Job):
     frame: float | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
 
+    def settings(self) -> object:
+        """Return all the options that bear on the output."""
+        return self.frame or 0, sorted(self.options.items())
+
     def make(self, world: TWorld, task: Task, report: Report) -> None:
         """Write the task's output."""
+        meshes = (obj.mesh for obj in world.objects if obj.mesh is not None)
+        if not (any(len(mesh.points) for mesh in meshes) or world.lights or world.cameras or world.backdrop):
+            raise ValueError("holds nothing to convert")
         save(world, task.output, frame=self.frame, limits=self.loading.get("limits"), report=report, **self.options)

@@ -1,6 +1,7 @@
 """Getting a batch's work, with the world in it and the user's own modes, to each worker once."""
 
 import hashlib
+import io
 import os
 import pickle
 import sys
@@ -13,7 +14,8 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from engine3d.modes.registry import Mode, modes, shading_mode
+from engine3d.film.fingerprints import own_modes
+from engine3d.modes.registry import Mode, shading_mode
 from engine3d.pipeline.threads import set_threads
 
 _MOST_HELD = 2  # a worker cannot tell that a batch is over, so it forgets all but the latest
@@ -31,7 +33,8 @@ class Parcel:
     """The label that goes with every task. The work itself is inherited by a fork, or else read from `file`."""
 
     digest: bytes
-    file: Path
+    file: str
+    """As text, since a Windows path cannot be unpickled on Linux, nor the other way round."""
     sender: int
     threads: int
 
@@ -47,7 +50,7 @@ class Parcel:
 
     def _read(self) -> bytes:
         with suppress(OSError):
-            if hashlib.sha256(contents := self.file.read_bytes()).digest() == self.digest:
+            if hashlib.sha256(contents := Path(self.file).read_bytes()).digest() == self.digest:
                 return contents
         raise Undelivered
 
@@ -55,18 +58,28 @@ class Parcel:
 @contextmanager
 def parcel_of(work: Callable[[Any], Any], threads: int) -> Iterator[Parcel]:
     """Pack `work` for workers that each draw with `threads` threads, for as long as the block lasts."""
-    own_modes = [mode for mode in modes().values() if not mode.function.__module__.startswith("engine3d.")]
     # The salt makes each run's tasks new to an executor that remembers results, as Dask's does.
-    contents = pickle.dumps((os.urandom(16), [*filter(None, map(_packed, own_modes))], cloudpickle.dumps(work)))
+    contents = pickle.dumps((os.urandom(16), [*filter(None, map(_packed, own_modes()))], _portable(work)))
     with tempfile.TemporaryDirectory(prefix="engine3d-") as folder:
-        parcel = Parcel(hashlib.sha256(contents).digest(), Path(folder, "work"), os.getpid(), threads)
-        parcel.file.write_bytes(contents)
+        parcel = Parcel(hashlib.sha256(contents).digest(), str(Path(folder, "work")), os.getpid(), threads)
+        Path(parcel.file).write_bytes(contents)
         del contents
         _sent[parcel.digest] = work
         try:
             yield parcel
         finally:
             del _sent[parcel.digest]
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: object) -> Any:
+        """Have a path become one of the worker's own system."""
+        return (Path, (value.as_posix(),)) if isinstance(value, Path) else super().reducer_override(value)
+
+
+def _portable(work: Callable[[Any], Any]) -> bytes:
+    _Pickler(buffer := io.BytesIO()).dump(work)
+    return buffer.getvalue()
 
 
 def _packed(mode: Mode) -> bytes | None:
@@ -85,8 +98,8 @@ def _packed(mode: Mode) -> bytes | None:
 
 
 def _unpack(contents: bytes) -> Callable[[Any], Any]:
-    _, own_modes, packed_work = pickle.loads(contents)
-    for name, draws, function in map(pickle.loads, own_modes):
+    _, packed_modes, packed_work = pickle.loads(contents)
+    for name, draws, function in map(pickle.loads, packed_modes):
         shading_mode(name=name, draws=draws)(function)
     work: Callable[[Any], Any] = pickle.loads(packed_work)
     return work

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 
 from engine3d import Picture, TWorld
 from engine3d.atomic import replacing
+from engine3d.film.fingerprints import own_modes
+from engine3d.signatures import STILL, as_exif, signature_of
 from engine3d.views.picture import image_format
 from engine3d_formats import Report
-from engine3d_tools.batch.images import is_signed, signature, spare_textures
+from engine3d_tools.batch.images import spare_textures
 from engine3d_tools.batch.jobs import Job
 from engine3d_tools.batch.planning import Task
 from engine3d_tools.staging import Look, stage
@@ -57,14 +59,14 @@ class Rendering(Job):
         """Return the files that are written for one output."""
         return [output, *(output.with_suffix(f".{name}.{kind}") for name in self.measures for kind in ("npy", "png"))]
 
-    def finished(self, task: Task) -> bool:
-        """Tell whether an earlier run has done this task, since the model last changed."""
-        return super().finished(task) and not self._strangers(task)
+    def settings(self) -> object:
+        """Return all the options that bear on the output."""
+        return self.look, float(self.frame), self.measures, own_modes()
 
     def _strangers(self, task: Task) -> list[Path]:
         """Return the images, perhaps other models' textures, that have a name which we chose rather than the user."""
         ours = self.files(task.output)[task.named_by_user :]
-        return [file for file in ours if file.suffix != ".npy" and file.exists() and not is_signed(file)]
+        return [file for file in ours if file.suffix != ".npy" and file.exists() and signature_of(file) != STILL]
 
     def make(self, world: TWorld, task: Task, report: Report) -> None:
         """Write the task's output."""
@@ -72,13 +74,13 @@ class Rendering(Job):
         if strangers := self._strangers(task):
             raise ValueError(f"{strangers[0]} was not drawn by engine3d, and is not overwritten")
         camera = stage(world, self.look, [self.frame])
-        spare_textures(files, loaded, world)
+        spare_textures(files, report, loaded, world)
         picture = camera.render(world, self.frame, antialias=self.look.antialias)
         if not picture.alpha.any():
             report.note(f"nothing is in view at frame {self.frame:g}")
         with ExitStack() as pending:
             color, *others = (pending.enter_context(replacing(file)) for file in files)
-            color.write_bytes(picture.encode(kind, compress_level=3, exif=signature()))
+            color.write_bytes(picture.encode(kind, compress_level=3, exif=as_exif(STILL)))
             for name, exact, shown in zip(self.measures, others[::2], others[1::2], strict=True):
                 _write_measure(picture, name, exact, shown)
 
@@ -90,4 +92,4 @@ def _write_measure(picture: Picture, name: str, exact: Path, shown: Path) -> Non
     np.save(buffer := io.BytesIO(), values)  # given a real file, numpy overlooks a disk that fills at the end
     exact.write_bytes(buffer.getbuffer())
     shades = np.rint(255 * MEASURES[name](values)).astype(np.uint8)
-    Image.fromarray(shades).save(shown, "PNG", compress_level=3, exif=signature())
+    Image.fromarray(shades).save(shown, "PNG", compress_level=3, exif=as_exif(STILL))

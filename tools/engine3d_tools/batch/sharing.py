@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from engine3d.pipeline.threads import thread_count
@@ -69,7 +70,7 @@ class Sharing(ExitStack):
 
     @cached_property
     def _contents(self) -> Any:
-        contents = self._parcel.file.read_bytes()
+        contents = Path(self._parcel.file).read_bytes()
         return self._executor.hold(contents) if isinstance(self._executor, Cluster) else contents
 
     def _collect(self) -> dict[int, Any]:

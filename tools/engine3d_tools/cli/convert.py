@@ -43,10 +43,12 @@ def convert(
     if output is None:
         if len(files) != 2 or to:
             raise typer.BadParameter("give IN OUT, or FILE... --to FORMAT -o DIR")
-        files, output = files[:1], str(files[1])
+        files, output = options.expanded(files[:1]), str(files[1])
         if Path(output).is_file() and Path(output).suffix.lower() == files[0].suffix.lower():
             # This is what `convert *.3ds` becomes in a folder with two of them.
             raise ValueError(f"{output} looks like an input, and is not overwritten; name an output with -o")
+    else:
+        files = options.expanded(files)
     if to is not None and (to := format_name(to)) not in suffixes():
         raise typer.BadParameter(f"{to!r} is not one of {', '.join(written_suffixes())}", param_hint="--to")
     to = format_in_folder(files, output, to, default=None)

@@ -12,6 +12,7 @@ from engine3d import FormatWarning
 from engine3d_formats.report import printable
 
 compiling = logging.getLogger("engine3d.compile")
+_batch = logging.getLogger("engine3d.batch")
 
 
 def say(line: str) -> None:
@@ -32,18 +33,25 @@ class _CompileNotice(logging.Handler):
             say("compiling for this processor, which is done once and then kept")
 
 
+class _Remarks(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
 @contextmanager
 def speaking() -> Iterator[None]:
-    """Within the block, the library's warnings and its compiling are said as lines."""
+    """Within the block, the library's warnings, a batch's remarks and its compiling are said as lines."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     level, notice = compiling.level, _CompileNotice()
     compiling.setLevel(logging.INFO)
     compiling.addHandler(notice)
+    _batch.addHandler(remarks := _Remarks())
     try:
         with warnings.catch_warnings(action="always", category=FormatWarning):
             warnings.showwarning = lambda message, *_, **__: say(str(message))
             yield
     finally:
+        _batch.removeHandler(remarks)
         compiling.removeHandler(notice)
         compiling.setLevel(level)

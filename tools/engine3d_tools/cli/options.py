@@ -1,7 +1,9 @@
 """The options that several commands share. Each is a type to annotate a parameter with."""
 
 import dataclasses
+import glob
 import math
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -45,12 +47,31 @@ def _finite(value: float | None) -> float | None:
     return value
 
 
+def expanded(paths: list[Path]) -> list[Path]:
+    """Return paths with `*` and `?` filled in, which the shells of Windows leave to the program."""
+    return [file for path in paths for file in _matches(path)]
+
+
+def _matches(path: Path) -> list[Path]:
+    pattern = str(path).replace("[", "[[]")  # brackets are common in names, and no wildcard on Windows
+    return [path] if os.path.lexists(path) else sorted(map(Path, glob.glob(pattern))) or [path]  # noqa: PTH207
+
+
+def _one_match(path: Path) -> Path:
+    first, *others = _matches(path)
+    if others:
+        raise typer.BadParameter(f"{str(path)!r} matches {1 + len(others)} files, where one is needed")
+    return first
+
+
 def _number(metavar: str, help: str, **bounds: Any) -> Any:
     return Option(metavar=metavar, help=help, callback=_finite, **bounds)
 
 
-Model = Annotated[Path, Argument(metavar="FILE", help="A model file.")]
-Models = Annotated[list[Path], Argument(metavar="FILE...", help="Model files, or folders to search for them.")]
+Model = Annotated[Path, Argument(metavar="FILE", callback=_one_match, help="A model file.")]
+Models = Annotated[
+    list[Path], Argument(metavar="FILE...", callback=expanded, help="Model files, or folders to search for them.")
+]
 TextureDirs = Annotated[
     list[Path] | None,
     Option("--texture-dir", metavar="DIR", exists=True, file_okay=False, help="Look for textures here too."),
@@ -86,7 +107,7 @@ ZSort = Annotated[bool, Option("--z-sort", help="Paint faces back to front, with
 
 Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", min=1, help="Processes; by default one a core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
-Resume = Annotated[bool, Option("--resume", help="Skip the outputs that an earlier run has finished.")]
+Resume = Annotated[bool, Option("--resume", help="Skip the outputs that would come out as they are.")]
 
 
 def settings_of(pairs: Iterable[str] | None, known: Iterable[str], option: str) -> dict[str, str]:
@@ -107,7 +128,7 @@ def loading(texture_dirs: list[Path] | None, limits: list[str] | None) -> dict[s
             raised[name] = int(float(value))
         except (ValueError, OverflowError):
             raise typer.BadParameter(f"{name} needs a number, not {value!r}", param_hint="--limit") from None
-    return {"texture_dirs": [folder.absolute() for folder in texture_dirs or ()], "limits": Limits(**raised)}
+    return {"texture_dirs": texture_dirs or (), "limits": Limits(**raised)}
 
 
 def look_of(context: typer.Context) -> Look:
