@@ -10,6 +10,8 @@ from engine3d import FormatError, TWorld
 from engine3d_formats.report import printable
 from engine3d_formats.source import Source
 
+_MODULES = sorted(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]))
+
 
 @dataclass(frozen=True)
 class Format:
@@ -25,8 +27,7 @@ class Format:
 
 def suffixes() -> list[str]:
     """Return the suffixes that can be read, such as "3ds". No format's libraries are imported."""
-    modules = pkgutil.iter_modules([str(Path(__file__).parent)])
-    return sorted(module.name.removeprefix("dot_") for module in modules if module.name.startswith("dot_"))
+    return [name.removeprefix("dot_") for name in _MODULES if name.startswith("dot_")]
 
 
 def written_suffixes() -> list[str]:
