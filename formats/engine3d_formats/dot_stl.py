@@ -1,94 +1,141 @@
-"""STL, through trimesh: bare triangles, Z up. Text and binary are read, and binary is written."""
+"""STL: bare triangles, Z up. Text and binary are read, and binary is written."""
 
-import io
 import re
-import struct
-from typing import Any
 
 import numpy as np
-from trimesh.exchange.stl import export_stl, load_stl_ascii, load_stl_binary
 
-from engine3d import Mesh, TWorld
-from engine3d.maths.welding import distinct_rows
-from engine3d_formats.guard import lines_of, refusing
+from engine3d import TWorld
+from engine3d.maths.arrays import Floats, Ints, unit
+from engine3d.maths.welding import first_alike
+from engine3d_formats.guard import checked_name, refusing
+from engine3d_formats.limits import memory_for
 from engine3d_formats.losses import report_losses
-from engine3d_formats.pieces import Piece
+from engine3d_formats.mending import sound_mesh, unless_all_dropped
+from engine3d_formats.orientation import inward_faces
+from engine3d_formats.pieces import Piece, flatten_near_origin, used_points
+from engine3d_formats.polygons import faces_of
 from engine3d_formats.source import Source
 from engine3d_formats.table import Format
 from engine3d_formats.target import Target
-from engine3d_formats.trimesh_bridge.exporting import as_trimesh, flatten_near_origin
+from engine3d_formats.text import Statements, numbers
 
-_HEADER = struct.Struct("<80xI")
-_FACE_BYTES = 50
-_VERTEX = re.compile(r"vertex(?:\s+[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?){3}", re.ASCII | re.IGNORECASE)
+_HEADER_BYTES = 84
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
+_FACETS_AT_ONCE = 1 << 16
+_TEXT = re.compile(rb"\xff\xfe|\xfe\xff|(\xef\xbb\xbf)?\s*(#.*\s+)*solid", re.IGNORECASE)
+_PARSERS = {"vertex": numbers} | dict.fromkeys(["facet", "outer", "endloop", "endfacet"])
 
 
 def read(source: Source) -> TWorld:
     """Read an STL file: an object for each solid."""
+    source.check_limit("memory", 2 * source.path.stat().st_size)
     data, world = source.path.read_bytes(), TWorld(name=source.path.stem)
-    # A binary file may start with "solid" too, but then its count of faces has a zero byte.
-    is_text = re.match(rb"\xff\xfe|\xfe\xff|(?i:(\xef\xbb\xbf)?\s*solid)", data) and (
-        b"\0" not in data[80:84] or data[0] >= 0xFE
-    )
+    count = int.from_bytes(data[80:_HEADER_BYTES], "little")
+    # A binary file may start with "solid" too. Then its size fits its count, or that has a zero byte, as no text has.
+    is_binary = len(data) == _HEADER_BYTES + count * _FACET.itemsize or (b"\0" in data[80:84] and data[0] < 0xFE)
     with refusing(source):
-        solids = _text_solids(data, source) if is_text else [(source.path.stem, _binary_solid(data, source))]
-        source.check_limit("objects", len(solids))
-        source.check_limit("primitives", sum(len(solid.get("faces", ())) for _, solid in solids))
-        for name, solid in solids:
-            if "vertices" in solid:
-                distinct, faces = distinct_rows(corners := solid["vertices"])
-                world.add(Mesh(corners[distinct], faces.reshape(-1, 3)), name=name or source.path.stem)
-    return world
+        solids = _text(data, source) if _TEXT.match(data) and not is_binary else [("", _binary(data, count, source))]
+        for name, piece in solids:
+            if mesh := sound_mesh([piece], source.report):
+                world.add(mesh, name=name or source.path.stem)
+    return unless_all_dropped(world, source)
 
 
-def _binary_solid(data: bytes, source: Source) -> dict[str, Any]:
-    if len(data) < _HEADER.size:
+def _welded(corners: Floats) -> Piece:
+    """Return the faces of (3n, 3) corners, with one point for all the corners that are exactly the same."""
+    # Adding 0 turns -0 into 0, so that equal numbers have equal bits.
+    firsts, faces = used_points(first_alike(*((axis + 0.0).view(f"i{corners.itemsize}") for axis in corners.T)))
+    return Piece(0, faces.reshape(-1, 3), corners[firsts])
+
+
+def _binary(data: bytes, count: int, source: Source) -> Piece:
+    room, odd = divmod(len(data) - _HEADER_BYTES, _FACET.itemsize)
+    if room < 0:
         raise source.error("is cut short, or not STL")
-    (count,) = _HEADER.unpack_from(data)
-    room = (len(data) - _HEADER.size) // _FACE_BYTES
-    if room != count:
+    if room < count:
         raise source.error(f"counts {count:,} faces but holds {room:,}: it is cut short, or not STL", "byte 80")
-    # The header is blanked, or trimesh would try to guess its encoding.
-    solid: dict[str, Any] = load_stl_binary(
-        io.BytesIO(_HEADER.pack(count) + data[_HEADER.size :][: count * _FACE_BYTES])
-    )
-    if count and (spare := solid["face_attributes"]["stl"]).min() < spare.max():
-        source.report.count("skipped", "colours or attributes of faces", count)
-    return solid
+    facets = np.frombuffer(data, _FACET, room, _HEADER_BYTES)
+    if spare := len(data[_HEADER_BYTES + count * _FACET.itemsize :].rstrip(b"\0\r\n \x1a")):
+        lengths = np.linalg.norm(facets["normal"][count:], axis=1)
+        if not odd and ((np.abs(lengths - 1) < 0.01) | ~facets["normal"][count:].any(axis=1)).all():
+            source.report.note(f"counts {count:,} faces but holds {room:,}, and all of those were read")
+            count = room
+        else:
+            source.report.count("skipped", "bytes after the last face", spare)
+    source.check_limit("primitives", count)
+    source.check_limit("memory", memory_for(primitives=count))
+    piece = _welded(facets["corners"][:count].reshape(-1, 3))
+    colors = _colors(data[:80], facets["attribute"][:count], source)
+    return piece if colors is None else piece.split(colors=np.repeat(colors, 3, axis=0))
 
 
-def _text_solids(data: bytes, source: Source) -> list[tuple[str, dict[str, Any]]]:
-    """Give trimesh only the vertices, a solid at a time: it would pass over a cut solid, and misread some names."""
-    solids: list[tuple[str, dict[str, Any]]] = []
-    name: str | None = None
-    body: list[str] = []
-    for number, line in enumerate(lines_of(data, source), 1):
-        keyword = line[:8].lower()
-        if keyword.startswith("solid") and name is None:
-            name, body = line[5:].strip(), []
-        elif keyword == "endsolid" and name is not None:
-            vertices = [each for each in body if each.startswith("vertex")]
-            if len(vertices) != 3 * (facets := body.count("endfacet")):
-                raise source.error(f"solid {name!r} has {facets} facets but {len(vertices)} vertices", f"line {number}")
-            solid = load_stl_ascii(io.BytesIO("\n".join(["solid", *vertices, "endsolid"]).encode()))
-            solids.append((name, solid))
-            name = None
-        elif keyword.startswith("vertex") and not _VERTEX.fullmatch(line):
-            raise source.error(f"{line[:60]!r} must have three numbers", f"line {number}")
-        elif name is not None:
-            body.append(line.lower())
-        elif line:
-            raise source.error(f"{line[:40]!r} is outside any solid", f"line {number}")
-    if name is not None:
-        raise source.error(f"solid {name!r} has no endsolid: the file is cut short")
-    return solids
+def _colors(header: bytes, attributes: Ints, source: Source) -> Floats | None:
+    """Return the facets' colours. Two customs put 5 bits of each into the attribute, and differ on the rest."""
+    own = (attributes >= 0x8000)[:, None]
+    if whole := re.search(rb"(?s)COLOR=(...)", header):  # Magics: red is lowest, and the top bit asks for this colour
+        custom, shifts, own, others = "Magics", [0, 5, 10], ~own, np.frombuffer(whole[1], np.uint8) / 255
+    elif own.any():  # VisCAM and SolidView: blue is lowest, and the top bit marks a colour
+        custom, shifts, others = "VisCAM", [10, 5, 0], np.ones(3)
+    else:
+        source.report.count(
+            "skipped", "attributes of faces", len(attributes) * bool((attributes != attributes[:1]).any())
+        )
+        return None
+    source.report.note(f"colours, which STL does not define, were read as {custom} writes them")
+    return np.where(own & attributes.any(), (attributes[:, None] >> shifts & 31) / 31, others).astype(np.float32)
+
+
+def _text(data: bytes, source: Source) -> list[tuple[str, Piece]]:
+    if re.search(rb"(?i)facet normal[^\r\n]*\svertex", data[:999]):  # some programs put many statements on a line
+        data = re.sub(rb"(?i)[ \t](?=(vertex|facet|endloop|endfacet|endsolid)\b)", b"\n", data)
+    statements = Statements(data, _PARSERS, source)
+    names: dict[int, str] = {}
+    ended_at = 0
+    for number, line in statements.others:
+        if line[:5].lower() == "solid":
+            names[number] = checked_name(line[5:].strip(), source)
+        elif re.match(r"(?i)end[\s_]*solid", line):
+            ended_at = number
+        elif not re.match(r"(?i)end[\s_]*(loop|facet)|outer_?loop", line):
+            source.report.count("skipped", "lines that are not STL")
+    lines, rows = statements.lines["vertex"], statements.rows["vertex"]
+    if not names:
+        raise source.error("has no solid: it is not STL")
+    if ended_at < max([*names, *lines[-1:]]):
+        raise source.error(f"solid {names[max(names)]!r} has no endsolid: the file is cut short")
+    source.check_limit("objects", len(names))
+    corners = np.where((rows.sizes == 3)[:, None], rows.table(0, 0, 0), np.nan)
+    is_first = np.zeros(len(lines) + 1, bool)
+    for marks in (statements.lines["facet"], statements.lines["endloop"], [0, *names, ended_at]):
+        is_first[np.searchsorted(lines, marks)] = True
+    sizes = np.diff(np.flatnonzero(is_first))
+    empty = np.zeros(max(len(statements.lines["facet"]) - len(sizes), 0), int)
+    triangles, _ = faces_of(corners, np.arange(len(corners)), np.append(sizes, empty), source)
+    solids = np.split(triangles, np.searchsorted(lines[triangles[:, 0]], list(names)[1:]))
+    return [(name, _welded(corners[solid.ravel()])) for name, solid in zip(names.values(), solids, strict=True)]
 
 
 def write(world: TWorld, target: Target) -> None:
-    """Write all visible faces as one solid."""
-    parts = [piece.points[piece.cells] for *_, piece in flatten_near_origin(world, target) if piece.corners == 3]
-    corners = np.concatenate([np.empty((0, 3, 3)), *parts]).reshape(-1, 3)
-    target.scratch.write_bytes(export_stl(as_trimesh(Piece(0, np.arange(len(corners)).reshape(-1, 3), corners))))
+    """Write all visible faces as one solid. Closed surfaces are made to face outwards, which printers go by."""
+    parts = [(id(obj), piece) for obj, _, piece in flatten_near_origin(world, target) if piece.corners == 3]
+    sizes = [len(piece.points) for _, piece in parts]
+    points = np.concatenate([np.empty((0, 3)), *(piece.points for _, piece in parts)])
+    starts = np.cumsum([0, *sizes]).tolist()
+    cells = (piece.cells + start for (_, piece), start in zip(parts, starts, strict=False))
+    faces = np.concatenate([np.empty((0, 3), np.int32), *cells], dtype=np.int32)
+    owners = np.repeat(np.array([owner for owner, _ in parts], np.int64), sizes)
+    del parts
+    inward = inward_faces(points, faces, owners)
+    faces[inward] = faces[inward, ::-1]
+    target.report.count("turned to face outwards", "faces of closed surfaces", int(inward.sum()))
+    with target.scratch.open("wb") as file:
+        file.write(b"Written by engine3d".ljust(80) + len(faces).to_bytes(4, "little"))
+        for start in range(0, len(faces), _FACETS_AT_ONCE):
+            corners = points[faces[start : start + _FACETS_AT_ONCE]]
+            facets = np.zeros(len(corners), _FACET)
+            facets["corners"] = corners
+            facets["normal"] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+            file.write(facets.tobytes())
     report_losses(world, target.frame, target.report, kept=())
 
 

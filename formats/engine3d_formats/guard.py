@@ -1,6 +1,7 @@
-"""Between a file and another library's parser: text made plain, and complaints turned into ours."""
+"""Between a file and its parser: text made plain, and exceptions turned into complaints that name the file."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -31,14 +32,21 @@ def cause_of(error: Exception) -> str:
     return (str(error)[:300] if isinstance(error, ValueError) else "") or "is damaged"
 
 
-def refuse_utf16(data: bytes, source: Source) -> None:
+def refuse_utf16(data: bytes, source: Source, place: str = "") -> None:
     """Raise a `FormatError` that names the cause, for text that no model format allows."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise source.error("is UTF-16 text: save it as UTF-8")
+        raise source.error("is UTF-16 text: save it as UTF-8", place)
 
 
-def lines_of(data: bytes, source: Source) -> list[str]:
+def lines_of(data: bytes, source: Source, place: str = "") -> list[str]:
     """Return a text file's lines, stripped. Bytes that are not UTF-8 are spelled out, so names stay distinct."""
-    refuse_utf16(data, source)
+    refuse_utf16(data, source, place)
     lines = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0\x1a").splitlines()
     return [line.strip().decode("utf-8", "backslashreplace") for line in lines]
+
+
+def checked_name(name: str, source: Source, file: str = "the text") -> str:
+    """Return a name from a text file, with a remark on the encoding if some of its bytes had to be spelled out."""
+    if re.search(r"\\x[89a-f][0-9a-f]", name):
+        source.report.note(f"{file} is not UTF-8, so names have escapes such as \\xe9: save it as UTF-8")
+    return name

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine3d import TWorld
+from engine3d import Mesh, TWorld
 from engine3d.maths.arrays import Floats, Ints
-from engine3d_formats.pieces import LARGEST, Piece
+from engine3d_formats.pieces import CREASE_ANGLE, LARGEST, Piece, joined
 from engine3d_formats.report import Report
 from engine3d_formats.source import Source
 
@@ -52,6 +52,19 @@ def mended(piece: Piece, report: Report) -> Piece:
         uvs=None if uvs is None else finite_rows(uvs, "UVs", report),
         colors=None if colors is None else finite_rows(colors, "colours", report, 1),
     )
+
+
+def sound_mesh(pieces: list[Piece], report: Report, crease_angle: float = CREASE_ANGLE, name: str = "") -> Mesh | None:
+    """Return the mesh of a file's pieces, mended if need be; or None if nothing is left of them."""
+    pieces = [piece for piece in pieces if len(piece.cells)]
+    if any(piece.corners > 1 for piece in pieces):  # then bare points would not show
+        report.count("skipped", "points among faces or lines", sum(len(p.cells) for p in pieces if p.corners == 1))
+        pieces = [piece for piece in pieces if piece.corners > 1]
+    try:  # a mesh checks every number anyway, so a sound file is gone through only once
+        return joined(pieces, crease_angle, name) if pieces else None
+    except ValueError:
+        pieces = [piece for piece in (mended(each, report) for each in pieces) if len(piece.cells)]
+        return joined(pieces, crease_angle, name) if pieces else None
 
 
 def unless_all_dropped(world: TWorld, source: Source) -> TWorld:

@@ -12,9 +12,10 @@ from engine3d.maths.transforms import mirrors, normal_matrix, transform_points
 from engine3d.maths.welding import first_alike
 from engine3d.scene.normals import crease_normals
 from engine3d_formats.frames import origin_for
-from engine3d_formats.report import Report
 from engine3d_formats.target import Target
 
+CREASE_ANGLE = 40.0
+"""That of a `Mesh` that is given none."""
 LARGEST = 1e30
 """The largest number that a `Mesh` takes."""
 _FILLERS = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1)}
@@ -67,6 +68,8 @@ class Piece:
 
         The points keep their indices. Where the corners at a point differ, copies of it follow the others.
         """
+        if not of_corners or not len(self.cells):
+            return self
         corners, count = self.cells.flatten(), len(self.points)
         corner_of = np.zeros(count, np.intp)
         corner_of[corners] = np.arange(len(corners))
@@ -97,6 +100,14 @@ class Piece:
         return np.broadcast_to(color, self.points.shape) if self.colors is None else self.colors * color
 
 
+def z_up(vectors: Floats) -> Floats:
+    """Return the points or normals of a Y-up file as ours. Those in float32 stay so."""
+    turned = vectors.astype(np.result_type(vectors, np.float32))
+    np.subtract(0, vectors[:, 2], out=turned[:, 1], dtype=turned.dtype)  # several times as fast as a matrix product
+    turned[:, 2] = vectors[:, 1]
+    return turned
+
+
 def _nonzero(vectors: Floats) -> Bools:
     return np.asarray(np.einsum("ij,ij->i", vectors, vectors) > 0)
 
@@ -116,7 +127,7 @@ def pieces_of(mesh: Mesh, shaded: bool = False) -> list[Piece]:
     return pieces
 
 
-def joined(pieces: Sequence[Piece], crease_angle: float = 40.0, name: str = "") -> Mesh:
+def joined(pieces: Sequence[Piece], crease_angle: float = CREASE_ANGLE, name: str = "") -> Mesh:
     """Return one mesh of one or more pieces. An array that only some of them have is made up for the others."""
     if any(piece.normals is not None for piece in pieces):
         pieces = [piece.shaded(crease_angle) for piece in pieces]
@@ -137,18 +148,6 @@ def joined(pieces: Sequence[Piece], crease_angle: float = 40.0, name: str = "") 
         arrays[field] = np.concatenate(cells)
         arrays[materials] = np.repeat(slots, list(map(len, cells))) if any(slots) else None
     return Mesh(np.concatenate([mesh.points for mesh in meshes]), **arrays, crease_angle=crease_angle, name=name)
-
-
-def report_stray_points(pieces: Sequence[Piece], report: Report) -> None:
-    """Count the bare points that would not show in a joined mesh, since that has faces or segments."""
-    if any(piece.corners > 1 for piece in pieces):
-        report.count("skipped", "points among faces or lines", sum(len(p.cells) for p in pieces if p.corners == 1))
-
-
-def check_indices(cells: Ints, count: int) -> None:
-    """Raise `ValueError` unless all of `cells` are indices of `count` points."""
-    if cells.size and not 0 <= cells.min() <= cells.max() < count:
-        raise ValueError(f"an index is out of range: they run from {cells.min()} to {cells.max()}, over {count} points")
 
 
 def flatten(

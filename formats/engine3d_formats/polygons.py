@@ -5,6 +5,30 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine3d.maths.arrays import Bools, Floats, Ints
+from engine3d_formats.limits import memory_for
+from engine3d_formats.source import Source
+
+_POLYGONS_AT_ONCE = 1 << 15
+
+
+def faces_of(points: Floats, corners: Ints, sizes: Ints, source: Source) -> tuple[Ints, Ints]:
+    """`triangulate` a file's polygons, whose `corners` are indices into `points`, within its limits.
+
+    Those with under three corners are counted as dropped. Bad indices are left for `mending` to find.
+    """
+    source.check_limit("primitives", count := int((sizes - 2).clip(0).sum()))
+    source.check_limit("memory", memory_for(primitives=count))
+    source.report.count("dropped", "faces with fewer than three corners", int((sizes < 3).sum()))
+    if (sizes == 3).all():
+        return np.arange(3 * count, dtype=np.int32).reshape(-1, 3), np.arange(count, dtype=np.int32)
+    parts, start = [], 0
+    for first in range(0, len(sizes), _POLYGONS_AT_ONCE):
+        end = start + int((some := sizes[first : first + _POLYGONS_AT_ONCE]).sum())
+        triangles, rows = triangulate(points.take(corners[start:end], axis=0, mode="clip").astype(np.float64), some)
+        parts.append(np.column_stack([triangles + start, rows + first]).astype(np.int32))
+        start = end
+    table = np.concatenate(parts)
+    return table[:, :3], table[:, 3]
 
 
 def triangulate(corners: Floats, sizes: Ints) -> tuple[Ints, Ints]:
@@ -30,6 +54,14 @@ def triangulate(corners: Floats, sizes: Ints) -> tuple[Ints, Ints]:
     polygons = np.repeat(np.arange(len(sizes)), sizes)[triangles[:, 0]]
     order = np.argsort(polygons, kind="stable")
     return triangles[order], polygons[order]
+
+
+def strip_faces(corners: Ints) -> Ints:
+    """Return the faces of triangle strips, which -1 parts, without those that only stitch them."""
+    faces, at = np.column_stack([corners[:-2], corners[1:-1], corners[2:]]), np.arange(len(corners))
+    odd = ((at - np.maximum.accumulate(np.where(corners == -1, at, -1))) % 2 == 0)[: len(faces)]
+    faces[odd] = faces[odd, ::-1]
+    return np.asarray(faces[((faces != -1) & (faces != np.roll(faces, 1, axis=1))).all(axis=1)])
 
 
 def ear_clip(rings: Sequence[Floats]) -> Ints:

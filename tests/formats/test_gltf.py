@@ -1,15 +1,17 @@
 import base64
+import io
 import json
 
 import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 from engine3d import FormatError, Material, TCamera, Texture, TPath, TWorld
 from engine3d_formats import Limits
 from support.exchange import TRIANGLE, area_vectors, copied, loaded, saved, world_with
-from support.fuzzing import fuzz
+from support.fuzzing import assert_own_words, fuzz
 
 SQUARE = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], "<f4")
 TYPES = {"f4": 5126, "u1": 5121, "u2": 5123}
@@ -186,10 +188,14 @@ def test_steps_stay_sudden_and_hiding_spares_the_children(tmp_path):
         ({"nodes": [{"mesh": -1}]}, r"meshes\[-1\] does not exist"),
         ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "needs the extension KHR_draco"),
         ({"bufferViews": [{"buffer": 0, "byteLength": 480}]}, "cut short"),
-        ({"accessors": [{"count": 4, "type": "VEC3", "componentType": 5126}]}, "has no data"),
+        ({"buffers": [{"byteLength": 48}]}, r"buffers\[0\]: has no data"),
+        ({"buffers": [{"uri": "data:,AAAA", "byteLength": 48}]}, "cut short: it has 3 of its 48"),
+        ({"nodes": [{"scale": [1, 2]}]}, r"nodes\[0\].scale must be 3 numbers"),
+        ({"accessors": [{"type": "VEC3"}]}, r"accessors\[0\].count is missing"),
+        ({"meshes": [{"primitives": [[]]}]}, "primitives must be a JSON object"),
         ({"accessors": [{"count": 10**12, "type": "VEC3", "componentType": 5126, "sparse": {}}]}, "limit"),
-        ({"buffers": [{"uri": "../private.bin"}]}, "not found in the model's folder"),
-        ({"buffers": [{"uri": "%2E%2E/private.bin"}]}, "not found in the model's folder"),
+        ({"buffers": [{"uri": "../private.bin"}]}, "was not found"),
+        ({"buffers": [{"uri": "%2E%2E/private.bin"}]}, "was not found"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, parts, cause):
@@ -238,7 +244,13 @@ def mutate_tree(data, rng):
 def test_damaged_trees_end_in_a_sound_world_or_a_format_error(tmp_path):
     world = moving_world()
     world.frames, world.objects["arm"].material = (0, 2), Material(texture=np.eye(2))
-    outcomes = fuzz(tmp_path / "fuzzed.gltf", [json.dumps(written(world, tmp_path)).encode()], 200, damage=mutate_tree)
+    outcomes = fuzz(
+        tmp_path / "fuzzed.gltf",
+        [json.dumps(written(world, tmp_path)).encode()],
+        200,
+        damage=mutate_tree,
+        check_error=assert_own_words,
+    )
 
     assert min(outcomes["read"], outcomes["refused"]) > 10
 
@@ -255,3 +267,117 @@ def test_an_embedded_image_that_is_none_is_named(tmp_path):
 
     assert world.objects[0].material.missing_texture == "skin"
     assert remarks == "a.gltf: texture 'skin' was left out: it is not an image in a known format"
+
+
+def test_a_missing_buffer_has_no_stand_in(tmp_path):
+    (tmp_path / "chair_01_old.bin").write_bytes(SQUARE.tobytes())
+
+    with pytest.raises(FormatError, match=r"'chair_01\.bin' was not found"):
+        read(tmp_path, gltf(SQUARE, buffers=[{"uri": "chair_01.bin"}]))
+
+
+@pytest.mark.parametrize("suffix", ["gltf", "glb"])
+def test_a_file_that_is_cut_short_is_refused(tmp_path, suffix):
+    saved(world_with(), path := tmp_path / f"a.{suffix}")
+
+    for length in (8, 100, -5):
+        with pytest.raises(FormatError, match="cut short"):
+            loaded(tmp_path / f"cut.{suffix}", path.read_bytes()[:length])
+
+
+def test_oddities_that_the_specification_allows_are_read(tmp_path):
+    tree = gltf(SQUARE, nodes=[{"mesh": 0.0}])
+    tree["accessors"][0]["count"] = 4.0
+    tree["accessors"].append({"count": 4, "type": "VEC2", "componentType": 5126})
+    tree["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"] = 1
+    tree["meshes"][0]["primitives"].append({"attributes": {"TEXCOORD_0": 1}})
+    world, remarks = read(tmp_path, tree)
+
+    assert (world.objects[0].mesh.uvs.tolist(), len(world.triangles())) == ([[0, 1]] * 4, 2)
+    assert not world.objects[0].material.two_sided
+    assert remarks == "a.gltf: skipped: primitives without positions (1)"
+
+
+def test_bad_elements_are_dropped_and_counted(tmp_path):
+    points, normals = np.vstack([SQUARE, [(np.nan, 0, 0)]], dtype="<f4"), np.full((5, 3), (1, 0, 0), "<f4")
+    normals[1] = np.inf
+    indices = np.array([0, 1, 2, 0, 2, 4, 0, 2, 9, 3], "u1")
+    tree = gltf(
+        points, normals, indices, primitive={"attributes": {"POSITION": 0, "NORMAL": 1}, "indices": 2, "mode": 4}
+    )
+    world, remarks = read(tmp_path, tree)
+
+    assert_allclose(world.objects[0].mesh.normals, [(1, 0, 0), (0, -1, 0), (1, 0, 0)])
+    for part in ("missing or not finite (2)", "normals that are not finite (1)", "no whole line or triangle (1)"):
+        assert part in remarks
+
+
+def test_primitives_that_share_a_list_of_points_each_take_only_their_own(tmp_path):
+    tree = gltf(SQUARE, np.array([0, 1, 2], "u1"), np.array([0, 2, 3], "u1"))
+    tree["meshes"] = [{"primitives": [{"attributes": {"POSITION": 0}, "indices": index}]} for index in (1, 2)]
+    tree["nodes"] = [{"mesh": 0, "children": [1]}, {"mesh": 1}]
+
+    assert [len(obj.mesh.points) for obj in read(tmp_path, tree)[0].objects] == [3, 3]
+
+
+def test_every_field_that_is_not_read_is_counted(tmp_path):
+    attributes = {"POSITION": 0, "TANGENT": 0, "_HEAT": 0}
+    tree = gltf(
+        SQUARE,
+        primitive={"attributes": attributes, "material": 0, "targets": [{"POSITION": 0}]},
+        materials=[{"normalTexture": {"index": 0}, "pbrMetallicRoughness": {"metallicFactor": 0.5}, "extras": {}}],
+        nodes=[{"mesh": 0, "skin": 0, "name": "body"}, {}],
+        extensionsUsed=["KHR_lights_punctual"],
+    )
+    listed = read(tmp_path, tree)[1].removeprefix("a.gltf: skipped: ").split(", ")
+
+    wanted = ["KHR_lights_punctual", "TANGENT", "_HEAT", "metallicFactor", "nodes outside the scene", "normalTexture"]
+    assert sorted(listed) == [f"{each} (1)" for each in (*wanted, "skin", "targets")]
+
+
+@pytest.mark.parametrize(("alpha", "opacity"), [(0.6, 1), (0.3, 0)])
+def test_a_mask_is_all_or_nothing(tmp_path, alpha, opacity):
+    material = {"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, alpha]}}
+    world, _ = read(tmp_path, gltf(SQUARE, primitive={"material": 0}, materials=[material]))
+
+    assert world.objects[0].material.opacity == opacity
+
+
+def test_a_camera_keeps_its_clipping_and_a_bad_one_is_left_out(tmp_path):
+    cameras = [{"perspective": {"yfov": 1, "znear": 4, "zfar": 9}}, {"perspective": {"yfov": 0}}]
+    nodes = [{"mesh": 0, "camera": 0, "children": [1]}, {"camera": 1}]
+    world, remarks = read(tmp_path, gltf(SQUARE, cameras=cameras, nodes=nodes))
+
+    assert [(camera.near, camera.far) for camera in world.cameras.values()] == [(4, 9)]
+    assert "the camera of nodes[1] was left out" in remarks
+
+
+def test_a_bad_key_is_dropped_from_its_animation(tmp_path):
+    times, places = np.array([0, 1, 2], "<f4"), np.array([(0, 0, 0), (np.nan, 0, 0), (4, 0, 0)], "<f4")
+    clip = {"channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}
+    world, remarks = read(
+        tmp_path, gltf(SQUARE, times, places, animations=[clip | {"samplers": [{"input": 1, "output": 2}]}])
+    )
+
+    assert world.bounds(30)[0, 0] == 2 and "dropped: keys" in remarks
+
+
+@pytest.mark.parametrize("height", [None, 2])
+def test_the_near_plane_is_written_in_front_of_a_tiny_far_one(tmp_path, height):
+    (camera,) = written(TWorld(cameras={"a": TCamera(far=1e-4, ortho_height=height)}), tmp_path)["cameras"]
+
+    assert 0 < camera[camera["type"]]["znear"] < camera[camera["type"]]["zfar"] == 1e-4
+
+
+@pytest.mark.parametrize("mode", ["RGB", "CMYK"])
+def test_a_photograph_goes_in_as_rgb_without_its_metadata_or_its_folder(tmp_path, mode):
+    (exif := Image.Exif())[0x013B] = "the photographer"
+    Image.new("RGB", (8, 8), "red").convert(mode).save(photo := io.BytesIO(), "JPEG", exif=exif)
+    texture = Texture(photo.getvalue(), name=r"C:\private\photo.jpg")
+    back = (
+        copied(world_with(material=Material(texture=texture)), path := tmp_path / "a.glb").objects[0].material.texture
+    )
+
+    assert b"photographer" not in path.read_bytes() and b"private" not in path.read_bytes()
+    assert Image.open(io.BytesIO(back.encoded)).mode == "RGB"
+    assert_allclose(back.pixels[0, 0], (255, 0, 0, 255), atol=2)

@@ -2,6 +2,7 @@
 
 import random
 import struct
+import traceback
 import warnings
 from collections import Counter
 
@@ -62,7 +63,14 @@ def assert_sound(world):
         assert obj.slot_materials()
 
 
-def fuzz(path, seeds, cases, *, seed=0, damage=mutate, check=assert_sound):
+def assert_own_words(error):
+    """Check that a refusal comes from a `raise` of ours, and is not some other exception in a wrapper."""
+    if (cause := error.__cause__) is not None:
+        origin = traceback.extract_tb(cause.__traceback__)[-1]
+        assert isinstance(cause, ValueError) and "engine3d" in origin.filename and origin.line.startswith("raise")
+
+
+def fuzz(path, seeds, cases, *, seed=0, damage=mutate, check=assert_sound, check_error=lambda error: None):
     """Load `cases` damaged copies of the files' bytes in `seeds` from `path`, and count "read" and "refused".
 
     `damage(data, rng)` makes each copy. Any other exception, or a warning, fails and leaves that copy at `path`.
@@ -73,19 +81,20 @@ def fuzz(path, seeds, cases, *, seed=0, damage=mutate, check=assert_sound):
         path.write_bytes(damage(rng.choice(seeds), rng))
         try:
             with warnings.catch_warnings(action="error"):
-                outcomes[_outcome(path, check)] += 1
+                outcomes[_outcome(path, check, check_error)] += 1
         except Exception as error:
             error.add_note(f"case {case} of seed {seed}, kept in {path}")
             raise
     return outcomes
 
 
-def _outcome(path, check):
+def _outcome(path, check, check_error):
     try:
         world = load(path, limits=SMALL_LIMITS, report=Report(path))
     except FormatError as error:
         assert path.name in str(error)
         assert str(error).isprintable()
+        check_error(error)
         return "refused"
     check(world)
     return "read"

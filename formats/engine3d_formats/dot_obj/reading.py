@@ -1,85 +1,122 @@
-"""An OBJ file as a world: an object for each `o` or `g` name."""
+"""An OBJ file as a world: an object for each `o` and `g` name."""
 
-import io
 from collections import defaultdict
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from trimesh.exchange.obj import load_obj
 
-from engine3d import Material, TWorld
-from engine3d_formats.dot_obj.materials import Finish, Library
-from engine3d_formats.dot_obj.statements import Run, Statements
-from engine3d_formats.frames import Z_UP_FROM_Y_UP
+from engine3d import T3DObject, TWorld
+from engine3d.maths.arrays import Floats, Ints
+from engine3d_formats.dot_obj.materials import Library
+from engine3d_formats.dot_obj.statements import Contents
 from engine3d_formats.guard import refusing
-from engine3d_formats.pieces import Piece, joined, report_stray_points
-from engine3d_formats.polygons import triangulate
+from engine3d_formats.limits import memory_for
+from engine3d_formats.mending import mended, unless_all_dropped
+from engine3d_formats.pieces import CREASE_ANGLE, Piece, joined, rows_by_value, used_points, z_up
 from engine3d_formats.shading import fractions
 from engine3d_formats.source import Source
 
+_T = TypeVar("_T")
+
 WRITTEN_BY = "# Written by engine3d"
+_BYTES_PER_BYTE = 3  # the least memory that parsing takes, against the file's size
+
+
+class _Part(NamedTuple):
+    """An object's faces of one smoothing group, or its segments, or its points."""
+
+    cells: Ints
+    """(n, corners, 3) indices of v, vt and vn."""
+    states: Ints
+    crease_angle: float
 
 
 def read(source: Source) -> TWorld:
     """Read an OBJ file, with the materials and textures that lie beside it."""
-    statements, world = Statements(source), TWorld(name=source.path.stem)
-    runs, count = statements.runs, len(statements.vertices["v"])
-    if not runs and count:
-        runs[Run(source.path.stem, "", 1, False, False)] = list(map(str, range(1, count + 1)))
-    if not runs and source.path.read_bytes().strip() != WRITTEN_BY.encode():
-        raise source.error("has no vertices: it is empty, or not OBJ")
-    source.check_limit("objects", len({run.name for run in runs}))
-    source.check_limit("primitives", sum(len(cells) * max(run.corners - 2, 1) for run, cells in runs.items()))
-
-    library = Library(source, statements.libraries)
-    objects: dict[str, list[tuple[Run, dict[str, Any]]]] = defaultdict(list)
+    source.check_limit("memory", _BYTES_PER_BYTE * (size := source.path.stat().st_size))
     with refusing(source):
-        for run, parsed in zip(runs, _parse(statements), strict=True):
-            objects[run.name].append((run, parsed))
-    for name, parts in objects.items():
-        slots: dict[Material, int] = {}
-        with refusing(source, f"object {name!r}"):
-            pieces = []
-            for run, parsed in parts:
-                finish = library[run.material]
-                pieces.append(_piece(run, parsed, finish, slots.setdefault(finish.material, len(slots)), source))
-            report_stray_points(pieces, source.report)
-            world.add(joined(pieces), name=name, materials=list(slots))
-    return world
+        contents = Contents(source.path.read_bytes(), source)
+        if len(contents.points) > 2:
+            return unless_all_dropped(_Reader(contents, source).read(), source)
+    if size > 99 or source.path.read_bytes().strip() != WRITTEN_BY.encode():
+        raise source.error("has no vertices: it is empty, or not OBJ")
+    return TWorld(name=source.path.stem)
 
 
-def _parse(statements: Statements) -> list[dict[str, Any]]:
-    """Return trimesh's arrays for each run. To it, a segment or a point is a face with fewer corners."""
-    vertices = dict(statements.vertices)
-    if len({line.count(" ") for line in vertices["v"]}) > 1:  # or trimesh would drop the colours that only some have
-        vertices["v"] = [line if line.count(" ") == 5 else f"{line} 1 1 1" for line in vertices["v"]]
-    # trimesh names a mesh after its material if there are several, so each run gets one named by its number.
-    numbers = list(map(str, range(len(statements.runs))))
-    library: Any = {"runs": "".join(f"newmtl {number}\n" for number in [*numbers, "spare"])}
-    lines = ["mtllib runs", *(f"{keyword} {line}" for keyword, block in vertices.items() for line in block)]
-    for number, cells in zip(numbers, statements.runs.values(), strict=True):
-        lines += [f"usemtl {number}", "f " + "\nf ".join(cells)]
-    try:
-        parsed = load_obj(io.StringIO("\n".join(lines)), resolver=library)["geometry"]
-        return [parsed[number] for number in numbers]
-    except (IndexError, KeyError):
-        raise ValueError(f"a face uses a vertex beyond the {len(vertices['v']):,} that there are") from None
+class _Reader:
+    def __init__(self, contents: Contents, source: Source) -> None:
+        self._contents, self._source, self._report = contents, source, source.report
+        self._world, library = TWorld(name=source.path.stem), Library(source, contents.libraries)
+        self._materials, self._material_of = _numbered([library[state.material].material for state in contents.states])
+        self._uv_transform_of = np.array([library[state.material].uv_transform for state in contents.states], "f4")
+        self._whole = Piece(0, np.empty((0, 1), np.intp), z_up(contents.points))
+        if contents.colors is not None:
+            self._whole = replace(self._whole, colors=fractions(contents.colors, self._report))
+        self._normals = z_up(contents.normals.astype(np.float32))
+
+    def read(self) -> TWorld:
+        parts = self._parts()
+        self._source.check_limit("objects", len(parts))
+        self._source.check_limit("memory", memory_for(objects=len(parts), meshes=len(parts)))
+        made = {names: self._add(names[1] or names[0], own) for names, own in parts.items()}
+        for (name, group), obj in list(made.items()):
+            if name and group:  # a group within an object hangs from it
+                obj.parent = made[name, ""] = made.get((name, "")) or self._world.add(name=name)
+        return self._world
+
+    def _parts(self) -> dict[tuple[str, str], list[_Part]]:
+        """Return the parts of each object, by its `o` and `g` names."""
+        contents = self._contents
+        names, name_of = _numbered([(it.object, "" if it.group == it.object else it.group) for it in contents.states])
+        groups, group_of = _numbered([state.smoothing for state in contents.states])
+        parts, is_used = defaultdict(list), np.zeros(len(contents.points), bool)
+        for keyword in "flp":
+            cells, states = contents.cells(keyword)
+            is_used[cells[..., 0]] = True
+            # Smoothing groups matter only to faces that lack normals.
+            group = np.where(cells[..., 2].all(axis=1) | (keyword != "f"), 0, group_of[states])
+            for key, rows in rows_by_value(name_of[states] * len(groups) + group):
+                angle = {"": CREASE_ANGLE, "off": 0}.get(groups[key % len(groups)], 180)
+                parts[key // len(groups)].append(_Part(cells[rows], states[rows], angle))
+        if not parts and not contents.has_elements:  # a bare list of vertices is a cloud
+            cells = np.pad(np.arange(1, len(is_used) - 1)[:, None, None], [(0, 0), (0, 0), (0, 2)])
+            return {names[-1]: [_Part(cells, np.full(len(cells), len(contents.states) - 1), CREASE_ANGLE)]}
+        self._report.count("skipped", "vertices that nothing uses", len(is_used) - 2 - int(is_used.sum()))
+        return {names[index]: parts[index] for index in sorted(parts)}
+
+    def _add(self, name: str, parts: list[_Part]) -> T3DObject:
+        if len(parts) > 1 and parts[-1].cells.shape[1] == 1:
+            self._report.count("skipped", "points among faces or lines", len(parts.pop().cells))
+        pieces = [self._piece(part) for part in parts]
+        if sum(piece.corners == 3 for piece in pieces) > 1:
+            pieces = [piece.shaded(part.crease_angle) for piece, part in zip(pieces, parts, strict=True)]
+        mesh = joined(pieces, parts[0].crease_angle)
+        used, slots = used_points(self._material_of[np.concatenate([part.states for part in parts])])
+        if len(used) > 1 and pieces[0].corners > 1:
+            mesh = mesh.replace(face_materials=slots[: len(mesh.faces)], segment_materials=slots[len(mesh.faces) :])
+        elif len(used) > 1:
+            self._report.count("skipped", "further materials of a cloud", len(used) - 1)
+        materials = [self._materials[index] for index in used.tolist()]
+        return self._world.add(mesh, name=name or self._source.path.stem, materials=materials)
+
+    def _piece(self, part: _Part) -> Piece:
+        v, vt, vn = np.moveaxis(part.cells, 2, 0)
+        if v.shape[1] == 1 and len(self._normals) == len(self._whole.points):
+            vn = v  # points cannot name normals, so scanners write one for each vertex
+        of_corners: dict[str, Floats] = {}
+        if vt.any():
+            uvs = self._contents.uvs.take(vt, axis=0).astype(np.float32)
+            scale, offset = np.moveaxis(self._uv_transform_of[part.states, None], 2, 0)
+            of_corners["uvs"] = (uvs * scale + offset).reshape(-1, 2)
+        if vn.any():
+            of_corners["normals"] = self._normals.take(vn.ravel(), axis=0)
+        piece = mended(replace(self._whole, cells=v).part().split(**of_corners), self._report)
+        return replace(piece, colors=None) if piece.colors is not None and piece.colors.min(initial=1) == 1 else piece
 
 
-def _piece(run: Run, parsed: dict[str, Any], finish: Finish, slot: int, source: Source) -> Piece:
-    points, cells = parsed["vertices"], parsed["faces"]
-    if run.corners > 3:
-        cells = cells.ravel()[triangulate(points[cells.ravel()], np.full(len(cells), run.corners))[0]]
-    normals, colors = parsed.get("vertex_normals"), parsed.get("vertex_colors")
-    uvs = parsed["visual"].uv
-    for what, wanted, found in (("normals", run.has_normals, normals), ("UVs", run.has_uvs, uvs)):
-        if wanted and found is None:
-            source.report.count("skipped", f"{what} with indices out of range")
-    return Piece(
-        slot,
-        cells,
-        points,
-        normals if normals is not None and np.isfinite(normals).all() and normals.any() else None,
-        None if uvs is None else np.array(uvs) * finish.scale + finish.offset,
-        None if colors is None or (colors == 1).all() else fractions(colors),
-    ).moved(Z_UP_FROM_Y_UP)
+def _numbered(keys: list[_T]) -> tuple[list[_T], Ints]:
+    """Return the distinct keys in order, and each key's index among those."""
+    indices: dict[_T, int] = {}
+    numbers = [indices.setdefault(key, len(indices)) for key in keys]
+    return list(indices), np.array(numbers)

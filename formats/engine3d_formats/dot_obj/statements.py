@@ -1,130 +1,123 @@
-"""An OBJ file's statements, sorted into the plain form that trimesh reads right.
-
-Left to itself, trimesh passes over lines, points and indented vertices, counts negative indices from the end of the
-file, and finds keywords inside comments and names.
-"""
+"""An OBJ file's statements as arrays: its vertices, and its faces, lines and points with the state that each is in."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
-from engine3d_formats.guard import lines_of
+import numpy as np
+
+from engine3d.maths.arrays import Floats, Ints
+from engine3d_formats.guard import checked_name
+from engine3d_formats.limits import memory_for
+from engine3d_formats.mending import sound_rows
+from engine3d_formats.pieces import ranges
+from engine3d_formats.polygons import faces_of
 from engine3d_formats.source import Source
+from engine3d_formats.text import Rows, Statements, numbers, word_counts
 
-_NUMBERS_NEEDED = {"v": 3, "vt": 2, "vn": 3}
-_OF_NO_EFFECT = {"", "s", "mg", "lod", "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj"}
-_CORNERS = re.compile(r"(?:[1-9]\d{0,17}(?:/\d{0,18}){0,2}(?: |\Z))+", re.ASCII)
-
-
-class Run(NamedTuple):
-    """What some faces, segments or points have in common."""
-
-    name: str
-    material: str
-    corners: int
-    has_uvs: bool
-    has_normals: bool
+_VERTICES = ("v", "vt", "vn")
+_CONTINUED = re.compile(rb"(?m)^[ \t]*[vflp](?:.*\\[ \t\r]*\n)+.*")
+# With no line end after it: too few numbers, or a last corner with fewer indices than the first.
+_CUT_SHORT = re.compile(rb"[\r\n][ \t]*(?:(?:vn?|f)(?:[ \t]+[^\s#]+){0,2}|f[ \t]+\d+/+\d[-\d/ \t]*[ \t]\d+/?)[ \t]*\Z")
+_A_LINE_EACH = bytes.maketrans(b" /", b"\n ")
+_MOST = 2**31 - 2
 
 
-class Statements:
-    """The vertices, the cells by run, and the names of the material libraries."""
+class State(NamedTuple):
+    """What the statements above an element have set."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self.vertices: dict[str, list[str]] = {keyword: [] for keyword in _NUMBERS_NEEDED}
-        self.runs: dict[Run, list[str]] = {}
-        self.libraries: list[str] = []
-        self._name, self._material = source.path.stem, ""
-        for number, line in _joined(lines_of(source.path.read_bytes(), source)):
-            try:
-                self._add(line)
-            except ValueError as error:
-                raise source.error(f"{line[:60]!r} {error}", f"line {number}") from None
-
-    def _add(self, line: str) -> None:
-        keyword, *words = line.partition("#")[0].split() or [""]
-        if keyword in _NUMBERS_NEEDED:
-            self.vertices[keyword].append(_vertex(keyword, words))
-        elif keyword in ("f", "fo"):
-            if len(words) < 3:
-                raise ValueError("needs three corners or more")
-            self._add_cell(words)
-        elif keyword == "l":
-            for ends in pairwise(words):
-                self._add_cell(list(ends))
-        elif keyword == "p":
-            for word in words:
-                self._add_cell([word])
-        elif keyword in ("o", "g"):
-            self._name = line[1:].strip() or self._name
-        elif keyword == "usemtl":
-            self._material = " ".join(line.split()[1:])
-        elif keyword == "mtllib":
-            self.libraries.append(line[6:].strip())
-        elif not re.fullmatch(r"\w{0,16}", keyword, re.ASCII):
-            raise ValueError("is no OBJ statement")
-        elif keyword not in _OF_NO_EFFECT:
-            self._source.report.count("skipped", keyword)
-
-    def _add_cell(self, corners: list[str]) -> None:
-        text = " ".join(corners)
-        if "-" in text:
-            corners = [self._counted_from_start(corner) for corner in corners]
-            text = " ".join(corners)
-        if not _CORNERS.fullmatch(text):
-            raise ValueError("must list vertices by their numbers, from 1")
-        _, uv, normal, *_ = (corners[0] + "//").split("/")
-        slashes, gaps = (2, not uv) if normal else (bool(uv), False)
-        if (
-            "/0" in text
-            or "/ " in f"{text} "
-            or (text.count("/"), text.count("//")) != (slashes * len(corners), gaps * len(corners))
-        ):
-            text, uv, normal = _uniform(corners)
-        run = Run(self._name, self._material, len(corners), bool(uv), bool(normal))
-        self.runs.setdefault(run, []).append(text)
-
-    def _counted_from_start(self, corner: str) -> str:
-        return "/".join(
-            str(len(self.vertices[keyword]) + 1 + int(number)) if re.fullmatch(r"-[1-9][0-9]*", number) else number
-            for keyword, number in zip(_NUMBERS_NEEDED, corner.split("/"), strict=False)
-        )
+    object: str = ""
+    group: str = ""
+    material: str = ""
+    smoothing: str = ""
+    """The smoothing group: "off" for flat faces, and empty while the file has not said."""
 
 
-def _joined(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Yield each statement with its line number. A backslash continues a list of numbers on the next line."""
-    start: list[str] = []
-    for number, line in enumerate([*lines, ""], 1):
-        if line.endswith("\\") and (start or line.startswith(("v", "f", "l", "p"))):
-            start.append(line[:-1])
+class Contents:
+    """The tables `points`, `colors`, `uvs` and `normals`, the distinct `states`, and the names of MTL `libraries`.
+
+    OBJ counts from 1, so row 0 of a table stands for "none given". Its last row is NaN, for an index out of range.
+    """
+
+    def __init__(self, data: bytes, source: Source) -> None:
+        if b"\\" in data:  # a backslash continues a statement; the line ends go after it, to keep the line numbers
+            data = _CONTINUED.sub(
+                lambda it: b" ".join(it[0].replace(b"\\", b" ").split()) + b"\n" * it[0].count(b"\n"), data
+            )
+        parsers = dict.fromkeys(_VERTICES, numbers) | dict.fromkeys("flp", _corners)
+        self._source, self._read = source, Statements(data, parsers, source)
+        self._set_states()
+        self.has_elements = any(len(self._read.lines[keyword]) for keyword in "flp")
+        if _CUT_SHORT.search(data[-999:]):
+            raise source.error("is cut short: its last statement is not whole")
+        v, vt, vn = (self._read.rows.pop(keyword) for keyword in _VERTICES)
+        source.check_limit("memory", memory_for(points=len(v.sizes)))
+        source.report.count("skipped", "alpha of colours", int((v.sizes > 6).sum()))
+        source.report.count("skipped", "#MRGB colours", b"\n#MRGB " in data)
+        self.colors = None
+        if (colored := v.sizes >= 6).any():
+            self.colors = _padded(np.where(colored[:, None], v.table(*[0] * 6)[:, 3:], np.inf))
+        self.points, self.normals = (_padded(rows.table(*[np.nan] * 3)) for rows in (v, vn))
+        self.points[0], self.uvs = np.nan, _padded(vt.table(np.nan, 0))
+
+    def _set_states(self) -> None:
+        state, self.libraries = State(), []
+        states, changes = {state: 0}, [(0, 0)]
+        for number, line in self._read.others:
+            keyword, rest = [*line.split(maxsplit=1), ""][:2]
+            match keyword.lower():
+                case "o":
+                    state = state._replace(object=rest, group="")
+                case "g":
+                    state = state._replace(group=rest)
+                case "usemtl":
+                    state = state._replace(material=" ".join(rest.split()))
+                case "s":
+                    state = state._replace(smoothing="off" if re.match(r"(?i)(0+|off)\b|$", rest) else rest.split()[0])
+                case "mtllib":
+                    self.libraries.append(rest)
+                case _ if re.fullmatch(r"[A-Za-z]\w{0,15}", keyword, re.ASCII):
+                    self._source.report.count("skipped", keyword)
+                case _:
+                    raise self._source.error(f"{line[:60]!r} is no OBJ statement", f"line {number}")
+            checked_name(rest, self._source)
+            changes.append((number, states.setdefault(state, len(states))))
+        self.states = list(states)
+        self._change_lines, self._change_states = np.array(changes, np.int32).T
+
+    def cells(self, keyword: str) -> tuple[Ints, Ints]:
+        """Return the sound cells of "f", "l" or "p" as (n, corners, 3) indices of v, vt and vn, and their states."""
+        (corners, sizes), lines = self._read.rows.pop(keyword), self._read.lines[keyword]
+        for column, vertex in zip(corners.T, _VERTICES, strict=True):
+            defined = self._read.lines[vertex]
+            if len(relative := np.flatnonzero(column < 0)):  # these count back from their own line
+                column[relative] += np.repeat(np.searchsorted(defined, lines), sizes)[relative] + 1
+                column[relative[column[relative] < 1]] = _MOST
+            np.minimum(column, len(defined) + 1, out=column)
+        if keyword == "f":
+            cells, rows = faces_of(self.points, corners[:, 0], sizes, self._source)
         else:
-            yield number, " ".join([*start, line]) if start else line
-            start = []
+            is_line = keyword == "l"
+            self._source.report.count("dropped", "lines with fewer than two points", int((sizes < 2).sum()) * is_line)
+            counts = (sizes - is_line).clip(0)
+            cells = ranges(sizes.cumsum() - sizes, counts)[:, None] + np.arange(1 + is_line)
+            rows = np.repeat(np.arange(len(sizes)), counts)
+        kept = sound_rows(self.points, corners[:, 0][cells], self._source.report)
+        states = self._change_states[np.searchsorted(self._change_lines, lines) - 1]
+        return corners.take(cells[kept], axis=0), states[rows[kept]]
 
 
-def _vertex(keyword: str, words: list[str]) -> str:
-    needed = _NUMBERS_NEEDED[keyword]
-    if keyword == "vt" and words:
-        words.append("0")
-    if len(words) < needed:
-        raise ValueError(f"needs {needed} numbers")
-    words = words[: 6 if keyword == "v" and len(words) >= 6 else needed]  # three more are a colour
-    try:
-        sum(map(float, words))
-    except ValueError:
-        raise ValueError("holds something that is not a number") from None
-    return " ".join(words)
+def _corners(text: bytes, source: Source) -> Rows:
+    """Parse lines of `v/vt/vn` into a row of three indices for each corner, with 0 for those left out."""
+    if b"/" in text:
+        fields = numbers(text.replace(b" /", b" 0/").replace(b"//", b"/0/").translate(_A_LINE_EACH), source)
+        table, sizes = Rows(fields.values, fields.sizes[fields.sizes > 0]).table(0, 0, 0), word_counts(text)
+    else:
+        values, sizes = numbers(text, source)
+        table = values[:, None]
+    indices = np.zeros((len(table), 3), np.int32)
+    indices[:, : table.shape[1]] = np.where(table == np.floor(table), table.clip(-_MOST, _MOST), _MOST)
+    return Rows(indices, sizes)
 
 
-def _uniform(corners: list[str]) -> tuple[str, str, str]:
-    """Return corners with only what all of them have, and the first one's UV and normal among that."""
-    points, *others = zip(*((corner + "//").split("/")[:3] for corner in corners), strict=True)
-    uvs, normals = (
-        numbers if all(number.strip("0") for number in numbers) else [""] * len(points) for numbers in others
-    )
-    return (
-        " ".join("/".join(corner).rstrip("/") for corner in zip(points, uvs, normals, strict=True)),
-        uvs[0],
-        normals[0],
-    )
+def _padded(table: Floats) -> Floats:
+    return np.pad(table, [(1, 1), (0, 0)], constant_values=[(0, np.nan), (0, 0)])

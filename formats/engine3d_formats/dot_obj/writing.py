@@ -1,4 +1,4 @@
-"""A world as OBJ statements. trimesh's own writer would drop lines and opacity, and round to eight decimals."""
+"""A world as OBJ statements."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -34,12 +34,15 @@ def write(world: TWorld, target: Target) -> None:
         file.write(f"{WRITTEN_BY}\n")
         if materials:
             file.write(f"mtllib {_write_library(materials, target)}\n")
-        last = None
+        last, cloud_normals = None, 0
         for obj, material, piece in flatten(world, target.frame, shaded=True):
             if obj is not last:
                 file.write(f"o {object_names.give(last := obj, obj.name)}\n")
             file.write(f"usemtl {materials[material]}\n")
             file.writelines(_statements(piece.moved(Y_UP_FROM_Z_UP), counts))
+            cloud_normals += piece.corners == 1 and piece.normals is not None
+    # Points cannot name normals: readers pair them off with the vertices, if the file has as many of each.
+    target.report.lost("normals of clouds", cloud_normals * (counts["vn"] != counts["v"]))
     target.report.count("changed to fit", "names", object_names.changed + material_names.changed)
     report_losses(world, target.frame, target.report, _KEPT)
 
@@ -62,16 +65,18 @@ def _statements(piece: Piece, counts: Counter[str]) -> Iterator[str]:
     lists = {
         "v": ("v %r %r %r" + " %.6g" * (places.shape[1] - 3), places),
         "vt": ("vt %.8g %.8g", piece.uvs if piece.corners > 1 else None),
-        "vn": ("vn %.6g %.6g %.6g", piece.normals if piece.corners == 3 else None),
+        "vn": ("vn %.6g %.6g %.6g", piece.normals),
     }
     numbers = {}
     for keyword, (template, rows) in lists.items():
         if rows is not None:
             # Points that were split for a crease or a seam are one again, so that the surface stays closed.
-            distinct, renumbered = distinct_rows(rows)
+            distinct, renumbered = distinct_rows(rows) if piece.corners > 1 else [np.arange(len(rows))] * 2
             yield from _rows(template, rows[distinct])
             numbers[keyword] = renumbered[piece.cells] + counts[keyword] + 1
             counts[keyword] += len(distinct)
+    if piece.corners == 1:
+        numbers = {"v": numbers["v"]}
     corner = "/".join("%d" if keyword in numbers else "" for keyword in lists).rstrip("/")
     cells = np.stack(list(numbers.values()), axis=-1).reshape(len(piece.cells), -1)
     yield from _rows(_KEYWORDS[piece.corners] + f" {corner}" * piece.corners, cells)

@@ -1,4 +1,4 @@
-"""Stanford PLY, through trimesh: one mesh or point cloud, Z up. Text and binary are read, and binary is written."""
+"""Stanford PLY: one mesh or point cloud, Z up. Text and binary are read, and binary is written."""
 
 from engine3d_formats.dot_ply.reading import read
 from engine3d_formats.dot_ply.writing import write

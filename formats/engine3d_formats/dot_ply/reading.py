@@ -1,83 +1,115 @@
 """A PLY file's tables as a world of one object."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from engine3d import Material, TWorld
-from engine3d.maths.arrays import Floats
-from engine3d.maths.welding import distinct_rows
-from engine3d_formats.dot_ply.tables import Column, Tables
+from engine3d.maths.arrays import Floats, Ints
+from engine3d_formats.dot_ply.tables import Table, read_tables
 from engine3d_formats.guard import refusing
-from engine3d_formats.pieces import Piece, check_indices, joined, rows_by_value
-from engine3d_formats.polygons import triangulate
-from engine3d_formats.shading import fractions
+from engine3d_formats.mending import mended, sound_mesh, sound_rows, unless_all_dropped
+from engine3d_formats.pieces import Piece, rows_by_value
+from engine3d_formats.polygons import faces_of, strip_faces
+from engine3d_formats.report import Report
+from engine3d_formats.shading import fractions, shared_opacity
 from engine3d_formats.source import Source
-from engine3d_formats.trimesh_bridge.importing import shared_opacity, with_face_colors
 
-Table = dict[str, Column]
+_ZEROTH_HARMONIC = 0.5 / np.sqrt(np.pi)
 
 
 def read(source: Source) -> TWorld:
     """Read a PLY file's points, faces and edges."""
-    world = TWorld(name=source.path.stem)
+    world, report = TWorld(name=source.path.stem), source.report
     with refusing(source):
-        tables = Tables(source)
-        if tables.columns:
-            materials = [Material(texture=source.texture(name)) for name in tables.textures] or [Material()]
-            pieces = _pieces(tables.columns, materials, source)
-            world.add(joined(pieces), name=source.path.stem, materials=materials)
-    # Whatever was read has been taken out of the tables.
-    for element, table in tables.columns.items():
+        tables, images = read_tables(source)
+        if tables:
+            materials = [_material(image, source) for image in images] or [Material()]
+            for element in ("vertex", "face"):
+                if (alphas := _take(tables.get(element, {}), "alpha", "diffuse_alpha", "a")) is not None:
+                    opacity = shared_opacity(fractions(alphas), report)
+                    materials = [material.replace(opacity=material.opacity * opacity) for material in materials]
+            pieces = [mended(piece, report) for piece in _pieces(tables, len(materials), source)]
+            if mesh := sound_mesh(pieces, report):
+                world.add(mesh, name=source.path.stem, materials=materials)
+    for element, table in tables.items():  # whatever was read has been taken out
         for name in table:
-            source.report.count("skipped", f"{element} {name}")
-    return world
+            report.count("skipped", f"{element} {re.sub(r'_[0-9]+$', '', name)}"[:60])
+    return unless_all_dropped(world, source)
 
 
-def _pieces(tables: dict[str, Table], materials: list[Material], source: Source) -> list[Piece]:
-    vertices, faces, edges = (tables.get(element, {}) for element in ("vertex", "face", "edge"))
+def _material(image: str, source: Source) -> Material:
+    texture = source.texture(image)
+    return Material(texture=texture, missing_texture=image if texture is None else "")
+
+
+def _pieces(tables: dict[str, Table], material_count: int, source: Source) -> list[Piece]:
+    vertices, faces, strips, edges = (tables.get(name, {}) for name in ("vertex", "face", "tristrips", "edge"))
     if (points := _take(vertices, "x y z")) is None:
         raise source.error("has no vertices with x, y and z")
-    normals, uvs = _take(vertices, "nx ny nz"), _take(vertices, "s t", "u v", "texture_u texture_v")
-    cloud = Piece(0, np.arange(len(points))[:, None], points, normals, uvs, _colors(vertices))
-    for table in (vertices, faces):
-        if (alphas := _take(table, "alpha")) is not None:
-            for material in materials:
-                material.opacity *= shared_opacity(fractions(alphas[:, 0]), source.report)
+    normals, report = _take(vertices, "nx ny nz", "normal_x normal_y normal_z"), source.report
+    uvs = _take(vertices, "s t", "u v", "texture_u texture_v", "texture_s texture_t")
+    cloud = Piece(0, np.arange(len(points))[:, None], points, normals, uvs, _colors(vertices, report))
     pieces = []
-    if polygons := faces.pop("vertex_indices", None) or faces.pop("vertex_index", None):
-        pieces += _faces(cloud, polygons, faces, len(materials))
+    if faces:
+        pieces += _faces(cloud, faces, material_count, source)
+    if strips:
+        corners, sizes = _index_lists(strips)
+        # Within a row, -1 starts a new strip. With one after each row too, they are all one list.
+        cells = strip_faces(np.insert(corners, sizes.cumsum(), -1))
+        pieces.append(replace(cloud, cells=cells[sound_rows(points, cells, report)]))
     if (ends := _take(edges, "vertex1 vertex2")) is not None:
-        check_indices(segments := ends.astype(np.intp), len(points))
-        pieces.append(replace(cloud, cells=segments, normals=None).part(np.arange(len(ends)), 0))
-    if not pieces and any(element in tables for element in ("face", "tristrips")):
-        raise source.error("has faces, but not as a list named vertex_indices")
-    return pieces or [cloud]
+        lines = replace(cloud, cells=_indices(ends)[rows := sound_rows(points, _indices(ends), report)], normals=None)
+        colors = _colors(edges, report)
+        pieces.append(lines if colors is None else lines.split(colors=np.repeat(colors[rows], 2, axis=0)))
+    if not pieces:
+        return [cloud]
+    is_used = np.zeros(max(len(piece.points) for piece in pieces), bool)
+    for piece in pieces:
+        is_used[piece.cells] = True
+    report.count("skipped", "vertices that nothing uses", len(points) - int(is_used[: len(points)].sum()))
+    return [piece.part(slot=piece.slot) for piece in pieces]
 
 
-def _faces(cloud: Piece, polygons: Column, table: Table, material_count: int) -> list[Piece]:
-    if polygons.sizes is None:
-        raise ValueError("a face's vertex_indices must be a list")
-    corners = polygons.values.astype(np.intp)
-    check_indices(corners, len(cloud.points))
-    triangles, rows = triangulate(cloud.points[corners], polygons.sizes)
-    if not len(triangles):
-        raise ValueError("no face has three corners")
-    piece = replace(cloud, cells=corners[triangles])
-    if "texcoord" in table and np.array_equal(np.asarray(table["texcoord"].sizes), 2 * polygons.sizes):
-        uvs = table.pop("texcoord").values.reshape(-1, 2)
-        distinct, renumbered = distinct_rows(np.column_stack([corners, uvs]))
-        piece = replace(cloud.picked(corners[distinct], renumbered[triangles]), uvs=uvs[distinct])
-    if (colors := _colors(table)) is not None:
-        piece = with_face_colors(piece, colors[rows])
-    images = _take(table, "texnumber")
-    slots = np.zeros(len(rows), np.intp) if images is None else images[rows, 0].astype(np.intp)
-    return [piece.part(found, slot) for slot, found in rows_by_value(slots.clip(0, material_count - 1))]
+def _faces(cloud: Piece, table: Table, material_count: int, source: Source) -> list[Piece]:
+    corners, sizes = _index_lists(table)
+    triangles, rows = faces_of(cloud.points, corners, sizes, source)
+    kept = sound_rows(cloud.points, cells := corners[triangles], source.report)
+    piece, triangles, rows = replace(cloud, cells=cells[kept]), triangles[kept], rows[kept]
+    of_corners = {}
+    counts = table["texcoord"].sizes if "texcoord" in table else None
+    if counts is not None and (has_uvs := counts == 2 * sizes)[counts > 0].all():  # a face may have none
+        uvs = np.zeros((len(corners), 2), np.float32)
+        uvs[np.repeat(has_uvs, sizes)] = table.pop("texcoord").values.reshape(-1, 2)
+        of_corners["uvs"] = uvs[triangles.ravel()]
+    if (colors := _colors(table, source.report)) is not None:
+        of_corners["colors"] = np.repeat(colors[rows].astype(np.float32), 3, axis=0)
+    piece = piece.split(**of_corners)
+    if (images := _take(table, "texnumber")) is None:
+        return [piece]
+    slots = _indices(images[rows, 0]).clip(0, material_count - 1)
+    return [replace(piece, cells=piece.cells[found], slot=slot) for slot, found in rows_by_value(slots)]
 
 
-def _colors(table: Table) -> Floats | None:
-    colors = _take(table, "red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
-    return None if colors is None else fractions(colors)
+def _index_lists(table: Table) -> tuple[Ints, Ints]:
+    for name in ("vertex_indices", "vertex_index"):
+        if name in table and (sizes := table[name].sizes) is not None:
+            return _indices(table.pop(name).values), sizes
+    raise ValueError("has faces, but not as a list named vertex_indices")
+
+
+def _indices(values: Floats) -> Ints:
+    """Return numbers as indices. One that cannot be any is out of range."""
+    indices = values.astype(np.int32, copy=False)
+    return indices if values.dtype == np.int32 else np.where(indices == values, indices, -2)
+
+
+def _colors(table: Table, report: Report) -> Floats | None:
+    if (colors := _take(table, "red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")) is not None:
+        return fractions(colors, report)
+    harmonics = _take(table, "f_dc_0 f_dc_1 f_dc_2")  # a Gaussian splat's colour, as seen from all sides
+    return None if harmonics is None else (0.5 + _ZEROTH_HARMONIC * harmonics).clip(0, 1)
 
 
 def _take(table: Table, *spellings: str) -> Floats | None:

@@ -3,21 +3,20 @@
 from dataclasses import replace
 
 import numpy as np
-import trimesh
-from trimesh.exchange.ply import export_ply
 
 from engine3d import Mesh, TWorld
 from engine3d_formats.losses import report_losses
-from engine3d_formats.pieces import Piece, joined
+from engine3d_formats.pieces import flatten_near_origin, joined
 from engine3d_formats.target import Target
-from engine3d_formats.trimesh_bridge.exporting import as_bytes, as_trimesh, flatten_near_origin
 
 _KEPT = {"line segments", "normals", "texture coordinates", "point colours", "colours"}
 
 
 def write(world: TWorld, target: Target) -> None:
     """Write all that is visible. A texture is kept if it is the only one and covers everything."""
-    flat = flatten_near_origin(world, target)
+    flat = list(flatten_near_origin(world, target))
+    if any(piece.corners > 1 for *_, piece in flat):  # a point that no face uses would not show
+        flat = [each for each in flat if each[2].corners > 1]
     textures = {None if piece.uvs is None else material.texture for _, material, piece in flat}
     texture = textures.pop() if len(textures) == 1 else None
     pieces = [
@@ -25,19 +24,26 @@ def write(world: TWorld, target: Target) -> None:
         for _, material, piece in flat
     ]
     mesh = joined(pieces) if pieces else Mesh([])
-    whole = as_trimesh(Piece(0, mesh.faces, mesh.points, mesh.normals))
-    if mesh.colors is not None and mesh.colors.min() < 1:
-        whole.visual = trimesh.visual.ColorVisuals(whole, vertex_colors=as_bytes(mesh.colors))
-    if mesh.uvs is not None:
-        whole.vertex_attributes.update(s=mesh.uvs[:, 0], t=mesh.uvs[:, 1])
-    header, end, body = export_ply(whole, vertex_normal=mesh.normals is not None).partition(b"end_header\n")
-
-    # trimesh names no texture, and writes either faces or edges.
-    if texture is not None:
-        header = header.replace(b"element", f"comment TextureFile {target.texture(texture)}\nelement".encode(), 1)
+    colors = np.rint(mesh.colors * 255) if mesh.colors is not None and mesh.colors.min() < 1 else None
+    groups = [("float", "x y z", mesh.points), ("float", "nx ny nz", mesh.normals), ("uchar", "red green blue", colors)]
+    columns = [
+        (kind, name, values[:, axis])
+        for kind, names, values in [*groups, ("float", "s t", mesh.uvs)]
+        if values is not None
+        for axis, name in enumerate(names.split())
+    ]
+    header = ["ply", "format binary_little_endian 1.0"]
+    header += [] if texture is None else [f"comment TextureFile {target.texture(texture)}"]
+    header += [f"element vertex {len(mesh.points)}", *(f"property {kind} {name}" for kind, name, _ in columns)]
+    header += [f"element face {len(mesh.faces)}", "property list uchar int vertex_indices"]
     if len(mesh.segments):
-        header += b"element edge %d\nproperty int vertex1\nproperty int vertex2\n" % len(mesh.segments)
-    target.scratch.write_bytes(b"".join([header, end, body, np.asarray(mesh.segments, "<i4").tobytes()]))
+        header += [f"element edge {len(mesh.segments)}", "property int vertex1", "property int vertex2"]
+    faces = np.empty(len(mesh.faces), "u1, (3,)<i4")
+    faces["f0"], faces["f1"] = 3, mesh.faces
+    vertices = np.rec.fromarrays([values.astype("<f4" if kind == "float" else "u1") for kind, _, values in columns])
+    with target.scratch.open("wb") as file:
+        file.write("\n".join([*header, "end_header\n"]).encode())
+        file.writelines(rows.tobytes() for rows in (vertices, faces, mesh.segments.astype("<i4")))
     kept = _KEPT | ({"textures"} if texture else set())
     report_losses(
         world, target.frame, target.report, kept if len(mesh.faces) or len(mesh.segments) else {*kept, "bare points"}

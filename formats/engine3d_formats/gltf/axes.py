@@ -25,6 +25,4 @@ def to_gltf(channel: str, values: ArrayLike) -> Floats:
 def from_gltf(channel: str, values: ArrayLike) -> Floats:
     """Return glTF's translations, rotations or scales as ours."""
     order, signs = _TURNS[channel]
-    if np.shape(values)[-1:] != (len(order),):
-        raise ValueError(f"a {PATHS[channel]} must have {len(order)} numbers")
     return np.asarray((np.asarray(values, np.float64) * signs)[..., np.argsort(order)])

@@ -53,7 +53,7 @@ class _Writer:
             ]
             for mesh in meshes
         }
-        self._document = Document([piece for pieces in self._pieces.values() for piece in pieces])
+        self._document = Document()
         self._motion, self._mesh = Motion(world, self._document, target.report), cache(self._add_mesh)
         self._nodes: dict[Node, int] = {}
         self._roots: list[int] = []
@@ -96,7 +96,7 @@ class _Writer:
     def _add_camera(self, name: str, camera: TCamera) -> None:
         posed = camera.at(self._frame)
         aspect, reach = posed.size[0] / posed.size[1] * posed.pixel_aspect, posed.distance or 1.0
-        near = posed.near or reach / 1000
+        near = posed.near or min(reach, posed.far or reach) / 1000
         if posed.ortho_height is None:
             kind, lens = "perspective", {"yfov": math.radians(posed.fov), "aspectRatio": aspect, "znear": near}
             lens |= {"zfar": posed.far} if posed.far else {}

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from engine3d import INVISIBLE, FormatError, Material, Mesh, PointLight, TCamera, TPath, TWorld, primitives
 from support.exchange import HOSTILE_NAME, TRIANGLE, area, copied, face_colors, loaded, mutate_text, saved, world_with
-from support.fuzzing import fuzz, mutate
+from support.fuzzing import assert_own_words, fuzz, mutate
 from support.tools import require_programs
 
 SUFFIXES = ["obj", "stl", "ply", "gltf", "glb"]
@@ -71,10 +71,12 @@ def test_a_texture_and_its_uvs_are_kept_for_us_and_for_trimesh(tmp_path, suffix)
 
 @pytest.mark.parametrize("suffix", ["obj", "ply", "gltf", "glb"])
 def test_a_point_cloud_is_kept(tmp_path, suffix):
-    (obj,) = copied(world_with(Mesh(TRIANGLE.points, colors=np.eye(3))), tmp_path / f"out.{suffix}").objects
+    cloud = Mesh(TRIANGLE.points, normals=[(0, 0.6, 0.8), (1, 0, 0), (1, 0, 0)], colors=np.eye(3))
+    (obj,) = copied(world_with(cloud), tmp_path / f"out.{suffix}").objects
 
     assert_array_equal(obj.mesh.points, TRIANGLE.points)
     assert_array_equal(obj.mesh.colors, np.eye(3))
+    assert_allclose(obj.mesh.normals, cloud.normals, atol=1e-6)
 
 
 @pytest.mark.parametrize("suffix", Y_UP)
@@ -154,7 +156,9 @@ def fuzz_seed(folder, suffix):
     ("suffix", "damage"), [("obj", mutate_text), *((each, mutate) for each in ("obj", "stl", "ply", "glb"))]
 )
 def test_damaged_files_end_in_a_sound_world_or_a_format_error(tmp_path, suffix, damage):
-    outcomes = fuzz(tmp_path / f"fuzzed.{suffix}", [fuzz_seed(tmp_path, suffix)], 150, damage=damage)
+    outcomes = fuzz(
+        tmp_path / f"fuzzed.{suffix}", [fuzz_seed(tmp_path, suffix)], 150, damage=damage, check_error=assert_own_words
+    )
 
     assert min(outcomes["read"], outcomes["refused"]) > 10
 

@@ -1,0 +1,97 @@
+"""A file's buffers, and the arrays in them."""
+
+import base64
+from functools import cache
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine3d import checks
+from engine3d.maths.arrays import Bytes, read_frozen
+from engine3d_formats.gltf.items import Item, among, whole
+from engine3d_formats.source import Source
+
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+
+
+def resolved(item: Item, source: Source) -> bytes | str:
+    """Return the bytes in an item's `data:` URI, or the name of its file. Many exporters forget to escape that."""
+    if not (uri := item.get("uri", checks.text)).startswith("data:"):
+        return uri if source.find(uri) else unquote(uri)
+    try:
+        return base64.b64decode(uri.partition(",")[2] + "==")
+    except ValueError:
+        raise source.error("its data is not base64", item.place) from None
+
+
+class Accessors:
+    """Reads buffers and accessors when first asked, and counts all that it unpacks against the limits."""
+
+    def __init__(self, own_buffer: Bytes | None, source: Source) -> None:
+        self._own_buffer, self._source, self._unpacked = own_buffer, source, 0
+        self._buffer, self._array = cache(self._read_buffer), cache(self._read_array)
+
+    def view(self, view: Item) -> Bytes:
+        """Return the bytes of a buffer view."""
+        start, length = view.get("byteOffset", whole, 0), view.get("byteLength", whole)
+        if start + length > len(buffer := self._buffer(view.link("buffer", "buffers"))):
+            raise self._source.error("runs past the end of its buffer: is that cut short?", view.place)
+        return buffer[start : start + length]
+
+    def get(self, item: Item, key: str, *widths: int) -> NDArray[Any]:
+        """Return the (count, width) values of the accessor that a field names; normalised ones as fractions."""
+        if (values := self._array(item.link(key, "accessors"))).shape[1] not in widths:
+            raise ValueError(f"{item.place}.{key} must have {widths[0]} numbers to a row, not {values.shape[1]}")
+        return values
+
+    def spend(self, size: int) -> None:
+        """Count bytes that are about to be made, since a small file can use the same ones any number of times."""
+        self._unpacked += size
+        self._source.check_limit("file_bytes", self._unpacked)
+        self._source.check_limit("memory", 2 * self._unpacked)
+
+    def _read_array(self, accessor: Item) -> NDArray[Any]:
+        count, width = accessor.get("count", whole), accessor.get("type", among(_WIDTHS))
+        kind = np.dtype(accessor.get("componentType", among(_TYPES)))
+        values = self._rows(accessor, count, width, kind)
+        if "sparse" in accessor:
+            sparse = accessor.child("sparse")
+            indices, changed = sparse.child("indices"), sparse.get("count", whole)
+            rows = self._rows(indices, changed, 1, np.dtype(indices.get("componentType", among(_TYPES))))[:, 0]
+            if rows.dtype.kind != "u" or (rows >= count).any():
+                raise ValueError(f"{indices.place} are out of range")
+            values = values.copy()
+            values[rows] = self._rows(sparse.child("values"), changed, width, kind)
+        if accessor.get("normalized", bool, False) and kind.kind != "f":
+            values = np.maximum(values / np.float32(np.iinfo(kind).max), -1)
+        return values
+
+    def _rows(self, item: Item, count: int, width: int, kind: np.dtype[Any]) -> NDArray[Any]:
+        self.spend(count * width * 4)
+        start, row_bytes = item.get("byteOffset", whole, 0), width * kind.itemsize
+        if "bufferView" not in item or not count:
+            return np.zeros((count, width), kind)
+        data = self.view(view := item.link("bufferView", "bufferViews"))
+        stride = view.get("byteStride", whole, 0) or row_bytes
+        if not row_bytes <= stride < 1 << 31 or start + stride * (count - 1) + row_bytes > len(data):
+            raise ValueError(f"{item.place} does not fit in {view.place}")
+        return np.ndarray((count, width), kind, data, start, (stride, kind.itemsize))
+
+    def _read_buffer(self, buffer: Item) -> Bytes:
+        if "uri" not in buffer:
+            if (data := self._own_buffer) is None:
+                raise self._source.error("has no data", buffer.place)
+        elif isinstance(found := resolved(buffer, self._source), bytes):
+            data = np.frombuffer(found, np.uint8)
+        elif file := self._source.find(found):
+            self.spend(size := file.stat().st_size)
+            with file.open("rb") as opened:
+                data = read_frozen(opened, size)
+        else:
+            raise self._source.error(self._source.not_found("buffer", found))
+        if len(data) + 3 < (length := buffer.get("byteLength", whole, 0)):  # some exporters count in the padding
+            raise self._source.error(f"is cut short: it has {len(data):,} of its {length:,} bytes", buffer.place)
+        return data

@@ -1,0 +1,95 @@
+"""glTF's meshes as ours."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine3d import Material, Mesh
+from engine3d.maths.arrays import Ints
+from engine3d.maths.srgb import srgb_from_linear
+from engine3d_formats.gltf.accessors import Accessors
+from engine3d_formats.gltf.items import Item, among
+from engine3d_formats.gltf.materials import Finish, Finishes
+from engine3d_formats.limits import memory_for
+from engine3d_formats.mending import sound_mesh, sound_rows
+from engine3d_formats.pieces import Piece, z_up
+from engine3d_formats.polygons import strip_faces
+from engine3d_formats.source import Source
+
+_POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = _MODES = range(7)
+_DRACO = "KHR_draco_mesh_compression"
+
+
+class Meshes:
+    """Makes a mesh of each list of primitives, within the limit on memory."""
+
+    def __init__(self, accessors: Accessors, source: Source) -> None:
+        self._accessors, self._source, self._report = accessors, source, source.report
+        self._finishes, self._cells, self._points = Finishes(accessors, source), 0, 0
+
+    def read(self, item: Item) -> tuple[Mesh | None, list[Material]]:
+        """Return a mesh, unless nothing is left of it, and its materials."""
+        pieces, slots, primitives = [], dict[Material, int](), item.children("primitives")
+        for primitive in primitives:
+            if "POSITION" in primitive.child("attributes"):
+                finish = self._finishes.of(primitive)
+                piece = self._piece(primitive, finish, alone=len(primitives) == 1)
+                pieces.append(replace(piece, slot=slots.setdefault(finish.material, len(slots))))
+            else:
+                self._report.count("skipped", "primitives without positions")
+        # Without normals, glTF's faces are flat.
+        return sound_mesh(pieces, self._report, crease_angle=0, name=item.name), list(slots) or [Material()]
+
+    def _piece(self, primitive: Item, finish: Finish, alone: bool) -> Piece:
+        attributes, mode = (
+            primitive.child("attributes"),
+            primitive.get("mode", among(dict(enumerate(_MODES))), _TRIANGLES),
+        )
+        if _DRACO in primitive.child("extensions") and "bufferView" not in attributes.link("POSITION", "accessors"):
+            raise ValueError(f"needs the extension {_DRACO}, which cannot be read")
+        points = self._accessors.get(attributes, "POSITION", 3)
+        normals = self._optional(attributes, "NORMAL", len(points), 3)
+        uvs = self._optional(attributes, finish.uv_attribute, len(points), 2)
+        colors = self._optional(attributes, "COLOR_0", len(points), 3, 4)
+        if "indices" in primitive:
+            order = self._accessors.get(primitive, "indices", 1)[:, 0]
+            order = order.view("<i4") if order.dtype == "<u4" else order.astype(np.int32)
+        else:
+            order = np.arange(len(points), dtype=np.int32)
+        self._cells += len(order) // (3 if mode == _TRIANGLES else 1)
+        self._points += min(len(points), len(order))
+        self._source.check_limit("memory", memory_for(primitives=self._cells, points=self._points))
+        piece = Piece(0, self._cells_of(order, mode), points, normals, uvs, colors)
+        if not alone or len(order) < len(points):  # primitives may share one long list of points
+            piece = piece.part(sound_rows(points, piece.cells, self._report))
+        if colors is not None and finish.blends:
+            self._report.count("skipped", "alpha of colours", bool(colors[:, 3:].min(initial=1) < 1))
+        return Piece(
+            0,
+            piece.cells,
+            z_up(piece.points),
+            None if piece.normals is None else z_up(piece.normals),
+            None if piece.uvs is None else finish.uvs(piece.uvs),
+            None if piece.colors is None else srgb_from_linear(piece.colors[:, :3]),
+        )
+
+    def _optional(self, attributes: Item, name: str, count: int, *widths: int) -> NDArray[Any] | None:
+        values = self._accessors.get(attributes, name, *widths) if name in attributes else None
+        if values is not None and len(values) != count:
+            self._report.count("dropped", f"{name} of another length than POSITION")
+            return None
+        return values
+
+    def _cells_of(self, order: Ints, mode: int) -> Ints:
+        """Return the faces, segments or points that a primitive's mode makes of its list of indices."""
+        if mode in (_LINE_LOOP, _LINE_STRIP):
+            return np.column_stack([order, np.roll(order, -1)])[: None if mode == _LINE_LOOP else -1]
+        if mode == _TRIANGLE_STRIP:
+            return strip_faces(order)
+        if mode == _TRIANGLE_FAN:
+            return np.column_stack([order[:1].repeat(len(order[2:])), order[1:-1], order[2:]])
+        count, spare = divmod(len(order), corners := {_POINTS: 1, _LINES: 2, _TRIANGLES: 3}[mode])
+        self._report.count("dropped", "indices that make no whole line or triangle", spare)
+        return order[: count * corners].reshape(count, corners)
