@@ -55,6 +55,8 @@ LOOSE = {
         f"0 SECTION 2 BLOCKS 0 BLOCK 2 b {LINE} 0 ENDSEC 0 SECTION 2 ENTITIES 0 INSERT 66 1 2 b 0 ENDSEC"
     ),
     "a block among the entities": f"0 SECTION 2 ENTITIES 0 BLOCK 2 b {LINE} 0 ENDBLK 0 INSERT 2 b 0 ENDSEC",
+    "a slash in a block's name": f"0 SECTION 2 ENTITIES 0 BLOCK 2 1/2 {LINE} 0 ENDBLK 0 INSERT 2 1/2 0 ENDSEC",
+    "handle 0": ENTITIES.replace("8 wall", "5 0 8 wall"),
     "3DLINE": ENTITIES.replace("LINE", "3DLINE"),
     "empty plot styles": (
         f"{ENTITIES} 0 SECTION 2 OBJECTS 0 DICTIONARY 5 C 100 AcDbDictionary 3 ACAD_PLOTSTYLENAME 350 E "
@@ -89,6 +91,14 @@ def test_layers_are_found_in_odd_tables(tmp_path, tables):
     assert (world.objects["wall"].material.color, remarks) == ((1, 0, 0), "")
 
 
+@pytest.mark.parametrize("name", ["walls/doors", "cut:2mm", "a\\b"])
+def test_a_layer_may_have_a_name_that_autocad_forbids(tmp_path, name):
+    polyline = f"0 POLYLINE 8 {name} 0 VERTEX 10 0 20 0 0 VERTEX 10 3 20 4 0 SEQEND"
+    world, _ = loaded(tmp_path / "a.dxf", bare_dxf(polyline, LINE.replace("wall", name)))
+
+    assert (world.objects.names(), length(world)) == ([name], 10)
+
+
 def test_the_elevation_of_early_versions_lifts_lines(tmp_path):
     polyline = "0 POLYLINE 38 5 0 VERTEX 10 0 20 0 0 VERTEX 10 1 20 0 0 SEQEND"
     world, _ = loaded(tmp_path / "a.dxf", bare_dxf(f"{LINE} 38 5", polyline))
@@ -100,6 +110,8 @@ def test_the_elevation_of_early_versions_lifts_lines(tmp_path):
     ("entity", "what"),
     [
         ("0 3DFACE 10 0 20 0 11 1 21 1", "damaged 3DFACE"),
+        ("0 WIDGET 8 wall", "WIDGET"),
+        ("0 POLYLINE 70 16 71 2 72 2 0 VERTEX 10 0 20 0 0 VERTEX 0 VERTEX 0 VERTEX", "damaged POLYLINE"),
         ("0 MESH 92 9 10 0 20 0", "damaged MESH"),
         ("0 LINE 10 nan 20 0 11 1 21 1", "faces and lines whose coordinates are not finite"),
         ("0 3DFACE 10 0 20 0 11 1 21 1 12 1 22 1", "faces of no size"),

@@ -26,6 +26,7 @@ from engine3d_formats.dot_dxf.colors import Layer, Layers, Paint, decoded, paint
 from engine3d_formats.dot_dxf.planes import plane_of
 from engine3d_formats.dot_dxf.sketch import Pen, Sketch
 from engine3d_formats.limits import memory_for
+from engine3d_formats.pieces import LARGEST
 from engine3d_formats.source import Source
 
 _MOST_PAINTS = 1 << 16  # as many materials as one mesh can use
@@ -76,7 +77,7 @@ class Placement:
         base = np.multiply(self.scale, block.base_point.xyz)
         self._origin = np.array(plane.to_wcs(fields.get("insert", NULLVEC)).xyz) - self._axes @ base
         self._spacing = (fields.column_spacing, fields.row_spacing)
-        if not np.isfinite([*self._origin, *self.rotation, *self.scale, *self._spacing]).all():
+        if not (np.abs([*self._origin, *self.rotation, *self.scale, *self._spacing]) < LARGEST).all():
             raise ValueError("its place is not finite")
         self._columns = max(fields.column_count, 1) if fields.column_spacing else 1
         self.count: int = self._columns * (max(fields.row_count, 1) if fields.row_spacing else 1)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ezdxf.document import Drawing
-from ezdxf.lldxf.repair import filter_invalid_handles, tag_reorder_layer
+from ezdxf.lldxf.repair import tag_reorder_layer
 from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader, tag_compiler
 from ezdxf.lldxf.tags import Tags, group_tags
 from ezdxf.lldxf.types import TYPE_TABLE, DXFTag
@@ -21,6 +21,7 @@ from engine3d_formats.source import Source
 
 _BINARY_MARK = b"AutoCAD Binary DXF\r\n\x1a\0"
 _ENTITIES = re.compile(rb"ENTITIES(?<=[\0\x02\r\n]ENTITIES)[\0\r\n]")
+_HANDLE = re.compile(r" *0*[1-9A-Fa-f][0-9A-Fa-f]*")
 _DWG = re.compile(rb"AC10\d\d")
 
 # With no handler at all, Python would print ezdxf's remarks, and the file's raw names in them, on the terminal.
@@ -53,7 +54,10 @@ def _records(source: Source, budget: Budget) -> Iterator[Tags]:
         raise source.error("has no ENTITIES section: it is cut short, or not DXF")
     budget.take_file(data, binary)
     try:
-        yield from group_tags(tag_compiler(_binary_tags(data) if binary else _text_tags(data, source)))
+        tags = _binary_tags(data) if binary else _text_tags(data, source)
+        # Early programs wrote a LINE as x, x, y, y, and some leave handles blank or 0. Neither repair loses anything.
+        tags = tag_reorder_layer(tag for tag in tags if tag.code not in (5, 105) or _HANDLE.fullmatch(tag.value))
+        yield from group_tags(tag_compiler(tags))
     except FormatError:
         raise
     except Exception as error:
@@ -76,9 +80,8 @@ def _binary_tags(data: bytes) -> Iterator[DXFTag]:
 
 
 def _text_tags(data: bytes, source: Source) -> Iterator[DXFTag]:
-    text = io.TextIOWrapper(io.BytesIO(data), encoding_of(data, source.report), errors="backslashreplace")
-    # Early programs wrote a LINE as x, x, y, y, and some exporters leave handles blank. Neither repair loses anything.
-    return tag_reorder_layer(filter_invalid_handles(ascii_tags_loader(text)))
+    encoding = encoding_of(data, source.report)
+    return ascii_tags_loader(io.TextIOWrapper(io.BytesIO(data), encoding, errors="backslashreplace"))
 
 
 def _text_fault(data: bytes, source: Source) -> FormatError:

@@ -14,9 +14,8 @@ from engine3d.maths.arrays import Ints
 from engine3d.maths.welding import distinct_rows
 from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.colors import Layer, Paint
+from engine3d_formats.pieces import LARGEST
 from engine3d_formats.polygons import triangulate
-
-_LARGEST = 1e30
 
 
 class Sketch:
@@ -33,8 +32,8 @@ class Sketch:
         corners, ends = np.reshape(self.corners, (-1, 3)), np.reshape(self.ends, (-1, 2, 3))
         sizes = np.array(self.sizes, np.intp)
         polygon_of = np.repeat(np.arange(len(sizes)), sizes)
-        finite = np.bincount(polygon_of, ~(np.abs(corners) < _LARGEST).all(axis=1), len(sizes)) == 0
-        finite_ends = (np.abs(ends) < _LARGEST).all(axis=(1, 2))
+        finite = np.bincount(polygon_of, ~(np.abs(corners) < LARGEST).all(axis=1), len(sizes)) == 0
+        finite_ends = (np.abs(ends) < LARGEST).all(axis=(1, 2))
         corners = corners[finite[polygon_of]]
         points = np.concatenate([corners, ends[finite_ends].reshape(-1, 3)])
         distinct, place = distinct_rows(points)
@@ -69,8 +68,7 @@ class Pen(NamedTuple):
             return self.line(corners)
         sketch = self.sketch
         self.budget.take(len(corners))
-        for corner in corners:
-            sketch.corners.extend(corner.xyz)
+        sketch.corners.extend([value for corner in corners for value in corner.xyz])
         sketch.sizes.append(len(corners))
         sketch.polygon_slots.append(self.slot)
 

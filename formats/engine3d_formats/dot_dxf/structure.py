@@ -1,10 +1,13 @@
 """A file's records sorted into the strict structure that ezdxf needs. Small programs keep to it only loosely."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 from ezdxf.entities import factory
+from ezdxf.entities.dxfentity import DXFEntity
+from ezdxf.entities.dxfgfx import is_graphic_entity
 from ezdxf.lldxf.const import DXF2000
 from ezdxf.lldxf.extendedtags import ExtendedTags
 from ezdxf.lldxf.tags import Tags
@@ -19,6 +22,7 @@ _SUBCLASSES = {"LWPOLYLINE": "AcDbPolyline", "SPLINE": "AcDbSpline", "MESH": "Ac
 _SUBCLASSES |= dict.fromkeys(("3DSOLID", "BODY", "REGION"), "AcDbModelerGeometry")
 _COMMON_CODES = {6, 8, 48, 60, 62, 67, 347, 370, 420, 430, 440}
 _HANDLE_CODES = {5, 102, 330, 360}
+_ILLEGAL = re.compile(r'[<>/":;?*=`|,]|\\(?![UM]\+)')
 _FRESH_HANDLES = "7000000000000000"  # above any file's own, so that what ezdxf adds is never taken for an owner
 
 
@@ -58,7 +62,7 @@ class Sections:
             pass
         elif kind in _TABLES:
             self._add_entry(kind, _with_subclasses(kind, record))
-        elif self._section == "OBJECTS" and _loads(record):
+        elif self._section == "OBJECTS" and _loaded(record) is not None:
             self._records[self._section].append(record)
         elif self._section in ("ENTITIES", "BLOCKS") or kind in _UNDEMANDING:
             self._add_entity(kind, record)
@@ -68,7 +72,7 @@ class Sections:
         return self._records["BLOCKS" if self._in_block else "ENTITIES"]
 
     def _add_entry(self, table: str, record: Tags) -> None:
-        if record.has_tag(2) and _loads(record):
+        if record.has_tag(2) and _loaded(record) is not None:
             self._records[table].append(record)
         elif table == "LAYER":
             self._skipped["damaged LAYER"] += 1
@@ -78,15 +82,21 @@ class Sections:
             kind, record = kind.removeprefix("3D"), _without_elevation(record)
         if kind not in _UNDEMANDING:
             record = _with_subclasses(kind, record)
-            if not _loads(record) or (kind == "BLOCK" and not record.get_first_value(2, "")):
+            entity = _loaded(record)
+            if entity is None or (kind == "BLOCK" and not record.get_first_value(2, "")):
                 self._skipped[f"damaged {kind[:60]}"] += 1
+                return
+            if kind != "BLOCK" and not is_graphic_entity(entity):
+                self._skipped[kind[:60] or "entities without a kind"] += 1
                 return
         if kind == "BLOCK":
             self._in_block = True
+            if (name := record.get_first_value(2))[0] not in "*$":  # ezdxf would make this entry, but not for any name
+                self._records["BLOCK_RECORD"].appendleft(Tags([DXFTag(0, "BLOCK_RECORD"), DXFTag(2, name)]))
         elif self._section != "ENTITIES" and not self._in_block:
             self._skipped["entities outside any block or the ENTITIES section"] += 1
             return
-        self._entities.append(record)
+        self._entities.append(_with_legal_layer(record) if kind in _FOLLOWERS else record)
         if kind == "POLYLINE" or (kind == "INSERT" and record.get_first_value(66, 0)):
             self._follower = _FOLLOWERS[kind]
 
@@ -120,12 +130,11 @@ def _enclosed(start: str, name: str, tags: Iterable[DXFTag], end: str) -> Iterat
     return chain(_record(start), [DXFTag(2, name)], tags, _record(end))
 
 
-def _loads(record: Tags) -> bool:
+def _loaded(record: Tags) -> DXFEntity | None:
     try:
-        factory.load(ExtendedTags(record))
+        return factory.load(ExtendedTags(record))
     except Exception:  # each kind of entity fails in its own ways
-        return False
-    return True
+        return None
 
 
 def _with_subclasses(kind: str, record: Tags) -> Tags:
@@ -138,6 +147,13 @@ def _with_subclasses(kind: str, record: Tags) -> Tags:
     handles, common = ([tag for tag in rest if tag.code in codes] for codes in (_HANDLE_CODES, _COMMON_CODES))
     own = [tag for tag in rest if tag.code not in _HANDLE_CODES | _COMMON_CODES]
     return Tags([head, *handles, DXFTag(100, "AcDbEntity"), *common, DXFTag(100, _SUBCLASSES[kind]), *own])
+
+
+def _with_legal_layer(record: Tags) -> Tags:
+    """Return a record with escapes for the signs that ezdxf refuses in the layer of a polyline or an insert."""
+    if record.has_tag(8):
+        record.set_first(DXFTag(8, _ILLEGAL.sub(lambda sign: f"\\U+{ord(sign[0]):04X}", record.get_first_value(8))))
+    return record
 
 
 def _without_elevation(record: Tags) -> Tags:
