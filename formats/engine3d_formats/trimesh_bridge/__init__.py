@@ -1,4 +1,4 @@
-"""Worlds to and from trimesh's objects in memory, and what the formats that go through trimesh share."""
+"""Worlds to and from trimesh's objects in memory."""
 
 from engine3d_formats.trimesh_bridge.exporting import to_trimesh
 from engine3d_formats.trimesh_bridge.importing import from_trimesh

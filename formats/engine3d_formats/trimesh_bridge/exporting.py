@@ -1,6 +1,5 @@
 """A world as trimesh's objects."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,18 +7,15 @@ import numpy as np
 import trimesh
 from trimesh.visual.material import SimpleMaterial
 
-from engine3d import Material, Mesh, T3DObject, TWorld, checks
+from engine3d import Material, Mesh, TWorld, checks
 from engine3d.maths.arrays import Bytes, Floats
-from engine3d.maths.transforms import compose
 from engine3d_formats.files import warn
-from engine3d_formats.frames import Y_UP_FROM_Z_UP, origin_for
+from engine3d_formats.frames import Y_UP_FROM_Z_UP
 from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
-from engine3d_formats.pieces import Piece, flatten, pieces_of
+from engine3d_formats.pieces import Piece, pieces_of
 from engine3d_formats.report import Report
-from engine3d_formats.target import Target
 
-_LARGEST = 1e30
 _KEPT = {
     *("object names", "mesh sharing", "line segments", "bare points", "normals", "texture coordinates"),
     *("point colours", "colours", "opacity", "highlights", "highlight colours", "textures"),
@@ -52,46 +48,29 @@ def to_trimesh(world: TWorld, frame: float = 0, *, up: str = "z") -> trimesh.Sce
 
 
 def _geometry(piece: Piece, material: Material) -> Any:
-    colors = as_bytes(piece.plain_colors(material), material.opacity)
+    colors = _as_bytes(piece.plain_colors(material), material.opacity)
     if piece.corners == 1:
         return trimesh.PointCloud(piece.points, colors=colors)  # type: ignore[no-untyped-call]
     if piece.corners == 2:
         lines = [trimesh.path.entities.Line(ends, color=colors[ends[0]]) for ends in piece.cells]  # type: ignore[no-untyped-call]
         return trimesh.path.Path3D(lines, piece.points, process=False)
-    mesh = as_trimesh(piece)
+    mesh = trimesh.Trimesh(np.array(piece.points), np.array(piece.cells), vertex_normals=piece.normals, process=False)
     if piece.colors is not None and material.texture is None:
         mesh.visual = trimesh.visual.ColorVisuals(vertex_colors=colors)
         return mesh
     finish = SimpleMaterial(  # type: ignore[no-untyped-call]
         image=None if material.texture is None else material.texture.to_image(),
-        diffuse=as_bytes(np.array([material.color]), material.opacity)[0],
-        specular=as_bytes(np.array([material.specular_color]) * material.specular)[0],
+        diffuse=_as_bytes(np.array([material.color]), material.opacity)[0],
+        specular=_as_bytes(np.array([material.specular_color]) * material.specular)[0],
         glossiness=material.shininess,
         name=material.name or None,
     )
     mesh.visual = visual = trimesh.visual.TextureVisuals(piece.uvs, finish)  # type: ignore[no-untyped-call]
     if piece.colors is not None:
-        visual.vertex_attributes["color"] = as_bytes(piece.colors)
+        visual.vertex_attributes["color"] = _as_bytes(piece.colors)
     return mesh
 
 
-def as_trimesh(piece: Piece) -> trimesh.Trimesh:
-    """Return a piece's points, faces and normals as they are: nothing is merged or mended."""
-    faces = piece.cells if piece.corners == 3 else np.empty((0, 3), np.intp)
-    return trimesh.Trimesh(np.array(piece.points), np.array(faces), vertex_normals=piece.normals, process=False)
-
-
-def as_bytes(colors: Floats, opacity: float = 1.0) -> Bytes:
+def _as_bytes(colors: Floats, opacity: float = 1.0) -> Bytes:
     """Return (n, 3) colours as (n, 4) bytes."""
     return np.asarray(np.rint(np.column_stack([colors, np.full(len(colors), opacity)]).clip(0, 1) * 255), np.uint8)
-
-
-def flatten_near_origin(world: TWorld, target: Target) -> Sequence[tuple[T3DObject, Material, Piece]]:
-    """Flatten a world for a float32 format. One that lies too far out for that is moved, and the offset reported."""
-    origin = origin_for(bounds := world.bounds(target.frame))
-    if bounds is not None and not np.abs(bounds - origin).max() <= _LARGEST:
-        raise target.error("this world is too large for the 32 bits that the format has for a coordinate")
-    if not origin.any():
-        return list(flatten(world, target.frame))
-    target.report.note(f"moved near the origin to keep its precision: add {tuple(origin.tolist())} to put it back")
-    return [(obj, material, piece.moved(compose(-origin))) for obj, material, piece in flatten(world, target.frame)]

@@ -12,12 +12,11 @@ from trimesh.visual.material import PBRMaterial
 from engine3d import Material, Mesh, T3DObject, Texture, TWorld, checks
 from engine3d.maths.arrays import Floats
 from engine3d.maths.srgb import srgb_from_linear
-from engine3d.maths.welding import distinct_rows
 from engine3d_formats.files import warn
 from engine3d_formats.frames import Z_UP_FROM_Y_UP, place
 from engine3d_formats.pieces import Piece, joined, rows_by_value
 from engine3d_formats.report import Report
-from engine3d_formats.trimesh_bridge.shading import fractions, set_highlight, set_roughness
+from engine3d_formats.shading import fractions, set_highlight, set_roughness, shared_opacity
 
 _OTHER_MAPS = ("normalTexture", "emissiveTexture", "occlusionTexture", "metallicRoughnessTexture")
 
@@ -90,7 +89,7 @@ class _Converter:
             return [replace(whole, colors=colors[:, :3])], [self._see_through(colors[:, 3])]
         if visual.kind == "face":
             colors = fractions(visual.face_colors)
-            return [with_face_colors(whole, colors[:, :3])], [self._see_through(colors[:, 3])]
+            return [whole.split(colors=colors[:, :3].repeat(3, axis=0))], [self._see_through(colors[:, 3])]
         if visual.kind != "texture":
             return [whole], []
         tints = visual.vertex_attributes.data.get("color")
@@ -146,19 +145,3 @@ def _lines(path: Any) -> tuple[list[Piece], list[Material]]:
                 Piece(slots.setdefault(color, len(slots)), ends, np.pad(line, [(0, 0), (0, 3 - line.shape[1])]))
             )
     return pieces, list(map(Material, slots))
-
-
-def with_face_colors(piece: Piece, colors: Floats) -> Piece:
-    """Return a piece whose points have the colour of their faces. Points are split where the colour changes."""
-    corners = piece.cells.ravel()
-    tints = np.repeat(colors, 3, axis=0)
-    distinct, renumbered = distinct_rows(np.column_stack([corners, tints]))
-    return replace(piece.picked(corners[distinct], renumbered.reshape(-1, 3)), colors=tints[distinct])
-
-
-def shared_opacity(alphas: Floats, report: Report) -> float:
-    """Return the alpha that all points or faces have. Ones that differ cannot be kept, and zeros are mere padding."""
-    if len(alphas) and alphas.min() < alphas.max():
-        report.count("skipped", "alpha of colours")
-        return 1.0
-    return float(alphas.max(initial=0)) or 1.0
