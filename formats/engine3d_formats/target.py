@@ -1,18 +1,22 @@
 """A file being written, with the files that go beside it. None of them appears until all are complete."""
 
 import hashlib
-import io
 import itertools
 import os
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 
 from engine3d import FormatError, Texture
 from engine3d.atomic import replacing
+from engine3d_formats.images import image_file
+from engine3d_formats.names import file_name
 from engine3d_formats.report import Report, printable
 
-_SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
+__all__ = ["Target", "image_file"]
 
 
 class Target:
@@ -22,7 +26,10 @@ class Target:
         self.path, self.report, self.frame = path, report, frame
         self._pending = pending
         self.scratch = pending.enter_context(replacing(path))
-        self._companions: dict[tuple[bytes, str], str] = {}
+        self._holders: dict[tuple[bytes, str], Path] = {}
+        self._unread: dict[tuple[int, str], list[Path]] = defaultdict(list)
+        self._numbers: dict[tuple[str, str], Iterator[int]] = defaultdict(itertools.count)
+        self._tried = {path.name.casefold()}
 
     def error(self, cause: str) -> FormatError:
         """Return the error to raise for a world that the format cannot hold."""
@@ -30,24 +37,33 @@ class Target:
 
     def companion(self, stem: str, suffix: str, data: bytes, longest_stem: int = 64) -> str:
         """Write a file beside the model and return its name: a plain one near `stem` that no other content has."""
-        digest = hashlib.sha256(data).digest()
-        if written := self._companions.get((digest, suffix)):
-            return written
-        plain = re.sub(r"[^A-Za-z0-9_-]+", "_", stem).strip("_") or "texture"
-        existing = {file.name.casefold(): file for file in self.path.parent.iterdir()}
-        for attempt in itertools.count():
-            mark = str(attempt or "")
+        content = hashlib.sha256(data).digest(), suffix
+        plain = (re.sub(r"[^A-Za-z0-9_-]+", "_", stem).strip("_") or "texture")[:longest_stem]
+        while (file := self._holder(content, len(data))) is None:
+            mark = str(next(self._numbers[plain, suffix]) or "")
             name = plain[: longest_stem - len(mark)] + mark + suffix
-            if name.casefold() == self.path.name.casefold():
+            if name.casefold() in self._tried:
                 continue
-            file = existing.get(name.casefold(), self.path.with_name(name))
-            if not os.path.lexists(file) and self._claim(file, digest):
+            self._tried.add(name.casefold())
+            file = self._existing.get(name.casefold(), self.path.with_name(name))
+            if not os.path.lexists(file) and self._claim(file, content[0]):
                 self._pending.enter_context(replacing(file)).write_bytes(data)
-            elif not (file.is_file() and file.stat().st_size == len(data) and file.read_bytes() == data):
-                continue
-            self._companions[digest, suffix] = file.name
-            return file.name
-        raise AssertionError
+                self._holders[content] = file
+            elif file.is_file():
+                self._unread[file.stat().st_size, suffix].append(file)
+        self.report.companions.append(file)
+        return file.name
+
+    def _holder(self, content: tuple[bytes, str], size: int) -> Path | None:
+        """Return a file that has this digest and suffix. Those that were in the way are read once, if of that size."""
+        _, suffix = content
+        for file in self._unread.pop((size, suffix), ()):
+            self._holders.setdefault((hashlib.sha256(file.read_bytes()).digest(), suffix), file)
+        return self._holders.get(content)
+
+    @cached_property
+    def _existing(self) -> dict[str, Path]:
+        return {file.name.casefold(): file for file in self.path.parent.iterdir()}
 
     def _claim(self, file: Path, digest: bytes) -> bool:
         """Reserve a name until the model is complete, since other processes may be writing to the same folder."""
@@ -65,13 +81,4 @@ class Target:
     def texture(self, texture: Texture, longest_stem: int = 64) -> str:
         """Write a texture beside the model and return its name."""
         data, suffix = image_file(texture)
-        return self.companion(Path(texture.name).stem, suffix, data, longest_stem)
-
-
-def image_file(texture: Texture) -> tuple[bytes, str]:
-    """Return a texture as a PNG or JPEG file, with its suffix: the original file, where it was one of those."""
-    for signature, suffix in _SIGNATURES.items():
-        if texture.encoded and texture.encoded.startswith(signature):
-            return texture.encoded, suffix
-    texture.to_image().save(buffer := io.BytesIO(), "PNG")
-    return buffer.getvalue(), ".png"
+        return self.companion(Path(file_name(texture.name)).stem, suffix, data, longest_stem)
