@@ -1,13 +1,14 @@
 """Many paths evaluated at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 from operator import attrgetter
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine3d.animation.curves import Curves
-from engine3d.animation.path import TPath
+from engine3d.animation.path import CHANNELS, TPath
 from engine3d.maths.arrays import Floats, Ints
 
 
@@ -24,14 +25,14 @@ class _PathCurves:
 
 
 class PathBank:
-    """The paths of a list of nodes, as they are now, each delayed by its offset.
+    """The paths of a list of nodes, as they are now, each delayed by its offset. A node without one has None.
 
     Most curves are taken from the `earlier` bank. Those of the few paths that it lacks are kept beside them.
     """
 
-    def __init__(self, paths: Sequence[TPath], offsets: Floats, earlier: "PathBank | None" = None) -> None:
-        tokens = list(map(attrgetter("revision"), paths))
-        distinct = dict(zip(tokens, paths, strict=True))
+    def __init__(self, paths: Sequence[TPath | None], offsets: ArrayLike, earlier: "PathBank | None" = None) -> None:
+        tokens, delays = [path and path.revision for path in paths], np.asarray(offsets, np.float64)
+        distinct = {path.revision: path for path in paths if path is not None}
         self._paths, self._revisions = list(distinct.values()), list(distinct)
         main = earlier._main if earlier else _PathCurves(())
         added = [distinct[token] for token in distinct.keys() - main.revisions]
@@ -43,13 +44,15 @@ class PathBank:
             for channel, (curves, track_of) in part.channels.items():
                 tracks = np.fromiter(map(track_of.get, tokens, repeat(-1)), np.intp, len(tokens))
                 if len(rows := np.flatnonzero(tracks >= 0)):
-                    self._channels.setdefault(channel, []).append((curves, rows, tracks[rows], offsets[rows]))
+                    self._channels.setdefault(channel, []).append((curves, rows, tracks[rows], delays[rows]))
 
     def is_current(self) -> bool:
         """Tell whether no path has been edited since."""
         return list(map(attrgetter("revision"), self._paths)) == self._revisions
 
-    def sample(self, channel: str, frame: float) -> Iterator[tuple[Ints, Floats]]:
-        """Yield, in a batch or two, which nodes' paths key `channel`, and a row of values at `frame` for each."""
-        for curves, rows, tracks, offsets in self._channels.get(channel, ()):
-            yield rows, curves.sample(frame - offsets, tracks)
+    def sample(self, channel: str, frame: float) -> tuple[Ints, Floats]:
+        """Return which nodes' paths key `channel`, and a row of values at `frame` for each of them."""
+        if not (parts := self._channels.get(channel)):
+            return np.empty(0, np.intp), np.empty((0, CHANNELS[channel][0]))
+        values = [curves.sample(frame - offsets, tracks) for curves, _, tracks, offsets in parts]
+        return np.concatenate([rows for _, rows, _, _ in parts]), np.concatenate(values)

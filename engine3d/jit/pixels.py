@@ -4,8 +4,8 @@ from typing import TypeAlias
 
 from llvmlite import ir
 
-from engine3d.jit.functions import clamp, nearest_int, small_float
-from engine3d.jit.lanes import FLOAT, Lanes, Number, call_llvm, joined, lanes, pieces, shuffle
+from engine3d.jit.functions import clamp, small_float
+from engine3d.jit.lanes import FLOAT, INT, Lanes, Number, call_llvm, joined, lanes, pieces, shuffle
 from engine3d.jit.machine import is_arm
 from engine3d.jit.trace import builder, width
 from engine3d.jit.vectors import Vector
@@ -16,8 +16,9 @@ Split: TypeAlias = tuple[Lanes, Lanes]
 
 def pack(color: Vector, alpha: Number) -> Lanes:
     """Pack a colour, cutting each part off at 0 and 1."""
-    red, green, blue, cover = (nearest_int(clamp(lanes(part, FLOAT)) * 255) & 255 for part in (*color, alpha))
-    packed: Lanes = red | green << 8 | blue << 16 | cover << 24
+    # Adding 2²³ leaves the rounded byte at the bottom of a float, and its exponent in the top byte, to be shifted out.
+    red, green, blue, cover = ((clamp(lanes(part, FLOAT)) * 255 + float(1 << 23)).bits_as(INT) for part in (*color, alpha))
+    packed: Lanes = red & 0xFFFFFF | green << 8 | blue << 16 | cover << 24
     return packed
 
 

@@ -102,6 +102,11 @@ class T3DObject(Node):
         """Whether the object is never drawn, by its attributes or its mode."""
         return INVISIBLE in self.attributes or self.mode == "invisible"
 
+    @property
+    def has_own_alpha(self) -> bool:
+        """Whether a material of it is see-through by itself, so that `TRANSPARENT` has nothing to add."""
+        return any(material.transparent for material in self.slot_materials())
+
     def slot_materials(self) -> tuple[Material, ...]:
         """Return a material for each index that the mesh uses. A lone material serves for all."""
         needed = 1 if self.mesh is None else self.mesh.material_count

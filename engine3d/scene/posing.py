@@ -108,11 +108,11 @@ class RestPose:
         if hierarchy.has_paths:
             fields = self._fields[hierarchy.path_rows]
             for channel, columns in _CHANNELS.items():
-                for rows, values in hierarchy.bank.sample(channel, frame):
-                    fields[rows, columns] = values
+                rows, values = hierarchy.bank.sample(channel, frame)
+                fields[rows, columns] = values
             matrices[hierarchy.path_rows] = _matrices(fields)
-            for rows, values in hierarchy.bank.sample("visible", frame):
-                visible[hierarchy.path_rows[rows]] &= values[:, 0] > 0
+            rows, values = hierarchy.bank.sample("visible", frame)
+            visible[hierarchy.path_rows[rows]] &= values[:, 0] > 0
         for row, parent in hierarchy.outside_parents:
             matrices[row] = parent.world_matrix(frame) @ matrices[row]
         with np.errstate(over="ignore", invalid="ignore"):

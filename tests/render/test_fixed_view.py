@@ -16,7 +16,7 @@ from engine3d import (
     primitives,
     shading_mode,
 )
-from engine3d.pipeline import keeping
+from engine3d.pipeline import scenery
 from support.stage import assert_same_picture, card, pixel_camera, still_life, unlit
 
 ACROSS = TPath().key(0, position=(-3, -1, -1)).key(10, position=(3, 0, 0.5))
@@ -86,9 +86,9 @@ def test_no_run_of_changes_leaves_a_stale_picture(seed):
 
 @pytest.mark.parametrize("backdrop", [None, Effect()])
 def test_the_scenery_is_drawn_once_whether_things_move_by_path_or_by_hand(monkeypatch, backdrop):
-    (world, _, view), drawn, draw_scenery = staged(), [], keeping.draw_scenery
+    (world, _, view), drawn, draw_color = staged(), [], scenery.draw_color
     world.backdrop = backdrop
-    monkeypatch.setattr(keeping, "draw_scenery", lambda *arguments: drawn.append(1) or draw_scenery(*arguments))
+    monkeypatch.setattr(scenery, "draw_color", lambda *arguments: drawn.append(1) or draw_color(*arguments))
     for frame in range(4):
         view.render(world, frame)
     assert len(drawn) == 1

@@ -25,7 +25,7 @@ class _ObjectDraws:
     __slots__ = ("_alive", "count", "materials", "rows")
 
     def __init__(self, obj: T3DObject, z_sort: bool) -> None:
-        z_sorted = z_sort and Z_BUFFER not in obj.attributes
+        z_sorted = z_sort and not obj.attributes & (Z_BUFFER | TRANSPARENT)
         self._alive = list(_shapes_and_surfaces(obj, keep_order=z_sorted))
         self.rows = b"".join([_draw(*pair, z_sorted).bytes.data for pair in self._alive])
         self.count, self.materials = len(self._alive), obj.materials
@@ -100,10 +100,11 @@ def _draw(shape: Shape, surface: Surface, z_sorted: bool) -> Instance:
 def _shapes_and_surfaces(obj: T3DObject, keep_order: bool) -> Iterator[tuple[Shape, Surface]]:
     if obj.mesh is None or obj.hidden:
         return
+    half_strength = TRANSPARENT in obj.attributes and not obj.has_own_alpha
     for slot, material in enumerate(obj.slot_materials()):
         for part, mode in _parts(obj.mode or material.mode or _best_mode(obj.mesh, material)):
             for shape in shapes_of(obj.mesh, part, keep_order).get(slot, ()):
-                yield shape, surface_of(material, mode, obj.mesh.colors is not None, TRANSPARENT in obj.attributes)
+                yield shape, surface_of(material, mode, obj.mesh.colors is not None, half_strength)
 
 
 def _best_mode(mesh: Mesh, material: Material) -> str:

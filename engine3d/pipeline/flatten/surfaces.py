@@ -23,7 +23,6 @@ from engine3d.scene.texture import Texture
 _PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
 _FRAGMENT_KERNELS = {CUT_OUT: "alpha test", BLENDED: "fragment"}
 _FAINTEST_HIGHLIGHT = 1 / 4096
-_TRANSPARENT_OPACITY = 0.5
 
 
 class Surface:
@@ -63,11 +62,10 @@ class Surface:
 _surfaces: WeakValueDictionary[tuple[Any, ...], Surface] = WeakValueDictionary()
 
 
-def surface_of(material: Material, mode: Mode, point_colors: bool, transparent: bool) -> Surface:
+def surface_of(material: Material, mode: Mode, point_colors: bool, half_strength: bool) -> Surface:
     """Return the surface that a mode makes of a material. Equal ones are one, so that they are shaded together."""
     program = program_for(mode)
     texture_alpha = mode.texture_alpha and material.texture is not None and material.texture.has_alpha
-    has_own_alpha = material.transparent or program.has_alpha
     specular = tuple([min(material.specular, 1e30) * part for part in material.specular_color])
     numbers = {
         "two_sided": material.two_sided or mode.draws != "faces",
@@ -78,7 +76,7 @@ def surface_of(material: Material, mode: Mode, point_colors: bool, transparent: 
         "emissive": material.emissive,
         "shininess": min(material.shininess, 1e30),
         "least_gloss": _least_gloss(max(specular), material.shininess),
-        "opacity": _TRANSPARENT_OPACITY if transparent and not has_own_alpha else material.opacity,
+        "opacity": 0.5 if half_strength and not program.has_alpha else material.opacity,
         "reflectivity": material.reflectivity,
         "line_width": material.line_width,
     }

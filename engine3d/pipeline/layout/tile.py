@@ -5,7 +5,7 @@ from typing import Any
 from engine3d.jit.memory import span, struct
 from engine3d.jit.signals import INTERPRETER
 from engine3d.jit.trace import WIDTH
-from engine3d.pipeline.layout import TILE_AREA, TILE_SIDE
+from engine3d.pipeline.layout import CLUSTER_FACES, TILE_AREA, TILE_SIDE
 from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS
 
 PLANE = TILE_AREA + 16
@@ -44,13 +44,16 @@ PROJECTED_VERTEX = struct(x="i4", y="i4", inverse_depth="f4", outcode="i4")  # i
 
 POLYGON_CORNER = struct(clip=("f8", 4), projected="i8")  # its projected vertex, or -1
 
-MICRO_TRIANGLES = struct(  # one to a lane, each from the first sample of its box
-    sample=("i4", WIDTH),
-    face_id=("i4", WIDTH),
-    inverse_depth=("f4", WIDTH),
-    step_x=("f4", WIDTH),
-    step_y=("f4", WIDTH),
-    tolerance=("f4", WIDTH),
+
+def _for_each_face(dtype: str, *names: str) -> dict[str, Any]:
+    return dict.fromkeys(names, (dtype, CLUSTER_FACES))
+
+
+SMALL_TRIANGLES = struct(  # of one cluster. Their planes start from `sample`, the first in their boxes
+    **_for_each_face("i4", "sample", "last_sample", "face_id"),
+    **_for_each_face("f4", "tolerance"),
+    inverse_depth=struct(**_for_each_face("f4", "value", "step_x", "step_y")),
+    edges=(struct(**_for_each_face("i4", "value", "step_x", "step_y")), 3),
 )
 
 STRIP = struct(  # see `raster.strips.Strip`
@@ -60,7 +63,7 @@ STRIP = struct(  # see `raster.strips.Strip`
 LINE = struct(start=("f4", 3), end=("f4", 3))  # x and y in samples from the tile's corner, and inverse depth
 
 ROUNDING = struct(  # see raster/rounding.py
-    orthographic="i4", focal="f4", inverse_focal="f4", origin_error="f4"
+    origin_error="f4", in_depth=("f4", 3), sideways=("f4", 2), widest=("f4", 2), sample_width=("f4", 2)
 )
 
 FRAGMENTS = struct(  # one for each sample of a block
@@ -95,7 +98,7 @@ TILE = struct(
     filter_rows=("i4", 2 * TILE_SIDE),
     # The rasteriser's.
     projected=(PROJECTED_VERTEX, 256),
-    micro=MICRO_TRIANGLES,
+    small=SMALL_TRIANGLES,
     a_buffer=A_BUFFER,
     polygons=(POLYGON_CORNER, 2 * POLYGON_ROOM),
     strip=STRIP,
@@ -103,6 +106,7 @@ TILE = struct(
     rounding=ROUNDING,
     queue="i4",  # these are of the cluster being rasterised
     handedness="i4",  # 0 for segments and dots
+    sides=("i4", 2),  # that of a face that runs counter-clockwise on the screen, and of one that runs clockwise
     two_sided="i4",
     priority="i4",
     fragment_kernel="u8",

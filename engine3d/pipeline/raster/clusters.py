@@ -8,7 +8,7 @@ from engine3d.pipeline.blocks import Block
 from engine3d.pipeline.cancelling import cancelled
 from engine3d.pipeline.layout import BLENDED, CLUSTER_FACES, CUT_OUT, FACES, Z_SORTED
 from engine3d.pipeline.layout.scene import ATTRIBUTES
-from engine3d.pipeline.layout.tile import OPAQUE_LAYER
+from engine3d.pipeline.layout.tile import BACK, FRONT, NO_SIDE, OPAQUE_LAYER
 from engine3d.pipeline.raster.face_ids import cluster_at, first_face_id
 from engine3d.pipeline.raster.faces import draw_faces
 from engine3d.pipeline.raster.lines import draw_lines
@@ -29,7 +29,7 @@ def rasterise(context: Struct, tile: Struct) -> None:
         has_sides = surface.primitive == FACES
         with when(has_sides & (cluster.queue != Z_SORTED)):
             continue_if(_occluded(tile, cluster))
-        allow_for_origin(tile, placement, cluster)
+        allow_for_origin(context.lens, tile, placement, cluster)
         fill(
             tile,
             work=tile.work + _WORK_FOR_A_CLUSTER,
@@ -40,9 +40,11 @@ def rasterise(context: Struct, tile: Struct) -> None:
             fragment_kernel=surface.fragment_kernel,
         )
         with when(has_sides):
-            fill(tile, has_faces=1, depth_bias=(1.0, 0.0))
+            sides = where(placement.handedness > 0, (FRONT, BACK), (BACK, FRONT))
+            fill(tile, sides=sides, has_faces=1, depth_bias=(1.0, 0.0))
             draw_faces(context, tile, cluster, first_face_id(tile, entry))
         with otherwise():
+            fill(tile, sides=(NO_SIDE, NO_SIDE))
             draw_lines(context, tile, cluster, first_face_id(tile, entry))
 
 

@@ -3,9 +3,11 @@
 The rules go by nothing that changes with the view but the side that is seen, so there is no z-fighting.
 """
 
+import math
+
 from engine3d.jit.calls import subroutine
 from engine3d.jit.control import Scalar, Variable, continue_if, otherwise, repeat_while, when
-from engine3d.jit.functions import clamp, dot, lowest_bit, maximum, where
+from engine3d.jit.functions import clamp, dot, lowest_bit, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, Lanes, lane_numbers, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
@@ -21,24 +23,23 @@ _PARALLEL = 0.998  # the squared cosine of 2.5°, which leaves room for the roun
 _STEEPEST = 512  # sample widths of depth to a sample; a steeper face is edge-on, and has no plane to speak of
 
 
-def draw_clear_winners(tile: Struct, strip: Strip) -> Lanes:
-    """Write the samples where a strip is plainly the nearest, and tell whether any other may need `draw_contested`."""
-    layer, contested = tile.layers[OPAQUE_LAYER], Variable(False)
-    reach = where((tile.handedness == 0) & (tile.has_faces != 0), float("inf"), strip.tolerance)
+def draw_opaque(context: Struct, tile: Struct, strip: Strip) -> None:
+    """Write the samples where a strip is plainly the nearest. Only if any is too close to call is it scanned again."""
+    layer, closest = tile.layers[OPAQUE_LAYER], Variable(math.inf)
     for block, inside, inverse_depth in strip.scan():
         before = block.load(layer.inverse_depth)
-        lead = inverse_depth - before
-        wins = inside & (lead > strip.tolerance)
-        contested.value |= (inside & (lead >= -reach)) ^ wins
-        block.store(layer.inverse_depth, where(wins, inverse_depth, before))
-        block.store(layer.face_ids, strip.face_id, mask=wins)
-    result: Lanes = contested.value.any()
-    return result
+        lead = where(inside, inverse_depth, -math.inf) - before
+        closest.value = minimum(abs(lead), closest.value)
+        block.store(layer.inverse_depth, where(lead > strip.tolerance, inverse_depth, before))
+        block.store(layer.face_ids, strip.face_id, mask=lead > strip.tolerance)
+    with when((closest.value <= strip.tolerance).any(), rare=True):
+        strip.store(tile)
+        draw_contested(context, tile)
 
 
 @subroutine
 def draw_contested(context: Struct, tile: Struct) -> None:
-    """Scan the tile's stored strip again, with the whole depth test."""
+    """Scan the tile's stored strip with the whole depth test."""
     strip = Strip.load(tile)
     for block, inside, inverse_depth in strip.scan():
         undecided = inside & (block.load(tile.layers[OPAQUE_LAYER].face_ids) != strip.face_id)

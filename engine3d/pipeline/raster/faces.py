@@ -1,4 +1,4 @@
-"""A cluster's faces are culled eight at a time. Micro-triangles are drawn on the spot; the rest go on one by one."""
+"""A cluster's faces are culled eight at a time. Small ones are set up in the same lanes; the rest go on one by one."""
 
 from engine3d.jit.control import Scalar, continue_if, loop, otherwise, set_bits, when
 from engine3d.jit.functions import maximum, minimum, where
@@ -9,7 +9,7 @@ from engine3d.pipeline.layout import OPAQUE
 from engine3d.pipeline.projecting import corner_indices
 from engine3d.pipeline.raster.clipping import clip_and_draw
 from engine3d.pipeline.raster.face_ids import Face
-from engine3d.pipeline.raster.micro import draw_micro_triangles, is_micro
+from engine3d.pipeline.raster import small
 from engine3d.pipeline.raster.triangles import draw_triangle, samples_between
 from engine3d.pipeline.raster.vertices import NEEDS_CLIPPING, OUTSIDE, corner_of, project_vertices
 
@@ -17,7 +17,10 @@ from engine3d.pipeline.raster.vertices import NEEDS_CLIPPING, OUTSIDE, corner_of
 def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> None:
     """Draw a cluster of faces."""
     project_vertices(context, tile, cluster)
-    for index in set_bits(_cull(context, tile, cluster, first_id)):
+    small_faces, large_faces = _cull(context, tile, cluster, first_id)
+    for index in set_bits(small_faces):
+        small.scan(context, tile, index)
+    for index in set_bits(large_faces):
         face = Face(context, cluster, index)
         a, b, c = (tile.projected[face.vertex(corner) - cluster.first_vertex] for corner in range(3))
         with when((a.outcode | b.outcode | c.outcode) & NEEDS_CLIPPING != 0, rare=True):
@@ -26,9 +29,10 @@ def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) 
             draw_triangle(context, tile, [corner_of(a), corner_of(b), corner_of(c)], first_id + index)
 
 
-def _cull(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> Lanes:
-    """Drop the faces that are unseen and draw the micro-triangles. Return a bit for each face that is left."""
-    shape, first_vertex, left_over = context.draws[cluster.draw].shape, cluster.first_vertex, Scalar(0)
+def _cull(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> tuple[Lanes, Lanes]:
+    """Drop the faces that are unseen and draw the micro-triangles. Return bits for the small and the large ones left."""
+    shape, first_vertex = context.draws[cluster.draw].shape, cluster.first_vertex
+    small_faces, large_faces = Scalar(0), Scalar(0)
     culled_winding = where(tile.two_sided != 0, 0, tile.handedness).to(FLOAT)
     for start in loop(0, cluster.face_count, WIDTH):
         faces = [cluster.first_face.as_index() + start + lane for lane in range(WIDTH)]
@@ -46,11 +50,11 @@ def _cull(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> La
         (bx, cx), (by, cy) = ([(part - parts[0]).to(FLOAT) for part in parts[1:]] for parts in (xs, ys))
         faces_away = bx * cy * culled_winding > by * cx * culled_winding
         unclipped = (a.outcode | b.outcode | c.outcode) & NEEDS_CLIPPING == 0
-        wanted = in_play & (~unclipped | ((left <= right) & (top <= bottom) & ~faces_away))
-        micro = wanted & unclipped & is_micro(xs, ys) & (tile.queue == OPAQUE)
-        left_over.value |= (wanted & ~micro).as_bits() << start
-        with when(micro.any()):
-            corners = corner_of(a), corner_of(b), corner_of(c)
-            draw_micro_triangles(context, tile, corners, (left, top, right, bottom), micro, first_id + start)
-    bits: Lanes = left_over.value
-    return bits
+        wanted = in_play & (~unclipped | ((right - left | bottom - top >= 0) & ~faces_away))
+        size = small.extent(xs, ys)
+        is_small = wanted & unclipped & small.is_small(size) & (tile.queue == OPAQUE)
+        large_faces.value |= (wanted & ~is_small).as_bits() << start
+        with when(is_small.any()):
+            corners, box = (corner_of(a), corner_of(b), corner_of(c)), (left, top, right, bottom)
+            small_faces.value |= small.set_up(context, tile, corners, box, size, is_small, start, first_id) << start
+    return small_faces.value, large_faces.value

@@ -4,8 +4,9 @@ There are three errors. float32 has one in proportion to depth, and one in propo
 is. Snapping moves a face sideways, which changes its depth at a sample by its slope times that much.
 """
 
+from engine3d.jit.control import when
 from engine3d.jit.functions import maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, Lanes
+from engine3d.jit.lanes import FLOAT, Lanes, Number
 from engine3d.jit.memory import Struct, fill
 from engine3d.pipeline.layout import SUBPIXELS
 
@@ -17,34 +18,44 @@ _WIDEST = 4  # sample widths. A face that is edge-on has any slope, and must not
 
 def begin_tile(lens: Struct, tile: Struct) -> None:
     """Set a tile's `ROUNDING`."""
-    focal = maximum(lens.focal[0], lens.focal[1])
-    fill(tile.rounding, orthographic=lens.orthographic, focal=focal, inverse_focal=1 / focal, origin_error=0.0)
+    _set_polynomials(lens, tile, 0.0)
 
 
-def allow_for_origin(tile: Struct, placement: Struct, cluster: Struct) -> None:
+def allow_for_origin(lens: Struct, tile: Struct, placement: Struct, cluster: Struct) -> None:
     """Widen the tile's tolerance from here on, if a cluster is much nearer than its mesh's origin."""
-    rounding, nearest = tile.rounding, cluster.most_inverse_depth
-    depth = where(rounding.orthographic != 0, -nearest, 1 / nearest)
+    depth = where(lens.orthographic != 0, -cluster.most_inverse_depth, 1 / cluster.most_inverse_depth)
     error = _ORIGIN_ERROR * (placement.origin_distance - 2 * maximum(depth, 0.0))
-    rounding.origin_error = maximum(error, rounding.origin_error)
+    with when(error > tile.rounding.origin_error, rare=True):
+        _set_polynomials(lens, tile, error)
+
+
+def _set_polynomials(lens: Struct, tile: Struct, origin_error: Number) -> None:
+    """Express the errors as polynomials in the size of the inverse depth, lowest power first."""
+    orthographic, focal = lens.orthographic != 0, maximum(lens.focal[0], lens.focal[1])
+    relative, absolute = _DEPTH_ERROR * focal, origin_error * focal
+    width = where(orthographic, (1 / focal, 0.0), (0.0, 1 / focal))
+    fill(
+        tile.rounding,
+        origin_error=origin_error,
+        in_depth=where(orthographic, (origin_error, _DEPTH_ERROR, 0.0), (0.0, _DEPTH_ERROR, origin_error)),
+        sideways=where(orthographic, (absolute + _SNAPPING_ERROR, relative), (relative + _SNAPPING_ERROR, absolute)),
+        widest=(_WIDEST * width[0], _WIDEST * width[1] + _DEPTH_ERROR),
+        sample_width=width,
+    )
 
 
 def sample_width(tile: Struct, inverse_depth: Lanes) -> Lanes:
     """Return the change of inverse depth that stands for a step as long as a sample is wide."""
-    width: Lanes = where(tile.rounding.orthographic != 0, 1.0, abs(inverse_depth)) * tile.rounding.inverse_focal
+    width: Lanes = tile.rounding.sample_width[1] * abs(inverse_depth) + tile.rounding.sample_width[0]
     return width
 
 
 def tolerance(tile: Struct, inverse_depth: Lanes, slope: Lanes) -> Lanes:
     """Return the tolerance of a face whose inverse depth changes by `slope` from sample to sample."""
     rounding, size = tile.rounding, abs(inverse_depth.to(FLOAT))
-    orthographic = rounding.orthographic != 0
-    scale = where(orthographic, 1.0, size)
-    origin_error = rounding.origin_error * scale
-    sideways = (where(orthographic, size, 1.0) * _DEPTH_ERROR + origin_error) * rounding.focal + _SNAPPING_ERROR
-    total: Lanes = size * _DEPTH_ERROR + minimum(
-        origin_error * scale + slope * sideways, _WIDEST * sample_width(tile, size)
-    )
+    in_depth = (rounding.in_depth[2] * size + rounding.in_depth[1]) * size + rounding.in_depth[0]
+    sideways, widest = (terms[1] * size + terms[0] for terms in (rounding.sideways, rounding.widest))
+    total: Lanes = minimum(slope * sideways + in_depth, widest)
     return total
 
 

@@ -16,6 +16,10 @@ class Plane(NamedTuple):
     step_x: Lanes
     step_y: Lanes
 
+    def shifted(self, x: Lanes, y: Lanes) -> "Plane":
+        """Return the same function from the sample that is (x, y) further on."""
+        return self._replace(value=self.value + self.step_x * x + self.step_y * y)
+
 
 Covered: TypeAlias = tuple[Block, Lanes, Lanes]
 """A block, which of its samples lie inside a triangle, and the triangle's inverse depth at them."""
@@ -51,17 +55,16 @@ class Strip(NamedTuple):
         """Loop over the box's blocks, stepping the edge functions."""
         (left, top, right, bottom), plane = self.box, self.inverse_depth
         row_edges = [Variable(value + lane_x() * step_x + lane_y() * step_y) for value, step_x, step_y in self.edges]
-        rows = Variable(lane_y().to(FLOAT))
+        at_first = plane.value + lane_x().to(FLOAT) * plane.step_x + lane_y().to(FLOAT) * plane.step_y
+        down = Variable(0.0)  # only the changes of depth are stepped, so that its rounding does not add up
         for y in loop(top, bottom + 1, 2):
-            edges, columns = [Variable(each.value) for each in row_edges], Variable(lane_x().to(FLOAT))
-            at_left = plane.step_y * rows.value + plane.value
+            edges, along, at_left = [Variable(each.value) for each in row_edges], Variable(0.0), at_first + down.value
             for x in loop(left, right + 1, 4):
-                inside = (edges[0].value | edges[1].value | edges[2].value) >= 0
-                inverse_depth = plane.step_x * columns.value + at_left  # not stepped, since rounding would add up
-                columns.value += 4
+                inside, inverse_depth = (edges[0].value | edges[1].value | edges[2].value) >= 0, at_left + along.value
+                along.value += 4 * plane.step_x
                 for value, edge in zip(edges, self.edges, strict=True):
                     value.value += 4 * edge.step_x
                 yield Block(x, y), inside, inverse_depth
-            rows.value += 2
+            down.value += 2 * plane.step_y
             for value, edge in zip(row_edges, self.edges, strict=True):
                 value.value += 2 * edge.step_y

@@ -13,8 +13,8 @@ from engine3d.jit.functions import clamp, maximum, minimum, where
 from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, lanes, select
 from engine3d.jit.memory import Struct
 from engine3d.pipeline.layout import LINES, OPAQUE, SUBPIXEL_BITS, SUBPIXELS, TILE_SIDE, Z_SORTED
-from engine3d.pipeline.layout.tile import BACK, FRONT, NO_SIDE
-from engine3d.pipeline.raster.depth_test import draw_clear_winners, draw_contested, write
+from engine3d.pipeline.layout.tile import BACK
+from engine3d.pipeline.raster.depth_test import draw_contested, draw_opaque, write
 from engine3d.pipeline.raster.rounding import tolerance
 from engine3d.pipeline.raster.strips import Plane, Strip
 
@@ -34,8 +34,9 @@ def doubled_area(a: Corner, b: Corner, c: Corner) -> Lanes:
     return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)
 
 
-def clockwise(a: Corner, b: Corner, c: Corner, area: Lanes) -> tuple[Corner, Corner, Corner]:
+def clockwise(corners: Sequence[Corner], area: Lanes) -> tuple[Corner, Corner, Corner]:
     """Return the corners in clockwise order."""
+    a, b, c = corners
     second, third = (
         Corner(*(select(area > 0, kept, swapped) for kept, swapped in zip(*pair, strict=True)))
         for pair in ((b, c), (c, b))
@@ -45,7 +46,8 @@ def clockwise(a: Corner, b: Corner, c: Corner, area: Lanes) -> tuple[Corner, Cor
 
 def side_seen(tile: Struct, area: Lanes) -> Lanes:
     """Return the bits that a face id has for its side."""
-    return select(tile.handedness == 0, NO_SIDE, select((area < 0) ^ (tile.handedness < 0), FRONT, BACK))
+    bits: Lanes = where(area < 0, tile.sides[0], tile.sides[1])
+    return bits
 
 
 def samples_between(low: Lanes, high: Lanes, size: Lanes) -> tuple[Lanes, Lanes]:
@@ -53,25 +55,29 @@ def samples_between(low: Lanes, high: Lanes, size: Lanes) -> tuple[Lanes, Lanes]
     return maximum((low + (SUBPIXELS - 1)) >> SUBPIXEL_BITS, 0), minimum(high >> SUBPIXEL_BITS, size - 1)
 
 
-def edge_functions(corners: Sequence[Corner], x: Lanes, y: Lanes) -> list[Plane]:
-    """Return a clockwise triangle's edge functions from sample (x, y). All three are 0 or more inside it."""
+def from_sample(corners: Sequence[Corner], x: Lanes, y: Lanes) -> list[Corner]:
+    """Return corners as measured from sample (x, y)."""
+    return [each._replace(x=each.x - (x << SUBPIXEL_BITS), y=each.y - (y << SUBPIXEL_BITS)) for each in corners]
+
+
+def edge_functions(corners: Sequence[Corner]) -> list[Plane]:
+    """Return a clockwise triangle's edge functions. All three are 0 or more inside it."""
     edges = []
     for start, end in zip(corners, [*corners[1:], corners[0]], strict=True):
         step_x, step_y = start.y - end.y, end.x - start.x
-        top_left = (step_x > 0) | ((step_x == 0) & (step_y > 0))
-        exact = step_x * ((x << SUBPIXEL_BITS) - start.x) + step_y * ((y << SUBPIXEL_BITS) - start.y)
+        # The top-left rule, by sign bits: 0 if step_x > 0, or if it is 0 and step_y > 0; else -1.
+        bias = step_x + (step_y - 1 >> 31) >> 31
         # Whole samples add multiples of 256, so the low bits never change the sign.
-        edges.append(Plane((exact - where(top_left, 0, 1)) >> SUBPIXEL_BITS, step_x, step_y))
+        edges.append(Plane(start.x * end.y - start.y * end.x + bias >> SUBPIXEL_BITS, step_x, step_y))
     return edges
 
 
-def depth_plane(corners: Sequence[Corner], area: Lanes, x: Lanes, y: Lanes) -> Plane:
-    """Return a triangle's inverse depth from sample (x, y), given its doubled area as a float."""
+def depth_plane(corners: Sequence[Corner], area: Lanes) -> Plane:
+    """Return a triangle's inverse depth, given its doubled area as a float."""
     a, b, c = corners
     to_b, to_c = ((corner.inverse_depth - a.inverse_depth) * (1 / area) for corner in (b, c))
     step_x, step_y = to_b * (c.y - a.y) - to_c * (b.y - a.y), to_c * (b.x - a.x) - to_b * (c.x - a.x)
-    value = a.inverse_depth + step_x * ((x << SUBPIXEL_BITS) - a.x) + step_y * ((y << SUBPIXEL_BITS) - a.y)
-    return Plane(value, step_x * SUBPIXELS, step_y * SUBPIXELS)
+    return Plane(a.inverse_depth - step_x * a.x - step_y * a.y, step_x * SUBPIXELS, step_y * SUBPIXELS)
 
 
 def draw_triangle(context: Struct, tile: Struct, corners: Sequence[Corner], face_id: Lanes) -> None:
@@ -85,13 +91,14 @@ def _draw_triangle(context: Struct, tile: Struct, corners: tuple[Corner, Corner,
     area = doubled_area(*corners)
     side = side_seen(tile, area)
     with when((area != 0) & ((side != BACK) | (tile.two_sided != 0))):
-        corners = clockwise(*corners, area)
+        corners = clockwise(corners, area)
         xs, ys, inverse_depths = zip(*corners, strict=True)
         left, right = samples_between(minimum(*xs), maximum(*xs), tile.width)
         top, bottom = samples_between(minimum(*ys), maximum(*ys), tile.height)
         left, top = left & ~3, top & ~1
         tile.work += maximum(right - left, 0) * maximum(bottom - top, 0)
-        edges, plane = edge_functions(corners, left, top), depth_plane(corners, abs(area).to(DOUBLE), left, top)
+        moved = from_sample(corners, left, top)
+        edges, plane = edge_functions(moved), depth_plane(moved, abs(area).to(DOUBLE))
         slope = abs(plane.step_x) + abs(plane.step_y)
         largest = minimum(abs(plane.value) + slope * TILE_SIDE, maximum(*map(abs, inverse_depths)))
         allowed = tolerance(tile, largest, slope.to(FLOAT))
@@ -108,8 +115,8 @@ def _draw_triangle(context: Struct, tile: Struct, corners: tuple[Corner, Corner,
             continue_if(x > last_column)
             strip = Strip(
                 box=(left + x, top + y, left + last_column, top + last_row),
-                edges=tuple(_narrowed(_shifted(edge, x, y)) for edge in edges),
-                inverse_depth=Plane(*(part.to(FLOAT) for part in _shifted(plane, x, y))),
+                edges=tuple(_narrowed(edge.shifted(x, y)) for edge in edges),
+                inverse_depth=Plane(*(part.to(FLOAT) for part in plane.shifted(x, y))),
                 tolerance=allowed,
                 face_id=face_id | side,
             )
@@ -117,9 +124,8 @@ def _draw_triangle(context: Struct, tile: Struct, corners: tuple[Corner, Corner,
 
 
 def _draw_strip(context: Struct, tile: Struct, strip: Strip) -> None:
-    with when((tile.queue == OPAQUE) | (tile.queue == LINES)), when(draw_clear_winners(tile, strip), rare=True):
-        strip.store(tile)
-        draw_contested(context, tile)
+    with when((tile.queue == OPAQUE) | ((tile.queue == LINES) & (tile.has_faces == 0))):
+        draw_opaque(context, tile, strip)
     with otherwise():
         with when(tile.queue == Z_SORTED):  # the painter's method has no depth test
             far = context.lens.least_inverse_depth
@@ -127,11 +133,10 @@ def _draw_strip(context: Struct, tile: Struct, strip: Strip) -> None:
                 write(tile, strip, (block, inside & (inverse_depth > far), inverse_depth))
         with otherwise():
             strip.store(tile)
-            call(tile.fragment_kernel, context, tile)
-
-
-def _shifted(plane: Plane, x: Lanes, y: Lanes) -> Plane:
-    return plane._replace(value=plane.value + plane.step_x * x + plane.step_y * y)
+            with when(tile.queue == LINES):  # one may show from behind a face
+                draw_contested(context, tile)
+            with otherwise():
+                call(tile.fragment_kernel, context, tile)
 
 
 def _narrowed(edge: Plane) -> Plane:

@@ -181,9 +181,8 @@ def _object(attributes: int, **fields: Any) -> T3DObject:
         raise ValueError(f"the attribute flag {unknown} needs a newer engine3d")
     obj = T3DObject(**fields, attributes=Attribute(sum(flag.value for flag, bit in _FLAGS.items() if attributes & bit)))
     if attributes & _OWN_ALPHA_FLAG:
-        # It asks for blending at the materials' own strength. All that this does to a solid one is to depth-test it.
-        solid = not all(material.transparent for material in obj.slot_materials())
-        obj.attributes |= Attribute.Z_BUFFER if solid else Attribute.TRANSPARENT
+        # It means blended at the materials' own strength. All that this does to a solid object is to depth-test it.
+        obj.attributes |= Attribute.TRANSPARENT if obj.has_own_alpha else Attribute.Z_BUFFER
     return obj
 
 

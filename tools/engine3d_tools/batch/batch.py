@@ -193,9 +193,9 @@ class Batch:
                     finish(task, job(task))
             left = [task for task in tasks if task not in outcomes]
             if draws and self.executor is None and self._workers(len(left)) > 1:
-                from engine3d.pipeline.job import kernels
+                from engine3d.pipeline.kernels import load_main_kernels
 
-                kernels()  # or each worker would compile them
+                load_main_kernels()  # or each worker would compile them
             with closing(self._results(job, left, in_order=False)) as results:
                 for index, result in results:
                     finish(left[index], failure(left[index], result) if isinstance(result, Exception) else result)
