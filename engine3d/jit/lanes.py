@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, NoReturn, TypeAlias
 
 from llvmlite import ir
@@ -48,26 +49,16 @@ def _comparison(symbol: str) -> Operator:
 class Lanes:
     """A traced number or condition. It takes Python's arithmetic and comparisons."""
 
-    __slots__ = ("value",)
+    __slots__ = ("is_float", "kind", "value", "wide")
     __array_ufunc__ = None  # so that numpy's scalars leave the arithmetic to us
 
     def __init__(self, value: ir.Value) -> None:
         self.value = value
-
-    @property
-    def wide(self) -> bool:
+        self.wide = isinstance(value.type, ir.VectorType)
         """Whether each lane has a value of its own."""
-        return isinstance(self.value.type, ir.VectorType)
-
-    @property
-    def kind(self) -> ir.Type:
+        self.kind: ir.Type = value.type.element if self.wide else value.type
         """The type of one lane."""
-        return self.value.type.element if self.wide else self.value.type
-
-    @property
-    def is_float(self) -> bool:
-        """Whether the lanes hold floating-point numbers."""
-        return self.kind in (FLOAT, DOUBLE)
+        self.is_float = isinstance(self.kind, ir.FloatType | ir.DoubleType)
 
     def _shaped(self, kind: ir.Type) -> ir.Type:
         return ir.VectorType(kind, self.value.type.count) if self.wide else kind
@@ -97,8 +88,10 @@ class Lanes:
         """Give every lane its own copy of a shared value."""
         if self.wide:
             return self
-        single = builder().insert_element(ir.VectorType(self.kind, 1)(ir.Undefined), self.value, INT(0))
-        return Lanes(shuffle(single, single, [0] * width()))
+        if isinstance(self.value, ir.Constant):
+            return Lanes(_constant(self.kind, (self.value.constant,) * width()))
+        single = builder().insert_element(_constant(self.kind, (ir.Undefined,)), self.value, INT(0))
+        return Lanes(shuffle(single, single, (0,) * width()))
 
     def lane(self, index: Number) -> "Lanes":
         """Return one lane's value."""
@@ -216,7 +209,12 @@ def lane_numbers() -> Lanes:
 
 def lane_constants(values: Sequence[int]) -> Lanes:
     """Return whole numbers, one for each lane."""
-    return Lanes(ir.VectorType(INT, len(values))([INT(value) for value in values]))
+    return Lanes(_constant(INT, tuple(values)))
+
+
+@cache  # llvmlite is slow to make these, and to spell them out
+def _constant(kind: ir.Type, values: tuple[Any, ...]) -> ir.Constant:
+    return ir.VectorType(kind, len(values))([kind(value) for value in values])
 
 
 def from_lanes(values: Sequence[Lanes]) -> Lanes:
@@ -230,6 +228,8 @@ def from_lanes(values: Sequence[Lanes]) -> Lanes:
 def unify(*operands: Number) -> list[Lanes]:
     """Bring numbers to one type. Floats win over integers; then wide values, whose types are 32 bits, over shared."""
     traced = [operand for operand in operands if isinstance(operand, Lanes)]
+    if len(operands) == len(traced) == 2 and traced[0].kind is traced[1].kind and traced[0].wide == traced[1].wide:
+        return traced
     wide = [operand for operand in traced if operand.wide]
     if any(lanes(operand).is_float for operand in operands):
         kind = DOUBLE if not wide and any(operand.kind == DOUBLE for operand in traced) else FLOAT
@@ -250,7 +250,7 @@ def select(condition: Number, if_true: Number, if_false: Number) -> Lanes:
 
 def shuffle(first: ir.Value, second: ir.Value, order: Sequence[int]) -> ir.Value:
     """Pick elements from two vectors laid end to end."""
-    return builder().shuffle_vector(first, second, ir.VectorType(INT, len(order))([INT(index) for index in order]))
+    return builder().shuffle_vector(first, second, _constant(INT, tuple(order)))
 
 
 def joined(vectors: Sequence[ir.Value]) -> ir.Value:

@@ -43,8 +43,8 @@ def assemble(code: str, entry: str, symbol: str) -> bytes:
             value.linkage = "internal"
     module.get_function(entry).name = symbol
     module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.loop_unrolling = False  # the loops are short, or wide already
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False  # they are wide already
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     return bytes(machine.emit_object(module))

@@ -7,6 +7,7 @@ first one out of bounds stops the process.
 import ctypes
 import os
 from collections.abc import Sequence
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -33,7 +34,7 @@ from engine3d.jit.trace import builder, width
 from engine3d.jit.vectors import Vector, parts_of
 
 CHECK_BOUNDS = bool(os.environ.get("ENGINE3D_CHECK_BOUNDS"))
-POINTER = ir.IntType(8).as_pointer()
+POINTER, _BYTE = ir.PointerType(), ir.IntType(8)
 
 
 def struct(**fields: Any) -> np.dtype[Any]:
@@ -66,12 +67,17 @@ def _number_type(dtype: np.dtype[Any]) -> ir.Type:
     return {"f4": FLOAT, "f8": DOUBLE}.get(dtype.str[1:], ir.IntType(8 * dtype.itemsize))
 
 
+@cache
+def _bytes(count: int) -> ir.Type:
+    return ir.ArrayType(_BYTE, count)
+
+
 def _load(address: ir.Value, kind: ir.Type) -> ir.Value:
-    return builder().load(builder().bitcast(address, kind.as_pointer()), align=1)
+    return builder().load(address, align=1, typ=kind)
 
 
 def _store(address: ir.Value, value: ir.Value) -> None:
-    builder().store(value, builder().bitcast(address, value.type.as_pointer()), align=1)
+    builder().store(value, address, align=1)
 
 
 def _widen(number: Lanes, dtype: np.dtype[Any]) -> Lanes:
@@ -100,7 +106,7 @@ class Struct:
 
     def field_address(self, name: str) -> ir.Value:
         """Return where a field lies."""
-        return builder().gep(self.pointer, [LONG(self.dtype.fields[name][1])], inbounds=True)
+        return builder().gep(self.pointer, [LONG(self.dtype.fields[name][1])], inbounds=True, source_etype=_BYTE)
 
     def __getattr__(self, name: str) -> Any:
         if name not in self.dtype.names:
@@ -135,11 +141,13 @@ class Span:
 
     def address(self, index: Number, count: int = 1) -> ir.Value:
         """Return where `count` items from `index` on lie."""
-        index = lanes(index, LONG)
         if CHECK_BOUNDS:
-            with when((index < 0) | (index + count > self.length)):
+            with when((lanes(index, LONG) < 0) | (lanes(index, LONG) + count > self.length)):
                 call_llvm("trap", ir.VoidType(), [])
-        return builder().gep(self.pointer, [(index * self.dtype.itemsize).value])
+        return self._unchecked_address(index)
+
+    def _unchecked_address(self, index: Number) -> ir.Value:
+        return builder().gep(self.pointer, [lanes(index, LONG).value], source_etype=_bytes(self.dtype.itemsize))
 
     def __getitem__(self, index: Number) -> Any:
         if isinstance(index, Lanes) and index.wide:
@@ -151,8 +159,7 @@ class Span:
 
     def prefetch(self, index: Number) -> None:
         """Start bringing an item into the cache. It is only a hint, so any index will do."""
-        address = builder().gep(self.pointer, [(lanes(index, LONG) * self.dtype.itemsize).value])
-        call_llvm("prefetch.p0", ir.VoidType(), [address, INT(0), INT(3), INT(1)])
+        call_llvm("prefetch.p0", ir.VoidType(), [self._unchecked_address(index), INT(0), INT(3), INT(1)])
 
     def vector(self, index: Number = 0) -> Vector:
         """Read three numbers in a row."""
@@ -198,42 +205,38 @@ class Span:
         first, second = (Lanes(shuffle(pairs, pairs, range(column, 2 * width(), 2))) for column in (0, 1))
         return first, second
 
-    def gather_fours(self, starts: Sequence[Lanes]) -> list[Lanes]:
-        """Read four numbers in a row for each lane: a quarter of the loads of four gathers."""
-        rows = [joined([self.read(start, 4) for start in starts[lane::4]]) for lane in range(4)]
-        return [Lanes(column) for column in _transpose(rows)]
+    def gather_fours(self, starts: Sequence[Lanes], count: int = 4) -> list[Lanes]:
+        """Read `count` numbers in a row for each lane, and up to three more: four at a time, and then transposed."""
+        rows, columns = [self.after(start) for start in starts], []
+        for offset in range(0, count, 4):
+            columns += _transpose([joined([row.read(offset, 4) for row in rows[lane::4]]) for lane in range(4)])
+        return [Lanes(column) for column in columns[:count]]
 
     def scatter_fours(self, starts: Sequence[Lanes], columns: Sequence[Number]) -> None:
-        """Write four numbers in a row for each lane."""
-        for lane, row in enumerate(_transpose([self._fit(column) for column in columns])):
-            for start, four in zip(starts[lane::4], pieces(row, 4), strict=True):
-                self.write(start, four)
+        """Write numbers in a row for each lane. There must be a multiple of four."""
+        rows = [self.after(start) for start in starts]
+        for offset in range(0, len(columns), 4):
+            for lane, fours in enumerate(_transpose([self._fit(column) for column in columns[offset : offset + 4]])):
+                for row, four in zip(rows[lane::4], pieces(fours, 4), strict=True):
+                    row.write(offset, four)
 
     def gather_structs(self, indices: Sequence[Lanes]) -> SimpleNamespace:
         """Read a struct for each lane. It must be made of 32-bit numbers and triples, a multiple of four in all."""
-        words, starts = self._words(indices)
-        columns = iter([column for fours in starts for column in words.gather_fours(fours)])
-        fields = {}
+        size, fields = self.dtype.itemsize // 4, {}
+        columns = iter(self._words().gather_fours([index * size for index in indices], size))
         for name in self.dtype.names or ():
-            parts = [
-                next(columns).bits_as(_number_type(self.dtype[name].base))
-                for _ in range(self.dtype[name].itemsize // 4)
-            ]
-            fields[name] = Vector(*parts) if self.dtype[name].shape else parts[0]
+            field = self.dtype[name]
+            parts = [next(columns).bits_as(_number_type(field.base)) for _ in range(field.itemsize // 4)]
+            fields[name] = Vector(*parts) if field.shape else parts[0]
         return SimpleNamespace(**fields)
 
     def scatter_structs(self, indices: Sequence[Lanes], **fields: Any) -> None:
         """Write such a struct for each lane."""
-        words, starts = self._words(indices)
         columns = [part.spread().bits_as(INT) for name in self.dtype.names or () for part in parts_of(fields[name])]
-        for index, fours in enumerate(starts):
-            words.scatter_fours(fours, columns[4 * index : 4 * index + 4])
+        self._words().scatter_fours([index * len(columns) for index in indices], columns)
 
-    def _words(self, indices: Sequence[Lanes]) -> tuple["Span", list[list[Lanes]]]:
-        """Return the span as 32-bit words, and where each four words of the structs at `indices` start."""
-        size = self.dtype.itemsize // 4
-        starts = [[index * size + offset for index in indices] for offset in range(0, size, 4)]
-        return Span(self.pointer, np.dtype("i4"), self.length * size), starts
+    def _words(self) -> "Span":
+        return Span(self.pointer, np.dtype("i4"), self.length * (self.dtype.itemsize // 4))
 
 
 def _transpose(rows: Sequence[ir.Value]) -> list[ir.Value]:
@@ -258,10 +261,9 @@ def each_lane(indices: Lanes) -> list[Lanes]:
 
 def claim(counter: Span) -> Lanes:
     """Atomic fetch-and-add: return the first number of `counter`, and add 1 to it."""
-    cell = builder().bitcast(counter.address(0), LONG.as_pointer())
-    return Lanes(builder().atomic_rmw("add", cell, LONG(1), "monotonic"))
+    return Lanes(builder().atomic_rmw("add", counter.address(0), LONG(1), "monotonic"))
 
 
 def peek(flag: Span) -> Lanes:
     """Atomic load: return the first number of `flag`, which another thread may set at any time."""
-    return Lanes(builder().load_atomic(builder().bitcast(flag.address(0), LONG.as_pointer()), "monotonic", 8))
+    return Lanes(builder().load_atomic(flag.address(0), "monotonic", 8, typ=LONG))

@@ -17,7 +17,9 @@ Split: TypeAlias = tuple[Lanes, Lanes]
 def pack(color: Vector, alpha: Number) -> Lanes:
     """Pack a colour, cutting each part off at 0 and 1."""
     # Adding 2²³ leaves the rounded byte at the bottom of a float, and its exponent in the top byte, to be shifted out.
-    red, green, blue, cover = ((clamp(lanes(part, FLOAT)) * 255 + float(1 << 23)).bits_as(INT) for part in (*color, alpha))
+    red, green, blue, cover = (
+        (clamp(lanes(part, FLOAT)) * 255 + float(1 << 23)).bits_as(INT) for part in (*color, alpha)
+    )
     packed: Lanes = red & 0xFFFFFF | green << 8 | blue << 16 | cover << 24
     return packed
 

@@ -134,8 +134,8 @@ def corner_indices(shape: Struct, faces: list[Lanes]) -> list[list[Lanes]]:
 def gather_attribute(shape: Struct, name: str, vertices: list[Lanes]) -> list[Lanes]:
     """Read an attribute that the shape has, for each lane's vertex."""
     _, size = ATTRIBUTES[name]
-    numbers: list[Lanes] = getattr(shape.vertices, name).gather_fours([vertex * size for vertex in vertices])
-    return numbers[:size]
+    numbers: list[Lanes] = getattr(shape.vertices, name).gather_fours([vertex * size for vertex in vertices], size)
+    return numbers
 
 
 def read_attribute(shape: Struct, name: str, vertex: Lanes) -> list[Lanes]:

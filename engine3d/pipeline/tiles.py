@@ -48,6 +48,7 @@ def _draw_tile(context: Struct, tile: Struct) -> None:
         clear(tile, tile.layers[OPAQUE_LAYER].face_ids, 0)
     for program in (background.programs[0], background.programs[1]):
         with when(program != 0):
+            fill(tile.region, left=0, top=0, right=tile.width - 1, bottom=tile.height - 1)
             call(program, context, tile, background.effect)
     with when(has_entries):
         _rasterise_and_blend(context, tile)

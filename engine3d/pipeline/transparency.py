@@ -38,8 +38,9 @@ def blend_fragments(context: Struct, tile: Struct) -> None:
 
 def _is_open(context: Struct, tile: Struct, block: Block) -> Lanes:
     """Tell at which samples a further layer could still change an output."""
-    shows = (context.wants_color != 0) & (block.load(tile.transmittance) > _TOO_FAINT)
-    return shows | ((context.wants_geometry != 0) & (block.load(tile.geometry_settled) == 0))
+    shows: Lanes = (context.wants_color != 0) & (block.load(tile.transmittance) > _TOO_FAINT)
+    counts: Lanes = (context.wants_geometry != 0) & (block.load(tile.geometry_settled) == 0)
+    return shows | counts
 
 
 def _take_layer(context: Struct, tile: Struct, level: Lanes) -> Lanes:

@@ -56,7 +56,9 @@ class Hierarchy:
             parents = map(attrgetter("parent"), compress(objects, has_parent.tolist()))
             self._parents[has_parent] = list(map(dict(zip(objects, count())).get, parents, repeat(-1)))
         hangs_outside = has_parent & (self._parents < 0)
-        self.outside_parents = [(row, objects[row].parent) for row in np.flatnonzero(hangs_outside)]
+        self.outside_parents = [
+            (row, parent) for row in np.flatnonzero(hangs_outside) if (parent := objects[row].parent)
+        ]
 
         self.path_rows = np.flatnonzero(has_path := self._setup["has_path"])
         self.has_paths = bool(len(self.path_rows))

@@ -191,3 +191,16 @@ def test_a_bad_key_is_refused_whole(frame, fields, complaint):
 def test_a_bad_track_is_refused(arguments, complaint):
     with pytest.raises(ValueError, match=complaint):
         Track(*arguments)
+
+
+@pytest.mark.parametrize("loop", ["hold", "repeat", "cycle", "ping_pong"])
+def test_asking_between_keys_gives_what_the_finished_tracks_give(loop):
+    random, path = np.random.default_rng(4), TPath(loop=loop)
+    for count, frame in enumerate(random.permutation(220) * 1.5):
+        angles = frame * 40 + random.uniform(-200, 200, 3) * random.integers(0, 2, 3)
+        path.key(frame, position=random.normal(size=3), rotation=angles, tension=random.uniform(-1, 1), ease_to=0.2)
+        if count > 200:
+            frames = random.uniform(-400, 700), random.uniform(0, 3), random.uniform(326, 329)
+            values = [path.at(each) for each in frames]
+            whole = TPath.from_tracks(path.tracks)
+            assert values == [whole.at(each) for each in frames]

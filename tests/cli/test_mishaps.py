@@ -162,9 +162,9 @@ def test_a_full_disk_leaves_the_old_files(engine3d, tmp_path, line, share):
 @pytest.mark.parametrize(
     ("line", "unwanted"),
     [
-        ("render a.3dt -o x.png", "av distributed rich numba pyglet ezdxf trimesh cloudpickle multiprocessing"),
-        ("convert a.3dt x.3ds", "av distributed rich numba pyglet llvmlite"),
-        ("info a.3dt", "rich numba pyglet llvmlite"),
+        ("render a.3dt -o x.png", "av distributed rich pyglet ezdxf trimesh cloudpickle multiprocessing"),
+        ("convert a.3dt x.3ds", "av distributed rich pyglet llvmlite"),
+        ("info a.3dt", "rich pyglet llvmlite"),
     ],
 )
 def test_a_command_imports_only_what_it_needs(tmp_path, line, unwanted):

@@ -9,7 +9,21 @@ import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 
-from engine3d import FormatError, FormatWarning, Material, Mesh, TCamera, Texture, TPath, TWorld, load, primitives, save
+from engine3d import (
+    TRANSPARENT,
+    Z_BUFFER,
+    FormatError,
+    FormatWarning,
+    Material,
+    Mesh,
+    TCamera,
+    Texture,
+    TPath,
+    TWorld,
+    load,
+    primitives,
+    save,
+)
 from engine3d.animation.track import Track
 from engine3d.scene.background import Gradient
 from engine3d.scene.lights import Light
@@ -19,7 +33,7 @@ from engine3d.scene.record import Field, Record
 from engine3d_formats import Limits
 from engine3d_formats.dot_3dt.checksum import crc32
 from engine3d_formats.dot_3dt.records import KINDS
-from support.chunks_3dt import VERSION_1
+from support.chunks_3dt import VERSION_1, joined, split
 from support.every_feature import world_with_every_feature
 
 
@@ -189,3 +203,30 @@ def test_the_fast_checksum_is_the_standard_one(size):
     data = np.random.default_rng(size).bytes(size)
 
     assert crc32(data, 0xDEADBEEF) == zlib.crc32(data, 0xDEADBEEF)
+
+
+def with_flags(file, flags, **material):
+    """Return the object, a red cube, of a file whose attribute flags are set as the specification lays them out."""
+    world = TWorld()
+    world.add(primitives.cube(), material=Material("red", **material))
+    save(world, file)
+    after = 8 * (3 + 4 + 3 + 3)  # position, rotation, scale and pivot
+    chunks = [
+        (tag, payload[: -after - 4] + flags.to_bytes(4, "little") + payload[-after:] if tag == b"OBJT" else payload)
+        for tag, payload in split(file.read_bytes())
+    ]
+    file.write_bytes(joined(chunks))
+    return load(file)
+
+
+@pytest.mark.parametrize(("flags", "opacity", "cover"), [(2, 1, 255), (2, 0.6, 153), (8, 1, 128), (8, 0.6, 153)])
+def test_only_flag_8_makes_a_solid_object_see_through(file, flags, opacity, cover):
+    world = with_flags(file, flags, opacity=opacity, two_sided=False)
+    for each in (world, round_trip(world, file)):
+        assert TCamera(size=(1, 1)).render(each).alpha[0, 0] == cover
+    assert world.objects[0].attributes == (Z_BUFFER if cover == 255 else TRANSPARENT)
+
+
+def test_an_unknown_flag_is_refused(file):
+    with pytest.raises(FormatError, match="flag 16 needs a newer engine3d"):
+        with_flags(file, 17)

@@ -15,6 +15,7 @@ from engine3d import (
     TFixedView,
     TWorld,
     primitives,
+    shading_mode,
 )
 from engine3d.effects import SHAPES
 from engine3d.scene.record import Field
@@ -60,6 +61,9 @@ def test_any_value_of_a_field_is_refused_or_drawn(kind, name, orthographic):
     world, camera = still_life()
     camera.size, camera.ortho_height = (9, 7), 6 if orthographic else None
     world.find("box").mode = "z_gouraud"
+    if name == "params":
+        shading_mode(name="levelled")(lambda pixel, level=(1, 1, 1): pixel.lit(level))
+        world.find("ring").mode = "levelled"
     world.lights = [DirectionalLight(), PointLight((1, 1, 3), fade=(1, 9)), SpotLight((0, 0, 4))]
     if kind in (Effect, TCamera):
         world.backdrop = Effect(blend_shape="torus", ripple=0.2, fog=900, scale=0.05, grid=orthographic)

@@ -25,7 +25,16 @@ print(TCamera(size=(37, 20)).render(world).alpha.max())
 NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))"
 
 
-@pytest.mark.parametrize("name", ["checked_random_scenes.py", "checked_extreme_values.py", "test_coverage.py"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "checked_random_scenes.py",
+        "checked_extreme_values.py",
+        "test_coverage.py",
+        "test_coincident.py",
+        "test_hidden_surfaces.py",
+    ],
+)
 def test_the_hard_cases_pass_and_reach_outside_no_array(tmp_path, name):
     code = f"import sys, pytest; sys.exit(pytest.main(['-q', '-p', 'no:cacheprovider', {str(HERE / name)!r}]))"
     assert " passed" in output_of(start_python(code, tmp_path, ENGINE3D_CHECK_BOUNDS=1))

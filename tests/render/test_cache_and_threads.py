@@ -1,6 +1,7 @@
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ from support.stage import assert_same_picture, output_of, start_python, still_li
 
 DRAW = """
 import logging, os, sys
+sys.executable = None  # as in an application that embeds Python
+sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "os.fork", "os.posix_spawn") and os._exit(9))
 from engine3d import TCamera, TWorld, primitives, shading_mode
 
 class Report(logging.Handler):
@@ -30,7 +33,6 @@ def cached(pixel):
 world = TWorld()
 world.add(primitives.cube(), mode="cached")
 print(TCamera(size=(1, 1)).render(world).color[0, 0, 0])
-assert "numba" not in sys.modules
 """
 COMPILED = "compiling the cached mode, once\n"
 
@@ -65,12 +67,56 @@ def test_a_mode_is_compiled_once_and_again_when_a_value_that_it_reads_changes(in
     assert output_of(start(installed, LEVEL=0.4)) == COMPILED + "102"
 
 
-@pytest.mark.parametrize("source", ["pipeline/raster/triangles.py", "pipeline/layout.py", "jit/functions.py"])
+@pytest.mark.parametrize("source", ["pipeline/raster/triangles.py", "pipeline/layout/tile.py", "jit/functions.py"])
 def test_kernels_are_compiled_again_when_any_file_that_they_reach_changes(installed, source):
     file, times = installed / source, (installed / source).stat()
     file.write_text(file.read_text().replace("e", "E", 1))  # in its docstring; the size and the time stay the same
     os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
     assert output_of(start(installed, STOP_AT_KERNELS=1)).endswith("kernel, once")
+
+
+def test_a_package_in_a_zip_is_cached_by_its_own_sources(installed):
+    folder = installed.parent
+    (installed / "jit" / "__pycache__").rename(folder / "cache")
+    (folder / "elsewhere").mkdir()
+
+    def draw_from_zip():
+        archive = shutil.make_archive(folder / "app", "zip", folder, "engine3d")
+        code = DRAW + "assert 'app.zip' in sys.modules['engine3d'].__file__"
+        variables = {"PYTHONPATH": archive, "ENGINE3D_CACHE_DIR": folder / "cache", "STOP_AT_KERNELS": 1}
+        return output_of(start_python(code, folder / "elsewhere", **variables))
+
+    assert draw_from_zip() == COMPILED + "51"
+    with (installed / "pipeline" / "tiles.py").open("a") as file:
+        file.write("# changed\n")
+    assert draw_from_zip().endswith("kernel, once")
+
+
+def test_a_sound_file_under_anothers_name_is_not_run(installed):
+    folder = installed / "jit" / "__pycache__"
+    (first,) = new_files(folder, lambda: output_of(start(installed)))
+    (second,) = new_files(folder, lambda: output_of(start(installed, LEVEL=0.4)))
+    shutil.copy(second, first)
+    assert output_of(start(installed)) == COMPILED + "51"
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid"), reason="this system has no permission bits")
+def test_code_that_others_could_have_written_is_not_run(tmp_path, monkeypatch, request):
+    monkeypatch.setenv("ENGINE3D_CACHE_DIR", str(folder := tmp_path / "cache"))
+    request.addfinalizer(partial(os.umask, os.umask(0)))
+    cache.write("name", b"code")
+    assert cache.read("name") == b"code"
+
+    (folder / "name").chmod(0o664)
+    assert cache.read("name") is None
+    cache.write("name", b"code")
+    assert cache.read("name") == b"code"
+
+    folder.chmod(0o1777)
+    with pytest.warns(UserWarning, match="other users can write"):
+        assert cache.read("name") is None
+        cache.write("other", b"code")
+    assert not (folder / "other").exists()
 
 
 @pytest.mark.parametrize("damage", [lambda code: b"", lambda code: code[:-9], lambda code: code[:99] + code[:98:-1]])

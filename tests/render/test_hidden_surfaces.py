@@ -139,9 +139,77 @@ def test_a_cut_outs_edge_has_no_dark_fringe():
     assert picture.color.min() >= 254
 
 
-def test_the_transparent_attribute_alone_changes_no_pixel_of_an_opaque_object():
-    world, camera = TWorld(), TCamera((2, -3, 2), size=(50, 50))
-    ring = world.add(primitives.torus())
-    opaque = camera.render(world)
-    ring.attributes = TRANSPARENT
-    assert_array_equal(camera.render(world).color, opaque.color)
+@pytest.mark.parametrize(
+    ("fields", "strength"),
+    [({}, 0.5), ({"opacity": 0.8}, 0.8), ({"texture": np.full((1, 1, 4), (255, 255, 255, 51))}, 0.2)],
+)
+def test_the_transparent_attribute_means_half_strength_unless_there_is_an_alpha_already(fields, strength):
+    world, red = unlit(background="blue"), Material("red", **fields)
+    world.add(card(0, 0, 1, 1), material=red, attributes=TRANSPARENT)
+    assert_allclose(pixel_camera(1, 1).render(world).color[0, 0], (255 * strength, 0, 255 * (1 - strength)), atol=0.5)
+
+
+def test_the_transparent_attribute_leaves_other_users_of_the_material_solid():
+    world, white = unlit(), Material()
+    for column, attributes in enumerate((TRANSPARENT, Z_BUFFER)):
+        world.add(card(column, 0, column + 1, 1), material=white, attributes=attributes)
+    assert pixel_camera(2, 1).render(world).alpha.tolist() == [[128, 255]]
+
+
+def test_panes_in_the_same_place_that_differ_only_in_finish_do_not_depend_on_their_order():
+    pane, camera = primitives.plane(2), TCamera((0.5, -2, 3), size=(30, 30))
+    for field, values in (("shininess", (2, 200)), ("texture", (np.eye(50), np.eye(50) * (np.arange(50) != 25)))):
+        pictures = []
+        for order in (values, values[::-1]):
+            world = TWorld()
+            for value in order:
+                world.add(pane, material=Material("gray", opacity=0.5, specular=1, **{field: value}))
+            pictures.append(camera.render(world).color)
+        assert_array_equal(*pictures)
+
+
+@pytest.mark.parametrize("count", [40, 1300])  # the second is more than the A-buffer holds
+def test_layers_of_glass_that_cross_blend_in_each_pixels_own_order(count):
+    random, opacity = np.random.default_rng(count), 3 / count
+    lefts, rights = 10 + np.array([random.permutation(count) for _ in range(2)]) + random.random((2, count))
+    widths = random.choice([2, 6], count)
+    colors = np.column_stack([lefts / lefts.max(), rights / rights.max(), lefts % 300 > 150])
+    world = unlit(background="white")
+    for left, right, width, color in zip(lefts, rights, widths, colors, strict=True):
+        end = left + (right - left) * width / 6
+        world.add(card(0, 0, width, 3, (left, end, end, left)), material=Material(color, opacity=opacity))
+    picture = pixel_camera(6, 3).render(world)
+    for column in range(6):
+        order = np.argsort(lefts + (rights - lefts) * (column + 0.5) / 6)
+        order = order[widths[order] > column]
+        shares = opacity * (1 - opacity) ** np.arange(len(order))
+        assert_allclose(picture.color[:, column], [255 * (shares @ colors[order] + 1 - shares.sum())] * 3, atol=1)
+        assert (picture.ids[:, column] == order[0]).all()
+
+
+def test_a_face_behind_more_holes_than_the_a_buffer_holds_is_found():
+    world, veil = unlit(), Material(texture=np.full((1, 1, 4), (0, 0, 0, 1)))
+    for depth in range(700):
+        world.add(card(0, 0, 1, 1, 1 + depth), material=veil)
+    glass = world.add(card(0, 0, 1, 1, 800), material=Material(opacity=0.8))
+    picture = pixel_camera(1, 1).render(world)
+    assert (picture.ids[0, 0], picture.depth[0, 0]) == (glass.id, 800)
+    assert_allclose(picture.color[0, 0], 255 * 0.8 * (254 / 255) ** 700, atol=1)
+
+
+@pytest.mark.parametrize("mode", ["textmap", "textmap_3d"])
+def test_a_thicket_of_cut_outs_is_the_blend_of_its_leaves_drawn_one_by_one(mode):
+    random, camera = np.random.default_rng(3), TCamera((1, -4, 2), size=(70, 70))
+    image = np.dstack([random.integers(0, 256, (6, 6, 3)), 255 * random.integers(0, 2, (6, 6))])
+    world, color, depths = unlit(), [], []
+    for _ in range(12):
+        place = {"position": random.normal(size=3) * 0.4, "rotation": random.uniform(0, 360, 3), "mode": mode}
+        world.add(primitives.plane(2), material=Material(texture=image), **place)
+        leaf = (alone := unlit()).add(primitives.plane(2), material=Material(texture=image, opacity=0.9999), **place)
+        picture = camera.render(alone)
+        color.append(np.dstack([picture.color, picture.alpha]) / 255)
+        leaf.mode = "flat"
+        depths.append(camera.render(alone).depth)
+    layers = np.take_along_axis(np.array(color), np.argsort(depths, axis=0)[..., None], axis=0)
+    transmittance = np.cumprod([np.ones((70, 70)), *(1 - layers[:-1, ..., 3])], axis=0)
+    assert_allclose(camera.render(world).color, 255 * (layers[..., :3] * transmittance[..., None]).sum(axis=0), atol=3)

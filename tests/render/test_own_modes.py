@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from engine3d import DirectionalLight, Material, Mesh, ModeError, TCamera, TWorld, primitives, shading_mode
+from engine3d import DirectionalLight, Material, Mesh, ModeError, TCamera, Texture, TWorld, primitives, shading_mode
 from engine3d.shading import floor, where
 from support.rays import pixel_rays, seen_points
 from support.stage import card, output_of, pixel_camera, start_python, still_life, unit, unlit
@@ -20,7 +20,7 @@ def reddish(pixel, level=0.2):
     return level, 0, 0
 """
 DRAW = """
-from engine3d import TCamera, TWorld, primitives
+from engine3d import TCamera, Texture, TWorld, primitives
 world = TWorld()
 world.add(primitives.cube(), mode="Reddish")
 print(TCamera(size=(1, 1)).render(world).color[0, 0].tolist())
@@ -148,12 +148,64 @@ def test_parameters_change_without_compiling_or_tracing_again(caplog):
     traced.clear()
     with caplog.at_level(logging.INFO, "engine3d.compile"):
         first.material.params = {"gain": 0.2}
-        world.add(card(1, 0, 2, 1), mode="tinted", material=Material(params={"tint": (0, 1, 0.4), "unused": 1}))
+        world.add(card(1, 0, 2, 1), mode="tinted", material=Material(params={"tint": (0, 1, 0.4)}))
         assert camera.render(world).color[0].tolist() == [[51, 0, 0], [0, 255, 102]]
     assert not traced and not caplog.records
     first.material.params = {"gain": "red"}
     with pytest.raises(ModeError, match="one number for 'gain'"):
         camera.render(world)
+
+
+def test_a_parameter_that_no_mode_reads_is_warned_of_but_another_modes_is_not():
+    shading_mode(name="striped")(lambda pixel, spacing=1.0: spacing)
+    assert strip(lambda pixel, ink="red": ink, 1, params={"spacing": 2}) == [[255, 0, 0]]
+    with pytest.warns(UserWarning, match="material 'sign' has the parameter 'inc'.*nearest: 'ink'"):
+        strip(lambda pixel, ink="red": ink, params={"inc": "blue"}, name="sign")
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda pixel: (1, 0, 0),
+        lambda pixel: pixel.texture() * (1, 0, 0),
+        lambda pixel: pixel.texture_at(0, 0) * (1, 0, 0),
+        lambda pixel: pixel.texture() * (1, 0, 0) if pixel.uv[0] > 0.5 else (1, 0, 0),
+        lambda pixel: pixel.sum_lights(lambda light: pixel.texture()) + pixel.color * (1, 0, 0),
+    ],
+)
+def test_the_textures_alpha_counts_whatever_the_mode_reads(function):
+    alphas = Texture(np.array([[(255, 255, 255, alpha) for alpha in (0, 102, 255, 0)]]), filter="nearest")
+    assert strip(function, texture=alphas) == [[0, 0, 255], [102, 0, 153], [255, 0, 0], [0, 0, 255]]
+
+
+def test_a_mode_can_leave_the_textures_alpha_out():
+    shading_mode(name="solid", texture_alpha=False)(lambda pixel: pixel.texture())
+    world = unlit()
+    sheet = world.add(card(0, 0, 1, 1), material=Material(texture=np.array([[(255, 0, 0, 0)]])))
+    for sheet.mode, alpha in (("solid", 255), ("phong", 255), ("textmap", 0)):
+        assert pixel_camera(1, 1).render(world).alpha[0, 0] == alpha
+
+
+def test_one_program_serves_a_mode_whatever_the_mesh_and_the_material():
+    traced, world, image = [], unlit(), np.full((2, 2, 4), (255, 255, 0, 255))
+    shading_mode(name="counted")(lambda pixel: traced.append(1) or pixel.color * pixel.texture())
+    image[0, 0, 3] = 0
+    for column, (colors, material) in enumerate(
+        [
+            (None, Material("red")),
+            ([(0, 1, 1)] * 4, Material()),
+            (None, Material(texture=image[1:, :, :3])),
+            ([(1, 0, 1)] * 4, Material(opacity=0.4, texture=image[1:, :, :3])),
+            (None, Material(texture=Texture(image, filter="nearest"))),
+        ]
+    ):
+        world.add(
+            card(column, 0, column + 1, 1, colors=colors, uvs=[(0.7, 0.2)] * 4), material=material, mode="counted"
+        )
+    picture = pixel_camera(5, 1).render(world)
+    assert picture.color[0].tolist() == [[255, 0, 0], [0, 255, 255], [255, 255, 0], [102, 0, 0], [255, 255, 0]]
+    assert picture.ids.tolist() == [[0, 1, 2, 3, 4]]
+    assert len(traced) == 1
 
 
 def misspelt(pixel):

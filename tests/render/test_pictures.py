@@ -151,3 +151,9 @@ def test_a_picture_that_cannot_be_saved_leaves_the_file_as_it_was(tmp_path, name
     with pytest.raises(ValueError, match=complaint):
         TCamera(size=(2, 2)).render(TWorld(background=None)).save(tmp_path / name)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+def test_pick_tells_apart_objects_that_share_an_id():
+    world, camera = TWorld(), TCamera((0.5, -9, 2), size=(200, 130))
+    boxes = [world.add(primitives.cube(1), position=(x, 0, -x / 3), id=7) for x in (-4, 0, 4)]
+    assert [camera.pick(world, *camera.project(box.position)[:2]) for box in boxes] == boxes

@@ -14,36 +14,55 @@ def place_of_dot(world):
 
 
 @pytest.mark.parametrize(
-    ("function", "amounts", "expected"),
+    ("function", "amounts", "axes", "expected"),
     [
-        ("translate_obj", (1, 0, 0), (10, 3, 0)),
-        ("translate_uni", (1, 0, 0), (11, 2, 0)),
-        ("rotate_obj", (0, 90, 0), (10, 0, -2)),
-        ("rotate_uni", (0, 90, 0), (0, 2, -10)),
-        ("scale_obj", (3, 1, 1), (10, 6, 0)),
-        ("scale_uni", (3, 1, 1), (30, 2, 0)),
-        ("scale_obj", (3,), (10, 6, 0)),
-        ("scale_uni", (-1,), (-10, -2, 0)),
+        ("translate_obj", (1, 0, 0), "object", (10, 3, 0)),
+        ("translate_obj", (1, 0, 0), "world", (11, 2, 0)),
+        ("rotate_obj", (0, 90, 0), "object", (10, 0, -2)),
+        ("rotate_obj", (0, 90, 0), "world", (0, 2, -10)),
+        ("scale_obj", (3, 1, 1), "object", (10, 6, 0)),
+        ("scale_obj", (3, 1, 1), "world", (30, 2, 0)),
+        ("scale_obj", (3,), "object", (10, 6, 0)),
+        ("scale_obj", (-1,), "world", (-10, -2, 0)),
     ],
 )
-def test_obj_functions_use_the_objects_axes_and_uni_functions_the_worlds(function, amounts, expected):
+def test_obj_functions_use_the_objects_axes_or_the_worlds(function, amounts, axes, expected):
     world = TWorld()
     world.add(DOT, name="dot", position=(10, 0, 0), rotation=(0, 0, 90), scale=2)  # the dot is at (10, 2, 0)
 
-    getattr(world, function)("dot", *amounts)
+    getattr(world, function)("dot", *amounts, **{"axes": axes} if axes == "world" else {})
 
     assert_allclose(place_of_dot(world), expected, atol=1e-12)
 
 
-def test_uni_functions_see_through_parents():
+@pytest.mark.parametrize(
+    ("verb", "value", "expected"), [("translate", 1, (9, 3, 1)), ("rotate", 180, (10, 2, 0)), ("scale", 3, (10, 6, 0))]
+)
+def test_uni_functions_take_one_value_for_all_three_axes(verb, value, expected):
+    world = TWorld()
+    dot = world.add(DOT, position=(10, 0, 0), rotation=(0, 0, 90), scale=2)
+    getattr(world, f"{verb}_uni")(dot, value)
+    assert_allclose(place_of_dot(world), expected, atol=1e-12)
+
+    twin = world.duplicate_obj(dot)
+    getattr(world, f"{verb}_uni")(dot, 25)
+    getattr(world, f"{verb}_obj")(twin, 25, 25, 25)
+    assert_allclose(dot.world_matrix(), twin.world_matrix())
+    with pytest.raises(TypeError, match=rf'{verb}_obj\(item, x, y, z, axes="world"\)'):
+        getattr(world, f"{verb}_uni")(dot, 1, 2, 3)
+    with pytest.raises(ValueError, match="axes"):
+        getattr(world, f"{verb}_obj")(dot, 1, 2, 3, axes="universe")
+
+
+def test_the_worlds_axes_see_through_parents():
     world = TWorld()
     dot = world.add(DOT, parent=world.add(position=(1, 2, 3), rotation=(10, 20, 30), scale=-2), rotation=(5, 6, 7))
     (x, y, z), rotation = place_of_dot(world), dot.rotation
 
-    world.translate_uni(dot, 0, 0, 1)
+    world.translate_obj(dot, 0, 0, 1, axes="world")
     assert (dot.rotation, dot.scale) == (rotation, (1, 1, 1))
-    world.rotate_uni(dot, 0, 0, 90)
-    world.scale_uni(dot, 3)
+    world.rotate_obj(dot, 0, 0, 90, axes="world")
+    world.scale_obj(dot, 3, axes="world")
 
     assert_allclose(place_of_dot(world), (-3 * y, 3 * x, 3 * z + 3))
 
@@ -53,11 +72,11 @@ def test_what_no_position_rotation_and_scale_can_say_is_refused():
     dot = world.add(DOT, rotation=(0, 0, 45))
 
     with pytest.raises(ValueError, match="shear"):
-        world.scale_uni(dot, 2, 1, 1)
+        world.scale_obj(dot, 2, 1, 1, axes="world")
     assert dot.scale == (1, 1, 1)
     dot.parent = world.add(scale=(1, 0, 1))
     with pytest.raises(ValueError, match="scale of 0"):
-        world.translate_uni(dot, 0, 1, 0)
+        world.translate_obj(dot, 0, 1, 0, axes="world")
 
 
 def test_children_inherit_all_but_the_pivot():

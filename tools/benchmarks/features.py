@@ -1,7 +1,7 @@
-"""What a fixed view saves, and what paths and a user's own mode cost. Exits 1 on a missed target."""
+"""What a fixed view saves, and what paths, glass and a user's own mode cost. Exits 1 on a missed target."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import scenes
 from ours import Ours
 from timing import holds, turn_about
 
-from engine3d import Material, TFixedView, TPath, primitives
+from engine3d import Material, TCamera, TFixedView, TPath, TWorld, primitives
 from engine3d.shading import Pixel, Vector, shading_mode
 
 
@@ -44,9 +44,20 @@ def crowd_on_paths() -> bool:
     )
 
 
+def deep_glass() -> bool:
+    def sheets(count: int) -> Callable[[int], object]:
+        world, sheet, glass = TWorld(), primitives.plane(30), Material(opacity=0.002)
+        for index in range(count):
+            world.add(sheet, position=(0, 0, -index / count), material=glass)
+        return lambda _: TCamera((0, -2, 5), size=(256, 256)).render(world)
+
+    return holds("300 layers of glass against 30", *turn_about(sheets(300), sheets(30), frames=5), most=13)
+
+
 def results() -> Iterator[bool]:
     yield small_mover()
     yield crowd_on_paths()
+    yield deep_glass()
     for name in ("model", "hall"):
         own, built_in = (Ours(replace(scenes.SCENES[name](), mode=mode)) for mode in ("own_phong", "phong"))
         yield holds(f"{name}, a user's mode against phong", *turn_about(own.render, built_in.render), most=1.5)

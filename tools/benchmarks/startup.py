@@ -1,33 +1,31 @@
-"""`engine3d render MODEL`, whole process, against one that runs a cached one-line numba kernel. Exits 1 if too slow."""
+"""`engine3d render MODEL` and `engine3d warmup`, whole process, against importing what they cannot do without."""
 
 import os
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 from timing import holds, turn_about
-
-ONE_LINE_KERNEL = "import numba\n\n@numba.njit(cache=True)\ndef add_one(x):\n    return x + 1\n\nadd_one(1)\n"
 
 
 def main(model: str) -> int:
     with tempfile.TemporaryDirectory() as folder:
-        (script := Path(folder, "one_line.py")).write_text(ONE_LINE_KERNEL)
 
-        def render(cache: str) -> None:
-            command = [sys.executable, "-m", "engine3d", "render", model, "-o", f"{folder}/out.png"]
-            subprocess.run(
-                command, env=os.environ | {"ENGINE3D_CACHE_DIR": f"{folder}/{cache}"}, check=True, capture_output=True
-            )
+        def run(cache: str, *arguments: str) -> None:
+            environment = os.environ | {"ENGINE3D_CACHE_DIR": f"{folder}/{cache}"}
+            subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
 
-        one_line, full, empty = turn_about(
-            lambda _: subprocess.run([sys.executable, script], check=True),
-            lambda _: render("full"),
-            lambda run: render(f"empty{run}"),
+        render = "-m", "engine3d", "render", model, "-o", f"{folder}/out.png"
+        imports, full, empty, warmup = turn_about(
+            lambda _: run("", "-c", "import numpy, llvmlite.binding, PIL.Image"),
+            lambda _: run("full", *render),
+            lambda turn: run(f"empty{turn}", *render),
+            lambda turn: run(f"warmup{turn}", "-m", "engine3d", "warmup"),
             frames=3,
         )
-    return int(not all([holds("full cache", full, one_line, most=2.5), holds("empty cache", empty, one_line, most=25)]))
+    targets = {"full cache": (full, 4), "empty cache": (empty, 15), "warmup": (warmup, 100)}
+    met = [holds(what, seconds, imports, most=most) for what, (seconds, most) in targets.items()]
+    return int(not all(met))
 
 
 if __name__ == "__main__":

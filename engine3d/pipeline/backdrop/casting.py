@@ -41,7 +41,7 @@ class Caster:
     """Casts the rays of one tile."""
 
     def __init__(self, context: Struct, tile: Struct, effect: Struct, form: Form) -> None:
-        self.tile, self.effect, self.form = tile, effect, form
+        self.context, self.tile, self.effect, self.form = context, tile, effect, form
         lens = context.lens
         self.orthographic = lens.orthographic != 0
         self.corner = (tile.left - lens.centre[0]).to(FLOAT), (tile.top - lens.centre[1]).to(FLOAT)
@@ -55,11 +55,6 @@ class Caster:
     def cast(self, block: Block) -> "Hit":
         """Cast a ray through each sample of a block."""
         return Hit(self, (lane_x() + block.left).to(FLOAT), (lane_y() + block.top).to(FLOAT))
-
-    def draw_exactly(self, block: Block) -> None:
-        """Draw a block with a ray for each sample."""
-        hit = self.cast(block)
-        self.paint(block, hit.appearance(hit.ramps()), hit.seen)
 
     def paint(self, block: Block, appearance: Appearance, seen: Lanes | None = None) -> None:
         """Write a block's colours and inverse depth, in the lanes that see the effect."""

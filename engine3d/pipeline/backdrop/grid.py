@@ -8,17 +8,17 @@ from collections.abc import Callable
 from functools import reduce
 from operator import and_
 
-import numpy as np
-
+from engine3d.jit.calls import call
 from engine3d.jit.control import loop, otherwise, when
 from engine3d.jit.functions import exp2, minimum, mix
-from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lane_numbers, lanes
-from engine3d.jit.memory import POINTER, Span
-from engine3d.jit.trace import WIDTH, builder, widened
+from engine3d.jit.lanes import INT, Lanes, lane_numbers
+from engine3d.jit.memory import fill
+from engine3d.jit.trace import WIDTH, widened
 from engine3d.pipeline.backdrop.casting import Appearance, Caster, Hit
 from engine3d.pipeline.backdrop.table import PERIOD, REPEAT
 from engine3d.pipeline.blocks import Block, blocks, lane_x, lane_y
 from engine3d.pipeline.layout import TILE_SIDE
+from engine3d.pipeline.layout.tile import BACKDROP_NUMBERS
 from engine3d.scene.effect import GRID_BITS
 
 _ONE = REPEAT << 16  # one repeat of the texture, as texels in 16.16
@@ -27,15 +27,13 @@ _TOLERANCE = 0.5  # of the stretch of texture that one sample covers
 _SIDE = 1 << GRID_BITS
 _STRIDE = TILE_SIDE // _SIDE + 1  # a row of a tile's cells fills the lanes
 _NODES = _STRIDE**2 + WIDTH
-_MOST_PLANES = 21  # a blend's: four ramps, two levels, the fog, the inverse depth and whether it is solid
 
 
 class _Nodes:
-    """What the rays at a tile's cell corners found, kept on the stack: a plane of numbers for each quantity."""
+    """What the rays at a tile's cell corners found: a plane of numbers for each quantity."""
 
     def __init__(self, caster: Caster) -> None:
-        stack = builder().bitcast(builder().alloca(FLOAT, _MOST_PLANES * _NODES), POINTER)
-        self._numbers, self._planes = Span(stack, np.dtype("f4"), lanes(_MOST_PLANES * _NODES, LONG)), 0
+        self._numbers, self._planes = caster.tile.backdrop_nodes, 0
         for first in loop(0, _STRIDE**2, WIDTH):
             index = lane_numbers() + first
             row = (index + 0.5) // _STRIDE
@@ -50,6 +48,7 @@ class _Nodes:
         self.seams = [None if plane is None else self._numbers[plane * _NODES] for plane in seams]
 
     def _keep(self, first: Lanes, numbers: Lanes) -> int:
+        assert (self._planes + 1) * _NODES <= BACKDROP_NUMBERS
         self._numbers.store(self._planes * _NODES + first, numbers)
         self._planes += 1
         return self._planes - 1
@@ -72,9 +71,9 @@ def draw_grid(caster: Caster) -> None:
                 appearance_at = _interpolator(nodes, row * _STRIDE + column)
                 for block in blocks(*area):
                     caster.paint(block, appearance_at(block))
-            with otherwise(), widened(2 * WIDTH):
-                for block in blocks(*area):
-                    caster.draw_exactly(block)
+            with otherwise():
+                fill(tile.region, **dict(zip(("left", "top", "right", "bottom"), area, strict=True)))
+                call(caster.effect.exact_program, caster.context, tile, caster.effect)
 
 
 def _across_seam(corners: list[Lanes], seam: Lanes | None) -> list[Lanes]:

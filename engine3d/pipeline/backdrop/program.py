@@ -11,7 +11,7 @@ from engine3d.jit.trace import WIDTH, widened
 from engine3d.pipeline.backdrop.casting import Caster
 from engine3d.pipeline.backdrop.grid import draw_grid
 from engine3d.pipeline.backdrop.table import Form, effect_struct, form_of
-from engine3d.pipeline.blocks import all_blocks
+from engine3d.pipeline.blocks import all_blocks, blocks
 from engine3d.pipeline.layout.context import CONTEXT, EFFECT
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER, TILE
 from engine3d.pipeline.shade.geometry import write_geometry
@@ -23,7 +23,9 @@ def backdrop_fields(effect: Effect, lens: Projection, wants_color: bool, wants_g
     """Return the fields that a `BACKGROUND` has for an effect. Depth and normals always come from exact rays."""
     form, way = form_of(effect), "grid" if effect.grid else "rays"
     programs = _program(form, "geometry") if wants_geometry else 0, _program(form, way) if wants_color else 0
-    return {"effect": effect_struct(effect, lens), "programs": programs}
+    struct = effect_struct(effect, lens)
+    struct.fill(exact_program=_program(form, "rays") if wants_color else 0)
+    return {"effect": struct, "programs": programs}
 
 
 def compile_steps() -> list[Callable[[], object]]:
@@ -34,9 +36,12 @@ def compile_steps() -> list[Callable[[], object]]:
 
 
 def _draw_rays(caster: Caster) -> None:
+    """Draw the tile's region, with a ray for each sample."""
+    region = caster.tile.region
     with widened(2 * WIDTH):
-        for block in all_blocks(caster.tile):
-            caster.draw_exactly(block)
+        for block in blocks(region.left, region.top, region.right, region.bottom):
+            hit = caster.cast(block)
+            caster.paint(block, hit.appearance(hit.ramps()), hit.seen)
 
 
 def _draw_geometry(caster: Caster) -> None:

@@ -62,7 +62,8 @@ def _priority(draw: Struct, eye_from_mesh: list[Row]) -> Lanes:
     # A float's high bits are its logarithm. The odd factor keeps round sizes off the steps, where they would flicker.
     logarithm = ((squared_size * 1.0471).bits_as(LONG) >> 49) - (1023 << 3)
     smallness: Lanes = clamp((1 << _SIZE_BITS - 1) - logarithm, 0, (1 << _SIZE_BITS) - 1)
-    return smallness << _FINGERPRINT_BITS | draw.fingerprint & (1 << _FINGERPRINT_BITS) - 1
+    fingerprint: Lanes = draw.fingerprint & (1 << _FINGERPRINT_BITS) - 1
+    return smallness << _FINGERPRINT_BITS | fingerprint
 
 
 def _eye_from_mesh(context: Struct, draw: Struct) -> list[Row]:

@@ -19,16 +19,17 @@ from engine3d.scene.objects import TRANSPARENT, Z_BUFFER, T3DObject
 from engine3d.scene.posing import Hierarchy
 
 
-class _ObjectDraws:
+class ObjectDraws:
     """The `DRAW`s of an object, but for its row and its id. Objects that are alike share one."""
 
-    __slots__ = ("_alive", "count", "materials", "rows")
+    __slots__ = ("count", "materials", "parts", "rows")
 
     def __init__(self, obj: T3DObject, z_sort: bool) -> None:
         z_sorted = z_sort and not obj.attributes & (Z_BUFFER | TRANSPARENT)
-        self._alive = list(_shapes_and_surfaces(obj, keep_order=z_sorted))
-        self.rows = b"".join([_draw(*pair, z_sorted).bytes.data for pair in self._alive])
-        self.count, self.materials = len(self._alive), obj.materials
+        self.parts = list(_shapes_and_surfaces(obj, keep_order=z_sorted))
+        """The shapes and surfaces that the rows refer to, and that must live as long."""
+        self.rows = b"".join([_draw(*pair, z_sorted).bytes.data for pair in self.parts])
+        self.count, self.materials = len(self.parts), obj.materials
 
 
 class DrawList:
@@ -42,14 +43,16 @@ class DrawList:
         earlier = earlier if earlier is not None and earlier._modes == self._modes else None
         changes = Changes(earlier._still_valid() if earlier else [], hierarchy.revisions)
         edited = [hierarchy.objects[row] for row in changes.fresh]
-        self._objects: list[_ObjectDraws] = changes.list(earlier._objects if earlier else [], _draws_of(edited, z_sort))
+        self.per_object: list[ObjectDraws] = changes.list(
+            earlier.per_object if earlier else [], _draws_of(edited, z_sort)
+        )
         self._materials: list[Material] = list(
-            dict.fromkeys(chain.from_iterable(map(attrgetter("materials"), self._objects)))
+            dict.fromkeys(chain.from_iterable(map(attrgetter("materials"), self.per_object)))
         )
         self._material_revisions = revisions(self._materials)
 
-        self.draws = draws = np.frombuffer(bytearray().join(map(attrgetter("rows"), self._objects)), DRAW)
-        counts = np.fromiter(map(attrgetter("count"), self._objects), np.intp, len(self._objects))
+        self.draws = draws = np.frombuffer(bytearray().join(map(attrgetter("rows"), self.per_object)), DRAW)
+        counts = np.fromiter(map(attrgetter("count"), self.per_object), np.intp, len(self.per_object))
         self.object_rows = np.arange(len(counts)).repeat(counts)
         draws["object"], draws["id"] = self.object_rows, hierarchy.ids[self.object_rows]
         self.most_clusters = int(draws["most_clusters"].sum())
@@ -68,16 +71,16 @@ class DrawList:
         """Return the objects' revisions, with None for those whose materials have been edited since."""
         valid = self.hierarchy.revisions
         if edited := changed_records(self._materials, self._material_revisions):
-            unaffected = map(edited.isdisjoint, map(attrgetter("materials"), self._objects))
+            unaffected = map(edited.isdisjoint, map(attrgetter("materials"), self.per_object))
             valid = [token if kept else None for token, kept in zip(valid, unaffected, strict=True)]
         return valid
 
 
-def _draws_of(objects: list[T3DObject], z_sort: bool) -> list[_ObjectDraws]:
-    made: dict[object, _ObjectDraws] = {}
+def _draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:
+    made: dict[object, ObjectDraws] = {}
     return [
         made.get(key := (obj.mesh, obj.materials, obj.mode, obj.attributes))
-        or made.setdefault(key, _ObjectDraws(obj, z_sort))
+        or made.setdefault(key, ObjectDraws(obj, z_sort))
         for obj in objects
     ]
 

@@ -26,7 +26,7 @@ def by_origin(mesh: Mesh, corners: Ints) -> list[tuple[Floats, Ints]]:
     middle, span = _bulk(mesh.points, corners)
     if not span or extent <= _SPANS_FOR_ANY_ORIGIN * span:
         return [(_rounded(mesh.bounds.mean(axis=0), extent), corners)]
-    groups = []
+    groups: list[tuple[Floats, Ints]] = []
     while True:
         origin = _rounded(middle, span)
         near = _is_near(mesh.points, corners, origin, span) | (len(groups) + 1 == _MOST_GROUPS)

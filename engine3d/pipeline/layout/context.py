@@ -81,6 +81,7 @@ BINS = struct(
 )
 
 EFFECT = struct(  # in the frame of the classic formulas, with the shape's radius or height as the unit of length
+    exact_program="u8",  # for the cells that the grid cannot interpolate
     texture=TEXTURE,
     eye=("f4", 3),
     right=("f4", 3),

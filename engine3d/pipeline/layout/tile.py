@@ -26,6 +26,7 @@ STACK_LEVELS = 512
 """How many fragments a sample can hold at once."""
 LEVEL_STRIDE = BLOCKS + 1
 """Records from one level of the A-buffer to the next. One is spare, as in a `PLANE`."""
+BACKDROP_NUMBERS = 2048
 BUCKETS = 2 * TILE_AREA
 
 _MOST_VISIBLE = TILE_AREA + WIDTH  # a face for each sample, and lanes to spare
@@ -96,6 +97,7 @@ TILE = struct(
     geometry=struct(**{name: _planes(output.dtype, output.channels) for name, output in GEOMETRY_OUTPUTS.items()}),
     geometry_settled=_planes("i4"),
     filter_rows=("i4", 2 * TILE_SIDE),
+    backdrop_nodes=("f4", BACKDROP_NUMBERS),  # see backdrop/grid.py
     # The rasteriser's.
     projected=(PROJECTED_VERTEX, 256),
     small=SMALL_TRIANGLES,
@@ -122,7 +124,7 @@ TILE = struct(
     faces=("i4", _MOST_VISIBLE + WIDTH),
     face_rows=("f4", FACE_ROW * (_MOST_VISIBLE + WIDTH)),
     run_count="i8",
-    region=REGION,
+    region=REGION,  # the samples that it need look at
     layer="i4",
     # The tile itself.
     left="i4",

@@ -7,9 +7,9 @@ from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.layout import OPAQUE
 from engine3d.pipeline.projecting import corner_indices
+from engine3d.pipeline.raster import small
 from engine3d.pipeline.raster.clipping import clip_and_draw
 from engine3d.pipeline.raster.face_ids import Face
-from engine3d.pipeline.raster import small
 from engine3d.pipeline.raster.triangles import draw_triangle, samples_between
 from engine3d.pipeline.raster.vertices import NEEDS_CLIPPING, OUTSIDE, corner_of, project_vertices
 
@@ -30,7 +30,7 @@ def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) 
 
 
 def _cull(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> tuple[Lanes, Lanes]:
-    """Drop the faces that are unseen and draw the micro-triangles. Return bits for the small and the large ones left."""
+    """Drop the faces that are unseen and draw the micro-triangles. Return bits for the small and large ones left."""
     shape, first_vertex = context.draws[cluster.draw].shape, cluster.first_vertex
     small_faces, large_faces = Scalar(0), Scalar(0)
     culled_winding = where(tile.two_sided != 0, 0, tile.handedness).to(FLOAT)

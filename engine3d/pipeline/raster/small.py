@@ -17,7 +17,15 @@ from engine3d.pipeline.layout.tile import OPAQUE_LAYER
 from engine3d.pipeline.raster.depth_test import break_tie, draw_opaque
 from engine3d.pipeline.raster.rounding import tolerance
 from engine3d.pipeline.raster.strips import Plane, Strip
-from engine3d.pipeline.raster.triangles import Corner, clockwise, depth_plane, doubled_area, edge_functions, from_sample, side_seen
+from engine3d.pipeline.raster.triangles import (
+    Corner,
+    clockwise,
+    depth_plane,
+    doubled_area,
+    edge_functions,
+    from_sample,
+    side_seen,
+)
 
 _SMALL = 24  # samples along a side
 _SIDE = 4  # of a micro-triangle's coverage mask

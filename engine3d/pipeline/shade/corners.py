@@ -10,7 +10,7 @@ from engine3d.jit.functions import cross, dot, maximum, minimum, normalize, wher
 from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH, Gap
-from engine3d.jit.vectors import Vector
+from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.layout.scene import ATTRIBUTES
 from engine3d.pipeline.layout.tile import FACE_ROW
 from engine3d.pipeline.projecting import (
@@ -113,8 +113,7 @@ class FaceRows:
                 self.stride.value += where(section.needed is None or section.needed, len(section.numbers), 0)
             with self.gap.filling(), nullcontext() if section.needed is None else when(section.needed):
                 rows = [(self._slot + lane) * self.stride.value + section.offset.value for lane in range(WIDTH)]
-                for place in range(0, len(section.numbers), 4):
-                    self.tile.face_rows.scatter_fours([row + place for row in rows], section.numbers[place : place + 4])
+                self.tile.face_rows.scatter_fours(rows, section.numbers)
         self._prologue.close()
         self.gap.close()
 
@@ -180,7 +179,7 @@ class Corner(_PointOnMesh):
 
     @cached_property
     def color(self) -> Vector:  # type: ignore[override]
-        return Vector(*self.attribute("color", 1.0)) * self._surface.color.vector()
+        return Vector(*self.attribute("color", 1.0)) * as_vector(self._surface.color.vector())
 
 
 class FaceCentre(_PointOnMesh):

@@ -162,17 +162,14 @@ class Pixel(SurfacePoint):
 
     def _fetch(self, places: Places, use: Callable[[list[Lanes]], Value]) -> Value:
         """Read part of each sample's face row. Where a block shows one face, as most do, one read serves all lanes."""
-        rows = self._faces.tile.face_rows.after(places.offset.value)
+        rows, count = self._faces.tile.face_rows.after(places.offset.value + places.within.start), len(places.within)
 
-        def gather() -> list[Lanes]:
-            starts = each_lane(self._rows)
-            fours = [rows.gather_fours([start + place for start in starts]) for place in places.within[::4]]
-            return [number for four in fours for number in four][: len(places.within)]
+        def shared() -> list[Lanes]:
+            row = rows.after(self._rows.lane(0).as_index())
+            return [row[place] for place in range(count)]
 
         return either(
-            self._one_face,
-            lambda: use([rows[self._rows.lane(0).as_index() + place] for place in places.within]),
-            lambda: use(gather()),
+            self._one_face, lambda: use(shared()), lambda: use(rows.gather_fours(each_lane(self._rows), count))
         )
 
 

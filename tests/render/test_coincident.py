@@ -1,0 +1,157 @@
+"""Surfaces in one plane, lines on faces, and normals against the winding."""
+
+import itertools
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from engine3d import Material, Mesh, TCamera, Texture, TWorld, primitives
+from support.stage import unlit
+
+RED, LIME = Material("red"), Material("lime")
+STAGES = [(1, (0, 0, 0)), (3e-4, (0, 0, 0)), (7e3, (0, 0, 0)), (1, (5e5, 5.4e6, 100))]
+
+
+def tilted_stage(scale=1, offset=(0, 0, 0)):
+    """Return a world and a tilted group in it."""
+    world = unlit()
+    return world, world.add(rotation=(23, -31, 47), scale=scale, position=offset)
+
+
+def views_of(group, elevations=(90, 40, 12, 3), **fields):
+    """Yield cameras round a group's own Z axis, in perspective and orthographic."""
+    matrix, scale = group.world_matrix(), group.scale[0]
+    for index, (elevation, height) in enumerate(itertools.product(elevations, (None, 4 * scale))):
+        eye = TCamera().orbit(17 + 71 * index, elevation, distance=5).position
+        yield TCamera((matrix @ (*eye, 1))[:3], group.position, size=(150, 110), ortho_height=height, **fields)
+
+
+def assert_shows_whole(world, group, thing, antialias=1, **views):
+    """Check that lime `thing` covers the same samples with the rest of the world as it does alone."""
+    alone = unlit()
+    alone.add(thing.replace())
+    for camera in views_of(group, **views):
+        expected = camera.render(alone, antialias=antialias).color[..., 1]
+        assert expected.any()
+        assert_array_equal(camera.render(world, antialias=antialias).color[..., 1], expected)
+
+
+@pytest.mark.parametrize(("scale", "offset"), STAGES)
+@pytest.mark.parametrize(("wall_parts", "sign_parts"), [(1, 1), (1, 40), (150, 1), (37, 23)])
+@pytest.mark.parametrize("sign_first", [False, True])
+def test_a_sign_shows_whole_on_its_wall(scale, offset, wall_parts, sign_parts, sign_first):
+    world, group = tilted_stage(scale, offset)
+    wall = primitives.plane(12, divisions=wall_parts)
+    if not sign_first:
+        world.add(wall, material=RED, parent=group)
+    sign = world.add(primitives.plane(1.7, divisions=sign_parts), material=LIME, parent=group, rotation=(0, 0, 20))
+    if sign_first:
+        world.add(wall, material=RED, parent=group)
+    assert_shows_whole(world, group, sign, antialias=1 + sign_first)
+
+
+@pytest.mark.parametrize(
+    "fields", [{"opacity": 0.9}, {"texture": Texture(np.eye(4).reshape(2, 2, 4) * (1, 1, 1, 0) + (0, 0, 0, 0.5))}]
+)
+@pytest.mark.parametrize(("size", "turn"), [(2, 0), (20, 180)])
+def test_a_see_through_decal_shows_whatever_its_size_and_its_winding(fields, size, turn):
+    world, group = tilted_stage()
+    world.add(primitives.plane(10), material=RED, parent=group)
+    decal = world.add(primitives.plane(size), material=Material("lime", **fields), parent=group, rotation=(turn, 0, 9))
+    assert_shows_whole(world, group, decal)
+
+
+def test_a_cut_out_shows_on_its_wall_whatever_its_size_and_its_winding():
+    world, group = tilted_stage()
+    holes = Material(texture=np.dstack([np.zeros((4, 4)), np.ones((4, 4)), np.zeros((4, 4)), np.tri(4)]))
+    decal = world.add(primitives.plane(5), material=holes, parent=group, rotation=(180, 0, 9))
+    world.add(primitives.plane(3), material=RED, parent=group)
+    assert_shows_whole(world, group, decal)
+
+
+def test_a_sign_shows_on_a_wall_whose_origin_is_far_away():
+    world, group = tilted_stage()
+    wall = primitives.plane(400, divisions=100)
+    world.add(wall, material=RED, parent=group, position=(190.3, -180.7, 0))
+    assert_shows_whole(world, group, world.add(primitives.plane(2), material=LIME, parent=group))
+
+
+def test_within_one_mesh_the_later_faces_show():
+    world, group = tilted_stage()
+    wall, sign = primitives.plane(6, divisions=30), primitives.plane(1.7, divisions=9)
+    colors = [(1, 0, 0)] * len(wall.points) + [(0, 1, 0)] * len(sign.points)
+    faces = np.vstack([wall.faces, sign.faces + len(wall.points)])
+    world.add(Mesh(np.vstack([wall.points, sign.points]), faces, colors=colors), parent=group)
+    for camera in views_of(group):
+        x, y, _ = camera.project((group.world_matrix() @ (0, 0, 0, 1))[:3]).astype(int)
+        alone = unlit()
+        alone.add(sign, parent=group)
+        inside = camera.render(alone).alpha > 0
+        assert inside[y - 1 : y + 2, x - 1 : x + 2].any()
+        assert (camera.render(world).color[inside] == (0, 255, 0)).all()
+
+
+@pytest.mark.parametrize("opacity", [1, 0.8])
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_each_side_shows_the_one_of_two_back_to_back_faces_that_faces_it(opacity, mirror):
+    world, group = tilted_stage()
+    up = Material("lime", opacity=opacity)
+    world.add(primitives.plane(3, divisions=5), material=up, parent=group, scale=(mirror, 1, 1))
+    world.add(primitives.plane(3), material=up.replace(color="red"), parent=group, rotation=(180, 0, 0))
+    for elevation, channel in ((35, 1), (8, 1), (-8, 0), (-70, 0)):
+        for camera in views_of(group, [elevation]):
+            picture = camera.render(world)
+            both = picture.alpha >= 255 * (1 - (1 - opacity) ** 2) - 1
+            assert both.sum() > 100
+            assert (picture.color[both][:, channel] == round(255 * opacity)).mean() > 0.995  # the outlines may differ
+
+
+def test_panes_in_one_plane_blend_in_one_order_from_any_side():
+    world, group = tilted_stage()
+    for size, color in ((3, "red"), (1.5, "lime"), (6, "blue")):
+        world.add(primitives.plane(size), material=Material(color, opacity=0.6), parent=group, rotation=(0, 0, size))
+    for camera in views_of(group):
+        color = camera.render(world).color
+        assert_allclose(np.unique(color[color[..., 1] > 0], axis=0), [255 * np.array([0.24, 0.6, 0.096])], atol=1)
+
+
+@pytest.mark.parametrize(("scale", "offset"), STAGES)
+def test_a_sign_just_behind_its_wall_stays_hidden(scale, offset):
+    world, group = tilted_stage(scale, offset)
+    world.add(primitives.plane(12), material=RED, parent=group)
+    world.add(primitives.plane(1.7, divisions=20), material=LIME, parent=group, position=(0, 0, -1e-3))
+    assert not any(camera.render(world).color[..., 1].any() for camera in views_of(group))
+
+
+@pytest.mark.parametrize(("scale", "offset"), STAGES)
+@pytest.mark.parametrize(
+    "fields", [{}, {"line_width": 5}, {"line_width": 3, "opacity": 0.8}, {"mode": "dots", "line_width": 7}]
+)
+def test_lines_and_dots_on_a_face_show_whole_from_a_low_angle(scale, offset, fields):
+    world, group = tilted_stage(scale, offset)
+    zigzag = Mesh([(-1, -1, 0), (1, 0.7, 0), (1, -1, 0)], segments=[(0, 1), (1, 2)])
+    lines = world.add(zigzag, material=Material("lime", **fields), parent=group)
+    world.add(primitives.plane(9, divisions=7), material=RED, parent=group)
+    assert_shows_whole(world, group, lines, elevations=(50, 10, 5, 2))
+
+
+def test_a_line_under_a_face_stays_hidden_from_a_low_angle():
+    world, group = tilted_stage()
+    world.add(Mesh([(-1, -1, -0.1), (1, 0.7, -0.1)], segments=[(0, 1)]), material=LIME, parent=group)
+    world.add(primitives.plane(9, divisions=7), material=RED, parent=group)
+    assert not any(camera.render(world).color[..., 1].any() for camera in views_of(group, (40, 10, 4)))
+
+
+@pytest.mark.parametrize("mode", ["phong", "gouraud"])
+@pytest.mark.parametrize("eye", [(2, -3, 2), (0.1, 0.2, 0.1)], ids=["outside", "inside"])
+def test_given_normals_light_a_face_the_same_however_it_is_wound(mode, eye):
+    ball, camera = primitives.sphere(segments=12, rings=7), TCamera(eye, (0, 0.5, 0), size=(60, 60))
+    turned = np.random.default_rng(0).random((len(ball.faces), 1)) < 0.5
+    pictures = []
+    for faces in (ball.faces, np.where(turned, ball.faces[:, ::-1], ball.faces)):
+        world = TWorld()
+        world.add(ball.replace(faces=faces), mode=mode, scale=(1, -1.3, 0.8))
+        pictures.append(camera.render(world))
+    assert_allclose(pictures[1].color, pictures[0].color, atol=1)
+    assert_allclose(pictures[1].normals, pictures[0].normals, atol=1e-3)

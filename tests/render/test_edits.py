@@ -1,0 +1,90 @@
+"""A world that is edited between pictures: only what changed is made again, and nothing is left stale."""
+
+import gc
+import pickle
+import weakref
+
+import numpy as np
+import pytest
+
+from engine3d import INVISIBLE, TRANSPARENT, Attribute, Material, Mesh, TCamera, TPath, TWorld, primitives
+from engine3d.pipeline.flatten import draws, shapes
+from support.stage import assert_same_picture
+
+MESHES = [primitives.cube(0.8), primitives.cone(0.5), None]
+CAMERA = TCamera((5, -9, 6), size=(60, 50))
+
+
+def edit(world, random):
+    """Make one change of any kind."""
+    one, other = (world.objects[index] for index in random.integers(len(world.objects), size=2))
+    place, mesh = random.normal(size=3), MESHES[random.integers(3)]
+    changes = [
+        lambda: world.add(mesh, position=2 * place, material=other.material),
+        lambda: world.add(mesh, position=place, parent=other),
+        lambda: world.duplicate_obj(one, position=place),
+        lambda: len(world.objects.family(one)) < len(world.objects) / 2 and world.remove(one),
+        lambda: one in other.lineage() or setattr(one, "parent", other),
+        lambda: setattr(one, "parent", None),
+        lambda: setattr(one, "position", place),
+        lambda: setattr(one, "pivot", place / 2),
+        lambda: setattr(one, "mesh", mesh),
+        lambda: setattr(one, "id", int(random.integers(9))),
+        lambda: setattr(one, "material", Material(random.random(3))),
+        lambda: setattr(one.material, "color", random.random(3)),
+        lambda: setattr(one.material, "opacity", random.choice([1, 0.5])),
+        lambda: setattr(one, "mode", random.choice([None, "wire", "z_gouraud"])),
+        lambda: setattr(one, "attributes", random.choice([Attribute.NONE, INVISIBLE, TRANSPARENT])),
+        lambda: setattr(one, "path", random.choice([None, other.path, TPath().key(0, position=place)])),
+        lambda: one.path and one.path.key(random.integers(5), position=place, visible=random.random() < 0.8),
+    ]
+    changes[random.integers(len(changes))]()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_edits_the_picture_is_that_of_a_fresh_copy(seed):
+    world, random = TWorld(), np.random.default_rng(seed)
+    for _ in range(24):
+        path = TPath().key(0, rotation=(0, 0, 0)).key(4, rotation=random.uniform(0, 90, 3)) if seed % 2 else None
+        world.add(MESHES[0], position=2 * random.normal(size=3), path=path)
+    for _ in range(80):
+        for _ in range(random.integers(1, 4)):
+            edit(world, random)
+        assert_same_picture(CAMERA.render(world, 2), CAMERA.render(pickle.loads(pickle.dumps(world)), 2))
+
+
+def test_only_the_edited_objects_are_flattened_again(monkeypatch):
+    world, flattened, flatten = TWorld(), [], draws._shapes_and_surfaces
+    boxes = [world.add(MESHES[0], position=(x, 0, 0), material=Material(x / 9)) for x in range(9)]
+    CAMERA.render(world)
+    monkeypatch.setattr(
+        draws, "_shapes_and_surfaces", lambda obj, **rest: flattened.append(obj) or flatten(obj, **rest)
+    )
+    boxes[2].material.color, boxes[6].position = "red", (0, 0, 1)
+    world.remove(boxes[0])
+    added = world.add(MESHES[1])
+    CAMERA.render(world)
+    assert flattened == [boxes[2], added]
+
+
+def test_a_mesh_that_has_been_replaced_is_let_go():
+    world = TWorld()
+    obj = world.add(primitives.sphere())
+    CAMERA.render(world)
+    gone = [weakref.ref(obj.mesh), weakref.ref(shapes.shapes_of(obj.mesh, "faces", False)[0][0])]
+    obj.mesh = MESHES[0]
+    CAMERA.render(world)
+    gc.collect()
+    assert [each() for each in gone] == [None, None]
+
+
+def test_new_points_are_drawn_without_clustering_again(monkeypatch):
+    world, fresh, sheet = TWorld(), TWorld(), primitives.plane(6, divisions=40)
+    obj = world.add(sheet, material=Material(two_sided=False))
+    CAMERA.render(world)
+    points = sheet.points[:, [1, 0, 2]] * (-1, 1, 1) + np.outer(np.sin(2 * sheet.points[:, 0]), (0, 0, 1)) + (1, 0, 0)
+    fresh.add(Mesh(points, sheet.faces, sheet.normals), material=obj.material)
+    expected = CAMERA.render(fresh)
+    monkeypatch.setattr(shapes, "cluster", lambda *_: pytest.fail("clustered again"))
+    obj.mesh = sheet.replace(points=points)
+    assert_same_picture(CAMERA.render(world), expected)
