@@ -28,7 +28,7 @@ _PARSERS = {"vertex": numbers} | dict.fromkeys(["facet", "outer", "endloop", "en
 
 def read(source: Source) -> TWorld:
     """Read an STL file: an object for each solid."""
-    source.check_limit("memory", 2 * source.path.stat().st_size)
+    source.check_limit("memory", 3 * source.path.stat().st_size)
     data, world = source.path.read_bytes(), TWorld(name=source.path.stem)
     count = int.from_bytes(data[80:_HEADER_BYTES], "little")
     # A binary file may start with "solid" too. Then its size fits its count, or that has a zero byte, as no text has.
@@ -41,11 +41,23 @@ def read(source: Source) -> TWorld:
     return unless_all_dropped(world, source)
 
 
-def _welded(corners: Floats) -> Piece:
-    """Return the faces of (3n, 3) corners, with one point for all the corners that are exactly the same."""
+def _welded(triangles: Floats, source: Source) -> Piece:
+    """Return (n, 3, 3) triangles as faces with one point for all the corners that are exactly the same."""
+    # Block by block first, which leaves a sixth of the corners of most files for the step that needs much memory.
+    blocks = [
+        _distinct(some.reshape(-1, 3)) for some in np.array_split(triangles, 1 + len(triangles) // _FACETS_AT_ONCE)
+    ]
+    starts = np.cumsum([0, *(len(points) for points, _ in blocks)])
+    source.check_limit("memory", memory_for(primitives=len(triangles), points=int(starts[-1])))
+    points, places = _distinct(np.concatenate([points for points, _ in blocks]))
+    faces = np.concatenate([places[start:][own] for start, (_, own) in zip(starts, blocks, strict=False)])
+    return Piece(0, faces.reshape(-1, 3), points)
+
+
+def _distinct(points: Floats) -> tuple[Floats, Ints]:
     # Adding 0 turns -0 into 0, so that equal numbers have equal bits.
-    firsts, faces = used_points(first_alike(*((axis + 0.0).view(f"i{corners.itemsize}") for axis in corners.T)))
-    return Piece(0, faces.reshape(-1, 3), corners[firsts])
+    firsts, places = used_points(first_alike(*((axis + 0.0).view(f"i{points.itemsize}") for axis in points.T)))
+    return points[firsts], places.astype(np.int32)
 
 
 def _binary(data: bytes, count: int, source: Source) -> Piece:
@@ -63,8 +75,7 @@ def _binary(data: bytes, count: int, source: Source) -> Piece:
         else:
             source.report.count("skipped", "bytes after the last face", spare)
     source.check_limit("primitives", count)
-    source.check_limit("memory", memory_for(primitives=count))
-    piece = _welded(facets["corners"][:count].reshape(-1, 3))
+    piece = _welded(facets["corners"][:count], source)
     colors = _colors(data[:80], facets["attribute"][:count], source)
     return piece if colors is None else piece.split(colors=np.repeat(colors, 3, axis=0))
 
@@ -98,13 +109,14 @@ def _text(data: bytes, source: Source) -> list[tuple[str, Piece]]:
             ended_at = number
         elif not re.match(r"(?i)end[\s_]*(loop|facet)|outer_?loop", line):
             source.report.count("skipped", "lines that are not STL")
-    lines, rows = statements.lines["vertex"], statements.rows["vertex"]
+    lines, rows = statements.lines["vertex"], statements.rows.pop("vertex")
     if not names:
         raise source.error("has no solid: it is not STL")
     if ended_at < max([*names, *lines[-1:]]):
         raise source.error(f"solid {names[max(names)]!r} has no endsolid: the file is cut short")
     source.check_limit("objects", len(names))
-    corners = np.where((rows.sizes == 3)[:, None], rows.table(0, 0, 0), np.nan)
+    corners = rows.table(0, 0, 0)
+    corners[rows.sizes != 3] = np.nan
     is_first = np.zeros(len(lines) + 1, bool)
     for marks in (statements.lines["facet"], statements.lines["endloop"], [0, *names, ended_at]):
         is_first[np.searchsorted(lines, marks)] = True
@@ -112,7 +124,7 @@ def _text(data: bytes, source: Source) -> list[tuple[str, Piece]]:
     empty = np.zeros(max(len(statements.lines["facet"]) - len(sizes), 0), int)
     triangles, _ = faces_of(corners, np.arange(len(corners)), np.append(sizes, empty), source)
     solids = np.split(triangles, np.searchsorted(lines[triangles[:, 0]], list(names)[1:]))
-    return [(name, _welded(corners[solid.ravel()])) for name, solid in zip(names.values(), solids, strict=True)]
+    return [(name, _welded(corners[solid], source)) for name, solid in zip(names.values(), solids, strict=True)]
 
 
 def write(world: TWorld, target: Target) -> None:

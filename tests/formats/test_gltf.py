@@ -367,6 +367,8 @@ def test_the_near_plane_is_written_in_front_of_a_tiny_far_one(tmp_path, height):
     (camera,) = written(TWorld(cameras={"a": TCamera(far=1e-4, ortho_height=height)}), tmp_path)["cameras"]
 
     assert 0 < camera[camera["type"]]["znear"] < camera[camera["type"]]["zfar"] == 1e-4
+    with pytest.raises(FormatError, match="near plane beyond"):
+        written(TWorld(cameras={"a": TCamera(near=2, far=1, ortho_height=height)}), tmp_path)
 
 
 @pytest.mark.parametrize("mode", ["RGB", "CMYK"])

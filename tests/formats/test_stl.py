@@ -107,6 +107,15 @@ def test_colours_follow_the_custom_that_the_file_shows(tmp_path, header, attribu
     assert remark in remarks and bool(remarks) == bool(remark)
 
 
+def test_equal_corners_become_one_point_throughout_a_long_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("engine3d_formats.dot_stl._FACETS_AT_ONCE", 50)
+    (ball := trimesh.creation.icosphere(2)).export(path := tmp_path / "a.stl")
+    world, _ = loaded(path)
+
+    assert len(world.objects[0].mesh.points) == 162
+    assert_allclose(copied(world, tmp_path / "b.stl").triangles(), ball.triangles, atol=1e-7)
+
+
 def test_damaged_files_end_in_a_sound_world_or_a_refusal_in_our_own_words(tmp_path):
     outcomes = fuzz(tmp_path / "fuzzed.stl", [binary(b"COLOR=abcd", (1, 0x8000))], 150, check_error=assert_own_words)
 

@@ -45,6 +45,7 @@ def document_of(world: TWorld, target: Target) -> tuple[Json, bytes]:
 class _Writer:
     def __init__(self, world: TWorld, target: Target) -> None:
         self._world, self._frame, self._report = world, target.frame, target.report
+        self._error = target.error
         meshes = dict.fromkeys(obj.mesh for obj in world.objects if obj.mesh is not None and not obj.hidden)
         self._pieces = {
             mesh: [
@@ -97,6 +98,8 @@ class _Writer:
         posed = camera.at(self._frame)
         aspect, reach = posed.size[0] / posed.size[1] * posed.pixel_aspect, posed.distance or 1.0
         near = posed.near or min(reach, posed.far or reach) / 1000
+        if posed.far and near >= posed.far:
+            raise self._error(f"camera {name!r} has its near plane beyond its far one")
         if posed.ortho_height is None:
             kind, lens = "perspective", {"yfov": math.radians(posed.fov), "aspectRatio": aspect, "znear": near}
             lens |= {"zfar": posed.far} if posed.far else {}
