@@ -1,6 +1,7 @@
 """Numbers in text, parsed in bulk: a block of lines at a time, with no Python code run for each number."""
 
 import io
+import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Bytes, Floats, Ints
 from engine3d_formats.guard import refuse_utf16
 from engine3d_formats.source import Source
 
@@ -40,12 +41,18 @@ def joined_rows(parts: Iterable[Rows]) -> Rows:
     return Rows(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def blocks_of(data: bytes, source: Source) -> Iterator[list[str]]:
-    """Yield a text file's lines, stripped, a block at a time. The last block is empty."""
+def _texts(data: bytes, source: Source) -> Iterator[str]:
+    """Yield a text file in blocks of whole lines, each without its last line end."""
     refuse_utf16(data, source)
     text = io.TextIOWrapper(io.BytesIO(data.rstrip(b"\0\x1a")), "utf-8-sig", "backslashreplace")
-    while lines := text.readlines(_BLOCK):
-        yield list(map(str.strip, lines))
+    while block := text.read(_BLOCK) + text.readline():
+        yield block.removesuffix("\n")
+
+
+def blocks_of(data: bytes, source: Source) -> Iterator[list[str]]:
+    """Yield a text file's lines, stripped, a block at a time. The last block is empty."""
+    for text in _texts(data, source):
+        yield list(map(str.strip, text.split("\n")))
     yield []
 
 
@@ -98,24 +105,36 @@ class Statements:
         rows: dict[str, list[Rows]] = {keyword: [] for keyword, parse in parsers.items() if parse}
         lines: dict[str, list[Ints]] = {keyword: [] for keyword in parsers}
         self.others: list[tuple[int, str]] = []
-        first, width = 1, max(map(len, parsers)) + 1
-        for block in blocks_of(data, source):
-            heads = _heads(block, width)
-            known = (heads == b"") | np.strings.startswith(heads, b"#")
+        number, width, memory = 1, max(map(len, parsers)) + 1, len(data)
+        for text in itertools.chain(_texts(data, source), [""]):
+            codes = np.frombuffer(bytearray(f"\n{text}\n".encode().translate(_BLANKS)), np.uint8)
+            ends, starts, heads = _first_words(codes, width)
+            known = (heads == b"") | (codes[starts] == ord("#"))
             for keyword, parse in parsers.items():
-                known[found := np.flatnonzero(heads == keyword.encode())] = True
-                lines[keyword].append((found + first).astype(np.int32))
+                known |= (found := heads == keyword.encode())
+                lines[keyword].append(np.flatnonzero(found).astype(np.int32) + number)
                 if parse:
-                    start = len(keyword)
-                    rows[keyword].append(parse(plain([block[row][start:] for row in found.tolist()]), source))
-            self.others += [(first + row, block[row]) for row in np.flatnonzero(~known).tolist()]
-            first += len(block)
+                    codes[starts[found, None] + np.arange(len(keyword))] = ord(" ")
+                    rest = codes[1:][np.repeat(found, np.diff(ends))].tobytes() if found.any() else b""
+                    rows[keyword].append(parse(_COMMENT.sub(b"", rest), source))
+                    source.check_limit("memory", memory := memory + 2 * rows[keyword][-1].values.nbytes)
+            for row in np.flatnonzero(~known).tolist():
+                self.others.append((number + row, codes[starts[row] : ends[row + 1]].tobytes().decode().rstrip()))
+            number += len(starts)
         self.rows = {keyword: joined_rows(rows.pop(keyword)) for keyword in list(rows)}
         self.lines = {keyword: np.concatenate(parts) for keyword, parts in lines.items()}
 
 
-def _heads(lines: list[str], width: int) -> NDArray[np.bytes_]:
-    """Return each line's first word as lower-case ASCII, cut to `width` letters."""
-    codes = np.array(lines, f"U{width}").view(np.uint32).reshape(-1, width).clip(max=127).astype(np.uint8)
-    codes *= np.logical_and.accumulate(codes > 32, axis=1)
-    return np.frombuffer(codes.tobytes().lower(), f"S{width}")
+def _first_words(codes: Bytes, width: int) -> tuple[Ints, Ints, NDArray[np.bytes_]]:
+    """Return the line ends in text that starts with one; and where each line's first word is, and that word.
+
+    The words are in lower case, and cut to `width` letters.
+    """
+    ends = np.flatnonzero(codes == ord("\n"))
+    starts = ends[:-1] + 1
+    if (codes[starts] == ord(" ")).any():
+        after_blanks = np.flatnonzero((codes[:-1] <= ord(" ")) & (codes[1:] != ord(" "))) + 1
+        starts = after_blanks[np.searchsorted(after_blanks, starts)]
+    letters = codes.take(starts + np.arange(width)[:, None], mode="clip")
+    letters *= np.logical_and.accumulate(letters > ord(" "))
+    return ends, starts, np.frombuffer(letters.T.tobytes().lower(), f"S{width}")

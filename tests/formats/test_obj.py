@@ -157,9 +157,12 @@ def test_a_map_is_found_beside_its_library(tmp_path):
         ("l 2", "lines with fewer than two points (1)"),
         *((f"f 1 2 {index}", "missing or not finite (1)") for index in ("0", "4", "-4", "1.5", "9" * 30, "/1")),
         ("v 7 7 7", "vertices that nothing uses (1)"),
+        ("vn 0 0 1\nvt 0 0\nvt 1 1", "uvs that nothing uses (2), normals that nothing uses (1)"),
+        ("mtllib a.mtl", "materials that no usemtl names (1)"),
     ],
 )
-def test_a_bad_element_is_dropped_and_counted(tmp_path, bad, remark):
+def test_a_bad_or_unused_element_is_left_out_and_counted(tmp_path, bad, remark):
+    (tmp_path / "a.mtl").write_text(MTL)
     world, remarks = loaded(tmp_path / "a.obj", f"{POINTS}{bad}\nf 1 2 3\n")
 
     assert_array_equal(world.triangles(), [[(0, 0, 0), (1, 0, 0), (0, 0, 1)]])

@@ -50,6 +50,9 @@ class Library:
                 else:
                     entry[keyword.lower()] = rest
 
+    def __len__(self) -> int:
+        return len(self._entries)
+
     def __getitem__(self, name: str) -> Finish:
         if name not in self._finishes:
             self._report.count("materials not found", repr(name), name not in self._entries)

@@ -54,6 +54,9 @@ class _Reader:
         if contents.colors is not None:
             self._whole = replace(self._whole, colors=fractions(contents.colors, self._report))
         self._normals = z_up(contents.normals.astype(np.float32))
+        self._unused = {"uvs": contents.uvs, "normals": contents.normals}
+        if not any(state.material for state in contents.states):
+            self._report.count("skipped", "materials that no usemtl names", len(library))
 
     def read(self) -> TWorld:
         parts = self._parts()
@@ -63,6 +66,8 @@ class _Reader:
         for (name, group), obj in list(made.items()):
             if name and group:  # a group within an object hangs from it
                 obj.parent = made[name, ""] = made.get((name, "")) or self._world.add(name=name)
+        for field, table in self._unused.items():
+            self._report.count("skipped", f"{field} that nothing uses", len(table) - 2)
         return self._world
 
     def _parts(self) -> dict[tuple[str, str], list[_Part]]:
@@ -111,6 +116,7 @@ class _Reader:
             of_corners["uvs"] = (uvs * scale + offset).reshape(-1, 2)
         if vn.any():
             of_corners["normals"] = self._normals.take(vn.ravel(), axis=0)
+        self._unused = {field: table for field, table in self._unused.items() if field not in of_corners}
         piece = mended(replace(self._whole, cells=v).part().split(**of_corners), self._report)
         return replace(piece, colors=None) if piece.colors is not None and piece.colors.min(initial=1) == 1 else piece
 

@@ -39,7 +39,7 @@ class Contents:
     """
 
     def __init__(self, data: bytes, source: Source) -> None:
-        if b"\\" in data:  # a backslash continues a statement; the line ends go after it, to keep the line numbers
+        if re.search(rb"\\[ \t\r]*\n", data):  # joined statements keep their line ends, and so the lines their numbers
             data = _CONTINUED.sub(
                 lambda it: b" ".join(it[0].replace(b"\\", b" ").split()) + b"\n" * it[0].count(b"\n"), data
             )
