@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from engine3d import TWorld
+from engine3d import Mesh, TWorld
 from engine3d.maths.arrays import Floats, Ints, unit
 from engine3d.maths.welding import first_alike
 from engine3d_formats.guard import checked_name, refusing
@@ -12,7 +12,7 @@ from engine3d_formats.limits import memory_for
 from engine3d_formats.losses import report_losses
 from engine3d_formats.mending import sound_mesh, unless_all_dropped
 from engine3d_formats.orientation import inward_faces
-from engine3d_formats.pieces import Piece, flatten_near_origin, used_points
+from engine3d_formats.pieces import Piece, flatten_near_origin, joined, used_points
 from engine3d_formats.polygons import faces_of
 from engine3d_formats.source import Source
 from engine3d_formats.table import Format
@@ -22,13 +22,14 @@ from engine3d_formats.text import Statements, numbers
 _HEADER_BYTES = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 _FACETS_AT_ONCE = 1 << 16
-_TEXT = re.compile(rb"\xff\xfe|\xfe\xff|(\xef\xbb\xbf)?\s*(#.*\s+)*solid", re.IGNORECASE)
+_BYTES_PER_BYTE = 3  # the memory that parsing takes, against the file's size
+_TEXT = re.compile(rb"\xff\xfe|\xfe\xff|(\xef\xbb\xbf)?\s*(#.*\n\s*)*solid", re.IGNORECASE)
 _PARSERS = {"vertex": numbers} | dict.fromkeys(["facet", "outer", "endloop", "endfacet"])
 
 
 def read(source: Source) -> TWorld:
     """Read an STL file: an object for each solid."""
-    source.check_limit("memory", 3 * source.path.stat().st_size)
+    source.check_limit("memory", _BYTES_PER_BYTE * source.path.stat().st_size)
     data, world = source.path.read_bytes(), TWorld(name=source.path.stem)
     count = int.from_bytes(data[80:_HEADER_BYTES], "little")
     # A binary file may start with "solid" too. Then its size fits its count, or that has a zero byte, as no text has.
@@ -44,9 +45,8 @@ def read(source: Source) -> TWorld:
 def _welded(triangles: Floats, source: Source) -> Piece:
     """Return (n, 3, 3) triangles as faces with one point for all the corners that are exactly the same."""
     # Block by block first, which leaves a sixth of the corners of most files for the step that needs much memory.
-    blocks = [
-        _distinct(some.reshape(-1, 3)) for some in np.array_split(triangles, 1 + len(triangles) // _FACETS_AT_ONCE)
-    ]
+    count = 1 + len(triangles) // _FACETS_AT_ONCE
+    blocks = [_distinct(some.reshape(-1, 3)) for some in np.array_split(triangles, count)]
     starts = np.cumsum([0, *(len(points) for points, _ in blocks)])
     source.check_limit("memory", memory_for(primitives=len(triangles), points=int(starts[-1])))
     points, places = _distinct(np.concatenate([points for points, _ in blocks]))
@@ -88,9 +88,8 @@ def _colors(header: bytes, attributes: Ints, source: Source) -> Floats | None:
     elif own.any():  # VisCAM and SolidView: blue is lowest, and the top bit marks a colour
         custom, shifts, others = "VisCAM", [10, 5, 0], np.ones(3)
     else:
-        source.report.count(
-            "skipped", "attributes of faces", len(attributes) * bool((attributes != attributes[:1]).any())
-        )
+        if (attributes != attributes[:1]).any():
+            source.report.count("skipped", "attributes of faces", len(attributes))
         return None
     source.report.note(f"colours, which STL does not define, were read as {custom} writes them")
     return np.where(own & attributes.any(), (attributes[:, None] >> shifts & 31) / 31, others).astype(np.float32)
@@ -117,6 +116,7 @@ def _text(data: bytes, source: Source) -> list[tuple[str, Piece]]:
     source.check_limit("objects", len(names))
     corners = rows.table(0, 0, 0)
     corners[rows.sizes != 3] = np.nan
+    # A facet is the vertices between two of these statements, however many there are.
     is_first = np.zeros(len(lines) + 1, bool)
     for marks in (statements.lines["facet"], statements.lines["endloop"], [0, *names, ended_at]):
         is_first[np.searchsorted(lines, marks)] = True
@@ -130,20 +130,16 @@ def _text(data: bytes, source: Source) -> list[tuple[str, Piece]]:
 def write(world: TWorld, target: Target) -> None:
     """Write all visible faces as one solid. Closed surfaces are made to face outwards, which printers go by."""
     parts = [(id(obj), piece) for obj, _, piece in flatten_near_origin(world, target) if piece.corners == 3]
-    sizes = [len(piece.points) for _, piece in parts]
-    points = np.concatenate([np.empty((0, 3)), *(piece.points for _, piece in parts)])
-    starts = np.cumsum([0, *sizes]).tolist()
-    cells = (piece.cells + start for (_, piece), start in zip(parts, starts, strict=False))
-    faces = np.concatenate([np.empty((0, 3), np.int32), *cells], dtype=np.int32)
-    owners = np.repeat(np.array([owner for owner, _ in parts], np.int64), sizes)
+    owners = np.array([owner for owner, _ in parts], np.int64).repeat([len(piece.points) for _, piece in parts])
+    mesh = joined([Piece(0, piece.cells, piece.points) for _, piece in parts]) if parts else Mesh([])
     del parts
-    inward = inward_faces(points, faces, owners)
-    faces[inward] = faces[inward, ::-1]
+    inward = inward_faces(mesh.points, mesh.faces, owners)
+    faces = np.where(inward[:, None], mesh.faces[:, ::-1], mesh.faces)
     target.report.count("turned to face outwards", "faces of closed surfaces", int(inward.sum()))
     with target.scratch.open("wb") as file:
         file.write(b"Written by engine3d".ljust(80) + len(faces).to_bytes(4, "little"))
         for start in range(0, len(faces), _FACETS_AT_ONCE):
-            corners = points[faces[start : start + _FACETS_AT_ONCE]]
+            corners = mesh.points[faces[start : start + _FACETS_AT_ONCE]]
             facets = np.zeros(len(corners), _FACET)
             facets["corners"] = corners
             facets["normal"] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))

@@ -13,7 +13,7 @@ from engine3d_formats.shading import fractions, set_highlight
 from engine3d_formats.source import Source
 from engine3d_formats.text import numbers, plain
 
-_MAP_OPTION = re.compile(r"-(\w+)((?: (?:on|off|[-+]?[\d.,]+(?:e[-+]?\d+)?|[rgbmlz])(?= ))*) ")
+_MAP_OPTION = re.compile(r"-(\w+)((?:\s+(?:on|off|[-+]?[\d.,]+(?:e[-+]?\d+)?|[rgbmlz])(?=\s))*)\s+")
 
 
 class Finish(NamedTuple):
@@ -82,11 +82,10 @@ class Library:
         return material
 
     def _textured(self, material: Material, statement: str, library: Path) -> Finish:
-        file, options = statement.replace("\t", " "), {}
-        while option := _MAP_OPTION.match(re.sub(" +", " ", file)):
-            options[option[1]] = option[2].strip()
-            file = file.split(maxsplit=len(option[0].split()))[-1]
-        if not (file := file.partition(" # ")[0].strip(' "')):
+        options, start = {}, 0
+        while option := _MAP_OPTION.match(statement, start):
+            options[option[1]], start = option[2].strip(), option.end()
+        if not (file := statement[start:].partition(" # ")[0].strip(' "')):
             return Finish(material)
         wrap = "clamp" if options.pop("clamp", "") == "on" else "repeat"
         material.texture = self._source.texture(file, wrap, beside=library)

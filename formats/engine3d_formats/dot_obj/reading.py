@@ -34,12 +34,12 @@ class _Part(NamedTuple):
 
 def read(source: Source) -> TWorld:
     """Read an OBJ file, with the materials and textures that lie beside it."""
-    source.check_limit("memory", _BYTES_PER_BYTE * (size := source.path.stat().st_size))
+    source.check_limit("memory", _BYTES_PER_BYTE * source.path.stat().st_size)
     with refusing(source):
         contents = Contents(source.path.read_bytes(), source)
-        if len(contents.points) > 2:
+        if len(contents.points) > 2:  # more than the padding
             return unless_all_dropped(_Reader(contents, source).read(), source)
-    if size > 99 or source.path.read_bytes().strip() != WRITTEN_BY.encode():
+    if source.path.read_bytes().strip() != WRITTEN_BY.encode():
         raise source.error("has no vertices: it is empty, or not OBJ")
     return TWorld(name=source.path.stem)
 

@@ -39,10 +39,8 @@ class Contents:
     """
 
     def __init__(self, data: bytes, source: Source) -> None:
-        if re.search(rb"\\[ \t\r]*\n", data):  # joined statements keep their line ends, and so the lines their numbers
-            data = _CONTINUED.sub(
-                lambda it: b" ".join(it[0].replace(b"\\", b" ").split()) + b"\n" * it[0].count(b"\n"), data
-            )
+        if re.search(rb"\\[ \t\r]*\n", data):  # far quicker than the search for whole statements
+            data = _CONTINUED.sub(_on_one_line, data)
         parsers = dict.fromkeys(_VERTICES, numbers) | dict.fromkeys("flp", _corners)
         self._source, self._read = source, Statements(data, parsers, source)
         self._set_states()
@@ -99,11 +97,17 @@ class Contents:
             is_line = keyword == "l"
             self._source.report.count("dropped", "lines with fewer than two points", int((sizes < 2).sum()) * is_line)
             counts = (sizes - is_line).clip(0)
+            self._source.check_limit("primitives", int(counts.sum()))
             cells = ranges(sizes.cumsum() - sizes, counts)[:, None] + np.arange(1 + is_line)
             rows = np.repeat(np.arange(len(sizes)), counts)
         kept = sound_rows(self.points, corners[:, 0][cells], self._source.report)
         states = self._change_states[np.searchsorted(self._change_lines, lines) - 1]
         return corners.take(cells[kept], axis=0), states[rows[kept]]
+
+
+def _on_one_line(continued: re.Match[bytes]) -> bytes:
+    """Join a statement's lines. Its line ends go after it, so that later lines keep their numbers."""
+    return b" ".join(continued[0].replace(b"\\", b" ").split()) + b"\n" * continued[0].count(b"\n")
 
 
 def _corners(text: bytes, source: Source) -> Rows:

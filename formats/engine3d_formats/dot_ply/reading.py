@@ -57,6 +57,7 @@ def _pieces(tables: dict[str, Table], material_count: int, source: Source) -> li
     if strips:
         corners, sizes = _index_lists(strips)
         # Within a row, -1 starts a new strip. With one after each row too, they are all one list.
+        source.check_limit("primitives", len(corners))
         cells = strip_faces(np.insert(corners, sizes.cumsum(), -1))
         pieces.append(replace(cloud, cells=cells[sound_rows(points, cells, report)]))
     if (ends := _take(edges, "vertex1 vertex2")) is not None:

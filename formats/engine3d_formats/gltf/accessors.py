@@ -78,7 +78,8 @@ class Accessors:
         stride = view.get("byteStride", whole, 0) or row_bytes
         if not row_bytes <= stride < 1 << 31 or start + stride * (count - 1) + row_bytes > len(data):
             raise ValueError(f"{item.place} does not fit in {view.place}")
-        return np.ndarray((count, width), kind, data, start, (stride, kind.itemsize))
+        rows: NDArray[Any] = np.ndarray((count, width), kind, data, start, (stride, kind.itemsize))
+        return np.require(rows, requirements=["C_CONTIGUOUS", "ALIGNED"])
 
     def _read_buffer(self, buffer: Item) -> Bytes:
         if "uri" not in buffer:

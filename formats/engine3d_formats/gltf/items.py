@@ -9,8 +9,8 @@ from engine3d_formats.report import Report
 
 T = TypeVar("T")
 _REQUIRED: Any = object()
-# Nothing is lost with these. Extensions are reported by name, from the file's own list.
-_OF_NO_EFFECT = {"name", "min", "max", "target", "mimeType", "type", "minFilter", "extensions"}
+# None of these changes what is shown, but for extensions, which are reported by name from the file's own list.
+_OF_NO_EFFECT = {"name", "min", "max", "target", "mimeType", "type", "minFilter", "extensions", "extras"}
 
 
 class Item:

@@ -13,12 +13,13 @@ from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.items import Item, among
 from engine3d_formats.gltf.materials import Finish, Finishes
 from engine3d_formats.limits import memory_for
-from engine3d_formats.mending import sound_mesh, sound_rows
+from engine3d_formats.mending import sound_mesh
 from engine3d_formats.pieces import Piece, z_up
 from engine3d_formats.polygons import strip_faces
 from engine3d_formats.source import Source
 
-_POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = _MODES = range(7)
+_POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
+_mode = among({mode: mode for mode in range(7)})
 _DRACO = "KHR_draco_mesh_compression"
 
 
@@ -43,10 +44,7 @@ class Meshes:
         return sound_mesh(pieces, self._report, crease_angle=0, name=item.name), list(slots) or [Material()]
 
     def _piece(self, primitive: Item, finish: Finish, alone: bool) -> Piece:
-        attributes, mode = (
-            primitive.child("attributes"),
-            primitive.get("mode", among(dict(enumerate(_MODES))), _TRIANGLES),
-        )
+        attributes, mode = primitive.child("attributes"), primitive.get("mode", _mode, _TRIANGLES)
         if _DRACO in primitive.child("extensions") and "bufferView" not in attributes.link("POSITION", "accessors"):
             raise ValueError(f"needs the extension {_DRACO}, which cannot be read")
         points = self._accessors.get(attributes, "POSITION", 3)
@@ -62,8 +60,9 @@ class Meshes:
         self._points += min(len(points), len(order))
         self._source.check_limit("memory", memory_for(primitives=self._cells, points=self._points))
         piece = Piece(0, self._cells_of(order, mode), points, normals, uvs, colors)
-        if not alone or len(order) < len(points):  # primitives may share one long list of points
-            piece = piece.part(sound_rows(points, piece.cells, self._report))
+        # Primitives may share one long list of points. One with a bad index is cut down later, as it is mended.
+        if (not alone or len(order) < len(points)) and order.view(np.uint32).max(initial=0) < len(points):
+            piece = piece.part()
         if colors is not None and finish.blends:
             self._report.count("skipped", "alpha of colours", bool(colors[:, 3:].min(initial=1) < 1))
         return Piece(
