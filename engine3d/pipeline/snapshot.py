@@ -41,9 +41,7 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, z_sort: bool) -
     """Flatten a world. What has not changed since the last time is not done again."""
     pose = world.pose(frame)
     lists = _draw_lists.get(world) or _draw_lists.setdefault(world, {})
-    draw_list = lists.get(z_sort)
-    if draw_list is None or not draw_list.is_for(pose.hierarchy):
-        draw_list = lists[z_sort] = DrawList(pose.hierarchy, z_sort, draw_list)
+    draw_list = lists[z_sort] = DrawList.of(pose.hierarchy, z_sort, lists.get(z_sort))
     draws = draw_list.draws
     if pose.hierarchy.has_paths and not (shown := pose.visible[draw_list.object_rows]).all():
         draws = draws[shown]

@@ -1,49 +1,71 @@
 """Bringing tables up to date after an edit, by their records' revision tokens, without making every row again."""
 
-from collections.abc import Iterable, Sequence
-from itertools import compress, count, repeat
-from operator import attrgetter, is_not
+from collections.abc import Iterable
+from itertools import count, repeat
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine3d.maths.arrays import Ints
+
 Item = TypeVar("Item")
 
 
-def revisions(records: Iterable[object], stamp: str = "revision") -> list[object]:
+def revisions(records: Iterable[object]) -> list[object]:
     """Return the records' change tokens. Two equal lists mean the same records, in the same order, unchanged."""
-    return list(map(attrgetter(stamp), records))
-
-
-def changed_records(records: Sequence[Item], earlier: list[object]) -> set[Item]:
-    """Return the records whose revisions are no longer the `earlier` ones."""
-    return set(compress(records, map(is_not, revisions(records), earlier)))
+    return list(map(attrgetter("revision"), records))
 
 
 class Changes:
-    """Which row of an old table each row of a new one is, given the tokens of both. Rows in neither are `fresh`."""
+    """How to make a new table from an old one, given a token for each row of both.
+
+    Most edits leave a long head and tail as they were. Only the `middle` is matched row by row.
+    """
 
     def __init__(self, old: list[object], new: list[object]) -> None:
-        # Most edits leave a long head and tail as they were.
-        shorter = min(len(old), len(new))
-        self._head = head = next(compress(count(), map(is_not, old, new)), shorter)
-        self._tail = tail = min(next(compress(count(), map(is_not, old[::-1], new[::-1])), shorter), shorter - head)
-        row_of = dict(zip(old[head : len(old) - tail], count(head)))
-        self._middle = list(map(row_of.get, new[head : len(new) - tail], repeat(-1)))
-        self.fresh = [row for row, source in enumerate(self._middle, head) if source < 0]
+        self._head = head = _common_prefix(old, new)
+        tail = _common_prefix(old[head:][::-1], new[head:][::-1])
+        self._old_tail = len(old) - tail
+        self._old_count, self.middle = len(old), slice(head, len(new) - tail)
+        row_of = dict(zip(old[head : self._old_tail], count(head)))
+        self._sources = list(map(row_of.get, new[self.middle], repeat(-1)))
+        self.fresh = [row for row, source in enumerate(self._sources, head) if source < 0]
+        """The new rows that no old one stands for."""
 
     def list(self, old: list[Item], fresh: Iterable[Item]) -> list[Item]:
         """Return the new list, from the old one and an item for each fresh row."""
-        made = iter(fresh)
-        middle = [next(made) if source < 0 else old[source] for source in self._middle]
-        return old[: self._head] + middle + old[len(old) - self._tail :]
+        made, new = iter(fresh), old.copy()
+        new[self._head : self._old_tail] = [next(made) if source < 0 else old[source] for source in self._sources]
+        return new
 
     def array(self, old: NDArray[Any], fresh: ArrayLike) -> NDArray[Any]:
         """Return the new array, from the old one and the fresh rows."""
-        middle = (
-            old.take(self._middle, axis=0) if len(old) else np.empty((len(self._middle), *old.shape[1:]), old.dtype)
-        )
-        new = np.concatenate([old[: self._head], middle, old[len(old) - self._tail :]])
-        new[self.fresh] = np.reshape(fresh, (-1, *old.shape[1:]))
+        fresh = np.asarray(fresh, old.dtype).reshape(-1, *old.shape[1:])
+        middle = fresh if len(fresh) == len(self._sources) else old.take(self._sources, axis=0)
+        new = np.concatenate([old[: self._head], middle, old[self._old_tail :]])
+        new[self.fresh] = fresh
         return new
+
+    def replaced(self, old_counts: Ints) -> slice:
+        """Return what the middle replaces of a flat old list, in which each row has that many items."""
+        return slice(int(old_counts[: self._head].sum()), int(old_counts[: self._old_tail].sum()))
+
+    def renumbered(self, old_rows: Ints) -> Ints:
+        """Return where some old rows are now: -1 if they are gone, or were -1."""
+        tail = np.arange(self._old_tail, self._old_count)
+        sources = np.concatenate([np.arange(self._head), np.array(self._sources, np.intp), tail])
+        new_rows = np.full(self._old_count + 1, -1)
+        new_rows[sources] = np.arange(len(sources))
+        new_rows[-1] = -1
+        return new_rows[old_rows]
+
+
+def _common_prefix(first: list[object], second: list[object]) -> int:
+    """Bisection, since comparing slices is far quicker than comparing item by item."""
+    low, high = 0, min(len(first), len(second))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if first[low:middle] == second[low:middle] else (low, middle - 1)
+    return low

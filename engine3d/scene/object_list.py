@@ -53,6 +53,10 @@ class TList(Sequence[T3DObject]):
             return found[0]
         raise KeyError(f"no object has id {id}")
 
+    def row_of(self, node: Any) -> int:
+        """Return an object's place in the list, or -1 if it is not there."""
+        return self._place(self._objects, node) if node in self._serials else -1
+
     def having(self, field: str, value: object) -> list[T3DObject]:
         """Return the objects whose "name", "id" or "parent" is `value`, in order."""
         return list(self._index(field).get(value, ()))
@@ -94,7 +98,7 @@ class TList(Sequence[T3DObject]):
     def _remove(self, obj: T3DObject) -> None:
         for field in self._indexes:
             self._unfile(obj, field, getattr(obj, field))
-        self._delete(self._objects, obj)
+        del self._objects[self.row_of(obj)]
         del self._serials[obj]
 
     def _refile(self, obj: T3DObject, field: str, before: object) -> None:
@@ -104,12 +108,13 @@ class TList(Sequence[T3DObject]):
             insort(self._indexes[field].setdefault(getattr(obj, field), []), obj, key=self._serials.__getitem__)
 
     def _unfile(self, obj: T3DObject, field: str, value: object) -> None:
-        self._delete(alike := self._indexes[field][value], obj)
+        alike = self._indexes[field][value]
+        del alike[self._place(alike, obj)]
         if not alike:
             del self._indexes[field][value]
 
-    def _delete(self, ordered: list[T3DObject], obj: T3DObject) -> None:
-        del ordered[bisect_left(ordered, self._serials[obj], key=self._serials.__getitem__)]
+    def _place(self, ordered: list[T3DObject], obj: T3DObject) -> int:
+        return bisect_left(ordered, self._serials[obj], key=self._serials.__getitem__)
 
     def __getstate__(self) -> tuple[Any, ...]:
         # With parents pickled first, pickle never has to recurse up a long chain.

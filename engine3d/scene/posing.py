@@ -1,23 +1,18 @@
 """Where every object is at a frame, worked out for all of them at once."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import compress, count, repeat
-from operator import attrgetter
+from functools import cache
 
 import numpy as np
 
 from engine3d.animation.bank import PathBank
-from engine3d.maths.arrays import Bools, Floats
+from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.maths.transforms import compose
 from engine3d.scene.changes import Changes, revisions
-from engine3d.scene.objects import T3DObject
+from engine3d.scene.object_list import TList
 
 _CHANNELS = {"position": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
-_SETUP = np.dtype(
-    [("id", "i4"), ("pivot", "f8", 3), ("shown", "?"), ("has_parent", "?"), ("has_path", "?"), ("path_offset", "f8")],
-    align=True,
-)
+_NO_ROWS = np.empty(0, np.intp)
 _LARGEST = 1e250  # leaves room to multiply by any mesh's points
 
 
@@ -34,68 +29,71 @@ class Pose:
 class Hierarchy:
     """What stays the same while objects merely move: who hangs from whom, and who follows which path.
 
-    It never changes. The rows of objects that have not been edited are taken from the `earlier` one.
+    It never changes. All but the fresh rows of `changes` are taken from the `earlier` one.
     """
 
-    def __init__(self, objects: tuple[T3DObject, ...], tokens: list[object], earlier: "Hierarchy | None") -> None:
-        self.objects, self.revisions = objects, tokens
-        changes = Changes(earlier.revisions if earlier else [], tokens)
-        rows = [
-            (obj.id or 0, obj.pivot, not obj.hidden, obj.parent is not None, obj.path is not None, obj.path_offset)
-            for obj in map(objects.__getitem__, changes.fresh)
-        ]
-        # Plain bytes are copied many times faster than numpy's records.
-        plain = np.dtype((np.void, _SETUP.itemsize))
-        old = earlier._setup if earlier else np.empty(0, _SETUP)
-        self._setup: np.ndarray = changes.array(old.view(plain), np.array(rows, _SETUP).view(plain)).view(_SETUP)
-        self.ids, self.shown = self._setup["id"], self._setup["shown"]
-        self.pivots = self._setup["pivot"] if self._setup["pivot"].any() else None
+    def __init__(self, objects: TList, tokens: list[object], earlier: "Hierarchy | None", changes: Changes) -> None:
+        self.objects, self.revisions = objects[:], tokens
+        fresh = [self.objects[row] for row in changes.fresh]
+        flags = [(not obj.hidden, obj.parent is not None, obj.path is not None) for obj in fresh]
+        self._flags: Bools = changes.array(earlier._flags if earlier else np.empty((0, 3), bool), flags)
+        self.shown, has_parent, has_path = self._flags.T
+        self.ids: Ints = changes.array(earlier.ids if earlier else _NO_ROWS, [obj.id or 0 for obj in fresh])
+        pivots = [obj.pivot for obj in fresh]
+        self.pivots: Floats = changes.array(earlier.pivots if earlier else np.empty((0, 3)), pivots)
+        self.has_pivots = bool(self.pivots.any())
 
-        self._parents = np.full(len(objects), -1)
-        if (has_parent := self._setup["has_parent"]).any():
-            parents = map(attrgetter("parent"), compress(objects, has_parent.tolist()))
-            self._parents[has_parent] = list(map(dict(zip(objects, count())).get, parents, repeat(-1)))
+        parents = changes.renumbered(earlier._parents) if earlier else _NO_ROWS
+        self._parents: Ints = changes.array(parents, [-1] * len(fresh))
+        rows, row_of = np.flatnonzero(has_parent & (self._parents < 0)).tolist(), cache(objects.row_of)
+        self._parents[rows] = [row_of(self.objects[row].parent) for row in rows]
         hangs_outside = has_parent & (self._parents < 0)
         self.outside_parents = [
-            (row, parent) for row in np.flatnonzero(hangs_outside) if (parent := objects[row].parent)
+            (row, parent) for row in np.flatnonzero(hangs_outside) if (parent := self.objects[row].parent)
         ]
 
-        self.path_rows = np.flatnonzero(has_path := self._setup["has_path"])
-        self.has_paths = bool(len(self.path_rows))
-        paths = [objects[row].path for row in self.path_rows.tolist()]
-        self.bank: PathBank = PathBank(paths, self._setup["path_offset"][has_path], earlier.bank if earlier else None)
-        self.animated = self.inherit(has_path | hangs_outside, np.logical_or)
+        self.path_rows = np.flatnonzero(has_path)
+        self.has_paths, keyed = bool(len(self.path_rows)), [self.objects[row] for row in self.path_rows.tolist()]
+        paths, offsets = [obj.path for obj in keyed], [obj.path_offset for obj in keyed]
+        self.bank: PathBank = PathBank(paths, offsets, earlier.bank if earlier else None)
+        self.animated = has_path | hangs_outside
         """Which objects may differ from frame to frame."""
+        if self.animated.any():
+            self.inherit(self.animated, np.logical_or)
 
     def inherit(self, values: np.ndarray, combine: np.ufunc) -> np.ndarray:
         """Combine each row with all its ancestors', in place. Pointer jumping doubles the reach each round."""
         above = self._parents.copy()
         while len(rows := np.flatnonzero(above >= 0)):
-            values[rows] = combine(values[above[rows]], values[rows])
-            above[rows] = above[above[rows]]
+            ancestors = above[rows]
+            values[rows] = combine(values.take(ancestors, axis=0), values.take(rows, axis=0))
+            above[rows] = above[ancestors]
         return values
 
 
 class RestPose:
     """The objects as their own fields have them, before any path. It never changes, and is made like a `Hierarchy`."""
 
-    def __init__(self, objects: Iterable[T3DObject], earlier: "RestPose | None") -> None:
-        objects = tuple(objects)
-        self._revisions, setup = revisions(objects), revisions(objects, "setup_revision")
+    def __init__(self, objects: TList, tokens: list[object], earlier: "RestPose | None") -> None:
+        self._revisions, changes = tokens, Changes(earlier._revisions if earlier else [], tokens)
+        fresh = [objects[row] for row in changes.fresh]
         kept = earlier.hierarchy if earlier else None
+        setup = changes.list(kept.revisions if kept else [], [obj.setup_revision for obj in fresh])
         lasts = kept is not None and kept.revisions == setup and kept.bank.is_current()
-        self.hierarchy: Hierarchy = kept if kept and lasts else Hierarchy(objects, setup, kept)
+        self.hierarchy: Hierarchy = kept if kept and lasts else Hierarchy(objects, setup, kept, changes)
 
-        changes = Changes(earlier._revisions if earlier else [], self._revisions)
-        moved = [obj.position + obj.rotation + obj.scale for obj in map(objects.__getitem__, changes.fresh)]
-        fields = np.array(moved).reshape(-1, 10)
+        fields = np.array([obj.position + obj.rotation + obj.scale for obj in fresh]).reshape(-1, 10)
         self._fields: Floats = changes.array(earlier._fields if earlier else np.empty((0, 10)), fields)
         self._local: Floats = changes.array(earlier._local if earlier else np.empty((0, 4, 4)), _matrices(fields))
         self._still: Pose | None = None
 
-    def is_for(self, objects: Iterable[T3DObject]) -> bool:
-        """Tell whether these are its objects, with neither them nor their paths edited since."""
-        return revisions(objects) == self._revisions and self.hierarchy.bank.is_current()
+    @classmethod
+    def of(cls, objects: TList, earlier: "RestPose | None") -> "RestPose":
+        """Return `earlier` if neither the objects nor their paths have been edited since, else a new one."""
+        tokens = revisions(objects)
+        if earlier is not None and earlier._revisions == tokens and earlier.hierarchy.bank.is_current():
+            return earlier
+        return cls(objects, tokens, earlier)
 
     def at(self, frame: float) -> Pose:
         """Return the objects' matrices and visibility at `frame`."""
@@ -119,7 +117,7 @@ class RestPose:
             matrices[row] = parent.world_matrix(frame) @ matrices[row]
         with np.errstate(over="ignore", invalid="ignore"):
             matrices = hierarchy.inherit(matrices, np.matmul)
-            if hierarchy.pivots is not None:
+            if hierarchy.has_pivots:
                 matrices[:, :3, 3] -= np.einsum("nij,nj->ni", matrices[:, :3, :3], hierarchy.pivots)
         if not -_LARGEST <= matrices.min(initial=0) <= matrices.max(initial=0) <= _LARGEST:
             lost = hierarchy.objects[np.argwhere(~(np.abs(matrices) <= _LARGEST))[0, 0]]

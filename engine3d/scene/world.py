@@ -190,10 +190,8 @@ class TWorld(Record):
 
     def pose(self, frame: float = 0) -> Pose:
         """Return every object's mesh-to-world matrix and visibility at `frame`, in the order of `objects`."""
-        frame, rest = checks.named("frame", checks.number, frame), self._rest
-        if rest is None or not rest.is_for(self._objects):
-            rest = self._rest = RestPose(self._objects, rest)
-        return rest.at(frame)
+        self._rest = rest = RestPose.of(self._objects, self._rest)
+        return rest.at(checks.named("frame", checks.number, frame))
 
     def placed(self, frame: float = 0, hidden: bool = False) -> Iterator[tuple[T3DObject, Mesh, Floats]]:
         """Yield (object, mesh, mesh-to-world matrix) for objects with a mesh; with `hidden`, unseen ones too."""

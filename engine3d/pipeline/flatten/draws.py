@@ -1,79 +1,81 @@
 """The list of what to draw: which shape, with which surface, at which object's place."""
 
 from collections.abc import Iterator
-from itertools import chain
-from operator import attrgetter
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine3d.jit.instances import Instance
+from engine3d.maths.arrays import Ints
 from engine3d.modes import registry
 from engine3d.pipeline.flatten.shapes import Shape, shapes_of
 from engine3d.pipeline.flatten.surfaces import Surface, surface_of
-from engine3d.pipeline.layout import BLENDED, CUT_OUT, Z_SORTED
+from engine3d.pipeline.layout import Z_SORTED
 from engine3d.pipeline.layout.scene import DRAW
-from engine3d.scene.changes import Changes, changed_records, revisions
+from engine3d.scene.changes import Changes, revisions
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import TRANSPARENT, Z_BUFFER, T3DObject
 from engine3d.scene.posing import Hierarchy
 
+_NEEDS = {"transparency": 1, "frame": 2, "closeness": 4}
+
 
 class ObjectDraws:
     """The `DRAW`s of an object, but for its row and its id. Objects that are alike share one."""
 
-    __slots__ = ("count", "materials", "parts", "rows")
+    __slots__ = ("materials", "parts", "rows")
 
     def __init__(self, obj: T3DObject, z_sort: bool) -> None:
         z_sorted = z_sort and not obj.attributes & (Z_BUFFER | TRANSPARENT)
         self.parts = list(_shapes_and_surfaces(obj, keep_order=z_sorted))
         """The shapes and surfaces that the rows refer to, and that must live as long."""
         self.rows = b"".join([_draw(*pair, z_sorted).bytes.data for pair in self.parts])
-        self.count, self.materials = len(self.parts), obj.materials
+        self.materials = obj.materials
 
 
 class DrawList:
-    """A world's objects as a table of `DRAW`s. It never changes, and holds nothing that does when they merely move.
+    """A world's objects as a table of `DRAW`s. It never changes, and holds nothing that does when they merely move."""
 
-    The rows of objects that have not been edited are taken from the `earlier` list.
-    """
-
-    def __init__(self, hierarchy: Hierarchy, z_sort: bool, earlier: "DrawList | None" = None) -> None:
+    def __init__(self, hierarchy: Hierarchy, z_sort: bool, earlier: "DrawList | None", edited: list[int]) -> None:
+        """Take what can be taken from `earlier`: not the objects' rows that are `edited`, by its own numbering."""
         self.hierarchy, self.z_sort, self._modes = hierarchy, z_sort, registry.revision()
-        earlier = earlier if earlier is not None and earlier._modes == self._modes else None
-        changes = Changes(earlier._still_valid() if earlier else [], hierarchy.revisions)
-        edited = [hierarchy.objects[row] for row in changes.fresh]
-        self.per_object: list[ObjectDraws] = changes.list(
-            earlier.per_object if earlier else [], _draws_of(edited, z_sort)
-        )
-        self._materials: list[Material] = list(
-            dict.fromkeys(chain.from_iterable(map(attrgetter("materials"), self.per_object)))
-        )
-        self._material_revisions = revisions(self._materials)
+        valid = earlier.hierarchy.revisions.copy() if earlier else []
+        for row in edited:
+            valid[row] = None
+        changes = Changes(valid, hierarchy.revisions)
+        fresh = _draws_of([hierarchy.objects[row] for row in changes.fresh], z_sort)
+        self.per_object: list[ObjectDraws] = changes.list(earlier.per_object if earlier else [], fresh)
+        middle, old_counts = self.per_object[changes.middle], earlier._counts if earlier else np.empty((0, 2), np.intp)
+        self._counts: Ints = changes.array(old_counts, [(len(each.parts), len(each.materials)) for each in fresh])
+        """How many draws, and how many materials, each object has."""
 
-        self.draws = draws = np.frombuffer(bytearray().join(map(attrgetter("rows"), self.per_object)), DRAW)
-        counts = np.fromiter(map(attrgetter("count"), self.per_object), np.intp, len(self.per_object))
-        self.object_rows = np.arange(len(counts)).repeat(counts)
+        self._materials: list[Material] = earlier._materials.copy() if earlier else []
+        self._material_revisions: list[object] = earlier._material_revisions.copy() if earlier else []
+        replaced, materials = changes.replaced(old_counts[:, 1]), [one for each in middle for one in each.materials]
+        self._materials[replaced], self._material_revisions[replaced] = materials, revisions(materials)
+
+        old, replaced = earlier.draws if earlier else np.empty(0, DRAW), changes.replaced(old_counts[:, 0])
+        head, tail = (part.view(np.uint8).data for part in (old[: replaced.start], old[replaced.stop :]))
+        draws = np.frombuffer(bytearray().join([head, *(each.rows for each in middle), tail]), DRAW)
+        self.draws: NDArray[Any] = draws
+        self.object_rows = np.arange(len(self._counts)).repeat(self._counts[:, 0])
         draws["object"], draws["id"] = self.object_rows, hierarchy.ids[self.object_rows]
         self.most_clusters = int(draws["most_clusters"].sum())
-        self.see_through = bool(((draws["queue"] == CUT_OUT) | (draws["queue"] == BLENDED)).any())
-        self.reads_frame, self.reads_closeness = bool(draws["reads_frame"].any()), bool(draws["reads_closeness"].any())
+        needs = np.bitwise_or.reduce(draws["needs"])
+        self.see_through, self.reads_frame, self.reads_closeness = (bool(needs & bit) for bit in _NEEDS.values())
 
-    def is_for(self, hierarchy: Hierarchy) -> bool:
-        """Tell whether the objects, their materials and the modes are still as they were."""
-        return (
-            hierarchy is self.hierarchy
-            and revisions(self._materials) == self._material_revisions
-            and registry.revision() == self._modes
-        )
-
-    def _still_valid(self) -> list[object]:
-        """Return the objects' revisions, with None for those whose materials have been edited since."""
-        valid = self.hierarchy.revisions
-        if edited := changed_records(self._materials, self._material_revisions):
-            unaffected = map(edited.isdisjoint, map(attrgetter("materials"), self.per_object))
-            valid = [token if kept else None for token, kept in zip(valid, unaffected, strict=True)]
-        return valid
+    @classmethod
+    def of(cls, hierarchy: Hierarchy, z_sort: bool, earlier: "DrawList | None") -> "DrawList":
+        """Return `earlier` if the objects, their materials and the modes are still as they were, else a new list."""
+        if earlier is None or earlier._modes != registry.revision():
+            return cls(hierarchy, z_sort, None, [])
+        tokens = revisions(earlier._materials)
+        if tokens == earlier._material_revisions:
+            return earlier if hierarchy is earlier.hierarchy else cls(hierarchy, z_sort, earlier, [])
+        owners = np.arange(len(earlier._counts)).repeat(earlier._counts[:, 1])
+        return cls(hierarchy, z_sort, earlier, owners[Changes(earlier._material_revisions, tokens).fresh].tolist())
 
 
 def _draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:
@@ -93,8 +95,7 @@ def _draw(shape: Shape, surface: Surface, z_sorted: bool) -> Instance:
         surface=surface.struct,
         queue=queue,
         most_clusters=shape.topology.face_count if queue == Z_SORTED else shape.topology.cluster_count,
-        reads_frame="frame" in surface.reads,
-        reads_closeness="closeness" in surface.reads,
+        needs=sum(_NEEDS.get(name, 0) for name in surface.reads) | _NEEDS["transparency"] * surface.see_through,
         fingerprint=(surface.fingerprint ^ shape.fingerprint) >> 1 if surface.see_through else 0,
         **shape.box,
     )

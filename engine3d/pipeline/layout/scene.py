@@ -62,7 +62,6 @@ DRAW = struct(  # a shape with a surface, at an object's place
     id="i4",
     queue="i4",
     most_clusters="i4",  # that binning can make of it
-    reads_frame="i4",
-    reads_closeness="i4",
+    needs="i4",  # flags for what a picture must prepare for it: see flatten/draws.py
     fingerprint="i4",  # of its looks, if it is see-through: see `placing._priority`
 )
