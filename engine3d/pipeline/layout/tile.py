@@ -61,7 +61,7 @@ STRIP = struct(  # see `raster.strips.Strip`
     box=("i8", 4), edges=("i4", 9), inverse_depth=("f4", 3), tolerance="f4", face_id="i4"
 )
 
-LINE = struct(start=("f4", 3), end=("f4", 3))  # x and y in samples from the tile's corner, and inverse depth
+LINE = struct(start=("f4", 3), end=("f4", 3), radius="f4")  # in samples from the tile's corner, and inverse depth
 
 ROUNDING = struct(  # see raster/rounding.py
     origin_error="f4", in_depth=("f4", 3), sideways=("f4", 2), widest=("f4", 2), sample_width=("f4", 2)

@@ -8,7 +8,7 @@ import math
 from engine3d.jit.calls import subroutine
 from engine3d.jit.control import Scalar, Variable, continue_if, otherwise, repeat_while, when
 from engine3d.jit.functions import clamp, dot, lowest_bit, maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, Lanes, lane_numbers, lanes
+from engine3d.jit.lanes import FLOAT, INT, Lanes, lane_numbers, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
@@ -63,7 +63,11 @@ def depth_test(context: Struct, tile: Struct, strip: Strip, covered: Covered, *,
     before, on_face = block.load(layer.inverse_depth), block.load(layer.face_ids) > ID_MASK
     lead = inverse_depth - before
     wins, shown = Variable(inside & (lead > strip.tolerance)), Variable(inverse_depth)
-    doubtful = (inside & ~wins.value & ((lead >= -strip.tolerance) | (on_face & (tile.handedness == 0)))).as_bits()
+    reach = Variable(strip.tolerance)
+    with when(tile.handedness == 0):  # a line sinks into a face by no more than its width times the face's slope
+        relief = abs(before - before.lane(0)).bits_as(INT).extreme("max").bits_as(FLOAT)
+        reach.value = strip.tolerance + where(on_face, relief * (4 * tile.line.radius), 0.0)
+    doubtful = (inside & ~wins.value & (lead >= -reach.value)).as_bits()
     with when(doubtful != 0):
         bits = _settle(context, tile, block.left, block.top, doubtful, lead, see_through)
         settled = bits >> lane_numbers() & 1 != 0

@@ -1,7 +1,7 @@
 """Segments and dots: clipped, widened into rectangles, and drawn as two triangles each."""
 
 from engine3d.jit.control import Scalar, break_if, continue_if, loop, when
-from engine3d.jit.functions import maximum, sqrt, where
+from engine3d.jit.functions import maximum, minimum, sqrt, where
 from engine3d.jit.lanes import DOUBLE, FLOAT, Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
@@ -26,17 +26,32 @@ def draw_lines(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) 
     fill(tile, depth_bias=depth_bias(lens, surface))
     for index in loop(0, cluster.face_count):
         line = Face(context, cluster, index)
-        start, end, shows = Scalar(line.exact_corner(tile, 0)), Scalar(line.exact_corner(tile, 1)), Scalar(True)
-        for plane in loop(0, PLANES + 1):
-            ends = ClipPoint(*start.value), ClipPoint(*end.value)
-            start_by, end_by = (_distance_inside(lens, point, plane, radius) for point in ends)
-            shows.value = (start_by >= 0) | (end_by >= 0)
-            break_if(~shows.value)
-            with when((start_by < 0) | (end_by < 0)):
-                cut = crossing(*ends, start_by, end_by)
-                start.value, end.value = where(start_by < 0, (cut, ends[1]), (ends[0], cut))
+        ends, shows = Scalar((line.exact_corner(tile, 0), line.exact_corner(tile, 1))), Scalar(True)
+        inside = [
+            _distance_inside(lens, ClipPoint(*end), lanes(plane), radius)
+            for end in ends.value
+            for plane in range(PLANES + 1)
+        ]
+        with when(minimum(*inside) < 0):
+            shows.value = _clip(lens, ends, radius)
         continue_if(~shows.value)
-        _draw_rectangle(context, tile, _on_screen(start.value), _on_screen(end.value), radius, first_id + index)
+        start, end = map(_on_screen, ends.value)
+        _draw_rectangle(context, tile, start, end, radius, first_id + index)
+
+
+def _clip(lens: Struct, ends: Scalar, radius: Lanes) -> Lanes:
+    """Cut a segment's two ends back to each plane in turn, and tell whether any of it is left."""
+    shows = Scalar(True)
+    for plane in loop(0, PLANES + 1):
+        start, end = (ClipPoint(*point) for point in ends.value)
+        start_by, end_by = (_distance_inside(lens, point, plane, radius) for point in (start, end))
+        shows.value = (start_by >= 0) | (end_by >= 0)
+        break_if(~shows.value)
+        with when((start_by < 0) | (end_by < 0)):
+            cut = crossing(start, end, start_by, end_by)
+            ends.value = where(start_by < 0, (cut, end), (start, cut))
+    result: Lanes = shows.value
+    return result
 
 
 def _distance_inside(lens: Struct, point: ClipPoint, plane: Lanes, radius: Lanes) -> Lanes:
@@ -60,7 +75,7 @@ def _draw_rectangle(context: Struct, tile: Struct, start: Vector, end: Vector, r
         where(is_dot, maximum(start.z, end.z), each.z) * tile.depth_bias[0] + tile.depth_bias[1]
         for each in (start, end)
     )
-    fill(tile.line, start=(start.x, start.y, first_z), end=(end.x, end.y, last_z))
+    fill(tile.line, start=(start.x, start.y, first_z), end=(end.x, end.y, last_z), radius=radius)
 
     # Square caps close the joints; on a long line they carry its slope on, so that depth stays true along it.
     dx, dy = where(is_dot, radius, along.x * radius / length), where(is_dot, 0.0, along.y * radius / length)
