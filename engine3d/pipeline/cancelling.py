@@ -6,7 +6,7 @@ from engine3d.jit.memory import Struct, peek
 from engine3d.jit.signals import handler_raised
 
 _WORK_BETWEEN_LOOKS = 1 << 23
-"""In samples: from 2 ms, if they are only rasterised, to 0.2 s. Each look takes the GIL, which can mean a wait."""
+"""In samples: from 5 ms to half a second, by what is done to them. A look takes the GIL, which can mean a wait."""
 
 
 def cancelled(context: Struct, tile: Struct) -> Lanes:

@@ -14,7 +14,7 @@ from engine3d.pipeline.raster.faces import draw_faces
 from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.raster.rounding import allow_for_origin, early_z_margin
 
-_WORK_FOR_A_CLUSTER = 4096
+_WORK_FOR_A_CLUSTER = 1024
 
 
 def rasterise(context: Struct, tile: Struct) -> None:

@@ -5,7 +5,7 @@ from engine3d.jit.functions import maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, Lanes, lane_numbers
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH
-from engine3d.pipeline.layout import OPAQUE
+from engine3d.pipeline.layout import OPAQUE, TILE_AREA
 from engine3d.pipeline.projecting import corner_indices
 from engine3d.pipeline.raster import small
 from engine3d.pipeline.raster.clipping import clip_and_draw
@@ -18,6 +18,7 @@ def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) 
     """Draw a cluster of faces."""
     project_vertices(context, tile, cluster)
     small_faces, large_faces = _cull(context, tile, cluster, first_id)
+    tile.work += where(small_faces != 0, TILE_AREA, 0)
     for index in set_bits(small_faces):
         small.scan(context, tile, index)
     for index in set_bits(large_faces):
