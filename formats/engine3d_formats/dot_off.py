@@ -20,7 +20,7 @@ from engine3d_formats.table import Format
 from engine3d_formats.text import Rows, blocks_of, joined_rows, numbers, plain
 
 _KEYWORD = re.compile(rb"\s*((?:ST|C|N|4)*)(?i:OFF *(BINARY)?)")  # ModelNet has no space after it
-_PER_FILE_BYTE = 8  # peak bytes of memory
+_PER_FILE_BYTE = 7  # peak bytes of memory
 
 
 def read(source: Source) -> TWorld:
@@ -100,6 +100,7 @@ def _cells(whole: Piece, faces: Rows, source: Source) -> tuple[list[Piece], Floa
     triangles, owners = faces_of(whole.points, corners, counts[polygons], source)
     colors = np.empty((0, 4))
     if (colored := extras > 2).any():
+        source.check_limit("memory", memory_for(primitives=3 * len(triangles), points=3 * len(triangles)))  # by corner
         tails = Rows(faces.values[ranges((starts + counts)[colored], extras[colored])], extras[colored])
         colors = np.full((len(counts), 4), (1, 1, 1, np.nan), np.float32)
         colors[colored] = fractions(tails.table(*[np.nan] * 4))

@@ -25,7 +25,7 @@ _NAMES = {
     "colors": ("r g b", "red green blue", "rf gf bf"),
     "normals": ("nx ny nz", "normal_x normal_y normal_z", "normalx normaly normalz"),
 }
-_PER_FILE_BYTE, _PER_NUMBER, _MOST_COLUMNS = 3, 24, 64  # the first two in peak bytes of memory
+_PER_FILE_BYTE, _PER_NUMBER, _MOST_COLUMNS = 3, 36, 64  # the first two in peak bytes of memory
 _LONGEST_LINE = 2000  # that is looked at to tell a header from points
 Columns = dict[str, list[int]]
 """Where the three numbers of the points, the colours and the normals stand."""
@@ -74,6 +74,7 @@ def _table(source: Source) -> tuple[list[str], Floats]:
         parts.append(numbers(plain(_spaced(lines, separator)), source))
         source.check_limit("memory", memory := memory + len(parts[-1].values) * _PER_NUMBER)
     rows = joined_rows(parts)
+    parts.clear()
     rows = rows._replace(sizes=rows.sizes[rows.sizes > 0])
     width = int(np.median(rows.sizes) + 0.5)
     if len(rows.sizes) < (stated or 0) or (rows.sizes[-1] < width and not data.endswith((b"\n", b"\r"))):

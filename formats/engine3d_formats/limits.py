@@ -6,13 +6,16 @@ from dataclasses import dataclass, fields
 from engine3d import Mesh, Texture, TWorld
 
 _DEFAULT_MEMORY = 4_000_000_000
-# Peak bytes, in the hungriest of loading, drawing and saving. tools/benchmarks/limits.py measures them.
+# Peak bytes, in loading and drawing. tools/benchmarks/limits.py measures them.
 _PROGRAM = 300_000_000
 _PER_OBJECT = 2_500
-_PER_MESH = 8_000
+_PER_COPY = 1_200
+_PER_MESH = 15_000
 _PER_PRIMITIVE = 120
 _PER_POINT = 100
 _PER_PIXEL = 11
+# These writers take more for a mesh than drawing it does, by so many times.
+_HUNGRY_WRITERS = {"glb": 1.4, "gltf": 2.0, "obj": 1.9, "ply": 1.7, "stl": 1.7}
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,9 @@ class Limits:
         copies = [mesh for _, mesh, _ in world.placed(frame, hidden=True)]
         if len(copies) == len(set(copies)):  # the world is in memory already, and nothing is multiplied
             return None
-        cause = self.excess("memory", memory_for(objects=len(world.objects), **_geometry(copies)))
+        # STL's need stands for all: OBJ and DXF are written bit by bit, but a small file must not fill a disk either.
+        memory = memory_of(world) + len(copies) * _PER_COPY + _geometry(copies, "stl") - _geometry(set(copies))
+        cause = self.excess("memory", memory)
         return cause and f"every instance becomes a copy here, unlike in 3DT and GLB, so {cause}"
 
 
@@ -61,17 +66,18 @@ def memory_for(*, objects: int = 0, meshes: int = 0, primitives: int = 0, points
     return _PROGRAM + objects * _PER_OBJECT + geometry + pixels * _PER_PIXEL
 
 
-def memory_of(world: TWorld) -> int:
-    """Return `memory_for` all that a world holds."""
+def memory_of(world: TWorld, suffix: str = "") -> int:
+    """Return `memory_for` all that a world holds; with a `suffix` such as "stl", for writing it in that format."""
     meshes = {obj.mesh for obj in world.objects if obj.mesh is not None}
     materials = {material for obj in world.objects for material in obj.materials}
     images = [world.background, *(image for each in materials for image in (each.texture, each.environment))]
     pixels = {id(image.pixels): image.size[0] * image.size[1] for image in images if isinstance(image, Texture)}
-    return memory_for(objects=len(world.objects), meshes=len(meshes), pixels=sum(pixels.values()), **_geometry(meshes))
+    return memory_for(objects=len(world.objects), meshes=len(meshes), pixels=sum(pixels.values())) + _geometry(
+        meshes, suffix
+    )
 
 
-def _geometry(meshes: Collection[Mesh]) -> dict[str, int]:
-    return {
-        "primitives": sum(len(mesh.faces) + len(mesh.segments) for mesh in meshes),
-        "points": sum(len(mesh.points) for mesh in meshes),
-    }
+def _geometry(meshes: Collection[Mesh], suffix: str = "") -> int:
+    primitives = sum(len(mesh.faces) + len(mesh.segments) for mesh in meshes)
+    memory = primitives * _PER_PRIMITIVE + sum(len(mesh.points) for mesh in meshes) * _PER_POINT
+    return round(memory * _HUNGRY_WRITERS.get(suffix, 1))

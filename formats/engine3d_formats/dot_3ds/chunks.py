@@ -38,7 +38,7 @@ _UNSHOWN = {
     **dict.fromkeys(range(0xA320, 0xA337), "procedural maps"),
     **dict.fromkeys(range(0xA33E, 0xA34D, 2), "masks of maps"),
 }
-_PER_FILE_BYTE, _PER_CHUNK = 6, 500  # peak bytes of memory
+_PER_FILE_BYTE, _PER_CHUNK = 6, 800  # peak bytes of memory
 
 
 class Chunk:

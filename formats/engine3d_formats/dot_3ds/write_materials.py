@@ -3,6 +3,7 @@
 from pathlib import PureWindowsPath
 
 import numpy as np
+from PIL import Image
 
 from engine3d import Material, Texture
 from engine3d.maths.arrays import Vector
@@ -44,9 +45,7 @@ class MaterialWriter:
     def file_of(self, texture: Texture, tint: tuple[float, ...] = _UNTINTED) -> str:
         """Write a texture under an 8.3 name. A map replaces colour or opacity in 3DS, so `tint` goes into it."""
         if (texture, tint) not in self._files:
-            image = texture
-            if tint != _UNTINTED:
-                image = Texture(np.rint(texture.pixels * np.array(tint, "f")).astype(np.uint8), name=texture.name)
+            image = texture if tint == _UNTINTED else _tinted(texture, tint)
             self._files[texture, tint] = self._target.texture(image, longest_stem=8)
         return self._files[texture, tint]
 
@@ -89,6 +88,12 @@ class MaterialWriter:
         if material.environment:
             maps.append(_map(Id.REFLECTION_MAP, self.file_of(material.environment), 0, material.reflectivity))
         return maps
+
+
+def _tinted(texture: Texture, tint: tuple[float, ...]) -> Texture:
+    """Return a texture times a colour. A look-up table for each channel spares a large image its copy in floats."""
+    tables = np.rint(np.outer(tint, np.arange(256))).astype(int)
+    return Texture(Image.fromarray(texture.pixels).point(tables.ravel().tolist()), name=texture.name)
 
 
 def _color(kind: Id, color: Vector) -> bytes:

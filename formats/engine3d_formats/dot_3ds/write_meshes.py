@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine3d import Mesh
 from engine3d.maths.arrays import Floats, Ints, unit
@@ -10,24 +11,31 @@ from engine3d.maths.transforms import transform_points
 from engine3d_formats.dot_3ds.chunks import pack
 from engine3d_formats.dot_3ds.layout import MOST, Id
 from engine3d_formats.dot_3ds.smoothing import masks_from_normals
-from engine3d_formats.pieces import rows_by_value, used_points
+from engine3d_formats.pieces import Piece, rows_by_value, used_points
 
 _EDGE_BITS = np.array([4, 2, 1])  # AB, BC, CA
+_FACES_AT_ONCE = 4 * MOST  # finding smoothing groups takes hundreds of bytes a face
 
 
 def mesh_chunks(mesh: Mesh, materials: Sequence[str], origin: Floats, world_from_local: Floats) -> list[bytes]:
     """Return a mesh chunk for each piece of a mesh whose point `origin` is at its node, stored in the pose given."""
     shaded = mesh.with_normals()
-    assert shaded.normals is not None
-    source, faces, masks = masks_from_normals(shaded.points, shaded.faces, shaded.normals, shaded.uvs)
-    points = shaded.points[source] - origin
-    matrix = _storable(world_from_local, points)
-    stored = transform_points(matrix, points)
-
+    matrix = _storable(world_from_local, shaded.points - origin)
     names, slot_of = np.unique(materials, return_inverse=True)
-    slots = np.zeros(len(faces), np.intp) if mesh.face_materials is None else slot_of[mesh.face_materials]
-    chunks = []
-    for rows in _pieces(faces, np.argsort(slots, kind="stable")):
+    slots = np.zeros(len(mesh.faces), np.intp) if mesh.face_materials is None else slot_of[mesh.face_materials]
+    whole = Piece(0, shaded.faces, shaded.points, shaded.normals, shaded.uvs)
+    order = np.argsort(slots, kind="stable")
+    blocks = np.split(order, range(_FACES_AT_ONCE, len(order), _FACES_AT_ONCE))
+    return [chunk for rows in blocks for chunk in _chunks(whole.part(rows), slots[rows], names, origin, matrix)]
+
+
+def _chunks(block: Piece, slots: Ints, names: NDArray[np.str_], origin: Floats, matrix: Floats) -> Iterator[bytes]:
+    """Yield the mesh chunks for some faces, which are sorted by their slots."""
+    assert block.normals is not None
+    source, faces, masks = masks_from_normals(block.points, block.cells, block.normals, block.uvs)
+    points = block.points[source] - origin
+    stored = transform_points(matrix, points)
+    for rows in _pieces(faces):
         used, corners = used_points(faces[rows])
         groups = [
             pack(Id.MATERIAL_GROUP, {"name": str(names[slot]), "faces": run})
@@ -36,12 +44,11 @@ def mesh_chunks(mesh: Mesh, materials: Sequence[str], origin: Floats, world_from
         smoothing = pack(Id.SMOOTHING, masks[rows].astype("<u4").tobytes())
         parts = [
             pack(Id.POINTS, stored[used]),
-            b"" if shaded.uvs is None else pack(Id.UVS, shaded.uvs[source[used]]),
+            b"" if block.uvs is None else pack(Id.UVS, block.uvs[source[used]]),
             pack(Id.MESH_MATRIX, matrix[:3].T.ravel().tolist()),
             pack(Id.FACES, np.column_stack([corners, _edge_flags(points[used], corners)]), *groups, smoothing),
         ]
-        chunks.append(pack(Id.MESH, None, *parts))
-    return chunks
+        yield pack(Id.MESH, None, *parts)
 
 
 def _storable(world_from_local: Floats, points: Floats) -> Floats:
@@ -54,8 +61,9 @@ def _storable(world_from_local: Floats, points: Floats) -> Floats:
     return world_from_local.astype(np.float32).astype(np.float64)
 
 
-def _pieces(faces: Ints, order: Ints) -> Iterator[Ints]:
-    """Yield runs of `order`, each as long as it can be with its faces and their points still countable."""
+def _pieces(faces: Ints) -> Iterator[Ints]:
+    """Yield runs of rows, each as long as it can be with its faces and their points still countable."""
+    order = np.arange(len(faces))
     while len(rows := order[:MOST]):
         first_uses = np.sort(np.unique(faces[rows], return_index=True)[1])
         count = first_uses[MOST] // 3 if len(first_uses) > MOST else len(rows)

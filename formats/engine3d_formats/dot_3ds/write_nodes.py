@@ -53,6 +53,7 @@ class NodeWriter:
 
     def __init__(self, world: TWorld, target: Target, materials: MaterialWriter) -> None:
         self._target, self._report, self._materials = target, target.report, materials
+        self._check_count(len(world.objects))  # each needs one at least
         self._tracks, self._origins = TrackWriter(target, world.frame_range()), Origins(world, target.report)
         self.names = Names(ascii_name, 10)
         self._meshes: dict[object, _Shared] = {}
@@ -77,8 +78,7 @@ class NodeWriter:
 
     def nodes(self) -> list[bytes]:
         """Return the keyframer's nodes, numbered depth first, which is the only order that assimp follows."""
-        if (count := sum(map(len, self._children.values()))) > MOST:
-            raise self._target.error(f"it would need {count:,} nodes, and 3DS can number only {MOST:,}")
+        self._check_count(sum(map(len, self._children.values())))
         chunks: list[bytes] = []
         children = dict(self._children)
         waiting = [(entry, NO_PARENT) for entry in reversed(children.pop(None, []))]
@@ -88,6 +88,10 @@ class NodeWriter:
             header = pack(Id.NODE_HEADER, {"name": entry.name, "flags": entry.flags, "parent": parent})
             chunks.append(pack(entry.kind, None, pack(Id.NODE_ID, len(chunks)), header, entry.details, *entry.tracks))
         return chunks
+
+    def _check_count(self, nodes: int) -> None:
+        if nodes > MOST:
+            raise self._target.error(f"it would need {nodes:,} nodes, and 3DS can number only {MOST:,}")
 
     def _add_outsiders(self, members: list[Node]) -> None:
         """Add the parents that are not in the world themselves: they place their children, and do not show."""

@@ -7,7 +7,7 @@ from engine3d.maths.arrays import Floats
 from engine3d_formats.markup import Markup, numbers_in
 from engine3d_formats.source import Source
 
-_PER_FILE_BYTE = 8  # peak bytes of memory
+_PER_FILE_BYTE = 15  # peak bytes of memory, where each face has its own normal
 
 
 class Document:

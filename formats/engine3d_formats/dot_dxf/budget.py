@@ -6,11 +6,11 @@ from engine3d_formats.limits import memory_for
 from engine3d_formats.source import Source
 
 # Peak bytes. ezdxf holds every tag and entity as Python objects.
-_PER_FILE_BYTE = 3
-_PER_TAG = 110
-_PER_RECORD = 900
-_PER_CORNER = 200
-_BYTES_OF_A_BINARY_TAG, _TAGS_OF_A_BINARY_RECORD = 7, 8  # at the least, in real files
+_PER_FILE_BYTE = 1
+_PER_TAG = 90
+_PER_RECORD = 600
+_PER_CORNER = 220
+_BYTES_OF_A_BINARY_TAG, _TAGS_OF_A_BINARY_RECORD = 9, 10  # on average
 _RECORD_START = re.compile(rb"0\n(?<![0-9]0\n)3?[A-Z]")
 
 
@@ -23,8 +23,7 @@ class Budget:
     def take(self, corners: int = 0, *, file_bytes: int = 0, tags: int = 0, records: int = 0) -> None:
         """Count what is about to be held."""
         self._taken += corners * _PER_CORNER + file_bytes * _PER_FILE_BYTE + tags * _PER_TAG + records * _PER_RECORD
-        if self._taken > self._source.limits.memory:
-            self._source.check_limit("memory", self._taken)
+        self._source.check_limit("memory", self._taken)
 
     def take_file(self, data: bytes, binary: bool) -> None:
         """Count the tags and records of a file that is about to be parsed."""

@@ -74,8 +74,9 @@ class Pen(NamedTuple):
 
     def line(self, points: Iterable[Vec3]) -> None:
         """Add the segments from each point to the next."""
-        for start, end in pairwise(point.xyz for point in points):
-            self.budget.take(2)
+        coordinates = [point.xyz for point in points]
+        self.budget.take(2 * len(coordinates[1:]))
+        for start, end in pairwise(coordinates):
             self.sketch.ends.extend(start + end)
             self.sketch.segment_slots.append(self.slot)
 

@@ -9,17 +9,18 @@ import numpy as np
 from ezdxf.document import Drawing
 from ezdxf.lldxf.const import DXF12, DXF2004, DXF2007, DXF2010, acad_release_to_dxf_version
 
-from engine3d import TWorld, checks
-from engine3d.maths.arrays import box_around
+from engine3d import Material, TWorld, checks
+from engine3d.maths.arrays import Ints, box_around
 from engine3d_formats.dot_dxf.bulk import Batch, Bulk
 from engine3d_formats.dot_dxf.colors import ALPHA_GIVEN, OPAQUE, nearest_index, packed, paint_of
 from engine3d_formats.dot_dxf.units import METRES
 from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
-from engine3d_formats.pieces import flatten, rows_by_value, used_points
+from engine3d_formats.pieces import Piece, flatten, rows_by_value, used_points
 from engine3d_formats.target import Target
 
 _VERSIONS = ("R12", "R2000", "R2004", "R2007", "R2010", "R2013", "R2018")
+_CELLS_AT_ONCE = 100_000
 
 
 def write(
@@ -59,7 +60,7 @@ def _batches(world: TWorld, target: Target, drawing: Drawing) -> Iterator[Batch]
         if piece.corners == 1:
             continue
         layer = names.give((obj.name, obj in shown), obj.name)
-        for color, rows in rows_by_value(packed(piece.plain_colors(material)[piece.cells].mean(axis=1))):
+        for color, rows in rows_by_value(_cell_colors(piece, material)):
             look: dict[str, str | int] = {"layer": layer, "color": index_of(color)}
             if drawing.dxfversion >= DXF2004:
                 look["true_color"] = color
@@ -75,6 +76,13 @@ def _batches(world: TWorld, target: Target, drawing: Drawing) -> Iterator[Batch]
                     entry.dxf.true_color = color
             yield Batch(look, piece.points, piece.cells[rows])
     target.report.count("changed to fit", "layer names", names.changed)
+
+
+def _cell_colors(piece: Piece, material: Material) -> Ints:
+    """Return each face's or segment's mean colour, as 0xRRGGBB."""
+    colors = piece.plain_colors(material)
+    blocks = np.array_split(piece.cells, 1 + len(piece.cells) // _CELLS_AT_ONCE)
+    return np.concatenate([packed(colors[cells].mean(axis=1)) for cells in blocks])
 
 
 def _layer_names(version: str) -> Names:
