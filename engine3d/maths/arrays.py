@@ -18,7 +18,7 @@ Vector: TypeAlias = Sequence[float] | NDArray[Any]
 class _Sealed:
     """Owns memory, and lends it to numpy for reading only."""
 
-    def __init__(self, array: Bytes) -> None:
+    def __init__(self, array: NDArray[Any]) -> None:
         self._array = array
         self.__array_interface__ = array.__array_interface__ | {"data": (array.ctypes.data, True)}
 
@@ -26,11 +26,16 @@ class _Sealed:
 def read_frozen(file: BufferedReader, size: int) -> Bytes:
     """Read up to `size` bytes that nobody can write to. Large reads are far faster into numpy's memory than `bytes`."""
     buffer = np.empty(size, np.uint8)
-    return np.asarray(_Sealed(buffer[: file.readinto(buffer.data)]))
+    return sealed(buffer[: file.readinto(buffer.data)])
+
+
+def sealed(array: NDArray[Any]) -> NDArray[Any]:
+    """Freeze an array without copying it. The caller must hold the only reference, and give it up."""
+    return np.asarray(_Sealed(array))
 
 
 def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
-    """Return a C-ordered array that nobody can write to. What lies in `bytes` or a frozen read is not copied."""
+    """Return a C-ordered array that nobody can write to. What lies in `bytes` or is `sealed` is not copied."""
     array = np.asarray(values, dtype)
     owner: object = array
     while isinstance(owner, np.ndarray | memoryview):

@@ -156,5 +156,7 @@ def _floats(
 
 def _indices(name: str, values: ArrayLike, shape: tuple[int | None, ...], count: int) -> Ints:
     array = _shaped(name, values, shape, "ui")
-    _refuse_outside(name, array, 0, count - 1, f"index out of range, must be at least 0 and below {count}")
+    # Read as unsigned, a negative index is a large one, so one pass finds both faults.
+    if array.dtype != np.int32 or array.view(np.uint32).max(initial=0) >= count:
+        _refuse_outside(name, array, 0, count - 1, f"index out of range, must be at least 0 and below {count}")
     return frozen(array, np.int32)
