@@ -1,6 +1,7 @@
 """How much a file may ask for, and how much memory that takes."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 from engine3d import Mesh, Texture, TWorld
@@ -14,8 +15,8 @@ _PER_MESH = 15_000
 _PER_PRIMITIVE = 120
 _PER_POINT = 100
 _PER_PIXEL = 11
-# These writers take more for a mesh than drawing it does, by so many times.
-_HUNGRY_WRITERS = {"glb": 1.4, "gltf": 2.0, "obj": 1.9, "ply": 1.7, "stl": 1.7}
+# How many times as much these writers take for a mesh: for a bare one, and for each of its normals, UVs and colours.
+_WRITERS = {"glb": (1, 0.15), "gltf": (1.4, 0.2), "obj": (1.3, 0.2), "ply": (0.7, 0.33), "stl": (1.6, 0.03)}
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,11 @@ def memory_of(world: TWorld, suffix: str = "") -> int:
     )
 
 
-def _geometry(meshes: Collection[Mesh], suffix: str = "") -> int:
-    primitives = sum(len(mesh.faces) + len(mesh.segments) for mesh in meshes)
-    memory = primitives * _PER_PRIMITIVE + sum(len(mesh.points) for mesh in meshes) * _PER_POINT
-    return round(memory * _HUNGRY_WRITERS.get(suffix, 1))
+def _geometry(meshes: Iterable[Mesh], suffix: str = "") -> int:
+    bare, per_array = _WRITERS.get(suffix, (1, 0))
+    memory = 0.0
+    for mesh, copies in Counter(meshes).items():
+        arrays = sum(each is not None for each in (mesh.normals, mesh.uvs, mesh.colors))
+        size = (len(mesh.faces) + len(mesh.segments)) * _PER_PRIMITIVE + len(mesh.points) * _PER_POINT
+        memory += copies * size * (bare + arrays * per_array)
+    return round(memory)
