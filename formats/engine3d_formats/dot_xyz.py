@@ -38,7 +38,9 @@ def read(source: Source) -> TWorld:
     with refusing(source):
         names, table = _table(source)
         filled = np.flatnonzero(~np.isnan(table).all(axis=0)).tolist()
-        columns = _named(names) or _guessed(table, filled, source.report)
+        columns = _named(names)
+        if not columns or (columns == {"points": [0, 1, 2]} and max(filled, default=0) >= len(names)):
+            columns = _guessed(table, filled, source.report)
         if len(columns["points"]) < 3:
             raise source.error("has fewer than three columns of numbers")
         source.report.count("skipped", "other columns", len(set(filled).difference(*columns.values())))
@@ -127,9 +129,8 @@ def _guessed(table: Floats, filled: list[int], report: Report) -> Columns:
     sample = table[:: 1 + len(table) // 100_000]
     for field, fits in (("normals", _are_normals), ("colors", _are_colors)):
         threes = (rest[at : at + 3] for at in range(len(rest) - 2))
-        if not (
-            found := [three for three in threes if fits(sample[:, three][np.isfinite(sample[:, three]).all(axis=1)])]
-        ):
+        found = [three for three in threes if fits(sample[np.isfinite(sample[:, three]).all(axis=1)][:, three])]
+        if not found:
             continue
         # Four bytes are a colour and its alpha if the last never changes, and else an intensity and a colour.
         with_alpha = (sample[:, found[-1][-1]] == sample[0, found[-1][-1]]).all()
@@ -148,9 +149,9 @@ def _are_normals(values: Floats) -> bool:
 
 
 def _are_colors(values: Floats) -> bool:
-    return bool(
-        values.size and values.min() >= 0 and (values.max() <= 1 or (values.max() < 1 << 16 and not (values % 1).any()))
-    )
+    if not values.size or values.min() < 0:
+        return False
+    return bool(values.max() <= 1 or (values.max() < 1 << 16 and not (values % 1).any()))
 
 
 FORMAT = Format("XYZ", read)

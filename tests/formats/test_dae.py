@@ -15,10 +15,11 @@ CORNERS = [(0, 0, 0), (2, 0, 0), (0, 1, 3)]
 VERTEX = '<input semantic="VERTEX" source="#vertices" offset="0"/>'
 TRIANGLE = f'<triangles material="paint">{VERTEX}<p>0 1 2</p></triangles>'
 SHOWN = '<instance_geometry url="#shape"/>'
+CLAMPED = "<wrap_s>CLAMP</wrap_s><wrap_t>CLAMP</wrap_t>"
 SAMPLERS = {
     "1.4": '<newparam sid="surface"><surface type="2D"><init_from>image</init_from></surface></newparam>'
-    '<newparam sid="map"><sampler2D><source>surface</source><wrap_s>CLAMP</wrap_s></sampler2D></newparam>',
-    "1.5": '<newparam sid="map"><sampler2D><instance_image url="#image"/><wrap_s>CLAMP</wrap_s></sampler2D></newparam>',
+    f'<newparam sid="map"><sampler2D><source>surface</source>{CLAMPED}</sampler2D></newparam>',
+    "1.5": f'<newparam sid="map"><sampler2D><instance_image url="#image"/>{CLAMPED}</sampler2D></newparam>',
 }
 MAPPED = '<diffuse><texture texture="map" texcoord="UV"/></diffuse>'
 

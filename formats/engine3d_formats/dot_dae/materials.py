@@ -45,37 +45,29 @@ class _Effect:
 
     def applied_to(self, material: Material) -> Finish:
         unlit = self._shader.tag == "constant"
-        material.color, material.emissive = (
-            self._color("diffuse", 0 if unlit else 1)[:3],
-            self._color("emission", 0)[:3],
-        )
-        material.opacity = self._opacity()
+        material.color = self._color("diffuse", 0 if unlit else 1)[:3]
+        material.emissive, material.opacity = self._color("emission", 0)[:3], self._opacity()
         set_highlight(material, self._color("specular", 0)[:3], self._number("shininess", 0))
-        self._document.skipped(
-            "reflections", self._number("reflectivity", 0) * self._color("reflective", 0)[:3].max() > 0
-        )
         used = self._shader.find("emission/texture" if unlit else "diffuse/texture")
-        image = None if used is None else self._image_and_wrap(used)[0]
-        # The texture's own alpha shows anyway, so naming its image for the transparency too loses nothing.
-        kept = [used, *(each for each in self._shader.iterfind("transparent/texture") if image is not None)]
-        others = [
-            each
-            for each in self._effect.iter("texture")
-            if each not in kept or self._image_and_wrap(each)[0] is not image
-        ]
-        self._document.skipped("maps other than the diffuse one", len(others))
+        self._report_unread(used)
         if used is None:
             return Finish(material)
         material.texture, material.missing_texture = self._texture(used)
         if unlit:
             material.color, material.mode = "white", "textmap_3d" if material.texture else None
-        placing = (
-            (self._document.numbers(each), _USUAL_PLACING[each.tag])
-            for each in used.iter()
-            if each.tag in _USUAL_PLACING
-        )
-        self._document.skipped("placing of textures", any((values != usual).any() for values, usual in placing))
         return Finish(material, used.get("texcoord"))
+
+    def _report_unread(self, used: Element | None) -> None:
+        document, others = self._document, set(self._effect.iter("texture")) - {used}
+        document.skipped("reflections", self._number("reflectivity", 0) * self._color("reflective", 0)[:3].max() > 0)
+        if used is not None:
+            # The texture's own alpha shows anyway, so naming it for the transparency too loses nothing.
+            cutouts = self._shader.iterfind("transparent/texture")
+            others -= {each for each in cutouts if self._image_and_wraps(each)[0] is self._image_and_wraps(used)[0]}
+            placing = [each for each in used.iter() if each.tag in _USUAL_PLACING]
+            moved = any((document.numbers(each) != _USUAL_PLACING[each.tag]).any() for each in placing)
+            document.skipped("placing of textures", moved)
+        document.skipped("maps other than the diffuse one", len(others))
 
     def _values(self, field: str) -> Floats:
         """Return the numbers of a colour or a float, given in place or as a parameter."""
@@ -105,24 +97,26 @@ class _Effect:
         self._document.source.report.count("mended", "wholly transparent materials, taken as opaque")
         return 1
 
-    def _image_and_wrap(self, texture: Element) -> tuple[Element | None, str]:
+    def _image_and_wraps(self, texture: Element) -> tuple[Element | None, list[str]]:
         """Follow a sampler to its image: through a surface in 1.4, directly in 1.5. Some exporters skip both."""
-        name, wrap = texture.get("texture"), "repeat"
+        name, wraps = texture.get("texture"), ["repeat"] * 2
         if (sampler := self._params.get(name, Element("")).find("sampler2D")) is not None:
-            wrap = _WRAPS.get(sampler.findtext("wrap_s", "").strip(), wrap)
+            wraps = [_WRAPS.get(sampler.findtext(f"wrap_{axis}", "").strip(), "repeat") for axis in "st"]
             surface = self._params.get(sampler.findtext("source", "").strip(), Element(""))
             direct = (link.get("url") for link in sampler.iterfind("instance_image"))
             name = next(direct, None) or surface.findtext("surface/init_from") or sampler.findtext("source")
-        return self._document.find(name, "image"), wrap
+        return self._document.find(name, "image"), wraps
 
     def _texture(self, texture: Element) -> tuple[Texture | None, str]:
         """Return a texture, or else the name of the image that is missing."""
-        source, (image, wrap) = self._document.source, self._image_and_wrap(texture)
+        source, (image, (wrap, wrap_of_v)) = self._document.source, self._image_and_wraps(texture)
+        self._document.skipped("own wrap of V", wrap != wrap_of_v)
         if image is None:
             self._document.skipped("links to an image that does not exist")
             return None, ""
         if digits := image.findtext("data") or image.findtext("init_from/hex"):
-            data = bytes.fromhex("".join(re.findall("[0-9A-Fa-f]{2}", digits)))
+            digits = re.sub("[^0-9A-Fa-f]+", "", digits)
+            data = bytes.fromhex(digits[: len(digits) // 2 * 2])
             inside = source.readable_texture(data, image.get("id", ""))
             return inside and Texture(inside, wrap=wrap), ""
         uri = (image.findtext("init_from/ref") or image.findtext("init_from", "")).strip()

@@ -12,7 +12,7 @@ from engine3d_formats.indices import as_indices, rows_at
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import mended, sound_rows
 from engine3d_formats.pieces import Piece, ranges
-from engine3d_formats.polygons import ear_clip, faces_of
+from engine3d_formats.polygons import ear_clip, faces_of, strip_faces
 from engine3d_formats.shading import fractions
 
 _PRIMITIVES = ("triangles", "polylist", "polygons", "tristrips", "trifans", "lines", "linestrips")
@@ -101,12 +101,11 @@ class Geometries:
             return np.arange(len(corners)).reshape(-1, width)
         if kind == "linestrips":
             return ranges(starts, (sizes - 1).clip(0))[:, None] + np.arange(2)
-        if kind in ("tristrips", "trifans"):
+        if kind == "tristrips":
+            return strip_faces(np.insert(np.arange(len(corners)), starts[1:], -1), restart=-1)
+        if kind == "trifans":
             counts = (sizes - 2).clip(0)
-            cells, firsts = ranges(starts, counts)[:, None] + np.arange(3), starts.repeat(counts)
-            if kind == "trifans":
-                return np.column_stack([firsts, cells[:, 1:]])
-            return np.where((cells[:, :1] - firsts[:, None]) % 2, cells[:, ::-1], cells)
+            return np.column_stack([starts.repeat(counts), ranges(starts, counts)[:, None] + np.arange(1, 3)])
         if kind == "polylist":
             sizes = as_indices(self._document.numbers(primitive.find("vcount"))).astype(np.intp)
             if sizes.min(initial=0) < 0 or sizes.sum() != len(corners):
