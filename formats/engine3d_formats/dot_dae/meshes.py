@@ -102,7 +102,7 @@ class Geometries:
         if kind == "linestrips":
             return ranges(starts, (sizes - 1).clip(0))[:, None] + np.arange(2)
         if kind == "tristrips":
-            return strip_faces(np.insert(np.arange(len(corners)), starts[1:], -1), restart=-1)
+            return strip_faces(np.insert(np.arange(len(corners)), starts[1:], -1))
         if kind == "trifans":
             counts = (sizes - 2).clip(0)
             return np.column_stack([starts.repeat(counts), ranges(starts, counts)[:, None] + np.arange(1, 3)])
