@@ -5,6 +5,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from ezdxf.document import Drawing
 from ezdxf.lldxf.repair import tag_reorder_layer
@@ -21,7 +22,6 @@ from engine3d_formats.source import Source
 
 _BINARY_MARK = b"AutoCAD Binary DXF\r\n\x1a\0"
 _ENTITIES = re.compile(rb"ENTITIES(?<=[\0\x02\r\n]ENTITIES)[\0\r\n]")
-_HANDLE = re.compile(r" *0*[1-9A-Fa-f][0-9A-Fa-f]*")
 _DWG = re.compile(rb"AC10\d\d")
 
 # With no handler at all, Python would print ezdxf's remarks, and the file's raw names in them, on the terminal.
@@ -36,7 +36,7 @@ def open_drawing(source: Source, skipped: Counter[str], budget: Budget) -> Drawi
     if not sections.complete:
         raise source.error("is cut short: it ends inside a section")
     try:
-        return Drawing.from_tags(sections.tags())
+        return Drawing.from_tags(chain.from_iterable(sections.records()))
     except Exception as error:  # ezdxf meets a broken link with any kind of exception
         raise source.error("is damaged: its tables, blocks and entities do not fit together") from error
 
@@ -55,9 +55,7 @@ def _records(source: Source, budget: Budget) -> Iterator[Tags]:
     budget.take_file(data, binary)
     try:
         tags = _binary_tags(data) if binary else _text_tags(data, source)
-        # Early programs wrote a LINE as x, x, y, y, and some leave handles blank or 0. Neither repair loses anything.
-        tags = tag_reorder_layer(tag for tag in tags if tag.code not in (5, 105) or _HANDLE.fullmatch(tag.value))
-        yield from group_tags(tag_compiler(tags))
+        yield from group_tags(tag_compiler(tag_reorder_layer(tags)))  # early programs wrote a LINE as x, x, y, y
     except FormatError:
         raise
     except Exception as error:

@@ -23,11 +23,12 @@ _SUBCLASSES |= dict.fromkeys(("3DSOLID", "BODY", "REGION"), "AcDbModelerGeometry
 _COMMON_CODES = {6, 8, 48, 60, 62, 67, 347, 370, 420, 430, 440}
 _HANDLE_CODES = {5, 102, 330, 360}
 _ILLEGAL = re.compile(r'[<>/":;?*=`|,]|\\(?![UM]\+)')
+_HANDLE = re.compile(r" *0*[1-9A-Fa-f][0-9A-Fa-f]*")
 _FRESH_HANDLES = "7000000000000000"  # above any file's own, so that what ezdxf adds is never taken for an owner
 
 
 class Sections:
-    """Takes a file's records in order, and gives them back as the tags of a well-formed file.
+    """Takes a file's records in order, and gives them back as those of a well-formed file.
 
     A section lasts until the next begins, so an ENDSEC too many or too few does no harm. Missing ENDTAB, ENDBLK and
     SEQEND records are made up. An entity that ezdxf cannot load is counted in `skipped`.
@@ -45,6 +46,9 @@ class Sections:
     def add(self, record: Tags) -> None:
         """Put the next record where it belongs."""
         kind = record[0].value
+        handle = next((tag for tag in record if tag.code == (105 if kind == "DIMSTYLE" else 5)), None)
+        if handle is not None and not _HANDLE.fullmatch(handle.value):  # some programs leave it blank, or 0
+            record.remove(handle)
         self.complete = kind in ("ENDSEC", "EOF")
         if kind != self._follower and self._follower:
             self._follower = None
@@ -100,13 +104,13 @@ class Sections:
         if kind == "POLYLINE" or (kind == "INSERT" and record.get_first_value(66, 0)):
             self._follower = _FOLLOWERS[kind]
 
-    def tags(self) -> Iterator[DXFTag]:
+    def records(self) -> Iterator[Tags]:
         """Yield the whole file, letting go of each record on the way."""
         # Told that a file is R12, ezdxf ignores all that follows a subclass mark. R2000 has no such drawback.
         version = max(str(self._header.get("$ACADVER", DXFTag(1, "")).value).strip().upper(), DXF2000)
         header = self._header | {"$ACADVER": DXFTag(1, version), "$HANDSEED": DXFTag(5, _FRESH_HANDLES)}
-        variables = (tag for name, value in header.items() if name[:1] == "$" for tag in (DXFTag(9, name), value))
-        yield from _enclosed("SECTION", "HEADER", variables, "ENDSEC")
+        variables = [tag for name, value in header.items() if name[:1] == "$" for tag in (DXFTag(9, name), value)]
+        yield from _enclosed("SECTION", "HEADER", [Tags(variables)], "ENDSEC")
         tables = (_enclosed("TABLE", table, self._drained(table), "ENDTAB") for table in _TABLES)
         yield from _enclosed("SECTION", "TABLES", chain.from_iterable(tables), "ENDSEC")
         # ezdxf sets up its own registers under an empty root. The file's objects are still found by their handles.
@@ -114,20 +118,20 @@ class Sections:
         for name in ("BLOCKS", "ENTITIES", "OBJECTS"):
             yield from _enclosed("SECTION", name, self._drained(name), "ENDSEC")
         if self._records["ACDSDATA"]:
-            yield from chain(self._drained("ACDSDATA"), _record("ENDSEC"))
-        yield DXFTag(0, "EOF")
+            yield from chain(self._drained("ACDSDATA"), [_record("ENDSEC")])
+        yield _record("EOF")
 
-    def _drained(self, name: str) -> Iterator[DXFTag]:
+    def _drained(self, name: str) -> Iterator[Tags]:
         while self._records[name]:
-            yield from self._records[name].popleft()
+            yield self._records[name].popleft()
 
 
 def _record(kind: str) -> Tags:
     return Tags([DXFTag(0, kind)])
 
 
-def _enclosed(start: str, name: str, tags: Iterable[DXFTag], end: str) -> Iterator[DXFTag]:
-    return chain(_record(start), [DXFTag(2, name)], tags, _record(end))
+def _enclosed(start: str, name: str, records: Iterable[Tags], end: str) -> Iterator[Tags]:
+    return chain([Tags([DXFTag(0, start), DXFTag(2, name)])], records, [_record(end)])
 
 
 def _loaded(record: Tags) -> DXFEntity | None:
