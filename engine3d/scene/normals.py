@@ -11,6 +11,7 @@ from engine3d.scene.topology import connect, next_corner, sides_that_meet
 _FLAT = math.cos(math.radians(0.1))
 _MARGIN = 1e-5  # keeps rounding from deciding about faces that meet at just the crease angle
 _THINNEST = 1e-12  # a face narrower than this share of its length has no normal to speak of
+_FACES_AT_ONCE = 1 << 19  # the work takes 500 bytes a face
 
 # Vectors are (3, n) in this file: a row for each axis is several times faster than a row for each vector.
 
@@ -21,6 +22,29 @@ def crease_normals(points: Floats, faces: Ints, crease_angle: float) -> tuple[In
     The old points keep their indices; copies, needed where faces meet at a crease, follow them. Faces are neighbours
     if they share an edge by position, however they are wound; a normal is on the front of the faces that use it.
     """
+    if len(faces) <= _FACES_AT_ONCE:
+        return _crease_normals(points, faces, crease_angle)
+    # A block of points takes its normals from all the faces that touch it, so no seam shows between blocks.
+    place, blocks = weld(points), 1 + len(faces) // _FACES_AT_ONCE
+    block_of = (place * blocks // len(points)).astype(np.int16)
+    corner_blocks, new_faces, count = block_of[faces], faces.astype(np.int32), len(points)
+    sources: list[Ints] = [np.arange(count)]
+    normals: list[Floats] = [np.tile(np.array([0, 0, 1], np.float32), (count, 1))]
+    for block in range(blocks):
+        rows = np.flatnonzero((corner_blocks == block).any(axis=1))
+        used, corners = np.unique(faces[rows], return_inverse=True)
+        source, split, made = _crease_normals(points[place[used]], corners.reshape(-1, 3), crease_angle)
+        numbers = used[source]
+        own, is_copy = block_of[numbers] == block, np.arange(len(source)) >= len(used)
+        normals[0][numbers[own & ~is_copy]] = made[own & ~is_copy]
+        sources.append(numbers[own & is_copy])
+        normals.append(made[own & is_copy])
+        numbers[own & is_copy] = np.arange(count, count := count + len(sources[-1]))
+        new_faces[rows] = np.where(own[split], numbers[split], new_faces[rows])
+    return np.concatenate(sources), new_faces, np.concatenate(normals)
+
+
+def _crease_normals(points: Floats, faces: Ints, crease_angle: float) -> tuple[Ints, Ints, Floats]:
     place = weld(points)[faces]
     flat, areas, angles = _measure(points, faces)
     sound = np.flatnonzero((areas > 0) & (place != np.roll(place, 1, axis=1)).all(axis=1))

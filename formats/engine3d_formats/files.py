@@ -61,6 +61,8 @@ def save(
         target = Target(file, report or Report(file), checks.named("frame", checks.number, frame or 0), pending)
         if not kind.animated and (cause := (limits or Limits()).excess_if_flattened(world, target.frame)):
             raise target.error(cause)
+        if limits and (cause := limits.excess("memory", memory_of(world, file.suffix[1:].lower()))):
+            raise target.error(cause)
         target.report.all_lost = ""
         write(world, target, **options)
         if contents := target.report.all_lost:

@@ -55,3 +55,11 @@ def test_instances_are_refused_only_by_formats_that_must_copy_them(tmp_path):
         with pytest.raises(FormatError, match="every instance becomes a copy"):
             save(site(20), tmp_path / f"a.{suffix}", limits=MEGABYTE_TO_SPARE)
         assert not (tmp_path / f"a.{suffix}").exists()
+
+
+@pytest.mark.filterwarnings("ignore::engine3d.FormatWarning")
+def test_a_hungry_writer_is_held_to_limits_that_are_given(tmp_path):
+    just_enough = Limits(memory=memory_of(site(1)))
+    save(site(1), tmp_path / "a.3dt", limits=just_enough)
+    with pytest.raises(FormatError, match="memory would be"):
+        save(site(1), tmp_path / "a.stl", limits=just_enough)

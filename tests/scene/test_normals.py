@@ -145,3 +145,12 @@ def test_edges_are_listed_once_as_euler_counts_them(shape, holes):
 def test_edges_of_no_length_are_left_out():
     assert unique_edges(np.eye(3), np.array([(0, 0, 1)]))[0].tolist() == [[0, 1]]
     assert unique_edges(np.empty((0, 3)), np.empty((0, 3), int))[0].shape == (0, 2)
+
+
+def test_a_mesh_that_is_done_in_blocks_shows_no_seams(monkeypatch):
+    monkeypatch.setattr("engine3d.scene.normals._FACES_AT_ONCE", 5)
+    cube, ball = (mesh.replace(normals=None).with_normals() for mesh in (primitives.cube(), primitives.sphere()))
+
+    corners = cube.points[cube.faces]
+    assert_allclose((cube.normals[cube.faces] * corners).sum(axis=2), 1)
+    assert_allclose(ball.normals[ball.faces], ball.points[ball.faces], atol=0.06)

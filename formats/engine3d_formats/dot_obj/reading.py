@@ -20,7 +20,7 @@ from engine3d_formats.source import Source
 _T = TypeVar("_T")
 
 WRITTEN_BY = "# Written by engine3d"
-_BYTES_PER_BYTE = 3  # the least memory that parsing takes, against the file's size
+_BYTES_PER_BYTE = 5  # the memory that parsing takes, against the file's size
 
 
 class _Part(NamedTuple):
