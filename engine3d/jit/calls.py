@@ -8,13 +8,13 @@ from llvmlite import ir
 
 from engine3d.jit.lanes import LONG, Lanes, lanes
 from engine3d.jit.memory import Struct
-from engine3d.jit.trace import Builder, builder, writing_to
+from engine3d.jit.trace import Builder, builder, width, writing_to
 
 
 def subroutine(function: Callable[..., Lanes | None]) -> Callable[..., Lanes]:
     """Trace a function once, into an LLVM function of its own, however often it is called.
 
-    It takes structs, numbers and tuples of those, of the same types at every call. It returns a shared whole number or
+    It takes structs, numbers and tuples of those, of the same types and lanes at every call. It returns a shared whole number or
     condition, which arrives as a 64-bit number, or nothing.
     """
 
@@ -24,8 +24,9 @@ def subroutine(function: Callable[..., Lanes | None]) -> Callable[..., Lanes]:
         values = list(_values(arguments))
         if name not in module.globals:
             compiled = ir.Function(module, ir.FunctionType(LONG, [value.type for value in values]), name)
+            compiled.attributes.add("noinline")
             compiled.attributes.add("nounwind")
-            with writing_to(emit := Builder(compiled.append_basic_block())):
+            with writing_to(emit := Builder(compiled.append_basic_block()), width()):
                 result = function(*_rebuilt(arguments, iter(compiled.args)))
                 emit.ret(lanes(0 if result is None else result, LONG).value)
         return Lanes(builder().call(module.globals[name], values))

@@ -87,7 +87,7 @@ class Render:
         while self._entry_count > entry_room:
             bins["entries"] = np.empty(entry_room := self._entry_count, np.int32)
             context.fill(bins=bins)
-            entry_point(kernel("binning"), 1)(context.address)
+            entry_point(kernel("z-sort binning" if draw_list.z_sort else "binning"), 1)(context.address)
             self._entry_count = context.read("bins", "entry_count")
         self._fullest = context.read("bins", "fullest")
         if (self._fullest + 1) << CLUSTER_BITS >> SIDE_SHIFT:

@@ -21,7 +21,7 @@ def main(model: str) -> int:
             lambda _: run("full", *render),
             lambda turn: run(f"empty{turn}", *render),
             lambda turn: run(f"warmup{turn}", "-m", "engine3d", "warmup"),
-            frames=3,
+            frames=5,
         )
     targets = {"full cache": (full, 4), "empty cache": (empty, 15), "warmup": (warmup, 100)}
     met = [holds(what, seconds, imports, most=most) for what, (seconds, most) in targets.items()]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine3d.jit.control import Scalar, continue_if, loop, otherwise, when
+from engine3d.jit.control import Scalar, continue_if, loop, when
 from engine3d.jit.functions import maximum
 from engine3d.jit.lanes import Lanes
 from engine3d.jit.memory import Span, Struct
@@ -15,7 +15,7 @@ _DIGIT_BITS = 9
 DIGITS = 1 << _DIGIT_BITS
 
 
-def bin_draws(context: Struct) -> None:
+def bin_draws(context: Struct, z_sort: bool) -> None:
     """Fill `context.bins`. If `entry_count` comes out above the room in `entries`, it must be run again with more."""
     bins = context.bins
     bins.cluster_count = 0
@@ -24,10 +24,11 @@ def bin_draws(context: Struct) -> None:
         matrix = exact_clip_matrix(context, draw)
         continue_if(~in_view(context, draw, matrix))
         place(context, draw, matrix, bins.placements[index])
-        with when(draw.queue == Z_SORTED):
-            list_faces(context, index)
-        with otherwise():
-            list_clusters(context, index)
+        if z_sort:
+            with when(draw.queue == Z_SORTED):
+                list_faces(context, index)
+            continue_if(draw.queue == Z_SORTED)
+        list_clusters(context, index)
 
     # LSD radix sort: stable, and linear in time. Four digits cover the queue and the 32 bits of depth.
     for shift in loop(INDEX_BITS, INDEX_BITS + 4 * _DIGIT_BITS, 2 * _DIGIT_BITS):

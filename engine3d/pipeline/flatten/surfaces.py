@@ -45,6 +45,7 @@ class Surface:
                 SURFACE,
                 program=program.address,
                 fragment_kernel=kernel(_FRAGMENT_KERNELS[self.queue]) if self.see_through else 0,
+                line_kernel=0 if mode.draws == "faces" else kernel("line"),
                 primitive=_PRIMITIVES[mode.draws],
                 affine="affine" in program.reads,
                 maps={name: mipmaps_of(texture).fields for name, texture in maps.items()},

@@ -15,6 +15,7 @@ TEXTURE = struct(levels=span(MIP_LEVEL), width="f4", height="f4", last_level="f4
 SURFACE = struct(  # a material, as one mode draws it
     program="u8",
     fragment_kernel="u8",  # see raster/see_through.py; 0 if it is opaque
+    line_kernel="u8",  # see raster/lines.py; 0 for faces
     primitive="i4",
     two_sided="i4",
     point_colors="i4",

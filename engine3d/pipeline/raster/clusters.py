@@ -1,5 +1,6 @@
 """Rasterising a tile's list of clusters."""
 
+from engine3d.jit.calls import call
 from engine3d.jit.control import Scalar, Variable, break_if, continue_if, loop, otherwise, when
 from engine3d.jit.functions import maximum, minimum, where
 from engine3d.jit.lanes import Lanes
@@ -11,7 +12,6 @@ from engine3d.pipeline.layout.scene import ATTRIBUTES
 from engine3d.pipeline.layout.tile import BACK, FRONT, NO_SIDE, OPAQUE_LAYER
 from engine3d.pipeline.raster.face_ids import cluster_at, first_face_id
 from engine3d.pipeline.raster.faces import draw_faces
-from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.raster.rounding import allow_for_origin, early_z_margin
 
 _WORK_FOR_A_CLUSTER = 1024
@@ -44,8 +44,8 @@ def rasterise(context: Struct, tile: Struct) -> None:
             fill(tile, sides=sides, has_faces=1, depth_bias=(1.0, 0.0))
             draw_faces(context, tile, cluster, first_face_id(tile, entry))
         with otherwise():
-            fill(tile, sides=(NO_SIDE, NO_SIDE))
-            draw_lines(context, tile, cluster, first_face_id(tile, entry))
+            fill(tile, sides=(NO_SIDE, NO_SIDE), entry=entry)
+            call(surface.line_kernel, context, tile)
 
 
 def _prefetch(context: Struct, cluster: Struct) -> None:

@@ -8,7 +8,7 @@ from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout import SUBPIXELS
 from engine3d.pipeline.projecting import ClipPoint
 from engine3d.pipeline.raster.clipping import PLANES, crossing, distance_inside, snap
-from engine3d.pipeline.raster.face_ids import Face
+from engine3d.pipeline.raster.face_ids import Face, cluster_at, first_face_id
 from engine3d.pipeline.raster.triangles import Corner, draw_triangle
 
 
@@ -19,8 +19,9 @@ def depth_bias(lens: Struct, surface: Struct) -> tuple[Lanes, Lanes]:
     return where(orthographic, 1.0, 1 + where(step < 0.02, step, 0.02)), where(orthographic, step, 0.0)
 
 
-def draw_lines(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> None:
-    """Draw a cluster of segments or dots."""
+def draw_lines(context: Struct, tile: Struct) -> None:
+    """The kernel that draws the cluster in hand, of segments or dots."""
+    cluster, first_id = cluster_at(context, tile.entry), first_face_id(tile, tile.entry)
     lens, surface = context.lens, context.draws[cluster.draw].surface
     radius = maximum(surface.line_width.to(DOUBLE) * (lanes(1) << lens.sample_bits), 1.0) / 2
     fill(tile, depth_bias=depth_bias(lens, surface))

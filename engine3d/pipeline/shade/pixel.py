@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
-from engine3d.jit.control import either, every_branch
+from engine3d.jit.calls import subroutine
+from engine3d.jit.control import either, every_branch, loop
 from engine3d.jit.functions import clamp, normalize, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes, select
 from engine3d.jit.memory import Struct, each_lane
+from engine3d.jit.trace import width
 from engine3d.jit.vectors import Vector, as_vector, map_parts, parts_of
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
 from engine3d.pipeline.projecting import evaluate
@@ -162,15 +164,26 @@ class Pixel(SurfacePoint):
 
     def _fetch(self, places: Places, use: Callable[[list[Lanes]], Value]) -> Value:
         """Read part of each sample's face row. Where a block shows one face, as most do, one read serves all lanes."""
-        rows, count = self._faces.tile.face_rows.after(places.offset.value + places.within.start), len(places.within)
+        tile, start, count = self._faces.tile, places.offset.value + places.within.start, len(places.within)
 
         def shared() -> list[Lanes]:
-            row = rows.after(self._rows.lane(0).as_index())
+            row = tile.face_rows.after(self._rows.lane(0).as_index() + start)
             return [row[place] for place in range(count)]
 
-        return either(
-            self._one_face, lambda: use(shared()), lambda: use(rows.gather_fours(each_lane(self._rows), count))
-        )
+        def gathered() -> list[Lanes]:
+            _gather(tile, self._rows + start, count)
+            return [tile.gathered.load(place * width()) for place in range(count)]
+
+        return either(self._one_face, lambda: use(shared()), lambda: use(gathered()))
+
+
+@subroutine
+def _gather(tile: Struct, starts: Lanes, count: Lanes) -> None:
+    """Transpose part of each lane's face row into `tile.gathered`. So many vectors would not stay in registers anyway."""
+    rows = each_lane(starts)
+    for place in loop(0, count, 4):
+        for offset, column in enumerate(tile.face_rows.after(place).gather_fours(rows)):
+            tile.gathered.store((place + offset) * width(), column)
 
 
 def _planes(row: list[Lanes]) -> list[Vector]:
