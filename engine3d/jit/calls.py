@@ -14,20 +14,21 @@ from engine3d.jit.trace import Builder, builder, width, writing_to
 def subroutine(function: Callable[..., Lanes | None]) -> Callable[..., Lanes]:
     """Trace a function once, into an LLVM function of its own, however often it is called.
 
-    It takes structs, numbers and tuples of those, of the same types and lanes at every call. It returns a shared whole number or
-    condition, which arrives as a 64-bit number, or nothing.
+    It takes structs, numbers and tuples of those, of the same types and lanes at every call. Keyword arguments are for
+    the tracing: there is a function for each choice of them. It returns a shared whole number or condition, which
+    arrives as a 64-bit number, or nothing.
     """
 
     @wraps(function)
-    def emit_call(*arguments: Any) -> Lanes:
-        module, name = builder().module, f"{function.__module__}.{function.__name__}"
+    def emit_call(*arguments: Any, **choices: bool) -> Lanes:
+        module, name = builder().module, f"{function.__module__}.{function.__name__}{[*choices.values()]}"
         values = list(_values(arguments))
         if name not in module.globals:
             compiled = ir.Function(module, ir.FunctionType(LONG, [value.type for value in values]), name)
             compiled.attributes.add("noinline")
             compiled.attributes.add("nounwind")
             with writing_to(emit := Builder(compiled.append_basic_block()), width()):
-                result = function(*_rebuilt(arguments, iter(compiled.args)))
+                result = function(*_rebuilt(arguments, iter(compiled.args)), **choices)
                 emit.ret(lanes(0 if result is None else result, LONG).value)
         return Lanes(builder().call(module.globals[name], values))
 

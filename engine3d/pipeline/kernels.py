@@ -5,10 +5,12 @@ from functools import cache, partial
 
 from engine3d.jit.compiler import Layouts, load_kernel
 from engine3d.pipeline.binning.bins import bin_draws
+from engine3d.pipeline.layout import BLENDED, CUT_OUT, LINES, Z_SORTED
 from engine3d.pipeline.layout.context import CONTEXT
 from engine3d.pipeline.layout.tile import TILE
+from engine3d.pipeline.raster import fragments
 from engine3d.pipeline.raster.lines import draw_lines
-from engine3d.pipeline.raster.see_through import alpha_test, collect_fragments
+from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
 from engine3d.pipeline.tiles import draw_tiles
 from engine3d.pipeline.transparency import blend_fragments
 
@@ -17,10 +19,15 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "z-sort binning": (partial(bin_draws, z_sort=True), (CONTEXT,)),
     "tile": (draw_tiles, (CONTEXT, TILE)),
     "line": (draw_lines, (CONTEXT, TILE)),
-    "alpha test": (alpha_test, (CONTEXT, TILE)),
-    "fragment": (collect_fragments, (CONTEXT, TILE)),
+    "painter": (fragments.paint, (CONTEXT, TILE)),
+    "alpha test": (fragments.alpha_test, (CONTEXT, TILE)),
+    "line test": (fragments.draw_line_over_faces, (CONTEXT, TILE)),
+    "A-buffer": (fragments.collect_fragments, (CONTEXT, TILE)),
     "transparency": (blend_fragments, (CONTEXT, TILE)),
+    "G-buffer clearing": (clear_geometry, (CONTEXT, TILE)),
+    "G-buffer resolving": (resolve_geometry, (CONTEXT, TILE)),
 }
+FRAGMENT_KERNELS = {Z_SORTED: "painter", CUT_OUT: "alpha test", LINES: "line test", BLENDED: "A-buffer"}
 
 
 @cache

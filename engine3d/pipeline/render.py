@@ -112,7 +112,9 @@ class Render:
             transparency=kernel("transparency") if see_through else 0,
         )
         if wants_geometry:
-            context.fill(geometry_programs=[geometry_program(has_sides) for has_sides in (True, False)])
+            programs = [geometry_program(has_sides) for has_sides in (True, False)]
+            clear, resolve = kernel("G-buffer clearing"), kernel("G-buffer resolving")
+            context.fill(geometry={"clear": clear, "programs": programs, "resolve": resolve})
         if tiles is not None:
             context.fill(tiling={"chosen": tiles})
 

@@ -1,5 +1,6 @@
 """Stage 6: from a tile's planes to the outputs that are wanted. It also starts those planes off."""
 
+from engine3d.jit.calls import call
 from engine3d.jit.control import Variable, continue_if, loop, otherwise, when
 from engine3d.jit.functions import minimum, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, deinterleaved, interleaved, lanes
@@ -20,9 +21,14 @@ def clear_outputs(context: Struct, tile: Struct) -> None:
     with when(context.wants_color != 0):
         _draw_background(context, tile)
     with when(context.wants_geometry != 0):
-        clear(tile, tile.geometry_settled, 0)
-        for name, output in GEOMETRY_OUTPUTS.items():
-            clear(tile, getattr(tile.geometry, name), output.empty, output.channels)
+        call(context.geometry.clear, context, tile)
+
+
+def clear_geometry(context: Struct, tile: Struct) -> None:
+    """The kernel that empties a tile's G-buffer."""
+    clear(tile, tile.geometry_settled, 0)
+    for name, output in GEOMETRY_OUTPUTS.items():
+        clear(tile, getattr(tile.geometry, name), output.empty, output.channels)
 
 
 def _draw_background(context: Struct, tile: Struct) -> None:
@@ -50,8 +56,13 @@ def resolve(context: Struct, tile: Struct) -> None:
             _unpremultiply(tile.samples, height)
         _write_colors(context, tile, width, height)
     with when(context.wants_geometry != 0):
-        for name, output in GEOMETRY_OUTPUTS.items():
-            _write_planes(context, tile, getattr(tile.geometry, name), getattr(context.outputs, name), output.channels)
+        call(context.geometry.resolve, context, tile)
+
+
+def resolve_geometry(context: Struct, tile: Struct) -> None:
+    """The kernel that writes a tile's G-buffer to its outputs."""
+    for name, output in GEOMETRY_OUTPUTS.items():
+        _write_planes(context, tile, getattr(tile.geometry, name), getattr(context.outputs, name), output.channels)
 
 
 def _composite(tile: Struct) -> None:

@@ -11,6 +11,7 @@ from engine3d.maths.arrays import Ints
 from engine3d.modes import registry
 from engine3d.pipeline.flatten.shapes import Shape, shapes_of
 from engine3d.pipeline.flatten.surfaces import Surface, surface_of
+from engine3d.pipeline.kernels import FRAGMENT_KERNELS, kernel
 from engine3d.pipeline.layout import Z_SORTED
 from engine3d.pipeline.layout.scene import DRAW
 from engine3d.scene.changes import Changes, revisions
@@ -94,6 +95,7 @@ def _draw(shape: Shape, surface: Surface, z_sorted: bool) -> Instance:
         shape=shape.struct,
         surface=surface.struct,
         queue=queue,
+        fragment_kernel=kernel(FRAGMENT_KERNELS[queue]) if queue in FRAGMENT_KERNELS else 0,
         most_clusters=shape.topology.face_count if queue == Z_SORTED else shape.topology.cluster_count,
         needs=sum(_NEEDS.get(name, 0) for name in surface.reads) | _NEEDS["transparency"] * surface.see_through,
         fingerprint=(surface.fingerprint ^ shape.fingerprint) >> 1 if surface.see_through else 0,

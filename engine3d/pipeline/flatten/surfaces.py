@@ -21,7 +21,6 @@ from engine3d.scene.material import Material
 from engine3d.scene.texture import Texture
 
 _PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
-_FRAGMENT_KERNELS = {CUT_OUT: "alpha test", BLENDED: "fragment"}
 _FAINTEST_HIGHLIGHT = 1 / 4096
 
 
@@ -39,12 +38,11 @@ class Surface:
             self.queue = CUT_OUT if numbers["texture_alpha"] else OPAQUE
         else:
             self.queue = BLENDED if numbers["texture_alpha"] else LINES
-        self.see_through = self.queue in _FRAGMENT_KERNELS
+        self.see_through = self.queue in (CUT_OUT, BLENDED)
         with np.errstate(over="ignore"):
             self.struct = Instance(
                 SURFACE,
                 program=program.address,
-                fragment_kernel=kernel(_FRAGMENT_KERNELS[self.queue]) if self.see_through else 0,
                 line_kernel=0 if mode.draws == "faces" else kernel("line"),
                 primitive=_PRIMITIVES[mode.draws],
                 affine="affine" in program.reads,

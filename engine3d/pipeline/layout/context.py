@@ -132,7 +132,7 @@ CONTEXT = struct(
     outputs=struct(**{name: span(output.dtype) for name, output in OUTPUTS.items()}),  # empty if not wanted
     wants_color="i4",
     wants_geometry="i4",
-    geometry_programs=("u8", 2),  # for faces, and for segments and dots
+    geometry=struct(clear="u8", programs=("u8", 2), resolve="u8"),  # the G-buffer's code: programs for faces and lines
     transparency="u8",  # the kernel that blends a tile's fragments; 0 if nothing is see-through
     tiling=TILING,
 )

@@ -14,7 +14,6 @@ TEXTURE = struct(levels=span(MIP_LEVEL), width="f4", height="f4", last_level="f4
 
 SURFACE = struct(  # a material, as one mode draws it
     program="u8",
-    fragment_kernel="u8",  # see raster/see_through.py; 0 if it is opaque
     line_kernel="u8",  # see raster/lines.py; 0 for faces
     primitive="i4",
     two_sided="i4",
@@ -56,6 +55,7 @@ SHAPE = struct(  # the primitives of one mesh that have one material
 DRAW = struct(  # a shape with a surface, at an object's place
     shape=reference(SHAPE),
     surface=reference(SURFACE),
+    fragment_kernel="u8",  # for its queue: see raster/fragments.py
     origin=("f8", 3),  # the point of the mesh that the shape's positions are measured from
     centre=("f4", 3),  # the shape's bounding box
     half_size=("f4", 3),

@@ -25,7 +25,8 @@ def rasterise(context: Struct, tile: Struct) -> None:
         continue_if((tile.a_buffer.round > 0) & (cluster.queue != CUT_OUT) & (cluster.queue != BLENDED))
         with when(entry + 1 < tile.end_entry):
             _prefetch(context, cluster_at(context, entry + 1))
-        surface, placement = context.draws[cluster.draw].surface, context.bins.placements[cluster.draw]
+        draw, placement = context.draws[cluster.draw], context.bins.placements[cluster.draw]
+        surface = draw.surface
         has_sides = surface.primitive == FACES
         with when(has_sides & (cluster.queue != Z_SORTED)):
             continue_if(_occluded(tile, cluster))
@@ -37,7 +38,7 @@ def rasterise(context: Struct, tile: Struct) -> None:
             handedness=where(has_sides, placement.handedness, 0),
             two_sided=surface.two_sided,
             priority=placement.priority,
-            fragment_kernel=surface.fragment_kernel,
+            fragment_kernel=draw.fragment_kernel,
         )
         with when(has_sides):
             sides = where(placement.handedness > 0, (FRONT, BACK), (BACK, FRONT))

@@ -6,7 +6,7 @@ The rules go by nothing that changes with the view but the side that is seen, so
 import math
 
 from engine3d.jit.calls import subroutine
-from engine3d.jit.control import Scalar, Variable, continue_if, otherwise, repeat_while, when
+from engine3d.jit.control import Scalar, Variable, continue_if, repeat_while, when
 from engine3d.jit.functions import clamp, dot, lowest_bit, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, lane_numbers, lanes
 from engine3d.jit.memory import Struct
@@ -34,17 +34,18 @@ def draw_opaque(context: Struct, tile: Struct, strip: Strip) -> None:
         block.store(layer.face_ids, strip.face_id, mask=lead > strip.tolerance)
     with when((closest.value <= strip.tolerance).any(), rare=True):
         strip.store(tile)
-        draw_contested(context, tile)
+        draw_contested(context, tile, lines=False)
 
 
 @subroutine
-def draw_contested(context: Struct, tile: Struct) -> None:
+def draw_contested(context: Struct, tile: Struct, *, lines: bool) -> None:
     """Scan the tile's stored strip with the whole depth test."""
     strip = Strip.load(tile)
     for block, inside, inverse_depth in strip.scan():
         undecided = inside & (block.load(tile.layers[OPAQUE_LAYER].face_ids) != strip.face_id)
         continue_if(~undecided.any())
-        write(tile, strip, depth_test(context, tile, strip, (block, undecided, inverse_depth), see_through=False))
+        covered = block, undecided, inverse_depth
+        write(tile, strip, depth_test(context, tile, strip, covered, lines=lines, see_through=False))
 
 
 def write(tile: Struct, strip: Strip, passed: Covered) -> None:
@@ -54,24 +55,27 @@ def write(tile: Struct, strip: Strip, passed: Covered) -> None:
     block.store(layer.face_ids, strip.face_id, mask=mask)
 
 
-def depth_test(context: Struct, tile: Struct, strip: Strip, covered: Covered, *, see_through: bool) -> Covered:
+def depth_test(
+    context: Struct, tile: Struct, strip: Strip, covered: Covered, *, lines: bool, see_through: bool
+) -> Covered:
     """Return the samples of the stored strip that show, brought forward to any surface that they lie on.
 
-    What is `see_through` wins every tie, so that it can be a decal.
+    With `lines`, the strip may be a line over faces. What is `see_through` wins every tie, so that it can be a decal.
     """
     (block, inside, inverse_depth), layer = covered, tile.layers[OPAQUE_LAYER]
     before, on_face = block.load(layer.inverse_depth), block.load(layer.face_ids) > ID_MASK
-    lead = inverse_depth - before
+    lead, reach = inverse_depth - before, Variable(strip.tolerance)
     wins, shown = Variable(inside & (lead > strip.tolerance)), Variable(inverse_depth)
-    reach = Variable(strip.tolerance)
-    with when(tile.handedness == 0):  # a line sinks into a face by no more than its width times the face's slope
-        relief = abs(before - before.lane(0)).bits_as(INT).extreme("max").bits_as(FLOAT)
-        reach.value = strip.tolerance + where(on_face, relief * (4 * tile.line.radius), 0.0)
+    if lines:
+        with when(tile.handedness == 0):  # a line sinks into a face by no more than its width times the face's slope
+            relief = abs(before - before.lane(0)).bits_as(INT).extreme("max").bits_as(FLOAT)
+            reach.value = strip.tolerance + where(on_face, relief * (4 * tile.line.radius), 0.0)
     doubtful = (inside & ~wins.value & (lead >= -reach.value)).as_bits()
     with when(doubtful != 0):
-        bits = _settle(context, tile, block.left, block.top, doubtful, lead, see_through)
+        nearer = (lead > 0).as_bits()
+        bits = _settle(context, tile, block.left, block.top, doubtful, nearer, lines=lines, see_through=see_through)
         settled = bits >> lane_numbers() & 1 != 0
-        surface = where(on_face, before * tile.depth_bias[0] + tile.depth_bias[1], before)
+        surface = where(on_face, before * tile.depth_bias[0] + tile.depth_bias[1], before) if lines else before
         wins.value |= settled
         shown.value = where(settled, maximum(inverse_depth, surface), inverse_depth)
     return block, wins.value, shown.value
@@ -79,7 +83,15 @@ def depth_test(context: Struct, tile: Struct, strip: Strip, covered: Covered, *,
 
 @subroutine
 def _settle(
-    context: Struct, tile: Struct, left: Lanes, top: Lanes, doubtful: Lanes, lead: Lanes, see_through: Lanes
+    context: Struct,
+    tile: Struct,
+    left: Lanes,
+    top: Lanes,
+    doubtful: Lanes,
+    nearer: Lanes,
+    *,
+    lines: bool,
+    see_through: bool,
 ) -> Lanes:
     """Return a bit for each of a block's `doubtful` samples that the stored strip wins, taking one rival at a time."""
     block, won, waiting = Block(left, top), Scalar(0), Scalar(doubtful)
@@ -88,13 +100,14 @@ def _settle(
         rival = rivals.lane(lowest_bit(waiting.value))
         its_samples = (rivals == rival).as_bits() & waiting.value
         waiting.value ^= its_samples
-        with when((tile.handedness == 0) & (rival > ID_MASK)):
-            won.value |= its_samples & _line_clears(tile, block, Face.by_id(context, tile, rival)).as_bits()
-        with otherwise():
-            winners = Scalar(-1)
-            with when(~see_through | (rival == 0)):
-                winners.value = break_tie(context, tile, tile.strip.face_id, rival, (lead > 0).as_bits())
-            won.value |= its_samples & winners.value
+        if lines:
+            with when(is_line_on_face := (tile.handedness == 0) & (rival > ID_MASK)):
+                won.value |= its_samples & _line_clears(tile, block, Face.by_id(context, tile, rival)).as_bits()
+            continue_if(is_line_on_face)
+        if see_through:
+            won.value |= its_samples & where(rival == 0, nearer, -1)
+        else:
+            won.value |= its_samples & break_tie(context, tile, tile.strip.face_id, rival, nearer)
     result: Lanes = won.value
     return result
 

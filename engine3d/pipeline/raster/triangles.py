@@ -12,9 +12,9 @@ from engine3d.jit.control import Scalar, continue_if, loop, otherwise, when
 from engine3d.jit.functions import clamp, maximum, minimum, where
 from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, lanes, select
 from engine3d.jit.memory import Struct
-from engine3d.pipeline.layout import LINES, OPAQUE, SUBPIXEL_BITS, SUBPIXELS, TILE_SIDE, Z_SORTED
+from engine3d.pipeline.layout import LINES, OPAQUE, SUBPIXEL_BITS, SUBPIXELS, TILE_SIDE
 from engine3d.pipeline.layout.tile import BACK
-from engine3d.pipeline.raster.depth_test import draw_contested, draw_opaque, write
+from engine3d.pipeline.raster.depth_test import draw_opaque
 from engine3d.pipeline.raster.rounding import tolerance
 from engine3d.pipeline.raster.strips import Plane, Strip
 
@@ -127,16 +127,8 @@ def _draw_strip(context: Struct, tile: Struct, strip: Strip) -> None:
     with when((tile.queue == OPAQUE) | ((tile.queue == LINES) & (tile.has_faces == 0))):
         draw_opaque(context, tile, strip)
     with otherwise():
-        with when(tile.queue == Z_SORTED):  # the painter's method has no depth test
-            far = context.lens.least_inverse_depth
-            for block, inside, inverse_depth in strip.scan():
-                write(tile, strip, (block, inside & (inverse_depth > far), inverse_depth))
-        with otherwise():
-            strip.store(tile)
-            with when(tile.queue == LINES):  # one may show from behind a face
-                draw_contested(context, tile)
-            with otherwise():
-                call(tile.fragment_kernel, context, tile)
+        strip.store(tile)
+        call(tile.fragment_kernel, context, tile)
 
 
 def _narrowed(edge: Plane) -> Plane:

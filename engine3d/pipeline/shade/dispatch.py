@@ -27,7 +27,7 @@ def shade_layer(context: Struct, tile: Struct, layer: int) -> None:
         with when((context.wants_color != 0) | (layer == BLENDED_LAYER)):
             call(surface.program, context, tile, surface)
         with when(context.wants_geometry != 0):
-            call(context.geometry_programs[surface.primitive != FACES], context, tile, surface)
+            call(context.geometry.programs[surface.primitive != FACES], context, tile, surface)
         for visible in _links(tile, chain):
             _take_marks(tile, first_face_id(tile, visible.entry))
         tile.work += TILE_AREA

@@ -179,7 +179,7 @@ class Pixel(SurfacePoint):
 
 @subroutine
 def _gather(tile: Struct, starts: Lanes, count: Lanes) -> None:
-    """Transpose part of each lane's face row into `tile.gathered`. So many vectors would not stay in registers anyway."""
+    """Transpose part of each lane's face row into `tile.gathered`. So many vectors would spill anyway."""
     rows = each_lane(starts)
     for place in loop(0, count, 4):
         for offset, column in enumerate(tile.face_rows.after(place).gather_fours(rows)):

@@ -1,4 +1,4 @@
-"""The fragment kernels, which take the tile's stored strip of a surface that is not opaque."""
+"""The fragment kernels, one for each render queue but OPAQUE. They scan the tile's stored strip."""
 
 from engine3d.jit.control import Scalar, continue_if, when
 from engine3d.jit.lanes import FLOAT
@@ -8,7 +8,7 @@ from engine3d.pipeline.blocks import lane_x, lane_y
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER
 from engine3d.pipeline.projecting import Interpolator, read_attribute
 from engine3d.pipeline.raster import a_buffer
-from engine3d.pipeline.raster.depth_test import depth_test, write
+from engine3d.pipeline.raster.depth_test import depth_test, draw_contested, write
 from engine3d.pipeline.raster.face_ids import Face
 from engine3d.pipeline.raster.strips import Strip
 from engine3d.pipeline.sampling import sample, uv_and_level
@@ -16,12 +16,24 @@ from engine3d.pipeline.sampling import sample, uv_and_level
 _HALF_A_LEVEL = 0.5 / 255
 
 
+def paint(context: Struct, tile: Struct) -> None:
+    """For the Z_SORTED queue: write all that is within the far plane."""
+    strip, far = Strip.load(tile), context.lens.least_inverse_depth
+    for block, inside, inverse_depth in strip.scan():
+        write(tile, strip, (block, inside & (inverse_depth > far), inverse_depth))
+
+
+def draw_line_over_faces(context: Struct, tile: Struct) -> None:
+    """For the LINES queue, in a tile that has faces."""
+    draw_contested(context, tile, lines=True)
+
+
 def collect_fragments(context: Struct, tile: Struct) -> None:
     """For the BLENDED queue: push all that passes the depth test."""
     strip = Strip.load(tile)
     a_buffer.begin_round(tile)
     for covered in strip.scan():
-        _, passed, _ = result = depth_test(context, tile, strip, covered, see_through=True)
+        _, passed, _ = result = depth_test(context, tile, strip, covered, lines=True, see_through=True)
         continue_if(~passed.any())
         a_buffer.push(tile, strip, result)
 
@@ -41,10 +53,10 @@ def alpha_test(context: Struct, tile: Struct) -> None:
         with when((unhidden & soft).any()):
             a_buffer.begin_round(tile)
             covered = block, unhidden & soft, inverse_depth
-            a_buffer.push(tile, strip, depth_test(context, tile, strip, covered, see_through=True))
+            a_buffer.push(tile, strip, depth_test(context, tile, strip, covered, lines=False, see_through=True))
         with when(tile.a_buffer.round == 0):
             covered = block, unhidden & solid, inverse_depth
-            write(tile, strip, depth_test(context, tile, strip, covered, see_through=False))
+            write(tile, strip, depth_test(context, tile, strip, covered, lines=False, see_through=False))
 
 
 def _uv_planes(tile: Struct, face: Face) -> list[Vector]:
