@@ -135,7 +135,8 @@ class Film:
         return numbered.frame_files(output, len(self)) if reels.is_folder(output) else [output]
 
     def _save_numbered(self, folder: Path, resume: bool, map: Map, progress: bool) -> None:
-        files, signatures = self.files(folder), [film_signature(each) for each in self._fingerprints()]
+        files = self.files(folder)
+        signatures = [numbered.frame_signature(each, index) for index, each in enumerate(self._fingerprints())]
         wanted = [index for index, file in enumerate(files) if not (resume and signature_of(file) == signatures[index])]
         numbered.spare_strangers(files[index] for index in wanted)
         folder.mkdir(parents=True, exist_ok=True)

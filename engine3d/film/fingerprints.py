@@ -4,12 +4,14 @@ import hashlib
 import os
 from collections.abc import Collection
 from importlib.metadata import PackageNotFoundError, version
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from engine3d.animation.path import TPath
+from engine3d.errors import ModeError
+from engine3d.modes.registry import Mode, modes
 
 _PLAIN = (type(None), bool, int, float, str)
 
@@ -22,10 +24,8 @@ def fingerprint(*values: object) -> str:
     return _Digests().of((_VERSION, values))[:32]
 
 
-def own_modes(names: Collection[str | None] | None = None) -> list[Any]:
+def own_modes(names: Collection[str | None] | None = None) -> list[Mode]:
     """Return the shading modes that are not built in: all of them, or those among `names`."""
-    from engine3d.modes.registry import modes
-
     own = [mode for mode in modes().values() if not mode.function.__module__.startswith("engine3d.")]
     return [mode for mode in own if names is None or mode.name in names]
 
@@ -58,15 +58,12 @@ def _parts(value: Any) -> Any:
         return value
     if type(value) is dict:
         return [part for pair in value.items() for part in pair]
-    if isinstance(value, type | ModuleType):
-        return [value.__name__]
+    if isinstance(value, type | FunctionType):
+        return [value.__module__, value.__qualname__]
     if isinstance(value, TPath):  # its state changes as it is first played
         return [dict(value.tracks)]
-    if isinstance(value, CodeType):
-        return [value.co_code, value.co_consts, value.co_names]
-    if isinstance(value, FunctionType):
-        cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, _globals_of(value)]
+    if isinstance(value, Mode):
+        return [value.name, value.draws, dict(value.params), value.texture_alpha, _code_of(value)]
     try:
         reduced = value.__reduce_ex__(4)
     except Exception:  # it cannot be compared, so it matches nothing
@@ -74,10 +71,15 @@ def _parts(value: Any) -> Any:
     return [list(part) if hasattr(part, "__next__") else part for part in reduced]
 
 
-def _globals_of(function: FunctionType) -> list[object]:
-    """Return the constants and helpers in a function's own module that it uses."""
-    used = [function.__globals__.get(name) for name in function.__code__.co_names]
-    return [each for each in used if not callable(each) or getattr(each, "__module__", "") == function.__module__]
+def _code_of(mode: Mode) -> str:
+    """Return a digest of a mode's traced code, which holds all that its function read, from wherever."""
+    from engine3d.jit.compiler import symbol_at
+    from engine3d.pipeline.shade.program import program_for
+
+    try:
+        return symbol_at(program_for(mode).address)
+    except ModeError as error:  # it draws nothing, and says so if it is used
+        return str(error)
 
 
 try:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from engine3d.signatures import is_filmed
+from engine3d.signatures import film_signature, is_filmed, signature_of
 
 
 def frame_files(folder: Path, count: int) -> list[Path]:
@@ -14,9 +14,14 @@ def frame_files(folder: Path, count: int) -> list[Path]:
     return [folder / f"{index:0{digits}}.png" for index in range(count)]
 
 
+def frame_signature(fingerprint: str, number: int) -> str:
+    """Return a frame's signature. It ends in the frame's number, which tells it from a copy under another."""
+    return film_signature(f"{fingerprint} {number}")
+
+
 def numbered_in(folder: Path) -> list[Path]:
     """Return the files in a folder that are named as frames are."""
-    return [file for file in folder.glob("[0-9][0-9][0-9][0-9]*.png") if file.stem.isdigit()]
+    return [file for file in folder.glob("[0-9][0-9][0-9][0-9]*.png") if file.stem.isdecimal()]
 
 
 def spare_strangers(files: Iterable[Path]) -> None:
@@ -28,5 +33,6 @@ def spare_strangers(files: Iterable[Path]) -> None:
 
 def remove_other_frames(folder: Path, kept: Iterable[Path]) -> None:
     """Delete the frames that an older film left, which a player would take for the end of this one."""
-    for file in filter(is_filmed, set(numbered_in(folder)) - set(kept)):
-        file.unlink()
+    for file in set(numbered_in(folder)) - set(kept):
+        if signature_of(file).endswith(f" {int(file.stem)}"):
+            file.unlink()

@@ -51,6 +51,12 @@ def load_program(name: str, body: Callable[..., Result], layouts: Layouts) -> tu
     return _load(name, _digest_of_sources("engine3d.jit") + code, lambda: code), result
 
 
+def symbol_at(address: int) -> str:
+    """Return the name of loaded code, which is a digest of all that went into it."""
+    with _lock:
+        return next(symbol for symbol, each in _addresses.items() if each == address)
+
+
 def _trace(body: Callable[..., Result], layouts: Layouts) -> tuple[str, Result]:
     function = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), [POINTER] * len(layouts)), "entry")
     for argument, layout in zip(function.args, layouts, strict=True):  # lets LLVM take loads out of loops

@@ -176,15 +176,15 @@ class TWorld(Record):
         else:
             obj.scale = np.multiply(obj.scale, factors)
 
-    def translate_uni(self, item: T3DObject | str, value: float, *refused: float) -> None:
+    def translate_uni(self, item: T3DObject | str, *value: float, **refused: float) -> None:
         """Uniform `translate_obj`: move an object by one distance along each of its three axes."""
         self.translate_obj(item, *_uniform("translate", value, refused))
 
-    def rotate_uni(self, item: T3DObject | str, value: float, *refused: float) -> None:
+    def rotate_uni(self, item: T3DObject | str, *value: float, **refused: float) -> None:
         """Uniform `rotate_obj`: turn an object by one angle about each of its three axes."""
         self.rotate_obj(item, *_uniform("rotate", value, refused))
 
-    def scale_uni(self, item: T3DObject | str, value: float, *refused: float) -> None:
+    def scale_uni(self, item: T3DObject | str, *value: float, **refused: float) -> None:
         """Uniform `scale_obj`: scale an object where it stands, by one factor."""
         self.scale_obj(item, *_uniform("scale", value, refused))
 
@@ -259,13 +259,13 @@ def _in_world(axes: str) -> bool:
     return checks.named("axes", checks.one_of("object", "world"), axes) == "world"
 
 
-def _uniform(verb: str, value: float, refused: tuple[float, ...]) -> tuple[float, float, float]:
-    if refused:
+def _uniform(verb: str, values: tuple[float, ...], by_name: dict[str, float]) -> tuple[float, float, float]:
+    if len(values) != 1 or by_name:
         raise TypeError(
             f"{verb}_uni takes one value, for all three axes; "
             f'for the world\'s axes, call {verb}_obj(item, x, y, z, axes="world")'
         )
-    return (checks.named("the value", checks.number, value),) * 3
+    return (checks.named("the value", checks.number, values[0]),) * 3
 
 
 def _transform_in_world(obj: T3DObject, change: Floats) -> None:

@@ -42,7 +42,8 @@ class Folders:
     """A model's folder and those that the user named. Nothing else is reached, but for texture folders next door."""
 
     def __init__(self, model: Path, named: Iterable[str | os.PathLike[str]] = ()) -> None:
-        self._searched = list(dict.fromkeys(Path(folder).resolve() for folder in (model.parent, *named)))
+        self._named = [Path(folder).resolve() for folder in named]
+        self._searched = list(dict.fromkeys([model.parent.resolve(), *self._named]))
         self._listings: dict[Path, dict[str, list[str]]] = {}
 
     def look_up(self, lookup: Lookup) -> Found:
@@ -50,7 +51,11 @@ class Folders:
         for start in [Path(lookup.beside)] * bool(lookup.beside) + self._searched:
             if file := self._spelled(Path(os.path.normpath(start / lookup.name.replace("\\", "/")))):
                 return Found((file,))
-        return Found(self._stand_ins(lookup), stands_in=True) if lookup.image else Found()
+        if lookup.image:
+            return Found(self._stand_ins(lookup), stands_in=True)
+        # The user has said where a file is whose path in the model is its author's.
+        namesakes = (self._spelled(folder / PureWindowsPath(lookup.name).name) for folder in self._named)
+        return Found(tuple(filter(None, namesakes))[:1])
 
     def _spelled(self, path: Path) -> Path | None:
         """Return the file at an absolute path, in any letter case."""

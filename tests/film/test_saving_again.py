@@ -40,6 +40,13 @@ def test_a_shorter_film_leaves_nothing_of_a_longer_one_and_spares_other_pictures
     assert sorted(contents(tmp_path)) == [*(f"000{index}.png" for index in (0, 1, 2, 3, 5)), "0006 best.png"]
 
 
+def test_a_frame_that_was_kept_under_another_number_is_spared(tmp_path):
+    film_of(frames=range(7)).save(tmp_path)
+    (tmp_path / "0005.png").rename(tmp_path / "20240101.png")
+    film_of().save(tmp_path)
+    assert sorted(contents(tmp_path)) == [*(f"000{index}.png" for index in range(4)), "20240101.png"]
+
+
 @pytest.mark.parametrize("resume", [False, True])
 def test_a_picture_that_is_no_frame_of_ours_stops_the_film_before_it_starts(tmp_path, resume):
     Image.new("RGB", (4, 4)).save(tmp_path / "0002.png")
@@ -84,7 +91,9 @@ def test_resuming_gives_what_a_fresh_run_gives(tmp_path, name, options):
 
 def test_resuming_notices_that_a_shading_mode_has_changed(tmp_path):
     def film_in(level):
-        shading_mode(name="test_grey")(lambda pixel: (level, level, level))
+        # The level is a global of a nested function, which only the traced code shows for sure.
+        code = "lambda pixel: pixel.at_corners(lambda corner: LEVEL)"
+        shading_mode(name="test_grey")(eval(code, {"LEVEL": level, "__name__": __name__}))
         return film_of(changed(mode="test_grey"))
 
     film_in(0.25).save(tmp_path)

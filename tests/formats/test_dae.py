@@ -154,6 +154,22 @@ def test_corners_have_their_own_normals_colours_and_the_uvs_that_the_texture_nam
     assert (texture.pixels[0, 0].tolist(), texture.wrap, remarks) == ([0, 255, 0, 255], "clamp", "")
 
 
+def test_colours_of_points_replace_the_diffuse_colour(read):
+    world, remarks = read(painted("<diffuse><color>0.2 0 0 1</color></diffuse>", primitives=with_inputs()))
+
+    assert world.objects[0].material.color == (1, 1, 1)
+    assert "diffuse colours" in remarks
+
+
+def test_a_black_placeholder_is_white_but_a_black_material_stays_black(read):
+    text = painted("<diffuse><color>0 0 0 1</color></diffuse>")
+    world, remarks = read(text.replace('name="Red"', 'name="defaultmaterial"'))
+
+    assert world.objects[0].material.color == (1, 1, 1)
+    assert "placeholder" in remarks
+    assert read(text)[0].objects[0].material.color == (0, 0, 0)
+
+
 def test_an_image_may_lie_in_the_file_but_not_outside_the_models_folder(tmp_path):
     (model := tmp_path / "robot" / "a.dae").parent.mkdir()
     (secret := tmp_path / "secret.png").write_bytes(png("red"))

@@ -142,3 +142,10 @@ def test_the_texture_limit_counts_all_images_together_and_each_once(tmp_path):
     assert source.texture("1.PNG", "clamp").wrap == "clamp"
     with pytest.raises(FormatError, match="texture_pixels would be 32, above the limit of 31"):
         source.texture("2.png")
+
+
+def test_a_file_with_its_authors_path_is_found_only_in_a_folder_that_the_user_names(tmp_path):
+    written = "C:\\Users\\author\\a.mtl"
+
+    assert source_among(tmp_path, "model/a.mtl").find(written) is None
+    assert source_among(tmp_path, texture_dirs=[tmp_path / "model"]).find(written) == tmp_path / "model/a.mtl"

@@ -18,6 +18,13 @@ def test_negative_indices_count_back_from_their_own_line(tmp_path):
     assert_array_equal(area_vectors(world), [(0, -0.5, 0), (0, -8, 0)])
 
 
+def test_a_statement_that_is_skipped_may_run_over_lines_but_a_comment_does_not(tmp_path):
+    world, remarks = loaded(tmp_path / "a.obj", f"{POINTS}curv 0 3 1 2 \\\n 3 1\n# from C:\\work\\\nf 1 2 3\n")
+
+    assert area(world) == 0.5
+    assert "curv (1)" in remarks
+
+
 def test_faces_of_mixed_forms_keep_their_own_uvs_and_normals(tmp_path):
     faces = "f 1/1/1 2/2/1 3/2/1\nf 1//1 2//1 3//1\nf 1/2 2/2 3/1\nf 1/ 2/ 3/\nf 1/1 2 3//1 # usemtl x\n"
     world, remarks = loaded(tmp_path / "a.obj", f"{POINTS}vt 0.25\nvt 0.5 0.75 0\nvn 1 0 0\n{faces}")

@@ -107,6 +107,36 @@ def test_each_side_shows_the_one_of_two_back_to_back_faces_that_faces_it(opacity
             assert (picture.color[both][:, channel] == round(255 * opacity)).mean() > 0.995  # the outlines may differ
 
 
+def test_each_side_of_a_card_shows_although_one_is_a_cut_out():
+    world, group = tilted_stage()
+    image = np.full((8, 8, 4), (0, 255, 0, 255))
+    image[0, 0, 3] = 0
+    world.add(primitives.plane(3), material=Material(texture=image), parent=group)
+    world.add(primitives.plane(3), material=RED, parent=group, rotation=(180, 0, 0))
+    assert all(tuple(camera.render(world).color[55, 75]) == (0, 255, 0) for camera in views_of(group, (50, 10)))
+    assert not any(camera.render(world).color[..., 1].any() for camera in views_of(group, (-50, -20)))
+
+
+@pytest.mark.parametrize("opacity", [1, 0.5])
+@pytest.mark.parametrize("parts", [1, 50])
+def test_faces_that_are_apart_by_less_than_snapping_go_by_their_true_depth(opacity, parts):
+    world, group = tilted_stage()
+    world.add(primitives.plane(6), material=RED, parent=group)
+    plate = world.add(primitives.plane(2, divisions=parts), material=Material("lime", opacity=opacity), parent=group)
+    plate.position = (0, 0, -5e-5)
+    assert not any(camera.render(world).color[..., 1].any() for camera in views_of(group))
+    plate.position, plate.rotation = (0, 0, 5e-5), (180, 0, 0)
+    assert_shows_whole(world, group, plate)
+
+
+def test_a_huge_ground_does_not_loosen_the_depth_test_between_other_objects():
+    world = unlit()
+    world.add(primitives.plane(1e5), material=Material("blue"), position=(4e4, -3e4, -1))
+    world.add(primitives.cube(0.5), material=RED)
+    world.add(primitives.cube(0.49), material=LIME)
+    assert not TCamera((1, -1.5, 0.8), size=(160, 120)).render(world).color[..., 1].any()
+
+
 def test_panes_in_one_plane_blend_in_one_order_from_any_side():
     world, group = tilted_stage()
     for size, color in ((3, "red"), (1.5, "lime"), (6, "blue")):

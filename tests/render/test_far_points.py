@@ -37,6 +37,13 @@ def test_each_of_several_sites_in_one_mesh_is_precise(mode):
         assert_looks_as_alone(mesh, site, mode)
 
 
+@pytest.mark.parametrize("far", [1e12, 1e25])
+def test_a_face_that_reaches_very_far_leaves_the_rest_lit(far):
+    points = np.vstack([BALL.points + SITE, SITE + np.array([(0, 0, -30), (1, 0, -30), (0, far, -30)])])
+    faces = np.vstack([BALL.faces, len(BALL.points) + np.arange(3)])
+    assert_looks_as_alone(Mesh(points, faces), SITE, "phong")
+
+
 def test_a_line_from_the_site_to_the_origin_starts_where_it_should():
     ring = np.column_stack([np.cos(turns := np.linspace(0, 6, 30)), np.sin(turns), 0 * turns]) + SITE
     segments = np.column_stack([np.arange(30), np.arange(1, 31)])

@@ -50,6 +50,8 @@ def test_uni_functions_take_one_value_for_all_three_axes(verb, value, expected):
     assert_allclose(dot.world_matrix(), twin.world_matrix())
     with pytest.raises(TypeError, match=rf'{verb}_obj\(item, x, y, z, axes="world"\)'):
         getattr(world, f"{verb}_uni")(dot, 1, 2, 3)
+    with pytest.raises(TypeError, match='axes="world"'):
+        getattr(world, f"{verb}_uni")(dot, x=1, y=2, z=3)
     with pytest.raises(ValueError, match="axes"):
         getattr(world, f"{verb}_obj")(dot, 1, 2, 3, axes="universe")
 

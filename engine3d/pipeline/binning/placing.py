@@ -6,12 +6,11 @@ from engine3d.jit.functions import clamp, cross, dot, maximum, sqrt, where
 from engine3d.jit.lanes import DOUBLE, LONG, Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout.context import PRIORITY_BITS
+from engine3d.pipeline.layout.context import FINGERPRINT_BITS, PRIORITY_BITS
 from engine3d.pipeline.projecting import ClipMatrix, Row
 
 _EXPONENT = 0x7FF << 52
-_SIZE_BITS = 11
-_FINGERPRINT_BITS = PRIORITY_BITS - _SIZE_BITS
+_SIZE_BITS = PRIORITY_BITS - FINGERPRINT_BITS
 
 
 def exact_clip_matrix(context: Struct, draw: Struct) -> ClipMatrix:
@@ -62,8 +61,8 @@ def _priority(draw: Struct, eye_from_mesh: list[Row]) -> Lanes:
     # A float's high bits are its logarithm. The odd factor keeps round sizes off the steps, where they would flicker.
     logarithm = ((squared_size * 1.0471).bits_as(LONG) >> 49) - (1023 << 3)
     smallness: Lanes = clamp((1 << _SIZE_BITS - 1) - logarithm, 0, (1 << _SIZE_BITS) - 1)
-    fingerprint: Lanes = draw.fingerprint & (1 << _FINGERPRINT_BITS) - 1
-    return smallness << _FINGERPRINT_BITS | fingerprint
+    fingerprint: Lanes = draw.fingerprint & (1 << FINGERPRINT_BITS) - 1
+    return smallness << FINGERPRINT_BITS | fingerprint
 
 
 def _eye_from_mesh(context: Struct, draw: Struct) -> list[Row]:

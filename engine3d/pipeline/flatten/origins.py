@@ -13,6 +13,7 @@ _MOST_GROUPS = 64
 _SPANS_FOR_ANY_ORIGIN = 256
 _SPANS_IN_A_GROUP = 1024
 _SIZES_IN_A_GROUP = 4096
+_SPANS_IN_A_BOX = 1 << 20
 
 
 def by_origin(mesh: Mesh, corners: Ints) -> list[tuple[Floats, Ints]]:
@@ -29,8 +30,13 @@ def by_origin(mesh: Mesh, corners: Ints) -> list[tuple[Floats, Ints]]:
     groups: list[tuple[Floats, Ints]] = []
     while True:
         origin = _rounded(middle, span)
-        near = _is_near(mesh.points, corners, origin, span) | (len(groups) + 1 == _MOST_GROUPS)
-        groups.append((origin, corners[near]))
+        nearest, farthest = _distances(mesh.points, corners, origin)
+        near = nearest <= _SPANS_IN_A_GROUP * span
+        sizes = np.ptp(mesh.points[corners[~near]], axis=1).max(axis=1, initial=0)
+        near[~near] = (nearest[~near] <= _SIZES_IN_A_GROUP * sizes) | (len(groups) >= _MOST_GROUPS)
+        # Clip space is scaled to a shape's box, so what reaches very far gets a box of its own.
+        reaching = farthest > _SPANS_IN_A_BOX * span
+        groups += [(origin, corners[part]) for part in (near & ~reaching, near & reaching) if part.any()]
         if not len(corners := corners[~near]):
             return groups
         middle, own_span = _bulk(mesh.points, corners)
@@ -48,12 +54,10 @@ def _bulk(points: Floats, corners: Ints) -> tuple[Floats, float]:
     return middle, min(64 * steps[len(steps) // 4], sizes.max() or math.inf) if len(steps) else 0.0
 
 
-def _is_near(points: Floats, corners: Ints, origin: Floats, span: float) -> np.ndarray:
-    distances = np.abs(points - origin).max(axis=1)[corners].min(axis=1)
-    near: np.ndarray = distances <= _SPANS_IN_A_GROUP * span
-    far = np.flatnonzero(~near)
-    near[far] = distances[far] <= _SIZES_IN_A_GROUP * np.ptp(points[corners[far]], axis=1).max(axis=1, initial=0)
-    return near
+def _distances(points: Floats, corners: Ints, origin: Floats) -> tuple[Floats, Floats]:
+    """Return how far each primitive's nearest corner is from the origin, and its farthest."""
+    distances = np.abs(points - origin).max(axis=1)[corners]
+    return distances.min(axis=1), distances.max(axis=1)
 
 
 def _rounded(point: Floats, size: float) -> Floats:

@@ -40,7 +40,12 @@ class Shape:
         )
         centres, half_sizes = (clusters[name][: topology.cluster_count] for name in ("centre", "half_size"))
         low, high = (centres - half_sizes).min(axis=0), (centres + half_sizes).max(axis=0)
-        self.box: dict[str, Any] = {"origin": origin, "centre": (low + high) / 2, "half_size": (high - low) / 2}
+        self.box: dict[str, Any] = {
+            "origin": origin,
+            "origin_rounding": float(np.abs(origin).max()) * float(np.finfo(mesh.points.dtype).eps),
+            "centre": (low + high) / 2,
+            "half_size": (high - low) / 2,
+        }
         """Those fields of a `DRAW`."""
 
     @cached_property

@@ -7,7 +7,8 @@ from engine3d.pipeline.layout.scene import DRAW, TEXTURE
 INDEX_BITS = 27
 """A sort key has a visible cluster's index in this many low bits."""
 
-PRIORITY_BITS = 30
+PRIORITY_BITS, FINGERPRINT_BITS = 30, 19
+"""A placement's priority has its fingerprint in the low bits, and its smallness above."""
 
 PLACEMENT = struct(  # a draw in one picture
     clip_from_mesh=("f4", 16),  # rows x, y, w, z: the position is (x, y) / w and the inverse depth z / w
@@ -80,7 +81,7 @@ BINS = struct(
     fullest="i8",  # the most entries that a tile has
 )
 
-EFFECT = struct(  # in the frame of the classic formulas, with the shape's radius or height as the unit of length
+EFFECT = struct(  # in the axes of the classic formulas, with the shape's radius or height as the unit of length
     exact_program="u8",  # for the cells that the grid cannot interpolate
     texture=TEXTURE,
     eye=("f4", 3),

@@ -57,6 +57,7 @@ DRAW = struct(  # a shape with a surface, at an object's place
     surface=reference(SURFACE),
     fragment_kernel="u8",  # for its queue: see raster/fragments.py
     origin=("f8", 3),  # the point of the mesh that the shape's positions are measured from
+    origin_rounding="f4",  # what points there have lost, if the mesh has them in float32
     centre=("f4", 3),  # the shape's bounding box
     half_size=("f4", 3),
     object="i4",

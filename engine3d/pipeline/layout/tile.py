@@ -106,6 +106,7 @@ TILE = struct(
     strip=STRIP,
     line=LINE,
     rounding=ROUNDING,
+    last_tie=struct(face_id="i4", rival_id="i4", crossing="i4", wins="i4"),  # see raster/ties.py
     queue="i4",  # these are of the cluster being rasterised
     handedness="i4",  # 0 for segments and dots
     sides=("i4", 2),  # that of a face that runs counter-clockwise on the screen, and of one that runs clockwise

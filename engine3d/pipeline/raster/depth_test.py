@@ -1,25 +1,20 @@
-"""The depth test, and the rules for what it cannot tell apart: coincident surfaces, and a line on a face.
-
-The rules go by nothing that changes with the view but the side that is seen, so there is no z-fighting.
-"""
+"""The depth test: a fast path for clear winners, and a slow one for ties and for a line on a face."""
 
 import math
 
 from engine3d.jit.calls import subroutine
 from engine3d.jit.control import Scalar, Variable, continue_if, repeat_while, when
-from engine3d.jit.functions import clamp, dot, lowest_bit, maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, INT, Lanes, lane_numbers, lanes
+from engine3d.jit.functions import clamp, lowest_bit, maximum, minimum, where
+from engine3d.jit.lanes import FLOAT, INT, Lanes, lane_numbers
 from engine3d.jit.memory import Struct
-from engine3d.jit.vectors import Vector
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
-from engine3d.pipeline.layout import CUT_OUT, SUBPIXELS
-from engine3d.pipeline.layout.tile import ID_MASK, OPAQUE_LAYER, SIDE_SHIFT
-from engine3d.pipeline.projecting import Interpolator
+from engine3d.pipeline.layout import SUBPIXELS
+from engine3d.pipeline.layout.tile import ID_MASK, OPAQUE_LAYER
 from engine3d.pipeline.raster.face_ids import Face
 from engine3d.pipeline.raster.rounding import sample_width
 from engine3d.pipeline.raster.strips import Covered, Strip
+from engine3d.pipeline.raster.ties import break_tie
 
-_PARALLEL = 0.998  # the squared cosine of 2.5°, which leaves room for the rounding of small faces
 _STEEPEST = 512  # sample widths of depth to a sample; a steeper face is edge-on, and has no plane to speak of
 
 
@@ -45,7 +40,7 @@ def draw_contested(context: Struct, tile: Struct, *, lines: bool) -> None:
         undecided = inside & (block.load(tile.layers[OPAQUE_LAYER].face_ids) != strip.face_id)
         continue_if(~undecided.any())
         covered = block, undecided, inverse_depth
-        write(tile, strip, depth_test(context, tile, strip, covered, lines=lines, see_through=False))
+        write(tile, strip, depth_test(context, tile, strip, covered, lines=lines))
 
 
 def write(tile: Struct, strip: Strip, passed: Covered) -> None:
@@ -55,12 +50,10 @@ def write(tile: Struct, strip: Strip, passed: Covered) -> None:
     block.store(layer.face_ids, strip.face_id, mask=mask)
 
 
-def depth_test(
-    context: Struct, tile: Struct, strip: Strip, covered: Covered, *, lines: bool, see_through: bool
-) -> Covered:
+def depth_test(context: Struct, tile: Struct, strip: Strip, covered: Covered, *, lines: bool) -> Covered:
     """Return the samples of the stored strip that show, brought forward to any surface that they lie on.
 
-    With `lines`, the strip may be a line over faces. What is `see_through` wins every tie, so that it can be a decal.
+    With `lines`, the strip may be a line over faces.
     """
     (block, inside, inverse_depth), layer = covered, tile.layers[OPAQUE_LAYER]
     before, on_face = block.load(layer.inverse_depth), block.load(layer.face_ids) > ID_MASK
@@ -73,7 +66,7 @@ def depth_test(
     doubtful = (inside & ~wins.value & (lead >= -reach.value)).as_bits()
     with when(doubtful != 0):
         nearer = (lead > 0).as_bits()
-        bits = _settle(context, tile, block.left, block.top, doubtful, nearer, lines=lines, see_through=see_through)
+        bits = _settle(context, tile, block.left, block.top, doubtful, nearer, lines=lines)
         settled = bits >> lane_numbers() & 1 != 0
         surface = where(on_face, before * tile.depth_bias[0] + tile.depth_bias[1], before) if lines else before
         wins.value |= settled
@@ -83,62 +76,23 @@ def depth_test(
 
 @subroutine
 def _settle(
-    context: Struct,
-    tile: Struct,
-    left: Lanes,
-    top: Lanes,
-    doubtful: Lanes,
-    nearer: Lanes,
-    *,
-    lines: bool,
-    see_through: bool,
+    context: Struct, tile: Struct, left: Lanes, top: Lanes, doubtful: Lanes, nearer: Lanes, *, lines: bool
 ) -> Lanes:
     """Return a bit for each of a block's `doubtful` samples that the stored strip wins, taking one rival at a time."""
     block, won, waiting = Block(left, top), Scalar(0), Scalar(doubtful)
     rivals = block.load(tile.layers[OPAQUE_LAYER].face_ids)
     for _ in repeat_while(lambda: waiting.value != 0):
-        rival = rivals.lane(lowest_bit(waiting.value))
+        rival = rivals.lane(lane := lowest_bit(waiting.value))
         its_samples = (rivals == rival).as_bits() & waiting.value
         waiting.value ^= its_samples
         if lines:
             with when(is_line_on_face := (tile.handedness == 0) & (rival > ID_MASK)):
                 won.value |= its_samples & _line_clears(tile, block, Face.by_id(context, tile, rival)).as_bits()
             continue_if(is_line_on_face)
-        if see_through:
-            won.value |= its_samples & where(rival == 0, nearer, -1)
-        else:
-            won.value |= its_samples & break_tie(context, tile, tile.strip.face_id, rival, nearer)
+        x, y = left + (lane & 3), top + (lane >> 2)
+        won.value |= its_samples & break_tie(context, tile, tile.strip.face_id, rival, x, y, nearer)
     result: Lanes = won.value
     return result
-
-
-@subroutine
-def break_tie(context: Struct, tile: Struct, face_id: Lanes, rival_id: Lanes, nearer: Lanes) -> Lanes:
-    """Return a bit for each sample that a face wins from a rival at about its depth, given those where it is `nearer`.
-
-    That stands if the two merely cross there, or if the rival is the far plane or the backdrop.
-    """
-    winners = Scalar(nearer)
-    with when(rival_id != 0):
-        face, rival = Face.by_id(context, tile, face_id), Face.by_id(context, tile, rival_id)
-        with when(_are_parallel(face.normal(), rival.normal())):
-            higher = lanes(False)
-            for own, other in reversed(list(zip(_ranks(face, face_id), _ranks(rival, rival_id), strict=True))):
-                higher = (own > other) | ((own == other) & higher)
-            winners.value = where(higher, -1, 0)
-    result: Lanes = winners.value
-    return result
-
-
-def _are_parallel(first: Vector, second: Vector) -> Lanes:
-    """Lines, whose normals are 0, are parallel to everything."""
-    return dot(first, second) ** 2 >= _PARALLEL * dot(first, first) * dot(second, second)
-
-
-def _ranks(face: Face, face_id: Lanes) -> list[Lanes]:
-    """Return what decides between coincident faces, the weightiest first."""
-    is_decal, side = lanes(face.cluster.queue == CUT_OUT, face_id.kind), face_id >> SIDE_SHIFT
-    return [is_decal, side, face.placement.priority, face.cluster.draw, face.shape.face_numbers[face.index]]
 
 
 def _line_clears(tile: Struct, block: Block, face: Face) -> Lanes:
@@ -146,7 +100,7 @@ def _line_clears(tile: Struct, block: Block, face: Face) -> Lanes:
 
     A line is level across its width, so on a sloping face one side of it sinks in, the deeper the lower the view.
     """
-    plane = Interpolator([face.exact_corner(tile, corner) for corner in range(3)]).inverse_depth()
+    plane = face.depth_plane(tile)
     slope_x, slope_y = plane.x.to(FLOAT), plane.y.to(FLOAT)
 
     start, along = tile.line.start.vector(), tile.line.end.vector() - tile.line.start.vector()

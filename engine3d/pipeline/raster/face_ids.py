@@ -1,12 +1,11 @@
 """Between a face id and the face that it stands for."""
 
-from engine3d.jit.functions import cross
 from engine3d.jit.lanes import DOUBLE, Lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES
 from engine3d.pipeline.layout.tile import ID_MASK
-from engine3d.pipeline.projecting import ClipPoint, clip_matrix, normal_in_world, read_attribute, to_clip
+from engine3d.pipeline.projecting import ClipPoint, Interpolator, clip_matrix, read_attribute, to_clip
 
 
 def cluster_at(context: Struct, entry: Lanes) -> Struct:
@@ -49,7 +48,6 @@ class Face:
         """Project a corner in float64."""
         return to_clip(clip_matrix(self.placement, exact=True), tile, self.point(corner))
 
-    def normal(self) -> Vector:
-        """Return the face's own normal in the world, of any length."""
-        a, b, c = map(self.point, range(3))
-        return normal_in_world(self.placement, cross(b - a, c - a))
+    def depth_plane(self, tile: Struct) -> Vector:
+        """Return the face's inverse depth as a plane, in float64 and with no snapping."""
+        return Interpolator([self.exact_corner(tile, corner) for corner in range(3)]).inverse_depth()

@@ -33,7 +33,7 @@ def collect_fragments(context: Struct, tile: Struct) -> None:
     strip = Strip.load(tile)
     a_buffer.begin_round(tile)
     for covered in strip.scan():
-        _, passed, _ = result = depth_test(context, tile, strip, covered, lines=True, see_through=True)
+        _, passed, _ = result = depth_test(context, tile, strip, covered, lines=True)
         continue_if(~passed.any())
         a_buffer.push(tile, strip, result)
 
@@ -53,10 +53,10 @@ def alpha_test(context: Struct, tile: Struct) -> None:
         with when((unhidden & soft).any()):
             a_buffer.begin_round(tile)
             covered = block, unhidden & soft, inverse_depth
-            a_buffer.push(tile, strip, depth_test(context, tile, strip, covered, lines=False, see_through=True))
+            a_buffer.push(tile, strip, depth_test(context, tile, strip, covered, lines=False))
         with when(tile.a_buffer.round == 0):
             covered = block, unhidden & solid, inverse_depth
-            write(tile, strip, depth_test(context, tile, strip, covered, lines=False, see_through=False))
+            write(tile, strip, depth_test(context, tile, strip, covered, lines=False))
 
 
 def _uv_planes(tile: Struct, face: Face) -> list[Vector]:

@@ -1,4 +1,4 @@
-"""How far rounding may have moved an inverse depth. Two surfaces within that tolerance count as coincident.
+"""How far rounding may have moved an inverse depth. Two surfaces within that tolerance are a tie.
 
 There are three errors. float32 has one in proportion to depth, and one in proportion to how far off a mesh's origin
 is. Snapping moves a face sideways, which changes its depth at a sample by its slope times that much.

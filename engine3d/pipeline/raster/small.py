@@ -14,9 +14,10 @@ from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.layout import SUBPIXELS, TILE_BITS, TILE_SIDE
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER
-from engine3d.pipeline.raster.depth_test import break_tie, draw_opaque
+from engine3d.pipeline.raster.depth_test import draw_opaque
 from engine3d.pipeline.raster.rounding import tolerance
 from engine3d.pipeline.raster.strips import Plane, Strip
+from engine3d.pipeline.raster.ties import break_tie
 from engine3d.pipeline.raster.triangles import (
     Corner,
     clockwise,
@@ -125,5 +126,13 @@ def _write_samples(context: Struct, tile: Struct, covered: Lanes, first: Lanes) 
         layer.inverse_depth[sample] = maximum(inverse_depth, before)
         layer.face_ids[sample] = where(inverse_depth > before, face_id, rival)
         with when(abs(inverse_depth - before) <= table.tolerance[face], rare=True):
-            wins = break_tie(context, tile, face_id, rival, (inverse_depth > before).to(LONG))
+            wins = break_tie(
+                context,
+                tile,
+                face_id,
+                rival,
+                sample & TILE_SIDE - 1,
+                sample >> TILE_BITS,
+                (inverse_depth > before).to(LONG),
+            )
             layer.face_ids[sample] = where(wins, face_id, rival)

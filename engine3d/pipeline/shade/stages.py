@@ -1,4 +1,4 @@
-"""The frame of every shading program: a loop over one surface's visible faces, then one over its samples."""
+"""The skeleton of every shading program: a loop over one surface's visible faces, then one over its samples."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

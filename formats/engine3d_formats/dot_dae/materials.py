@@ -14,6 +14,7 @@ from engine3d_formats.shading import set_highlight
 
 _SHADERS = ("phong", "blinn", "lambert", "constant")
 _WRAPS = {"MIRROR": "mirror", "MIRROR_ONCE": "mirror", "CLAMP": "clamp", "BORDER": "clamp"}
+_PLACEHOLDER = "defaultmaterial"  # what trimesh gives a mesh that has no colour, with every field at 0
 _LUMINANCE = (0.212671, 0.715160, 0.072169)
 _USUAL_PLACING = {"repeatU": 1, "repeatV": 1, "offsetU": 0, "offsetV": 0, "rotateUV": 0}  # in Maya's extension
 
@@ -51,6 +52,9 @@ class _Effect:
         used = self._shader.find("emission/texture" if unlit else "diffuse/texture")
         self._report_unread(used)
         if used is None:
+            if material.name == _PLACEHOLDER and not any(material.color):
+                self._document.source.report.count("mended", "black placeholder materials, taken as white")
+                material.color = "white"
             return Finish(material)
         material.texture, material.missing_texture = self._texture(used)
         if unlit:

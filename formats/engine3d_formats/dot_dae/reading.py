@@ -69,6 +69,7 @@ class _Parts:
         self._turn = _Z_UP_FROM.get(self._up, Z_UP_FROM_Y_UP)
         self._plain = Finish(Material())
         self._mesh, self._finish = cache(self._read_mesh), cache(read_material)
+        self._whitened = cache(self._white_copy)
 
     def read(self, element: Element) -> Part:
         if element.tag != "node":
@@ -128,7 +129,19 @@ class _Parts:
         symbols = dict.fromkeys(each.get("material", "") for each in primitives_of(shape))
         bound = [self._bound(symbol, bindings.get(symbol)) for symbol in symbols]
         mesh = self._mesh(shape, tuple(zip(symbols, (uv_set for _, uv_set in bound), strict=True)))
-        return Part(_name(shape), self._turn @ matrix @ self._turn.T, mesh, [material for material, _ in bound])
+        painted = _symbols_with_colors(shape)
+        materials = [
+            self._whitened(material) if symbol in painted else material
+            for symbol, (material, _) in zip(symbols, bound, strict=True)
+        ]
+        return Part(_name(shape), self._turn @ matrix @ self._turn.T, mesh, materials)
+
+    def _white_copy(self, material: Material) -> Material:
+        """Colours of points take the place of the diffuse colour, as in OpenGL. Exporters put one of them there."""
+        if material.color == (1, 1, 1):
+            return material
+        self._document.skipped("diffuse colours under the colours of points")
+        return material.replace(color="white")
 
     def _bound(self, symbol: str, binding: Element | None) -> tuple[Material, str | None]:
         """Return the material that a symbol stands for, and the set of UVs for its texture."""
@@ -144,6 +157,12 @@ class _Parts:
         slots = {symbol: slot for slot, (symbol, _) in enumerate(uv_sets)}
         pieces = [piece.moved(self._turn) for piece in self._geometries.pieces(geometry, slots, dict(uv_sets))]
         return joined(pieces, name=_name(geometry)) if pieces else None
+
+
+def _symbols_with_colors(geometry: Element) -> set[str]:
+    shared = geometry.find("mesh/vertices/input[@semantic='COLOR']") is not None
+    painted = (each for each in primitives_of(geometry) if shared or each.find("input[@semantic='COLOR']") is not None)
+    return {each.get("material", "") for each in painted}
 
 
 def _name(geometry: Element) -> str:

@@ -15,7 +15,8 @@ from engine3d_formats.source import Source
 from engine3d_formats.text import Rows, Statements, numbers, word_counts
 
 _VERTICES = ("v", "vt", "vn")
-_CONTINUED = re.compile(rb"(?m)^[ \t]*[vflp](?:.*\\[ \t\r]*\n)+.*")
+# A comment or a name may end in a folder's backslash, and go no further.
+_CONTINUED = re.compile(rb"(?m)^[ \t]*(?![go]\s|usemtl|mtllib)[a-z](?:.*\\[ \t\r]*\n)+.*")
 # With no line end after it: too few numbers, or a last corner with fewer indices than the first.
 _CUT_SHORT = re.compile(rb"[\r\n][ \t]*(?:(?:vn?|f)(?:[ \t]+[^\s#]+){0,2}|f[ \t]+\d+/+\d[-\d/ \t]*[ \t]\d+/?)[ \t]*\Z")
 _A_LINE_EACH = bytes.maketrans(b" /", b"\n ")

@@ -52,7 +52,7 @@ class Filming(Job):
         spare_textures([task.output, *filter(is_filmed, numbered_in(task.output))], report, loaded, world)
         film.save(task.output, resume=self.resume, progress=self.progress, map=self.map)
         if others := set(numbered_in(task.output)) - set(files):
-            report.note(f"{task.output} also holds {len(others)} numbered PNGs that engine3d did not film")
+            report.note(f"{task.output} also holds {len(others)} numbered PNGs that are no frames of this film")
 
     def _film(self, world: TWorld, report: Report) -> Film:
         look, turntable = self.look, self.turntable or not moves(world)
