@@ -14,7 +14,7 @@ _PER_COPY = 1_200
 _PER_MESH = 15_000
 _PER_PRIMITIVE = 120
 _PER_POINT = 100
-_PER_PIXEL = 11
+_PER_PIXEL = 13
 # How many times as much these writers take for a mesh: for a bare one, and for each of its normals, UVs and colours.
 _WRITERS = {"glb": (1, 0.15), "gltf": (1.4, 0.2), "obj": (1.3, 0.2), "ply": (0.7, 0.33), "stl": (1.6, 0.03)}
 
