@@ -31,12 +31,8 @@ def _cell_size(points: Floats) -> float:
 
 def distinct_rows(rows: NDArray[Any]) -> tuple[Ints, Ints]:
     """Return where each distinct row first appears, in that order, and for every row its place in that list."""
-    order = np.lexsort(rows.T)
-    ranked = rows[order]
-    fresh = np.ones(len(rows), bool)
-    fresh[1:] = (ranked[1:] != ranked[:-1]).any(axis=1)
-    first_of = np.empty(len(rows), np.intp)
-    first_of[order] = order[fresh][np.cumsum(fresh) - 1]
+    # Adding 0 turns -0 into 0, so that equal numbers have equal bits.
+    first_of = first_alike(*((column + 0).view(f"i{rows.itemsize}") for column in rows.T))
     is_first = first_of == np.arange(len(rows))
     return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first_of]
 

@@ -11,7 +11,11 @@ from engine3d.maths.arrays import Floats, Ints, box_around, frozen
 from engine3d.scene.normals import crease_normals
 from engine3d.scene.record import Immutable
 
-_LARGEST = float(np.float32(1e30))  # leaves float32 room to add and interpolate
+CREASE_ANGLE = 40.0
+"""That of a `Mesh` that is given none."""
+LARGEST = 1e30
+"""The largest number that a `Mesh` takes. It leaves float32 room to add and interpolate."""
+_LARGEST = float(np.float32(LARGEST))
 _MOST_MATERIALS = 1 << 16
 _CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
 
@@ -52,7 +56,7 @@ class Mesh(Immutable):
         segments: ArrayLike = (),
         face_materials: ArrayLike | None = None,
         segment_materials: ArrayLike | None = None,
-        crease_angle: float = 40.0,
+        crease_angle: float = CREASE_ANGLE,
         name: str = "",
     ) -> None:
         single = isinstance(points, np.ndarray) and points.dtype == np.float32

@@ -6,13 +6,13 @@ import numpy as np
 
 from engine3d import Mesh, TWorld
 from engine3d.maths.arrays import Floats, Ints, unit
-from engine3d.maths.welding import first_alike
+from engine3d.maths.welding import distinct_rows
 from engine3d_formats.guard import checked_name, refusing
 from engine3d_formats.limits import memory_for
 from engine3d_formats.losses import report_losses
 from engine3d_formats.mending import sound_mesh, unless_all_dropped
 from engine3d_formats.orientation import inward_faces
-from engine3d_formats.pieces import Piece, flatten_near_origin, joined, used_points
+from engine3d_formats.pieces import Piece, flatten_near_origin, joined
 from engine3d_formats.polygons import faces_of
 from engine3d_formats.source import Source
 from engine3d_formats.table import Format
@@ -55,8 +55,7 @@ def _welded(triangles: Floats, source: Source) -> Piece:
 
 
 def _distinct(points: Floats) -> tuple[Floats, Ints]:
-    # Adding 0 turns -0 into 0, so that equal numbers have equal bits.
-    firsts, places = used_points(first_alike(*((axis + 0.0).view(f"i{points.itemsize}") for axis in points.T)))
+    firsts, places = distinct_rows(points)
     return points[firsts], places.astype(np.int32)
 
 

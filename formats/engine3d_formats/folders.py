@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from engine3d.scene.images import IMAGE_FORMATS
 from engine3d.signatures import signature_of
+from engine3d_formats.names import file_name
 
 _SIBLINGS = ("textures", "images", "maps", "materials")
 _MOST_FILES_SEARCHED = 50_000  # a model in a home folder must not set off a walk of the whole disk
@@ -54,7 +55,7 @@ class Folders:
         if lookup.image:
             return Found(self._stand_ins(lookup), stands_in=True)
         # The user has said where a file is whose path in the model is its author's.
-        namesakes = (self._spelled(folder / PureWindowsPath(lookup.name).name) for folder in self._named)
+        namesakes = (self._spelled(folder / file_name(lookup.name)) for folder in self._named)
         return Found(tuple(filter(None, namesakes))[:1])
 
     def _spelled(self, path: Path) -> Path | None:

@@ -6,7 +6,8 @@ import numpy as np
 
 from engine3d import Mesh, TWorld
 from engine3d.maths.arrays import Floats, Ints
-from engine3d_formats.pieces import CREASE_ANGLE, LARGEST, Piece, joined
+from engine3d.scene.mesh import CREASE_ANGLE, LARGEST
+from engine3d_formats.pieces import Piece, joined
 from engine3d_formats.report import Report
 from engine3d_formats.source import Source
 

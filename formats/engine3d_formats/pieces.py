@@ -10,15 +10,12 @@ from engine3d import Material, Mesh, T3DObject, TWorld
 from engine3d.maths.arrays import Bools, Floats, Ints, sealed, unit
 from engine3d.maths.transforms import mirrors, normal_matrix, transform_points
 from engine3d.maths.welding import first_alike
+from engine3d.scene.mesh import CREASE_ANGLE, LARGEST
 from engine3d.scene.normals import crease_normals
 from engine3d_formats.frames import origin_for
 from engine3d_formats.target import Target
 
 _ROWS_IN_CACHE = 1 << 14
-CREASE_ANGLE = 40.0
-"""That of a `Mesh` that is given none."""
-LARGEST = 1e30
-"""The largest number that a `Mesh` takes."""
 _FILLERS = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1)}
 
 

@@ -33,9 +33,9 @@ class Source:
         if cause := self.limits.excess(limit, amount):
             raise self.error(cause)
 
-    def find(self, name: str, beside: Path | None = None) -> Path | None:
-        """Return the very file `name`, in any letter case. `beside` is the file that names it, if not the model."""
-        files = self._look_up(Lookup(name, str(beside.parent) if beside else "")).files
+    def find(self, name: str) -> Path | None:
+        """Return the very file `name`, in any letter case."""
+        files = self._look_up(Lookup(name)).files
         return files[0] if files else None
 
     def not_found(self, what: str, name: str) -> str:
@@ -47,7 +47,7 @@ class Source:
     ) -> Texture | None:
         """Return the image `name` or its one stand-in; or report that it is missing or unreadable, and return None.
 
-        `beside` is as for `find`. `short_names` is for formats that cut names to 8.3.
+        `beside` is the file that names it, if not the model. `short_names` is for formats that cut names to 8.3.
         """
         lookup = Lookup(name, str(beside.parent) if beside else "", image=True, short_names=short_names)
         if (lookup, wrap) not in self._textures:

@@ -16,8 +16,6 @@ from engine3d_formats.images import image_file
 from engine3d_formats.names import file_name
 from engine3d_formats.report import Report, printable
 
-__all__ = ["Target", "image_file"]
-
 
 class Target:
     """What a format's writer is given. It writes the model to `scratch`, which later becomes `path`."""

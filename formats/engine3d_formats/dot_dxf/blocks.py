@@ -19,6 +19,7 @@ from ezdxf.math import NULLVEC, Vec3
 from engine3d import FormatError, Mesh
 from engine3d.maths import quaternions
 from engine3d.maths.arrays import Floats
+from engine3d.scene.mesh import LARGEST
 from engine3d_formats.dot_dxf import curves, surfaces
 from engine3d_formats.dot_dxf.acis import draw_body
 from engine3d_formats.dot_dxf.budget import Budget
@@ -26,7 +27,6 @@ from engine3d_formats.dot_dxf.colors import Layer, Layers, Paint, decoded, paint
 from engine3d_formats.dot_dxf.planes import plane_of
 from engine3d_formats.dot_dxf.sketch import Pen, Sketch
 from engine3d_formats.limits import memory_for
-from engine3d_formats.pieces import LARGEST
 from engine3d_formats.source import Source
 
 _MOST_PAINTS = 1 << 16  # as many materials as one mesh can use

@@ -12,9 +12,9 @@ from ezdxf.math import Vec3
 from engine3d import Mesh
 from engine3d.maths.arrays import Ints
 from engine3d.maths.welding import distinct_rows
+from engine3d.scene.mesh import LARGEST
 from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.colors import Layer, Paint
-from engine3d_formats.pieces import LARGEST
 from engine3d_formats.polygons import triangulate
 
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from engine3d import T3DObject, TWorld
 from engine3d.maths.arrays import Floats, Ints
+from engine3d.scene.mesh import CREASE_ANGLE
 from engine3d_formats.dot_obj.materials import Library
 from engine3d_formats.dot_obj.statements import Contents
 from engine3d_formats.guard import refusing
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import mended, unless_all_dropped
-from engine3d_formats.pieces import CREASE_ANGLE, Piece, joined, rows_by_value, used_points, z_up
+from engine3d_formats.pieces import Piece, joined, rows_by_value, used_points, z_up
 from engine3d_formats.shading import fractions
 from engine3d_formats.source import Source
 

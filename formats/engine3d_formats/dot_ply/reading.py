@@ -61,7 +61,8 @@ def _pieces(tables: dict[str, Table], material_count: int, source: Source) -> li
         cells = strip_faces(np.insert(corners, sizes.cumsum(), -1))
         pieces.append(replace(cloud, cells=cells[sound_rows(points, cells, report)]))
     if (ends := _take(edges, "vertex1 vertex2")) is not None:
-        lines = replace(cloud, cells=_indices(ends)[rows := sound_rows(points, _indices(ends), report)], normals=None)
+        rows = sound_rows(points, cells := _indices(ends), report)
+        lines = replace(cloud, cells=cells[rows], normals=None)
         colors = _colors(edges, report)
         pieces.append(lines if colors is None else lines.split(colors=np.repeat(colors[rows], 2, axis=0)))
     if not pieces:
@@ -101,7 +102,7 @@ def _index_lists(table: Table) -> tuple[Ints, Ints]:
 
 
 def _indices(values: Floats) -> Ints:
-    """Return numbers as indices. One that cannot be any is out of range."""
+    """Return numbers as indices. One that cannot be any is -2, since -1 parts strips."""
     indices = values.astype(np.int32, copy=False)
     return indices if values.dtype == np.int32 else np.where(indices == values, indices, -2)
 
