@@ -109,6 +109,23 @@ with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spaw
     assert pixels(tmp_path / "out" / "5.png")[18, 24].tolist() == [0, 255, 0]
 
 
+def test_a_mode_that_ignores_texture_alpha_does_so_in_fresh_workers(tmp_path):
+    script = """
+import multiprocessing, concurrent.futures, engine3d, numpy
+from engine3d_tools.batch import Batch, Look
+@engine3d.shading_mode(texture_alpha=False)
+def lime(pixel):
+    return (0.0, 1.0, 0.0)
+world, holes = engine3d.TWorld(), engine3d.Texture(numpy.zeros((2, 2, 4), "u1"))
+world.add(engine3d.primitives.sphere(), material=engine3d.Material(texture=holes))
+engine3d.save(world, "ball.3dt")
+with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    Batch(pool).render("ball.3dt", "out", "png", look=Look(mode="lime", size=(48, 36)))
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert pixels(tmp_path / "out" / "ball.png")[18, 24].tolist() == [0, 255, 0]
+
+
 @pytest.mark.parametrize("own_pool", [False, True])
 def test_a_dead_worker_loses_nothing(tmp_path, own_pool):
     with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as executor:
