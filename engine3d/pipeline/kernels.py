@@ -1,39 +1,35 @@
-"""The engine's own compiled code. Each kernel is compiled when a picture first needs it."""
+"""Loading and running the kernels of `kernel_table`. Each is compiled when a picture first needs it."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 
 from engine3d.jit.compiler import Layouts, load_kernel
-from engine3d.pipeline.binning.bins import bin_draws
+from engine3d.jit.instances import Instance
+from engine3d.jit.signals import entry_point
+from engine3d.pipeline import threads
 from engine3d.pipeline.layout import BLENDED, CUT_OUT, LINES, Z_SORTED
-from engine3d.pipeline.layout.context import CONTEXT
-from engine3d.pipeline.layout.tile import TILE
-from engine3d.pipeline.raster import fragments
-from engine3d.pipeline.raster.lines import draw_lines
-from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
-from engine3d.pipeline.tiles import draw_tiles
-from engine3d.pipeline.transparency import blend_fragments
 
-KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
-    "binning": (partial(bin_draws, z_sort=False), (CONTEXT,)),
-    "z-sort binning": (partial(bin_draws, z_sort=True), (CONTEXT,)),
-    "tile": (draw_tiles, (CONTEXT, TILE)),
-    "line": (draw_lines, (CONTEXT, TILE)),
-    "painter": (fragments.paint, (CONTEXT, TILE)),
-    "alpha test": (fragments.alpha_test, (CONTEXT, TILE)),
-    "line test": (fragments.draw_line_over_faces, (CONTEXT, TILE)),
-    "A-buffer": (fragments.collect_fragments, (CONTEXT, TILE)),
-    "transparency": (blend_fragments, (CONTEXT, TILE)),
-    "G-buffer clearing": (clear_geometry, (CONTEXT, TILE)),
-    "G-buffer resolving": (resolve_geometry, (CONTEXT, TILE)),
-}
 FRAGMENT_KERNELS = {Z_SORTED: "painter", CUT_OUT: "alpha test", LINES: "line test", BLENDED: "A-buffer"}
 
 
 @cache
 def kernel(name: str) -> int:
-    """Return the address of one of the `KERNELS`."""
-    return load_kernel(f"the {name} kernel", *KERNELS[name])
+    """Return the address of a kernel."""
+
+    def define() -> tuple[Callable[..., None], Layouts]:
+        from engine3d.pipeline.kernel_table import KERNELS  # with a full cache, no traced code is even imported
+
+        return KERNELS[name]
+
+    return load_kernel(f"the {name} kernel", define)
+
+
+def run_tasks(name: str, job: Instance, count: int, most_threads: int) -> None:
+    """Run a kernel whose one struct has `tasks`, until `count` of them are done. See `tasks.claimed`."""
+    function = entry_point(kernel(name), 1)
+    job.fill(tasks={"next": [0], "count": count})
+    # The other threads' hold on `job` keeps its arrays alive, even if the caller is interrupted.
+    threads.share(lambda: function(job.address), min(count, most_threads), lambda: job.fill(tasks={"next": [count]}))
 
 
 def load_main_kernels() -> None:

@@ -5,7 +5,8 @@ from functools import partial
 
 from engine3d.modes.registry import modes
 from engine3d.pipeline.backdrop.program import compile_steps
-from engine3d.pipeline.kernels import KERNELS, kernel
+from engine3d.pipeline.kernel_table import KERNELS
+from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.shade.geometry import geometry_program
 from engine3d.pipeline.shade.program import program_for
 

@@ -61,4 +61,4 @@ def _program(form: Form, way: str) -> int:
         _WAYS[way](Caster(context, tile, effect, form))
 
     name = f"the {way} of the {'rippled ' * form.rippled}{' and '.join(form.shapes)} effect"
-    return load_kernel(name, trace, (CONTEXT, TILE, EFFECT))
+    return load_kernel(name, lambda: (trace, (CONTEXT, TILE, EFFECT)))

@@ -18,7 +18,7 @@ from engine3d.pipeline.shade.stages import shaded_blocks
 def geometry_program(has_sides: bool) -> int:
     """Return the address of the program for faces, or of that for segments and dots."""
     name = f"the depth, ids and normals of {'faces' if has_sides else 'lines'}"
-    return load_kernel(name, partial(_trace, has_sides), (CONTEXT, TILE, SURFACE))
+    return load_kernel(name, lambda: (partial(_trace, has_sides), (CONTEXT, TILE, SURFACE)))
 
 
 def _trace(has_sides: bool, context: Struct, tile: Struct, surface: Struct) -> None:
