@@ -6,7 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from engine3d.jit.lanes import LONG, Lanes, lanes
+from engine3d.jit.lanes import LONG, Lanes, call_llvm, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import Builder, builder, width, writing_to
 
@@ -55,3 +55,8 @@ def call(address: Lanes, *arguments: Struct | Lanes, result: ir.Type | None = No
     values = list(_values(arguments))
     signature = ir.FunctionType(result or ir.VoidType(), [value.type for value in values])
     return Lanes(builder().call(builder().inttoptr(address.value, signature.as_pointer()), values))
+
+
+def clock() -> Lanes:
+    """Read the processor's tick counter, whose rate is not known."""
+    return Lanes(call_llvm("readcyclecounter", LONG, []))

@@ -21,7 +21,7 @@ class Variable:
     """Numbers or vectors that outlive a loop or a condition. They have a value for each lane."""
 
     def __init__(self, initial: Any) -> None:
-        self._cells = map_parts(lambda part: _cell(self._like(part)), initial)
+        self._cells = map_parts(lambda part: Lanes(stack_cell(self._like(part).value.type)), initial)
         self.value = initial
 
     @staticmethod
@@ -68,14 +68,15 @@ class Sum:
         return self._total.value
 
 
-def _cell(like: Lanes) -> Lanes:
+def stack_cell(kind: ir.Type) -> ir.Value:
+    """Return the address of a new cell on the stack."""
     # LLVM keeps in registers only those that are made at the top of the function.
     entry = builder().function.entry_basic_block
-    cell = ir.AllocaInstr(entry, like.value.type, None, "")
+    cell = ir.AllocaInstr(entry, kind, None, "")
     entry.instructions.insert(0, cell)
     if builder().block is entry:
         builder().position_at_end(entry)
-    return Lanes(cell)
+    return cell
 
 
 def _store(cell: Lanes, number: Number) -> Lanes:

@@ -112,6 +112,13 @@ class Lanes:
         """Return the "min" or the "max" of the lanes' whole numbers."""
         return Lanes(call_llvm(f"vector.reduce.s{which}.v{width()}i32", INT, [self.spread().value]))
 
+    def total(self) -> "Lanes":
+        """Return the sum of the lanes, added up in any order."""
+        name, vector = f"v{width()}{self.kind.intrinsic_name}", self.spread().value
+        if self.is_float:
+            return Lanes(call_llvm(f"vector.reduce.fadd.{name}", self.kind, [self.kind(-0.0), vector], ("reassoc",)))
+        return Lanes(call_llvm(f"vector.reduce.add.{name}", self.kind, [vector]))
+
     def any(self) -> "Lanes":
         """Return whether a condition holds in any lane."""
         return self.as_bits() != 0 if self.wide else self

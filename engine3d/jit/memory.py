@@ -15,7 +15,8 @@ import numpy as np
 from llvmlite import ir
 from numpy.typing import DTypeLike, NDArray
 
-from engine3d.jit.control import when
+from engine3d.jit.control import stack_cell, when
+from engine3d.jit.functions import minimum
 from engine3d.jit.lanes import (
     DOUBLE,
     FLOAT,
@@ -184,14 +185,18 @@ class Span:
         """Write each lane's number, from `index` on."""
         self.write(index, self._fit(number))
 
-    def load_block(self, index: Number, stride: Number) -> Lanes:
-        """Read a block four wide, and as high as the lanes reach, from an image whose rows are `stride` apart."""
-        return Lanes(joined([self.read(index + row * stride, 4) for row in range(width() // 4)]))
+    def load_block(self, index: Number, stride: Number, columns: int = 4) -> Lanes:
+        """Read a block that is as high as the lanes reach, from an image whose rows are `stride` apart."""
+        return Lanes(joined([self.read(index + row * stride, columns) for row in range(width() // columns)]))
 
-    def store_block(self, index: Number, stride: Number, number: Number) -> None:
+    def store_block(self, index: Number, stride: Number, number: Number, columns: int = 4) -> None:
         """Write such a block."""
-        for row, four in enumerate(pieces(self._fit(number), 4)):
-            self.write(index + row * stride, four)
+        for row, piece in enumerate(pieces(self._fit(number), columns)):
+            self.write(index + row * stride, piece)
+
+    def first(self, count: Number) -> "Span":
+        """Return the span's first `count` items."""
+        return Span(self.pointer, self.dtype, minimum(lanes(count, LONG), self.length))
 
     def after(self, count: Number) -> "Span":
         """Return the span without its first `count` items."""
@@ -259,9 +264,16 @@ def each_lane(indices: Lanes) -> list[Lanes]:
     return [(pairs.lane(lane // 2) >> 32 * (lane % 2)).to(INT).as_index() for lane in range(width())]
 
 
-def claim(counter: Span) -> Lanes:
-    """Atomic fetch-and-add: return the first number of `counter`, and add 1 to it."""
-    return Lanes(builder().atomic_rmw("add", counter.address(0), LONG(1), "monotonic"))
+def local_array(item: DTypeLike, count: int) -> Span:
+    """Return a small, uninitialised array on the stack of the thread that runs the code."""
+    cell = stack_cell(_bytes(np.dtype(item).itemsize * count))
+    cell.align, cell.type = 16, POINTER
+    return Span(cell, np.dtype(item), lanes(count, LONG))
+
+
+def claim(counter: Span, amount: Number = 1) -> Lanes:
+    """Atomic fetch-and-add: return the first number of `counter`, and add to it."""
+    return Lanes(builder().atomic_rmw("add", counter.address(0), lanes(amount, LONG).value, "monotonic"))
 
 
 def peek(flag: Span) -> Lanes:

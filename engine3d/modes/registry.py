@@ -30,6 +30,8 @@ class Mode:
     """The function's own parameters, with their defaults."""
     texture_alpha: bool
     """Whether the alpha of a material's texture makes it see-through."""
+    per_sample: bool
+    """Whether antialiasing runs it at every sample, rather than once in a pixel for each face."""
 
     @property
     def summary(self) -> str:
@@ -44,10 +46,16 @@ _modes: dict[str, Mode] = {}
 def shading_mode(function: Function, /) -> Function: ...
 @overload
 def shading_mode(
-    *, name: str | None = None, draws: str = "faces", texture_alpha: bool = True
+    *, name: str | None = None, draws: str = "faces", texture_alpha: bool = True, per_sample: bool = False
 ) -> Callable[[Function], Function]: ...
 def shading_mode(
-    function: Any = None, /, *, name: str | None = None, draws: str = "faces", texture_alpha: bool = True
+    function: Any = None,
+    /,
+    *,
+    name: str | None = None,
+    draws: str = "faces",
+    texture_alpha: bool = True,
+    per_sample: bool = False,
 ) -> Any:
     """Register a function as a shading mode, under its own name or `name`. It shades "faces", "edges" or "points".
 
@@ -56,15 +64,17 @@ def shading_mode(
     the same module replaces it, as running a notebook's cell again does.
 
     The alpha of a material's texture counts, whatever the function reads, unless `texture_alpha` is False.
+    Antialiasing shades a face once in each pixel; a mode with hard edges of its own asks for `per_sample`.
     """
     checks.named("draws", checks.one_of("faces", "edges", "points", "nothing"), draws)
     checks.named("texture_alpha", checks.flag, texture_alpha)
+    checks.named("per_sample", checks.flag, per_sample)
 
     def register(function: Function) -> Function:
         if not inspect.isfunction(function):
             raise TypeError(f"shading_mode goes on a function, not on {function!r}; a name is given as name=")
         own_name = checks.named("name", checks.mode_name, name or function.__name__)
-        mode = Mode(own_name, function, draws, _params(function), texture_alpha)
+        mode = Mode(own_name, function, draws, _params(function), texture_alpha, per_sample)
         if mode.name in _modes and (owner := _modes[mode.name].function.__module__) != function.__module__:
             raise ModeError(f"there is a shading mode {mode.name!r} already, from {owner}")
         _modes[mode.name] = mode

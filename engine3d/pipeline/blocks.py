@@ -8,6 +8,7 @@ from engine3d.jit.functions import where
 from engine3d.jit.lanes import Lanes, Number, lane_constants, lanes
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.trace import width
+from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout import TILE_SIDE
 from engine3d.pipeline.layout.tile import PLANE
 
@@ -28,27 +29,28 @@ class Block:
 
     left: Lanes
     top: Lanes
+    stride: Number = TILE_SIDE
 
     def load(self, planes: Span, plane: int = 0) -> Lanes:
         """Read this block of one of a tile's planes."""
-        return planes.load_block(plane * PLANE + self.top * TILE_SIDE + self.left, TILE_SIDE)
+        return planes.load_block(plane * PLANE + self.top * self.stride + self.left, self.stride)
 
     def each(self, plane: Span) -> list[Lanes]:
         """Read this block's samples one by one."""
-        return [plane[(self.top + lane // 4) * TILE_SIDE + self.left + lane % 4] for lane in range(width())]
+        return [plane[(self.top + lane // 4) * self.stride + self.left + lane % 4] for lane in range(width())]
 
     def store(self, planes: Span, number: Number, plane: int = 0, *, mask: Lanes | None = None) -> None:
         """Write this block of one of a tile's planes: only the lanes in `mask`, if there is one."""
         number = number if mask is None else where(mask, number, self.load(planes, plane))
-        planes.store_block(plane * PLANE + self.top * TILE_SIDE + self.left, TILE_SIDE, number)
+        planes.store_block(plane * PLANE + self.top * self.stride + self.left, self.stride, number)
 
 
-def blocks(left: Number, top: Number, right: Number, bottom: Number) -> Iterator[Block]:
+def blocks(left: Number, top: Number, right: Number, bottom: Number, stride: Number = TILE_SIDE) -> Iterator[Block]:
     """Loop over the blocks that touch a rectangle of samples, its right and bottom edges included."""
     height = width() // 4
     for y in loop(lanes(top) & -height, bottom + 1, height):
         for x in loop(lanes(left) & ~3, right + 1, 4):
-            yield Block(x, y)
+            yield Block(x, y, stride)
 
 
 def all_blocks(tile: Struct) -> Iterator[Block]:
@@ -59,6 +61,11 @@ def all_blocks(tile: Struct) -> Iterator[Block]:
 def all_samples(tile: Struct) -> Iterator[Lanes]:
     """Loop over a tile's samples a row of lanes at a time, for work that does not care where they are."""
     return loop(0, (tile.height + 3 & ~3) * TILE_SIDE, width())
+
+
+def color_at(planes: Span, index: Lanes) -> Vector:
+    """Read a row of lanes from three planes."""
+    return Vector(*(planes.load(plane * PLANE + index) for plane in range(3)))
 
 
 def clear(tile: Struct, planes: Span, number: Number, count: int = 1) -> None:

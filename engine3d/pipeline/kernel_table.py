@@ -4,18 +4,27 @@ from collections.abc import Callable
 from functools import partial
 
 from engine3d.jit.compiler import Layouts
-from engine3d.pipeline.binning.bins import bin_draws
+from engine3d.pipeline.binning.bins import bin_clusters
+from engine3d.pipeline.binning.culling import cull_draws
+from engine3d.pipeline.binning.scheduling import schedule_tiles
 from engine3d.pipeline.layout.context import CONTEXT
+from engine3d.pipeline.layout.scene import SURFACE
 from engine3d.pipeline.layout.tile import TILE
 from engine3d.pipeline.raster import fragments
 from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
+from engine3d.pipeline.shade.centroids import find_centroids, spread_blended, spread_opaque
+from engine3d.pipeline.shade.geometry import fill_geometry
 from engine3d.pipeline.tiles import draw_tiles
 from engine3d.pipeline.transparency import blend_fragments
 
+_MULTISAMPLING = {"centroid": find_centroids, "opaque spreading": spread_opaque, "blended spreading": spread_blended}
+
 KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
-    "binning": (partial(bin_draws, z_sort=False), (CONTEXT,)),
-    "z-sort binning": (partial(bin_draws, z_sort=True), (CONTEXT,)),
+    "culling": (partial(cull_draws, z_sort=False), (CONTEXT,)),
+    "z-sort culling": (partial(cull_draws, z_sort=True), (CONTEXT,)),
+    "binning": (bin_clusters, (CONTEXT,)),
+    "scheduling": (schedule_tiles, (CONTEXT,)),
     "tile": (draw_tiles, (CONTEXT, TILE)),
     "line": (draw_lines, (CONTEXT, TILE)),
     "painter": (fragments.paint, (CONTEXT, TILE)),
@@ -23,6 +32,19 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "line test": (fragments.draw_line_over_faces, (CONTEXT, TILE)),
     "A-buffer": (fragments.collect_fragments, (CONTEXT, TILE)),
     "transparency": (blend_fragments, (CONTEXT, TILE)),
+    **{
+        f"{side} × {side} {name}": (partial(body, side=side), (CONTEXT, TILE))
+        for name, body in _MULTISAMPLING.items()
+        for side in (2, 4, 8)
+    },
+    **{
+        f"{primitive} {values}": (
+            partial(fill_geometry, has_sides=primitive == "face", with_normals=values == "G-buffer"),
+            (CONTEXT, TILE, SURFACE),
+        )
+        for primitive in ("face", "line")
+        for values in ("G-buffer", "depth and id")
+    },
     "G-buffer clearing": (clear_geometry, (CONTEXT, TILE)),
     "G-buffer resolving": (resolve_geometry, (CONTEXT, TILE)),
 }

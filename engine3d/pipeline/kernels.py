@@ -34,5 +34,5 @@ def run_tasks(name: str, job: Instance, count: int, most_threads: int) -> None:
 
 def load_main_kernels() -> None:
     """Have ready what every picture needs."""
-    kernel("binning")
-    kernel("tile")
+    for name in ("culling", "binning", "scheduling", "tile"):
+        kernel(name)

@@ -1,6 +1,7 @@
-"""Drawing a snapshot: fill in a `CONTEXT`, bin on one thread, then draw the tiles on all of them."""
+"""Drawing a snapshot: fill in a `CONTEXT`, and have the threads cull, bin and draw the tiles."""
 
 from collections.abc import Iterable
+from time import perf_counter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,18 +9,25 @@ from numpy.typing import NDArray
 
 from engine3d.jit.instances import Instance
 from engine3d.jit.signals import entry_point, on_main_thread
-from engine3d.jit.trace import WIDTH
 from engine3d.maths.arrays import Bools
 from engine3d.pipeline import threads
-from engine3d.pipeline.binning.bins import DIGITS
 from engine3d.pipeline.flatten.background import packed_background
-from engine3d.pipeline.kernels import kernel
+from engine3d.pipeline.flatten.draws import cluster_starts
+from engine3d.pipeline.kernels import kernel, run_tasks
 from engine3d.pipeline.layout import CLUSTER_BITS, TILE_SIDE
-from engine3d.pipeline.layout.context import CONTEXT, INDEX_BITS, PLACEMENT, VISIBLE_CLUSTER
-from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS, GEOMETRY_OUTPUTS, OUTPUTS
+from engine3d.pipeline.layout.context import (
+    CONTEXT,
+    CROWDED,
+    CULLED_AT_ONCE,
+    INDEX_BITS,
+    PLACEMENT,
+    TILE_TASK,
+    VISIBLE_CLUSTER,
+)
+from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS, OUTPUTS
 from engine3d.pipeline.layout.tile import SIDE_SHIFT
-from engine3d.pipeline.shade.geometry import geometry_program
 from engine3d.pipeline.snapshot import Snapshot
+from engine3d.pipeline.timing import Stopwatch
 from engine3d.pipeline.workspace import Workspace
 from engine3d.scene.projection import Projection
 
@@ -27,17 +35,14 @@ Images: TypeAlias = dict[str, NDArray[Any]]
 """Arrays by the names of `OUTPUTS`."""
 
 _LARGEST_FLOAT = 3e38
-_WORK_FOR_A_THREAD = 16  # tiles and entries; waking a thread for less costs more than it saves
+# Waking a thread for less costs more than it saves.
+_CLUSTERS_FOR_A_THREAD, _COST_FOR_A_THREAD = 2048, 32
+_CLUSTERS_TO_A_DRAW = 6  # what placing one costs
 
 
-def draw_color(snapshot: Snapshot, samples: int) -> Images:
-    """Return the `COLOR_OUTPUTS`, with `samples` along each side of a pixel."""
-    return Render(snapshot, samples).draw(blank_images(snapshot.lens, COLOR_OUTPUTS))
-
-
-def draw_geometry(snapshot: Snapshot, tiles: Bools | None = None) -> Images:
-    """Return the `GEOMETRY_OUTPUTS`, as at each pixel's centre."""
-    return Render(snapshot, 1).draw(blank_images(snapshot.lens, GEOMETRY_OUTPUTS), tiles)
+def draw(snapshot: Snapshot, samples: int, outputs: Iterable[str], watch: Stopwatch | None = None) -> Images:
+    """Return some outputs, with `samples` along each side of a pixel. The `GEOMETRY_OUTPUTS` need that to be 1."""
+    return Render(snapshot, samples, watch).draw(blank_images(snapshot.lens, outputs))
 
 
 def blank_images(lens: Projection, names: Iterable[str]) -> Images:
@@ -58,51 +63,80 @@ def tile_grid(lens: Projection, samples: int) -> tuple[int, int]:
 class Render:
     """A snapshot that has been binned, and can be drawn once."""
 
-    def __init__(self, snapshot: Snapshot, samples: int) -> None:
-        self._snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, samples: int, watch: Stopwatch | None = None) -> None:
+        self._snapshot, self._samples, self._watch = snapshot, samples, watch or Stopwatch()
         rows, columns = tile_grid(snapshot.lens, samples)
-        self._tile_count = rows * columns
+        self._tile_count, draw_list = rows * columns, snapshot.draw_list
+        starts = draw_list.cluster_starts if snapshot.draws is draw_list.draws else cluster_starts(snapshot.draws)
         self._context = Instance(
             CONTEXT,
             lens=_lens_fields(snapshot.lens, samples),
             matrices=snapshot.matrices,
             draws=snapshot.draws,
-            tiling={"columns": columns, "count": self._tile_count},
+            cluster_starts=starts,
+            tiling={"rows": rows, "columns": columns},
         )
-        self._starts = np.empty(max(self._tile_count + 1, DIGITS), np.int64)
-        self._bin()
+        self._cull(cluster_count := int(starts[-1]))
+        self._bin(cluster_count, rows)
+        self._watch.lap("bin")
 
-    def _bin(self) -> None:
-        context, draw_list = self._context, self._snapshot.draw_list
-        if (room := draw_list.most_clusters + WIDTH) >> INDEX_BITS:
-            raise ValueError("this scene has too many faces for one picture" + ": try z_buffer" * draw_list.z_sort)
+    def _cull(self, cluster_count: int) -> None:
+        z_sort, tasks = self._snapshot.draw_list.z_sort, -(-cluster_count // CULLED_AT_ONCE)
+        if cluster_count >> INDEX_BITS:
+            raise ValueError("this scene has too many faces for one picture" + ": try z_buffer" * z_sort)
         bins = {
             "placements": np.empty(len(self._snapshot.draws), PLACEMENT),
-            "clusters": np.empty(room, VISIBLE_CLUSTER),
-            "keys": np.empty(room, np.int64),
-            "spare_keys": np.empty(room, np.int64),
-            "starts": self._starts,
+            "clusters": np.empty(cluster_count, VISIBLE_CLUSTER),
+            "keys": np.empty(cluster_count, np.int64),
+            "visible_counts": np.empty(tasks, np.int32),
         }
-        entry_room, self._entry_count = 0, 2 * room + 32 * self._tile_count  # a guess, which seldom falls short
-        while self._entry_count > entry_room:
-            bins["entries"] = np.empty(entry_room := self._entry_count, np.int32)
-            context.fill(bins=bins)
-            entry_point(kernel("z-sort binning" if draw_list.z_sort else "binning"), 1)(context.address)
-            self._entry_count = context.read("bins", "entry_count")
-        self._fullest = context.read("bins", "fullest")
-        if (self._fullest + 1) << CLUSTER_BITS >> SIDE_SHIFT:
-            raise ValueError("this scene has too many faces in one spot of the picture")
+        self._context.fill(bins=bins)
+        work = cluster_count + _CLUSTERS_TO_A_DRAW * len(self._snapshot.draws)
+        run_tasks("z-sort culling" if z_sort else "culling", self._context, tasks, work // _CLUSTERS_FOR_A_THREAD)
+
+    def _bin(self, cluster_count: int, rows: int) -> None:
+        self._starts, self._ends = np.empty(self._tile_count, np.int64), np.empty(self._tile_count, np.int64)
+        helpful = (cluster_count + self._tile_count) // _CLUSTERS_FOR_A_THREAD
+        bands = min(rows, helpful, threads.thread_count()) if helpful > 1 else 1
+        room, self._entry_count = 0, 2 * cluster_count + 16 * self._tile_count  # a guess, which seldom falls short
+        while self._entry_count > room:
+            room = self._entry_count
+            bins = {"band_keys": np.empty(room, np.int64), "spare_keys": np.empty(room, np.int64)}
+            bins |= {"entries": np.empty(room, np.int32), "starts": self._starts, "ends": self._ends}
+            self._context.fill(bins=bins | {"entry_count": [0]})
+            run_tasks("binning", self._context, bands, helpful)
+            self._entry_count = self._context.read("bins", "entry_count")
 
     def touched_tiles(self) -> Bools:
         """Tell, row after row, in which tiles the snapshot's draws may show."""
-        touched: Bools = self._starts[1 : self._tile_count + 1] > self._starts[: self._tile_count]
+        touched: Bools = self._ends > self._starts
         return touched
 
     def draw(self, images: Images, tiles: Bools | None = None) -> Images:
         """Fill some outputs, and return them. With `tiles`, only those tiles of them are written."""
-        context, snapshot = self._context, self._snapshot
-        wants_color, wants_geometry = "color" in images, "depth" in images
-        see_through, draw_tiles = snapshot.draw_list.see_through, kernel("tile")
+        context, see_through, draw_tiles = self._context, self._snapshot.draw_list.see_through, kernel("tile")
+        self._choose_outputs(images)
+        tasks = self._schedule(tiles)
+        fullest, busy = context.read("tiling", "fullest"), []
+        if (fullest + 1) << CLUSTER_BITS >> SIDE_SHIFT:
+            raise ValueError("this scene has too many faces in one spot of the picture")
+        self._watch.lap("bin")
+
+        def work() -> None:  # its hold on the context keeps the arrays alive, even if the caller is interrupted
+            main = on_main_thread()
+            with Workspace.of_this_thread(fullest, see_through, main) as tile:
+                start = perf_counter()
+                entry_point(draw_tiles, 2, main)(context.address, tile.address)
+                busy.append(perf_counter() - start)
+
+        helpful = min(len(tasks), context.read("tiling", "cost") // _COST_FOR_A_THREAD)
+        threads.share(work, helpful, cancel=lambda: context.fill(tiling={"cancelled": [1]}))
+        self._watch.drew(tasks, sum(busy))
+        return images
+
+    def _choose_outputs(self, images: Images) -> None:
+        context, snapshot, see_through = self._context, self._snapshot, self._snapshot.draw_list.see_through
+        wants_color, wants_geometry = "color" in images, not images.keys().isdisjoint(GEOMETRY_OUTPUTS)
         context.fill(
             lighting=_lighting_fields(snapshot),
             background=_background_fields(snapshot, wants_color, wants_geometry),
@@ -111,21 +145,25 @@ class Render:
             wants_geometry=wants_geometry,
             transparency=kernel("transparency") if see_through else 0,
         )
+        if self._samples > 1:
+            size = f"{self._samples} × {self._samples}"
+            spread = kernel(f"{size} opaque spreading"), kernel(f"{size} blended spreading") if see_through else 0
+            context.fill(multisampling={"find": kernel(f"{size} centroid"), "spread": spread})
         if wants_geometry:
-            programs = [geometry_program(has_sides) for has_sides in (True, False)]
+            values = "G-buffer" if "normals" in images else "depth and id"
+            programs = [kernel(f"{primitive} {values}") for primitive in ("face", "line")]
             clear, resolve = kernel("G-buffer clearing"), kernel("G-buffer resolving")
             context.fill(geometry={"clear": clear, "programs": programs, "resolve": resolve})
-        if tiles is not None:
-            context.fill(tiling={"chosen": tiles})
 
-        def work() -> None:  # its hold on `self` keeps the arrays alive, even if the caller is interrupted
-            main = on_main_thread()
-            with Workspace.of_this_thread(self._fullest, see_through, main) as tile:
-                entry_point(draw_tiles, 2, main)(context.address, tile.address)
-
-        useful = min(self._tile_count, 1 + (self._tile_count + self._entry_count) // _WORK_FOR_A_THREAD)
-        threads.share(work, useful, cancel=lambda: context.fill(tiling={"cancelled": [1]}))
-        return images
+    def _schedule(self, tiles: Bools | None) -> NDArray[Any]:
+        """Return the `TILE_TASK`s, and make them the context's tasks."""
+        context, room = self._context, self._tile_count + 3 * self._entry_count // CROWDED
+        tiling = {"tasks": np.empty(room, TILE_TASK), "order": np.empty(room, np.int32)}
+        context.fill(tiling=tiling if tiles is None else tiling | {"chosen": tiles})
+        entry_point(kernel("scheduling"), 1)(context.address)
+        count = context.read("tiling", "task_count")
+        context.fill(tasks={"next": [0], "count": count})
+        return tiling["tasks"][:count]
 
 
 def _lens_fields(lens: Projection, samples: int) -> dict[str, Any]:

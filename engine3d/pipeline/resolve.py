@@ -7,8 +7,7 @@ from engine3d.jit.lanes import FLOAT, INT, Lanes, deinterleaved, interleaved, la
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.pixels import pack, split, split_alpha, unpack
 from engine3d.jit.trace import WIDTH, widened
-from engine3d.jit.vectors import Vector
-from engine3d.pipeline.blocks import all_samples, clear
+from engine3d.pipeline.blocks import all_samples, clear, color_at
 from engine3d.pipeline.layout import TILE_SIDE
 from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER, PLANE
@@ -28,15 +27,16 @@ def clear_geometry(context: Struct, tile: Struct) -> None:
     """The kernel that empties a tile's G-buffer."""
     clear(tile, tile.geometry_settled, 0)
     for name, output in GEOMETRY_OUTPUTS.items():
-        clear(tile, getattr(tile.geometry, name), output.empty, output.channels)
+        with when(getattr(context.outputs, name).length > 0):
+            clear(tile, getattr(tile.geometry, name), output.empty, output.channels)
 
 
 def _draw_background(context: Struct, tile: Struct) -> None:
-    image, bits = context.background.image, context.lens.sample_bits
+    image, bits = context.background.image, tile.sample_bits
     with when(image.length == 0):
         clear(tile, tile.samples, context.background.color)
     with otherwise():
-        width, left = context.lens.width >> bits, tile.left
+        width, left = context.lens.width >> context.lens.sample_bits, tile.left
         for y in loop(0, tile.height):
             row = ((tile.top + y) >> bits) * width
             for x in loop(0, tile.width):
@@ -46,10 +46,10 @@ def _draw_background(context: Struct, tile: Struct) -> None:
 def resolve(context: Struct, tile: Struct) -> None:
     """Write a finished tile to the wanted outputs."""
     with when(context.wants_color != 0):
-        bits = context.lens.sample_bits
+        bits = tile.sample_bits
         width, height = tile.width >> bits, tile.height >> bits
         with when(tile.first_entry < tile.end_entry):
-            _composite(tile)
+            _composite(context, tile)
         with when(bits > 0):
             _box_filter(tile, height, bits)
         with when(context.background.transparent != 0):
@@ -62,26 +62,25 @@ def resolve(context: Struct, tile: Struct) -> None:
 def resolve_geometry(context: Struct, tile: Struct) -> None:
     """The kernel that writes a tile's G-buffer to its outputs."""
     for name, output in GEOMETRY_OUTPUTS.items():
-        _write_planes(context, tile, getattr(tile.geometry, name), getattr(context.outputs, name), output.channels)
+        with when((image := getattr(context.outputs, name)).length > 0):
+            _write_planes(context, tile, getattr(tile.geometry, name), image, output.channels)
 
 
-def _composite(tile: Struct) -> None:
+def _composite(context: Struct, tile: Struct) -> None:
     """Put the opaque layer's float colours over the background, and the blended ones over that, as bytes."""
     layer, samples = tile.layers[OPAQUE_LAYER], tile.samples
-    with widened(2 * WIDTH):
+    with when(tile.has_sample_colors != 0), widened(2 * WIDTH):
         for index in all_samples(tile):
             covered = layer.face_ids.load(index) != 0
             continue_if(~covered.any())
-            samples.store(index, where(covered, pack(_color_at(layer.color, index), 1.0), samples.load(index)))
+            samples.store(index, where(covered, pack(color_at(layer.color, index), 1.0), samples.load(index)))
+    with when(tile.sample_bits > 0):
+        call(context.multisampling.spread[OPAQUE_LAYER], context, tile)
     with when(tile.has_blended != 0):
         for index in all_samples(tile):
             (color, alpha), transmittance = unpack(samples.load(index)), tile.transmittance.load(index)
-            color = _color_at(tile.blended_color, index) + color * transmittance
+            color = color_at(tile.blended_color, index) + color * transmittance
             samples.store(index, pack(color, 1 - transmittance * (1 - alpha)))
-
-
-def _color_at(planes: Span, index: Lanes) -> Vector:
-    return Vector(*(planes.load(plane * PLANE + index) for plane in range(3)))
 
 
 def _box_filter(tile: Struct, height: Lanes, bits: Lanes) -> None:
@@ -120,8 +119,8 @@ def _unpremultiply(pixels: Span, height: Lanes) -> None:
 
 
 def _write_colors(context: Struct, tile: Struct, width: Lanes, height: Lanes) -> None:
-    bits, pixels, color, alpha = context.lens.sample_bits, tile.samples, context.outputs.color, context.outputs.alpha
-    stride = (context.lens.width >> bits).as_index()
+    bits, pixels, color, alpha = tile.sample_bits, tile.samples, context.outputs.color, context.outputs.alpha
+    stride = (context.lens.width >> context.lens.sample_bits).as_index()
     for y in loop(0, height):
         source, start = y * TILE_SIDE, ((tile.top >> bits) + y) * stride + (tile.left >> bits)
         for x in loop(0, width & -2 * WIDTH, 2 * WIDTH):

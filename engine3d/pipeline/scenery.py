@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine3d.maths.arrays import Bools, Floats
-from engine3d.pipeline.render import Images, Render, draw_color
+from engine3d.pipeline.render import Images, Render, draw
 from engine3d.pipeline.snapshot import Snapshot
+from engine3d.pipeline.timing import Stopwatch
 
 
 @dataclass(frozen=True)
@@ -19,25 +20,37 @@ class Scenery:
     moving: Bools
     """Which objects are left out of it: those on paths, and those that have been moved by hand."""
 
+    def serves(self, setting: tuple[object, ...], moving: Bools, outputs: list[str]) -> bool:
+        """Tell whether it is the scenery for those."""
+        return self.setting == setting and np.array_equal(self.moving, moving) and self.images.keys() >= set(outputs)
 
-def draw_over_scenery(snapshot: Snapshot, samples: int, scenery: Scenery | None) -> tuple[Images, Scenery]:
-    """Return what `draw_color` would, and the scenery to pass in next time. If that is out of date, it is redrawn.
 
-    A tile depends only on its own entries, so one that no mover touches is exactly as in the scenery.
-    """
-    draws, moving, setting = snapshot.draws, snapshot.draw_list.hierarchy.animated, _setting(snapshot, samples)
-    if scenery is not None and scenery.setting[0] is snapshot.draw_list:
-        moving = scenery.moving | (scenery.matrices != snapshot.matrices).any(axis=(1, 2))
-    moves = moving[draws["object"]]
-    if scenery is None or scenery.setting != setting or not np.array_equal(scenery.moving, moving):
-        still = draw_color(replace(snapshot, draws=draws[~moves]), samples)
-        scenery = Scenery(still, setting, snapshot.matrices, moving)
+class SceneryCache:
+    """The scenery of one world, in one view."""
 
-    images = {name: image.copy() for name, image in scenery.images.items()}
-    dirty = Render(replace(snapshot, draws=draws[moves]), samples).touched_tiles()
-    if dirty.any():
-        Render(snapshot, samples).draw(images, dirty)
-    return images, scenery
+    def __init__(self) -> None:
+        self._scenery: Scenery | None = None
+
+    def draw(self, snapshot: Snapshot, samples: int, outputs: list[str], watch: Stopwatch) -> Images:
+        """Return what `render.draw` would. Scenery that is out of date, or lacks an output, is drawn again.
+
+        A tile depends only on its own entries, so one that no mover touches is exactly as in the scenery.
+        """
+        scenery, draws, setting = self._scenery, snapshot.draws, _setting(snapshot, samples)
+        moving = snapshot.draw_list.hierarchy.animated
+        if scenery is not None and scenery.setting[0] is snapshot.draw_list:
+            moving = scenery.moving | (scenery.matrices != snapshot.matrices).any(axis=(1, 2))
+        moves = moving[draws["object"]]
+        if scenery is None or not scenery.serves(setting, moving, outputs):
+            still = draw(replace(snapshot, draws=draws[~moves]), samples, outputs, watch)
+            scenery = self._scenery = Scenery(still, setting, snapshot.matrices, moving)
+
+        images = {name: scenery.images[name].copy() for name in outputs}
+        watch.lap("draw")
+        dirty = Render(replace(snapshot, draws=draws[moves]), samples, watch).touched_tiles()
+        if dirty.any():
+            Render(snapshot, samples, watch).draw(images, dirty)
+        return images
 
 
 def _setting(snapshot: Snapshot, samples: int) -> tuple[object, ...]:

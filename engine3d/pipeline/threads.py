@@ -5,11 +5,13 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from queue import SimpleQueue
+from time import perf_counter
 
 from engine3d import checks
 from engine3d.pipeline.cores import usable_cores
 
 _chosen: int | None = None
+_own = threading.local()
 
 
 def set_threads(count: int | None) -> None:
@@ -61,6 +63,9 @@ def share(work: Callable[[], None], most: int, cancel: Callable[[], None]) -> No
 
     If this thread is interrupted, `cancel` must make the others' calls return soon.
     """
+    if most <= 1:
+        return work()
+    start = perf_counter()
     outcomes: SimpleQueue[Exception | None] = SimpleQueue()
     pool = _pool()
     count = pool.grow_to(min(thread_count(), most) - 1)
@@ -85,3 +90,10 @@ def share(work: Callable[[], None], most: int, cancel: Callable[[], None]) -> No
     except BaseException:
         cancel()
         raise
+    _own.shared_seconds = shared_seconds() + perf_counter() - start
+
+
+def shared_seconds() -> float:
+    """Return how long this thread has spent, in all, on work that others could have shared."""
+    seconds: float = vars(_own).get("shared_seconds", 0.0)
+    return seconds

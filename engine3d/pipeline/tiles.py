@@ -1,62 +1,93 @@
 """The kernel that each thread runs: it takes tiles until none is left, and carries each through stages 3 to 6."""
 
-from engine3d.jit.calls import call
-from engine3d.jit.control import break_if, continue_if, forever, when
-from engine3d.jit.functions import minimum
-from engine3d.jit.memory import Struct, claim, fill
+from collections.abc import Callable
+
+from engine3d.jit.calls import call, clock
+from engine3d.jit.control import break_if, forever, loop, when
+from engine3d.jit.functions import minimum, where
+from engine3d.jit.lanes import Lanes
+from engine3d.jit.memory import Struct, fill
 from engine3d.jit.signals import gil_released
 from engine3d.pipeline.blocks import clear
 from engine3d.pipeline.cancelling import cancelled
 from engine3d.pipeline.layout import TILE_AREA, TILE_SIDE
+from engine3d.pipeline.layout.context import TILE_STAGES
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER
 from engine3d.pipeline.raster import rounding
 from engine3d.pipeline.raster.clusters import rasterise
 from engine3d.pipeline.resolve import clear_outputs, resolve
 from engine3d.pipeline.shade.dispatch import shade_layer
+from engine3d.pipeline.tasks import claimed
 
 
 def draw_tiles(context: Struct, tile: Struct) -> None:
     """Draw tiles. Each depends on nothing but its own entries, so the pixels do not depend on who draws which."""
-    tiling, lens, starts = context.tiling, context.lens, context.bins.starts
+    tiling = context.tiling
     with gil_released(tile.interpreter):
-        for _ in forever():
-            index = claim(tiling.next)
-            break_if((index >= tiling.count) | cancelled(context, tile))
-            with when(tiling.chosen.length > 0):
-                continue_if(tiling.chosen[index] == 0)
-            left, top = index % tiling.columns * TILE_SIDE, index // tiling.columns * TILE_SIDE
-            fill(
-                tile,
-                left=left,
-                top=top,
-                width=minimum(lens.width - left, TILE_SIDE),
-                height=minimum(lens.height - top, TILE_SIDE),
-                first_entry=starts[index],
-                end_entry=starts[index + 1],
-                has_faces=0,
-                has_blended=0,
-                work=tile.work + TILE_AREA,
-            )
-            _draw_tile(context, tile)
+        for number in claimed(context.tasks):
+            task, tile.clock = tiling.tasks[tiling.order[number]], clock()
+            fill(task.ticks, **dict.fromkeys(TILE_STAGES, 0))
+            for index in loop(task.first, task.end):
+                break_if(cancelled(context, tile))
+                _begin(context, tile, task, index)
+                with when(minimum(tile.width, tile.height) > 0):
+                    _draw_tile(context, tile, task)
 
 
-def _draw_tile(context: Struct, tile: Struct) -> None:
+def _begin(context: Struct, tile: Struct, task: Struct, index: Lanes) -> None:
+    """Make a tile, or the task's square of it, the one in hand. If it is all background, its samples are pixels."""
+    lens, columns, first, end = (
+        context.lens,
+        context.tiling.columns,
+        context.bins.starts[index],
+        context.bins.ends[index],
+    )
+    left, top = index % columns * TILE_SIDE + task.left, index // columns * TILE_SIDE + task.top
+    coarser = where((first < end) | _has_backdrop(context), 0, lens.sample_bits)
+    fill(
+        tile,
+        left=left >> coarser,
+        top=top >> coarser,
+        width=minimum(lens.width - left, task.side) >> coarser,
+        height=minimum(lens.height - top, task.side) >> coarser,
+        sample_bits=lens.sample_bits - coarser,
+        first_entry=first,
+        end_entry=end,
+        has_faces=0,
+        has_blended=0,
+        work=tile.work + TILE_AREA,
+    )
+
+
+def _has_backdrop(context: Struct) -> Lanes:
+    has_one: Lanes = context.background.programs[0] | context.background.programs[1] != 0
+    return has_one
+
+
+def _draw_tile(context: Struct, tile: Struct, task: Struct) -> None:
+    def lap(stage: str) -> None:
+        before, tile.clock = tile.clock, clock()
+        setattr(task.ticks, stage, getattr(task.ticks, stage) + tile.clock - before)
+
     background, has_entries = context.background, tile.first_entry < tile.end_entry
     clear_outputs(context, tile)
-    with when(has_entries | (background.programs[0] | background.programs[1] != 0)):
+    with when(has_entries | _has_backdrop(context)):
         clear(tile, tile.layers[OPAQUE_LAYER].inverse_depth, context.lens.least_inverse_depth)
         clear(tile, tile.layers[OPAQUE_LAYER].face_ids, 0)
     for program in (background.programs[0], background.programs[1]):
         with when(program != 0):
             fill(tile.region, left=0, top=0, right=tile.width - 1, bottom=tile.height - 1)
             call(program, context, tile, background.effect)
+            lap("shade")
     with when(has_entries):
-        _rasterise_and_blend(context, tile)
+        _rasterise_and_blend(context, tile, lap)
         shade_layer(context, tile, OPAQUE_LAYER)
+        lap("shade")
     resolve(context, tile)
+    lap("resolve")
 
 
-def _rasterise_and_blend(context: Struct, tile: Struct) -> None:
+def _rasterise_and_blend(context: Struct, tile: Struct, lap: Callable[[str], None]) -> None:
     """One round does it, unless a sample has more layers than the A-buffer holds."""
     buffer = tile.a_buffer
     rounding.begin_tile(context.lens, tile)
@@ -65,7 +96,9 @@ def _rasterise_and_blend(context: Struct, tile: Struct) -> None:
     for _ in forever():
         fill(buffer, in_use=0, again=0)
         rasterise(context, tile)
+        lap("rasterise")
         with when(buffer.in_use != 0):
             call(context.transparency, context, tile)
+            lap("shade")
         break_if((buffer.again == 0) | cancelled(context, tile))
         buffer.round += 1

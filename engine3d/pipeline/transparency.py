@@ -1,5 +1,6 @@
 """Stage 5: the kernel that shades a tile's see-through fragments, a layer at a time, and blends them front to back."""
 
+from engine3d.jit.calls import call
 from engine3d.jit.control import Scalar, break_if, loop, otherwise, when
 from engine3d.jit.functions import clamp, maximum, where
 from engine3d.jit.lanes import Lanes
@@ -29,6 +30,8 @@ def blend_fragments(context: Struct, tile: Struct) -> None:
     for level in loop(0, height.value):
         break_if(cancelled(context, tile) | ~_take_layer(context, tile, level))
         shade_layer(context, tile, BLENDED_LAYER)
+        with when(tile.sample_bits > 0):
+            call(context.multisampling.spread[BLENDED_LAYER], context, tile)
         _blend_under(tile)
 
     with when(buffer.has_bounds != 0):

@@ -9,7 +9,7 @@ from engine3d.views.camera import TCamera
 from engine3d.views.picture import Picture
 
 if TYPE_CHECKING:
-    from engine3d.pipeline.scenery import Scenery
+    from engine3d.pipeline.scenery import SceneryCache
 
 _SHARED_WITH_CAMERA = {
     *(
@@ -37,7 +37,7 @@ class TFixedView(Immutable):
     """
 
     _camera: TCamera
-    _scenery: "WeakKeyDictionary[TWorld, Scenery]"
+    _scenery: "WeakKeyDictionary[TWorld, SceneryCache]"
 
     def __init__(self, *arguments: Any, **fields: Any) -> None:
         if len(arguments) == 1 and isinstance(arguments[0], TCamera):
@@ -56,12 +56,11 @@ class TFixedView(Immutable):
 
     def render(self, world: TWorld, frame: float = 0, *, antialias: bool | int = False) -> Picture:
         """Draw `world` at `frame`. `antialias` is the samples along a pixel's side: 1, 2, 4 (also True) or 8."""
-        from engine3d.pipeline.scenery import draw_over_scenery
-        from engine3d.views.rendering import picture_of, samples_for, snapshot_of
+        from engine3d.pipeline.scenery import SceneryCache
+        from engine3d.views.rendering import take_picture
 
-        snapshot = snapshot_of(world, frame, self._camera.projection(), self._camera.visibility)
-        images, self._scenery[world] = draw_over_scenery(snapshot, samples_for(antialias), self._scenery.get(world))
-        return picture_of(snapshot, images)
+        camera, cache = self._camera, self._scenery.get(world) or self._scenery.setdefault(world, SceneryCache())
+        return take_picture(world, frame, camera.projection(), camera.visibility, antialias, cache.draw)
 
     def __getattr__(self, name: str) -> Any:
         if name not in _SHARED_WITH_CAMERA:

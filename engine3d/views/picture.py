@@ -2,10 +2,8 @@
 
 import io
 import os
-from collections.abc import Callable, Mapping
-from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,8 +13,8 @@ from engine3d.maths.arrays import Bytes, Floats, Ints
 if TYPE_CHECKING:
     from PIL import Image
 
-Geometry: TypeAlias = Mapping[str, Any]
-"""The arrays "depth", "ids" and "normals"."""
+    from engine3d.pipeline.timing import Stopwatch, Timing
+    from engine3d.views.geometry import Geometry
 
 _NO_ALPHA = ("JPEG", "PPM", "PCX", "BMP")
 
@@ -24,22 +22,18 @@ _NO_ALPHA = ("JPEG", "PPM", "PCX", "BMP")
 class Picture:
     """One render. Row 0 is the top, and the arrays are yours: no later render touches them.
 
-    Depth, ids and normals show the world as it was at the render, but cost nothing until one of them is first read.
+    Depth, ids and normals show the world as it was at the render, and cost nothing in a program that reads none.
     They are taken at each pixel's centre, so antialiasing never blends them.
     """
 
-    def __init__(self, color: Bytes, alpha: Bytes, transparent: bool, draw_geometry: Callable[[], Geometry]) -> None:
+    def __init__(self, color: Bytes, alpha: Bytes, transparent: bool, geometry: "Geometry", watch: "Stopwatch") -> None:
         self.color = color
         """(h, w, 3) uint8. On a transparent background it is not multiplied by alpha."""
         self.alpha = alpha
         """(h, w) uint8: how much of each pixel is covered, from 0 where only background shows to 255."""
         self.transparent = transparent
         """Whether the background is transparent, so that images get the alpha."""
-        self._draw_geometry = draw_geometry
-
-    @cached_property
-    def _geometry(self) -> Geometry:
-        return self._draw_geometry()
+        self._geometry, self._watch = geometry, watch
 
     @property
     def depth(self) -> Floats:
@@ -58,6 +52,11 @@ class Picture:
         """(h, w, 3) float32: the unit normal in world space, on the side that is seen; 0 where empty."""
         normals: Floats = self._geometry["normals"]
         return normals
+
+    @property
+    def timing(self) -> "Timing":
+        """How long the render took, stage by stage."""
+        return self._watch.timing()
 
     @property
     def size(self) -> tuple[int, int]:
@@ -86,9 +85,6 @@ class Picture:
 
     def _repr_png_(self) -> bytes:
         return self.encode()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Picture, (self.color, self.alpha, self.transparent, partial(dict, self._geometry))
 
     def __repr__(self) -> str:
         return f"Picture({self.size[0]} × {self.size[1]})"

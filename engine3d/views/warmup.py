@@ -7,7 +7,6 @@ from engine3d.modes.registry import modes
 from engine3d.pipeline.backdrop.program import compile_steps
 from engine3d.pipeline.kernel_table import KERNELS
 from engine3d.pipeline.kernels import kernel
-from engine3d.pipeline.shade.geometry import geometry_program
 from engine3d.pipeline.shade.program import program_for
 
 
@@ -15,7 +14,6 @@ def warmup_steps() -> list[Callable[[], object]]:
     """Return the steps that fill the cache with all that any picture of a registered mode or an effect can need."""
     return [
         *(partial(kernel, name) for name in KERNELS),
-        *(partial(geometry_program, has_sides) for has_sides in (True, False)),
         *(partial(program_for, mode) for mode in modes().values() if mode.draws != "nothing"),
         *compile_steps(),
     ]

@@ -86,9 +86,9 @@ def test_no_run_of_changes_leaves_a_stale_picture(seed):
 
 @pytest.mark.parametrize("backdrop", [None, Effect()])
 def test_the_scenery_is_drawn_once_whether_things_move_by_path_or_by_hand(monkeypatch, backdrop):
-    (world, _, view), drawn, draw_color = staged(), [], scenery.draw_color
+    (world, _, view), drawn, draw = staged(), [], scenery.draw
     world.backdrop = backdrop
-    monkeypatch.setattr(scenery, "draw_color", lambda *arguments: drawn.append(1) or draw_color(*arguments))
+    monkeypatch.setattr(scenery, "draw", lambda *arguments: drawn.append(1) or draw(*arguments))
     for frame in range(4):
         view.render(world, frame)
     assert len(drawn) == 1

@@ -1,82 +1,92 @@
-"""The binning kernel: from draws to a list of visible clusters for each tile, in the order to draw them."""
+"""The binning kernel: from visible clusters to a list of them for each tile, in the order to draw them.
+
+A task is a band of tile rows. Bands share nothing but the pool from which they take room for their entries.
+"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from engine3d.jit.control import Scalar, continue_if, loop, when
-from engine3d.jit.functions import maximum
+from engine3d.jit.control import Scalar, continue_if, loop
+from engine3d.jit.functions import maximum, minimum
 from engine3d.jit.lanes import Lanes
-from engine3d.jit.memory import Span, Struct
-from engine3d.pipeline.binning.culling import in_view, list_clusters, list_faces
-from engine3d.pipeline.binning.placing import exact_clip_matrix, place
-from engine3d.pipeline.layout import TILE_BITS, Z_SORTED
-from engine3d.pipeline.layout.context import INDEX_BITS
+from engine3d.jit.memory import Span, Struct, claim, local_array
+from engine3d.pipeline.counting_sort import sorted_places
+from engine3d.pipeline.layout import TILE_BITS
+from engine3d.pipeline.layout.context import CULLED_AT_ONCE, INDEX_BITS
+from engine3d.pipeline.tasks import claimed
 
 _DIGIT_BITS = 9
-DIGITS = 1 << _DIGIT_BITS
 
 
-def bin_draws(context: Struct, z_sort: bool) -> None:
+class _Band(NamedTuple):
+    first_row: Lanes
+    end_row: Lanes
+    columns: Lanes
+
+    def tiles(self) -> Iterator[Lanes]:
+        return loop(self.first_row * self.columns, self.end_row * self.columns)
+
+    def tiles_under(self, cluster: Struct) -> Iterator[Lanes]:
+        left, right = cluster.left >> TILE_BITS, cluster.right >> TILE_BITS
+        top, bottom = cluster.top >> TILE_BITS, cluster.bottom >> TILE_BITS
+        for row in loop(maximum(top, self.first_row), minimum(bottom + 1, self.end_row)):
+            yield from loop(row * self.columns + left, row * self.columns + right + 1)
+
+    def clusters(self, bins: Struct) -> Iterator[Lanes]:
+        """Loop over the indices of the visible clusters that reach into the band."""
+        top, end = self.first_row << TILE_BITS, self.end_row << TILE_BITS
+        for task in loop(0, bins.visible_counts.length):
+            for index in loop(task * CULLED_AT_ONCE, task * CULLED_AT_ONCE + bins.visible_counts[task]):
+                continue_if((bins.clusters[index].bottom < top) | (bins.clusters[index].top >= end))
+                yield index
+
+
+def bin_clusters(context: Struct) -> None:
     """Fill `context.bins`. If `entry_count` comes out above the room in `entries`, it must be run again with more."""
-    bins = context.bins
-    bins.cluster_count = 0
-    for index in loop(0, context.draws.length):
-        draw = context.draws[index]
-        matrix = exact_clip_matrix(context, draw)
-        continue_if(~in_view(context, draw, matrix))
-        place(context, draw, matrix, bins.placements[index])
-        if z_sort:
-            with when(draw.queue == Z_SORTED):
-                list_faces(context, index)
-            continue_if(draw.queue == Z_SORTED)
-        list_clusters(context, index)
+    bins, rows, tasks = context.bins, context.tiling.rows, context.tasks
+    for task in claimed(tasks):
+        band = _Band(task * rows // tasks.count, (task + 1) * rows // tasks.count, context.tiling.columns)
+        start, end = _make_room(bins, band)
+        continue_if(end > bins.entries.length)
 
-    # LSD radix sort: stable, and linear in time. Four digits cover the queue and the 32 bits of depth.
+        keys, count = bins.band_keys.after(start), Scalar(0)
+        for index in band.clusters(bins):
+            keys[count.value] = bins.keys[index]
+            count.value += 1
+        _radix_sort(keys, bins.spare_keys.after(start), count.value)
+        for rank in loop(0, count.value):
+            index = keys[rank] & (1 << INDEX_BITS) - 1
+            for tile in band.tiles_under(bins.clusters[index]):
+                place = bins.ends[tile]
+                bins.entries[place], bins.ends[tile] = index, place + 1
+
+
+def _make_room(bins: Struct, band: _Band) -> tuple[Lanes, Lanes]:
+    """Count each tile's entries, give it an empty list with room for them, and return where the band's lists lie."""
+    starts, ends, total = bins.starts, bins.ends, Scalar(0)
+    for tile in band.tiles():
+        ends[tile] = 0
+    for index in band.clusters(bins):
+        for tile in band.tiles_under(bins.clusters[index]):
+            ends[tile] += 1
+            total.value += 1
+    start = claim(bins.entry_count, total.value)
+    end = Scalar(start)
+    for tile in band.tiles():
+        count = ends[tile]
+        starts[tile] = ends[tile] = end.value
+        end.value += count
+    return start, end.value
+
+
+def _radix_sort(keys: Span, spare: Span, count: Lanes) -> None:
+    """Least significant digit first. Four digits cover the queue and the 32 bits of depth."""
+    places = local_array("i4", 1 << _DIGIT_BITS)
+
+    def by_digit(source: Span, target: Span, shift: Lanes) -> None:
+        for index, place in sorted_places(count, lambda each: source[each] >> shift & (1 << _DIGIT_BITS) - 1, places):
+            target[place] = source[index]
+
     for shift in loop(INDEX_BITS, INDEX_BITS + 4 * _DIGIT_BITS, 2 * _DIGIT_BITS):
-        _counting_sort(bins, bins.keys, bins.spare_keys, shift)
-        _counting_sort(bins, bins.spare_keys, bins.keys, shift + _DIGIT_BITS)
-    _fill_bins(context.tiling, bins)
-
-
-def _counting_sort(bins: Struct, keys: Span, result: Span, shift: Lanes) -> None:
-    places, count = bins.starts, bins.cluster_count
-    for digit in loop(0, DIGITS):
-        places[digit] = 0
-    for index in loop(0, count):
-        places[keys[index] >> shift & DIGITS - 1] += 1
-    total = Scalar(0)
-    for digit in loop(0, DIGITS):
-        places[digit], total.value = total.value, total.value + places[digit]
-    for index in loop(0, count):
-        key = keys[index]
-        place = places[digit := key >> shift & DIGITS - 1]
-        result[place], places[digit] = key, place + 1
-
-
-def _fill_bins(tiling: Struct, bins: Struct) -> None:
-    """Count each tile's entries, take the prefix sum, and fill them in."""
-    starts, entries, clusters = bins.starts, bins.entries, bins.clusters
-    for tile in loop(0, tiling.count + 1):
-        starts[tile] = 0
-    for index in loop(0, bins.cluster_count):
-        for tile in _tiles_under(tiling, clusters[index]):
-            starts[tile] += 1
-
-    total, fullest = Scalar(0), Scalar(0)
-    for tile in loop(0, tiling.count + 1):
-        fullest.value = maximum(fullest.value, starts[tile])
-        total.value += starts[tile]
-        starts[tile] = total.value
-    bins.entry_count, bins.fullest = total.value, fullest.value
-
-    with when(total.value <= entries.length):
-        for rank in loop(bins.cluster_count - 1, -1, -1):  # from the back, which leaves each tile's mark at its start
-            index = bins.keys[rank] & (1 << INDEX_BITS) - 1
-            for tile in _tiles_under(tiling, clusters[index]):
-                starts[tile] = place = starts[tile] - 1
-                entries[place] = index
-
-
-def _tiles_under(tiling: Struct, cluster: Struct) -> Iterator[Lanes]:
-    columns, left, right = tiling.columns, cluster.left >> TILE_BITS, cluster.right >> TILE_BITS
-    for row in loop(cluster.top >> TILE_BITS, (cluster.bottom >> TILE_BITS) + 1):
-        yield from loop(row * columns + left, row * columns + right + 1)
+        by_digit(keys, spare, shift)
+        by_digit(spare, keys, shift + _DIGIT_BITS)

@@ -1,16 +1,18 @@
-"""Frustum and normal-cone culling of a draw's clusters, eight at a time."""
+"""The culling kernel: draws and then their clusters, eight at a time, by the frustum and by their normal cones."""
 
 from dataclasses import dataclass
 
-from engine3d.jit.control import loop, set_bits
+from engine3d.jit.control import Scalar, continue_if, loop, repeat_while, set_bits, when
 from engine3d.jit.functions import clamp, dot, length, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lane_numbers, lanes
-from engine3d.jit.memory import Struct, fill
+from engine3d.jit.memory import Span, Struct, fill
 from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout import CLUSTER_FACES, FACES, GUARD_BAND, SEGMENTS
-from engine3d.pipeline.layout.context import INDEX_BITS
+from engine3d.pipeline.binning.placing import exact_clip_matrix, place
+from engine3d.pipeline.layout import CLUSTER_FACES, FACES, GUARD_BAND, SEGMENTS, Z_SORTED
+from engine3d.pipeline.layout.context import CULLED_AT_ONCE, INDEX_BITS
 from engine3d.pipeline.projecting import ClipMatrix, Row, clip_matrix, corner_indices, from_eye, gather_attribute
+from engine3d.pipeline.tasks import claimed
 
 _ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
 
@@ -58,16 +60,41 @@ def _footprint(lens: Struct, surface: Struct, matrix: ClipMatrix, centre: Vector
     return _Footprint(in_x & in_y & in_depth, has_samples, unclipped, nearest, left, top, right, bottom)
 
 
-def in_view(context: Struct, draw: Struct, matrix: ClipMatrix) -> Lanes:
-    """Tell whether any of a draw may be seen."""
-    return _footprint(context.lens, draw.surface, matrix, draw.centre.vector(), draw.half_size.vector()).in_view
+def cull_draws(context: Struct, z_sort: bool) -> None:
+    """List the visible clusters. A task is a run of all the draws' clusters, and lists those from its own start on."""
+    bins, starts = context.bins, context.cluster_starts
+    for task in claimed(context.tasks):
+        first, end = task * CULLED_AT_ONCE, (task + 1) * CULLED_AT_ONCE
+        listed = Scalar(first)
+        for index in loop(_count_up_to(starts, first) - 1, _count_up_to(starts.first(context.draws.length), end - 1)):
+            draw = context.draws[index]
+            matrix, box = exact_clip_matrix(context, draw), (draw.centre.vector(), draw.half_size.vector())
+            continue_if(~_footprint(context.lens, draw.surface, matrix, *box).in_view)
+            place(context, draw, matrix, bins.placements[index])  # tasks that share a draw write the same numbers
+            run = maximum(first - starts[index], 0), minimum(end, starts[index + 1]) - starts[index]
+            if z_sort:
+                with when(draw.queue == Z_SORTED):
+                    _list_faces(context, index, *run, listed)
+                continue_if(draw.queue == Z_SORTED)
+            _list_clusters(context, index, *run, listed)
+        bins.visible_counts[task] = listed.value - first
 
 
-def list_clusters(context: Struct, index: Lanes) -> None:
-    """List a draw's clusters, but for those out of view or facing away. They sort front to back, for early-Z."""
+def _count_up_to(rising: Span, limit: Lanes) -> Lanes:
+    """Bisection: return how many of some rising numbers are at most `limit`."""
+    low, high = Scalar(0), Scalar(rising.length)
+    for _ in repeat_while(lambda: low.value < high.value):
+        middle = low.value + high.value >> 1
+        low.value, high.value = where(rising[middle] <= limit, (middle + 1, high.value), (low.value, middle))
+    count: Lanes = low.value
+    return count
+
+
+def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed: Scalar) -> None:
+    """List some of a draw's clusters, but for those out of view or facing away. They sort front to back, for early-Z."""
     draw, placement = context.draws[index], context.bins.placements[index]
     shape, surface = draw.shape, draw.surface
-    for start in loop(0, shape.cluster_count, WIDTH):
+    for start in loop(first, end, WIDTH):
         cluster = shape.clusters.gather_structs([start + lane for lane in range(WIDTH)])
         weight = placement.viewpoint[3]
         to_eye = placement.viewpoint.vector() - cluster.centre * weight
@@ -77,8 +104,9 @@ def list_clusters(context: Struct, index: Lanes) -> None:
         first_face = (lane_numbers() + start) * CLUSTER_FACES
         _append(
             context.bins,
+            listed,
             footprint,
-            wanted=(lane_numbers() < shape.cluster_count - start) & ~faces_away,
+            wanted=(lane_numbers() < end - start) & ~faces_away,
             order=-footprint.most_inverse_depth,
             draw=index,
             queue=draw.queue,
@@ -89,11 +117,11 @@ def list_clusters(context: Struct, index: Lanes) -> None:
         )
 
 
-def list_faces(context: Struct, index: Lanes) -> None:
-    """List each face of a z-sorted draw as a cluster of its own. They sort back to front, by mean depth."""
+def _list_faces(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed: Scalar) -> None:
+    """List some faces of a z-sorted draw, each as a cluster of its own. They sort back to front, by mean depth."""
     draw, placement = context.draws[index], context.bins.placements[index]
     shape, surface = draw.shape, draw.surface
-    for start in loop(0, shape.face_count, WIDTH):
+    for start in loop(first, end, WIDTH):
         corners = corner_indices(shape, [start + lane for lane in range(WIDTH)])
         a, b, c = (Vector(*gather_attribute(shape, "position", vertices)) for vertices in corners)
         low, high = minimum(a, b, c), maximum(a, b, c)
@@ -101,8 +129,9 @@ def list_faces(context: Struct, index: Lanes) -> None:
         vertices = [from_lanes([vertex.to(INT) for vertex in corner]) for corner in corners]
         _append(
             context.bins,
+            listed,
             _footprint(context.lens, surface, clip_matrix(placement), (low + high) * 0.5, (high - low) * 0.5),
-            wanted=lane_numbers() < shape.face_count - start,
+            wanted=lane_numbers() < end - start,
             order=-dot(from_eye(placement, middle), context.lens.forward.vector()),
             draw=index,
             queue=draw.queue,
@@ -113,7 +142,7 @@ def list_faces(context: Struct, index: Lanes) -> None:
         )
 
 
-def _append(bins: Struct, footprint: _Footprint, wanted: Lanes, order: Lanes, **fields: Number) -> None:
+def _append(bins: Struct, listed: Scalar, footprint: _Footprint, wanted: Lanes, order: Lanes, **fields: Number) -> None:
     """Add the wanted lanes as visible clusters, each with a key that sorts by queue and then by `order`."""
     bits = order.bits_as(INT)
     rank = bits ^ (bits >> 31 | -(1 << 31))  # floats now sort as unsigned integers do
@@ -121,7 +150,7 @@ def _append(bins: Struct, footprint: _Footprint, wanted: Lanes, order: Lanes, **
         fields[name] = getattr(footprint, name)
     fields["unclipped"] = lanes(fields["unclipped"], INT)
     for lane in set_bits((wanted & footprint.in_view & footprint.has_samples).as_bits()):
-        place = bins.cluster_count
-        fill(bins.clusters[place], **{name: lanes(number).lane(lane) for name, number in fields.items()})
-        bins.keys[place] = (lanes(fields["queue"], LONG) << 32 | rank.lane(lane).as_index()) << INDEX_BITS | place
-        bins.cluster_count = place + 1
+        index = listed.value
+        fill(bins.clusters[index], **{name: lanes(number).lane(lane) for name, number in fields.items()})
+        bins.keys[index] = (lanes(fields["queue"], LONG) << 32 | rank.lane(lane).as_index()) << INDEX_BITS | index
+        listed.value = index + 1

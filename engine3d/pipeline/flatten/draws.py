@@ -63,7 +63,7 @@ class DrawList:
         self.draws: NDArray[Any] = draws
         self.object_rows = np.arange(len(self._counts)).repeat(self._counts[:, 0])
         draws["object"], draws["id"] = self.object_rows, hierarchy.ids[self.object_rows]
-        self.most_clusters = int(draws["most_clusters"].sum())
+        self.cluster_starts = cluster_starts(draws)
         needs = np.bitwise_or.reduce(draws["needs"])
         self.see_through, self.reads_frame, self.reads_closeness = (bool(needs & bit) for bit in _NEEDS.values())
 
@@ -77,6 +77,13 @@ class DrawList:
             return earlier if hierarchy is earlier.hierarchy else cls(hierarchy, z_sort, earlier, [])
         owners = np.arange(len(earlier._counts)).repeat(earlier._counts[:, 1])
         return cls(hierarchy, z_sort, earlier, owners[Changes(earlier._material_revisions, tokens).fresh].tolist())
+
+
+def cluster_starts(draws: NDArray[Any]) -> Ints:
+    """Return how many clusters binning can make of the draws before each one, and then of them all."""
+    starts = np.zeros(len(draws) + 1, np.int64)
+    draws["most_clusters"].cumsum(out=starts[1:])
+    return starts
 
 
 def _draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:

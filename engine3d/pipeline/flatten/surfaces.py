@@ -70,6 +70,9 @@ def surface_of(material: Material, mode: Mode, point_colors: bool, half_strength
         "two_sided": material.two_sided or mode.draws != "faces",
         "point_colors": point_colors,
         "texture_alpha": texture_alpha,
+        "per_sample": mode.per_sample
+        or texture_alpha
+        or (material.texture is not None and material.texture.filter == "nearest"),
         "color": material.color,
         "specular": specular,
         "emissive": material.emissive,

@@ -3,9 +3,16 @@
 from engine3d.jit.memory import reference, span, struct
 from engine3d.pipeline.layout.outputs import OUTPUTS
 from engine3d.pipeline.layout.scene import DRAW, TEXTURE
+from engine3d.pipeline.layout.tasks import TASKS
 
 INDEX_BITS = 27
 """A sort key has a visible cluster's index in this many low bits."""
+
+CULLED_AT_ONCE = 256
+"""How many clusters a task of culling has."""
+
+CROWDED = 512
+"""A tile with this many entries is drawn in 4 squares, and with 8 times as many in 16."""
 
 PRIORITY_BITS, FINGERPRINT_BITS = 30, 19
 """A placement's priority has its fingerprint in the low bits, and its smallness above."""
@@ -72,13 +79,14 @@ LIGHTING = struct(
 BINS = struct(
     placements=span(PLACEMENT),
     clusters=span(VISIBLE_CLUSTER),
-    keys=span("i8"),
+    keys=span("i8"),  # for each of those
+    visible_counts=span("i4"),  # how many each task of culling listed
+    band_keys=span("i8"),  # these two are as long as `entries`
     spare_keys=span("i8"),
     starts=span("i8"),  # where each tile's entries begin
+    ends=span("i8"),
     entries=span("i4"),  # indices of visible clusters
-    cluster_count="i8",
-    entry_count="i8",
-    fullest="i8",  # the most entries that a tile has
+    entry_count=("i8", 1),
 )
 
 EFFECT = struct(  # in the axes of the classic formulas, with the shape's radius or height as the unit of length
@@ -115,11 +123,27 @@ BACKGROUND = struct(
     programs=("u8", 2),  # they draw the effect into a tile, for the G-buffer and in colour; 0 if not wanted
 )
 
+TILE_STAGES = ("rasterise", "shade", "resolve")
+
+TILE_TASK = struct(  # a run of tiles, or a square within one
+    first="i4",
+    end="i4",
+    left="i4",
+    top="i4",
+    side="i4",
+    cost="i4",
+    ticks=struct(**dict.fromkeys(TILE_STAGES, "i8")),  # of the processor's clock, once it is drawn
+)
+
 TILING = struct(
+    rows="i8",
     columns="i8",
-    count="i8",
     chosen=span("u1"),  # whether to draw each tile; empty for all
-    next=("i8", 1),  # the tile for a thread to claim
+    tasks=span(TILE_TASK),
+    order=span("i4"),  # in which to claim those
+    task_count="i8",
+    cost="i8",  # of them all: see binning/scheduling.py
+    fullest="i8",  # the most entries that a tile has
     cancelled=("i8", 1),
 )
 
@@ -128,6 +152,7 @@ CONTEXT = struct(
     lighting=LIGHTING,
     matrices=span("f8"),  # each object's, from its mesh to the world
     draws=span(DRAW),
+    cluster_starts=span("i8"),  # the running sum of their `most_clusters`, from 0
     bins=BINS,
     background=BACKGROUND,
     outputs=struct(**{name: span(output.dtype) for name, output in OUTPUTS.items()}),  # empty if not wanted
@@ -135,5 +160,7 @@ CONTEXT = struct(
     wants_geometry="i4",
     geometry=struct(clear="u8", programs=("u8", 2), resolve="u8"),  # the G-buffer's code: programs for faces and lines
     transparency="u8",  # the kernel that blends a tile's fragments; 0 if nothing is see-through
+    multisampling=struct(find="u8", spread=("u8", 2)),  # see shade/centroids.py; a spread for each layer
     tiling=TILING,
+    tasks=TASKS,  # of the stage in hand
 )

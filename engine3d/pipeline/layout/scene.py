@@ -19,6 +19,7 @@ SURFACE = struct(  # a material, as one mode draws it
     two_sided="i4",
     point_colors="i4",
     texture_alpha="i4",  # whether that counts
+    per_sample="i4",  # whether it has hard edges of its own, so that multisampling would leave them jagged
     affine="i4",  # whether the mode maps its texture so
     color=("f4", 3),
     specular=("f4", 3),

@@ -39,7 +39,11 @@ def _planes(dtype: str, count: int = 1) -> tuple[Any, int]:
 LAYER = struct(  # a visibility buffer, and what shading makes of it
     inverse_depth=_planes("f4"), face_ids=_planes("i4"), color=_planes("f4", 3), alpha=_planes("f4")
 )
-OPAQUE_LAYER, BLENDED_LAYER = range(2)
+OPAQUE_LAYER, BLENDED_LAYER, CENTROID_LAYER = range(3)
+
+CENTROIDS = struct(  # see shade/centroids.py
+    x=_planes("f4"), y=_planes("f4"), pixels=_planes("i4"), packed=_planes("i4"), count="i8"
+)
 
 PROJECTED_VERTEX = struct(x="i4", y="i4", inverse_depth="f4", outcode="i4")  # in subpixels from the tile's corner
 
@@ -83,14 +87,15 @@ A_BUFFER = struct(  # see raster/a_buffer.py
     round="i4",
 )
 
-REGION = struct(left="i4", top="i4", right="i4", bottom="i4")
+REGION = struct(left="i4", top="i4", right="i4", bottom="i4", stride="i8")
 
 VISIBLE_ENTRY = struct(faces="i8", entry="i4", next="i4")  # one that won samples, with a bit for each face that did
 
 RUN = struct(draw="i4", start="i4", stop="i4")  # the slots that one draw's faces take
 
 TILE = struct(
-    layers=(LAYER, 2),
+    layers=(LAYER, 3),
+    centroids=CENTROIDS,
     samples=_planes("i4"),  # packed colours: the background, until the tile is resolved
     blended_color=_planes("f4", 3),  # of the see-through layers, multiplied by their alpha
     transmittance=_planes("f4"),
@@ -129,14 +134,17 @@ TILE = struct(
     run_count="i8",
     region=REGION,  # the samples that it need look at
     layer="i4",
+    has_sample_colors="i4",  # whether any surface of the layer last shaded was shaded at every sample
     # The tile itself.
     left="i4",
     top="i4",
     width="i4",
     height="i4",
+    sample_bits="i4",  # the picture's, unless there is only background
     first_entry="i8",
     end_entry="i8",
     has_blended="i4",
+    clock="i8",  # when the stage in hand began
     work="i8",  # since the last look for signals: see cancelling.py
     interpreter=INTERPRETER,
 )

@@ -22,6 +22,7 @@ def rasterise(context: Struct, tile: Struct) -> None:
     for entry in loop(tile.first_entry, tile.end_entry):
         break_if(cancelled(context, tile))
         cluster = cluster_at(context, entry)
+        continue_if(_misses(tile, cluster))
         continue_if((tile.a_buffer.round > 0) & (cluster.queue != CUT_OUT) & (cluster.queue != BLENDED))
         with when(entry + 1 < tile.end_entry):
             _prefetch(context, cluster_at(context, entry + 1))
@@ -47,6 +48,13 @@ def rasterise(context: Struct, tile: Struct) -> None:
         with otherwise():
             fill(tile, sides=(NO_SIDE, NO_SIDE), entry=entry)
             call(surface.line_kernel, context, tile)
+
+
+def _misses(tile: Struct, cluster: Struct) -> Lanes:
+    """Tell whether a cluster lies outside the square in hand of a crowded tile."""
+    beside = (cluster.right < tile.left) | (cluster.left >= tile.left + tile.width)
+    outside: Lanes = beside | (cluster.bottom < tile.top) | (cluster.top >= tile.top + tile.height)
+    return outside
 
 
 def _prefetch(context: Struct, cluster: Struct) -> None:

@@ -3,26 +3,39 @@
 from collections.abc import Iterator
 
 from engine3d.jit.calls import call
-from engine3d.jit.control import Scalar, break_if, forever, loop, repeat_while, set_bits, when
-from engine3d.jit.functions import maximum, minimum
+from engine3d.jit.control import Scalar, break_if, forever, loop, otherwise, repeat_while, set_bits, when
+from engine3d.jit.functions import maximum, minimum, where
 from engine3d.jit.lanes import LONG, Lanes, lanes
 from engine3d.jit.memory import Struct, address_number, fill
 from engine3d.jit.trace import WIDTH
-from engine3d.pipeline.blocks import all_blocks
+from engine3d.pipeline.blocks import all_samples, blocks
 from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, FACES, TILE_AREA, TILE_SIDE
-from engine3d.pipeline.layout.tile import BLENDED_LAYER, BUCKETS, ID_MASK
+from engine3d.pipeline.layout.tile import BLENDED_LAYER, BUCKETS, CENTROID_LAYER, ID_MASK
 from engine3d.pipeline.raster.face_ids import cluster_at, first_face_id
 
 
 def shade_layer(context: Struct, tile: Struct, layer: int) -> None:
-    """Shade the samples of one of the tile's layers that show a face."""
-    tile.layer = layer
-    _mark_visible(tile, tile.layers[layer])
+    """Shade the samples of one of the tile's layers that show a face. With antialiasing, most get only centroids."""
+    antialiased = tile.sample_bits > 0
+    fill(tile, layer=layer, has_sample_colors=0)
+    with when(antialiased):
+        call(context.multisampling.find, context, tile)
+        _take_centroids(tile)
+    with otherwise():
+        fill(tile.region, left=0, top=0, right=tile.width - 1, bottom=tile.height - 1, stride=TILE_SIDE)
+    _mark_visible(tile)
     for index in loop(0, _group_by_surface(context, tile)):
         bucket = tile.used_buckets[index]
         chain, tile.buckets[bucket] = tile.buckets[bucket], 0
         surface = _surface_of(context, tile.visible[chain].entry)
+        tile.layer = layer
         _give_slots(context, tile, chain)
+        with when(antialiased & (surface.per_sample == 0)):
+            _take_centroids(tile)
+        with otherwise():
+            with when(antialiased):
+                _take_samples(tile)
+            tile.has_sample_colors = 1
         # Alpha decides whether a see-through sample counts for the G-buffer, so that needs the mode too.
         with when((context.wants_color != 0) | (layer == BLENDED_LAYER)):
             call(surface.program, context, tile, surface)
@@ -33,14 +46,30 @@ def shade_layer(context: Struct, tile: Struct, layer: int) -> None:
         tile.work += TILE_AREA
 
 
-def _mark_visible(tile: Struct, layer: Struct) -> None:
-    """Take the sides off a layer's face ids, and mark each id and its entry."""
-    slots, entry_marks = tile.slots, tile.entry_marks
+def _take_centroids(tile: Struct) -> None:
+    """Make the list of centroids the layer in hand."""
+    tile.layer = CENTROID_LAYER
+    fill(tile.region, left=0, top=0, right=3, bottom=tile.centroids.count - 1 >> 2, stride=4)
+
+
+def _take_samples(tile: Struct) -> None:
+    """Take the surface in hand off the list of centroids, and ready the layer of samples for it."""
+    listed, face_ids = tile.layers[CENTROID_LAYER].face_ids, tile.layers[tile.layer].face_ids
+    for place in loop(0, tile.centroids.count):
+        listed[place] = where(tile.slots[listed[place].as_index()] > 0, 0, listed[place])
+    with when(tile.has_sample_colors == 0):
+        for index in all_samples(tile):
+            face_ids.store(index, face_ids.load(index) & ID_MASK)
+
+
+def _mark_visible(tile: Struct) -> None:
+    """Take the sides off the face ids of the layer in hand, and mark each id and its entry."""
+    layer, region, slots, entry_marks = tile.layers[tile.layer], tile.region, tile.slots, tile.entry_marks
 
     def mark(face_id: Lanes) -> None:
         slots[face_id.as_index()], entry_marks[face_id.as_index() >> CLUSTER_BITS] = -1, 1
 
-    for block in all_blocks(tile):
+    for block in blocks(0, 0, region.right, region.bottom, region.stride):
         block.store(layer.face_ids, face_ids := block.load(layer.face_ids) & ID_MASK)
         mark(face_ids.lane(0))
         with when((face_ids != face_ids.lane(0)).any()):
@@ -112,7 +141,7 @@ def _give_slots(context: Struct, tile: Struct, chain: Lanes) -> None:
         high.value = maximum(high.value, (cluster.right - tile.left, cluster.bottom - tile.top))
     tile.run_count = run_count.value
     (left, top), (right, bottom) = maximum(low.value, (0, 0)), minimum(high.value, (tile.width - 1, tile.height - 1))
-    fill(tile.region, left=left, top=top, right=right, bottom=bottom)
+    fill(tile.region, left=left, top=top, right=right, bottom=bottom, stride=TILE_SIDE)
 
 
 def _take_marks(tile: Struct, first_id: Lanes) -> Lanes:

@@ -12,6 +12,7 @@ from engine3d.jit.memory import Struct, each_lane
 from engine3d.jit.trace import width
 from engine3d.jit.vectors import Vector, as_vector, map_parts, parts_of
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
+from engine3d.pipeline.layout.tile import CENTROID_LAYER
 from engine3d.pipeline.projecting import evaluate
 from engine3d.pipeline.raster.lines import depth_bias
 from engine3d.pipeline.sampling import sample, uv_and_level
@@ -38,7 +39,12 @@ class Pixel(SurfacePoint):
         super().__init__(faces.context, faces.surface, faces.has_texture, faces.reads)
         self._faces, self._rays, self._layer, self._block = faces, rays, layer, block
         self._rows, self._one_face = rows, one_face
-        self._x, self._y = lane_x().to(FLOAT) + block.left, lane_y().to(FLOAT) + block.top
+        tile = faces.tile
+        self._x, self._y = either(
+            tile.layer == CENTROID_LAYER,
+            lambda: (block.load(tile.centroids.x), block.load(tile.centroids.y)),
+            lambda: (lane_x().to(FLOAT) + block.left, lane_y().to(FLOAT) + block.top),
+        )
         self.last_texel: tuple[Vector, Lanes] | None = None
         """The colour and alpha that `texture` last read."""
 
@@ -112,7 +118,8 @@ class Pixel(SurfacePoint):
 
         def read() -> tuple[Vector, Lanes]:
             (u, v), level = self._fetch(places, lambda row: uv_and_level(texture, _planes(row), self._x, self._y))
-            return sample(texture, u, v, level)
+            coarser = where(self._faces.tile.layer == CENTROID_LAYER, self._context.lens.sample_bits, 0)
+            return sample(texture, u, v, level + coarser)
 
         return either(only_if, read, lambda: (as_vector(1.0), lanes(1.0)))
 

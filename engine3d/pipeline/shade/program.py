@@ -16,7 +16,7 @@ from engine3d.jit.vectors import Vector, as_vector, is_triple
 from engine3d.modes.registry import Mode
 from engine3d.pipeline.layout.context import CONTEXT
 from engine3d.pipeline.layout.scene import SURFACE
-from engine3d.pipeline.layout.tile import BLENDED_LAYER, TILE
+from engine3d.pipeline.layout.tile import OPAQUE_LAYER, TILE
 from engine3d.pipeline.shade.pixel import Pixel
 from engine3d.pipeline.shade.stages import shaded_blocks
 
@@ -56,7 +56,7 @@ def _trace(mode: Mode, context: Struct, tile: Struct, surface: Struct) -> tuple[
         color, alpha, has_alpha = _run_mode(mode, shaded.pixel, surface, params, texture_alpha)
         for plane, part in enumerate(color):
             shaded.block.store(shaded.layer.color, part, plane, mask=shaded.mask)
-        with when(tile.layer == BLENDED_LAYER):
+        with when(tile.layer != OPAQUE_LAYER):
             shaded.block.store(shaded.layer.alpha, clamp(alpha) * surface.opacity, mask=shaded.mask)
     return has_alpha, frozenset(shaded.faces.reads)
 

@@ -34,7 +34,7 @@ def shaded_blocks(context: Struct, tile: Struct, surface: Struct, has_sides: boo
 
     with widened(2 * WIDTH):
         layer, region, rays = tile.layers[tile.layer], tile.region, rays_to_eye(context.lens, tile)
-        for block in blocks(region.left, region.top, region.right, region.bottom):
+        for block in blocks(region.left, region.top, region.right, region.bottom, region.stride):
             slots = _slots(tile, layer, block)
             highest = slots.extreme("max")
             continue_if(highest <= 0)
