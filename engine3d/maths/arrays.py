@@ -14,6 +14,8 @@ Bytes: TypeAlias = NDArray[np.uint8]
 Vec3: TypeAlias = tuple[float, float, float]
 Vector: TypeAlias = Sequence[float] | NDArray[Any]
 
+_LARGE = 1 << 20  # bytes. numpy asks for huge pages for large arrays, which fill far sooner than a `bytes` does
+
 
 class _Sealed:
     """Owns memory, and lends it to numpy for reading only."""
@@ -37,13 +39,19 @@ def sealed(array: NDArray[Any]) -> NDArray[Any]:
 def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """Return a C-ordered array that nobody can write to. What lies in `bytes` or is `sealed` is not copied."""
     array = np.asarray(values, dtype)
+    if not array.flags.writeable and _is_frozen(array):
+        return array.view()
+    if array.nbytes < _LARGE:
+        return np.ndarray(array.shape, array.dtype, array.tobytes())
+    is_converted = isinstance(values, np.ndarray) and values.dtype != array.dtype
+    return sealed(np.ascontiguousarray(array) if is_converted else array.copy())
+
+
+def _is_frozen(array: NDArray[Any]) -> bool:
     owner: object = array
     while isinstance(owner, np.ndarray | memoryview):
         owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
-    flags = array.flags
-    if isinstance(owner, bytes | _Sealed) and flags.c_contiguous and flags.aligned and not flags.writeable:
-        return array.view()
-    return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
+    return isinstance(owner, bytes | _Sealed) and array.flags.c_contiguous and array.flags.aligned
 
 
 def unit(vectors: ArrayLike) -> Floats:
@@ -56,5 +64,8 @@ def unit(vectors: ArrayLike) -> Floats:
 
 def box_around(points: Floats) -> Floats:
     """Return [lowest, highest] corner of (n, 3) points, in float64."""
+    if points.nbytes < _LARGE:
+        columns = np.ascontiguousarray(points.T)
+        return np.array([np.minimum.reduce(columns, 1), np.maximum.reduce(columns, 1)], np.float64)
     # A column at a time is many times faster than reducing along axis 0.
     return np.array([[column.min() for column in points.T], [column.max() for column in points.T]], np.float64)

@@ -1,22 +1,21 @@
 """Geometry that is checked once and then shared."""
 
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from engine3d import checks
 from engine3d.maths.arrays import Floats, Ints, box_around, frozen
+from engine3d.scene import mesh_arrays
+from engine3d.scene.lazy import lazy
+from engine3d.scene.mesh_arrays import LARGEST as LARGEST
 from engine3d.scene.normals import crease_normals
 from engine3d.scene.record import Immutable
 
 CREASE_ANGLE = 40.0
 """That of a `Mesh` that is given none."""
-LARGEST = 1e30
-"""The largest number that a `Mesh` takes. It leaves float32 room to add and interpolate."""
-_LARGEST = float(np.float32(LARGEST))
-_MOST_MATERIALS = 1 << 16
+_check_angle = checks.between(0, 180)
 _CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
 
 
@@ -59,35 +58,38 @@ class Mesh(Immutable):
         crease_angle: float = CREASE_ANGLE,
         name: str = "",
     ) -> None:
-        single = isinstance(points, np.ndarray) and points.dtype == np.float32
-        state = vars(self)
-        state["points"] = _floats("points", points, (None, 3), np.float32 if single else np.float64)
-        count = len(self.points)
-        state["faces"] = _indices("faces", faces, (None, 3), count)
-        state["segments"] = _indices("segments", segments, (None, 2), count)
-        state["normals"] = None if normals is None else _floats("normals", normals, (count, 3))
-        state["uvs"] = None if uvs is None else _floats("uvs", uvs, (count, 2))
-        state["colors"] = None if colors is None else _floats("colors", colors, (count, 3), limits=(0, 1))
-        for field, slots, length in (
-            ("face_materials", face_materials, len(self.faces)),
-            ("segment_materials", segment_materials, len(self.segments)),
-        ):
-            state[field] = None if slots is None else _indices(field, slots, (length,), _MOST_MATERIALS)
-        state["crease_angle"] = checks.named("crease_angle", checks.between(0, 180), crease_angle)
-        state["name"] = checks.named("name", checks.text, name)
+        state = self.__dict__
+        state["points"] = points = mesh_arrays.positions(points)
+        count = len(points)
+        state["faces"] = mesh_arrays.cells("faces", faces, 3, count)
+        state["segments"] = mesh_arrays.cells("segments", segments, 2, count)
+        state["normals"] = None if normals is None else mesh_arrays.vectors("normals", normals, count, 3)
+        state["uvs"] = None if uvs is None else mesh_arrays.vectors("uvs", uvs, count, 2)
+        state["colors"] = None if colors is None else mesh_arrays.colors(colors, count)
+        state["face_materials"] = state["segment_materials"] = None
+        if face_materials is not None:
+            state["face_materials"] = mesh_arrays.slots("face_materials", face_materials, len(self.faces))
+        if segment_materials is not None:
+            state["segment_materials"] = mesh_arrays.slots("segment_materials", segment_materials, len(self.segments))
+        if crease_angle is not CREASE_ANGLE:
+            crease_angle = checks.named("crease_angle", _check_angle, crease_angle)
+        state["crease_angle"] = crease_angle
+        state["name"] = name if type(name) is str else checks.named("name", checks.text, name)
 
-    @cached_property
+    @lazy
     def bounds(self) -> Floats | None:
         """[lowest, highest] corner of the points, or None if there are none."""
         return frozen(box_around(self.points)) if len(self.points) else None
 
-    @cached_property
+    @lazy
     def material_count(self) -> int:
         """How many materials the faces and segments refer to."""
+        if self.face_materials is None and self.segment_materials is None:
+            return 1
         slots = (self.face_materials, self.segment_materials)
-        return 1 + max((int(used.max(initial=0)) for used in slots if used is not None), default=0)
+        return 1 + max(int(used.max(initial=0)) for used in slots if used is not None)
 
-    @cached_property
+    @lazy
     def connectivity(self) -> Connectivity:
         """A key for whatever is worked out from the faces and segments alone."""
         return Connectivity()
@@ -120,47 +122,3 @@ class Mesh(Immutable):
 
     def __repr__(self) -> str:
         return f"Mesh({len(self.points)} points, {len(self.faces)} faces, {len(self.segments)} segments)"
-
-
-def _shaped(name: str, values: ArrayLike, shape: tuple[int | None, ...], kinds: str) -> NDArray[Any]:
-    wanted = str(shape).replace("None", "n")
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise ValueError(f"{name} must have shape {wanted}, but its rows differ in length") from None
-    if array.shape == (0,):
-        array = array.reshape(0, *(length or 0 for length in shape[1:]))
-    if array.ndim != len(shape) or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True)):
-        raise ValueError(f"{name} must have shape {wanted}, not {array.shape}")
-    if array.size and array.dtype.kind not in kinds:
-        raise ValueError(f"{name} must be {'numbers' if 'f' in kinds else 'whole numbers'}, not {array.dtype}")
-    return array
-
-
-def _refuse_outside(name: str, array: NDArray[Any], low: float, high: float, rule: str) -> None:
-    if array.size and not (low <= array.min().item() and array.max().item() <= high):
-        exact = array.astype(np.float64)
-        row = int(np.argwhere(~((exact >= low) & (exact <= high)))[0, 0])
-        raise ValueError(
-            f"{name}[{row}] is {array[row].tolist()}: {'NaN is not allowed' if np.isnan(exact[row]).any() else rule}"
-        )
-
-
-def _floats(
-    name: str,
-    values: ArrayLike,
-    shape: tuple[int | None, ...],
-    dtype: type = np.float32,
-    limits: tuple[float, float] = (-_LARGEST, _LARGEST),
-) -> Floats:
-    array = _shaped(name, values, shape, "uif")
-    _refuse_outside(name, array, *limits, f"values must be finite, from {limits[0]:g} to {limits[1]:g}")
-    return frozen(array, dtype)
-
-
-def _indices(name: str, values: ArrayLike, shape: tuple[int | None, ...], count: int) -> Ints:
-    array = _shaped(name, values, shape, "ui")
-    # Read as unsigned, a negative index is a large one, so one pass finds both faults.
-    if array.dtype != np.int32 or array.view(np.uint32).max(initial=0) >= count:
-        _refuse_outside(name, array, 0, count - 1, f"index out of range, must be at least 0 and below {count}")
-    return frozen(array, np.int32)

@@ -64,6 +64,37 @@ def test_a_bad_mesh_is_refused_with_the_fault_named(name, value, complaint):
         Mesh(**arrays() | {name: value})
 
 
+@pytest.mark.parametrize("count", [5, 100_000])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_mesh_of_any_size_keeps_its_own_copy(count, dtype):
+    given = np.ones((3, count), dtype).T
+    mesh = Mesh(given, normals=given)
+    given[:] = 0
+
+    for kept in (mesh.points, mesh.normals):
+        assert kept.flags.c_contiguous
+        assert (kept == 1).all()
+        with pytest.raises(ValueError, match="WRITEABLE"):
+            kept.flags.writeable = True
+
+
+@pytest.mark.parametrize("count", [5, 100_000])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_one_bad_number_is_found_in_a_mesh_of_any_size(count, dtype):
+    points, faces = np.zeros((count, 3), dtype), np.zeros((count, 3), np.int32)
+    points[1] = 1e30, -1e30, 0
+    assert Mesh(points, faces).bounds.tolist() == [[0, points[1, 1], 0], [points[1, 0], 0, 0]]
+
+    for bad in (-1, count):
+        faces[3, 1] = bad
+        with pytest.raises(ValueError, match=r"^faces\[3\].*out of range"):
+            Mesh(points, faces)
+    for bad in (np.nan, np.inf, -np.inf, 1.1e30, -1.1e30):
+        points[1] = 0, 0, bad
+        with pytest.raises(ValueError, match=r"^points\[1\]"):
+            Mesh(points)
+
+
 def test_replace_shares_the_arrays_that_stay():
     mesh = Mesh(**arrays())
 

@@ -1,0 +1,105 @@
+"""Checks for a mesh's arrays. Each returns a frozen array, or raises and says which row is wrong.
+
+A scene may have thousands of small meshes, so each check first tries a quick test that only good arrays pass.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from engine3d.maths.arrays import Floats, Ints, frozen
+
+LARGEST = 1e30
+"""The largest number that a `Mesh` takes. It leaves float32 room to add and interpolate."""
+_LARGEST = float(np.float32(LARGEST))
+_FEW = 4096  # numbers. With more, `max` beats `argmax`, and a dot product may wake BLAS's threads
+_MOST_MATERIALS = 1 << 16
+_SINGLE, _DOUBLE, _INDEX, _UNSIGNED = map(np.dtype, (np.float32, np.float64, np.int32, np.uint32))
+_NO_CELLS = {corners: frozen(np.empty((0, corners), _INDEX)) for corners in (2, 3)}
+
+
+def positions(values: ArrayLike) -> Floats:
+    """(n, 3) points: float32 if given as such, else float64."""
+    single = isinstance(values, np.ndarray) and values.dtype == _SINGLE
+    return vectors("points", values, None, 3, _SINGLE if single else _DOUBLE)
+
+
+def vectors(name: str, values: ArrayLike, rows: int | None, columns: int, dtype: np.dtype[Any] = _SINGLE) -> Floats:
+    """Rows of finite numbers, no larger than `LARGEST`."""
+    array = _table(name, values, rows, columns, "uif")
+    # The sum of squares is NaN or huge if any number is.
+    if not (array.size <= _FEW and array.dtype.kind == "f" and float(np.vdot(array, array)) < LARGEST):
+        _refuse_outside(name, array, -_LARGEST, _LARGEST, f"values must be finite, from {-LARGEST:g} to {LARGEST:g}")
+    return frozen(array, dtype)
+
+
+def colors(values: ArrayLike, rows: int) -> Floats:
+    """Rows of red, green and blue, from 0 to 1."""
+    array = _table("colors", values, rows, 3, "uif")
+    _refuse_outside("colors", array, 0, 1, "values must be finite, from 0 to 1")
+    return frozen(array, _SINGLE)
+
+
+def cells(name: str, values: ArrayLike, corners: int, point_count: int) -> Ints:
+    """Faces or segments: rows of indices into the points."""
+    if isinstance(values, tuple) and not values:
+        return _NO_CELLS[corners]
+    return _indices(name, _table(name, values, None, corners, "ui"), point_count)
+
+
+def slots(name: str, values: ArrayLike, length: int) -> Ints:
+    """An index into an object's materials for each face or segment."""
+    return _indices(name, _shaped(name, values, (length,), "ui"), _MOST_MATERIALS)
+
+
+def _table(name: str, values: ArrayLike, rows: int | None, columns: int, kinds: str) -> NDArray[Any]:
+    if type(values) is np.ndarray and values.ndim == 2 and values.dtype.kind in kinds:
+        height, width = values.shape
+        if width == columns and (rows is None or height == rows):
+            return values
+    return _shaped(name, values, (rows, columns), kinds)
+
+
+def _shaped(name: str, values: ArrayLike, shape: tuple[int | None, ...], kinds: str) -> NDArray[Any]:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} must have shape {_spelled(shape)}, but its rows differ in length") from None
+    if array.shape == shape and array.dtype.kind in kinds:
+        return array
+    if array.shape == (0,):
+        array = array.reshape(0, *(length or 0 for length in shape[1:]))
+    if array.ndim != len(shape) or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True)):
+        raise ValueError(f"{name} must have shape {_spelled(shape)}, not {array.shape}")
+    if array.size and array.dtype.kind not in kinds:
+        raise ValueError(f"{name} must be {'numbers' if 'f' in kinds else 'whole numbers'}, not {array.dtype}")
+    return array
+
+
+def _spelled(shape: tuple[int | None, ...]) -> str:
+    return str(shape).replace("None", "n")
+
+
+def _indices(name: str, array: NDArray[Any], count: int) -> Ints:
+    # Read as unsigned, a negative index is a large one, so one pass finds both faults.
+    if not array.size or array.dtype != _INDEX or _largest(array.view(_UNSIGNED)) >= count:
+        _refuse_outside(name, array, 0, count - 1, f"index out of range, must be at least 0 and below {count}")
+    return frozen(array, _INDEX)
+
+
+def _largest(array: NDArray[Any]) -> Any:
+    return array.item(array.argmax()) if array.size <= _FEW else array.max().item()
+
+
+def _smallest(array: NDArray[Any]) -> Any:
+    return array.item(array.argmin()) if array.size <= _FEW else array.min().item()
+
+
+def _refuse_outside(name: str, array: NDArray[Any], low: float, high: float, rule: str) -> None:
+    if array.size and not (low <= _smallest(array) and _largest(array) <= high):
+        exact = array.astype(np.float64)
+        row = int(np.argwhere(~((exact >= low) & (exact <= high)))[0, 0])
+        raise ValueError(
+            f"{name}[{row}] is {array[row].tolist()}: {'NaN is not allowed' if np.isnan(exact[row]).any() else rule}"
+        )
