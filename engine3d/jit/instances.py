@@ -1,6 +1,6 @@
 """Structs on Python's side, filled and read by name. numpy's own access by name is ten times as slow."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from struct import Struct as Packer
 from typing import Any, NamedTuple, TypeAlias
 
@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d.jit import memory
+from engine3d.maths.arrays import Bytes
 
 _NUMBER, _ARRAY, _SPAN, _REFERENCE, _STRUCT = range(5)
+_BYTE = np.dtype(np.uint8)
 _CODES = {"u1": "B", "i4": "i", "i8": "q", "u8": "Q", "f4": "f", "f8": "d"}
 
 
@@ -62,12 +64,60 @@ class Instance:
                 packer.pack_into(view, offset, *(memory.address_of(value) if kind == _SPAN else (value.address,)))
                 self._alive[offset] = value
 
+    def hold(self, owner: object) -> None:
+        """Keep something else alive for as long as this is."""
+        self._alive[-id(owner)] = owner
+
     def read(self, *names: str) -> Any:
         """Return a number, by the names that lead to it."""
         packer: Any = self._fields
         for name in names:
             _, offset, packer = packer[name]
         return packer.unpack_from(self._view, offset)[0]
+
+
+class Table:
+    """Many structs, zeroed at first, that are filled a column at a time. It keeps alive all that they refer to."""
+
+    def __init__(self, layout: np.dtype[Any], count: int) -> None:
+        self.rows = np.zeros(count, layout)
+        self._alive: list[object] = []
+
+    def only(self, rows: NDArray[Any]) -> "Table":
+        """Return a copy of some rows."""
+        chosen = Table(self.rows.dtype, 0)
+        chosen.rows, chosen._alive = self.rows.view(f"V{self.rows.itemsize}")[rows].view(self.rows.dtype), self._alive
+        return chosen
+
+    def refer(self, arrays: Mapping[str, Any]) -> None:
+        """Set spans, each from a C-ordered array or None for each row. A struct within takes a mapping."""
+        self._alive.append(arrays)
+        for column, values in _columns(self.rows, arrays):
+            column["address"], column["length"] = memory.addresses_of(values)
+
+    def allocate(self, lengths: Mapping[str, Any], reused: Sequence[Bytes | None] | None = None) -> list[Bytes]:
+        """Give each row one block of memory for spans of these lengths, and return it: zeroed, unless `reused`."""
+        columns, sizes = list(_columns(self.rows, lengths)), np.zeros(len(self.rows), np.int64)
+        for column, length in columns:
+            column["address"], column["length"] = sizes, length
+            sizes += column["length"] * column.dtype.metadata["item"].itemsize + 7 & -8
+        known = reused or [None] * len(sizes)
+        blocks = [
+            np.zeros(size, _BYTE) if old is None else old for size, old in zip(sizes.tolist(), known, strict=True)
+        ]
+        starts = np.array(memory.addresses_of(blocks)[0], np.uint64)
+        for column, _ in columns:
+            column["address"] += starts
+        self._alive.append(blocks)
+        return blocks
+
+
+def _columns(rows: NDArray[Any], values: Mapping[str, Any]) -> Iterator[tuple[NDArray[Any], Any]]:
+    for name, value in values.items():
+        if isinstance(value, dict):
+            yield from _columns(rows[name], value)
+        else:
+            yield rows[name], value
 
 
 def table(layout: np.dtype[Any], rows: Iterable[Instance]) -> NDArray[Any]:

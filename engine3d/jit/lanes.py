@@ -109,8 +109,9 @@ class Lanes:
         return [words.lane(0), words.lane(1)]
 
     def extreme(self, which: str) -> "Lanes":
-        """Return the "min" or the "max" of the lanes' whole numbers."""
-        return Lanes(call_llvm(f"vector.reduce.s{which}.v{width()}i32", INT, [self.spread().value]))
+        """Return the "min" or the "max" of the lanes."""
+        name = f"vector.reduce.{'f' if self.is_float else 's'}{which}.v{width()}{self.kind.intrinsic_name}"
+        return Lanes(call_llvm(name, self.kind, [self.spread().value]))
 
     def total(self) -> "Lanes":
         """Return the sum of the lanes, added up in any order."""

@@ -18,6 +18,7 @@ from numpy.typing import DTypeLike, NDArray
 from engine3d.jit.control import stack_cell, when
 from engine3d.jit.functions import minimum
 from engine3d.jit.lanes import (
+    BOOL,
     DOUBLE,
     FLOAT,
     INT,
@@ -57,6 +58,13 @@ def address_of(array: NDArray[Any]) -> tuple[int, int]:
     """Return what a `span` field holds for a C-ordered array, which the caller must keep alive."""
     # In numpy's C interface the address follows the object's header. `array.ctypes` takes ten times as long.
     return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value, array.size
+
+
+def addresses_of(arrays: Sequence[NDArray[Any] | None]) -> tuple[list[int], list[int]]:
+    """Return the same for many arrays at once. None is empty."""
+    read, header = ctypes.c_size_t.from_address, object.__basicsize__
+    addresses = [0 if array is None else read(id(array) + header).value for array in arrays]
+    return addresses, [0 if array is None else array.size for array in arrays]
 
 
 def span_item(dtype: np.dtype[Any]) -> np.dtype[Any] | None:
@@ -127,6 +135,11 @@ def fill(target: Struct, **fields: Any) -> None:
                 array[index] = number
         else:
             setattr(target, name, value)
+
+
+def copy(target: Struct, source: Struct) -> None:
+    """Set a whole struct."""
+    call_llvm("memcpy.p0.p0.i64", ir.VoidType(), [target.pointer, source.pointer, LONG(source.dtype.itemsize), BOOL(0)])
 
 
 def address_number(target: Struct) -> Lanes:

@@ -8,8 +8,12 @@ from engine3d.pipeline.binning.bins import bin_clusters
 from engine3d.pipeline.binning.culling import cull_draws
 from engine3d.pipeline.binning.scheduling import schedule_tiles
 from engine3d.pipeline.layout.context import CONTEXT
+from engine3d.pipeline.layout.pieces import PREPARATION
 from engine3d.pipeline.layout.scene import SURFACE
 from engine3d.pipeline.layout.tile import TILE
+from engine3d.pipeline.prepare.clustering import add_up_vertices, cluster_pieces
+from engine3d.pipeline.prepare.survey import survey_pieces
+from engine3d.pipeline.prepare.vertices import make_vertices
 from engine3d.pipeline.raster import fragments
 from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
@@ -21,6 +25,10 @@ from engine3d.pipeline.transparency import blend_fragments
 _MULTISAMPLING = {"centroid": find_centroids, "opaque spreading": spread_opaque, "blended spreading": spread_blended}
 
 KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
+    "survey": (survey_pieces, (PREPARATION,)),
+    "clustering": (cluster_pieces, (PREPARATION,)),
+    "vertex counting": (add_up_vertices, (PREPARATION,)),
+    "vertex": (make_vertices, (PREPARATION,)),
     "culling": (partial(cull_draws, z_sort=False), (CONTEXT,)),
     "z-sort culling": (partial(cull_draws, z_sort=True), (CONTEXT,)),
     "binning": (bin_clusters, (CONTEXT,)),

@@ -34,5 +34,5 @@ def run_tasks(name: str, job: Instance, count: int, most_threads: int) -> None:
 
 def load_main_kernels() -> None:
     """Have ready what every picture needs."""
-    for name in ("culling", "binning", "scheduling", "tile"):
+    for name in ("survey", "clustering", "vertex counting", "vertex", "culling", "binning", "scheduling", "tile"):
         kernel(name)

@@ -8,6 +8,7 @@ from engine3d.jit.functions import cross, dot, minimum, where
 from engine3d.jit.lanes import Lanes, Number, lanes, select
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.vectors import Vector
+from engine3d.pipeline.layout import CLUSTER_BITS
 from engine3d.pipeline.layout.scene import ATTRIBUTES
 
 
@@ -128,7 +129,11 @@ def evaluate(plane: Vector, x: Lanes, y: Lanes) -> Lanes:
 
 def corner_indices(shape: Struct, faces: list[Lanes]) -> list[list[Lanes]]:
     """Return, for each of the three corners, the vertex of each lane's face."""
-    return [[shape.corners[3 * face + corner].as_index() for face in faces] for corner in range(3)]
+    firsts = [shape.clusters[face >> CLUSTER_BITS].first_vertex.as_index() for face in faces]
+    return [
+        [first + shape.corners[4 * face + corner] for first, face in zip(firsts, faces, strict=True)]
+        for corner in range(3)
+    ]
 
 
 def gather_attribute(shape: Struct, name: str, vertices: list[Lanes]) -> list[Lanes]:

@@ -22,6 +22,11 @@ _CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
 class Connectivity:
     """Stands for how a mesh's points are joined. Meshes that differ only in what their points hold share one."""
 
+    __slots__ = ("__weakref__", "cache")
+
+    def __init__(self) -> None:
+        self.cache: dict[object, Any] = {}
+
 
 class Mesh(Immutable):
     """Points, with the triangles and line segments between them. Immutable, so any number of objects can share it.
@@ -93,6 +98,11 @@ class Mesh(Immutable):
     def connectivity(self) -> Connectivity:
         """A key for whatever is worked out from the faces and segments alone."""
         return Connectivity()
+
+    @lazy
+    def cache(self) -> dict[object, Any]:
+        """What the renderer has made of this mesh. It must not refer to the mesh, which would then be freed late."""
+        return {}
 
     def with_normals(self) -> "Mesh":
         """Return this mesh if it has normals; else the same faces with normals, their points split along creases."""

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from engine3d.jit.control import Scalar, continue_if, loop, repeat_while, set_bits, when
+from engine3d.jit.control import Scalar, continue_if, loop, set_bits, when
 from engine3d.jit.functions import clamp, dot, length, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lane_numbers, lanes
-from engine3d.jit.memory import Span, Struct, fill
+from engine3d.jit.memory import Struct, fill
 from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.binning.placing import exact_clip_matrix, place
-from engine3d.pipeline.layout import CLUSTER_FACES, FACES, GUARD_BAND, SEGMENTS, Z_SORTED
+from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, FACES, GUARD_BAND, SEGMENTS, Z_SORTED
 from engine3d.pipeline.layout.context import CULLED_AT_ONCE, INDEX_BITS
 from engine3d.pipeline.projecting import ClipMatrix, Row, clip_matrix, corner_indices, from_eye, gather_attribute
-from engine3d.pipeline.tasks import claimed
+from engine3d.pipeline.tasks import claimed, row_holding
 
 _ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
 
@@ -66,7 +66,7 @@ def cull_draws(context: Struct, z_sort: bool) -> None:
     for task in claimed(context.tasks):
         first, end = task * CULLED_AT_ONCE, (task + 1) * CULLED_AT_ONCE
         listed = Scalar(first)
-        for index in loop(_count_up_to(starts, first) - 1, _count_up_to(starts.first(context.draws.length), end - 1)):
+        for index in loop(row_holding(starts, first), minimum(row_holding(starts, end - 1) + 1, context.draws.length)):
             draw = context.draws[index]
             matrix, box = exact_clip_matrix(context, draw), (draw.centre.vector(), draw.half_size.vector())
             continue_if(~_footprint(context.lens, draw.surface, matrix, *box).in_view)
@@ -80,18 +80,8 @@ def cull_draws(context: Struct, z_sort: bool) -> None:
         bins.visible_counts[task] = listed.value - first
 
 
-def _count_up_to(rising: Span, limit: Lanes) -> Lanes:
-    """Bisection: return how many of some rising numbers are at most `limit`."""
-    low, high = Scalar(0), Scalar(rising.length)
-    for _ in repeat_while(lambda: low.value < high.value):
-        middle = low.value + high.value >> 1
-        low.value, high.value = where(rising[middle] <= limit, (middle + 1, high.value), (low.value, middle))
-    count: Lanes = low.value
-    return count
-
-
 def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed: Scalar) -> None:
-    """List some of a draw's clusters, but for those out of view or facing away. They sort front to back, for early-Z."""
+    """List some clusters, but for those out of view or facing away. They sort front to back, for early-Z."""
     draw, placement = context.draws[index], context.bins.placements[index]
     shape, surface = draw.shape, draw.surface
     for start in loop(first, end, WIDTH):
@@ -114,6 +104,7 @@ def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, list
             face_count=minimum(shape.face_count - first_face, CLUSTER_FACES),
             first_vertex=cluster.first_vertex,
             vertex_count=cluster.vertex_count,
+            skipped_vertices=0,
         )
 
 
@@ -121,24 +112,26 @@ def _list_faces(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed:
     """List some faces of a z-sorted draw, each as a cluster of its own. They sort back to front, by mean depth."""
     draw, placement = context.draws[index], context.bins.placements[index]
     shape, surface = draw.shape, draw.surface
-    for start in loop(first, end, WIDTH):
+    for start in loop(first & -WIDTH, end, WIDTH):  # so that the lanes share a cluster
         corners = corner_indices(shape, [start + lane for lane in range(WIDTH)])
         a, b, c = (Vector(*gather_attribute(shape, "position", vertices)) for vertices in corners)
         low, high = minimum(a, b, c), maximum(a, b, c)
         middle = where(surface.primitive == SEGMENTS, (a + b) * 0.5, (a + b + c) * (1 / 3))
-        vertices = [from_lanes([vertex.to(INT) for vertex in corner]) for corner in corners]
+        first_vertex = shape.clusters[start >> CLUSTER_BITS].first_vertex
+        vertices = [from_lanes([vertex.to(INT) for vertex in corner]) - first_vertex for corner in corners]
         _append(
             context.bins,
             listed,
             _footprint(context.lens, surface, clip_matrix(placement), (low + high) * 0.5, (high - low) * 0.5),
-            wanted=lane_numbers() < end - start,
+            wanted=(lane_numbers() >= first - start) & (lane_numbers() < end - start),
             order=-dot(from_eye(placement, middle), context.lens.forward.vector()),
             draw=index,
             queue=draw.queue,
             first_face=lane_numbers() + start,
             face_count=1,
-            first_vertex=minimum(*vertices),
-            vertex_count=maximum(*vertices) - minimum(*vertices) + 1,
+            first_vertex=first_vertex,
+            vertex_count=maximum(*vertices) + 1,
+            skipped_vertices=minimum(*vertices),
         )
 
 

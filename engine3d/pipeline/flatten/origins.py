@@ -1,11 +1,16 @@
 """Choosing the points that float32 positions are measured from, so that map coordinates lose no detail."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
+from engine3d.jit.instances import Instance, Table
 from engine3d.maths.arrays import Floats, Ints
-from engine3d.scene.mesh import Mesh
+from engine3d.pipeline.flatten.clusters import FACES_FOR_A_THREAD
+from engine3d.pipeline.flatten.pieces import Piece, Primitives, table_of
+from engine3d.pipeline.kernels import run_tasks
+from engine3d.pipeline.layout.pieces import PREPARATION
 
 _SAMPLE = 512
 _MOST_GROUPS = 64
@@ -16,30 +21,56 @@ _SIZES_IN_A_GROUP = 4096
 _SPANS_IN_A_BOX = 1 << 20
 
 
-def by_origin(mesh: Mesh, corners: Ints) -> list[tuple[Floats, Ints]]:
-    """Return (origin, corners) for each group of some (n, 3) primitives. Almost always there is one group.
+def with_origins(pieces: list[Piece]) -> tuple[list[Piece], Table]:
+    """Return the pieces, and their table with the origins filled in. Almost always, that is the middle of the mesh.
 
-    Where a mesh reaches far beyond its bulk, the origin goes to the bulk, and small primitives far from it start
-    another group.
+    Where a mesh reaches far beyond a piece's bulk, the origin goes to the bulk, and small primitives far from it make
+    another piece.
     """
-    assert mesh.bounds is not None
-    extent = float((mesh.bounds[1] - mesh.bounds[0]).max())
-    middle, span = _bulk(mesh.points, corners)
+    rows = (table := table_of(pieces)).rows
+    rows["measures_box"] = [True, *(before.mesh is not piece.mesh for before, piece in pairwise(pieces))]
+    job = Instance(PREPARATION, pieces=rows)
+    job.hold(table)
+    run_tasks("survey", job, len(rows), int(rows["primitives"]["length"].sum()) // 3 // FACES_FOR_A_THREAD)
+    boxes = rows["box"][np.flatnonzero(rows["measures_box"])[rows["measures_box"].cumsum() - 1]]
+    extents = (boxes[:, 3:] - boxes[:, :3]).max(axis=1)
+    rows["origin"] = origins = _rounded((boxes[:, :3] + boxes[:, 3:]) / 2, extents[:, None])
+    if not (doubtful := extents > _SPANS_FOR_ANY_ORIGIN * rows["close_up"]).any():
+        return pieces, table
+    placed: list[tuple[Floats, Piece]] = []
+    for piece, origin, extent, is_doubtful in zip(pieces, origins, extents, doubtful, strict=True):
+        placed += _regrouped(piece, origin, extent) if is_doubtful else [(origin, piece)]
+    table = table_of(pieces := [piece for _, piece in placed])
+    table.rows["origin"] = [origin for origin, _ in placed]
+    return pieces, table
+
+
+def _regrouped(piece: Piece, middle_of_mesh: Floats, extent: float) -> list[tuple[Floats, Piece]]:
+    points = piece.mesh.points if piece.sources is None else piece.mesh.points.take(piece.sources, axis=0)
+    middle, span = _bulk(points, piece.primitives.corners)
     if not span or extent <= _SPANS_FOR_ANY_ORIGIN * span:
-        return [(_rounded(mesh.bounds.mean(axis=0), extent), corners)]
+        return [(middle_of_mesh, piece)]
+    groups, slot = _groups(points, piece.primitives.corners, middle, span), piece.primitives.slot
+    if len(groups) == 1:
+        return [(groups[0][0], piece)]
+    return [(origin, piece._replace(primitives=Primitives(slot, corners))) for origin, corners in groups]
+
+
+def _groups(points: Floats, corners: Ints, middle: Floats, span: float) -> list[tuple[Floats, Ints]]:
+    """Return (origin, corners) for each group of some primitives, starting from their bulk."""
     groups: list[tuple[Floats, Ints]] = []
     while True:
         origin = _rounded(middle, span)
-        nearest, farthest = _distances(mesh.points, corners, origin)
+        nearest, farthest = _distances(points, corners, origin)
         near = nearest <= _SPANS_IN_A_GROUP * span
-        sizes = np.ptp(mesh.points[corners[~near]], axis=1).max(axis=1, initial=0)
+        sizes = np.ptp(points[corners[~near]], axis=1).max(axis=1, initial=0)
         near[~near] = (nearest[~near] <= _SIZES_IN_A_GROUP * sizes) | (len(groups) >= _MOST_GROUPS)
         # Clip space is scaled to a shape's box, so what reaches very far gets a box of its own.
         reaching = farthest > _SPANS_IN_A_BOX * span
         groups += [(origin, corners[part]) for part in (near & ~reaching, near & reaching) if part.any()]
         if not len(corners := corners[~near]):
             return groups
-        middle, own_span = _bulk(mesh.points, corners)
+        middle, own_span = _bulk(points, corners)
         span = own_span or span
 
 
@@ -60,8 +91,8 @@ def _distances(points: Floats, corners: Ints, origin: Floats) -> tuple[Floats, F
     return distances.min(axis=1), distances.max(axis=1)
 
 
-def _rounded(point: Floats, size: float) -> Floats:
+def _rounded(point: Floats, size: Floats | float) -> Floats:
     """Return a round number within `size` or so of a point: 0 if it can be, so that neighbouring meshes round alike."""
-    step = math.ldexp(2.0, math.frexp(max(size, 1e-100))[1])
+    step = np.ldexp(2.0, np.frexp(np.maximum(size, 1e-100))[1])
     origin: Floats = np.rint(point / step) * step
     return origin

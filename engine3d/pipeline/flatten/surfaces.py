@@ -20,6 +20,7 @@ from engine3d.pipeline.shade.program import program_for
 from engine3d.scene.material import Material
 from engine3d.scene.texture import Texture
 
+NEEDS = {"transparency": 1, "frame": 2, "closeness": 4}
 _PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
 _FAINTEST_HIGHLIGHT = 1 / 4096
 
@@ -38,7 +39,9 @@ class Surface:
             self.queue = CUT_OUT if numbers["texture_alpha"] else OPAQUE
         else:
             self.queue = BLENDED if numbers["texture_alpha"] else LINES
-        self.see_through = self.queue in (CUT_OUT, BLENDED)
+        self.needs = sum(NEEDS.get(name, 0) for name in program.reads) | NEEDS["transparency"] * (
+            self.queue in (CUT_OUT, BLENDED)
+        )
         with np.errstate(over="ignore"):
             self.struct = Instance(
                 SURFACE,
@@ -50,6 +53,7 @@ class Surface:
                 params=np.array(params, np.float32),
                 **numbers,
             )
+        self.address = self.struct.address
 
     @cached_property
     def fingerprint(self) -> int:

@@ -44,7 +44,7 @@ CLUSTER = struct(  # up to CLUSTER_FACES neighbouring primitives, with a run of 
 
 SHAPE = struct(  # the primitives of one mesh that have one material
     # Its topology.
-    corners=span("i4"),
+    corners=span("u1"),  # three vertices of its cluster for each primitive, and a byte to spare
     face_numbers=span("i4"),  # each primitive's place in the mesh's own order
     face_count="i4",
     cluster_count="i4",
@@ -64,7 +64,8 @@ DRAW = struct(  # a shape with a surface, at an object's place
     object="i4",
     id="i4",
     queue="i4",
-    most_clusters="i4",  # that binning can make of it
-    needs="i4",  # flags for what a picture must prepare for it: see flatten/draws.py
+    face_count="i4",
+    cluster_count="i4",  # to cull: one for each face, if it is z-sorted
+    needs="i4",  # flags for what a picture must prepare for it: see flatten/surfaces.py
     fingerprint="i4",  # of its looks, if it is see-through: see `placing._priority`
 )

@@ -42,7 +42,7 @@ def clip_and_draw(context: Struct, tile: Struct, face: Face, face_id: Lanes) -> 
     """Clip a face of the cluster whose vertices were last projected, and draw what is left as a fan."""
     for corner in loop(0, 3):
         # A corner that needs no clipping stays as the lanes snapped it, to match the faces that share it.
-        vertex = face.vertex(corner) - face.cluster.first_vertex
+        vertex = face.in_cluster(corner)
         projected = where(tile.projected[vertex].outcode & NEEDS_CLIPPING, -1, vertex)
         fill(tile.polygons[corner], clip=face.exact_corner(tile, corner), projected=projected)
     source, count = Scalar(0), Scalar(3)

@@ -62,8 +62,8 @@ def _prefetch(context: Struct, cluster: Struct) -> None:
     shape, (_, size) = context.draws[cluster.draw].shape, ATTRIBUTES["position"]
     for index in loop(0, cluster.vertex_count * size, 16):
         shape.vertices.position.prefetch(cluster.first_vertex.as_index() * size + index)
-    for offset in range(0, 3 * CLUSTER_FACES, 16):
-        shape.corners.prefetch(3 * cluster.first_face.as_index() + offset)
+    for offset in range(0, 4 * CLUSTER_FACES, 64):
+        shape.corners.prefetch(4 * cluster.first_face.as_index() + offset)
 
 
 def _occluded(tile: Struct, cluster: Struct) -> Lanes:

@@ -35,10 +35,14 @@ class Face:
         entry = tile.first_entry + ((face_id & ID_MASK) >> CLUSTER_BITS) - 1
         return cls(context, cluster_at(context, entry), face_id & CLUSTER_FACES - 1)
 
-    def vertex(self, corner: Lanes | int) -> Lanes:
-        """Return the vertex at one of the three corners."""
-        vertex: Lanes = self.shape.corners[3 * self.index + corner].as_index()
+    def in_cluster(self, corner: Lanes | int) -> Lanes:
+        """Return which of the cluster's vertices is at one of the three corners."""
+        vertex: Lanes = self.shape.corners[4 * self.index + corner].as_index()
         return vertex
+
+    def vertex(self, corner: Lanes | int) -> Lanes:
+        """Return which of the shape's vertices is there."""
+        return self.in_cluster(corner) + self.cluster.first_vertex.as_index()
 
     def point(self, corner: Lanes | int) -> Vector:
         """Return a corner's position, in float64."""

@@ -6,7 +6,6 @@ from engine3d.jit.lanes import FLOAT, Lanes, lane_numbers
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.layout import OPAQUE, TILE_AREA
-from engine3d.pipeline.projecting import corner_indices
 from engine3d.pipeline.raster import small
 from engine3d.pipeline.raster.clipping import clip_and_draw
 from engine3d.pipeline.raster.face_ids import Face
@@ -23,7 +22,7 @@ def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) 
         small.scan(context, tile, index)
     for index in set_bits(large_faces):
         face = Face(context, cluster, index)
-        a, b, c = (tile.projected[face.vertex(corner) - cluster.first_vertex] for corner in range(3))
+        a, b, c = (tile.projected[face.in_cluster(corner)] for corner in range(3))
         with when((a.outcode | b.outcode | c.outcode) & NEEDS_CLIPPING != 0, rare=True):
             clip_and_draw(context, tile, face, first_id + index)
         with otherwise():
@@ -32,15 +31,15 @@ def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) 
 
 def _cull(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> tuple[Lanes, Lanes]:
     """Drop the faces that are unseen and draw the micro-triangles. Return bits for the small and large ones left."""
-    shape, first_vertex = context.draws[cluster.draw].shape, cluster.first_vertex
+    corners_of_faces = context.draws[cluster.draw].shape.corners.after(4 * cluster.first_face.as_index())
     small_faces, large_faces = Scalar(0), Scalar(0)
     culled_winding = where(tile.two_sided != 0, 0, tile.handedness).to(FLOAT)
     for start in loop(0, cluster.face_count, WIDTH):
-        faces = [cluster.first_face.as_index() + start + lane for lane in range(WIDTH)]
-        # Lanes past the cluster's end have other vertices: the wrap keeps their reads inside the array.
         a, b, c = (
-            tile.projected.gather_structs([(vertex - first_vertex) & 255 for vertex in vertices])
-            for vertices in corner_indices(shape, faces)
+            tile.projected.gather_structs(
+                [corners_of_faces[4 * (start + lane) + corner].as_index() for lane in range(WIDTH)]
+            )
+            for corner in range(3)
         )
         in_play = (lane_numbers() < cluster.face_count - start) & (a.outcode & b.outcode & c.outcode & OUTSIDE == 0)
         continue_if(~in_play.any())

@@ -28,7 +28,7 @@ def _project(context: Struct, tile: Struct, cluster: Struct, with_outcodes: bool
     shape, matrix = context.draws[cluster.draw].shape, clip_matrix(context.bins.placements[cluster.draw])
     first, near = cluster.first_vertex.as_index(), context.lens.most_inverse_depth
     left, top = tile.left.to(FLOAT), tile.top.to(FLOAT)
-    for start in loop(0, cluster.vertex_count, WIDTH):
+    for start in loop(cluster.skipped_vertices, cluster.vertex_count, WIDTH):
         point = Vector(*gather_attribute(shape, "position", [first + start + lane for lane in range(WIDTH)]))
         x, y, w, z = (row(point) for row in matrix)
         inverse_w = 1 / w

@@ -1,0 +1,109 @@
+"""The kernel that cuts primitives into clusters, or meshlets: small runs of neighbours, which are culled whole.
+
+They are the leaves of a k-d tree. A level of it sorts each run along its longest side, which cuts it into shorter runs.
+"""
+
+import math
+
+from engine3d.jit.control import Scalar, Variable, loop, when
+from engine3d.jit.functions import clamp, maximum, minimum, where
+from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
+from engine3d.jit.memory import Span, Struct, local_array
+from engine3d.jit.trace import widened
+from engine3d.pipeline.counting_sort import sorted_places
+from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES
+from engine3d.pipeline.prepare.pieces import GOLDEN, Points, claimed_parts, sampled
+
+_SAMPLE = 24
+_MOST_DIGITS = 1024
+_SLOT_BITS = 11
+
+
+def cluster_pieces(job: Struct) -> None:
+    """Take runs of primitives through some levels. The last leaves each cluster's count in `vertex_starts`."""
+    vertices, half = _VertexCache(), job.centres.length >> 1
+    for _, piece, part in claimed_parts(job):
+        first = part * job.runs[job.highest]
+        end = minimum(first + job.runs[job.highest], piece.shape.face_count)
+
+        def centres(level: Lanes | int) -> Span:
+            before: Span = job.centres.after((level & 1) * half + 4 * piece.first_centre)  # noqa: B023
+            return before
+
+        with when(job.finds_centres != 0):
+            _find_centres(piece, centres(piece.level), first, end)
+        for level in loop(minimum(job.highest, piece.level), maximum(job.lowest, 1) - 1, -1):
+            for start in loop(first, end, job.runs[level]):
+                count = minimum(job.runs[level], end - start)
+                _sort_along_longest_side(centres(level).after(4 * start), centres(level - 1).after(4 * start), count)
+        with when(job.lowest == 0):
+            for start in loop(first, end, CLUSTER_FACES):
+                _make_cluster(piece, centres(0), start, minimum(start + CLUSTER_FACES, end), vertices)
+
+
+def _find_centres(piece: Struct, centres: Span, first: Lanes, end: Lanes) -> None:
+    points, primitives, origin = Points(piece), piece.primitives, piece.origin.vector()
+    for number in loop(first, end):
+        a, b, c = (points[points.source(primitives[3 * number + corner])] for corner in range(3))
+        for axis, part in enumerate((*(a + b + c - origin * 3), number.to(INT).bits_as(FLOAT))):
+            centres[4 * number + axis] = part
+
+
+def _sort_along_longest_side(centres: Span, result: Span, count: Lanes) -> None:
+    """The box goes by a sample, which is quick, and seldom has a stray point to squeeze the rest into one digit."""
+    with widened(4):
+        low, high = Variable(math.inf), Variable(-math.inf)
+        for index in loop(0, _SAMPLE):
+            centre = centres.load(4 * sampled(index, count))
+            low.value, high.value = minimum(centre, low.value), maximum(centre, high.value)
+        x, y, z = (high.value.lane(axis) - low.value.lane(axis) for axis in range(3))
+        axis = where(x >= maximum(y, z), 0, where(y >= z, 1, 2))
+        places = local_array("i4", _MOST_DIGITS).first(1 + (count >> 2))
+        last = (places.length - 1).to(FLOAT)
+        along, start, scale = centres.after(axis), low.value.lane(axis), last / maximum(x, y, z)
+
+        def digit(index: Lanes) -> Lanes:
+            whole: Lanes = clamp((along[4 * index] - start) * scale, 0.0, last).to(LONG)
+            return whole
+
+        for index, place in sorted_places(count, digit, places):
+            result.store(4 * place, centres.load(4 * index))
+
+
+class _VertexCache:
+    """A direct-mapped cache from points to the vertices that they were last given. A miss only costs a vertex."""
+
+    def __init__(self) -> None:
+        self._points, self._vertices = local_array("i4", 1 << _SLOT_BITS), local_array("i8", 1 << _SLOT_BITS)
+        for slot in loop(0, 1 << _SLOT_BITS):
+            self._points[slot] = self._vertices[slot] = -1
+        self.count = Scalar(0)
+
+    def vertex(self, point: Lanes, first: Lanes) -> Lanes:
+        """Return a point's vertex among those from `first` on, which may be a new one."""
+        slot = point.as_index() * lanes(GOLDEN, LONG) >> 32 - _SLOT_BITS & (1 << _SLOT_BITS) - 1
+        is_new = (self._points[slot] != point) | (self._vertices[slot] < first)
+        vertex: Lanes = where(is_new, self.count.value, self._vertices[slot])
+        self._points[slot], self._vertices[slot] = point, vertex
+        self.count.value += is_new
+        return vertex - first
+
+
+def _make_cluster(piece: Struct, centres: Span, first: Lanes, end: Lanes, vertices: _VertexCache) -> None:
+    """Give a run of primitives vertices of their own, so that each is projected once."""
+    primitives, first_vertex = piece.primitives, vertices.count.value
+    corners, numbers = piece.shape.corners, piece.shape.face_numbers
+    for face in loop(first, end):
+        numbers[face] = number = centres[4 * face + 3].bits_as(INT)
+        for corner in range(3):
+            corners[4 * face + corner] = vertices.vertex(primitives[3 * number.as_index() + corner], first_vertex)
+    piece.vertex_starts[(first >> CLUSTER_BITS) + 1] = vertices.count.value - first_vertex
+
+
+def add_up_vertices(job: Struct) -> None:
+    """The kernel that turns each piece's counts of vertices into their running sum, and notes the total."""
+    for row in loop(0, job.pieces.length):
+        starts = job.pieces[row].vertex_starts
+        for cluster in loop(1, starts.length):
+            starts[cluster] += starts[cluster - 1]
+        job.pieces[row].vertex_count = starts[starts.length - 1]

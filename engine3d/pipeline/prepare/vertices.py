@@ -1,0 +1,108 @@
+"""The kernel that gives clusters their vertices, boxes and normal cones. It is all that new points cost."""
+
+import math
+
+from engine3d.jit.control import Scalar, Variable, loop, when
+from engine3d.jit.functions import clamp, cross, dot, maximum, minimum, normalize, sqrt, where
+from engine3d.jit.lanes import DOUBLE, FLOAT, Lanes
+from engine3d.jit.memory import Span, Struct, copy, fill, local_array
+from engine3d.jit.trace import WIDTH, widened
+from engine3d.jit.vectors import Vector, as_vector
+from engine3d.pipeline.layout import CLUSTER_FACES
+from engine3d.pipeline.layout.pieces import CLUSTERS_AT_ONCE
+from engine3d.pipeline.layout.scene import ATTRIBUTES
+from engine3d.pipeline.prepare.pieces import Points, claimed_parts
+
+
+class _Box:
+    """It grows to hold the points that it is given."""
+
+    def __init__(self, kind: type[Variable] = Scalar) -> None:
+        self.low, self.high = kind(as_vector(math.inf)), kind(as_vector(-math.inf))
+
+    def add(self, point: Vector) -> None:
+        self.low.value, self.high.value = minimum(point, self.low.value), maximum(point, self.high.value)
+
+
+def make_vertices(job: Struct) -> None:
+    """Fill in the vertices and clusters of the pieces' shapes, and the box of each task's."""
+    for task, piece, part in claimed_parts(job):
+        shape, whole = piece.shape, _Box()
+        with when(part == 0):
+            copy(piece.stored_shape[0], shape)
+        for index in loop(part * CLUSTERS_AT_ONCE, minimum((part + 1) * CLUSTERS_AT_ONCE, shape.cluster_count)):
+            first_face, first_vertex = index * CLUSTER_FACES, piece.vertex_starts[index].as_index()
+            faces = first_face, minimum(first_face + CLUSTER_FACES, shape.face_count)
+            points = _points_of(shape, piece.primitives, *faces).first(piece.vertex_starts[index + 1] - first_vertex)
+            box = _copy_attributes(piece, points, first_vertex)
+            low, high, cluster = box.low.value, box.high.value, shape.clusters[index]
+            whole.add(low)
+            whole.add(high)
+            fill(cluster, centre=(low + high) * 0.5, half_size=(high - low) * 0.5, cone_sine=1.0)
+            fill(cluster, first_vertex=first_vertex, vertex_count=points.length)
+            with when(piece.has_sides != 0):
+                _find_cone(shape, cluster, *faces)
+        for place, number in enumerate((*whole.low.value, *whole.high.value)):
+            job.boxes[6 * task + place] = number
+
+
+def _points_of(shape: Struct, primitives: Span, first: Lanes, end: Lanes) -> Span:
+    """Return the point that each of a cluster's vertices stands for."""
+    points, corners, numbers = local_array("i4", 3 * CLUSTER_FACES), shape.corners, shape.face_numbers
+    for face in loop(first, end):
+        start = 3 * numbers[face].as_index()
+        for corner in range(3):
+            points[corners[4 * face + corner]] = primitives[start + corner]
+    return points
+
+
+def _copy_attributes(piece: Struct, points: Span, first_vertex: Lanes) -> _Box:
+    """Positions are measured from the origin and only then rounded, and normals get the length 1."""
+    mesh_points, origin, box = Points(piece), piece.origin.vector(), _Box()
+    for name, (_, size) in ATTRIBUTES.items():
+        given, vertices = getattr(piece.attributes, name), getattr(piece.shape.vertices, name)
+        for vertex in loop(0, where(vertices.length > 0, points.length, 0)):
+            point = points[vertex].as_index() if name == "normal" else mesh_points.source(points[vertex])
+            if name == "position":
+                box.add(value := Vector(*(part.to(FLOAT) for part in mesh_points[point] - origin)))
+            else:
+                value = _unit(given.vector(3 * point)) if name == "normal" else given.after(size * point)
+            for part in range(size):
+                vertices[size * (first_vertex + vertex) + part] = value[part]
+    return box
+
+
+def _unit(vector: Vector) -> Vector:
+    scaled = Scalar(vector)
+    with when(abs(dot(vector, vector) - 1) > 1e-6):
+        wide = Vector(*(part.to(DOUBLE) for part in vector))  # so that no square overflows
+        scaled.value = wide * (1 / sqrt(maximum(dot(wide, wide), 1e-300)))
+    unit: Vector = scaled.value
+    return unit
+
+
+def _find_cone(shape: Struct, cluster: Struct, first: Lanes, end: Lanes) -> None:
+    """The axis goes through the middle of the box round the faces' normals. A face with no area has NaN, and no say."""
+    positions, corners = shape.vertices.position.after(3 * cluster.first_vertex.as_index()), shape.corners
+    normals, scale = local_array("f4", 3 * CLUSTER_FACES), 1 / maximum(*cluster.half_size.vector(), 1e-36)
+    with widened(WIDTH // 2):
+        box = _Box(Variable)
+        for start in loop(0, end - first, WIDTH // 2):
+            faces = [minimum(first + start + lane, end - 1) for lane in range(WIDTH // 2)]
+            a, b, c = (
+                Vector(*positions.gather_fours([3 * corners[4 * face + corner] for face in faces], 3))
+                for corner in range(3)
+            )
+            normal = cross((b - a) * scale, (c - a) * scale)
+            box.add(normal := normal * (1 / sqrt(dot(normal, normal))))
+            for axis, part in enumerate(normal):
+                normals.store(axis * CLUSTER_FACES + start, part)
+        ends = zip(box.low.value, box.high.value, strict=True)
+        axis_of_cone = normalize(Vector(*(low.extreme("min") + high.extreme("max") for low, high in ends)))
+        least = Variable(1.0)
+        for start in loop(0, end - first, WIDTH // 2):
+            normal = Vector(*(normals.load(axis * CLUSTER_FACES + start) for axis in range(3)))
+            least.value = minimum(dot(normal, axis_of_cone), least.value)
+        # A face that is nearly edge-on may be turned round by snapping, so the cone is a little wide.
+        cosine = clamp(least.value.extreme("min") - 1e-3)
+    fill(cluster, cone_axis=axis_of_cone * cosine, cone_sine=sqrt(1 - cosine * cosine))
