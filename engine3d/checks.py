@@ -1,11 +1,16 @@
-"""Checks for values that users give. Each returns the value in its stored form, or raises and says what is wrong."""
+"""Checks for values that users give. Each returns the value in its stored form, or raises and says what is wrong.
+
+Programs set thousands of values for a frame, so most checks start with a fast path for what is usual and right.
+"""
 
 import math
 import numbers
 from collections.abc import Callable, Mapping, Set
+from math import hypot
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from numpy import ndarray
 
 from engine3d.maths import quaternions
 from engine3d.maths.arrays import Vec3, Vector
@@ -15,13 +20,16 @@ ColorLike: TypeAlias = str | float | Vector
 Quaternion: TypeAlias = tuple[float, float, float, float]
 
 LARGEST = 1e100  # far beyond any scene, and small enough that products stay finite
+_NUMBERS, _FLAGS = (float, int, np.number), (bool, np.bool_)
+_PLAIN_SEQUENCES = (list, tuple)
+_NO_QUATERNION = (math.nan,) * 4
 _NOT_VECTORS = (str, bytes, Set, Mapping)
 
 
 def number(value: float) -> float:
     """A finite real number."""
-    if type(value) is float and -LARGEST <= value <= LARGEST:  # by far the most usual, and a frame checks dozens
-        return value
+    if isinstance(value, float) and -LARGEST <= value <= LARGEST:
+        return float(value)
     if not isinstance(value, float | int | numbers.Real):
         raise TypeError(f"must be a number, not {value!r}")
     if not abs(value) <= LARGEST if isinstance(value, int) else not abs(float(value)) <= LARGEST:
@@ -31,8 +39,11 @@ def number(value: float) -> float:
 
 def between(low: float, high: float = math.inf, *, ends: bool = True) -> Callable[[float], float]:
     """Return a check for a number from `low` to `high`; without `ends`, the limits themselves are refused."""
+    least, most = float(max(low, -LARGEST)), float(min(high, LARGEST))
 
     def check(value: float) -> float:
+        if type(value) is float and least < value < most:
+            return value
         checked = number(value)
         if not (low <= checked <= high if ends else low < checked < high):
             floor = f"at least {low:.10g}" if ends else f"above {low:.10g}"
@@ -50,9 +61,11 @@ not_negative = between(0)
 
 def whole(low: int, high: float = math.inf) -> Callable[[int], int]:
     """Return a check for a whole number from `low` to `high`."""
-    within = between(low, high)
+    within, most = between(low, high), min(high, LARGEST)
 
     def check(value: int) -> int:
+        if type(value) is int and low <= value <= most:
+            return value
         if not isinstance(value, int | np.integer):
             raise TypeError(f"must be a whole number, not {value!r}")
         within(value)
@@ -74,11 +87,16 @@ def numbers_of(value: Vector, *lengths: int) -> tuple[float, ...]:
 
 def one_or_each(value: float | Vector, length: int) -> tuple[float, ...]:
     """`length` finite numbers, or one that stands for them all."""
-    return (number(value),) * length if isinstance(value, float | int | np.number) else numbers_of(value, length)
+    return (number(value),) * length if isinstance(value, _NUMBERS) else numbers_of(value, length)
 
 
 def vector(value: Vector) -> Vec3:
     """Three finite numbers."""
+    items = value.tolist() if type(value) is ndarray else value
+    if type(items) in _PLAIN_SEQUENCES and len(items) == 3:
+        x, y, z = items
+        if isinstance(x, float) and isinstance(y, float) and isinstance(z, float) and hypot(x, y, z) < LARGEST:
+            return float(x), float(y), float(z)
     x, y, z = numbers_of(value, 3)
     return x, y, z
 
@@ -92,15 +110,20 @@ def direction(value: Vector) -> Vec3:
 
 def scale(value: float | Vector) -> Vec3:
     """One factor for all three axes, or one for each."""
-    x, y, z = one_or_each(value, 3)
-    return x, y, z
+    if isinstance(value, _NUMBERS):
+        return (factor := number(value)), factor, factor
+    return vector(value)
 
 
 def rotation(value: Vector) -> Quaternion:
     """Angles (x, y, z) in degrees or a quaternion (w, x, y, z), as a unit quaternion."""
-    parts = numbers_of(value, 3, 4)
-    w, x, y, z = quaternions.from_angles(parts).tolist() if len(parts) == 3 else parts
-    if (length := math.hypot(w, x, y, z)) == 0:
+    parts = value.tolist() if type(value) is ndarray else value
+    w, x, y, z = parts if type(parts) in _PLAIN_SEQUENCES and len(parts) == 4 else _NO_QUATERNION
+    if not (type(w) is type(x) is type(y) is type(z) is float and (length := hypot(w, x, y, z)) < LARGEST):
+        parts = numbers_of(value, 3, 4)
+        w, x, y, z = quaternions.from_one_set_of_angles(*parts) if len(parts) == 3 else parts
+        length = hypot(w, x, y, z)
+    if length == 0:
         raise ValueError("must not be the zero quaternion")
     # Dividing again would change the last bits of a rotation each time that it is saved and loaded.
     return (w, x, y, z) if abs(length - 1) < 1e-12 else (w / length, x / length, y / length, z / length)
@@ -112,21 +135,21 @@ def color(value: ColorLike) -> Vec3:
         from PIL import ImageColor
 
         try:
-            red, green, blue, *alpha = ImageColor.getrgb(value)
+            levels = ImageColor.getrgb(value)
         except ValueError:
             raise ValueError(f"must be a CSS colour name or a hex string, not {value!r}") from None
-        if alpha not in ([], [255]):
+        if levels[3:] not in ((), (255,)):
             raise ValueError(f"must be an opaque colour, not {value!r}")
-        value = red / 255, green / 255, blue / 255
-    checked = scale(value)
-    if not 0 <= min(checked) <= max(checked) <= 1:
+        value = [level / 255 for level in levels[:3]]
+    checked = red, green, blue = vector(value) if type(value) is tuple else scale(value)
+    if not (0.0 <= red <= 1.0 and 0.0 <= green <= 1.0 and 0.0 <= blue <= 1.0):
         raise ValueError(f"must have parts from 0 to 1, not {value!r}")
     return checked
 
 
 def flag(value: bool) -> bool:
     """True or False."""
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, _FLAGS):
         raise TypeError(f"must be True or False, not {value!r}")
     return bool(value)
 
@@ -174,4 +197,9 @@ def named(name: str, check: Callable[[Any], T], value: object) -> T:
     try:
         return check(value)
     except (TypeError, ValueError) as error:
-        raise (TypeError if isinstance(error, TypeError) else ValueError)(f"{name} {error}") from None
+        raise complaint(name, error) from None
+
+
+def complaint(name: str, error: TypeError | ValueError) -> TypeError | ValueError:
+    """Return the error that a check raised, with `name` at its start."""
+    return (TypeError if isinstance(error, TypeError) else ValueError)(f"{name} {error}")

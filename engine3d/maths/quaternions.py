@@ -1,5 +1,8 @@
 """Rotations as Hamilton quaternions (w, x, y, z), along the last axis."""
 
+from math import cos, radians, sin
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -51,15 +54,22 @@ def log(rotation: ArrayLike) -> Floats:
 def from_angles(degrees: ArrayLike) -> Floats:
     """Return the rotation for (x, y, z) angles: about Y, then X, then Z."""
     half = np.radians(np.asarray(degrees, np.float64)) / 2
-    (cx, cy, cz), (sx, sy, sz) = _parts(np.cos(half)), _parts(np.sin(half))
-    return np.stack(
-        [
-            cz * cx * cy - sz * sx * sy,
-            cz * sx * cy - sz * cx * sy,
-            cz * cx * sy + sz * sx * cy,
-            cz * sx * sy + sz * cx * cy,
-        ],
-        axis=-1,
+    return np.stack(_from_half_angles(*_parts(np.cos(half)), *_parts(np.sin(half))), axis=-1)
+
+
+def from_one_set_of_angles(x: float, y: float, z: float) -> tuple[float, float, float, float]:
+    """Return `from_angles` for a single rotation, without the cost of making arrays."""
+    x, y, z = radians(x) / 2, radians(y) / 2, radians(z) / 2
+    return _from_half_angles(cos(x), cos(y), cos(z), sin(x), sin(y), sin(z))
+
+
+def _from_half_angles(cx: Any, cy: Any, cz: Any, sx: Any, sy: Any, sz: Any) -> tuple[Any, Any, Any, Any]:
+    """Return (w, x, y, z) from the cosines and sines of half of each angle, which are numbers or arrays."""
+    return (
+        cz * cx * cy - sz * sx * sy,
+        cz * sx * cy - sz * cx * sy,
+        cz * cx * sy + sz * sx * cy,
+        cz * sx * sy + sz * cx * cy,
     )
 
 

@@ -29,23 +29,34 @@ class Changes:
         tail = _common_prefix(old[head:][::-1], new[head:][::-1])
         self._old_tail = len(old) - tail
         self._old_count, self.middle = len(old), slice(head, len(new) - tail)
-        row_of = dict(zip(old[head : self._old_tail], count(head)))
-        self._sources = list(map(row_of.get, new[self.middle], repeat(-1)))
-        self.fresh = [row for row, source in enumerate(self._sources, head) if source < 0]
+        old_middle, new_middle = old[head : self._old_tail], new[self.middle]
+        self.fresh: list[int]
         """The new rows that no old one stands for."""
+        self._all_fresh = set(old_middle).isdisjoint(new_middle)
+        if self._all_fresh:  # as in a new world, or when everything moves
+            self._sources, self.fresh = [-1] * len(new_middle), [*range(head, self.middle.stop)]
+        else:
+            self._sources = list(map(dict(zip(old_middle, count(head))).get, new_middle, repeat(-1)))
+            self.fresh = [row for row, source in enumerate(self._sources, head) if source < 0]
+
+    def fresh_of(self, new: list[Item]) -> list[Item]:
+        """Return the items in the fresh rows of a new list."""
+        return new[self.middle] if self._all_fresh else [new[row] for row in self.fresh]
 
     def list(self, old: list[Item], fresh: Iterable[Item]) -> list[Item]:
         """Return the new list, from the old one and an item for each fresh row."""
         made, new = iter(fresh), old.copy()
-        new[self._head : self._old_tail] = [next(made) if source < 0 else old[source] for source in self._sources]
+        middle = made if self._all_fresh else [next(made) if source < 0 else old[source] for source in self._sources]
+        new[self._head : self._old_tail] = middle
         return new
 
     def array(self, old: NDArray[Any], fresh: ArrayLike) -> NDArray[Any]:
         """Return the new array, from the old one and the fresh rows."""
         fresh = np.asarray(fresh, old.dtype).reshape(-1, *old.shape[1:])
-        middle = fresh if len(fresh) == len(self._sources) else old.take(self._sources, axis=0)
+        middle = fresh if self._all_fresh else old.take(self._sources, axis=0)
         new = np.concatenate([old[: self._head], middle, old[self._old_tail :]])
-        new[self.fresh] = fresh
+        if not self._all_fresh:
+            new[self.fresh] = fresh
         return new
 
     def replaced(self, old_counts: Ints) -> slice:

@@ -39,6 +39,13 @@ def _parameter(value: ColorLike) -> tuple[float, ...]:
     return checks.numbers_of(value if hasattr(value, "__len__") else [value], 1, 3)  # type: ignore[arg-type]
 
 
+_NO_PARAMETERS = Parameters({})
+
+
+def _parameters(values: Mapping[str, ColorLike]) -> Parameters:
+    return values if type(values) is Parameters else Parameters(values)
+
+
 class Material(Record):
     """The colour and finish of a surface. Any number of objects can share one, and all show a change to it.
 
@@ -63,7 +70,7 @@ class Material(Record):
     reflectivity = Field(checks.fraction)
     line_width = Field(checks.between(0, 1024, ends=False))
     mode = Field(checks.optional(checks.mode_name))
-    params = Field(Parameters)
+    params = Field(_parameters)
     missing_texture = Field(checks.text)
 
     def __init__(
@@ -85,12 +92,8 @@ class Material(Record):
         name: str = "",
         missing_texture: str = "",
     ) -> None:
-        self.name, self.color, self.emissive = name, color, emissive
-        self.specular, self.specular_color, self.shininess = specular, specular_color, shininess
-        self.opacity, self.two_sided, self.line_width = opacity, two_sided, line_width
-        self.texture, self.missing_texture = texture, missing_texture
-        self.environment, self.reflectivity = environment, reflectivity
-        self.mode, self.params = mode, params or {}
+        params = params or _NO_PARAMETERS
+        self._fill(Material.__init__, locals())
 
     @property
     def transparent(self) -> bool:

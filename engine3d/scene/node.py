@@ -24,17 +24,23 @@ class Indexed(Field[Stored]):
                 objects._refile(record, self.name, before)
 
 
+def _anchor(value: "Node | None") -> "Node | None":
+    """Check for a node or None, and note that the node now has something hanging from it."""
+    if value is not None:
+        vars(checks.instance_of(Node)(value))["was_anchor"] = True
+    return value
+
+
 class Anchor(Indexed["Node | None"]):
     """A field that names the node in whose space something is given. It refuses to close a cycle."""
 
     def __init__(self) -> None:
-        super().__init__(checks.optional(lambda value: checks.instance_of(Node)(value)))
+        super().__init__(_anchor)
 
     def __set__(self, record: Record, value: object) -> None:
-        if isinstance(value, Node):
-            value.was_anchor = True
-            if isinstance(record, Node) and record.was_anchor and record in value.lineage():
-                raise ValueError(f"{self.name} would make a cycle: {value.name!r} already depends on this node")
+        at_risk = record is value or (isinstance(record, Node) and record.was_anchor)
+        if at_risk and isinstance(value, Node) and record in value.lineage():
+            raise ValueError(f"{self.name} would make a cycle: {value.name!r} already depends on this node")
         super().__set__(record, value)
 
 

@@ -92,8 +92,8 @@ class TList(Sequence[T3DObject]):
         self._objects.append(obj)
         if self._indexes:
             self._watch(obj)
-        for field, index in self._indexes.items():
-            index.setdefault(getattr(obj, field), []).append(obj)
+            for field, index in self._indexes.items():
+                index.setdefault(getattr(obj, field), []).append(obj)
 
     def _remove(self, obj: T3DObject) -> None:
         for field in self._indexes:

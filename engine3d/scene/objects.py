@@ -27,9 +27,12 @@ class Attribute(enum.Flag):
 
 
 Z_BUFFER, TRANSPARENT, INVISIBLE = Attribute.Z_BUFFER, Attribute.TRANSPARENT, Attribute.INVISIBLE
+_PLAIN = Attribute.NONE  # testing for a flag is slow, and most objects have none
 
 
 def _materials(value: Sequence[Material]) -> tuple[Material, ...]:
+    if type(value) is tuple and len(value) == 1 and isinstance(value[0], Material):
+        return value
     if not isinstance(value, Sequence) or not value:
         raise TypeError(f"must be a list of one or more Materials, not {value!r}")
     return tuple(map(checks.instance_of(Material), value))
@@ -71,13 +74,13 @@ class T3DObject(Node):
         path_offset: float = 0.0,
         id: int | None = None,
     ) -> None:
-        if material is not None and materials is not None:
+        if materials is None:
+            materials = (Material() if material is None else material,)
+        elif material is not None:
             raise TypeError("give material or materials, not both")
-        super().__init__(name, parent, path, path_offset)
-        self.id, self.mesh, self.mode, self.attributes = id, mesh, mode, attributes
-        self.materials = materials if materials is not None else [Material() if material is None else material]
-        self.position, self.rotation, self.scale, self.pivot = position, rotation, scale, pivot
-        self.slot_materials()
+        self._fill(T3DObject.__init__, locals())
+        if len(materials) > 1:
+            self.slot_materials()
 
     @property
     def material(self) -> Material:
@@ -100,7 +103,7 @@ class T3DObject(Node):
     @property
     def hidden(self) -> bool:
         """Whether the object is never drawn, by its attributes or its mode."""
-        return INVISIBLE in self.attributes or self.mode == "invisible"
+        return (self.attributes is not _PLAIN and INVISIBLE in self.attributes) or self.mode == "invisible"
 
     @property
     def has_own_alpha(self) -> bool:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import starmap
+from struct import Struct
 
 import numpy as np
 
@@ -34,17 +36,19 @@ class Hierarchy:
 
     def __init__(self, objects: TList, tokens: list[object], earlier: "Hierarchy | None", changes: Changes) -> None:
         self.objects, self.revisions = objects[:], tokens
-        fresh = [self.objects[row] for row in changes.fresh]
-        flags = [(not obj.hidden, obj.parent is not None, obj.path is not None) for obj in fresh]
+        fresh = changes.fresh_of(self.objects)
+        shown = [not obj.hidden for obj in fresh]
+        columns = shown, [obj.parent is not None for obj in fresh], [obj.path is not None for obj in fresh]
+        flags = np.array(columns, bool).T
         self._flags: Bools = changes.array(earlier._flags if earlier else np.empty((0, 3), bool), flags)
         self.shown, has_parent, has_path = self._flags.T
         self.ids: Ints = changes.array(earlier.ids if earlier else _NO_ROWS, [obj.id or 0 for obj in fresh])
-        pivots = [obj.pivot for obj in fresh]
+        pivots = _rows([obj.pivot for obj in fresh], 3)
         self.pivots: Floats = changes.array(earlier.pivots if earlier else np.empty((0, 3)), pivots)
         self.has_pivots = bool(self.pivots.any())
 
         parents = changes.renumbered(earlier._parents) if earlier else _NO_ROWS
-        self._parents: Ints = changes.array(parents, [-1] * len(fresh))
+        self._parents: Ints = changes.array(parents, np.full(len(fresh), -1))
         rows, row_of = np.flatnonzero(has_parent & (self._parents < 0)).tolist(), cache(objects.row_of)
         self._parents[rows] = [row_of(self.objects[row].parent) for row in rows]
         hangs_outside = has_parent & (self._parents < 0)
@@ -76,13 +80,13 @@ class RestPose:
 
     def __init__(self, objects: TList, tokens: list[object], earlier: "RestPose | None") -> None:
         self._revisions, changes = tokens, Changes(earlier._revisions if earlier else [], tokens)
-        fresh = [objects[row] for row in changes.fresh]
+        fresh = changes.fresh_of(objects[:])
         kept = earlier.hierarchy if earlier else None
         setup = changes.list(kept.revisions if kept else [], [obj.setup_revision for obj in fresh])
         lasts = kept is not None and kept.revisions == setup and kept.bank.is_current()
         self.hierarchy: Hierarchy = kept if kept and lasts else Hierarchy(objects, setup, kept, changes)
 
-        fields = np.array([obj.position + obj.rotation + obj.scale for obj in fresh]).reshape(-1, 10)
+        fields = _rows([obj.position + obj.rotation + obj.scale for obj in fresh], 10)
         self._fields: Floats = changes.array(earlier._fields if earlier else np.empty((0, 10)), fields)
         self._local: Floats = changes.array(earlier._local if earlier else np.empty((0, 4, 4)), _matrices(fields))
         self._still: Pose | None = None
@@ -124,6 +128,11 @@ class RestPose:
             raise ValueError(f"object {lost.name!r} is scaled or moved beyond {_LARGEST:g} at frame {frame:g}")
         matrices.flags.writeable = visible.flags.writeable = False
         return Pose(hierarchy, matrices, visible)
+
+
+def _rows(tuples: list[tuple[float, ...]], width: int) -> Floats:
+    """Return tuples of floats as an array. Packing them as bytes is several times quicker than `np.array`."""
+    return np.frombuffer(b"".join(starmap(Struct(f"{width}d").pack, tuples))).reshape(-1, width)
 
 
 def _matrices(fields: Floats) -> Floats:

@@ -2,7 +2,9 @@
 
 import copy
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from functools import cache
+from inspect import signature
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from engine3d import checks
 
@@ -19,8 +21,11 @@ class Field(Generic[Stored]):
         self.name = name
 
     def __set__(self, record: "Record", value: object) -> None:
-        state = vars(record)
-        state[self.name] = checks.named(self.name, self.check, value)
+        state = record.__dict__
+        try:
+            state[self.name] = self.check(value)
+        except (TypeError, ValueError) as error:
+            raise checks.complaint(self.name, error) from None
         state["revision"] = token = object()
         if not self.only_moves:
             state["setup_revision"] = token
@@ -37,13 +42,34 @@ class Record:
     """A token replaced on every change. A cache that holds the same token is up to date."""
     setup_revision: object
     """The same, but kept when the record only moves."""
+    _fields: ClassVar[dict[str, Field[Any]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+        cls._fields = {name: member for name, member in members.items() if isinstance(member, Field)}
+
+    def _fill(self, init: Callable[..., None], arguments: dict[str, Any]) -> None:
+        """Give a new record its fields from the `locals()` of its `init`. Only what is not the default is checked."""
+        defaults, parameters = _field_parameters(type(self), init)  # type: ignore[arg-type]
+        state = self.__dict__
+        state.update(defaults)
+        try:
+            for name, default, check in parameters:
+                if arguments[name] is not default:
+                    state[name] = check(arguments[name])
+        except (TypeError, ValueError) as error:
+            raise checks.complaint(name, error) from None
+        state["revision"] = state["setup_revision"] = object()
 
     if not TYPE_CHECKING:  # a type checker would take this to mean that any name goes
 
         def __setattr__(self, name: str, value: object) -> None:
-            if not (hasattr(type(self), name) or name.startswith("_")):
+            if name in (fields := self._fields):
+                fields[name].__set__(self, value)  # far quicker than being called back by `object`
+            elif name.startswith("_") or hasattr(type(self), name):
+                object.__setattr__(self, name, value)
+            else:
                 raise AttributeError(f"{type(self).__name__} has no field {name!r}")  # a typo must not pass unseen
-            object.__setattr__(self, name, value)
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
@@ -58,6 +84,13 @@ class Record:
                 raise TypeError(f"{type(self).__name__} has no field {name!r}")
             setattr(twin, name, value)
         return twin
+
+
+@cache
+def _field_parameters(kind: type[Record], init: Callable[..., None]) -> tuple[dict[str, Any], list[tuple[Any, ...]]]:
+    """Return the defaults of those parameters of `init` that are fields, and (name, default, check) for each."""
+    defaults = {name: each.default for name, each in signature(init).parameters.items() if name in kind._fields}
+    return defaults, [(name, default, kind._fields[name].check) for name, default in defaults.items()]
 
 
 class Immutable:

@@ -94,22 +94,34 @@ class TWorld(Record):
 
         A ready object whose id is in use here, as one from another world may be, gets a new id.
         """
-        if isinstance(item, Node) and not isinstance(item, T3DObject):
+        if isinstance(item, Node):
+            return self._add_ready(item, fields)
+        if fields.get("id") is None:
+            fields["id"] = self._next_id
+            if isinstance(name := fields.get("name", ""), str) and not name:
+                fields["name"] = f"object{self._next_id}"
+        obj = T3DObject(item, **(self._with_parent(fields) if "parent" in fields else fields))
+        return self._enter(obj, obj.id)
+
+    def _add_ready(self, obj: Node, fields: dict[str, Any]) -> T3DObject:
+        if not isinstance(obj, T3DObject):
             raise TypeError(
                 "add takes a mesh or an object; use world.lights.append(light) or world.cameras[name] = camera"
             )
-        if isinstance(item, T3DObject) and fields:
+        if fields:
             raise TypeError("fields go with a mesh; set those of a ready T3DObject on the object")
-        obj = item if isinstance(item, T3DObject) else T3DObject(item, **self._with_parent(fields))
         if obj in self._objects:
             raise ValueError(f"object {obj.name!r} is in this world already; duplicate_obj makes a second")
-        if obj.id is None:
-            obj.name = obj.name or f"object{self._next_id}"
-        taken = obj is item and obj.id is not None and self._objects.having("id", obj.id)
-        return self._enter(obj, self._next_id if obj.id is None or taken else obj.id)
+        if obj.id is None and not obj.name:
+            obj.name = f"object{self._next_id}"
+        return self._enter(obj, None if obj.id is None or self._objects.having("id", obj.id) else obj.id)
 
-    def _enter(self, obj: T3DObject, id: int) -> T3DObject:
-        obj.id, self._next_id = id, max(self._next_id, id + 1)
+    def _enter(self, obj: T3DObject, id: int | None) -> T3DObject:
+        """Append an object, given its own id if it may keep that."""
+        if id is None:
+            obj.id = id = self._next_id
+        if id >= self._next_id:
+            self.__dict__["_next_id"] = id + 1  # skips the check for misspelt fields, which is slow
         self._objects._append(obj)
         return obj
 
@@ -142,7 +154,7 @@ class TWorld(Record):
         """
         original, *descendants = self._objects.family(self.find(item))
         twin = original.replace(**{"id": None, "name": f"{original.name}.{self._next_id}"} | self._with_parent(changes))
-        self._enter(twin, self._next_id if twin.id is None else twin.id)
+        self._enter(twin, twin.id)
         twins: dict[Node | None, T3DObject] = {original: twin}
         for obj in descendants:
             offset = obj.path_offset + twin.path_offset - original.path_offset

@@ -90,3 +90,24 @@ def test_an_effects_tunnel_runs_along_y_with_its_own_y_up():
     matrix = Effect(position=(1, 0, 0), scale=2).world_from_effect()
 
     assert (matrix @ (0, 3, 5, 1)).tolist() == [1, 10, 6, 1]
+
+
+@pytest.mark.parametrize("kind", [T3DObject, Material])
+def test_defaults_which_go_in_unchecked_are_as_their_checks_would_store_them(kind):
+    record = kind()
+    for name in (name for owner, name in FIELDS if owner is kind):
+        default = getattr(record, name)
+        setattr(record, name, default)
+
+        assert repr(getattr(record, name)) == repr(default)
+
+
+@pytest.mark.parametrize("form", [tuple, list, np.array, lambda parts: tuple(np.array(parts))])
+@pytest.mark.parametrize(("name", "good"), [("position", [1.0, 2.0, 3.0]), ("rotation", [0.0, 0.6, 0.0, 0.8])])
+def test_floats_in_any_sequence_are_stored_plain_and_each_is_checked(form, name, good):
+    obj = T3DObject(**{name: form(good)})
+
+    assert repr(getattr(obj, name)) == repr(tuple(good))
+    for place in range(len(good)):
+        for bad in (np.nan, -np.inf, 2e100, None, "1"):
+            assert_refused(obj, name, form([*good[:place], bad, *good[place + 1 :]]))
