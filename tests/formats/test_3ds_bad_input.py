@@ -89,6 +89,14 @@ def test_endless_smoothing_masks_at_one_point_are_refused(read):
         read(b.file([b.mesh("m", faces=[(0, 1, 2)] * 2000, masks=range(1, 2001))]))
 
 
+def test_endless_smoothing_masks_are_blamed_on_their_own_mesh(read):
+    good, bad = b.mesh("a", masks=[1]), b.mesh("m", faces=[(0, 1, 2)] * 2000, masks=range(1, 2001))
+    data = b.file([good, bad, good])
+    _, start, _ = (start for kind, start, _ in b.walk(data) if kind == 0x4100)
+    with pytest.raises(FormatError, match=f"at byte {start}: .*smoothing masks"):
+        read(data)
+
+
 def test_what_may_be_a_damaged_part_of_the_model_is_reported(read):
     with pytest.warns(FormatWarning, match=r"unknown chunks \(1\)"):
         read(b.file([b.mesh("a"), b"\x01\x48" + b.mesh("b")[2:]]))

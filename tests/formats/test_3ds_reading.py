@@ -142,6 +142,23 @@ def test_back_to_back_faces_in_one_group_still_have_normals(read):
     assert_allclose(normals_at_origin(world), [(0, 0, 1), (0, 0, -1)])
 
 
+def test_a_mesh_among_many_loads_just_as_it_does_alone(read):
+    def arrays(obj):
+        return [each if each is None else each.tolist() for each in (obj.mesh.points, obj.mesh.faces, obj.mesh.normals)]
+
+    kinds = [
+        b.mesh("twins", faces=[(0, 1, 2), (0, 2, 1)], masks=[1, 1]),
+        b.mesh("flat", CORNER[0], CORNER[1][1:]),
+        b.mesh("creased", *CORNER, masks=[1, 3, 0]),
+        b.mesh("empty", [], []),
+        b.mesh("cloud", faces=[]),
+        b.mesh("large", np.random.default_rng(0).random((9000, 3)), np.arange(9000).reshape(-1, 3), masks=[1] * 3000),
+    ]
+    alone = [arrays(read(kind).objects[0]) for kind in kinds]
+
+    assert [arrays(obj) for obj in read(*kinds * 3).objects] == alone * 3
+
+
 @pytest.mark.parametrize(
     ("uvs", "wanted"), [(UVS[:2], [*UVS[:2], (0, 0)]), (UVS * 2, UVS), ([(np.nan, 0), *UVS[1:]], UVS)]
 )

@@ -1,10 +1,12 @@
-"""Construct fields for the lists of numbers in a file, each unpacked whole."""
+"""Construct fields for the names and the lists of numbers in a file, each unpacked whole."""
 
+import math
 import struct
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
-from construct import Bytes, Construct, ExprAdapter, Int16ul
+from construct import Construct, Int16ul, StreamError, Struct
 from construct.core import stream_read
 from numpy.typing import ArrayLike, NDArray
 
@@ -25,6 +27,51 @@ class Keys(NamedTuple):
     """Of the whole track."""
 
 
+class Fields(Struct):  # type: ignore[misc]
+    """A `Struct` whose fields do not refer to each other. So it needs no context of its own, which is slow to make."""
+
+    def _parse(self, stream: Any, context: Any, path: str) -> SimpleNamespace:
+        values = SimpleNamespace()
+        for field in self.subcons:
+            if field.name:
+                setattr(values, field.name, field.subcon._parse(stream, context, path))
+            else:
+                field._parse(stream, context, path)
+        return values
+
+
+class Text(Construct):  # type: ignore[misc]
+    """A name, up to a zero. No file states its encoding: newer programs write UTF-8, older ones their code page."""
+
+    def _parse(self, stream: Any, context: Any, path: str) -> str:
+        data, start = stream.getvalue(), stream.tell()
+        if (end := data.find(0, start)) < 0:
+            raise StreamError("the text has no end", path)
+        stream.seek(end + 1)
+        try:
+            return str(data[start:end], "utf-8")
+        except UnicodeDecodeError:
+            context._params.report.note("names that are not UTF-8 were read as Latin-1, as 3DS states no encoding")
+            return str(data[start:end], "latin-1")
+
+    def _build(self, text: str, stream: Any, context: Any, path: str) -> None:
+        stream.write(text.encode() + b"\0")
+
+
+class Numbers(Construct):  # type: ignore[misc]
+    """A tuple of so many numbers, of a type that is given by its `struct` code."""
+
+    def __init__(self, count: int, code: str) -> None:
+        super().__init__()
+        self._layout = struct.Struct(f"<{count}{code}")
+
+    def _parse(self, stream: Any, context: Any, path: str) -> tuple[Any, ...]:
+        return self._layout.unpack(stream_read(stream, self._layout.size, path))
+
+    def _build(self, values: Any, stream: Any, context: Any, path: str) -> None:
+        stream.write(self._layout.pack(*values))
+
+
 class Rows(Construct):  # type: ignore[misc]
     """A 16-bit count and that many rows of `width` numbers."""
 
@@ -42,17 +89,25 @@ class Rows(Construct):  # type: ignore[misc]
 
 
 class KeyList(Construct):  # type: ignore[misc]
-    """A track's flags and its keys, whose values are `width` numbers each. It ends its chunk."""
+    """A track's flags and its keys, whose values are `width` numbers each. It ends its chunk.
+
+    Most tracks only hold something still. So a lone key with a finite value is read as just that value, a tuple.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self._width = width
+        self._lone_key = struct.Struct(f"<10xI4xH{width}f")  # the count of keys, the key's mask and its value
         self._key = np.dtype([("frame", "<i4"), ("mask", "<u2"), ("shape", "<f4", 5), ("value", "<f4", (width,))])
         # For each mask, which bytes of a key with all five shape numbers the file stores.
         self._stored = np.ones((32, self._key.itemsize), bool)
         self._stored[:, _KEY_START : _KEY_START + 20] = np.repeat(np.arange(32)[:, None] & _SHAPE_BITS, 4, axis=1)
 
-    def _parse(self, stream: Any, context: Any, path: str) -> Keys:
+    def _parse(self, stream: Any, context: Any, path: str) -> Keys | tuple[float, ...]:
+        if self._width and len(whole := stream.getvalue()) == self._lone_key.size:
+            numbers = self._lone_key.unpack(whole)
+            if numbers[:2] == (1, 0) and math.isfinite(sum(numbers)):
+                return numbers[2:]
         flags, count = _TRACK_START.unpack(stream_read(stream, _TRACK_START.size, path))
         data, end, masks = stream.read(), 0, bytearray()
         while len(masks) < count and end + _KEY_START <= len(data):
@@ -70,12 +125,6 @@ class KeyList(Construct):  # type: ignore[misc]
         table["value"] = _narrowed(keys.values, "<f4")
         stream.write(_TRACK_START.pack(keys.flags, len(table)))
         stream.write(table.view(np.uint8)[self._stored[table["mask"]].ravel()].tobytes())
-
-
-def floats(count: int) -> Any:
-    """Return the field for a tuple of so many floats."""
-    layout = struct.Struct(f"<{count}f")
-    return ExprAdapter(Bytes(layout.size), lambda raw, _: layout.unpack(raw), lambda values, _: layout.pack(*values))
 
 
 def _narrowed(values: ArrayLike, dtype: str) -> NDArray[Any]:

@@ -1,21 +1,17 @@
 """The tree of chunks: taken apart as far as it is asked about, and put together."""
 
-import io
-import itertools
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from io import BytesIO
 from typing import Any
 
-from construct import ConstructError, Pass
+from construct import ConstructError, Container, Pass
 
 from engine3d import FormatError
 from engine3d_formats.dot_3ds.layout import HEADER, HEADER_SIZE, Id
 from engine3d_formats.limits import memory_for
 from engine3d_formats.source import Source
 
-_KINDS = {int(kind): kind for kind in Id}
+_LAYOUTS = {int(kind): kind.layout for kind in Id}
 # Editor settings, per-point flags, mapping icons and application data: nothing that shows in a picture.
 _WITHOUT_EFFECT = {
     *(0x0001, 0x1400, 0x1410, 0x1420, 0x1430, 0x1440, 0x1450, 0x1460, 0x1470, 0x1480, 0x1500, 0x2200, 0x2300, 0x2302),
@@ -24,6 +20,7 @@ _WITHOUT_EFFECT = {
     *(0xA082, 0xA08A, 0xA08C, 0xA08E, 0xA240, 0xA250, 0xA252, 0xB014, 0xB015),  # of filtering, and bounding boxes
     *(0x2D2D, 0x2D3D, *range(0xC000, 0xD000)),  # a project's shaper, lofter and dialogues
 }
+_HARMLESS = _WITHOUT_EFFECT | set(_LAYOUTS)
 _UNSHOWN = {
     0x4013: "matte objects",
     0x4181: "procedural objects",
@@ -41,116 +38,167 @@ _UNSHOWN = {
 _PER_FILE_BYTE, _PER_CHUNK = 6, 800  # peak bytes of memory
 
 
+class _File:
+    """What all the chunks of one file share."""
+
+    def __init__(self, source: Source, data: bytes) -> None:
+        self.source, self.data = source, data
+        # construct's `parse` makes this anew for each call, which takes longer than reading most chunks.
+        self.context = Container(report=source.report, _parsing=True, _building=False, _sizing=False)
+        self.context._params = self.context
+        self.memory, self._most_memory = memory_for() + len(data) * _PER_FILE_BYTE, source.limits.memory
+
+    def chunks(self, start: int, end: int) -> list["Chunk"]:
+        """Return the chunks that follow each other in a stretch of the file."""
+        found = []
+        while start + HEADER_SIZE <= end:  # fewer bytes than that are padding
+            kind, length = HEADER.unpack_from(self.data, start)
+            found.append(chunk := Chunk(self, kind, start, start + length))
+            self.memory += _PER_CHUNK
+            if length < HEADER_SIZE or chunk.end > end or self.memory > self._most_memory:
+                self.check(chunk, end)
+            start += length
+        return found
+
+    def check(self, chunk: "Chunk", parent_end: int) -> None:
+        """Refuse a chunk of an impossible length, or one too many."""
+        self.source.check_limit("memory", self.memory)
+        if (length := chunk.end - chunk.start) < HEADER_SIZE:
+            raise chunk.error(f"its length is {length}, less than its own header")
+        if chunk.end > parent_end:
+            whole = "the file is cut short" if chunk.start == 0 else "it overruns the chunk that it is in"
+            raise chunk.error(f"{whole}: it needs {length} bytes, and {parent_end - chunk.start} are left")
+
+
 class Chunk:
     """One chunk of a file being read. `start` and `end` are its place in the file, header included."""
 
-    def __init__(self, source: Source, data: memoryview, start: int, parent_end: int, tally: Iterator[int]) -> None:
-        self.id: int
-        self.id, length = HEADER.unpack_from(data, start)
-        self.source, self._data, self._tally = source, data, tally
-        self.start, self.end = start, start + length
-        source.check_limit("memory", memory_for() + len(data) * _PER_FILE_BYTE + next(tally) * _PER_CHUNK)
-        if length < HEADER_SIZE:
-            raise self.error(f"its length is {length}, less than its own header")
-        if self.end > parent_end:
-            whole = "the file is cut short" if start == 0 else "it overruns the chunk that it is in"
-            raise self.error(f"{whole}: it needs {length} bytes, and {parent_end - start} are left")
+    __slots__ = ("_children", "_children_start", "_file", "_firsts", "_value", "end", "id", "start")
+    _value: Any
+    _children: list["Chunk"]
 
-    @cached_property
-    def _payload(self) -> tuple[Any, int]:
-        """The chunk's own data, and where its children start."""
-        start, layout = self.start + HEADER_SIZE, _KINDS[self.id].layout
-        if layout is Pass:
-            return None, start
-        stream = io.BytesIO(self._data[start : self.end])
-        try:
-            return layout.parse_stream(stream, report=self.source.report), start + stream.tell()
-        except ConstructError:
-            raise self.error(f"its data does not fit in its {self.end - self.start} bytes") from None
-        except ValueError as error:
-            raise self.error(str(error)) from None
+    def __init__(self, file: _File, kind: int, start: int, end: int) -> None:
+        self._file, self.id = file, kind
+        self.start, self.end = start, end
+        self._children_start = 0  # until the chunk's own data is parsed
+        self._firsts: dict[int, Chunk] | None = None  # until its children are found
+
+    @property
+    def source(self) -> Source:
+        """The file that the chunk is in."""
+        return self._file.source
 
     @property
     def raw(self) -> memoryview:
         """All the chunk's bytes."""
-        return self._data[self.start : self.end]
+        return memoryview(self._file.data)[self.start : self.end]
 
     @property
     def value(self) -> Any:
         """The data that comes before the chunk's children."""
-        return self._payload[0]
+        return self._value if self._children_start else self._parse()
 
-    @cached_property
+    @property
     def children(self) -> list["Chunk"]:
         """The chunks inside this one."""
-        found, start = [], self._payload[1]
-        while start + HEADER_SIZE <= self.end:  # fewer bytes than that are padding
-            found.append(Chunk(self.source, self._data, start, self.end, self._tally))
-            start = found[-1].end
-        return found
+        if self._firsts is None:
+            self._open()
+        return self._children
 
-    @cached_property
-    def _firsts(self) -> dict[int, "Chunk"]:
-        return {child.id: child for child in reversed(self.children)}
+    def _parse(self) -> Any:
+        start, value = self.start + HEADER_SIZE, None
+        if (layout := _LAYOUTS[self.id]) is not Pass:
+            stream = BytesIO(self._file.data[start : self.end])
+            try:
+                value = layout._parse(stream, self._file.context, "")
+            except ConstructError:
+                raise self.error(f"its data does not fit in its {self.end - self.start} bytes") from None
+            except ValueError as error:
+                raise self.error(str(error)) from None
+            start += stream.tell()
+        self._value, self._children_start = value, start
+        return value
+
+    def _open(self) -> dict[int, "Chunk"]:
+        """Find the children, unless that is done, and return the first of each kind."""
+        if self._firsts is None:
+            if not self._children_start:
+                self._parse()
+            self._children = self._file.chunks(self._children_start, self.end)
+            self._firsts = {child.id: child for child in self._children[::-1]}
+        return self._firsts
 
     def all(self, *kinds: Id) -> list["Chunk"]:
         """Return the children of these kinds, in the file's order."""
-        return [child for child in self.children if child.id in kinds]
+        if (self._firsts or self._open()).keys().isdisjoint(kinds):
+            return []
+        return [child for child in self._children if child.id in kinds]
 
     def first(self, kind: Id) -> "Chunk | None":
         """Return the first child of a kind, or None."""
-        return self._firsts.get(kind)
+        return (self._firsts or self._open()).get(kind)
 
     def get(self, kind: Id, default: Any = None) -> Any:
         """Return the data of the first child of a kind, or `default`."""
-        return default if (child := self.first(kind)) is None else child.value
+        if (child := (self._firsts or self._open()).get(kind)) is None:
+            return default
+        return child._value if child._children_start else child._parse()
 
     def has(self, kind: Id) -> bool:
         """Tell whether there is a child of a kind."""
-        return self.first(kind) is not None
+        return kind in (self._firsts or self._open())
 
     def report_unread(self) -> None:
         """Count the children that the engine cannot show, and the unknown ones, which could be damaged parts."""
-        for child in self.children:
-            if child.id not in _KINDS and child.id not in _WITHOUT_EFFECT:
-                self.skipped(_UNSHOWN.get(child.id, "unknown chunks"))
+        if not _HARMLESS.issuperset(self._open()):
+            for child in self._children:
+                self.skipped(_UNSHOWN.get(child.id, "unknown chunks"), child.id not in _HARMLESS)
 
     def skipped(self, what: str, count: int = 1) -> None:
         """Count something that is in the file and will not be in the world."""
-        self.source.report.count("skipped", what, count)
+        if count:
+            self.source.report.count("skipped", what, count)
 
     def mended(self, what: str, count: int = 1) -> None:
         """Count a fault in the file that has a safe reading."""
-        self.source.report.count("mended", what, count)
+        if count:
+            self.source.report.count("mended", what, count)
 
     def error(self, cause: str) -> FormatError:
         """Return the error to raise for a fault in this chunk."""
-        name = f" ({_KINDS[self.id].name.lower().replace('_', ' ')})" if self.id in _KINDS else ""
+        name = f" ({Id(self.id).name.lower().replace('_', ' ')})" if self.id in _LAYOUTS else ""
         return self.source.error(cause, f"chunk {self.id:04X}{name} at byte {self.start}")
 
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Turn the engine's refusal of a value into a `FormatError` that names this chunk."""
-        try:
-            yield
-        except FormatError:
-            raise
-        except ValueError as error:
-            raise self.error(str(error)) from None
+    def blamed(self) -> "_Blame":
+        """Return a context that turns the engine's refusal of a value into a `FormatError` that names this chunk."""
+        return _Blame(self)
+
+
+class _Blame:
+    def __init__(self, chunk: Chunk) -> None:
+        self._chunk = chunk
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, ValueError) and not isinstance(error, FormatError):
+            raise self._chunk.error(str(error)) from None
 
 
 def open_root(source: Source) -> Chunk:
     """Return the chunk that holds a whole file."""
     source.check_limit("memory", memory_for() + source.path.stat().st_size * _PER_FILE_BYTE)
     data = source.path.read_bytes()
-    kind = HEADER.unpack_from(data)[0] if len(data) >= HEADER_SIZE else None
+    kind, length = HEADER.unpack_from(data) if len(data) >= HEADER_SIZE else (0, 0)
     if kind == Id.MATERIAL_LIBRARY:
         raise source.error("this is a 3D Studio material library, which holds no scene")
     if re.match(rb"\W*[A-Z_]+(CS|CRS)\[", data):
         raise source.error("this is a map projection, as goes with a shapefile, and not a 3D Studio project")
     if kind not in (Id.FILE, Id.PROJECT):
         raise source.error(f"not a 3DS file: it starts with {data[:8]!r}" if data else "the file is empty", "byte 0")
-    root = Chunk(source, memoryview(data), 0, len(data), itertools.count())
+    root = Chunk(file := _File(source, data), kind, 0, length)
+    file.check(root, len(data))
     root.skipped("bytes after the end of the model", len(data[root.end :].strip(b"\0\x1a\r\n ")))  # DOS padded files
     return root
 

@@ -11,20 +11,17 @@ from construct import (
     Float32l,
     FocusedSeq,
     GreedyBytes,
-    Int8ul,
     Int16sl,
     Int16ul,
     Int32sl,
     Int32ul,
-    NullTerminated,
     Optional,
     Padding,
     Pass,
     Prefixed,
-    Struct,
 )
 
-from engine3d_formats.dot_3ds.bulk import KeyList, Rows, floats
+from engine3d_formats.dot_3ds.bulk import Fields, KeyList, Numbers, Rows, Text
 
 HEADER = struct.Struct("<HI")
 """A chunk's id, and its length with this header. There are too many of them to go through construct."""
@@ -35,18 +32,8 @@ NO_PARENT = 0xFFFF
 DUMMY = "$$$DUMMY"
 NODE_HIDDEN = 0x0800
 
-
-def _decoded(raw: bytes, context: Any) -> str:
-    """Return a name. No file states its encoding: newer programs write UTF-8, older ones their system's code page."""
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        context._params.report.note("names that are not UTF-8 were read as Latin-1, as 3DS states no encoding")
-        return raw.decode("latin-1")
-
-
-_TEXT = ExprAdapter(NullTerminated(GreedyBytes), _decoded, lambda text, _: text.encode())
-_VECTOR = floats(3)
+_TEXT = Text()
+_VECTOR = Numbers(3, "f")
 
 
 def _inner(number: int, layout: Any) -> Any:
@@ -78,8 +65,8 @@ class Id(enum.IntEnum):
     MATERIAL_LIBRARY = 0x3DAA
     VERSION = 0x0002, Int32ul
     FLOAT_COLOR = 0x0010, _VECTOR
-    BYTE_COLOR = 0x0011, Int8ul[3]
-    LINEAR_BYTE_COLOR = 0x0012, Int8ul[3]
+    BYTE_COLOR = 0x0011, Numbers(3, "B")
+    LINEAR_BYTE_COLOR = 0x0012, Numbers(3, "B")
     LINEAR_FLOAT_COLOR = 0x0013, _VECTOR
     PERCENT = 0x0030, Int16sl
     FLOAT_PERCENT = 0x0031, Float32l
@@ -103,18 +90,18 @@ class Id(enum.IntEnum):
     MESH = 0x4100
     POINTS = 0x4110, Rows("<f4", 3)
     FACES = 0x4120, Rows("<u2", 4)
-    MATERIAL_GROUP = 0x4130, Struct("name" / _TEXT, "faces" / Rows("<u2", 1))
+    MATERIAL_GROUP = 0x4130, Fields("name" / _TEXT, "faces" / Rows("<u2", 1))
     UVS = 0x4140, Rows("<f4", 2)
     SMOOTHING = 0x4150, GreedyBytes
-    MESH_MATRIX = 0x4160, floats(12)
+    MESH_MATRIX = 0x4160, Numbers(12, "f")
     LIGHT = 0x4600, _VECTOR
-    SPOT = 0x4610, Struct("target" / _VECTOR, "hotspot" / Float32l, "falloff" / Float32l)
+    SPOT = 0x4610, Fields("target" / _VECTOR, "hotspot" / Float32l, "falloff" / Float32l)
     LIGHT_OFF = 0x4620
     ATTENUATE = 0x4625
     INNER_RANGE = 0x4659, Float32l
     OUTER_RANGE = 0x465A, Float32l
     MULTIPLIER = 0x465B, Float32l
-    CAMERA = 0x4700, Struct("position" / _VECTOR, "target" / _VECTOR, "roll" / Float32l, "lens" / Float32l)
+    CAMERA = 0x4700, Fields("position" / _VECTOR, "target" / _VECTOR, "roll" / Float32l, "lens" / Float32l)
 
     MATERIAL = 0xAFFF
     MATERIAL_NAME = 0xA000, _TEXT
@@ -140,7 +127,7 @@ class Id(enum.IntEnum):
     SECOND_DIFFUSE_MAP = 0xA33A
     SHININESS_MAP = 0xA33C
     SELF_ILLUMINATION_MAP = 0xA33D
-    AUTOMATIC_REFLECTION = 0xA310, Struct(Padding(2), "flags" / Int16ul)
+    AUTOMATIC_REFLECTION = 0xA310, Fields(Padding(2), "flags" / Int16ul)
     MAP_NAME = 0xA300, _TEXT
     MAP_FLAGS = 0xA351, Int16ul
     U_SCALE = 0xA354, Float32l
@@ -159,8 +146,8 @@ class Id(enum.IntEnum):
     SPOT_NODE = 0xB007
     SEGMENT = 0xB008, Int32sl[2]
     CURRENT_TIME = 0xB009, Int32ul
-    KEYFRAMER_HEADER = 0xB00A, Struct("revision" / Default(Int16ul, 5), "name" / _TEXT, "length" / Int32sl)
-    NODE_HEADER = 0xB010, Struct("name" / _TEXT, "flags" / Int16ul, Padding(2), "parent" / Int16ul)
+    KEYFRAMER_HEADER = 0xB00A, Fields("revision" / Default(Int16ul, 5), "name" / _TEXT, "length" / Int32sl)
+    NODE_HEADER = 0xB010, Fields("name" / _TEXT, "flags" / Int16ul, Padding(2), "parent" / Int16ul)
     INSTANCE_NAME = 0xB011, _TEXT
     PIVOT = 0xB013, _VECTOR
     POSITION_TRACK = 0xB020, KeyList(3)
@@ -169,7 +156,7 @@ class Id(enum.IntEnum):
     FOV_TRACK = 0xB023, KeyList(1)
     ROLL_TRACK = 0xB024, KeyList(1)
     COLOR_TRACK = 0xB025, KeyList(3)
-    MORPH_TRACK = 0xB026, Struct(Padding(10), "count" / Int32ul)
+    MORPH_TRACK = 0xB026, Fields(Padding(10), "count" / Int32ul)
     HOTSPOT_TRACK = 0xB027, KeyList(1)
     FALLOFF_TRACK = 0xB028, KeyList(1)
     HIDE_TRACK = 0xB029, KeyList(0)

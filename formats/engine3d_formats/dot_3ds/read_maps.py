@@ -32,10 +32,13 @@ class Map(NamedTuple):
         return np.asarray((levels * self.strength + 255 * (1 - self.strength) * under + 0.5).astype(np.uint8)[values])
 
 
+_NO_MAP = Map()
+
+
 def read_map(material: Chunk, kind: Id, under: Vec3 | float = 0.0) -> Map:
     """Return one of a material's maps, which takes the place of the value `under`."""
     if (chunk := material.first(kind)) is None or not (name := chunk.get(Id.MAP_NAME, "").strip()):
-        return Map()
+        return _NO_MAP
     flags, strength = chunk.get(Id.MAP_FLAGS, 0), share_in(chunk, 1.0)
     chunk.skipped("tints of maps", bool(flags & (MapFlag.TINT | MapFlag.RGB_TINT)))
     if kind == Id.DIFFUSE_MAP:

@@ -41,12 +41,13 @@ class Palette:
         self._blends = Blends(scene.source)
         self._finishes: dict[str, Finish] = {}
         self.default = Finish(Material(_GREY, name="default"))
-        stored: dict[str, memoryview] = {}
+        firsts: dict[str, Chunk] = {}
         for chunk in scene.all(Id.MATERIAL):
             with chunk.blamed():
                 finish = self._read(chunk)
             self._finishes.setdefault(name := finish.material.name, finish)
-            chunk.skipped("materials with the name of an earlier one", stored.setdefault(name, chunk.raw) != chunk.raw)
+            first = firsts.setdefault(name, chunk)
+            chunk.skipped("materials with the name of an earlier one", first is not chunk and first.raw != chunk.raw)
         self._any_case = {name.casefold(): finish for name, finish in self._finishes.items()}
 
     def find(self, name: str) -> Finish:
@@ -71,39 +72,41 @@ class Palette:
             specular=share_in(chunk.first(Id.SHININESS_STRENGTH), shininess),
             specular_color=color_in(chunk.first(Id.SPECULAR), _WHITE),
             shininess=exponent_of(shininess),
-            emissive=0.0 if texture else np.multiply(color, glow),
+            emissive=0.0 if texture else (color[0] * glow, color[1] * glow, color[2] * glow),
             opacity=1.0 if cutout.texture else opacity,
             two_sided=chunk.has(Id.TWO_SIDED),
             texture=texture,
             missing_texture="" if diffuse.texture else diffuse.name,
             environment=mirror.texture,
             reflectivity=mirror.strength,
+            mode=_mode(shading, glow, bool(texture), bool(mirror.texture)),
             line_width=min(max(chunk.get(Id.WIRE_WIDTH, 1.0), 1.0), 64.0) if shading == Shading.WIRE else 1.0,
         )
-        material.mode = _mode(material, shading, glow)
         _report_unused(chunk)
         chunk.skipped("partial self-illumination of maps", bool(texture) and 0 < glow < 1)
         maps = ((Id.DIFFUSE_MAP, diffuse), (Id.OPACITY_MAP, cutout))
         placings = [uv_matrix(chunk.all(kind)[0]) for kind, used in maps if used.name] or [None]
-        chunk.skipped("own placing of opacity maps", not np.array_equal(placings[0], placings[-1]))  # type: ignore[arg-type]
+        chunk.skipped("own placing of opacity maps", len(placings) > 1 and not np.array_equal(*placings))  # type: ignore[arg-type]
         return Finish(material, placings[0], shading == Shading.FLAT)
 
 
-def _mode(material: Material, shading: int, glow: float) -> str | None:
+def _mode(shading: int, glow: float, textured: bool, mirrors: bool) -> str | None:
     """Return the shading mode, or None where only the engine's own choice shows all that the material has."""
     if shading == Shading.WIRE:
         return "wire"
-    if material.environment:
+    if mirrors:
         return None
-    if material.texture:
+    if textured:
         return "textmap_3d" if glow >= 0.5 else "gouraud_mapping_3d" if shading == Shading.GOURAUD else None
     return "flat" if shading == Shading.FLAT else "gouraud" if shading == Shading.GOURAUD else None
 
 
 def _report_unused(chunk: Chunk) -> None:
     for kind, what in _UNUSED_MAPS.items():
-        chunk.skipped(what, sum(bool(found.get(Id.MAP_NAME)) for found in chunk.all(kind)))
-    chunk.skipped("automatic reflections", sum(found.value.flags & 1 for found in chunk.all(Id.AUTOMATIC_REFLECTION)))
+        if chunk.has(kind):
+            chunk.skipped(what, sum(bool(found.get(Id.MAP_NAME)) for found in chunk.all(kind)))
+    for found in chunk.all(Id.AUTOMATIC_REFLECTION):
+        chunk.skipped("automatic reflections", found.value.flags & 1)
     chunk.skipped("falloff of transparency", share_in(chunk.first(Id.TRANSPARENCY_FALLOFF)) > 0)
     chunk.skipped("blur of reflections", chunk.has(Id.REFLECTION_MAP) and share_in(chunk.first(Id.REFLECTION_BLUR)) > 0)
     chunk.skipped("metal shading", chunk.get(Id.SHADING) == Shading.METAL)

@@ -9,12 +9,13 @@ import numpy as np
 
 from engine3d import INVISIBLE, Light, SpotLight, T3DObject, TCamera, TPath
 from engine3d.animation.track import Track
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Vector
 from engine3d.scene.node import Node
 from engine3d_formats.dot_3ds.chunks import Chunk
 from engine3d_formats.dot_3ds.conventions import object_name, vertical_fov
 from engine3d_formats.dot_3ds.hierarchy import Links, link
 from engine3d_formats.dot_3ds.layout import DUMMY, NO_PARENT, NODE_HIDDEN, Id
+from engine3d_formats.dot_3ds.make_meshes import make_local, make_meshes
 from engine3d_formats.dot_3ds.read_meshes import StoredMesh
 from engine3d_formats.dot_3ds.read_tracks import first_value, read_track
 
@@ -55,7 +56,7 @@ class Staging:
         self.objects: list[T3DObject] = []
         self.lights: list[Light] = []
         self.cameras: list[TCamera] = []
-        self._meshes, self._lights, self._cameras = _Roster(meshes), _Roster(lights), _Roster(cameras)
+        self._lights, self._cameras = _Roster(lights), _Roster(cameras)
         self._links: Links = defaultdict(dict)
 
         chunks = [node for keyframer in root.all(Id.KEYFRAMER) for node in keyframer.all(*_NODES)]
@@ -66,8 +67,15 @@ class Staging:
         by_id.pop(NO_PARENT, None)
         parents = {chunk: by_id.get(chunk.get(Id.NODE_HEADER).parent) for chunk in chunks}
 
+        roster, placings = _Roster(meshes), [chunk for chunk in chunks if chunk.id == Id.MESH_NODE]
+        self._claims = {chunk: roster.claim(chunk.get(Id.NODE_HEADER).name) for chunk in placings}
+        placed = [mesh for mesh in self._claims.values() if mesh]
+        self._local = make_local(placed)
+        self._meshes = make_meshes(meshes)
+
         made = {chunk: node for chunk in chunks if (node := self._make(chunk))}
-        self.objects += [mesh.as_stored() for mesh in self._meshes.unclaimed]
+        stuck = dict.fromkeys(mesh for mesh in reversed(placed) if mesh not in self._local)
+        self.objects += [mesh.shown_by(self._meshes[mesh]) for mesh in (*roster.unclaimed, *reversed(stuck))]
         self.lights += self._lights.unclaimed
         self.cameras += self._cameras.unclaimed
         aimed = self._aim(chunks, made, set(parents.values()))
@@ -102,20 +110,20 @@ class Staging:
         return None
 
     def _make_object(self, chunk: Chunk, name: str) -> T3DObject:
-        mesh = self._meshes.claim(name)
-        obj = (mesh and mesh.instance()) or T3DObject()
+        mesh = self._claims[chunk]
+        obj = mesh.shown_by(self._meshes[mesh]) if mesh and mesh in self._local else T3DObject()
         self.objects.append(obj)
         if mesh is None and name != DUMMY:
             chunk.skipped("meshes that are placed but not defined")
         elif mesh is not None and obj.mesh is None:
             chunk.source.report.note(f"mesh {name!r} has a matrix that cannot be undone, and is shown as stored")
-            self._meshes.unclaimed[mesh] = None
         obj.name = object_name(name, chunk.get(Id.INSTANCE_NAME, ""))
         with chunk.blamed():
             obj.pivot = chunk.get(Id.PIVOT, obj.pivot)
         if chunk.get(Id.NODE_HEADER).flags & NODE_HIDDEN:
             obj.attributes |= INVISIBLE
-        chunk.skipped("morph tracks", sum(track.value.count > 0 for track in chunk.all(Id.MORPH_TRACK)))
+        for track in chunk.all(Id.MORPH_TRACK):
+            chunk.skipped("morph tracks", track.value.count > 0)
         _animate(obj, chunk, "position", "rotation", "scale", "visible")
         return obj
 
@@ -151,13 +159,13 @@ def _animate(node: Node, chunk: Chunk, *channels: str) -> Node:
             value = _converted(channel, first_value(keys))
             setattr(node, channel, value if len(value) > 1 else value[0])
         if isinstance(keys, Track):
-            tracks[channel] = replace(keys, values=_converted(channel, keys.values))
+            tracks[channel] = replace(keys, values=np.asarray(_converted(channel, keys.values)))
     if tracks:
         node.path = TPath.from_tracks({**(node.path.tracks if node.path else {}), **tracks})
     return node
 
 
-def _converted(channel: str, values: Floats) -> Floats:
+def _converted(channel: str, values: Vector) -> Vector:
     if channel == "fov":
-        return vertical_fov(np.where(values > 0, values, 45))
-    return values.clip(0, _CEILINGS[channel]) if channel in _CEILINGS else values
+        return vertical_fov(np.where(np.greater(values, 0), values, 45))
+    return np.clip(values, 0, _CEILINGS[channel]) if channel in _CEILINGS else values

@@ -59,17 +59,15 @@ def _mend_pivots(world: TWorld) -> int:
 
     The sign is that each mesh is moved by exactly the place of its own middle. Returns how many were mended.
     """
-    placed = [(obj, mesh.bounds, matrix) for obj, mesh, matrix in world.placed(hidden=True) if mesh.bounds is not None]
+    placed = [(obj, mesh, matrix) for obj, mesh, matrix in world.placed(hidden=True) if len(mesh.points)]
     if sum(any(obj.pivot) for obj, _, _ in placed) < 2:
         return 0
-    boxes, matrices = np.array([box for _, box, _ in placed]), np.array([matrix for _, _, matrix in placed])
+    matrices = np.array([matrix for _, _, matrix in placed])
+    if not np.allclose(matrices[:, :3, :3], np.eye(3), atol=1e-4):
+        return 0
+    boxes = np.array([mesh.bounds for _, mesh, _ in placed])
     middles, slack = boxes.mean(axis=1), 1e-4 * np.abs(boxes).max()
-    unturned = np.allclose(matrices[:, :3, :3], np.eye(3), atol=1e-4)
-    if (
-        not unturned
-        or np.ptp(middles, axis=0).max() < 100 * slack
-        or np.abs(matrices[:, :3, 3] - middles).max() > slack
-    ):
+    if np.ptp(middles, axis=0).max() < 100 * slack or np.abs(matrices[:, :3, 3] - middles).max() > slack:
         return 0
     for (obj, _, _), middle in zip(placed, middles, strict=True):
         obj.pivot = middle + obj.pivot

@@ -1,22 +1,30 @@
 """The keyframer's tracks, as the engine's."""
 
+import math
+
 import numpy as np
 
 from engine3d.animation.curves import Curves
 from engine3d.animation.track import STEP, STUDIO, Track, stray_turns
 from engine3d.maths import quaternions
-from engine3d.maths.arrays import Floats, Ints, unit
+from engine3d.maths.arrays import Floats, Ints, Vector, unit
+from engine3d_formats.dot_3ds.bulk import Keys
 from engine3d_formats.dot_3ds.chunks import Chunk
 from engine3d_formats.dot_3ds.layout import LOOP_SMOOTHLY, TRACKS
 
+_NO_TURN = 1e-9  # radians
 _ALMOST_HALF_A_TURN = 3.0  # radians; from here on, only the stored axis says which way a key turns
 
 
-def read_track(node: Chunk, channel: str) -> Track | Floats | None:
+def read_track(node: Chunk, channel: str) -> Track | Vector | None:
     """Return a channel's track; or its one value, if that never changes; or None, if the node has no keys for it."""
-    if (chunk := node.first(TRACKS[channel])) is None or not len(chunk.value.frames):
+    if (chunk := node.first(TRACKS[channel])) is None:
         return None
-    frames, shapes, values, flags = chunk.value
+    if not isinstance(keys := chunk.value, Keys):
+        return _lone_rotation(*keys) if channel == "rotation" else tuple(keys)
+    frames, shapes, values, flags = keys
+    if not len(frames):
+        return None
     mode = flags & 3
     loop = "cycle" if mode == LOOP_SMOOTHLY else "repeat" if mode else "hold"
     if channel == "visible":
@@ -37,7 +45,7 @@ def read_track(node: Chunk, channel: str) -> Track | Floats | None:
         return Track(frames, values, shapes.clip([-1, -1, -1, 0, 0], 1), np.full(len(frames), STUDIO), turns, loop)
 
 
-def first_value(keys: Track | Floats) -> Floats:
+def first_value(keys: Track | Vector) -> Vector:
     """Return the value at frame 0 of what `read_track` found."""
     if not isinstance(keys, Track):
         return keys
@@ -45,9 +53,17 @@ def first_value(keys: Track | Floats) -> Floats:
     return value
 
 
+def _lone_rotation(angle: float, x: float, y: float, z: float) -> Vector:
+    """Return the quaternion for a key's turn, which is clockwise about its axis."""
+    if abs(angle) < _NO_TURN or not (length := math.hypot(x, y, z)):
+        return quaternions.IDENTITY
+    sine = math.sin(angle / -2) / length
+    return math.cos(angle / 2), x * sine, y * sine, z * sine
+
+
 def _rotations(angles: Floats, axes: Floats) -> tuple[Floats, Floats]:
     """Return the rotations that relative keys add up to, and the long turns among them."""
-    steps = np.where(np.abs(angles) < 1e-9, 0, unit(axes) * angles / -2)  # no turn needs no axis, not even a number
+    steps = np.where(np.abs(angles) < _NO_TURN, 0, unit(axes) * angles / -2)  # no turn needs no axis, not even a number
     rotations, reach = quaternions.exp(steps), 1
     while reach < len(rotations):  # a running product, whose reach doubles each round
         rotations[reach:] = quaternions.multiply(rotations[reach:], rotations[:-reach])
