@@ -22,7 +22,7 @@ Quaternion: TypeAlias = tuple[float, float, float, float]
 LARGEST = 1e100  # far beyond any scene, and small enough that products stay finite
 _NUMBERS, _FLAGS = (float, int, np.number), (bool, np.bool_)
 _PLAIN_SEQUENCES = (list, tuple)
-_NO_QUATERNION = (math.nan,) * 4
+_NO_QUATERNION = (math.nan,) * 4  # fails the fast path's test
 _NOT_VECTORS = (str, bytes, Set, Mapping)
 
 
@@ -140,7 +140,7 @@ def color(value: ColorLike) -> Vec3:
             raise ValueError(f"must be a CSS colour name or a hex string, not {value!r}") from None
         if levels[3:] not in ((), (255,)):
             raise ValueError(f"must be an opaque colour, not {value!r}")
-        value = [level / 255 for level in levels[:3]]
+        value = levels[0] / 255, levels[1] / 255, levels[2] / 255
     checked = red, green, blue = vector(value) if type(value) is tuple else scale(value)
     if not (0.0 <= red <= 1.0 and 0.0 <= green <= 1.0 and 0.0 <= blue <= 1.0):
         raise ValueError(f"must have parts from 0 to 1, not {value!r}")

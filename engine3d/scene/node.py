@@ -38,8 +38,8 @@ class Anchor(Indexed["Node | None"]):
         super().__init__(_anchor)
 
     def __set__(self, record: Record, value: object) -> None:
-        at_risk = record is value or (isinstance(record, Node) and record.was_anchor)
-        if at_risk and isinstance(value, Node) and record in value.lineage():
+        may_loop = isinstance(record, Node) and (record.was_anchor or record is value)
+        if may_loop and isinstance(value, Node) and any(node is record for node in value.lineage()):
             raise ValueError(f"{self.name} would make a cycle: {value.name!r} already depends on this node")
         super().__set__(record, value)
 

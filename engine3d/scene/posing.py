@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from itertools import starmap
+from operator import attrgetter
 from struct import Struct
 
 import numpy as np
@@ -12,6 +13,7 @@ from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.maths.transforms import compose
 from engine3d.scene.changes import Changes, revisions
 from engine3d.scene.object_list import TList
+from engine3d.scene.objects import T3DObject
 
 _CHANNELS = {"position": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
 _NO_ROWS = np.empty(0, np.intp)
@@ -43,7 +45,7 @@ class Hierarchy:
         self._flags: Bools = changes.array(earlier._flags if earlier else np.empty((0, 3), bool), flags)
         self.shown, has_parent, has_path = self._flags.T
         self.ids: Ints = changes.array(earlier.ids if earlier else _NO_ROWS, [obj.id or 0 for obj in fresh])
-        pivots = _rows([obj.pivot for obj in fresh], 3)
+        pivots = _column(fresh, "pivot", 3)
         self.pivots: Floats = changes.array(earlier.pivots if earlier else np.empty((0, 3)), pivots)
         self.has_pivots = bool(self.pivots.any())
 
@@ -86,7 +88,7 @@ class RestPose:
         lasts = kept is not None and kept.revisions == setup and kept.bank.is_current()
         self.hierarchy: Hierarchy = kept if kept and lasts else Hierarchy(objects, setup, kept, changes)
 
-        fields = _rows([obj.position + obj.rotation + obj.scale for obj in fresh], 10)
+        fields = np.hstack([_column(fresh, name, columns.stop - columns.start) for name, columns in _CHANNELS.items()])
         self._fields: Floats = changes.array(earlier._fields if earlier else np.empty((0, 10)), fields)
         self._local: Floats = changes.array(earlier._local if earlier else np.empty((0, 4, 4)), _matrices(fields))
         self._still: Pose | None = None
@@ -130,9 +132,10 @@ class RestPose:
         return Pose(hierarchy, matrices, visible)
 
 
-def _rows(tuples: list[tuple[float, ...]], width: int) -> Floats:
-    """Return tuples of floats as an array. Packing them as bytes is several times quicker than `np.array`."""
-    return np.frombuffer(b"".join(starmap(Struct(f"{width}d").pack, tuples))).reshape(-1, width)
+def _column(objects: list[T3DObject], field: str, width: int) -> Floats:
+    """Return a field of floats as a row for each object. Packing bytes is several times quicker than `np.array`."""
+    packed = starmap(Struct(f"{width}d").pack, map(attrgetter(field), objects))
+    return np.frombuffer(b"".join(packed)).reshape(-1, width)
 
 
 def _matrices(fields: Floats) -> Floats:

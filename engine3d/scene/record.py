@@ -45,6 +45,7 @@ class Record:
     _fields: ClassVar[dict[str, Field[Any]]] = {}
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
         cls._fields = {name: member for name, member in members.items() if isinstance(member, Field)}
 
