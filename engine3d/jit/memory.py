@@ -284,6 +284,14 @@ def local_array(item: DTypeLike, count: int) -> Span:
     return Span(cell, np.dtype(item), lanes(count, LONG))
 
 
+def constant_array(item: DTypeLike, numbers: Sequence[float]) -> Span:
+    """Return a table that is part of the code."""
+    data, module = bytearray(np.array(numbers, item).data), builder().module
+    table = ir.GlobalVariable(module, _bytes(len(data)), module.get_unique_name("table"))
+    table.initializer, table.global_constant, table.align, table.type = _bytes(len(data))(data), True, 16, POINTER
+    return Span(table, np.dtype(item), lanes(len(numbers), LONG))
+
+
 def claim(counter: Span, amount: Number = 1) -> Lanes:
     """Atomic fetch-and-add: return the first number of `counter`, and add to it."""
     return Lanes(builder().atomic_rmw("add", counter.address(0), lanes(amount, LONG).value, "monotonic"))

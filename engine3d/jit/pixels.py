@@ -1,5 +1,6 @@
 """Colours packed as four bytes in a lane: red lowest, then green, blue and alpha."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from llvmlite import ir
@@ -51,6 +52,12 @@ def _share_of_change(first: ir.Value, second: ir.Value, shares: ir.Value) -> ir.
     sides = emit.sub(first, second), emit.mul(shares, first.type(-256))
     eights = zip(*(pieces(side, 8) for side in sides), strict=True)
     return joined([call_llvm("aarch64.neon.sqrdmulh.v8i16", pair[0].type, pair) for pair in eights])
+
+
+def mean_of(sums: Sequence[Lanes], bits: Number) -> Lanes:
+    """Return the packed mean of 2 ** `bits` split colours, from their sums."""
+    red_blue, green_alpha = ((total + (lanes(0x00010001) << bits - 1)) >> bits & 0x00FF00FF for total in sums)
+    return red_blue | green_alpha << 8
 
 
 def unsplit(color: Split) -> tuple[Vector, Lanes]:

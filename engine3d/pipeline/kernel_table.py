@@ -17,12 +17,12 @@ from engine3d.pipeline.prepare.vertices import make_vertices
 from engine3d.pipeline.raster import fragments
 from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
-from engine3d.pipeline.shade.centroids import find_centroids, spread_blended, spread_opaque
+from engine3d.pipeline.shade.centroids import find_centroids, mix_centroids, spread_centroids
 from engine3d.pipeline.shade.geometry import fill_geometry
 from engine3d.pipeline.tiles import draw_tiles
 from engine3d.pipeline.transparency import blend_fragments
 
-_MULTISAMPLING = {"centroid": find_centroids, "opaque spreading": spread_opaque, "blended spreading": spread_blended}
+_MULTISAMPLING = {"centroid": find_centroids, "spreading": spread_centroids, "mixing": mix_centroids}
 
 KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "survey": (survey_pieces, (PREPARATION,)),

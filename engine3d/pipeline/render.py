@@ -147,8 +147,9 @@ class Render:
         )
         if self._samples > 1:
             size = f"{self._samples} × {self._samples}"
-            spread = kernel(f"{size} opaque spreading"), kernel(f"{size} blended spreading") if see_through else 0
-            context.fill(multisampling={"find": kernel(f"{size} centroid"), "spread": spread})
+            spread = kernel(f"{size} spreading") if snapshot.draw_list.needs_samples or snapshot.backdrop else 0
+            find, mix = kernel(f"{size} centroid"), kernel(f"{size} mixing")
+            context.fill(multisampling={"find": find, "spread": spread, "mix": mix})
         if wants_geometry:
             values = "G-buffer" if "normals" in images else "depth and id"
             programs = [kernel(f"{primitive} {values}") for primitive in ("face", "line")]

@@ -1,24 +1,28 @@
 """Stage 6: from a tile's planes to the outputs that are wanted. It also starts those planes off."""
 
-from engine3d.jit.calls import call
+from engine3d.jit.calls import call, subroutine
 from engine3d.jit.control import Variable, continue_if, loop, otherwise, when
 from engine3d.jit.functions import minimum, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, deinterleaved, interleaved, lanes
 from engine3d.jit.memory import Span, Struct
-from engine3d.jit.pixels import pack, split, split_alpha, unpack
+from engine3d.jit.pixels import mean_of, pack, split, split_alpha, unpack
 from engine3d.jit.trace import WIDTH, widened
 from engine3d.pipeline.blocks import all_samples, clear, color_at
 from engine3d.pipeline.layout import TILE_SIDE
 from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER, PLANE
 
-_EVERY_OTHER_BYTE = 0x00FF00FF
+
+def has_backdrop(context: Struct) -> Lanes:
+    """Tell whether an effect is drawn into every tile."""
+    has_one: Lanes = context.background.programs[0] | context.background.programs[1] != 0
+    return has_one
 
 
 def clear_outputs(context: Struct, tile: Struct) -> None:
-    """Fill the planes of the wanted outputs with what they show where nothing is drawn."""
-    with when(context.wants_color != 0):
-        _draw_background(context, tile)
+    """Fill the planes that are drawn into with what they show where nothing is."""
+    with when((context.wants_color != 0) & has_backdrop(context)):
+        _draw_background(context, tile, context.lens.sample_bits)
     with when(context.wants_geometry != 0):
         call(context.geometry.clear, context, tile)
 
@@ -31,26 +35,35 @@ def clear_geometry(context: Struct, tile: Struct) -> None:
             clear(tile, getattr(tile.geometry, name), output.empty, output.channels)
 
 
-def _draw_background(context: Struct, tile: Struct) -> None:
-    image, bits = context.background.image, tile.sample_bits
-    with when(image.length == 0):
-        clear(tile, tile.samples, context.background.color)
-    with otherwise():
-        width, left = context.lens.width >> context.lens.sample_bits, tile.left
-        for y in loop(0, tile.height):
-            row = ((tile.top + y) >> bits) * width
-            for x in loop(0, tile.width):
-                tile.samples[y * TILE_SIDE + x] = image[row + ((left + x) >> bits)]
+@subroutine
+def _draw_background(context: Struct, tile: Struct, bits: Lanes) -> None:
+    """Fill `tile.samples`, with 2 ** `bits` of them along a pixel's side."""
+    image, pixel_bits = context.background.image, context.lens.sample_bits
+    width, height = (size >> pixel_bits << bits for size in (tile.width, tile.height))
+    for y in loop(0, height):
+        with when(image.length == 0):
+            for x in loop(0, width, 2 * WIDTH):
+                for half in (0, WIDTH):
+                    tile.samples.store(y * TILE_SIDE + x + half, context.background.color)
+        with otherwise():
+            row = ((tile.top >> pixel_bits) + (y >> bits)) * (context.lens.width >> pixel_bits)
+            for x in loop(0, width):
+                tile.samples[y * TILE_SIDE + x] = image[row + (tile.left >> pixel_bits) + (x >> bits)]
 
 
 def resolve(context: Struct, tile: Struct) -> None:
     """Write a finished tile to the wanted outputs."""
     with when(context.wants_color != 0):
-        bits = tile.sample_bits
+        bits, has_entries = context.lens.sample_bits, tile.first_entry < tile.end_entry
         width, height = tile.width >> bits, tile.height >> bits
-        with when(tile.first_entry < tile.end_entry):
-            _composite(context, tile)
-        with when(bits > 0):
+        by_samples = (tile.has_sample_colors | tile.has_blended != 0) | has_backdrop(context)
+        with when(~has_backdrop(context)):
+            _draw_background(context, tile, where(by_samples, bits, 0))
+        with when(has_entries & (bits > 0)):
+            call(where(by_samples, context.multisampling.spread, context.multisampling.mix), context, tile)
+        with when(has_entries & by_samples):
+            _composite(tile)
+        with when(by_samples & (bits > 0)):
             _box_filter(tile, height, bits)
         with when(context.background.transparent != 0):
             _unpremultiply(tile.samples, height)
@@ -66,16 +79,14 @@ def resolve_geometry(context: Struct, tile: Struct) -> None:
             _write_planes(context, tile, getattr(tile.geometry, name), image, output.channels)
 
 
-def _composite(context: Struct, tile: Struct) -> None:
+def _composite(tile: Struct) -> None:
     """Put the opaque layer's float colours over the background, and the blended ones over that, as bytes."""
     layer, samples = tile.layers[OPAQUE_LAYER], tile.samples
-    with when(tile.has_sample_colors != 0), widened(2 * WIDTH):
+    with widened(2 * WIDTH):
         for index in all_samples(tile):
             covered = layer.face_ids.load(index) != 0
             continue_if(~covered.any())
             samples.store(index, where(covered, pack(color_at(layer.color, index), 1.0), samples.load(index)))
-    with when(tile.sample_bits > 0):
-        call(context.multisampling.spread[OPAQUE_LAYER], context, tile)
     with when(tile.has_blended != 0):
         for index in all_samples(tile):
             (color, alpha), transmittance = unpack(samples.load(index)), tile.transmittance.load(index)
@@ -99,10 +110,8 @@ def _box_filter(tile: Struct, height: Lanes, bits: Lanes) -> None:
                 for half in sums:
                     evens, odds = deinterleaved(half.load(2 * x), half.load(2 * x + WIDTH))
                     half.store(x, evens + odds)
-        rounding = lanes(0x00010001) << 2 * bits - 1
         for x in loop(0, lanes(TILE_SIDE) >> bits, WIDTH):
-            red_blue, green_alpha = ((half.load(x) + rounding) >> 2 * bits & _EVERY_OTHER_BYTE for half in sums)
-            samples.store(y * TILE_SIDE + x, red_blue | green_alpha << 8)
+            samples.store(y * TILE_SIDE + x, mean_of([half.load(x) for half in sums], 2 * bits))
 
 
 def _unpremultiply(pixels: Span, height: Lanes) -> None:
@@ -119,8 +128,8 @@ def _unpremultiply(pixels: Span, height: Lanes) -> None:
 
 
 def _write_colors(context: Struct, tile: Struct, width: Lanes, height: Lanes) -> None:
-    bits, pixels, color, alpha = tile.sample_bits, tile.samples, context.outputs.color, context.outputs.alpha
-    stride = (context.lens.width >> context.lens.sample_bits).as_index()
+    bits, pixels, color, alpha = context.lens.sample_bits, tile.samples, context.outputs.color, context.outputs.alpha
+    stride = (context.lens.width >> bits).as_index()
     for y in loop(0, height):
         source, start = y * TILE_SIDE, ((tile.top >> bits) + y) * stride + (tile.left >> bits)
         for x in loop(0, width & -2 * WIDTH, 2 * WIDTH):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from engine3d.jit.calls import call, clock
 from engine3d.jit.control import break_if, forever, loop, when
-from engine3d.jit.functions import minimum, where
+from engine3d.jit.functions import minimum
 from engine3d.jit.lanes import Lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.signals import gil_released
@@ -15,7 +15,7 @@ from engine3d.pipeline.layout.context import TILE_STAGES
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER
 from engine3d.pipeline.raster import rounding
 from engine3d.pipeline.raster.clusters import rasterise
-from engine3d.pipeline.resolve import clear_outputs, resolve
+from engine3d.pipeline.resolve import clear_outputs, has_backdrop, resolve
 from engine3d.pipeline.shade.dispatch import shade_layer
 from engine3d.pipeline.tasks import claimed
 
@@ -35,33 +35,22 @@ def draw_tiles(context: Struct, tile: Struct) -> None:
 
 
 def _begin(context: Struct, tile: Struct, task: Struct, index: Lanes) -> None:
-    """Make a tile, or the task's square of it, the one in hand. If it is all background, its samples are pixels."""
-    lens, columns, first, end = (
-        context.lens,
-        context.tiling.columns,
-        context.bins.starts[index],
-        context.bins.ends[index],
-    )
+    """Make a tile, or the task's square of it, the one in hand."""
+    lens, columns = context.lens, context.tiling.columns
     left, top = index % columns * TILE_SIDE + task.left, index // columns * TILE_SIDE + task.top
-    coarser = where((first < end) | _has_backdrop(context), 0, lens.sample_bits)
     fill(
         tile,
-        left=left >> coarser,
-        top=top >> coarser,
-        width=minimum(lens.width - left, task.side) >> coarser,
-        height=minimum(lens.height - top, task.side) >> coarser,
-        sample_bits=lens.sample_bits - coarser,
-        first_entry=first,
-        end_entry=end,
+        left=left,
+        top=top,
+        width=minimum(lens.width - left, task.side),
+        height=minimum(lens.height - top, task.side),
+        first_entry=context.bins.starts[index],
+        end_entry=context.bins.ends[index],
         has_faces=0,
         has_blended=0,
+        has_sample_colors=0,
         work=tile.work + TILE_AREA,
     )
-
-
-def _has_backdrop(context: Struct) -> Lanes:
-    has_one: Lanes = context.background.programs[0] | context.background.programs[1] != 0
-    return has_one
 
 
 def _draw_tile(context: Struct, tile: Struct, task: Struct) -> None:
@@ -71,7 +60,7 @@ def _draw_tile(context: Struct, tile: Struct, task: Struct) -> None:
 
     background, has_entries = context.background, tile.first_entry < tile.end_entry
     clear_outputs(context, tile)
-    with when(has_entries | _has_backdrop(context)):
+    with when(has_entries | has_backdrop(context)):
         clear(tile, tile.layers[OPAQUE_LAYER].inverse_depth, context.lens.least_inverse_depth)
         clear(tile, tile.layers[OPAQUE_LAYER].face_ids, 0)
     for program in (background.programs[0], background.programs[1]):

@@ -44,7 +44,8 @@ class DrawList:
         draws["object"], draws["id"] = self.object_rows, hierarchy.ids[self.object_rows]
         self.cluster_starts = cluster_starts(draws)
         needs = np.bitwise_or.reduce(draws["needs"])
-        self.see_through, self.reads_frame, self.reads_closeness = (bool(needs & bit) for bit in NEEDS.values())
+        flags = [bool(needs & bit) for bit in NEEDS.values()]
+        self.see_through, self.reads_frame, self.reads_closeness, self.needs_samples = flags
 
     @classmethod
     def of(cls, hierarchy: Hierarchy, z_sort: bool, earlier: "DrawList | None") -> "DrawList":

@@ -20,7 +20,7 @@ from engine3d.pipeline.shade.program import program_for
 from engine3d.scene.material import Material
 from engine3d.scene.texture import Texture
 
-NEEDS = {"transparency": 1, "frame": 2, "closeness": 4}
+NEEDS = {"transparency": 1, "frame": 2, "closeness": 4, "samples": 8}
 _PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
 _FAINTEST_HIGHLIGHT = 1 / 4096
 
@@ -39,9 +39,9 @@ class Surface:
             self.queue = CUT_OUT if numbers["texture_alpha"] else OPAQUE
         else:
             self.queue = BLENDED if numbers["texture_alpha"] else LINES
-        self.needs = sum(NEEDS.get(name, 0) for name in program.reads) | NEEDS["transparency"] * (
-            self.queue in (CUT_OUT, BLENDED)
-        )
+        see_through = self.queue in (CUT_OUT, BLENDED)
+        self.needs = sum(NEEDS.get(name, 0) for name in program.reads)
+        self.needs |= NEEDS["transparency"] * see_through | NEEDS["samples"] * (see_through or numbers["per_sample"])
         with np.errstate(over="ignore"):
             self.struct = Instance(
                 SURFACE,

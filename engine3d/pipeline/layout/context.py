@@ -161,7 +161,7 @@ CONTEXT = struct(
     wants_geometry="i4",
     geometry=struct(clear="u8", programs=("u8", 2), resolve="u8"),  # the G-buffer's code: programs for faces and lines
     transparency="u8",  # the kernel that blends a tile's fragments; 0 if nothing is see-through
-    multisampling=struct(find="u8", spread=("u8", 2)),  # see shade/centroids.py; a spread for each layer
+    multisampling=struct(find="u8", spread="u8", mix="u8"),  # see shade/centroids.py
     tiling=TILING,
     tasks=TASKS,  # of the stage in hand
 )

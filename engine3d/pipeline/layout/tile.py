@@ -42,7 +42,14 @@ LAYER = struct(  # a visibility buffer, and what shading makes of it
 OPAQUE_LAYER, BLENDED_LAYER, CENTROID_LAYER = range(3)
 
 CENTROIDS = struct(  # see shade/centroids.py
-    x=_planes("f4"), y=_planes("f4"), pixels=_planes("i4"), packed=_planes("i4"), count="i8"
+    x=_planes("f4"),
+    y=_planes("f4"),
+    pixels=_planes("i4"),  # the first sample of each one's pixel
+    ends=_planes("i4"),  # its own first sample, and in the high half its last
+    coverage=_planes("i8"),  # a bit for each sample of the pixel
+    queue=_planes("i4"),
+    waiting=_planes("i8"),
+    count="i8",
 )
 
 PROJECTED_VERTEX = struct(x="i4", y="i4", inverse_depth="f4", outcode="i4")  # in subpixels from the tile's corner
@@ -140,7 +147,6 @@ TILE = struct(
     top="i4",
     width="i4",
     height="i4",
-    sample_bits="i4",  # the picture's, unless there is only background
     first_entry="i8",
     end_entry="i8",
     has_blended="i4",

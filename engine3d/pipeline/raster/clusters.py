@@ -1,5 +1,7 @@
 """Rasterising a tile's list of clusters."""
 
+import math
+
 from engine3d.jit.calls import call
 from engine3d.jit.control import Scalar, Variable, break_if, continue_if, loop, otherwise, when
 from engine3d.jit.functions import maximum, minimum, where
@@ -7,7 +9,7 @@ from engine3d.jit.lanes import Lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.pipeline.blocks import Block
 from engine3d.pipeline.cancelling import cancelled
-from engine3d.pipeline.layout import BLENDED, CLUSTER_FACES, CUT_OUT, FACES, Z_SORTED
+from engine3d.pipeline.layout import BLENDED, CLUSTER_FACES, CUT_OUT, FACES, TILE_SIDE, Z_SORTED
 from engine3d.pipeline.layout.scene import ATTRIBUTES
 from engine3d.pipeline.layout.tile import BACK, FRONT, NO_SIDE, OPAQUE_LAYER
 from engine3d.pipeline.raster.face_ids import cluster_at, first_face_id
@@ -71,12 +73,13 @@ def _occluded(tile: Struct, cluster: Struct) -> Lanes:
     left, right = maximum(cluster.left - tile.left, 0) & ~3, minimum(cluster.right - tile.left, tile.width - 1)
     top, bottom = maximum(cluster.top - tile.top, 0) & ~1, minimum(cluster.bottom - tile.top, tile.height - 1)
     nearest = cluster.most_inverse_depth + early_z_margin(tile, cluster.most_inverse_depth)
-    occluded = Scalar(True)
-    for y in loop(top, bottom + 1, 2):
-        covered = Variable(True)
+    plane = tile.layers[OPAQUE_LAYER].inverse_depth
+    occluded = Scalar(minimum(*(plane[y * TILE_SIDE + x] for y in (top, bottom) for x in (left, right))) > nearest)
+    for y in loop(top, where(occluded.value, bottom + 1, top), 2):
+        farthest = Variable(math.inf)
         for x in loop(left, right + 1, 4):
-            covered.value &= Block(x, y).load(tile.layers[OPAQUE_LAYER].inverse_depth) > nearest
-        occluded.value = covered.value.all()
+            farthest.value = minimum(farthest.value, Block(x, y).load(plane))
+        occluded.value = (farthest.value > nearest).all()
         break_if(~occluded.value)
     result: Lanes = occluded.value
     return result

@@ -4,7 +4,7 @@ Corners are snapped to 1/256 sample and edge functions are tested in integers, u
 that share an edge neither overlap nor leave a crack.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from engine3d.jit.calls import call, subroutine
@@ -14,8 +14,9 @@ from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, lanes, select
 from engine3d.jit.memory import Struct
 from engine3d.pipeline.layout import LINES, OPAQUE, SUBPIXEL_BITS, SUBPIXELS, TILE_SIDE
 from engine3d.pipeline.layout.tile import BACK
-from engine3d.pipeline.raster.depth_test import draw_opaque
+from engine3d.pipeline.raster.depth_test import draw_contested
 from engine3d.pipeline.raster.rounding import tolerance
+from engine3d.pipeline.raster.spans import draw_spans
 from engine3d.pipeline.raster.strips import Plane, Strip
 
 _STRIP_ROWS = 8
@@ -103,32 +104,38 @@ def _draw_triangle(context: Struct, tile: Struct, corners: tuple[Corner, Corner,
         largest = minimum(abs(plane.value) + slope * TILE_SIDE, maximum(*map(abs, inverse_depths)))
         allowed = tolerance(tile, largest, slope.to(FLOAT))
 
-        # Much of a large box lies outside the triangle, so that is scanned in strips, each trimmed to the edges.
-        is_wide = right - left >= _STRIP_ROWS * 2
-        strip_rows = where(is_wide, _STRIP_ROWS, TILE_SIDE)
-        for y in loop(0, bottom - top + 1, strip_rows):
-            last_row = minimum(y + strip_rows - 1, bottom - top)
-            columns = Scalar((0, right - left))
-            with when(is_wide):
-                columns.value = _columns_inside(edges, y, last_row, right - left)
-            x, last_column = columns.value
-            continue_if(x > last_column)
-            strip = Strip(
-                box=(left + x, top + y, left + last_column, top + last_row),
-                edges=tuple(_narrowed(edge.shifted(x, y)) for edge in edges),
-                inverse_depth=Plane(*(part.to(FLOAT) for part in plane.shifted(x, y))),
-                tolerance=allowed,
-                face_id=face_id | side,
-            )
-            _draw_strip(context, tile, strip)
+        box, seen = (left, top, right, bottom), face_id | side
+        is_opaque = (tile.queue == OPAQUE) | ((tile.queue == LINES) & (tile.has_faces == 0))
+        is_done = Scalar((left > right) | (top > bottom))
+        with when(is_opaque & ~is_done.value):
+            is_done.value = ~draw_spans(tile, _strip(box, edges, plane, allowed, seen))
+        with when(~is_done.value):
+            for x, y, part in _trimmed(box, edges):
+                shifted = [edge.shifted(x, y) for edge in edges]
+                _strip(part, shifted, plane.shifted(x, y), allowed, seen).store(tile)
+                with when(is_opaque):
+                    draw_contested(context, tile, lines=False)
+                with otherwise():
+                    call(tile.fragment_kernel, context, tile)
 
 
-def _draw_strip(context: Struct, tile: Struct, strip: Strip) -> None:
-    with when((tile.queue == OPAQUE) | ((tile.queue == LINES) & (tile.has_faces == 0))):
-        draw_opaque(context, tile, strip)
-    with otherwise():
-        strip.store(tile)
-        call(tile.fragment_kernel, context, tile)
+def _strip(box: tuple[Lanes, ...], edges: Sequence[Plane], plane: Plane, allowed: Lanes, face_id: Lanes) -> Strip:
+    return Strip(box, tuple(map(_narrowed, edges)), Plane(*(part.to(FLOAT) for part in plane)), allowed, face_id)
+
+
+def _trimmed(box: tuple[Lanes, ...], edges: Sequence[Plane]) -> Iterator[tuple[Lanes, Lanes, tuple[Lanes, ...]]]:
+    """Much of a large box lies outside its triangle. Loop over strips that are trimmed to the edges: x, y and box."""
+    left, top, right, bottom = box
+    is_wide = right - left >= _STRIP_ROWS * 2
+    strip_rows = where(is_wide, _STRIP_ROWS, TILE_SIDE)
+    for y in loop(0, bottom - top + 1, strip_rows):
+        last_row = minimum(y + strip_rows - 1, bottom - top)
+        columns = Scalar((0, right - left))
+        with when(is_wide):
+            columns.value = _columns_inside(edges, y, last_row, right - left)
+        x, last_column = columns.value
+        continue_if(x > last_column)
+        yield x, y, (left + x, top + y, left + last_column, top + last_row)
 
 
 def _narrowed(edge: Plane) -> Plane:

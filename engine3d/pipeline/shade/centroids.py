@@ -1,88 +1,96 @@
-"""Multisampling: a face is shaded once in each pixel, at the centroid of the samples that it won there.
+"""Multisampling: a face is shaded once in each pixel, amid the samples that it won there.
 
-These kernels go between a layer of samples and the `CENTROID_LAYER`, which lists such centroids as an image four wide.
+These kernels go between a layer of samples and the `CENTROID_LAYER`, which lists such points as an image four wide.
 Their lanes are the samples of one pixel, so there is one of each for each `side` of a pixel.
 """
 
-from collections.abc import Iterator
-
-from engine3d.jit.control import Scalar, Variable, break_if, continue_if, forever, loop, otherwise, when
-from engine3d.jit.functions import minimum, where
-from engine3d.jit.lanes import FLOAT, Lanes, Number, lane_constants
-from engine3d.jit.memory import Span, Struct
-from engine3d.jit.pixels import pack
+from engine3d.jit.control import Scalar, continue_if, loop, repeat_while
+from engine3d.jit.functions import highest_bit, lowest_bit, maximum, minimum, where
+from engine3d.jit.lanes import INT, Lanes, intrinsic
+from engine3d.jit.memory import Struct, local_array
+from engine3d.jit.pixels import mean_of, pack, split
 from engine3d.jit.trace import WIDTH, widened
 from engine3d.pipeline.blocks import color_at
 from engine3d.pipeline.layout import TILE_BITS, TILE_SIDE
-from engine3d.pipeline.layout.tile import BLENDED_LAYER, CENTROID_LAYER, ID_MASK, OPAQUE_LAYER, PLANE
-
-_COUNT_BITS = 10  # for each of the three sums that one number holds
+from engine3d.pipeline.layout.tile import CENTROID_LAYER, ID_MASK, PLANE
 
 
 def find_centroids(context: Struct, tile: Struct, side: int) -> None:
-    """List the centroids of the layer in hand."""
-    samples, listed, centroids, count = tile.layers[tile.layer], tile.layers[CENTROID_LAYER], tile.centroids, Scalar(0)
+    """List the centroids of the layer in hand. Each is taken as halfway from a face's first sample to its last.
 
-    def add(face_id: Lanes, pixel: Lanes, x: Number, y: Number, inverse_depth: Lanes) -> None:
-        place = count.value
-        listed.face_ids[place], listed.inverse_depth[place], centroids.pixels[place] = face_id, inverse_depth, pixel
-        centroids.x[place], centroids.y[place] = (pixel & TILE_SIDE - 1) + x, (pixel >> TILE_BITS) + y
-        count.value = place + 1
+    Pixels wait in a queue, with a bit for each sample that is not listed yet. A turn lists the face at the first such
+    sample, and puts the pixel back if any are left. No branch hangs on the faces, so none is mispredicted.
+    """
+    samples, listed, centroids = tile.layers[tile.layer], tile.layers[CENTROID_LAYER], tile.centroids
+    pixels, waiting, head, tail, count = centroids.queue, centroids.waiting, Scalar(0), Scalar(0), Scalar(0)
+    for left in loop(0, tile.width, 4 * side):  # four columns at a time, so that a block mostly shows one face
+        for row in loop(left, tile.height * TILE_SIDE, side * TILE_SIDE):
+            for pixel in loop(row, row + minimum(4 * side, tile.width - left), side):
+                pixels[tail.value], waiting[tail.value] = pixel, (1 << side * side) - 1 if side < 8 else -1
+                tail.value += 1
+
+    def offset(bit: Lanes) -> Lanes:
+        return bit + (bit >> side.bit_length() - 1) * (TILE_SIDE - side)
 
     with widened(side * side):
-        terms = [1 | (lane % side | lane // side << _COUNT_BITS) << _COUNT_BITS for lane in range(side * side)]
-        for pixel in _pixels(tile, side):
-            face_ids = samples.face_ids.load_block(pixel, TILE_SIDE, side)
-            with when((face_ids == (first := samples.face_ids[pixel])).all()):
-                continue_if(first == 0)
-                corners = samples.inverse_depth[pixel], samples.inverse_depth[pixel + (side - 1) * (TILE_SIDE + 1)]
-                add(first, pixel, (side - 1) / 2, (side - 1) / 2, 0.5 * corners[0] + 0.5 * corners[1])
-            with otherwise():
-                waiting = Variable(face_ids)
-                for _ in forever():
-                    break_if((face_id := waiting.value.extreme("max")) == 0)
-                    won = face_ids == face_id
-                    waiting.value = where(won, 0, waiting.value)
-                    sums = where(won, lane_constants(terms), 0).total()
-                    area, x, y = (sums >> shift * _COUNT_BITS & (1 << _COUNT_BITS) - 1 for shift in range(3))
-                    depths, share = samples.inverse_depth.load_block(pixel, TILE_SIDE, side), 1 / area.to(FLOAT)
-                    add(face_id, pixel, x * share, y * share, where(won, depths, 0.0).total() * share)
+        for _ in repeat_while(lambda: head.value < tail.value):
+            pixel, unlisted, place = pixels[head.value].as_index(), waiting[head.value], count.value
+            face_id = samples.face_ids[first := pixel + offset(lowest_bit(unlisted))]
+            won = (samples.face_ids.load_block(pixel, TILE_SIDE, side) == face_id).as_bits()
+            last = pixel + offset(highest_bit(won))
+            listed.face_ids[place], centroids.pixels[place] = face_id, pixel
+            listed.inverse_depth[place] = 0.5 * samples.inverse_depth[first] + 0.5 * samples.inverse_depth[last]
+            centroids.ends[place], centroids.coverage[place] = first | last << 16, won
+            pixels[tail.value], waiting[tail.value] = pixel, unlisted ^ won
+            head.value, tail.value, count.value = head.value + 1, tail.value + (unlisted != won), place + (face_id != 0)
+
     centroids.count = count.value
     with widened(2 * WIDTH):
         listed.face_ids.store(count.value, 0)
-        for plane in (centroids.x, centroids.y, listed.inverse_depth):  # lanes past the end tag along with the last
-            plane.store(count.value, plane[count.value - minimum(count.value, 1)])
+        for plane in (centroids.ends, listed.inverse_depth):  # lanes past the end tag along with the last
+            plane.store(count.value, plane[maximum(count.value - 1, 0)])
+        for place in loop(0, count.value, 2 * WIDTH):
+            ends = centroids.ends.load(place)
+            for plane, shift in ((centroids.x, 0), (centroids.y, TILE_BITS)):
+                plane.store(place, ((ends >> shift & TILE_SIDE - 1) + (ends >> shift + 16 & TILE_SIDE - 1)) * 0.5)
 
 
-def _pixels(tile: Struct, side: int) -> Iterator[Lanes]:
-    """Loop over each pixel's first sample, four columns of pixels at a time, so that a block mostly shows one face."""
-    for left in loop(0, tile.width, 4 * side):
-        for row in loop(0, tile.height * TILE_SIDE, side * TILE_SIDE):
-            yield from loop(row + left, row + minimum(left + 4 * side, tile.width), side)
-
-
-def spread_opaque(context: Struct, tile: Struct, side: int) -> None:
-    """Give the samples of the opaque layer their centroids' colours, as bytes over the background."""
-    listed, packed = tile.layers[CENTROID_LAYER], tile.centroids.packed
-    with widened(2 * WIDTH):
-        for place in loop(0, tile.centroids.count, 2 * WIDTH):
-            packed.store(place, pack(color_at(listed.color, place), 1.0))
-    _spread(tile, OPAQUE_LAYER, side, [(packed, tile.samples)])
-
-
-def spread_blended(context: Struct, tile: Struct, side: int) -> None:
-    """Give the samples of the blended layer their centroids' colours and alpha."""
-    listed, layer = tile.layers[CENTROID_LAYER], tile.layers[BLENDED_LAYER]
-    colors = [(listed.color.after(plane * PLANE), layer.color.after(plane * PLANE)) for plane in range(3)]
-    _spread(tile, BLENDED_LAYER, side, [*colors, (listed.alpha, layer.alpha)])
-
-
-def _spread(tile: Struct, layer: int, side: int, planes: list[tuple[Span, Span]]) -> None:
+def spread_centroids(context: Struct, tile: Struct, side: int) -> None:
+    """Give the samples of the layer in hand their centroids' colours and alpha."""
+    layer, listed = tile.layers[tile.layer], tile.layers[CENTROID_LAYER]
+    planes = [(listed.color.after(plane * PLANE), layer.color.after(plane * PLANE)) for plane in range(3)]
     with widened(side * side):
         for place in loop(0, tile.centroids.count):
-            continue_if((face_id := tile.layers[CENTROID_LAYER].face_ids[place]) == 0)
+            continue_if((face_id := listed.face_ids[place]) == 0)
             pixel = tile.centroids.pixels[place].as_index()
-            won = tile.layers[layer].face_ids.load_block(pixel, TILE_SIDE, side) & ID_MASK == face_id
-            for source, target in planes:
+            won = layer.face_ids.load_block(pixel, TILE_SIDE, side) & ID_MASK == face_id
+            for source, target in (*planes, (listed.alpha, layer.alpha)):
                 merged = where(won, source[place], target.load_block(pixel, TILE_SIDE, side))
                 target.store_block(pixel, TILE_SIDE, merged, side)
+
+
+def mix_centroids(context: Struct, tile: Struct, side: int) -> None:
+    """Mix centroids by their areas into the pixels of the background. That is what spreading and averaging gives."""
+    centroids, bits, pixels = tile.centroids, side.bit_length() - 1, tile.samples
+    rows, halves = tile.height >> bits, [local_array("i4", TILE_SIDE * TILE_SIDE // side) for _ in range(2)]
+    weighted = centroids.queue, centroids.ends  # two channels in each number, as in `halves`
+    for row in loop(0, rows * TILE_SIDE, TILE_SIDE):
+        for start in range(0, TILE_SIDE // side, WIDTH):
+            for half in halves:
+                half.store(row + start, 0)
+    for place in loop(0, centroids.count, WIDTH):
+        area = intrinsic("ctpop", centroids.coverage.load(place)).to(INT)
+        colors = split(pack(color_at(tile.layers[CENTROID_LAYER].color, place), 1.0))
+        for plane, channels in zip(weighted, colors, strict=True):
+            plane.store(place, channels * area)
+    for place in loop(0, centroids.count):
+        for half, plane in zip(halves, weighted, strict=True):
+            half[centroids.pixels[place].as_index() >> bits] += plane[place]
+    for row in loop(0, rows * TILE_SIDE, TILE_SIDE):
+        for start in range(0, TILE_SIDE // side, WIDTH):
+            sums = [half.load(row + start) for half in halves]
+            bare = side * side - ((sums[1] >> 16) + 255 >> 8)  # each covered sample has added 255 to the alpha
+            behind = split(pixels.load(row + start))
+            pixels.store(
+                row + start, mean_of([total + each * bare for total, each in zip(sums, behind, strict=True)], 2 * bits)
+            )

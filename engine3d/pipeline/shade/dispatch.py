@@ -16,7 +16,7 @@ from engine3d.pipeline.raster.face_ids import cluster_at, first_face_id
 
 def shade_layer(context: Struct, tile: Struct, layer: int) -> None:
     """Shade the samples of one of the tile's layers that show a face. With antialiasing, most get only centroids."""
-    antialiased = tile.sample_bits > 0
+    antialiased = context.lens.sample_bits > 0
     fill(tile, layer=layer, has_sample_colors=0)
     with when(antialiased):
         call(context.multisampling.find, context, tile)
@@ -44,6 +44,7 @@ def shade_layer(context: Struct, tile: Struct, layer: int) -> None:
         for visible in _links(tile, chain):
             _take_marks(tile, first_face_id(tile, visible.entry))
         tile.work += TILE_AREA
+    tile.layer = layer
 
 
 def _take_centroids(tile: Struct) -> None:
