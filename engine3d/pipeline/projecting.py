@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine3d.jit.functions import cross, dot, minimum, where
+from engine3d.jit.functions import cross, dot, maximum, minimum, where
 from engine3d.jit.lanes import Lanes, Number, lanes, select
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout import CLUSTER_BITS
 from engine3d.pipeline.layout.scene import ATTRIBUTES
+
+_ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ class ClipPoint(NamedTuple):
     y: Lanes
     w: Lanes
     z: Lanes
+
+
+def padded(centre: Vector, half_size: Vector) -> Vector:
+    """Return a box's half size, with room for rounding."""
+    return half_size + _ROUNDING * maximum(*(abs(centre) + half_size))
 
 
 def rows_of(matrix: Span, count: int) -> list[Row]:

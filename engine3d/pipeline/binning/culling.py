@@ -11,10 +11,16 @@ from engine3d.jit.vectors import Vector
 from engine3d.pipeline.binning.placing import exact_clip_matrix, place
 from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, FACES, GUARD_BAND, SEGMENTS, Z_SORTED
 from engine3d.pipeline.layout.context import CULLED_AT_ONCE, INDEX_BITS
-from engine3d.pipeline.projecting import ClipMatrix, Row, clip_matrix, corner_indices, from_eye, gather_attribute
+from engine3d.pipeline.projecting import (
+    ClipMatrix,
+    Row,
+    clip_matrix,
+    corner_indices,
+    from_eye,
+    gather_attribute,
+    padded,
+)
 from engine3d.pipeline.tasks import claimed, row_holding
-
-_ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class _Footprint:
 
 
 def _footprint(lens: Struct, surface: Struct, matrix: ClipMatrix, centre: Vector, half_size: Vector) -> _Footprint:
-    half_size = half_size + _ROUNDING * maximum(*(abs(centre) + half_size))
+    half_size = padded(centre, half_size)
     line_width = maximum(surface.line_width * (lanes(1) << lens.sample_bits), 1.0)  # none is drawn thinner
     margin = where(surface.primitive == FACES, 0.02, 0.75 * line_width + 0.02)
     w = matrix.w(centre)

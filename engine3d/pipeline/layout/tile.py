@@ -112,6 +112,7 @@ TILE = struct(
     backdrop_nodes=("f4", BACKDROP_NUMBERS),  # see backdrop/grid.py
     # The rasteriser's.
     projected=(PROJECTED_VERTEX, 256),
+    shortlist=("i4", CLUSTER_FACES + WIDTH),  # of the cluster's faces
     small=SMALL_TRIANGLES,
     a_buffer=A_BUFFER,
     polygons=(POLYGON_CORNER, 2 * POLYGON_ROOM),

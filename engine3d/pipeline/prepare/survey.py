@@ -18,7 +18,7 @@ def survey_pieces(job: Struct) -> None:
     """Find each mesh's box, and about the least that the span of a close-up of each piece can be."""
     for row in claimed(job.tasks):
         piece = job.pieces[row]
-        points, details, distances = Points(piece), local_array("f4", 2 * _SAMPLE), local_array("f4", _SAMPLE)
+        points, details, distances = Points(piece), local_array("f4", 3 * _SAMPLE), local_array("f4", _SAMPLE)
         with when(piece.measures_box != 0):
             low, high = (Scalar(Vector(*[lanes(end, DOUBLE)] * 3)) for end in (math.inf, -math.inf))
             for point in loop(0, points.count):
@@ -29,13 +29,15 @@ def survey_pieces(job: Struct) -> None:
         count, last = piece.primitives.length // 3, Scalar(points[points.source(piece.primitives[0])])
         for index in loop(0, _SAMPLE):
             start = 3 * sampled(index + 1, count)
-            a, b, c = (points[points.source(piece.primitives[start + corner])] for corner in range(3))
-            details[2 * index], details[2 * index + 1] = maximum(*abs(b - a)), maximum(*abs(c - b))
+            corners = start, start + 1, start + 2, minimum(start + 3, 3 * count - 1)
+            a, b, c, following = (points[points.source(piece.primitives[corner])] for corner in corners)
+            for side, step in enumerate((b - a, c - b, following - c)):
+                details[3 * index + side] = maximum(*abs(step))
             distances[index], last.value = maximum(*abs(a - last.value)), a
-        piece.close_up = minimum(64 * _lower_quartile(details), _lower_quartile(distances))
+        piece.close_up = minimum(64 * _lower_octile(details), _lower_octile(distances))
 
 
-def _lower_quartile(lengths: Span) -> Lanes:
+def _lower_octile(lengths: Span) -> Lanes:
     """Return that of the lengths that are not 0, rounded down to a power of two by bisection; else infinity."""
 
     def count_below(limit: Number) -> Lanes:
@@ -45,9 +47,9 @@ def _lower_quartile(lengths: Span) -> Lanes:
         total: Lanes = count.value.total()
         return total
 
-    quarter, bits = count_below(math.inf) >> 2, Scalar(0)
+    eighth, bits = count_below(math.inf) >> 3, Scalar(0)
     for place in loop(30, 22, -1):
         higher = bits.value | lanes(1, LONG) << place
-        bits.value = where(count_below(higher.to(INT).bits_as(FLOAT)) <= quarter, higher, bits.value)
-    quartile: Lanes = bits.value.to(INT).bits_as(FLOAT)
-    return quartile
+        bits.value = where(count_below(higher.to(INT).bits_as(FLOAT)) <= eighth, higher, bits.value)
+    octile: Lanes = bits.value.to(INT).bits_as(FLOAT)
+    return octile

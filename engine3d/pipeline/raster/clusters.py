@@ -5,13 +5,14 @@ import math
 from engine3d.jit.calls import call
 from engine3d.jit.control import Scalar, Variable, break_if, continue_if, loop, otherwise, when
 from engine3d.jit.functions import maximum, minimum, where
-from engine3d.jit.lanes import Lanes
+from engine3d.jit.lanes import Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.pipeline.blocks import Block
 from engine3d.pipeline.cancelling import cancelled
-from engine3d.pipeline.layout import BLENDED, CLUSTER_FACES, CUT_OUT, FACES, TILE_SIDE, Z_SORTED
+from engine3d.pipeline.layout import BLENDED, CLUSTER_BITS, CLUSTER_FACES, CUT_OUT, FACES, TILE_SIDE, Z_SORTED
 from engine3d.pipeline.layout.scene import ATTRIBUTES
 from engine3d.pipeline.layout.tile import BACK, FRONT, NO_SIDE, OPAQUE_LAYER
+from engine3d.pipeline.projecting import clip_matrix, padded
 from engine3d.pipeline.raster.face_ids import cluster_at, first_face_id
 from engine3d.pipeline.raster.faces import draw_faces
 from engine3d.pipeline.raster.rounding import allow_for_origin, early_z_margin
@@ -33,6 +34,8 @@ def rasterise(context: Struct, tile: Struct) -> None:
         has_sides = surface.primitive == FACES
         with when(has_sides & (cluster.queue != Z_SORTED)):
             continue_if(_occluded(tile, cluster))
+            with when(maximum(cluster.right - cluster.left, cluster.bottom - cluster.top) > 2 * TILE_SIDE):
+                continue_if(_outside_frustum(tile, draw.shape.clusters[cluster.first_face >> CLUSTER_BITS], placement))
         allow_for_origin(context.lens, tile, placement, cluster)
         fill(
             tile,
@@ -56,6 +59,16 @@ def _misses(tile: Struct, cluster: Struct) -> Lanes:
     """Tell whether a cluster lies outside the square in hand of a crowded tile."""
     beside = (cluster.right < tile.left) | (cluster.left >= tile.left + tile.width)
     outside: Lanes = beside | (cluster.bottom < tile.top) | (cluster.top >= tile.top + tile.height)
+    return outside
+
+
+def _outside_frustum(tile: Struct, cluster: Struct, placement: Struct) -> Lanes:
+    """Tell whether a shape's cluster is beside the tile. Its box on the screen may be far too large: a floor's is."""
+    matrix, centre, half_size = clip_matrix(placement, exact=True), cluster.centre.vector(), cluster.half_size.vector()
+    half_size, outside = padded(centre, half_size), lanes(False)
+    for row, start, size in ((matrix.x, tile.left, tile.width), (matrix.y, tile.top, tile.height)):
+        for plane in (row + matrix.w * (1 - start), matrix.w * (start + size) + row * -1):
+            outside |= plane(centre) + plane.radius(half_size) < 0
     return outside
 
 

@@ -1,27 +1,28 @@
 """A cluster's faces are culled eight at a time. Small ones are set up in the same lanes; the rest go on one by one."""
 
-from engine3d.jit.control import Scalar, continue_if, loop, otherwise, set_bits, when
+from engine3d.jit.control import Scalar, loop, otherwise, set_bits, when
 from engine3d.jit.functions import maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, Lanes, lane_numbers
-from engine3d.jit.memory import Struct
+from engine3d.jit.memory import Span, Struct
 from engine3d.jit.trace import WIDTH
-from engine3d.pipeline.layout import OPAQUE, TILE_AREA
+from engine3d.pipeline.layout import CLUSTER_FACES, OPAQUE, TILE_AREA
 from engine3d.pipeline.raster import small
 from engine3d.pipeline.raster.clipping import clip_and_draw
 from engine3d.pipeline.raster.face_ids import Face
 from engine3d.pipeline.raster.triangles import draw_triangle, samples_between
-from engine3d.pipeline.raster.vertices import NEEDS_CLIPPING, OUTSIDE, corner_of, project_vertices
+from engine3d.pipeline.raster.vertices import NEEDS_CLIPPING, OUTSIDE, corner_of, lies_within, project_vertices
 
 
 def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> None:
     """Draw a cluster of faces."""
+    corners = context.draws[cluster.draw].shape.corners.after(4 * cluster.first_face.as_index())
     project_vertices(context, tile, cluster)
-    small_faces, large_faces = _cull(context, tile, cluster, first_id)
+    small_faces, large_faces = _cull(context, tile, corners, _shortlist(tile, cluster, corners), first_id)
     tile.work += where(small_faces != 0, TILE_AREA, 0)
-    for index in set_bits(small_faces):
-        small.scan(context, tile, index)
-    for index in set_bits(large_faces):
-        face = Face(context, cluster, index)
+    for place in set_bits(small_faces):
+        small.scan(context, tile, place)
+    for place in set_bits(large_faces):
+        face = Face(context, cluster, index := tile.shortlist[place].as_index())
         a, b, c = (tile.projected[face.in_cluster(corner)] for corner in range(3))
         with when((a.outcode | b.outcode | c.outcode) & NEEDS_CLIPPING != 0, rare=True):
             clip_and_draw(context, tile, face, first_id + index)
@@ -29,20 +30,34 @@ def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) 
             draw_triangle(context, tile, [corner_of(a), corner_of(b), corner_of(c)], first_id + index)
 
 
-def _cull(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) -> tuple[Lanes, Lanes]:
-    """Drop the faces that are unseen and draw the micro-triangles. Return bits for the small and large ones left."""
-    corners_of_faces = context.draws[cluster.draw].shape.corners.after(4 * cluster.first_face.as_index())
+def _shortlist(tile: Struct, cluster: Struct, corners: Span) -> Lanes:
+    """List the faces that may touch the tile, so that the lanes are not spent on others. Return how many there are."""
+    count = Scalar(0)
+    with when(lies_within(tile, cluster)):
+        count.value = cluster.face_count
+        for start in range(0, CLUSTER_FACES, WIDTH):
+            tile.shortlist.store(start, minimum(lane_numbers() + start, cluster.face_count - 1))
+    with otherwise():
+        for face in loop(0, cluster.face_count):
+            a, b, c = (tile.projected[corners[4 * face + corner].as_index()].outcode for corner in range(3))
+            tile.shortlist[count.value] = face
+            count.value += a & b & c & OUTSIDE == 0
+        tile.shortlist.store(count.value, 0)
+    listed: Lanes = count.value
+    return listed
+
+
+def _cull(context: Struct, tile: Struct, vertices: Span, count: Lanes, first_id: Lanes) -> tuple[Lanes, Lanes]:
+    """Drop the listed faces that are unseen and draw the micro ones. Return bits for the small and large ones left."""
     small_faces, large_faces = Scalar(0), Scalar(0)
     culled_winding = where(tile.two_sided != 0, 0, tile.handedness).to(FLOAT)
-    for start in loop(0, cluster.face_count, WIDTH):
+    for start in loop(0, count, WIDTH):
+        faces = [tile.shortlist[start + lane].as_index() for lane in range(WIDTH)]
         a, b, c = (
-            tile.projected.gather_structs(
-                [corners_of_faces[4 * (start + lane) + corner].as_index() for lane in range(WIDTH)]
-            )
+            tile.projected.gather_structs([vertices[4 * face + corner].as_index() for face in faces])
             for corner in range(3)
         )
-        in_play = (lane_numbers() < cluster.face_count - start) & (a.outcode & b.outcode & c.outcode & OUTSIDE == 0)
-        continue_if(~in_play.any())
+        in_play = lane_numbers() < count - start
         xs, ys = (a.x, b.x, c.x), (a.y, b.y, c.y)
         left, right = samples_between(minimum(*xs), maximum(*xs), tile.width)
         top, bottom = samples_between(minimum(*ys), maximum(*ys), tile.height)

@@ -1,13 +1,15 @@
 """Segments and dots: clipped, widened into rectangles, and drawn as two triangles each."""
 
+from engine3d.jit.calls import subroutine
 from engine3d.jit.control import Scalar, break_if, continue_if, loop, when
 from engine3d.jit.functions import maximum, minimum, sqrt, where
 from engine3d.jit.lanes import DOUBLE, FLOAT, Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout import SUBPIXELS
+from engine3d.pipeline.layout import DOTS, SUBPIXELS
 from engine3d.pipeline.projecting import ClipPoint
 from engine3d.pipeline.raster.clipping import PLANES, crossing, distance_inside, snap
+from engine3d.pipeline.raster.dots import draw_dots
 from engine3d.pipeline.raster.face_ids import Face, cluster_at, first_face_id
 from engine3d.pipeline.raster.triangles import Corner, draw_triangle
 
@@ -25,7 +27,11 @@ def draw_lines(context: Struct, tile: Struct) -> None:
     lens, surface = context.lens, context.draws[cluster.draw].surface
     radius = maximum(surface.line_width.to(DOUBLE) * (lanes(1) << lens.sample_bits), 1.0) / 2
     fill(tile, depth_bias=depth_bias(lens, surface))
-    for index in loop(0, cluster.face_count):
+    are_plain_dots = (surface.primitive == DOTS) & (cluster.unclipped != 0)
+    with when(are_plain_dots):
+        for index, centre in draw_dots(context, tile, cluster, first_id, radius):
+            _draw_rectangle(context, tile, tuple(centre), tuple(centre), radius, first_id + index)
+    for index in loop(0, where(are_plain_dots, 0, cluster.face_count)):
         line = Face(context, cluster, index)
         ends, shows = Scalar((line.exact_corner(tile, 0), line.exact_corner(tile, 1))), Scalar(True)
         inside = [
@@ -37,7 +43,7 @@ def draw_lines(context: Struct, tile: Struct) -> None:
             shows.value = _clip(lens, ends, radius)
         continue_if(~shows.value)
         start, end = map(_on_screen, ends.value)
-        _draw_rectangle(context, tile, start, end, radius, first_id + index)
+        _draw_rectangle(context, tile, tuple(start), tuple(end), radius, first_id + index)
 
 
 def _clip(lens: Struct, ends: Scalar, radius: Lanes) -> Lanes:
@@ -68,7 +74,11 @@ def _on_screen(point: tuple[Lanes, ...]) -> Vector:
     return Vector(x / w + 1 / SUBPIXELS, y / w + 1 / SUBPIXELS, z / w)
 
 
-def _draw_rectangle(context: Struct, tile: Struct, start: Vector, end: Vector, radius: Lanes, face_id: Lanes) -> None:
+@subroutine
+def _draw_rectangle(
+    context: Struct, tile: Struct, first: tuple[Lanes, ...], last: tuple[Lanes, ...], radius: Lanes, face_id: Lanes
+) -> None:
+    start, end = Vector(*first), Vector(*last)
     along = end - start
     length = sqrt(along.x * along.x + along.y * along.y)
     is_dot = ~(length > 1 / SUBPIXELS)

@@ -9,7 +9,7 @@ from functools import reduce
 
 from engine3d.jit.control import either, set_bits, when
 from engine3d.jit.functions import maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lane_numbers, lanes
+from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.layout import SUBPIXELS, TILE_BITS, TILE_SIDE
@@ -53,12 +53,12 @@ def set_up(
     first: Lanes,
     first_id: Lanes,
 ) -> Lanes:
-    """Set up a cluster's faces from `first` on, and draw the micro ones. Return a bit for each that is left to scan."""
+    """Set up the shortlist's faces from `first` on, and draw the micro ones. Return a bit for each left to scan."""
     (left, top, right, bottom), area, table = box, doubled_area(*corners), tile.small
     moved = from_sample(corners, left, top)
     plane = depth_plane(moved, area.to(FLOAT))
     table.sample.store(first, top * TILE_SIDE + left)
-    table.face_id.store(first, lane_numbers() + (first_id + first) | side_seen(tile, area))
+    table.face_id.store(first, tile.shortlist.load(first) + first_id | side_seen(tile, area))
     table.tolerance.store(first, tolerance(tile, corners[0].inverse_depth, abs(plane.step_x) + abs(plane.step_y)))
     _store(table.inverse_depth, first, plane)
 
@@ -80,7 +80,7 @@ def set_up(
 
 
 def scan(context: Struct, tile: Struct, face: Lanes) -> None:
-    """Draw a face of the cluster that was left to scan."""
+    """Draw a face of the shortlist that was left to scan."""
     table = tile.small
     first, last = table.sample[face].as_index(), table.last_sample[face].as_index()
     x, y = -(first & 3), -(first >> TILE_BITS & 1)  # back to the start of a block
