@@ -120,6 +120,11 @@ def _columns(rows: NDArray[Any], values: Mapping[str, Any]) -> Iterator[tuple[ND
             yield rows[name], value
 
 
+def separate_rows(rows: NDArray[Any]) -> list[Bytes]:
+    """Give each struct memory of its own, so that one that lives long does not keep the others alive."""
+    return [np.frombuffer(row, _BYTE) for row in rows.view(f"V{rows.itemsize}").tolist()]
+
+
 def table(layout: np.dtype[Any], rows: Iterable[Instance]) -> NDArray[Any]:
     """Copy structs into an array. What they refer to lives only as long as they do."""
     return np.frombuffer(bytearray().join(row.bytes.data for row in rows), layout)

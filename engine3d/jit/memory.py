@@ -142,11 +142,6 @@ def copy(target: Struct, source: Struct) -> None:
     call_llvm("memcpy.p0.p0.i64", ir.VoidType(), [target.pointer, source.pointer, LONG(source.dtype.itemsize), BOOL(0)])
 
 
-def address_number(target: Struct) -> Lanes:
-    """Return where a struct lies, as a number to compare or to hash."""
-    return Lanes(builder().ptrtoint(target.pointer, LONG))
-
-
 class Span:
     """A run of numbers or structs. An index that differs from lane to lane gathers."""
 

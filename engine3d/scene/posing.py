@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import starmap
-from operator import attrgetter
-from struct import Struct
 
 import numpy as np
 
@@ -13,7 +10,7 @@ from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.maths.transforms import compose
 from engine3d.scene.changes import Changes, revisions
 from engine3d.scene.object_list import TList
-from engine3d.scene.objects import T3DObject
+from engine3d.scene.record import column_of
 
 _CHANNELS = {"position": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
 _NO_ROWS = np.empty(0, np.intp)
@@ -45,7 +42,7 @@ class Hierarchy:
         self._flags: Bools = changes.array(earlier._flags if earlier else np.empty((0, 3), bool), flags)
         self.shown, has_parent, has_path = self._flags.T
         self.ids: Ints = changes.array(earlier.ids if earlier else _NO_ROWS, [obj.id or 0 for obj in fresh])
-        pivots = _column(fresh, "pivot", 3)
+        pivots = column_of(fresh, "pivot", 3)
         self.pivots: Floats = changes.array(earlier.pivots if earlier else np.empty((0, 3)), pivots)
         self.has_pivots = bool(self.pivots.any())
 
@@ -88,7 +85,9 @@ class RestPose:
         lasts = kept is not None and kept.revisions == setup and kept.bank.is_current()
         self.hierarchy: Hierarchy = kept if kept and lasts else Hierarchy(objects, setup, kept, changes)
 
-        fields = np.hstack([_column(fresh, name, columns.stop - columns.start) for name, columns in _CHANNELS.items()])
+        fields = np.hstack(
+            [column_of(fresh, name, columns.stop - columns.start) for name, columns in _CHANNELS.items()]
+        )
         self._fields: Floats = changes.array(earlier._fields if earlier else np.empty((0, 10)), fields)
         self._local: Floats = changes.array(earlier._local if earlier else np.empty((0, 4, 4)), _matrices(fields))
         self._still: Pose | None = None
@@ -130,12 +129,6 @@ class RestPose:
             raise ValueError(f"object {lost.name!r} is scaled or moved beyond {_LARGEST:g} at frame {frame:g}")
         matrices.flags.writeable = visible.flags.writeable = False
         return Pose(hierarchy, matrices, visible)
-
-
-def _column(objects: list[T3DObject], field: str, width: int) -> Floats:
-    """Return a field of floats as a row for each object. Packing bytes is several times quicker than `np.array`."""
-    packed = starmap(Struct(f"{width}d").pack, map(attrgetter(field), objects))
-    return np.frombuffer(b"".join(packed)).reshape(-1, width)
 
 
 def _matrices(fields: Floats) -> Floats:

@@ -1,12 +1,18 @@
 """Records whose fields are checked when set, and which tell caches that they have changed."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from inspect import signature
+from itertools import starmap
+from operator import attrgetter
+from struct import Struct
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
+import numpy as np
+
 from engine3d import checks
+from engine3d.maths.arrays import Floats
 
 Stored = TypeVar("Stored")
 
@@ -92,6 +98,14 @@ def _field_parameters(kind: type[Record], init: Callable[..., None]) -> tuple[di
     """Return the defaults of those parameters of `init` that are fields, and (name, default, check) for each."""
     defaults = {name: each.default for name, each in signature(init).parameters.items() if name in kind._fields}
     return defaults, [(name, default, kind._fields[name].check) for name, default in defaults.items()]
+
+
+def column_of(records: Sequence[Record], field: str, width: int | None = None) -> Floats:
+    """Return a field of each record: a number, or a row of them. Packing bytes is far quicker than `np.array`."""
+    values = map(attrgetter(field), records)
+    if width is None:
+        return np.fromiter(values, float, len(records))
+    return np.frombuffer(b"".join(starmap(Struct(f"{width}d").pack, values))).reshape(-1, width)
 
 
 class Immutable:

@@ -9,7 +9,7 @@ from engine3d.jit.trace import WIDTH
 from engine3d.maths.arrays import Bytes, Floats, Ints
 from engine3d.pipeline.kernels import run_tasks
 from engine3d.pipeline.layout import CLUSTER_FACES
-from engine3d.pipeline.layout.pieces import CLUSTERS_AT_ONCE, PREPARATION, RUNS
+from engine3d.pipeline.layout.pieces import CLUSTERS_AT_ONCE, PREPARATION, RUNS, SUMMARY
 from engine3d.pipeline.layout.scene import ATTRIBUTES
 
 FACES_FOR_A_THREAD = 4096
@@ -61,8 +61,8 @@ def cluster(pieces: Table) -> Ints:
     return counts
 
 
-def give_vertices(pieces: Table) -> tuple[list[Bytes], Floats, Floats]:
-    """Finish each piece's `SHAPE`. Return the memory that it lies in, and the lowest and highest corner of its box."""
+def give_vertices(pieces: Table) -> tuple[list[Bytes], Floats, Floats, Ints]:
+    """Finish each piece's `SHAPE`. Return the memory that it lies in, and its vertices' `SUMMARY`."""
     rows, faces = pieces.rows, pieces.rows["shape"]["face_count"]
     room = rows["vertex_count"].astype(np.int64) + WIDTH + 1  # lanes read eight vertices, and four numbers of each
     vertices = {
@@ -72,10 +72,11 @@ def give_vertices(pieces: Table) -> tuple[list[Bytes], Floats, Floats]:
     shape = {"clusters": rows["shape"]["cluster_count"] + WIDTH, "vertices": vertices}
     memory = pieces.allocate({"stored_shape": np.ones_like(room), "shape": shape})
     parts = -(-faces // (at_once := CLUSTERS_AT_ONCE * CLUSTER_FACES))
-    job = Instance(PREPARATION, pieces=rows, boxes=(boxes := np.empty((parts.sum(), 2, 3), np.float32)))
+    job = Instance(PREPARATION, pieces=rows, summaries=(summaries := np.empty(parts.sum(), SUMMARY)))
     job.hold(pieces)
     starts = _run_in_parts("vertex", job, faces, at_once)
-    return memory, np.minimum.reduceat(boxes[:, 0], starts), np.maximum.reduceat(boxes[:, 1], starts)
+    low, high = np.minimum.reduceat(summaries["low"], starts), np.maximum.reduceat(summaries["high"], starts)
+    return memory, low, high, np.bitwise_xor.reduceat(summaries["checksum"], starts)
 
 
 def _run_in_parts(name: str, job: Instance, faces: Ints, at_once: int) -> Ints:

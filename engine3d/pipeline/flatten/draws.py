@@ -28,7 +28,9 @@ class DrawList:
         fresh = draws_of([hierarchy.objects[row] for row in changes.fresh], z_sort)
         self.per_object: list[ObjectDraws] = changes.list(earlier.per_object if earlier else [], fresh)
         middle, old_counts = self.per_object[changes.middle], earlier._counts if earlier else np.empty((0, 2), np.intp)
-        self._counts: Ints = changes.array(old_counts, [(len(each.parts), len(each.materials)) for each in fresh])
+        self._counts: Ints = changes.array(
+            old_counts, [(len(each.rows) // DRAW.itemsize, len(each.materials)) for each in fresh]
+        )
         """How many draws, and how many materials, each object has."""
 
         self._materials: list[Material] = earlier._materials.copy() if earlier else []

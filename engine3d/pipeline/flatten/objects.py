@@ -1,87 +1,112 @@
 """Turning objects into `DRAW`s: a shape and a surface for each part and each material."""
 
 from functools import cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from engine3d.jit.memory import addresses_of
 from engine3d.modes import registry
 from engine3d.pipeline.flatten.pieces import Part
-from engine3d.pipeline.flatten.shapes import Shape, make_shapes
-from engine3d.pipeline.flatten.surfaces import Surface, surface_of
+from engine3d.pipeline.flatten.shapes import Shape, shapes_of
+from engine3d.pipeline.flatten.surfaces import NEEDS, Finish, Surfaces, surfaces_of
 from engine3d.pipeline.kernels import FRAGMENT_KERNELS, kernel
-from engine3d.pipeline.layout import BLENDED, CUT_OUT, Z_SORTED
+from engine3d.pipeline.layout import Z_SORTED
 from engine3d.pipeline.layout.scene import DRAW
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import INVISIBLE, TRANSPARENT, Z_BUFFER, Attribute, T3DObject
 
 
-class ObjectDraws:
+class ObjectDraws(NamedTuple):
     """The `DRAW`s of an object, but for its row and its id. Objects that are alike share one."""
 
-    __slots__ = ("materials", "parts", "rows")
-
-    def __init__(self, materials: tuple[Material, ...]) -> None:
-        self.materials, self.rows = materials, b""
-        self.parts: tuple[tuple[Shape, Surface], ...] = ()
-        """The shapes and surfaces that the rows refer to, and that must live as long."""
+    rows: bytes
+    materials: tuple[Material, ...]
+    referred_to: tuple[object, ...]
 
 
-class _Style(NamedTuple):
-    """What a mode and some attributes draw of a mesh."""
+class _Use(NamedTuple):
+    """A part of an object's mesh, with one of its materials."""
 
-    parts: tuple[tuple[Part, registry.Mode], ...]
+    owner: int
+    obj: T3DObject
+    mesh: Mesh
+    part: Part
+    slot: int
+    material: Material
+    mode: registry.Mode
     transparent: bool
 
 
 def draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:
     """Return each object's draws. They are made together, which for many small meshes is far quicker."""
-    style_of, made, result = cache(_style), {}, []
-    wanted: list[tuple[Mesh, Part]] = []
-    uses: list[tuple[ObjectDraws, int, Material, registry.Mode, bool]] = []
-    for obj in objects:
-        mesh, key = obj.mesh, (obj.mesh, obj.materials, obj.mode, obj.attributes)
-        if (own := made.get(key)) is None:
-            own = made[key] = ObjectDraws(obj.materials)
-            for slot, material in enumerate(obj.slot_materials() if mesh and obj.mode != "invisible" else ()):
-                style = style_of(
-                    obj.mode or material.mode or _best_mode(mesh, material),
-                    obj.attributes,
-                    z_sort,
-                    not len(mesh.faces),
-                    not len(mesh.segments),
-                )
-                for part, mode in style.parts:
-                    wanted.append((mesh, part))
-                    uses.append((own, slot, material, mode, style.transparent and not obj.has_own_alpha))
-        result.append(own)
-    make_shapes(wanted)
-
-    z_sorted = []
-    for (mesh, part), (own, slot, material, mode, half_strength) in zip(wanted, uses, strict=True):
-        for shape in mesh.cache[part].get(slot, ()):
-            own.parts += ((shape, surface_of(material, mode, mesh.colors is not None, half_strength)),)
-            z_sorted.append(part.keeps_order)
-    rows, end = _rows([part for own in made.values() for part in own.parts], z_sorted), 0
-    for own in made.values():
-        own.rows = rows[end : (end := end + len(own.parts) * DRAW.itemsize)]
-    return result
+    owners, distinct = _distinct(objects)
+    uses, shapes = _with_shapes(_uses_of(distinct, z_sort))
+    rows, referred_to, ends = b"", (), [0] * len(distinct)
+    if uses:
+        finishes = _finishes(uses)
+        surfaces = surfaces_of([use.material for use in uses], finishes)
+        rows = _rows(shapes, surfaces, [use.part.keeps_order for use in uses])
+        referred_to = tuple(chain.from_iterable(zip(shapes, surfaces.memory, finishes, strict=True)))
+        ends = np.bincount([use.owner for use in uses], minlength=len(distinct)).cumsum().tolist()
+    size = DRAW.itemsize
+    made = [
+        ObjectDraws(rows[size * start : size * end], obj.materials, referred_to[3 * start : 3 * end])
+        for obj, (start, end) in zip(distinct, pairwise([0, *ends]), strict=True)
+    ]
+    return [made[owner] for owner in owners]
 
 
-def _rows(parts: list[tuple[Shape, Surface]], z_sorted: list[bool]) -> bytes:
-    draws = np.frombuffer(bytearray().join([shape.draw for shape, _ in parts]), DRAW)
-    draws["surface"] = [surface.address for _, surface in parts]
-    draws["needs"] = [surface.needs for _, surface in parts]
-    queues = np.array([surface.queue for _, surface in parts], np.int32)
-    see_through = (queues == CUT_OUT) | (queues == BLENDED)
-    draws["queue"] = np.where(np.array(z_sorted, bool) & ~see_through, Z_SORTED, queues)
-    draws["cluster_count"] = np.where(draws["queue"] == Z_SORTED, draws["face_count"], draws["cluster_count"])
-    for queue in FRAGMENT_KERNELS.keys() & set(draws["queue"].tolist()):
-        draws["fragment_kernel"][draws["queue"] == queue] = kernel(FRAGMENT_KERNELS[queue])
-    for row in np.flatnonzero(see_through).tolist():
-        shape, surface = parts[row]
-        draws["fingerprint"][row] = (surface.fingerprint ^ shape.fingerprint) >> 1
+def _distinct(objects: list[T3DObject]) -> tuple[list[int], list[T3DObject]]:
+    """Return the number of each object's kind, and an object of each kind."""
+    kinds: dict[object, int] = {}
+    numbers = [kinds.setdefault((obj.mesh, obj.materials, obj.mode, obj.attributes), len(kinds)) for obj in objects]
+    return numbers, list(dict(zip(numbers, objects, strict=True)).values())
+
+
+def _uses_of(objects: list[T3DObject], z_sort: bool) -> list[_Use]:
+    uses, parts_of = [], cache(_parts)
+    for owner, obj in enumerate(objects):
+        if (mesh := obj.mesh) is None or obj.mode == "invisible":
+            continue
+        for slot, material in enumerate(obj.slot_materials()):
+            mode_name = obj.mode or material.mode or _best_mode(mesh, material)
+            for part, mode, transparent in parts_of(
+                mode_name, obj.attributes, z_sort, not len(mesh.faces), not len(mesh.segments)
+            ):
+                uses.append(_Use(owner, obj, mesh, part, slot, material, mode, transparent))
+    return uses
+
+
+def _with_shapes(uses: list[_Use]) -> tuple[list[_Use], list[Shape]]:
+    """Return a use for each shape that there is, and those shapes."""
+    by_slot = shapes_of([use.mesh for use in uses], [use.part for use in uses])
+    shapes = [slots.get(use.slot, ()) for use, slots in zip(uses, by_slot, strict=True)]
+    return [use for use, own in zip(uses, shapes, strict=True) for _ in own], list(chain.from_iterable(shapes))
+
+
+def _finishes(uses: list[_Use]) -> list[Finish]:
+    made: dict[object, Finish] = {}
+    finishes = []
+    for _, obj, mesh, _, _, material, mode, transparent in uses:
+        settings = mode, mesh.colors is not None, transparent and not obj.has_own_alpha
+        key = settings, material.texture, material.environment, id(material.params)
+        finishes.append(made.get(key) or made.setdefault(key, Finish(material, *settings)))
+    return finishes
+
+
+def _rows(shapes: list[Shape], surfaces: Surfaces, keep_order: list[bool]) -> bytes:
+    draws = np.frombuffer(bytearray().join([draw for draw, _, _ in shapes]), DRAW)
+    see_through = surfaces.needs & NEEDS["transparency"] != 0
+    z_sorted = np.array(keep_order) & ~see_through
+    draws["surface"], draws["needs"] = addresses_of(surfaces.memory)[0], surfaces.needs
+    draws["queue"] = queues = np.where(z_sorted, Z_SORTED, surfaces.queues)
+    draws["cluster_count"] = np.where(z_sorted, draws["face_count"], draws["cluster_count"])
+    draws["fingerprint"] = (draws["fingerprint"] ^ surfaces.fingerprints) * see_through
+    for queue in FRAGMENT_KERNELS.keys() & set(queues.tolist()):
+        draws["fragment_kernel"][queues == queue] = kernel(FRAGMENT_KERNELS[queue])
     return draws.tobytes()
 
 
@@ -92,15 +117,17 @@ def _best_mode(mesh: Mesh, material: Material) -> str:
     return "environment_mapping" if material.environment else "phong_mapping_3d" if material.texture else "phong"
 
 
-def _style(mode_name: str, attributes: Attribute, z_sort: bool, no_faces: bool, no_segments: bool) -> _Style:
-    """Segments have no sides to light, so a mode for faces leaves them to wire."""
-    if INVISIBLE in attributes:
-        return _Style((), False)
-    mode, keeps_order = registry.find_mode(mode_name), z_sort and not attributes & (Z_BUFFER | TRANSPARENT)
-    modes = {mode.draws: mode}
-    if mode.draws in ("faces", "edges"):
-        modes = {} if no_faces else modes
-        if not no_segments:
-            modes["segments"] = mode if mode.draws == "edges" else registry.find_mode("wire")
-    parts = tuple((Part(kind, keeps_order), each) for kind, each in modes.items() if kind != "nothing")
-    return _Style(parts, TRANSPARENT in attributes)
+def _parts(
+    mode_name: str, attributes: Attribute, z_sort: bool, no_faces: bool, no_segments: bool
+) -> list[tuple[Part, registry.Mode, bool]]:
+    """Return what a mode draws of a mesh, in which mode, and whether it is `TRANSPARENT`.
+
+    Segments have no sides to light, so a mode for faces leaves them to wire.
+    """
+    if INVISIBLE in attributes or (mode := registry.find_mode(mode_name)).draws == "nothing":
+        return []
+    modes = {} if no_faces and mode.draws != "points" else {mode.draws: mode}
+    if mode.draws != "points" and not no_segments:
+        modes["segments"] = mode if mode.draws == "edges" else registry.find_mode("wire")
+    keeps_order = z_sort and not attributes & (Z_BUFFER | TRANSPARENT)
+    return [(Part(kind, keeps_order), each, TRANSPARENT in attributes) for kind, each in modes.items()]

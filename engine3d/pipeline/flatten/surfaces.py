@@ -3,14 +3,14 @@
 import difflib
 import warnings
 import zlib
-from functools import cache, cached_property
-from typing import Any
-from weakref import WeakValueDictionary
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from engine3d.errors import ModeError
-from engine3d.jit.instances import Instance
+from engine3d.jit.instances import Instance, separate_rows
+from engine3d.maths.arrays import Bytes, Floats, Ints
 from engine3d.modes.registry import Mode, modes
 from engine3d.pipeline.flatten.mipmaps import mipmaps_of
 from engine3d.pipeline.kernels import kernel
@@ -18,89 +18,96 @@ from engine3d.pipeline.layout import BLENDED, CUT_OUT, DOTS, FACES, LINES, OPAQU
 from engine3d.pipeline.layout.scene import MAPS, SURFACE
 from engine3d.pipeline.shade.program import program_for
 from engine3d.scene.material import Material
+from engine3d.scene.record import column_of
 from engine3d.scene.texture import Texture
 
 NEEDS = {"transparency": 1, "frame": 2, "closeness": 4, "samples": 8}
+"""What a picture must prepare for a surface."""
+
 _PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
 _FAINTEST_HIGHLIGHT = 1 / 4096
 
 
-class Surface:
-    """A material's values as one mode draws them, as a `SURFACE`."""
+class Finish:
+    """All of a `SURFACE` but a material's plain numbers. Many materials have the same."""
 
-    def __init__(
-        self, mode: Mode, numbers: dict[str, Any], params: tuple[float, ...], maps: dict[str, Texture]
-    ) -> None:
-        program = program_for(mode)
-        self.reads, self._looks, self._maps = program.reads, (mode.name, numbers, params), maps
-        if numbers["opacity"] < 1 or program.has_alpha:
-            self.queue = BLENDED
-        elif mode.draws == "faces":
-            self.queue = CUT_OUT if numbers["texture_alpha"] else OPAQUE
+    def __init__(self, material: Material, mode: Mode, point_colors: bool, half_strength: bool) -> None:
+        program, texture, params = program_for(mode), material.texture, _params(material, mode)
+        texture_alpha = mode.texture_alpha and texture is not None and texture.has_alpha
+        per_sample = mode.per_sample or texture_alpha or (texture is not None and texture.filter == "nearest")
+        maps = {name: getattr(material, name) for name in MAPS}
+        maps["environment"] = (material.environment or texture or studio()) if "environment" in program.reads else None
+        self._maps = {name: mipmaps_of(each) for name, each in maps.items() if each}
+        self._looks = mode.name, point_colors, params
+        self.half_strength = half_strength and not program.has_alpha
+        if mode.draws == "faces":
+            self.queue = BLENDED if program.has_alpha else CUT_OUT if texture_alpha else OPAQUE
         else:
-            self.queue = BLENDED if numbers["texture_alpha"] else LINES
-        see_through = self.queue in (CUT_OUT, BLENDED)
-        self.needs = sum(NEEDS.get(name, 0) for name in program.reads)
-        self.needs |= NEEDS["transparency"] * see_through | NEEDS["samples"] * (see_through or numbers["per_sample"])
-        with np.errstate(over="ignore"):
-            self.struct = Instance(
-                SURFACE,
-                program=program.address,
-                line_kernel=0 if mode.draws == "faces" else kernel("line"),
-                primitive=_PRIMITIVES[mode.draws],
-                affine="affine" in program.reads,
-                maps={name: mipmaps_of(texture).fields for name, texture in maps.items()},
-                params=np.array(params, np.float32),
-                **numbers,
-            )
-        self.address = self.struct.address
+            self.queue = BLENDED if program.has_alpha or texture_alpha else LINES
+        self.needs = sum(NEEDS.get(name, 0) for name in program.reads) | NEEDS["samples"] * per_sample
+        self.struct = Instance(
+            SURFACE,
+            program=program.address,
+            line_kernel=0 if mode.draws == "faces" else kernel("line"),
+            primitive=_PRIMITIVES[mode.draws],
+            point_colors=point_colors,
+            texture_alpha=texture_alpha,
+            per_sample=per_sample,
+            affine="affine" in program.reads,
+            maps={name: mipmaps.fields for name, mipmaps in self._maps.items()},
+            params=_interned(params),
+        )
 
     @cached_property
     def fingerprint(self) -> int:
-        """A checksum of all that decides what it looks like."""
-        maps = {name: mipmaps_of(texture).fingerprint for name, texture in self._maps.items()}
-        return zlib.crc32(repr((self._looks, maps)).encode())
+        """A checksum of all that it adds to a surface's looks."""
+        return zlib.crc32(repr((self._looks, {name: each.fingerprint for name, each in self._maps.items()})).encode())
 
 
-_surfaces: WeakValueDictionary[tuple[Any, ...], Surface] = WeakValueDictionary()
+class Surfaces(NamedTuple):
+    """Some `SURFACE`s, and what each gives a `DRAW`."""
+
+    memory: list[Bytes]
+    queues: Ints
+    needs: Ints
+    fingerprints: Ints
+    """Of all that decides what each looks like, if it is see-through."""
 
 
-def surface_of(material: Material, mode: Mode, point_colors: bool, half_strength: bool) -> Surface:
-    """Return the surface that a mode makes of a material. Equal ones are one, so that they are shaded together."""
-    program = program_for(mode)
-    texture_alpha = mode.texture_alpha and material.texture is not None and material.texture.has_alpha
-    specular = tuple([min(material.specular, 1e30) * part for part in material.specular_color])
-    numbers = {
-        "two_sided": material.two_sided or mode.draws != "faces",
-        "point_colors": point_colors,
-        "texture_alpha": texture_alpha,
-        "per_sample": mode.per_sample
-        or texture_alpha
-        or (material.texture is not None and material.texture.filter == "nearest"),
-        "color": material.color,
-        "specular": specular,
-        "emissive": material.emissive,
-        "shininess": min(material.shininess, 1e30),
-        "least_gloss": _least_gloss(max(specular), material.shininess),
-        "opacity": 0.5 if half_strength and not program.has_alpha else material.opacity,
-        "reflectivity": material.reflectivity,
-        "line_width": material.line_width,
-    }
-    maps = {name: getattr(material, name) for name in MAPS}
-    maps["environment"] = (
-        (material.environment or material.texture or studio()) if "environment" in program.reads else None
-    )
-    params = _params(material, mode)
-    key = mode, *numbers.values(), params, *maps.values()
-    if (surface := _surfaces.get(key)) is None:
-        surface = _surfaces[key] = Surface(mode, numbers, params, {name: each for name, each in maps.items() if each})
-    return surface
+def surfaces_of(materials: list[Material], finishes: list[Finish]) -> Surfaces:
+    """Return the surface that each material has with its finish, which must be kept alive."""
+    rows = np.frombuffer(bytearray().join([finish.struct.bytes for finish in finishes]), SURFACE)
+    numbers = {name: column_of(materials, name, 3) for name in ("color", "emissive", "specular_color")}
+    for name in ("specular", "shininess", "opacity", "reflectivity", "line_width", "two_sided"):
+        numbers[name] = column_of(materials, name)
+    numbers["specular"] = np.minimum(numbers["specular"], 1e30)[:, None] * numbers.pop("specular_color")
+    numbers["least_gloss"] = _least_gloss(numbers["specular"].max(axis=1), numbers["shininess"])
+    numbers["shininess"] = np.minimum(numbers["shininess"], 1e30)
+    numbers["opacity"] = np.where([finish.half_strength for finish in finishes], 0.5, numbers["opacity"])
+    numbers["two_sided"] = np.maximum(numbers["two_sided"], rows["primitive"] != FACES)
+    for name, values in numbers.items():
+        rows[name] = values
+    rows["identity"] = list(map(hash, rows.view(f"V{SURFACE.itemsize}").tolist()))
+
+    queues = np.where(numbers["opacity"] < 1, BLENDED, [finish.queue for finish in finishes])
+    see_through, fingerprints = (queues == CUT_OUT) | (queues == BLENDED), np.zeros(len(rows), np.uint32)
+    needs = np.array([finish.needs for finish in finishes]) | see_through * (NEEDS["transparency"] | NEEDS["samples"])
+    if see_through.any():
+        looks = np.column_stack([*numbers.values()])
+        for row in np.flatnonzero(see_through).tolist():
+            fingerprints[row] = zlib.crc32(looks[row].tobytes(), finishes[row].fingerprint)
+    return Surfaces(separate_rows(rows), queues, needs, fingerprints)
 
 
-def _least_gloss(brightest: float, shininess: float) -> float:
-    if shininess < 1:
-        return -1.0
-    return float((_FAINTEST_HIGHLIGHT / brightest) ** (2 / shininess)) if brightest > 1e-6 else 2.0
+def _least_gloss(brightest: Floats, shininess: Floats) -> Floats:
+    least = (_FAINTEST_HIGHLIGHT / np.maximum(brightest, 1e-6)) ** (2 / np.maximum(shininess, 1))
+    return np.where(shininess < 1, -1.0, np.where(brightest > 1e-6, least, 2.0))
+
+
+@lru_cache(maxsize=256)  # so that equal surfaces have equal bytes
+def _interned(params: tuple[float, ...]) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.array(params, np.float32)
 
 
 def _params(material: Material, mode: Mode) -> tuple[float, ...]:

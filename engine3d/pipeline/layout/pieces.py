@@ -33,6 +33,8 @@ PIECE = struct(  # some primitives of a mesh, on their way to being a shape
     stored_shape=span(SHAPE),
 )
 
+SUMMARY = struct(low=("f4", 3), high=("f4", 3), checksum="i4")  # of the vertices that one task made
+
 PREPARATION = struct(
     pieces=span(PIECE),
     task_starts=span("i8"),  # each piece's first task
@@ -44,5 +46,5 @@ PREPARATION = struct(
     highest="i8",
     lowest="i8",
     # The vertices'.
-    boxes=span("f4"),  # six numbers for each task
+    summaries=span(SUMMARY),
 )

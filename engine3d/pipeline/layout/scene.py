@@ -13,6 +13,7 @@ MIP_LEVEL = struct(texels=span("i4"), stride="i4", width="f4", height="f4")  # s
 TEXTURE = struct(levels=span(MIP_LEVEL), width="f4", height="f4", last_level="f4", nearest="i4", wrap="i4")
 
 SURFACE = struct(  # a material, as one mode draws it
+    identity="i8",  # a hash of all the rest: equal surfaces are shaded together
     program="u8",
     line_kernel="u8",  # see raster/lines.py; 0 for faces
     primitive="i4",
@@ -67,5 +68,5 @@ DRAW = struct(  # a shape with a surface, at an object's place
     face_count="i4",
     cluster_count="i4",  # to cull: one for each face, if it is z-sorted
     needs="i4",  # flags for what a picture must prepare for it: see flatten/surfaces.py
-    fingerprint="i4",  # of its looks, if it is see-through: see `placing._priority`
+    fingerprint="i4",  # of its shape and its looks, if it is see-through: see `placing._priority`
 )

@@ -6,7 +6,7 @@ from engine3d.jit.calls import call
 from engine3d.jit.control import Scalar, break_if, forever, loop, otherwise, repeat_while, set_bits, when
 from engine3d.jit.functions import maximum, minimum, where
 from engine3d.jit.lanes import LONG, Lanes, lanes
-from engine3d.jit.memory import Struct, address_number, fill
+from engine3d.jit.memory import Struct, fill
 from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.blocks import all_samples, blocks
 from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, FACES, TILE_AREA, TILE_SIDE
@@ -104,12 +104,11 @@ def _surface_of(context: Struct, entry: Lanes) -> Struct:
 
 
 def _bucket_of(context: Struct, tile: Struct, surface: Struct) -> Lanes:
-    """Find a surface's bucket, or an empty one: Fibonacci hashing of its address, with linear probing."""
-    address = address_number(surface)
-    bucket = Scalar(address * lanes(0x4F1BBCDCBFA53E0B, LONG) >> 40 & BUCKETS - 1)
+    """Find a surface's bucket, or an empty one: by its identity, with linear probing."""
+    bucket = Scalar(surface.identity & BUCKETS - 1)
     for _ in forever():
         break_if((chain := tile.buckets[bucket.value]) == 0)
-        break_if(address_number(_surface_of(context, tile.visible[chain].entry)) == address)
+        break_if(_surface_of(context, tile.visible[chain].entry).identity == surface.identity)
         bucket.value = bucket.value + 1 & BUCKETS - 1
     result: Lanes = bucket.value
     return result
