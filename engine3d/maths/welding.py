@@ -9,7 +9,10 @@ from numpy.typing import NDArray
 from engine3d.maths.arrays import Floats, Ints
 
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
-_SAMPLE = 4096
+SAMPLE = 4096  # about so many points decide the size of a cell
+STRAYS = 8  # one in so many, at each end of an axis, is left out of the extent
+LEAST_EXTENT = 1e-100
+SINGLE_BITS, DOUBLE_BITS = 21, 36  # a cell is so many halvings of the extent, for float32 and for float64
 
 
 def weld(points: Floats) -> Ints:
@@ -23,10 +26,11 @@ def weld(points: Floats) -> Ints:
 
 def _cell_size(points: Floats) -> float:
     """Return a length just above the points' rounding errors. It goes by the bulk of them, so strays do no harm."""
-    ordered = np.sort(points[:: 1 + len(points) // _SAMPLE].astype(np.float64), axis=0)
-    strays = len(ordered) // 8
+    ordered = np.sort(points[:: 1 + len(points) // SAMPLE].astype(np.float64), axis=0)
+    strays = len(ordered) // STRAYS
     extent = float((ordered[-1 - strays] - ordered[strays]).max())
-    return math.ldexp(1.0, math.frexp(max(extent, 1e-100))[1] - (21 if points.dtype == np.float32 else 36))
+    bits = SINGLE_BITS if points.dtype == np.float32 else DOUBLE_BITS
+    return math.ldexp(1.0, math.frexp(max(extent, LEAST_EXTENT))[1] - bits)
 
 
 def distinct_rows(rows: NDArray[Any]) -> tuple[Ints, Ints]:

@@ -1,7 +1,8 @@
 """Geometry that is checked once and then shared."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -10,17 +11,44 @@ from engine3d.maths.arrays import Floats, Ints, box_around, frozen
 from engine3d.scene import mesh_arrays
 from engine3d.scene.lazy import lazy
 from engine3d.scene.mesh_arrays import LARGEST as LARGEST
-from engine3d.scene.normals import crease_normals
+from engine3d.scene.normals import carried_normals, crease_normals
 from engine3d.scene.record import Immutable
 
 CREASE_ANGLE = 40.0
 """That of a `Mesh` that is given none."""
 _check_angle = checks.between(0, 180)
+_CHECKS: dict[str, Callable[["Mesh", Any], Any]] = {  # each may read the points, and the fields above it
+    "faces": lambda mesh, values: mesh_arrays.cells("faces", values, 3, len(mesh.points)),
+    "segments": lambda mesh, values: mesh_arrays.cells("segments", values, 2, len(mesh.points)),
+    "normals": lambda mesh, values: mesh_arrays.vectors("normals", values, len(mesh.points), 3),
+    "uvs": lambda mesh, values: mesh_arrays.vectors("uvs", values, len(mesh.points), 2),
+    "colors": lambda mesh, values: mesh_arrays.colors(values, len(mesh.points)),
+    "face_materials": lambda mesh, values: mesh_arrays.slots("face_materials", values, len(mesh.faces)),
+    "segment_materials": lambda mesh, values: mesh_arrays.slots("segment_materials", values, len(mesh.segments)),
+    "crease_angle": lambda _, angle: checks.named("crease_angle", _check_angle, angle),
+    "name": lambda _, name: checks.named("name", checks.text, name),
+}
+_FIELDS = ("points", *_CHECKS)
+_OPTIONAL = ("normals", "uvs", "colors", "face_materials", "segment_materials")
+_DEFAULTS = dict.fromkeys(_OPTIONAL) | {"crease_angle": CREASE_ANGLE, "name": ""}
 _CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
+_AT_REST = {"faces", "normals", "crease_angle"}
 
 
 class Connectivity:
     """Stands for how a mesh's points are joined. Meshes that differ only in what their points hold share one."""
+
+
+class Rest:
+    """The shape that decides how a mesh is smoothed. Meshes that `replace` gives new points share that of the first."""
+
+    __slots__ = ("__weakref__", "crease_angle", "faces", "normals", "points")
+
+    def __init__(self, points: Floats, faces: Ints, normals: Floats | None, crease_angle: float) -> None:
+        self.points, self.faces, self.normals, self.crease_angle = points, faces, normals, crease_angle
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _checked_rest, (self.points, self.faces, self.normals, self.crease_angle)
 
 
 class Mesh(Immutable):
@@ -44,6 +72,9 @@ class Mesh(Immutable):
     crease_angle: float
     name: str
 
+    is_deformed = False
+    """Whether `replace` gave it new points, so that its normals follow from those of its `rest`."""
+
     def __init__(
         self,
         points: ArrayLike,
@@ -59,22 +90,21 @@ class Mesh(Immutable):
         name: str = "",
     ) -> None:
         state = self.__dict__
-        state["points"] = points = mesh_arrays.positions(points)
-        count = len(points)
-        state["faces"] = mesh_arrays.cells("faces", faces, 3, count)
-        state["segments"] = mesh_arrays.cells("segments", segments, 2, count)
-        state["normals"] = None if normals is None else mesh_arrays.vectors("normals", normals, count, 3)
-        state["uvs"] = None if uvs is None else mesh_arrays.vectors("uvs", uvs, count, 2)
-        state["colors"] = None if colors is None else mesh_arrays.colors(colors, count)
-        state["face_materials"] = state["segment_materials"] = None
-        if face_materials is not None:
-            state["face_materials"] = mesh_arrays.slots("face_materials", face_materials, len(self.faces))
-        if segment_materials is not None:
-            state["segment_materials"] = mesh_arrays.slots("segment_materials", segment_materials, len(self.segments))
-        if crease_angle is not CREASE_ANGLE:
-            crease_angle = checks.named("crease_angle", _check_angle, crease_angle)
-        state["crease_angle"] = crease_angle
-        state["name"] = name if type(name) is str else checks.named("name", checks.text, name)
+        state.update(_DEFAULTS)
+        state["points"] = mesh_arrays.positions(points)
+        state["faces"] = _CHECKS["faces"](self, faces)
+        state["segments"] = _CHECKS["segments"](self, segments)
+        for field, value in (
+            ("normals", normals),
+            ("uvs", uvs),
+            ("colors", colors),
+            ("face_materials", face_materials),
+            ("segment_materials", segment_materials),
+            ("crease_angle", crease_angle),
+            ("name", name),
+        ):
+            if value is not state[field]:
+                state[field] = _CHECKS[field](self, value)
 
     @lazy
     def bounds(self) -> Floats | None:
@@ -94,11 +124,27 @@ class Mesh(Immutable):
         """A key for whatever is worked out from the faces and segments alone."""
         return Connectivity()
 
+    @lazy
+    def rest(self) -> Rest:
+        """Its own shape or, if it `is_deformed`, that of the mesh which it comes from."""
+        return Rest(self.points, self.faces, self.normals, self.crease_angle)
+
+    if not TYPE_CHECKING:
+
+        @lazy
+        def normals(self) -> Floats | None:
+            """Only a deformed mesh is made without this attribute."""
+            rest = self.rest
+            if rest.normals is None:
+                return None
+            return frozen(carried_normals(rest.points, rest.faces, rest.normals, self.points))
+
     def with_normals(self) -> "Mesh":
         """Return this mesh if it has normals; else the same faces with normals, their points split along creases."""
         if self.normals is not None:
             return self
-        source, faces, normals = crease_normals(self.points, self.faces, self.crease_angle)
+        moved = self.points if self.is_deformed else None
+        source, faces, normals = crease_normals(self.rest.points, self.faces, self.crease_angle, moved)
         return self.replace(
             points=self.points[source],
             faces=faces,
@@ -108,17 +154,58 @@ class Mesh(Immutable):
         )
 
     def replace(self, **changes: Any) -> "Mesh":
-        """Return a mesh with some arrays changed and the others shared."""
-        changed = Mesh(**self._arguments() | changes)
+        """Return a mesh with some arrays changed and the others shared.
+
+        With new `points`, the normals follow the faces, and edges stay as smooth or as sharp as they were. Giving
+        `normals` too, even None, starts afresh. So do new `faces`, and with new points they drop the old normals.
+        """
+        if unknown := changes.keys() - _FIELDS:
+            raise TypeError(f"Mesh has no field {min(unknown)!r}")
+        if changes.get("faces") is self.faces:
+            del changes["faces"]
+        if "points" in changes and "faces" in changes:
+            changes.setdefault("normals", None)
+        changed = object.__new__(Mesh)
+        state = changed.__dict__
+        state["points"] = mesh_arrays.positions(changes["points"]) if "points" in changes else self.points
+        resized = len(changed.points) != len(self.points)
+        same_rest = len(self.faces) > 0 and not (resized or "faces" in changes or "normals" in changes)
+        deformed = same_rest and (self.is_deformed or "points" in changes)
+
+        # An array that stays is checked again only if the count that it goes by may have changed.
+        recount = resized or "faces" in changes or "segments" in changes
+        for field, check in _CHECKS.items():
+            if field in changes:
+                value = changes[field]
+                state[field] = None if value is None and field in _OPTIONAL else check(changed, value)
+            elif not (field == "normals" and deformed):
+                state[field] = value = getattr(self, field)
+                if recount and value is not None:
+                    check(changed, value)
+
+        if same_rest:
+            rest, angle = self.rest, changed.crease_angle
+            state["rest"] = rest if angle == rest.crease_angle else Rest(rest.points, rest.faces, rest.normals, angle)
+            state["is_deformed"] = deformed
         if _CONNECTIONS.isdisjoint(changes):
-            vars(changed)["connectivity"] = self.connectivity
+            state["connectivity"] = self.connectivity
         return changed
 
-    def _arguments(self) -> dict[str, Any]:
-        return {field: getattr(self, field) for field in Mesh.__annotations__}
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(Mesh, **self._arguments()), ()
+        if self.is_deformed:
+            return _deformed, (self.rest, {field: getattr(self, field) for field in _FIELDS if field not in _AT_REST})
+        return partial(Mesh, **{field: getattr(self, field) for field in _FIELDS}), ()
 
     def __repr__(self) -> str:
         return f"Mesh({len(self.points)} points, {len(self.faces)} faces, {len(self.segments)} segments)"
+
+
+def _checked_rest(points: Floats, faces: Ints, normals: Floats | None, crease_angle: float) -> Rest:
+    return Mesh(points, faces, normals, crease_angle=crease_angle).rest
+
+
+def _deformed(rest: Rest, fields: dict[str, Any]) -> Mesh:
+    mesh = Mesh(**fields, faces=rest.faces, crease_angle=rest.crease_angle)
+    del mesh.__dict__["normals"]
+    mesh.__dict__.update(faces=rest.faces, rest=rest, is_deformed=True)
+    return mesh

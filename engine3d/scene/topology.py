@@ -5,6 +5,8 @@ import numpy as np
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.welding import first_alike, sort_numbered, weld
 
+MOST_FACES_ON_AN_EDGE = 8
+
 
 def unique_edges(points: Floats, faces: Ints) -> tuple[Ints, Ints]:
     """Return (e, 2) point indices, each edge once after welding, and the (e,) first face that has it.
@@ -23,7 +25,7 @@ def next_corner(corners: Ints) -> Ints:
     return np.where(corners % 3 == 2, corners - 2, corners + 1)
 
 
-def sides_that_meet(place: Ints, most: int = 8) -> tuple[Ints, Ints]:
+def sides_that_meet(place: Ints, most: int = MOST_FACES_ON_AN_EDGE) -> tuple[Ints, Ints]:
     """Return the pairs of face sides that lie on one edge, given (f, 3) welded faces.
 
     Where more than `most` faces share an edge, each is paired with only that many of the others.
