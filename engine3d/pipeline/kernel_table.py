@@ -6,7 +6,11 @@ from functools import partial
 from engine3d.jit.compiler import Layouts
 from engine3d.pipeline.binning.bins import bin_draws
 from engine3d.pipeline.layout.context import CONTEXT
+from engine3d.pipeline.layout.mipmaps import MIPMAP_JOB
+from engine3d.pipeline.layout.normals import NORMALS_JOB
 from engine3d.pipeline.layout.tile import TILE
+from engine3d.pipeline.prepare.mipmaps import make_level
+from engine3d.pipeline.prepare.normals import make_normals
 from engine3d.pipeline.raster import fragments
 from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
@@ -25,4 +29,6 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "transparency": (blend_fragments, (CONTEXT, TILE)),
     "G-buffer clearing": (clear_geometry, (CONTEXT, TILE)),
     "G-buffer resolving": (resolve_geometry, (CONTEXT, TILE)),
+    "normals": (make_normals, (NORMALS_JOB,)),
+    "mipmap": (make_level, (MIPMAP_JOB,)),
 }

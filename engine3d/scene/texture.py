@@ -83,7 +83,7 @@ class Texture(Immutable):
     @cached_property
     def has_alpha(self) -> bool:
         """Whether any pixel is less than opaque."""
-        return bool(self.pixels[..., 3].min() < 255)
+        return bool(self.pixels.view("<u4").min() < 255 << 24)  # alpha is the highest byte
 
     def to_image(self) -> "Image.Image":
         """Return a Pillow image: RGBA if there is alpha, else RGB."""

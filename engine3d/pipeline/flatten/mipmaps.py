@@ -7,27 +7,27 @@ any point are two pairs in memory.
 import zlib
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from PIL import Image
 
 from engine3d.jit.instances import Instance, table
 from engine3d.maths.arrays import Bytes
+from engine3d.pipeline.kernels import run_tasks
+from engine3d.pipeline.layout.mipmaps import MIPMAP_JOB
 from engine3d.pipeline.layout.scene import MIP_LEVEL
 from engine3d.scene.texture import WRAPS, Texture
 
 _LARGEST_SIDE = 16384  # keeps a texel's index within 32 bits
+_TEXELS_IN_A_TASK = 1 << 15
 
 
 class Mipmaps:
     """A texture's levels, and the fields of the `TEXTURE` that refers to them."""
 
     def __init__(self, texture: Texture) -> None:
-        # A level of the texture's own size is copied last, when the images that were scaled down are gone.
-        self._texels = [_bordered(pixels, texture) for pixels in _scaled_levels(texture)]
-        if max(texture.size) <= _LARGEST_SIDE:
-            self._texels.insert(0, _bordered(texture.pixels, texture))
+        self._texels = list(_levels(texture))
         sizes = [{"width": each.shape[1] - 2, "height": each.shape[0] - 2} for each in self._texels]
         levels = [
             Instance(MIP_LEVEL, texels=texels.view(np.int32), stride=texels.shape[1], **size)
@@ -52,28 +52,22 @@ def mipmaps_of(texture: Texture) -> Mipmaps:
     return _made[texture]
 
 
-def _scaled_levels(texture: Texture) -> Iterator[Bytes]:
-    width, height = (min(side, _LARGEST_SIDE) for side in texture.size)
-    image = Image.fromarray(texture.pixels) if texture.has_alpha else texture.to_image()
-    count = 1 if texture.filter == "nearest" else max(width, height).bit_length()
-    for level in range(image.size == (width, height), count):
-        size = max(width >> level, 1), max(height >> level, 1)
-        image = image.resize(size, Image.Resampling.BOX)  # weighs colours by alpha, so cut-outs get no fringe
-        yield np.asarray(image.convert("RGBA"))
+def _levels(texture: Texture) -> Iterator[Bytes]:
+    width, height = texture.size
+    source = _image(texture.pixels, top_left=0, row_step=width, width=width, height=height)
+    width, height = min(width, _LARGEST_SIDE), min(height, _LARGEST_SIDE)
+    job = Instance(MIPMAP_JOB, repeats=texture.wrap == "repeat")
+    for _ in range(1 if texture.filter == "nearest" else max(width, height).bit_length()):
+        texels, stride = np.empty((height + 2, width + 2, 4), np.uint8), width + 2
+        level = _image(texels, top_left=height * stride + 1, row_step=-stride, width=width, height=height)
+        rows = _TEXELS_IN_A_TASK // stride
+        count = -(-len(texels) // rows)
+        for bleeds in range(1 + texture.has_alpha):
+            job.fill(source=source, level=level, rows_in_a_task=rows, bleeds=bleeds)
+            run_tasks("mipmap", job, count, count)
+        yield texels
+        source, width, height = level, max(width >> 1, 1), max(height >> 1, 1)
 
 
-def _bordered(pixels: Bytes, texture: Texture) -> Bytes:
-    texels = np.pad(pixels[::-1], ((1, 1), (1, 1), (0, 0)), "wrap" if texture.wrap == "repeat" else "edge")
-    if texture.has_alpha:
-        _bleed(texels)
-    return texels
-
-
-def _bleed(pixels: Bytes) -> None:
-    """Give clear texels the colour of a neighbour that shows: filtering mixes theirs in, and it is often black."""
-    shows = pixels[..., 3] > 0
-    for colors, known in ((pixels[..., :3], shows), (pixels[..., :3].swapaxes(0, 1), shows.T)):
-        for to, source in ((np.s_[1:], np.s_[:-1]), (np.s_[:-1], np.s_[1:])):
-            takes = known[source] & ~known[to]
-            colors[to][takes] = colors[source][takes]
-            known[to] |= takes
+def _image(texels: Bytes, **fields: int) -> dict[str, Any]:
+    return {"texels": texels.view(np.int32), **fields}
