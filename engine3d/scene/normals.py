@@ -18,6 +18,7 @@ SHORTEST = 1e-5  # a mean of unit normals that is shorter has no direction to sp
 NORMAL_STEPS = 1024  # given normals are the same if they round to the same multiples of 1 / this
 BEHIND = -1e-3  # a face whose cosine with a given normal is below this is wound against it
 ANCHOR_WEIGHT = 0.7  # of its group's mean weight: a corner that weighs as much is no sliver
+_UP = np.array([0, 0, 1], np.float32)  # for points that no sound face uses
 _FACES_AT_ONCE = 1 << 19  # the work takes 500 bytes a face
 
 # Vectors are (3, n) in this file: a row for each axis is several times faster than a row for each vector.
@@ -49,7 +50,7 @@ def crease_normals(
     block_of = (place * blocks // len(points)).astype(np.int16)
     corner_blocks, new_faces, count = block_of[faces], faces.astype(np.int32), len(points)
     sources: list[Ints] = [np.arange(count)]
-    normals: list[Floats] = [np.tile(np.array([0, 0, 1], np.float32), (count, 1))]
+    normals: list[Floats] = [np.tile(_UP, (count, 1))]
     for block in range(blocks):
         rows = np.flatnonzero((corner_blocks == block).any(axis=1))
         used, corners = np.unique(faces[rows], return_inverse=True)
@@ -93,9 +94,8 @@ def carried_normals(points: Floats, faces: Ints, normals: Floats, moved: Floats)
     def means_and_frames(pose: Floats, flat: Floats) -> tuple[Floats, Floats]:
         normal = flat.T[anchors]
         across = unit(np.cross(normal, pose[faces[anchors, 1]].astype(np.float64) - pose[faces[anchors, 0]]))
-        return _means(numbers, weights, flat, 2 * count).T[group_of], np.stack(
-            [normal, across, np.cross(across, normal)]
-        )
+        frames = np.stack([normal, across, np.cross(across, normal)])
+        return _means(numbers, weights, flat, 2 * count).T[group_of], frames
 
     means, frames = means_and_frames(points, flat)
     tilts = np.einsum("kni,ni->kn", frames, given - means)
@@ -118,9 +118,8 @@ def _crease_normals(
     if moved_flat is not None:
         # Faces that were degenerate may have opened. They are smooth with each other where they share a point.
         numbers = faces[~is_sound].ravel()
-        opened = _means(
-            numbers, _shares(numbers, np.ones((len(numbers) // 3, 3))), moved_flat[:, ~is_sound], len(points)
-        )
+        shares = _shares(numbers, np.ones_like(angles[~is_sound]))
+        opened = _means(numbers, shares, moved_flat[:, ~is_sound])
         rows = np.concatenate([rows, np.flatnonzero(~is_sound)])
         groups, means = np.concatenate([groups, 2 * (means.shape[1] + numbers)]), np.hstack([means, opened])
     copied, corners = _split(faces[rows].ravel(), groups, len(points))
@@ -132,11 +131,7 @@ def _crease_normals(
     used = np.flatnonzero(group_of >= 0)
     normals = np.zeros((len(group_of), 3), np.float32)
     normals[used] = (means.take(group_of[used] >> 1, axis=1) * np.where(group_of[used] & 1, -1, 1)).T
-    return (
-        np.concatenate([np.arange(len(points)), copied]),
-        new_faces,
-        _unit_or(normals, np.array([0, 0, 1], np.float32)),
-    )
+    return np.concatenate([np.arange(len(points)), copied]), new_faces, _unit_or(normals, _UP)
 
 
 def _dot(first: Floats, second: Floats) -> Floats:
