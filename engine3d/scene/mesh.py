@@ -35,15 +35,6 @@ _CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
 _AT_REST = {"faces", "normals", "crease_angle"}
 
 
-class Connectivity:
-    """Stands for how a mesh's points are joined. Meshes that differ only in what their points hold share one."""
-
-    __slots__ = ("__weakref__", "cache")
-
-    def __init__(self) -> None:
-        self.cache: dict[object, Any] = {}
-
-
 class Rest:
     """The shape that decides how a mesh is smoothed. Meshes that `replace` gives new points share that of the first."""
 
@@ -125,9 +116,9 @@ class Mesh(Immutable):
         return 1 + max(int(used.max(initial=0)) for used in slots if used is not None)
 
     @lazy
-    def connectivity(self) -> Connectivity:
-        """A key for whatever is worked out from the faces and segments alone."""
-        return Connectivity()
+    def connectivity(self) -> dict[object, Any]:
+        """What the renderer has made of the faces and segments. Meshes that differ only in their points share it."""
+        return {}
 
     @lazy
     def cache(self) -> dict[object, Any]:

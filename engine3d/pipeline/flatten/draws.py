@@ -25,7 +25,7 @@ class DrawList:
         for row in edited:
             valid[row] = None
         changes = Changes(valid, hierarchy.revisions)
-        fresh = draws_of([hierarchy.objects[row] for row in changes.fresh], z_sort)
+        fresh = draws_of(changes.fresh_of(hierarchy.objects), z_sort)
         self.per_object: list[ObjectDraws] = changes.list(earlier.per_object if earlier else [], fresh)
         middle, old_counts = self.per_object[changes.middle], earlier._counts if earlier else np.empty((0, 2), np.intp)
         self._counts: Ints = changes.array(

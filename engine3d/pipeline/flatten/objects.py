@@ -1,5 +1,8 @@
 """Turning objects into `DRAW`s: a shape and a surface for each part and each material."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -40,6 +43,19 @@ class _Use(NamedTuple):
     transparent: bool
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Thousands of short-lived tuples would set off a collection of the whole heap, and none of them is in a cycle."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:
     """Return each object's draws. They are made together, which for many small meshes is far quicker."""
     owners, distinct = _distinct(objects)

@@ -8,7 +8,7 @@ from engine3d.jit.instances import Table
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.welding import weld
 from engine3d.pipeline.flatten.clusters import Topology
-from engine3d.pipeline.flatten.normals import shaded
+from engine3d.pipeline.flatten.normals import point_normals, shaded
 from engine3d.pipeline.layout.pieces import PIECE
 from engine3d.pipeline.layout.scene import ATTRIBUTES
 from engine3d.scene.mesh import Mesh
@@ -48,15 +48,17 @@ def pieces_of(wanted: list[tuple[Mesh, Part]]) -> list[Piece]:
     """Return a piece for each material slot that each part uses."""
     pieces, shading = [], iter(shaded([mesh for mesh, part in wanted if part.kind == "faces"]))
     for mesh, part in wanted:
-        corners, sources, normals = next(shading) if part.kind == "faces" else (mesh.segments, None, mesh.normals)
+        corners, sources, normals = (
+            next(shading) if part.kind == "faces" else (mesh.segments, None, point_normals(mesh))
+        )
         if part.kind in ("edges", "points"):  # they are chosen by position; the others outlast a change of points
             by_slot = _by_slot(*_edges(mesh) if part.kind == "edges" else _dots(mesh))
-        elif (known := mesh.connectivity.cache.get(part)) and known[0] is corners:
+        elif (known := mesh.connectivity.get(part)) and known[0] is corners:
             by_slot = known[1]
         else:
             is_faces = part.kind == "faces"
             by_slot = _by_slot(corners, mesh.face_materials) if is_faces else _by_slot(*_segments(mesh))
-            mesh.connectivity.cache[part] = corners, by_slot
+            mesh.connectivity[part] = corners, by_slot
         for primitives in by_slot:
             pieces.append(Piece(mesh, part, primitives, sources, normals))
     return pieces
