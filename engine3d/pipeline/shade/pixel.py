@@ -21,6 +21,8 @@ from engine3d.pipeline.shade.point import SurfacePoint
 
 Value = TypeVar("Value")
 
+_SHARPENING = 0.75  # mip levels. A bilinear read of texels that much smaller than a pixel is as wide as the pixel
+
 
 def rays_to_eye(lens: Struct, tile: Struct) -> list[Vector]:
     """Return the way to the eye from a tile's first sample, not of unit length, and its change with x and with y."""
@@ -118,7 +120,7 @@ class Pixel(SurfacePoint):
 
         def read() -> tuple[Vector, Lanes]:
             (u, v), level = self._fetch(places, lambda row: uv_and_level(texture, _planes(row), self._x, self._y))
-            coarser = where(self._faces.tile.layer == CENTROID_LAYER, self._context.lens.sample_bits, 0)
+            coarser = where(self._faces.tile.layer == CENTROID_LAYER, self._context.lens.sample_bits - _SHARPENING, 0.0)
             return sample(texture, u, v, level + coarser)
 
         return either(only_if, read, lambda: (as_vector(1.0), lanes(1.0)))
