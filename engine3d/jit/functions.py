@@ -203,8 +203,3 @@ def reflect(direction: Any, normal: Any) -> Vector:
 def lowest_bit(bits: Lanes) -> Lanes:
     """Return the place of the lowest bit that is set. At least one must be."""
     return intrinsic("cttz", bits, extra=[BOOL(1)])
-
-
-def highest_bit(bits: Lanes) -> Lanes:
-    """Return the place of the highest bit that is set. At least one must be."""
-    return intrinsic("ctlz", bits, extra=[BOOL(1)]) ^ bits.kind.width - 1

@@ -32,6 +32,8 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "checked_extreme_values.py",
         "checked_normals.py",
         "checked_mipmaps.py",
+        "checked_crowds.py",
+        "test_antialiasing.py",
         "test_coverage.py",
         "test_coincident.py",
         "test_hidden_surfaces.py",

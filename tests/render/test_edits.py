@@ -6,9 +6,11 @@ import weakref
 
 import numpy as np
 import pytest
+from numpy.testing import assert_array_equal
 
 from engine3d import INVISIBLE, TRANSPARENT, Attribute, Material, Mesh, TCamera, TPath, TWorld, primitives
-from engine3d.pipeline.flatten import draws, shapes
+from engine3d.pipeline.flatten import clusters, draws
+from engine3d.pipeline.flatten.pieces import Part
 from support.stage import assert_same_picture
 
 MESHES = [primitives.cube(0.8), primitives.cone(0.5), None]
@@ -54,12 +56,10 @@ def test_after_any_edits_the_picture_is_that_of_a_fresh_copy(seed):
 
 
 def test_only_the_edited_objects_are_flattened_again(monkeypatch):
-    world, flattened, flatten = TWorld(), [], draws._shapes_and_surfaces
+    world, flattened, flatten = TWorld(), [], draws.draws_of
     boxes = [world.add(MESHES[0], position=(x, 0, 0), material=Material(x / 9)) for x in range(9)]
     CAMERA.render(world)
-    monkeypatch.setattr(
-        draws, "_shapes_and_surfaces", lambda obj, **rest: flattened.append(obj) or flatten(obj, **rest)
-    )
+    monkeypatch.setattr(draws, "draws_of", lambda objects, *rest: flattened.extend(objects) or flatten(objects, *rest))
     boxes[2].material.color, boxes[6].position = "red", (0, 0, 1)
     world.remove(boxes[0])
     added = world.add(MESHES[1])
@@ -71,11 +71,11 @@ def test_a_mesh_that_has_been_replaced_is_let_go():
     world = TWorld()
     obj = world.add(primitives.sphere())
     CAMERA.render(world)
-    gone = [weakref.ref(obj.mesh), weakref.ref(shapes.shapes_of(obj.mesh, "faces", False)[0][0])]
+    gone = [weakref.ref(each) for each in (obj.mesh, *obj.mesh.cache[Part("faces", False)][0][0][1:])]
     obj.mesh = MESHES[0]
     CAMERA.render(world)
     gc.collect()
-    assert [each() for each in gone] == [None, None]
+    assert [each() for each in gone] == [None] * 3
 
 
 def test_new_points_are_drawn_without_clustering_again(monkeypatch):
@@ -83,8 +83,14 @@ def test_new_points_are_drawn_without_clustering_again(monkeypatch):
     obj = world.add(sheet, material=Material(two_sided=False))
     CAMERA.render(world)
     points = sheet.points[:, [1, 0, 2]] * (-1, 1, 1) + np.outer(np.sin(2 * sheet.points[:, 0]), (0, 0, 1)) + (1, 0, 0)
-    fresh.add(Mesh(points, sheet.faces, sheet.normals), material=obj.material)
+    slope = 2 * np.cos(2 * sheet.points[:, 0])  # along Y, which was X
+    fresh.add(Mesh(points, sheet.faces, np.column_stack([0 * slope, -slope, 1 + 0 * slope])), material=obj.material)
     expected = CAMERA.render(fresh)
-    monkeypatch.setattr(shapes, "cluster", lambda *_: pytest.fail("clustered again"))
+    monkeypatch.setattr(clusters, "cluster", lambda *_: pytest.fail("clustered again"))
     obj.mesh = sheet.replace(points=points)
-    assert_same_picture(CAMERA.render(world), expected)
+    picture = CAMERA.render(world)
+    assert_array_equal(picture.ids, expected.ids)
+    assert_array_equal(picture.depth, expected.depth)
+    assert (
+        np.median(np.abs(picture.normals - expected.normals)[picture.ids >= 0].max(axis=1)) < 0.015
+    )  # (2 × 0.15)² / 6

@@ -184,8 +184,8 @@ def _run(rows: NDArray[Any], steps: Sequence[int], at_rest: bool, alive: object)
     face_counts = rows["face_count"].tolist()
     small = [(row, 0, 1) for row, count in enumerate(face_counts) if count < 2 * _FACES_IN_A_PART]
     large = {row: count // _FACES_IN_A_PART for row, count in enumerate(face_counts) if count >= 2 * _FACES_IN_A_PART}
-    job = _Job(NORMALS_JOB, meshes=rows, at_rest=at_rest)
-    job.alive = alive
+    job = Instance(NORMALS_JOB, meshes=rows, at_rest=at_rest)
+    job.hold(alive)
 
     def run(parts: NDArray[Any], *steps: int) -> None:
         job.fill(parts=parts, steps=sum(1 << step for step in steps))
@@ -198,9 +198,3 @@ def _run(rows: NDArray[Any], steps: Sequence[int], at_rest: bool, alive: object)
         parts = np.array([(row, number, count) for row, count in large.items() for number in range(count)], PART)
         for step in steps:
             run(whole if step in SERIAL_STEPS else parts, step)
-
-
-class _Job(Instance):
-    """A job that also holds what its rows refer to, for threads that outlast an interrupted caller."""
-
-    alive: object

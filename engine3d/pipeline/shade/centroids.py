@@ -1,22 +1,25 @@
-"""Multisampling: a face is shaded once in each pixel, amid the samples that it won there.
+"""Multisampling: a face is shaded once in each pixel, at the centroid of the samples that it won there.
 
 These kernels go between a layer of samples and the `CENTROID_LAYER`, which lists such points as an image four wide.
 Their lanes are the samples of one pixel, so there is one of each for each `side` of a pixel.
 """
 
 from engine3d.jit.control import Scalar, continue_if, loop, repeat_while
-from engine3d.jit.functions import highest_bit, lowest_bit, maximum, minimum, where
-from engine3d.jit.lanes import INT, Lanes, intrinsic
-from engine3d.jit.memory import Struct, local_array
+from engine3d.jit.functions import lowest_bit, maximum, minimum, where
+from engine3d.jit.lanes import Lanes, lanes
+from engine3d.jit.memory import Struct, constant_array, local_array
 from engine3d.jit.pixels import mean_of, pack, split
 from engine3d.jit.trace import WIDTH, widened
 from engine3d.pipeline.blocks import color_at
 from engine3d.pipeline.layout import TILE_BITS, TILE_SIDE
 from engine3d.pipeline.layout.tile import CENTROID_LAYER, ID_MASK, PLANE
 
+_SUM_BITS = 10  # for each of a centroid's three `sums`
+_SUM_MASK = (1 << _SUM_BITS) - 1
+
 
 def find_centroids(context: Struct, tile: Struct, side: int) -> None:
-    """List the centroids of the layer in hand. Each is taken as halfway from a face's first sample to its last.
+    """List the centroids of the layer in hand.
 
     Pixels wait in a queue, with a bit for each sample that is not listed yet. A turn lists the face at the first such
     sample, and puts the pixel back if any are left. No branch hangs on the faces, so none is mispredicted.
@@ -29,30 +32,41 @@ def find_centroids(context: Struct, tile: Struct, side: int) -> None:
                 pixels[tail.value], waiting[tail.value] = pixel, (1 << side * side) - 1 if side < 8 else -1
                 tail.value += 1
 
-    def offset(bit: Lanes) -> Lanes:
-        return bit + (bit >> side.bit_length() - 1) * (TILE_SIDE - side)
-
     with widened(side * side):
         for _ in repeat_while(lambda: head.value < tail.value):
             pixel, unlisted, place = pixels[head.value].as_index(), waiting[head.value], count.value
-            face_id = samples.face_ids[first := pixel + offset(lowest_bit(unlisted))]
-            won = (samples.face_ids.load_block(pixel, TILE_SIDE, side) == face_id).as_bits()
-            last = pixel + offset(highest_bit(won))
-            listed.face_ids[place], centroids.pixels[place] = face_id, pixel
-            listed.inverse_depth[place] = 0.5 * samples.inverse_depth[first] + 0.5 * samples.inverse_depth[last]
-            centroids.ends[place], centroids.coverage[place] = first | last << 16, won
-            pixels[tail.value], waiting[tail.value] = pixel, unlisted ^ won
-            head.value, tail.value, count.value = head.value + 1, tail.value + (unlisted != won), place + (face_id != 0)
+            first = lowest_bit(unlisted)
+            face_id = samples.face_ids[pixel + first + (first >> side.bit_length() - 1) * (TILE_SIDE - side)]
+            won = samples.face_ids.load_block(pixel, TILE_SIDE, side) == face_id
+            depths, coverage = samples.inverse_depth.load_block(pixel, TILE_SIDE, side), won.as_bits()
+            listed.face_ids[place], listed.inverse_depth[place] = face_id, where(won, depths, 0.0).total()
+            centroids.pixels[place], centroids.sums[place] = pixel, _sums_of(coverage, side)
+            pixels[tail.value], waiting[tail.value] = pixel, unlisted ^ coverage
+            head.value, tail.value = head.value + 1, tail.value + (unlisted != coverage)
+            count.value = place + (face_id != 0)
 
     centroids.count = count.value
     with widened(2 * WIDTH):
         listed.face_ids.store(count.value, 0)
-        for plane in (centroids.ends, listed.inverse_depth):  # lanes past the end tag along with the last
+        for plane in (centroids.pixels, centroids.sums, listed.inverse_depth):  # lanes past the end tag along
             plane.store(count.value, plane[maximum(count.value - 1, 0)])
         for place in loop(0, count.value, 2 * WIDTH):
-            ends = centroids.ends.load(place)
-            for plane, shift in ((centroids.x, 0), (centroids.y, TILE_BITS)):
-                plane.store(place, ((ends >> shift & TILE_SIDE - 1) + (ends >> shift + 16 & TILE_SIDE - 1)) * 0.5)
+            sums, pixel = centroids.sums.load(place), centroids.pixels.load(place)
+            share = 1 / (sums & _SUM_MASK)
+            centroids.x.store(place, (sums >> _SUM_BITS & _SUM_MASK) * share + (pixel & TILE_SIDE - 1))
+            centroids.y.store(place, (sums >> 2 * _SUM_BITS) * share + (pixel >> TILE_BITS))
+            listed.inverse_depth.store(place, listed.inverse_depth.load(place) * share)
+
+
+def _sums_of(coverage: Lanes, side: int) -> Lanes:
+    """Return how many samples a mask has, and the sums of their columns and of their rows, by a table for each byte."""
+    terms, sums = [1 | (bit % side | bit // side << _SUM_BITS) << _SUM_BITS for bit in range(side * side)], lanes(0)
+    for start in range(0, len(terms), 8):
+        table = [
+            sum(term for bit, term in enumerate(terms[start : start + 8]) if byte >> bit & 1) for byte in range(256)
+        ]
+        sums += constant_array("i4", table)[coverage >> start & 255]
+    return sums
 
 
 def spread_centroids(context: Struct, tile: Struct, side: int) -> None:
@@ -73,13 +87,13 @@ def mix_centroids(context: Struct, tile: Struct, side: int) -> None:
     """Mix centroids by their areas into the pixels of the background. That is what spreading and averaging gives."""
     centroids, bits, pixels = tile.centroids, side.bit_length() - 1, tile.samples
     rows, halves = tile.height >> bits, [local_array("i4", TILE_SIDE * TILE_SIDE // side) for _ in range(2)]
-    weighted = centroids.queue, centroids.ends  # two channels in each number, as in `halves`
+    weighted = centroids.queue, centroids.sums  # two channels in each number, as in `halves`
     for row in loop(0, rows * TILE_SIDE, TILE_SIDE):
         for start in range(0, TILE_SIDE // side, WIDTH):
             for half in halves:
                 half.store(row + start, 0)
     for place in loop(0, centroids.count, WIDTH):
-        area = intrinsic("ctpop", centroids.coverage.load(place)).to(INT)
+        area = centroids.sums.load(place) & _SUM_MASK
         colors = split(pack(color_at(tile.layers[CENTROID_LAYER].color, place), 1.0))
         for plane, channels in zip(weighted, colors, strict=True):
             plane.store(place, channels * area)
