@@ -39,7 +39,7 @@ def load_kernel(name: str, define: Callable[[], tuple[Callable[..., None], Layou
     """
     if not (sources := _digest_of_sources("engine3d")):  # a frozen application has none
         return load_program(name, *define())[0]
-    return _load(name, sources + name, lambda: _trace(*define())[0])
+    return _load(name, sources + name, lambda: _trace(*define())[0], thorough=False)
 
 
 def load_program(name: str, body: Callable[..., Result], layouts: Layouts) -> tuple[int, Result]:
@@ -48,7 +48,7 @@ def load_program(name: str, body: Callable[..., Result], layouts: Layouts) -> tu
     It is known by its traced code.
     """
     code, result = _trace(body, layouts)
-    return _load(name, _digest_of_sources("engine3d.jit") + code, lambda: code), result
+    return _load(name, _digest_of_sources("engine3d.jit") + code, lambda: code, thorough=True), result
 
 
 def symbol_at(address: int) -> str:
@@ -70,14 +70,14 @@ def _trace(body: Callable[..., Result], layouts: Layouts) -> tuple[str, Result]:
     return str(function.module).replace(" nounwind", ' nounwind "reciprocal-estimates"="vec-sqrtf:1"'), result
 
 
-def _load(name: str, identity: str, code: Callable[[], str]) -> int:
+def _load(name: str, identity: str, code: Callable[[], str], thorough: bool) -> int:
     setting = repr((llvmlite.__version__, machine.processor(), CHECK_BOUNDS))
     symbol = "engine3d_" + hashlib.sha256((setting + identity).encode()).hexdigest()[:32]
     with _lock:
         if symbol not in _addresses:
             if (object_file := cache.read(symbol)) is None:
                 log.info("compiling %s, once", name)
-                cache.write(symbol, object_file := machine.assemble(code(), "entry", symbol))
+                cache.write(symbol, object_file := machine.assemble(code(), "entry", symbol, thorough))
             _addresses[symbol] = machine.link(object_file, symbol)
         return _addresses[symbol]
 

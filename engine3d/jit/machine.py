@@ -33,8 +33,11 @@ def _target_machine(triple: str, name: str) -> Any:
     return target.create_target_machine(cpu=name, opt=3, reloc=relocation, codemodel="jitdefault", jit=True)
 
 
-def assemble(code: str, entry: str, symbol: str) -> bytes:
-    """Optimise LLVM code and return an object file in which only `entry`, renamed to `symbol`, is visible."""
+def assemble(code: str, entry: str, symbol: str, thorough: bool) -> bytes:
+    """Optimise LLVM code and return an object file in which only `entry`, renamed to `symbol`, is visible.
+
+    Code that was tuned by hand gains next to nothing from `thorough` optimising, which takes twice as long.
+    """
     triple, name = processor()
     machine, module = _target_machine(triple, name), llvm.parse_assembly(code)
     module.triple, module.data_layout = triple, str(machine.target_data)
@@ -43,11 +46,37 @@ def assemble(code: str, entry: str, symbol: str) -> bytes:
             value.linkage = "internal"
     module.get_function(entry).name = symbol
     module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    (_optimise_thoroughly if thorough else _optimise_quickly)(module, machine)
+    # Loop strength reduction is a seventh of code generation, and finds little in loops as wide as ours.
+    llvm.set_option("", "-disable-lsr=true")
+    try:
+        return bytes(machine.emit_object(module))
+    finally:
+        llvm.set_option("", "-disable-lsr=false")  # the switch is the whole process's, and numba may be in it
+
+
+def _pass_builder(machine: Any, level: int) -> Any:
+    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False  # they are wide already
-    passes = llvm.create_pass_builder(machine, tuning)
-    passes.getModulePassManager().run(module, passes)
-    return bytes(machine.emit_object(module))
+    return llvm.create_pass_builder(machine, tuning)
+
+
+def _optimise_thoroughly(module: Any, machine: Any) -> None:
+    """Run all of -O2."""
+    builder = _pass_builder(machine, 2)
+    builder.getModulePassManager().run(module, builder)
+
+
+def _optimise_quickly(module: Any, machine: Any) -> None:
+    """Run only the function simplification of -O1: the shortest pipeline on offer that hoists code out of loops."""
+    builder, passes = _pass_builder(machine, 1), llvm.create_new_module_pass_manager()
+    passes.add_global_opt_pass()  # gives subroutines the fast calling convention
+    passes.add_post_order_function_attributes_pass()  # tells callers which memory a subroutine leaves alone
+    passes.run(module, builder)
+    for function in module.functions:
+        if not function.is_declaration:
+            builder = _pass_builder(machine, 1)  # a builder serves one run
+            builder.getFunctionPassManager().run(function, builder)
 
 
 @cache
