@@ -3,37 +3,49 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from engine3d import primitives
-from engine3d.animation.path import TPath
-from engine3d.errors import FormatError, FormatWarning, ModeError
-from engine3d.scene.background import Gradient
-from engine3d.scene.effect import Effect
-from engine3d.scene.lights import DirectionalLight, Light, PointLight, SpotLight
-from engine3d.scene.material import Material
-from engine3d.scene.mesh import Mesh
-from engine3d.scene.object_list import TList
-from engine3d.scene.objects import INVISIBLE, TRANSPARENT, Z_BUFFER, Attribute, T3DObject
-from engine3d.scene.texture import Texture
-from engine3d.scene.world import TWorld
-from engine3d.views.camera import TCamera
-from engine3d.views.fixed_view import TFixedView
-from engine3d.views.picture import Picture
-
 if TYPE_CHECKING:
+    from engine3d import primitives
+    from engine3d.animation.path import TPath
+    from engine3d.errors import FormatError, FormatWarning, ModeError
     from engine3d.film import Film
     from engine3d.modes.registry import shading_mode
     from engine3d.pipeline.threads import set_threads
+    from engine3d.scene.background import Gradient
+    from engine3d.scene.effect import Effect
+    from engine3d.scene.lights import DirectionalLight, Light, PointLight, SpotLight
+    from engine3d.scene.material import Material
+    from engine3d.scene.mesh import Mesh
+    from engine3d.scene.object_list import TList
+    from engine3d.scene.objects import INVISIBLE, TRANSPARENT, Z_BUFFER, Attribute, T3DObject
+    from engine3d.scene.texture import Texture
+    from engine3d.scene.world import TWorld
+    from engine3d.views.camera import TCamera
+    from engine3d.views.fixed_view import TFixedView
+    from engine3d.views.picture import Picture
     from engine3d_formats import load, save
     from engine3d_tools.viewer import show
 
-# Resolved on first use, so that a program imports only the libraries that it needs.
-_LAZY = {
-    "Film": "engine3d.film",
-    "load": "engine3d_formats",
-    "save": "engine3d_formats",
-    "set_threads": "engine3d.pipeline.threads",
-    "shading_mode": "engine3d.modes.registry",
-    "show": "engine3d_tools.viewer",
+# Resolved on first use: a program imports only what it needs, and the command gets to act before numpy is imported.
+_HOMES = {
+    "engine3d.animation.path": ("TPath",),
+    "engine3d.errors": ("FormatError", "FormatWarning", "ModeError"),
+    "engine3d.film": ("Film",),
+    "engine3d.modes.registry": ("shading_mode",),
+    "engine3d.pipeline.threads": ("set_threads",),
+    "engine3d.scene.background": ("Gradient",),
+    "engine3d.scene.effect": ("Effect",),
+    "engine3d.scene.lights": ("DirectionalLight", "Light", "PointLight", "SpotLight"),
+    "engine3d.scene.material": ("Material",),
+    "engine3d.scene.mesh": ("Mesh",),
+    "engine3d.scene.object_list": ("TList",),
+    "engine3d.scene.objects": ("INVISIBLE", "TRANSPARENT", "Z_BUFFER", "Attribute", "T3DObject"),
+    "engine3d.scene.texture": ("Texture",),
+    "engine3d.scene.world": ("TWorld",),
+    "engine3d.views.camera": ("TCamera",),
+    "engine3d.views.fixed_view": ("TFixedView",),
+    "engine3d.views.picture": ("Picture",),
+    "engine3d_formats": ("load", "save"),
+    "engine3d_tools.viewer": ("show",),
 }
 
 __all__ = [
@@ -71,9 +83,11 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    if name not in _LAZY:
+    if name not in __all__:
         raise AttributeError(f"module 'engine3d' has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name]), name)
+    home = next((module for module, names in _HOMES.items() if name in names), None)
+    globals()[name] = getattr(import_module(home), name) if home else import_module(f"engine3d.{name}")
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

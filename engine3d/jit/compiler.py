@@ -3,6 +3,7 @@
 import atexit
 import functools
 import hashlib
+import json
 import logging
 import os
 import threading
@@ -51,6 +52,23 @@ def load_program(name: str, body: Callable[..., Result], layouts: Layouts) -> tu
     return _load(name, _digest_of_sources("engine3d.jit") + code, lambda: code, thorough=True), result
 
 
+def load_own_program(name: str, load: Callable[[], tuple[int, Any]]) -> tuple[int, Any]:
+    """Return what `load` gets from `load_program`, for a program that is all the engine's own code.
+
+    A note in the cache, known by `name` and the engine's sources, leads to the program without tracing it. The note
+    holds the result of tracing as JSON.
+    """
+    if not (sources := _digest_of_sources("engine3d")):
+        return load()
+    if note := cache.read(note_name := _symbol(f"a note on {sources}{name}")):
+        symbol, result = json.loads(note)
+        if address := _cached(symbol):
+            return address, result
+    address, result = load()
+    cache.write(note_name, json.dumps([symbol_at(address), result]).encode())
+    return address, result
+
+
 def symbol_at(address: int) -> str:
     """Return the name of loaded code, which is a digest of all that went into it."""
     with _lock:
@@ -70,14 +88,24 @@ def _trace(body: Callable[..., Result], layouts: Layouts) -> tuple[str, Result]:
     return str(function.module).replace(" nounwind", ' nounwind "reciprocal-estimates"="vec-sqrtf:1"'), result
 
 
-def _load(name: str, identity: str, code: Callable[[], str], thorough: bool) -> int:
+def _symbol(identity: str) -> str:
     setting = repr((llvmlite.__version__, machine.processor(), CHECK_BOUNDS))
-    symbol = "engine3d_" + hashlib.sha256((setting + identity).encode()).hexdigest()[:32]
+    return "engine3d_" + hashlib.sha256((setting + identity).encode()).hexdigest()[:32]
+
+
+def _cached(symbol: str) -> int | None:
     with _lock:
-        if symbol not in _addresses:
-            if (object_file := cache.read(symbol)) is None:
-                log.info("compiling %s, once", name)
-                cache.write(symbol, object_file := machine.assemble(code(), "entry", symbol, thorough))
+        if symbol not in _addresses and (object_file := cache.read(symbol)) is not None:
+            _addresses[symbol] = machine.link(object_file, symbol)
+        return _addresses.get(symbol)
+
+
+def _load(name: str, identity: str, code: Callable[[], str], thorough: bool) -> int:
+    symbol = _symbol(identity)
+    with _lock:
+        if _cached(symbol) is None:
+            log.info("compiling %s, once", name)
+            cache.write(symbol, object_file := machine.assemble(code(), "entry", symbol, thorough))
             _addresses[symbol] = machine.link(object_file, symbol)
         return _addresses[symbol]
 
