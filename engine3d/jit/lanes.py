@@ -8,9 +8,10 @@ from typing import Any, NoReturn, TypeAlias
 
 from llvmlite import ir
 
-from engine3d.jit.trace import builder, width
+from engine3d.jit.trace import builder, operand, width
 
 BOOL, INT, LONG, FLOAT, DOUBLE = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.FloatType(), ir.DoubleType()
+_FLOAT_TYPES = ir.FloatType, ir.DoubleType
 
 Number: TypeAlias = "Lanes | float"
 Operator: TypeAlias = Callable[["Lanes", Number], "Lanes"]
@@ -19,25 +20,31 @@ decide: ContextVar[Callable[["Lanes"], bool]] = ContextVar("decide")
 """What answers a Python `if` on lanes: see `control.every_branch`."""
 
 
+def _pair(first: ir.Value, second: ir.Value) -> str:
+    """Return two operands that share a type."""
+    if first.type is not second.type and first.type != second.type:
+        raise ValueError(f"operands must be of one type, not {first.type} and {second.type}")
+    return f"{operand(first)}, {second.get_reference()}"
+
+
 def _arithmetic(for_floats: str, for_ints: str, *, swapped: bool = False) -> Operator:
     def operate(self: "Lanes", other: Number) -> "Lanes":
-        if not isinstance(other, Lanes | numbers.Real):
+        if not isinstance(other, _NUMBERS):
             return NotImplemented  # type: ignore[no-any-return]
         left, right = unify(other, self) if swapped else unify(self, other)
-        if (left.kind == BOOL and for_floats) or not (for_ints or left.is_float):
+        if not left.is_float and (not for_ints or (for_floats and left.kind == BOOL)):
             left, right = left.to(FLOAT), right.to(FLOAT)
-        if not left.is_float:
-            return Lanes(getattr(builder(), for_ints)(left.value, right.value))
-        if not for_floats:
+        if left.is_float and not for_floats:
             raise TypeError("&, | and ~ work on conditions, not on numbers: put brackets round each comparison")
-        return Lanes(getattr(builder(), for_floats)(left.value, right.value, flags=("contract", "nsz")))
+        opcode = f"{for_floats} contract nsz" if left.is_float else for_ints
+        return Lanes(builder().write(left.value.type, f"{opcode} {_pair(left.value, right.value)}"))
 
     return operate
 
 
 def _comparison(symbol: str) -> Operator:
     def compare(self: "Lanes", other: Number) -> "Lanes":
-        if not isinstance(other, Lanes | numbers.Real):
+        if not isinstance(other, _NUMBERS):
             return NotImplemented  # type: ignore[no-any-return]
         left, right = unify(self, other)
         emit = builder().fcmp_ordered if left.is_float else builder().icmp_signed
@@ -58,23 +65,24 @@ class Lanes:
         """Whether each lane has a value of its own."""
         self.kind: ir.Type = value.type.element if self.wide else value.type
         """The type of one lane."""
-        self.is_float = isinstance(self.kind, ir.FloatType | ir.DoubleType)
+        self.is_float = isinstance(self.kind, _FLOAT_TYPES)
 
     def _shaped(self, kind: ir.Type) -> ir.Type:
         return ir.VectorType(kind, self.value.type.count) if self.wide else kind
 
     def to(self, kind: ir.Type) -> "Lanes":
         """Convert to another type. Floats are cut towards zero, and must fit."""
-        emit, to_float = builder(), kind in (FLOAT, DOUBLE)
-        if kind == self.kind:
+        if kind is self.kind or kind == self.kind:
             return self
+        to_float = isinstance(kind, _FLOAT_TYPES)
         if self.is_float:
-            convert = emit.fpext if kind == DOUBLE else emit.fptrunc if kind == FLOAT else emit.fptosi
+            opcode = "fpext" if kind == DOUBLE else "fptrunc" if to_float else "fptosi"
         elif self.kind == BOOL:
-            convert = emit.uitofp if to_float else emit.zext
+            opcode = "uitofp" if to_float else "zext"
         else:
-            convert = emit.sitofp if to_float else emit.sext if kind.width > self.kind.width else emit.trunc
-        return Lanes(convert(self.value, self._shaped(kind)))
+            opcode = "sitofp" if to_float else "sext" if kind.width > self.kind.width else "trunc"
+        shaped = self._shaped(kind)
+        return Lanes(builder().write(shaped, f"{opcode} {operand(self.value)} to {shaped!s}"))
 
     def bits_as(self, kind: ir.Type) -> "Lanes":
         """Read the same bits as another type of the same size."""
@@ -124,8 +132,8 @@ class Lanes:
     __sub__, __rsub__ = _arithmetic("fsub", "sub"), _arithmetic("fsub", "sub", swapped=True)
     __mul__, __rmul__ = _arithmetic("fmul", "mul"), _arithmetic("fmul", "mul", swapped=True)
     __truediv__, __rtruediv__ = _arithmetic("fdiv", ""), _arithmetic("fdiv", "", swapped=True)
-    __and__ = __rand__ = _arithmetic("", "and_")
-    __or__ = __ror__ = _arithmetic("", "or_")
+    __and__ = __rand__ = _arithmetic("", "and")
+    __or__ = __ror__ = _arithmetic("", "or")
     __xor__ = _arithmetic("", "xor")
     __lshift__, __rshift__ = _arithmetic("", "shl"), _arithmetic("", "ashr")
     __lt__, __le__, __gt__, __ge__ = _comparison("<"), _comparison("<="), _comparison(">"), _comparison(">=")
@@ -191,15 +199,24 @@ class Lanes:
         return "<a value for each pixel>"
 
 
+_NUMBERS = Lanes, int, float, numbers.Real  # the abstract class last, since it is slow to test for
+
+
 def lanes(number: Number, kind: ir.Type | None = None) -> Lanes:
     """Return a number as lanes: of type `kind`, if that is given."""
     if isinstance(number, Lanes):
         return number if kind is None else number.to(kind)
-    if not isinstance(number, numbers.Real):
+    if not isinstance(number, _NUMBERS):
         raise TypeError(f"expected a number, not {number!r}")
     if kind is None:
-        kind = BOOL if isinstance(number, bool) else INT if isinstance(number, numbers.Integral) else FLOAT
-    return Lanes(kind(float(number) if kind in (FLOAT, DOUBLE) else int(number)))
+        kind = _kind_of(number)
+    return Lanes(ir.Constant(kind, float(number) if isinstance(kind, _FLOAT_TYPES) else int(number)))
+
+
+def _kind_of(number: Number) -> ir.Type:
+    if isinstance(number, Lanes):
+        return number.kind
+    return BOOL if isinstance(number, bool) else INT if isinstance(number, numbers.Integral) else FLOAT
 
 
 def lane_numbers() -> Lanes:
@@ -227,17 +244,17 @@ def from_lanes(values: Sequence[Lanes]) -> Lanes:
 
 def unify(*operands: Number) -> list[Lanes]:
     """Bring numbers to one type. Floats win over integers; then wide values, whose types are 32 bits, over shared."""
-    traced = [operand for operand in operands if isinstance(operand, Lanes)]
+    traced = [each for each in operands if isinstance(each, Lanes)]
     if len(operands) == len(traced) == 2 and traced[0].kind is traced[1].kind and traced[0].wide == traced[1].wide:
         return traced
-    wide = [operand for operand in traced if operand.wide]
-    if any(lanes(operand).is_float for operand in operands):
-        kind = DOUBLE if not wide and any(operand.kind == DOUBLE for operand in traced) else FLOAT
-    elif all(lanes(operand).kind == BOOL for operand in operands):
+    wide, kinds = any(each.wide for each in traced), {str(_kind_of(each)) for each in operands}
+    if "float" in kinds or "double" in kinds:
+        kind = DOUBLE if not wide and "double" in kinds else FLOAT
+    elif kinds == {"i1"}:
         kind = BOOL
     else:
-        kind = LONG if not wide and any(operand.kind == LONG for operand in traced) else INT
-    return [lanes(operand, kind).spread() if wide else lanes(operand, kind) for operand in operands]
+        kind = LONG if not wide and "i64" in kinds else INT
+    return [lanes(each, kind).spread() if wide else lanes(each, kind) for each in operands]
 
 
 def select(condition: Number, if_true: Number, if_false: Number) -> Lanes:
@@ -250,7 +267,8 @@ def select(condition: Number, if_true: Number, if_false: Number) -> Lanes:
 
 def shuffle(first: ir.Value, second: ir.Value, order: Sequence[int]) -> ir.Value:
     """Pick elements from two vectors laid end to end."""
-    return builder().shuffle_vector(first, second, _constant(INT, tuple(order)))
+    operands = ", ".join(map(operand, (first, second, _constant(INT, tuple(order)))))
+    return builder().write(ir.VectorType(first.type.element, len(order)), f"shufflevector {operands}")
 
 
 def joined(vectors: Sequence[ir.Value]) -> ir.Value:
@@ -281,7 +299,7 @@ def intrinsic(name: str, *operands: Lanes, flags: tuple[str, ...] = (), extra: S
     """Call one of LLVM's functions whose operands and result have one type."""
     first = operands[0]
     shape = f"v{first.value.type.count}" if first.wide else ""
-    values = [*(operand.value for operand in operands), *extra]
+    values = [*(each.value for each in operands), *extra]
     return Lanes(call_llvm(f"{name}.{shape}{first.kind.intrinsic_name}", first.value.type, values, flags))
 
 
