@@ -47,12 +47,7 @@ def assemble(code: str, entry: str, symbol: str, thorough: bool) -> bytes:
     module.get_function(entry).name = symbol
     module.verify()
     (_optimise_thoroughly if thorough else _optimise_quickly)(module, machine)
-    # Loop strength reduction is a seventh of code generation, and finds little in loops as wide as ours.
-    llvm.set_option("", "-disable-lsr=true")
-    try:
-        return bytes(machine.emit_object(module))
-    finally:
-        llvm.set_option("", "-disable-lsr=false")  # the switch is the whole process's, and numba may be in it
+    return bytes(machine.emit_object(module))
 
 
 def _pass_builder(machine: Any, level: int) -> Any:
