@@ -10,9 +10,10 @@ from timing import holds, turn_about
 
 def main(model: str) -> int:
     with tempfile.TemporaryDirectory() as folder:
+        bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}  # as when installed
 
         def run(cache: str, *arguments: str) -> None:
-            environment = os.environ | {"ENGINE3D_CACHE_DIR": f"{folder}/{cache}"}
+            environment = os.environ | bytecode | {"ENGINE3D_CACHE_DIR": f"{folder}/{cache}"}
             subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
 
         render = "-m", "engine3d", "render", model, "-o", f"{folder}/out.png"
@@ -23,7 +24,7 @@ def main(model: str) -> int:
             lambda turn: run(f"warmup{turn}", "-m", "engine3d", "warmup"),
             frames=5,
         )
-    targets = {"full cache": (full, 5), "empty cache": (empty, 15), "warmup": (warmup, 100)}
+    targets = {"full cache": (full, 3.4), "empty cache": (empty, 15), "warmup": (warmup, 100)}
     met = [holds(what, seconds, imports, most=most) for what, (seconds, most) in targets.items()]
     return int(not all(met))
 
