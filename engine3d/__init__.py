@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from engine3d import primitives
     from engine3d.animation.path import TPath
     from engine3d.errors import FormatError, FormatWarning, ModeError
-    from engine3d.film import Film
+    from engine3d.film.film import Film
     from engine3d.modes.registry import shading_mode
     from engine3d.pipeline.threads import set_threads
     from engine3d.scene.background import Gradient
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "engine3d.animation.path": ("TPath",),
     "engine3d.errors": ("FormatError", "FormatWarning", "ModeError"),
-    "engine3d.film": ("Film",),
+    "engine3d.film.film": ("Film",),
     "engine3d.modes.registry": ("shading_mode",),
     "engine3d.pipeline.threads": ("set_threads",),
     "engine3d.scene.background": ("Gradient",),

@@ -30,7 +30,7 @@ def _pair(first: ir.Value, second: ir.Value) -> str:
 def _arithmetic(for_floats: str, for_ints: str, *, swapped: bool = False) -> Operator:
     def operate(self: "Lanes", other: Number) -> "Lanes":
         if not isinstance(other, _NUMBERS):
-            return NotImplemented  # type: ignore[no-any-return]
+            return NotImplemented
         left, right = unify(other, self) if swapped else unify(self, other)
         if not left.is_float and (not for_ints or (for_floats and left.kind == BOOL)):
             left, right = left.to(FLOAT), right.to(FLOAT)
@@ -45,7 +45,7 @@ def _arithmetic(for_floats: str, for_ints: str, *, swapped: bool = False) -> Ope
 def _comparison(symbol: str) -> Operator:
     def compare(self: "Lanes", other: Number) -> "Lanes":
         if not isinstance(other, _NUMBERS):
-            return NotImplemented  # type: ignore[no-any-return]
+            return NotImplemented
         left, right = unify(self, other)
         emit = builder().fcmp_ordered if left.is_float else builder().icmp_signed
         return Lanes(emit(symbol, left.value, right.value))

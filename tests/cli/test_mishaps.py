@@ -163,6 +163,7 @@ def test_a_full_disk_leaves_the_old_files(engine3d, tmp_path, line, share):
     ("line", "unwanted"),
     [
         ("render a.3dt -o x.png", "av distributed rich pyglet ezdxf trimesh cloudpickle multiprocessing"),
+        ("render a.3dt -o x.png", "engine3d.film.film engine3d_formats.dot_3ds engine3d_tools.cli.animate"),
         ("convert a.3dt x.3ds", "av distributed rich pyglet llvmlite"),
         ("info a.3dt", "rich pyglet llvmlite"),
     ],
@@ -171,3 +172,8 @@ def test_a_command_imports_only_what_it_needs(tmp_path, line, unwanted):
     script = f"import sys, engine3d_tools.cli as cli; assert not cli.run({line.split()}); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert not set(unwanted.split()) & set(done.stdout.split())
+
+
+def test_numpy_is_not_imported_before_the_command_has_set_it_up():
+    script = "import sys, engine3d.__main__; assert 'numpy' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -49,10 +49,10 @@ def installed(tmp_path):
     return package
 
 
-def start(package, **environment):
+def start(package, code=DRAW, **environment):
     """Draw with the copy, which is found first because the script runs beside it."""
     home = {"ENGINE3D_CACHE_DIR": None, "XDG_CACHE_HOME": package.parent / "home", "PYTHONSAFEPATH": None}
-    return start_python(DRAW, package.parent, **home | environment)
+    return start_python(code, package.parent, **home | environment)
 
 
 def new_files(folder, work):
@@ -65,6 +65,43 @@ def test_a_mode_is_compiled_once_and_again_when_a_value_that_it_reads_changes(in
     assert output_of(start(installed)) == COMPILED + "51"
     assert output_of(start(installed)) == "51"
     assert output_of(start(installed, LEVEL=0.4)) == COMPILED + "102"
+
+
+BUILT_IN = """
+import os, sys
+from engine3d import Material, TCamera, TWorld, primitives, shading_mode
+from engine3d.modes import builtin
+
+if "REPLACE" in os.environ:
+    def textmap(pixel):
+        return 0.2
+    textmap.__module__ = builtin.__name__
+    shading_mode(textmap)
+
+world = TWorld()
+world.add(primitives.cube(), mode="textmap", material=Material((0.4, 0.4, 0.4)))
+print(TCamera(size=(1, 1)).render(world).color[0, 0, 0], "engine3d.pipeline.shade.mode_tracing" in sys.modules)
+"""
+
+
+def test_a_cached_built_in_mode_is_traced_only_if_it_is_replaced_edited_or_lost(installed):
+    def draw(**environment):
+        return output_of(start(installed, BUILT_IN, **environment))
+
+    draw()
+    assert draw() == "102 False"
+    assert draw(REPLACE=1) == "51 True"
+    assert draw() == "102 False"
+
+    source = installed / "modes" / "builtin.py"
+    source.write_text(source.read_text().replace("pixel.color * pixel.texture(affine=True)", "pixel.color * 2"))
+    made = new_files(installed / "jit" / "__pycache__", draw)
+    assert draw() == "204 False"
+
+    for file in made:
+        if b"false" not in file.read_bytes()[:99]:  # all but the note, which is JSON
+            file.unlink()
+    assert draw() == "204 True"
 
 
 @pytest.mark.parametrize("source", ["pipeline/raster/triangles.py", "pipeline/layout/tile.py", "jit/functions.py"])

@@ -11,14 +11,12 @@ from typing import Any, TypeAlias, TypeVar
 
 from engine3d import Texture, checks
 from engine3d.film.progress import progress_bar
-from engine3d.film.reels import is_folder, reel_for
 from engine3d.pipeline.threads import thread_count
 from engine3d.scene.background import as_background
 from engine3d.views.picture import image_format
 from engine3d_formats.table import writer_for
 from engine3d_tools.batch import receipts
 from engine3d_tools.batch.cluster import Cluster
-from engine3d_tools.batch.filming import FILM_FORMATS, Filming
 from engine3d_tools.batch.jobs import Conversion, Job, Outcome, failure
 from engine3d_tools.batch.planning import Task, plan
 from engine3d_tools.batch.rendering import MEASURES, PICTURE_FORMATS, Rendering
@@ -143,6 +141,9 @@ class Batch:
 
         The workers share the models or, if there is only one, its frames.
         """
+        from engine3d.film.reels import is_folder, reel_for  # pictures and conversions start sooner without these
+        from engine3d_tools.batch.filming import FILM_FORMATS, Filming
+
         suffix = to and FILM_FORMATS[checks.named("to", checks.one_of(*FILM_FORMATS), format_name(to))]
         if not is_folder(example := Path(f"film{suffix}" if to else output)):
             reel_for(example)

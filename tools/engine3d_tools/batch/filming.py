@@ -4,8 +4,7 @@ import builtins
 from dataclasses import dataclass, replace
 
 from engine3d import TWorld
-from engine3d.film import Film, frames_of, moves
-from engine3d.film.film import Map
+from engine3d.film.film import Film, Map, frames_of, moves
 from engine3d.film.fingerprints import own_modes
 from engine3d.film.numbered import numbered_in, spare_strangers
 from engine3d.film.turntable import circling

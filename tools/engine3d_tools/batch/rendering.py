@@ -23,6 +23,8 @@ from engine3d_tools.staging import Look, stage
 
 PICTURE_FORMATS = ("png", "jpg", "webp")
 
+_ZLIB_LEVEL = 2  # three times as fast as the default, for a tenth to a third more bytes
+
 
 def _depth_shades(depth: NDArray[Any]) -> Any:
     seen = depth[np.isfinite(depth)]
@@ -80,7 +82,7 @@ class Rendering(Job):
             report.note(f"nothing is in view at frame {self.frame:g}")
         with ExitStack() as pending:
             color, *others = (pending.enter_context(replacing(file)) for file in files)
-            color.write_bytes(picture.encode(kind, compress_level=3, exif=as_exif(STILL)))
+            color.write_bytes(picture.encode(kind, compress_level=_ZLIB_LEVEL, exif=as_exif(STILL)))
             for name, exact, shown in zip(self.measures, others[::2], others[1::2], strict=True):
                 _write_measure(picture, name, exact, shown)
 
@@ -92,4 +94,4 @@ def _write_measure(picture: Picture, name: str, exact: Path, shown: Path) -> Non
     np.save(buffer := io.BytesIO(), values)  # given a real file, numpy overlooks a disk that fills at the end
     exact.write_bytes(buffer.getbuffer())
     shades = np.rint(255 * MEASURES[name](values)).astype(np.uint8)
-    Image.fromarray(shades).save(shown, "PNG", compress_level=3, exif=as_exif(STILL))
+    Image.fromarray(shades).save(shown, "PNG", compress_level=_ZLIB_LEVEL, exif=as_exif(STILL))

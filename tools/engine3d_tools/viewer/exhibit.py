@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine3d import TCamera, TWorld
-from engine3d.film import moves
+from engine3d.film.film import moves
 from engine3d_tools.staging import Look, stage
 
 if TYPE_CHECKING:
