@@ -33,14 +33,15 @@ if hasattr(os, "register_at_fork"):  # a child must not inherit a lock, or LLVM,
 atexit.register(_lock.acquire)  # nor may a daemon thread be in LLVM while the process takes that down
 
 
-def load_kernel(name: str, define: Callable[[], tuple[Callable[..., None], Layouts]]) -> int:
+def load_kernel(name: str, define: Callable[[], tuple[Callable[..., None], Layouts]], thorough: bool = False) -> int:
     """Return the address of a function of structs that is all the engine's own code, and that `name` tells apart.
 
     It is known by the engine's sources, so for a cached kernel `define`, which gives its body and layouts, is not run.
+    A `thorough` one takes a quarter longer to compile, and may run a few per cent faster.
     """
     if not (sources := _digest_of_sources("engine3d")):  # a frozen application has none
         return load_program(name, *define())[0]
-    return _load(name, sources + name, lambda: _trace(*define())[0], thorough=False)
+    return _load(name, sources + name, lambda: _trace(*define())[0], thorough)
 
 
 def load_program(name: str, body: Callable[..., Result], layouts: Layouts) -> tuple[int, Result]:

@@ -36,7 +36,7 @@ def _target_machine(triple: str, name: str) -> Any:
 def assemble(code: str, entry: str, symbol: str, thorough: bool) -> bytes:
     """Optimise LLVM code and return an object file in which only `entry`, renamed to `symbol`, is visible.
 
-    Code that was tuned by hand gains next to nothing from `thorough` optimising, which takes twice as long.
+    `thorough` optimising takes twice as long. Code that was tuned by hand gains little from it.
     """
     triple, name = processor()
     machine, module = _target_machine(triple, name), llvm.parse_assembly(code)
