@@ -162,7 +162,7 @@ def test_a_full_disk_leaves_the_old_files(engine3d, tmp_path, line, share):
 @pytest.mark.parametrize(
     ("line", "unwanted"),
     [
-        ("render a.3dt -o x.png", "av distributed rich pyglet ezdxf trimesh cloudpickle multiprocessing"),
+        ("render a.3dt -o x.png", "av distributed rich pyglet ezdxf trimesh cloudpickle multiprocessing pydantic"),
         ("render a.3dt -o x.png", "engine3d.film.film engine3d_formats.dot_3ds engine3d_tools.cli.animate"),
         ("convert a.3dt x.3ds", "av distributed rich pyglet llvmlite"),
         ("info a.3dt", "rich pyglet llvmlite"),

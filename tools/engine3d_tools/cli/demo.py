@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from click import BadParameter, argument, command, option
 
 from engine3d import Film, TCamera
 from engine3d_tools.cli import options
-from engine3d_tools.cli.view import Ascii, InTerminal, PausedAt
+from engine3d_tools.cli.view import showing
 from engine3d_tools.demos import DEMOS
 from engine3d_tools.viewer import Exhibit, Viewer, present
 
@@ -16,20 +15,19 @@ _FILE_SIZE = (640, 400)
 _STILLS = (".png", ".jpg", ".jpeg")
 
 
+@command
+@argument("name", default="orrery", metavar="|".join(DEMOS), callback=options.one_of(*DEMOS))
+@showing
+@option(
+    "--output",
+    "-o",
+    type=options.PATH,
+    metavar="OUT",
+    help="Write a .png or .jpg picture, or film a .gif, .webp, .mp4 or folder.",
+)
+@options.size
 def demo(
-    name: Annotated[
-        str, Argument(metavar="|".join(DEMOS), callback=options.one_of(*DEMOS), help="Which one.")
-    ] = "orrery",
-    terminal: InTerminal = False,
-    ascii: Ascii = False,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output", "-o", metavar="OUT", help="Write a .png or .jpg picture, or film a .gif, .webp, .mp4 or folder."
-        ),
-    ] = None,
-    size: options.Size = None,
-    frame: PausedAt = None,
+    name: str, terminal: bool, ascii: bool, frame: float | None, output: Path | None, size: tuple[int, int] | None
 ) -> None:
     """Run a showpiece: in a window, in the terminal or to a file. Press h there for the keys."""
     if output is not None and (terminal or ascii):

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
+from click import command, option
 
 from engine3d import Material, T3DObject, TCamera, TWorld
 from engine3d_formats import Report, format_for, load
@@ -16,13 +16,12 @@ from engine3d_tools.cli.messages import say
 _DEEPEST_INDENT = 40
 
 
-def info(
-    model: options.Model,
-    as_json: Annotated[bool, Option("--json", help="Print it all as JSON.")] = False,
-    frame: options.Frame = 0,
-    texture_dirs: options.TextureDirs = None,
-    limits: options.RaisedLimits = None,
-) -> None:
+@command
+@options.model
+@option("--json", "as_json", is_flag=True, help="Print it all as JSON.")
+@options.frame
+@options.reading
+def info(model: Path, as_json: bool, frame: float, texture_dirs: tuple[Path, ...], limits: tuple[str, ...]) -> None:
     """Show a model's objects, counts, bounds, materials, lights, cameras and frames."""
     report = Report(model)
     world = load(model, report=report, **options.loading(texture_dirs, limits))

@@ -1,9 +1,12 @@
 """`engine3d modes`."""
 
+from click import command
+
 from engine3d.modes import registry
 from engine3d_formats.report import printable
 
 
+@command
 def modes() -> None:
     """List the shading modes, those of plug-ins included."""
     known = registry.modes()

@@ -1,16 +1,17 @@
-"""The options that several commands share. Each is a type to annotate a parameter with."""
+"""The options that several commands share. Each is a decorator."""
 
 import dataclasses
+import functools
 import glob
 import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-from typer import Argument, Option
+import click
+from click import argument, option
 
 from engine3d import ModeError, TCamera
 from engine3d_formats import Limits
@@ -19,35 +20,43 @@ from engine3d_tools.staging import ANTIALIAS, LIGHTS, Look
 _LIMITS = [field.name for field in dataclasses.fields(Limits)]
 
 
-def one_of(*choices: object) -> Any:
-    """Return an option's callback that accepts these values only."""
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def checked_by(check: Callable[[Any], Any]) -> Callable[..., Any]:
+    """Return a parameter's callback that passes its value through `check`."""
+    return lambda _context, _parameter, value: check(value)
+
+
+def one_of(*choices: object) -> Callable[..., Any]:
+    """Return a parameter's callback that accepts these values only."""
 
     def check(value: object) -> object:
         if value is not None and value not in choices:
-            raise typer.BadParameter(f"{value!r} is not one of {', '.join(map(str, choices))}")
+            raise click.BadParameter(f"{value!r} is not one of {', '.join(map(str, choices))}")
         return value
 
-    return check
+    return checked_by(check)
 
 
 def _size(text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     if not (sides := re.fullmatch(r"(\d+)[xX×](\d+)", text)):
-        raise typer.BadParameter(f"{text!r} is not a width and a height, such as 1280x720")
+        raise click.BadParameter(f"{text!r} is not a width and a height, such as 1280x720")
     try:
         return TCamera(size=(int(sides[1]), int(sides[2]))).size
     except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
+        raise click.BadParameter(str(error)) from None
 
 
 def _finite(value: float | None) -> float | None:
     if value is not None and not math.isfinite(value):
-        raise typer.BadParameter(f"{value} is not a finite number")
+        raise click.BadParameter(f"{value} is not a finite number")
     return value
 
 
-def expanded(paths: list[Path]) -> list[Path]:
+def expanded(paths: Iterable[Path]) -> list[Path]:
     """Return paths with `*` and `?` filled in, which the shells of Windows leave to the program."""
     return [file for path in paths for file in _matches(path)]
 
@@ -60,83 +69,99 @@ def _matches(path: Path) -> list[Path]:
 def _one_match(path: Path) -> Path:
     first, *others = _matches(path)
     if others:
-        raise typer.BadParameter(f"{str(path)!r} matches {1 + len(others)} files, where one is needed")
+        raise click.BadParameter(f"{str(path)!r} matches {1 + len(others)} files, where one is needed")
     return first
 
 
-def _number(metavar: str, help: str, **bounds: Any) -> Any:
-    return Option(metavar=metavar, help=help, callback=_finite, **bounds)
+def _number(name: str, metavar: str, help: str, kind: Any = float, **more: Any) -> Callable[[Any], Any]:
+    return option(name, type=kind, metavar=metavar, help=help, callback=checked_by(_finite), **more)
 
 
-Model = Annotated[Path, Argument(metavar="FILE", callback=_one_match, help="A model file.")]
-Models = Annotated[
-    list[Path], Argument(metavar="FILE...", callback=expanded, help="Model files, or folders to search for them.")
-]
-TextureDirs = Annotated[
-    list[Path] | None,
-    Option("--texture-dir", metavar="DIR", exists=True, file_okay=False, help="Look for textures here too."),
-]
-RaisedLimits = Annotated[
-    list[str] | None, Option("--limit", metavar="NAME=N", help=f"Raise a limit on input: {', '.join(_LIMITS)}.")
-]
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Return several options as one decorator. Help lists them in this order."""
+    return lambda command: functools.reduce(lambda inner, decorate: decorate(inner), reversed(decorators), command)
 
-Size = Annotated[Any, Option(metavar="WxH", parser=str, callback=_size, help="The picture's size in pixels.")]
-Mode = Annotated[str | None, Option(metavar="NAME", help="Draw every object in this shading mode.")]
-Frame = Annotated[float, _number("N", "The frame of the animation.")]
-Camera = Annotated[str | None, Option(metavar="NAME", help="Look through this camera of the file.")]
-Azimuth = Annotated[float | None, _number("DEGREES", "Round the model: 0 is its front (-Y), and 90 its +X side.")]
-Elevation = Annotated[float | None, _number("DEGREES", "Above the model: 90 looks straight down.")]
-Roll = Annotated[float | None, _number("DEGREES", "About the line of sight.")]
-Fov = Annotated[float | None, _number("DEGREES", "The vertical field of view.", min=0.01, max=179)]
-Orthographic = Annotated[bool | None, Option("--orthographic/--perspective", help="The projection.")]
-Background = Annotated[
-    str | None, Option(metavar="COLOR", help="A colour's name, #rrggbb, an image file, or 'transparent'.")
-]
-Lights = Annotated[
-    str,
-    Option(
+
+model = argument("model", metavar="FILE", type=PATH, callback=checked_by(_one_match))
+models = argument("models", metavar="FILE...", nargs=-1, required=True, type=PATH, callback=checked_by(expanded))
+reading = together(
+    option(
+        "--texture-dir",
+        "texture_dirs",
+        metavar="DIR",
+        multiple=True,
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="Look for textures here too.",
+    ),
+    option("--limit", "limits", metavar="NAME=N", multiple=True, help=f"Raise a limit on input: {', '.join(_LIMITS)}."),
+)
+
+size = option("--size", metavar="WxH", callback=checked_by(_size), help="The picture's size in pixels.")
+frame = _number("--frame", "N", "The frame of the animation.", default=0)
+view = together(
+    size,
+    option("--mode", metavar="NAME", help="Draw every object in this shading mode."),
+    option("--camera", metavar="NAME", help="Look through this camera of the file."),
+    _number("--azimuth", "DEGREES", "Round the model: 0 is its front (-Y), and 90 its +X side."),
+    _number("--elevation", "DEGREES", "Above the model: 90 looks straight down."),
+    option("--background", metavar="COLOR", help="A colour's name, #rrggbb, an image file, or 'transparent'."),
+    option(
+        "--lights",
+        default="auto",
         metavar="|".join(LIGHTS),
         callback=one_of(*LIGHTS),
         help="The file's lights, or ones that follow the camera. Auto takes the file's unless the view is dark.",
     ),
-]
-Antialias = Annotated[
-    int, Option(metavar="1|2|4|8", callback=one_of(*ANTIALIAS), help="Samples along a pixel's side; 1 is none.")
-]
-ZSort = Annotated[bool, Option("--z-sort", help="Paint faces back to front, with no z-buffer.")]
+    option("--z-sort", is_flag=True, help="Paint faces back to front, with no z-buffer."),
+)
+"""The fields of a `Look` that the viewer takes."""
+look = together(
+    view,
+    _number("--roll", "DEGREES", "About the line of sight."),
+    _number("--fov", "DEGREES", "The vertical field of view.", click.FloatRange(0.01, 179)),
+    option("--orthographic/--perspective", default=None, help="The projection."),
+    option(
+        "--antialias",
+        default=4,
+        metavar="1|2|4|8",
+        callback=one_of(*ANTIALIAS),
+        help="Samples along a pixel's side; 1 is none.",
+    ),
+)
+"""All the fields of a `Look`."""
 
-Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", min=1, help="Processes; by default one a core.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
-Resume = Annotated[bool, Option("--resume", help="Skip the outputs that would come out as they are.")]
+jobs = option("--jobs", "-j", metavar="N", type=click.IntRange(min=1), help="Processes; by default one a core.")
+batch = together(
+    jobs,
+    option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler."),
+    option("--resume", is_flag=True, help="Skip the outputs that would come out as they are."),
+)
 
 
-def settings_of(pairs: Iterable[str] | None, known: Iterable[str], option: str) -> dict[str, str]:
+def settings_of(pairs: Iterable[str], known: Iterable[str], flag: str) -> dict[str, str]:
     """Return the NAME=VALUE pairs given to an option, whose names must be `known`."""
-    settings = {name.replace("-", "_"): value for name, _, value in (pair.partition("=") for pair in pairs or ())}
+    settings = {name.replace("-", "_"): value for name, _, value in (pair.partition("=") for pair in pairs)}
     if unknown := sorted(set(settings) - set(known)):
-        raise typer.BadParameter(
-            f"{unknown[0]!r} is unknown; there are {', '.join(known) or 'none'}", param_hint=option
-        )
+        raise click.BadParameter(f"{unknown[0]!r} is unknown; there are {', '.join(known) or 'none'}", param_hint=flag)
     return settings
 
 
-def loading(texture_dirs: list[Path] | None, limits: list[str] | None) -> dict[str, Any]:
-    """Return the keywords for `load` that `TextureDirs` and `RaisedLimits` stand for."""
+def loading(texture_dirs: Iterable[Path], limits: Iterable[str]) -> dict[str, Any]:
+    """Return the keywords for `load` that the options of `reading` stand for."""
     raised = {}
     for name, value in settings_of(limits, _LIMITS, "--limit").items():
         try:
             raised[name] = int(float(value))
         except (ValueError, OverflowError):
-            raise typer.BadParameter(f"{name} needs a number, not {value!r}", param_hint="--limit") from None
-    return {"texture_dirs": texture_dirs or (), "limits": Limits(**raised)}
+            raise click.BadParameter(f"{name} needs a number, not {value!r}", param_hint="--limit") from None
+    return {"texture_dirs": texture_dirs, "limits": Limits(**raised)}
 
 
-def look_of(context: typer.Context) -> Look:
-    """Return the `Look` that a command's parameters ask for: those that have the names of its fields."""
-    names = [field.name for field in dataclasses.fields(Look)]
+def look_of(fields: dict[str, Any]) -> Look:
+    """Return the `Look` that the options of `view` or `look` ask for."""
     try:
-        return Look(**{name: value for name, value in context.params.items() if name in names})
+        return Look(**fields)
     except ModeError:
         raise
     except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
+        raise click.BadParameter(str(error)) from None

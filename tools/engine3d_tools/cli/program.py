@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib import import_module
 
-import typer
+import click
 
 from engine3d_formats import suffixes, written_suffixes
 from engine3d_tools.cli.messages import say, speaking
@@ -29,15 +29,15 @@ def exit_code_of(arguments: Sequence[str]) -> int:
     named = [name for name in arguments[:1] if name in COMMANDS]
     with speaking():
         try:
-            code = _app(named or COMMANDS, _formats() if "--help" in arguments else None)(
+            code = _program(named or COMMANDS, _formats() if "--help" in arguments else None)(
                 list(arguments) or ["--help"], "engine3d", standalone_mode=False
             )
-        except (KeyboardInterrupt, typer.Abort):
+        except (KeyboardInterrupt, click.Abort):
             return INTERRUPTED
+        except click.UsageError as error:
+            say(f"{error.format_message().rstrip('.')}; see {' '.join(['engine3d', *named])} --help")
+            return WRONG_USAGE
         except Exception as error:
-            if hasattr(error, "format_message"):  # typer does not export the base of its usage errors
-                say(f"{error.format_message().rstrip('.')}; see {' '.join(['engine3d', *named])} --help")
-                return WRONG_USAGE
             say(cause_of(error))
             return BAD_INPUT
     return int(code or 0) if arguments else WRONG_USAGE
@@ -47,26 +47,18 @@ def _formats() -> str:
     return f"Models read: {', '.join(suffixes())}. Written: {', '.join(written_suffixes())}."
 
 
-def _app(names: Sequence[str], epilog: str | None) -> typer.Typer:
+def _program(names: Sequence[str], epilog: str | None) -> click.Group:
     """Return the program with these commands only, since importing the others would slow its start."""
-    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-    app.callback()(_program)
+    summary = "Draw, film, convert and inspect 3D models, with no GPU, OpenGL or display."
+    program = _InOrder(help=summary, context_settings={"show_default": True})
+    click.version_option(package_name="engine3d", message="%(prog)s %(version)s", help="Show the version.")(program)
     for name in names:
-        app.command(name, epilog=epilog if name in _TAKE_MODELS else None)(
-            getattr(import_module(f"{__package__}.{name}"), name)
-        )
-    return app
+        command = getattr(import_module(f"{__package__}.{name}"), name)
+        command.epilog = epilog if name in _TAKE_MODELS else None
+        program.add_command(command)
+    return program
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print("engine3d", version("engine3d"))
-        raise typer.Exit
-
-
-def _program(
-    version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
-) -> None:
-    """Draw, film, convert and inspect 3D models, with no GPU, OpenGL or display."""
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)

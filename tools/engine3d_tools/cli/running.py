@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import typer
+import click
 
 from engine3d_tools.batch import Batch, Cluster, Outcome
 from engine3d_tools.cli.messages import say
@@ -15,10 +15,10 @@ def format_in_folder(models: Sequence[Path], output: str, to: str | None, defaul
     """Return the format of the files if `output` stands for a folder, and None if it is the one file to write."""
     if names_folder(output):
         if not (to or default):
-            raise typer.BadParameter("a folder needs --to, to name the format", param_hint="--output")
+            raise click.BadParameter("a folder needs --to, to name the format", param_hint="--output")
         return to or default
     if len(models) > 1 or models[0].is_dir() or (to and Path(output).suffix.lower() != f".{to}"):
-        raise typer.BadParameter(f"this needs a folder, and {output!r} names a file", param_hint="--output")
+        raise click.BadParameter(f"this needs a folder, and {output!r} names a file", param_hint="--output")
     return None
 
 
@@ -51,4 +51,4 @@ def batch_of(jobs: int | None, scheduler: str | None, resume: bool) -> Iterator[
         counts = {"written": len(outcomes) - failed - resumed, "there already": resumed, "failed": failed}
         say(", ".join(f"{count} {what}" for what, count in counts.items() if count))
     if failed:
-        raise typer.Exit(1)
+        raise click.exceptions.Exit(1)

@@ -1,9 +1,10 @@
 """`engine3d view`."""
 
 from functools import partial
-from typing import Annotated
+from pathlib import Path
+from typing import Any
 
-from typer import Context, Option
+from click import command, option
 
 from engine3d_tools.cli import options
 from engine3d_tools.cli.messages import say
@@ -11,32 +12,31 @@ from engine3d_tools.staging import Look
 from engine3d_tools.viewer import Viewer, present
 from engine3d_tools.viewer.exhibit import exhibit_file
 
-InTerminal = Annotated[bool, Option("--terminal", help="Draw in the terminal, as over SSH. Piped, print one frame.")]
-Ascii = Annotated[bool, Option("--ascii", help="Draw in the terminal, in plain ASCII.")]
-PausedAt = Annotated[float | None, Option("--frame", metavar="N", help="Show this frame, paused.")]
+showing = options.together(
+    option("--terminal", is_flag=True, help="Draw in the terminal, as over SSH. Piped, print one frame."),
+    option("--ascii", is_flag=True, help="Draw in the terminal, in plain ASCII."),
+    option("--frame", type=float, metavar="N", help="Show this frame, paused."),
+)
 
 
+@command
+@options.model
+@showing
+@options.view
+@options.reading
 def view(
-    context: Context,
-    file: options.Model,
-    terminal: InTerminal = False,
-    ascii: Ascii = False,
-    size: options.Size = None,
-    frame: PausedAt = None,
-    camera: options.Camera = None,
-    azimuth: options.Azimuth = None,
-    elevation: options.Elevation = None,
-    mode: options.Mode = None,
-    z_sort: options.ZSort = False,
-    background: options.Background = None,
-    lights: options.Lights = "auto",
-    texture_dirs: options.TextureDirs = None,
-    limits: options.RaisedLimits = None,
+    model: Path,
+    terminal: bool,
+    ascii: bool,
+    frame: float | None,
+    texture_dirs: tuple[Path, ...],
+    limits: tuple[str, ...],
+    **fields: Any,
 ) -> None:
     """Look at a model in a window or in the terminal. Press h there for the keys."""
-    look, loading = options.look_of(context), options.loading(texture_dirs, limits)
-    exhibit = exhibit_file(file, look, frame, **loading)
+    look, loading = options.look_of(fields), options.loading(texture_dirs, limits)
+    exhibit = exhibit_file(model, look, frame, **loading)
     for note in exhibit.notes:
         say(note)
-    opener = partial(exhibit_file, look=Look(background=background, lights=lights), **loading)
-    present(Viewer(exhibit, opener), size, terminal, ascii)
+    opener = partial(exhibit_file, look=Look(background=look.background, lights=look.lights), **loading)
+    present(Viewer(exhibit, opener), look.size, terminal, ascii)

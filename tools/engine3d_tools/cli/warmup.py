@@ -4,13 +4,17 @@ import os
 from contextlib import closing, suppress
 from pathlib import Path
 
+from click import command
+
 from engine3d.film.progress import progress_bar
 from engine3d_tools.batch import Batch
 from engine3d_tools.cli import options
 from engine3d_tools.cli.messages import say
 
 
-def warmup(jobs: options.Jobs = None) -> None:
+@command
+@options.jobs
+def warmup(jobs: int | None) -> None:
     """Compile all that any picture can need, so that no later run has to: for a container image, say."""
     from engine3d.views.warmup import warmup_steps
 
