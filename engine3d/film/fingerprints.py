@@ -63,7 +63,7 @@ def _parts(value: Any) -> Any:
     if isinstance(value, TPath):  # its state changes as it is first played
         return [dict(value.tracks)]
     if isinstance(value, Mode):
-        return [value.name, value.draws, dict(value.params), value.texture_alpha, _code_of(value)]
+        return [value.options, dict(value.params), _code_of(value)]
     try:
         reduced = value.__reduce_ex__(4)
     except Exception:  # it cannot be compared, so it matches nothing

@@ -83,12 +83,6 @@ class Table:
         self.rows = np.zeros(count, layout)
         self._alive: list[object] = []
 
-    def only(self, rows: NDArray[Any]) -> "Table":
-        """Return a copy of some rows."""
-        chosen = Table(self.rows.dtype, 0)
-        chosen.rows, chosen._alive = self.rows.view(f"V{self.rows.itemsize}")[rows].view(self.rows.dtype), self._alive
-        return chosen
-
     def refer(self, arrays: Mapping[str, Any]) -> None:
         """Set spans, each from a C-ordered array or None for each row. A struct within takes a mapping."""
         self._alive.append(arrays)
@@ -100,7 +94,7 @@ class Table:
         columns, sizes = list(_columns(self.rows, lengths)), np.zeros(len(self.rows), np.int64)
         for column, length in columns:
             column["address"], column["length"] = sizes, length
-            sizes += column["length"] * column.dtype.metadata["item"].itemsize + 7 & -8
+            sizes += column["length"] * np.dtype(memory.span_item(column.dtype)).itemsize + 7 & -8
         known = reused or [None] * len(sizes)
         blocks = [
             np.zeros(size, _BYTE) if old is None else old for size, old in zip(sizes.tolist(), known, strict=True)
@@ -120,9 +114,10 @@ def _columns(rows: NDArray[Any], values: Mapping[str, Any]) -> Iterator[tuple[ND
             yield rows[name], value
 
 
-def separate_rows(rows: NDArray[Any]) -> list[Bytes]:
+def separate_rows(rows: NDArray[Any]) -> list[bytes]:
     """Give each struct memory of its own, so that one that lives long does not keep the others alive."""
-    return [np.frombuffer(row, _BYTE) for row in rows.view(f"V{rows.itemsize}").tolist()]
+    separate: list[bytes] = rows.view(f"V{rows.itemsize}").tolist()
+    return separate
 
 
 def table(layout: np.dtype[Any], rows: Iterable[Instance]) -> NDArray[Any]:

@@ -60,6 +60,11 @@ def address_of(array: NDArray[Any]) -> tuple[int, int]:
     return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value, array.size
 
 
+def addresses_of_bytes(rows: Sequence[bytes]) -> NDArray[np.intp]:
+    """Return where the contents of `bytes` lie, which is at the end of the objects themselves."""
+    return np.fromiter(map(id, rows), np.intp, len(rows)) + (bytes.__basicsize__ - 1)
+
+
 def addresses_of(arrays: Sequence[NDArray[Any] | None]) -> tuple[list[int], list[int]]:
     """Return the same for many arrays at once. None is empty."""
     read, header = ctypes.c_size_t.from_address, object.__basicsize__
@@ -137,6 +142,12 @@ def fill(target: Struct, **fields: Any) -> None:
             setattr(target, name, value)
 
 
+def prefetch(*structs: Struct) -> None:
+    """Start bringing the first bytes of some structs into the cache."""
+    for each in structs:
+        call_llvm("prefetch.p0", ir.VoidType(), [each.pointer, INT(0), INT(3), INT(1)])
+
+
 def copy(target: Struct, source: Struct) -> None:
     """Set a whole struct."""
     call_llvm("memcpy.p0.p0.i64", ir.VoidType(), [target.pointer, source.pointer, LONG(source.dtype.itemsize), BOOL(0)])
@@ -168,7 +179,7 @@ class Span:
 
     def prefetch(self, index: Number) -> None:
         """Start bringing an item into the cache. It is only a hint, so any index will do."""
-        call_llvm("prefetch.p0", ir.VoidType(), [self._unchecked_address(index), INT(0), INT(3), INT(1)])
+        prefetch(Struct(self._unchecked_address(index), self.dtype))
 
     def vector(self, index: Number = 0) -> Vector:
         """Read three numbers in a row."""

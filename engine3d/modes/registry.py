@@ -34,6 +34,11 @@ class Mode:
     """Whether antialiasing runs it at every sample, rather than once in a pixel for each face."""
 
     @property
+    def options(self) -> dict[str, Any]:
+        """The keywords with which `shading_mode` registers the same mode again."""
+        return {name: getattr(self, name) for name in shading_mode.__kwdefaults__ or ()}
+
+    @property
     def summary(self) -> str:
         """The first line of the function's docstring."""
         return (inspect.getdoc(self.function) or "").partition("\n")[0]
@@ -46,7 +51,7 @@ _modes: dict[str, Mode] = {}
 def shading_mode(function: Function, /) -> Function: ...
 @overload
 def shading_mode(
-    *, name: str | None = None, draws: str = "faces", texture_alpha: bool = True, per_sample: bool = False
+    *, name: str | None = None, draws: str = "faces", texture_alpha: bool = True, per_sample: bool = True
 ) -> Callable[[Function], Function]: ...
 def shading_mode(
     function: Any = None,
@@ -55,7 +60,7 @@ def shading_mode(
     name: str | None = None,
     draws: str = "faces",
     texture_alpha: bool = True,
-    per_sample: bool = False,
+    per_sample: bool = True,
 ) -> Any:
     """Register a function as a shading mode, under its own name or `name`. It shades "faces", "edges" or "points".
 
@@ -64,7 +69,8 @@ def shading_mode(
     the same module replaces it, as running a notebook's cell again does.
 
     The alpha of a material's texture counts, whatever the function reads, unless `texture_alpha` is False.
-    Antialiasing shades a face once in each pixel; a mode with hard edges of its own asks for `per_sample`.
+    Antialiasing runs it at every sample, in case it draws hard edges. A smooth mode is several times as fast with
+    `per_sample=False`: it then runs once in a pixel for each face.
     """
     checks.named("draws", checks.one_of("faces", "edges", "points", "nothing"), draws)
     checks.named("texture_alpha", checks.flag, texture_alpha)

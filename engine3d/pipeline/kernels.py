@@ -21,7 +21,7 @@ def kernel(name: str) -> int:
 
         return KERNELS[name]
 
-    return load_kernel(f"the {name} kernel", define)
+    return load_kernel(f"the {name} kernel", define, thorough=name in ("A-buffer", "transparency"))
 
 
 def run_tasks(name: str, job: Instance, count: int, most_threads: int) -> None:

@@ -56,7 +56,7 @@ class ClipPoint(NamedTuple):
 
 def padded(centre: Vector, half_size: Vector) -> Vector:
     """Return a box's half size, with room for rounding."""
-    return half_size + _ROUNDING * maximum(*(abs(centre) + half_size))
+    return half_size + lanes(_ROUNDING * maximum(*(abs(centre) + half_size)))
 
 
 def rows_of(matrix: Span, count: int) -> list[Row]:

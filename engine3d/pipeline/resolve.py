@@ -150,6 +150,7 @@ def _write_planes(context: Struct, tile: Struct, planes: Span, image: Span, chan
         source, start = y * TILE_SIDE, (tile.top + y) * context.lens.width + tile.left
         for x in loop(0, tile.width & -WIDTH, WIDTH):
             parts = [planes.load(channel * PLANE + source + x) for channel in range(channels)]
+            image.prefetch(channels * (start + 6 * context.lens.width + x))
             image.write(channels * (start + x), interleaved(parts))
         for x in loop(tile.width & -WIDTH, tile.width):
             for channel in range(channels):

@@ -68,6 +68,11 @@ class Mesh(Immutable):
     crease_angle: float
     name: str
 
+    cache: dict[object, Any]
+    """What the renderer has made of it. Nothing there may refer to the mesh, which would then be freed late."""
+    connectivity: dict[object, Any]
+    """The same for its faces and segments alone. Meshes that differ only in what their points hold share it."""
+
     is_deformed = False
     """Whether `replace` gave it new points, so that its normals follow from those of its `rest`."""
 
@@ -86,7 +91,7 @@ class Mesh(Immutable):
         name: str = "",
     ) -> None:
         state = self.__dict__
-        state.update(_DEFAULTS)
+        state.update(_DEFAULTS, cache={}, connectivity={})
         state["points"] = mesh_arrays.positions(points)
         state["faces"] = _CHECKS["faces"](self, faces)
         state["segments"] = _CHECKS["segments"](self, segments)
@@ -114,16 +119,6 @@ class Mesh(Immutable):
             return 1
         slots = (self.face_materials, self.segment_materials)
         return 1 + max(int(used.max(initial=0)) for used in slots if used is not None)
-
-    @lazy
-    def connectivity(self) -> dict[object, Any]:
-        """What the renderer has made of the faces and segments. Meshes that differ only in their points share it."""
-        return {}
-
-    @lazy
-    def cache(self) -> dict[object, Any]:
-        """What the renderer has made of this mesh. It must not refer to the mesh, which would then be freed late."""
-        return {}
 
     @lazy
     def rest(self) -> Rest:
@@ -188,8 +183,7 @@ class Mesh(Immutable):
             rest, angle = self.rest, changed.crease_angle
             state["rest"] = rest if angle == rest.crease_angle else Rest(rest.points, rest.faces, rest.normals, angle)
             state["is_deformed"] = deformed
-        if _CONNECTIONS.isdisjoint(changes):
-            state["connectivity"] = self.connectivity
+        state.update(cache={}, connectivity=self.connectivity if _CONNECTIONS.isdisjoint(changes) else {})
         return changed
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -88,7 +88,7 @@ def test_a_mode_is_run_at_every_sample_unless_it_says_that_it_is_smooth(opacity)
     shading_mode(name="smooth", per_sample=False)(stripes)
     world = unlit()
     for left, mode in ((0, "hard"), (2, "smooth")):
-        world.add(card(left, -9, left + 2, 1 + 90), mode=mode, material=Material(opacity=opacity))
+        world.add(card(left, -90, left + 2, 1), mode=mode, material=Material(opacity=opacity))
     greys = pixel_camera(4, 1).render(world, antialias=4).color[0, :, 0]
     assert greys == pytest.approx(np.multiply([127.5, 127.5, 0, 0], opacity), abs=1)
 

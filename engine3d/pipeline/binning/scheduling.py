@@ -46,7 +46,8 @@ def schedule_tiles(context: Struct) -> None:
 
     def lightness(task: Lanes) -> Lanes:
         """Costs within half a power of two of each other keep their order, and so their neighbours' caches."""
-        return _COST_CLASSES - 1 - ((tiling.tasks[task].cost.to(FLOAT).bits_as(INT) >> 22) - 2 * 127)
+        half_powers: Lanes = (tiling.tasks[task].cost.to(FLOAT).bits_as(INT) >> 22) - 2 * 127
+        return _COST_CLASSES - 1 - half_powers
 
     tiling.task_count = count.value
     for task, place in sorted_places(count.value, lightness, local_array("i4", _COST_CLASSES)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine3d.jit.memory import addresses_of
+from engine3d.jit.memory import addresses_of_bytes
 from engine3d.modes import registry
 from engine3d.pipeline.flatten.pieces import Part
 from engine3d.pipeline.flatten.shapes import Shape, shapes_of
@@ -20,6 +20,8 @@ from engine3d.pipeline.layout.scene import DRAW
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import INVISIBLE, TRANSPARENT, Z_BUFFER, Attribute, T3DObject
+
+_new = tuple.__new__  # a named tuple's own constructor takes three times as long
 
 
 class ObjectDraws(NamedTuple):
@@ -60,7 +62,8 @@ def draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:
     """Return each object's draws. They are made together, which for many small meshes is far quicker."""
     owners, distinct = _distinct(objects)
     uses, shapes = _with_shapes(_uses_of(distinct, z_sort))
-    rows, referred_to, ends = b"", (), [0] * len(distinct)
+    rows, ends = b"", [0] * len(distinct)
+    referred_to: tuple[object, ...] = ()
     if uses:
         finishes = _finishes(uses)
         surfaces = surfaces_of([use.material for use in uses], finishes)
@@ -69,7 +72,7 @@ def draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:
         ends = np.bincount([use.owner for use in uses], minlength=len(distinct)).cumsum().tolist()
     size = DRAW.itemsize
     made = [
-        ObjectDraws(rows[size * start : size * end], obj.materials, referred_to[3 * start : 3 * end])
+        _new(ObjectDraws, (rows[size * start : size * end], obj.materials, referred_to[3 * start : 3 * end]))
         for obj, (start, end) in zip(distinct, pairwise([0, *ends]), strict=True)
     ]
     return [made[owner] for owner in owners]
@@ -92,7 +95,7 @@ def _uses_of(objects: list[T3DObject], z_sort: bool) -> list[_Use]:
             for part, mode, transparent in parts_of(
                 mode_name, obj.attributes, z_sort, not len(mesh.faces), not len(mesh.segments)
             ):
-                uses.append(_Use(owner, obj, mesh, part, slot, material, mode, transparent))
+                uses.append(_new(_Use, (owner, obj, mesh, part, slot, material, mode, transparent)))
     return uses
 
 
@@ -117,7 +120,8 @@ def _rows(shapes: list[Shape], surfaces: Surfaces, keep_order: list[bool]) -> by
     draws = np.frombuffer(bytearray().join([draw for draw, _, _ in shapes]), DRAW)
     see_through = surfaces.needs & NEEDS["transparency"] != 0
     z_sorted = np.array(keep_order) & ~see_through
-    draws["surface"], draws["needs"] = addresses_of(surfaces.memory)[0], surfaces.needs
+    draws["surface"], draws["needs"] = addresses_of_bytes(surfaces.memory), surfaces.needs
+    draws["surface_hash"] = list(map(hash, surfaces.memory))
     draws["queue"] = queues = np.where(z_sorted, Z_SORTED, surfaces.queues)
     draws["cluster_count"] = np.where(z_sorted, draws["face_count"], draws["cluster_count"])
     draws["fingerprint"] = (draws["fingerprint"] ^ surfaces.fingerprints) * see_through

@@ -5,12 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine3d.jit.instances import Instance, Table
+from engine3d.jit.instances import Table
 from engine3d.maths.arrays import Floats, Ints
-from engine3d.pipeline.flatten.clusters import FACES_FOR_A_THREAD
+from engine3d.pipeline.flatten.clusters import survey
 from engine3d.pipeline.flatten.pieces import Piece, Primitives, table_of
-from engine3d.pipeline.kernels import run_tasks
-from engine3d.pipeline.layout.pieces import PREPARATION
 
 _SAMPLE = 512
 _MOST_GROUPS = 64
@@ -29,9 +27,7 @@ def with_origins(pieces: list[Piece]) -> tuple[list[Piece], Table]:
     """
     rows = (table := table_of(pieces)).rows
     rows["measures_box"] = [True, *(before.mesh is not piece.mesh for before, piece in pairwise(pieces))]
-    job = Instance(PREPARATION, pieces=rows)
-    job.hold(table)
-    run_tasks("survey", job, len(rows), int(rows["primitives"]["length"].sum()) // 3 // FACES_FOR_A_THREAD)
+    survey(table)
     boxes = rows["box"][np.flatnonzero(rows["measures_box"])[rows["measures_box"].cumsum() - 1]]
     extents = (boxes[:, 3:] - boxes[:, :3]).max(axis=1)
     rows["origin"] = origins = _rounded((boxes[:, :3] + boxes[:, 3:]) / 2, extents[:, None])

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine3d.jit.instances import Table
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Bytes, Floats, Ints
 from engine3d.maths.welding import weld
-from engine3d.pipeline.flatten.clusters import Topology
 from engine3d.pipeline.flatten.normals import point_normals, shaded
 from engine3d.pipeline.layout.pieces import PIECE
 from engine3d.pipeline.layout.scene import ATTRIBUTES
@@ -31,7 +30,7 @@ class Primitives:
 
     def __init__(self, slot: int, corners: Ints) -> None:
         self.slot, self.corners = slot, corners
-        self.topology: Topology | None = None
+        self.topology: Bytes | None = None
 
 
 class Piece(NamedTuple):

@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from engine3d.jit.instances import separate_rows
 from engine3d.maths.arrays import Bytes
 from engine3d.pipeline.flatten.clusters import give_topologies, give_vertices
 from engine3d.pipeline.flatten.origins import with_origins
@@ -44,6 +45,4 @@ def _made_of(pieces: list[Piece]) -> tuple[list[Piece], list[Shape]]:
     draws["origin_rounding"] = np.abs(rows["origin"]).max(axis=1) * rounding
     draws["face_count"], draws["cluster_count"] = rows["shape"]["face_count"], rows["shape"]["cluster_count"]
     draws["fingerprint"] = checksums
-    return pieces, list(
-        zip(draws.view(f"V{DRAW.itemsize}").tolist(), memory, [each.memory for each in topologies], strict=True)
-    )
+    return pieces, list(zip(separate_rows(draws), memory, topologies, strict=True))

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine3d.errors import ModeError
 from engine3d.jit.instances import Instance, separate_rows
-from engine3d.maths.arrays import Bytes, Floats, Ints
+from engine3d.maths.arrays import Floats, Ints
 from engine3d.modes.registry import Mode, modes
 from engine3d.pipeline.flatten.mipmaps import mipmaps_of
 from engine3d.pipeline.kernels import kernel
@@ -45,7 +45,7 @@ class Finish:
         else:
             self.queue = BLENDED if program.has_alpha or texture_alpha else LINES
         self.needs = sum(NEEDS.get(name, 0) for name in program.reads) | NEEDS["samples"] * per_sample
-        self.struct = Instance(
+        self._struct = Instance(
             SURFACE,
             program=program.address,
             line_kernel=0 if mode.draws == "faces" else kernel("line"),
@@ -57,6 +57,7 @@ class Finish:
             maps={name: mipmaps.fields for name, mipmaps in self._maps.items()},
             params=_interned(params),
         )
+        self.row = self._struct.bytes.tobytes()
 
     @cached_property
     def fingerprint(self) -> int:
@@ -67,7 +68,7 @@ class Finish:
 class Surfaces(NamedTuple):
     """Some `SURFACE`s, and what each gives a `DRAW`."""
 
-    memory: list[Bytes]
+    memory: list[bytes]
     queues: Ints
     needs: Ints
     fingerprints: Ints
@@ -76,7 +77,7 @@ class Surfaces(NamedTuple):
 
 def surfaces_of(materials: list[Material], finishes: list[Finish]) -> Surfaces:
     """Return the surface that each material has with its finish, which must be kept alive."""
-    rows = np.frombuffer(bytearray().join([finish.struct.bytes for finish in finishes]), SURFACE)
+    rows = np.frombuffer(bytearray().join([finish.row for finish in finishes]), SURFACE)
     numbers = {name: column_of(materials, name, 3) for name in ("color", "emissive", "specular_color")}
     for name in ("specular", "shininess", "opacity", "reflectivity", "line_width", "two_sided"):
         numbers[name] = column_of(materials, name)
@@ -87,7 +88,6 @@ def surfaces_of(materials: list[Material], finishes: list[Finish]) -> Surfaces:
     numbers["two_sided"] = np.maximum(numbers["two_sided"], rows["primitive"] != FACES)
     for name, values in numbers.items():
         rows[name] = values
-    rows["identity"] = list(map(hash, rows.view(f"V{SURFACE.itemsize}").tolist()))
 
     queues = np.where(numbers["opacity"] < 1, BLENDED, [finish.queue for finish in finishes])
     see_through, fingerprints = (queues == CUT_OUT) | (queues == BLENDED), np.zeros(len(rows), np.uint32)

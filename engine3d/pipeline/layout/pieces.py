@@ -24,6 +24,7 @@ PIECE = struct(  # some primitives of a mesh, on their way to being a shape
     box=("f8", 6),  # of the whole mesh: its lowest corner, then its highest
     close_up="f8",
     # Clustering's.
+    is_new="i8",  # else it has its topology already
     level="i8",  # of the first of the `RUNS` that holds it whole; 0 to keep its order
     first_centre="i8",
     vertex_starts=span("i4"),  # where each cluster's vertices begin, and where the last one's end

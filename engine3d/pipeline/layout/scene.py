@@ -13,7 +13,6 @@ MIP_LEVEL = struct(texels=span("i4"), stride="i4", width="f4", height="f4")  # s
 TEXTURE = struct(levels=span(MIP_LEVEL), width="f4", height="f4", last_level="f4", nearest="i4", wrap="i4")
 
 SURFACE = struct(  # a material, as one mode draws it
-    identity="i8",  # a hash of all the rest: equal surfaces are shaded together
     program="u8",
     line_kernel="u8",  # see raster/lines.py; 0 for faces
     primitive="i4",
@@ -57,6 +56,7 @@ SHAPE = struct(  # the primitives of one mesh that have one material
 DRAW = struct(  # a shape with a surface, at an object's place
     shape=reference(SHAPE),
     surface=reference(SURFACE),
+    surface_hash="i8",  # of its bytes: equal surfaces are shaded together
     fragment_kernel="u8",  # for its queue: see raster/fragments.py
     origin=("f8", 3),  # the point of the mesh that the shape's positions are measured from
     origin_rounding="f4",  # what points there have lost, if the mesh has them in float32

@@ -101,9 +101,9 @@ def _make_cluster(piece: Struct, centres: Span, first: Lanes, end: Lanes, vertic
 
 
 def add_up_vertices(job: Struct) -> None:
-    """The kernel that turns each piece's counts of vertices into their running sum, and notes the total."""
+    """The kernel that turns new pieces' counts of vertices into running sums, and notes each piece's total."""
     for row in loop(0, job.pieces.length):
         starts = job.pieces[row].vertex_starts
-        for cluster in loop(1, starts.length):
+        for cluster in loop(1, where(job.pieces[row].is_new, starts.length, 0)):
             starts[cluster] += starts[cluster - 1]
         job.pieces[row].vertex_count = starts[starts.length - 1]

@@ -6,7 +6,7 @@ from engine3d.jit.calls import call
 from engine3d.jit.control import Scalar, Variable, break_if, continue_if, loop, otherwise, when
 from engine3d.jit.functions import maximum, minimum, where
 from engine3d.jit.lanes import Lanes, lanes
-from engine3d.jit.memory import Struct, fill
+from engine3d.jit.memory import Struct, fill, prefetch
 from engine3d.pipeline.blocks import Block
 from engine3d.pipeline.cancelling import cancelled
 from engine3d.pipeline.layout import BLENDED, CLUSTER_BITS, CLUSTER_FACES, CUT_OUT, FACES, TILE_SIDE, Z_SORTED
@@ -27,8 +27,7 @@ def rasterise(context: Struct, tile: Struct) -> None:
         cluster = cluster_at(context, entry)
         continue_if(_misses(tile, cluster))
         continue_if((tile.a_buffer.round > 0) & (cluster.queue != CUT_OUT) & (cluster.queue != BLENDED))
-        with when(entry + 1 < tile.end_entry):
-            _prefetch(context, cluster_at(context, entry + 1))
+        _prefetch(context, tile, entry)
         draw, placement = context.draws[cluster.draw], context.bins.placements[cluster.draw]
         surface = draw.surface
         has_sides = surface.primitive == FACES
@@ -72,8 +71,11 @@ def _outside_frustum(tile: Struct, cluster: Struct, placement: Struct) -> Lanes:
     return outside
 
 
-def _prefetch(context: Struct, cluster: Struct) -> None:
-    """Start loading a cluster's positions and corners, which lie far from the last one's."""
+def _prefetch(context: Struct, tile: Struct, entry: Lanes) -> None:
+    """Start loading what the next entries need, which lies far apart. Each step follows what an earlier one loaded."""
+    cluster, second, third = (cluster_at(context, minimum(entry + ahead, tile.end_entry - 1)) for ahead in (1, 2, 3))
+    prefetch(context.draws[third.draw], context.bins.placements[third.draw])
+    prefetch(context.draws[second.draw].shape, context.draws[second.draw].surface)
     shape, (_, size) = context.draws[cluster.draw].shape, ATTRIBUTES["position"]
     for index in loop(0, cluster.vertex_count * size, 16):
         shape.vertices.position.prefetch(cluster.first_vertex.as_index() * size + index)

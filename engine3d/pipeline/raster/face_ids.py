@@ -42,7 +42,8 @@ class Face:
 
     def vertex(self, corner: Lanes | int) -> Lanes:
         """Return which of the shape's vertices is there."""
-        return self.in_cluster(corner) + self.cluster.first_vertex.as_index()
+        first: Lanes = self.cluster.first_vertex.as_index()
+        return first + self.in_cluster(corner)
 
     def point(self, corner: Lanes | int) -> Vector:
         """Return a corner's position, in float64."""

@@ -27,7 +27,7 @@ def shade_layer(context: Struct, tile: Struct, layer: int) -> None:
     for index in loop(0, _group_by_surface(context, tile)):
         bucket = tile.used_buckets[index]
         chain, tile.buckets[bucket] = tile.buckets[bucket], 0
-        surface = _surface_of(context, tile.visible[chain].entry)
+        surface = _draw_of(context, tile.visible[chain].entry).surface
         tile.layer = layer
         _give_slots(context, tile, chain)
         with when(antialiased & (surface.per_sample == 0)):
@@ -86,7 +86,7 @@ def _group_by_surface(context: Struct, tile: Struct) -> Lanes:
         tile.entry_marks.store(1 + start, 0)
         for lane in set_bits(marked):
             entry = tile.first_entry + start + lane
-            bucket = _bucket_of(context, tile, _surface_of(context, entry))
+            bucket = _bucket_of(context, tile, _draw_of(context, entry).surface_hash)
             faces = _take_marks(tile, first_face_id(tile, entry))
             fill(tile.visible[count.value], faces=faces, entry=entry, next=tile.buckets[bucket])
             with when(tile.buckets[bucket] == 0):
@@ -98,17 +98,17 @@ def _group_by_surface(context: Struct, tile: Struct) -> Lanes:
     return result
 
 
-def _surface_of(context: Struct, entry: Lanes) -> Struct:
-    surface: Struct = context.draws[cluster_at(context, entry).draw].surface
-    return surface
+def _draw_of(context: Struct, entry: Lanes) -> Struct:
+    draw: Struct = context.draws[cluster_at(context, entry).draw]
+    return draw
 
 
-def _bucket_of(context: Struct, tile: Struct, surface: Struct) -> Lanes:
-    """Find a surface's bucket, or an empty one: by its identity, with linear probing."""
-    bucket = Scalar(surface.identity & BUCKETS - 1)
+def _bucket_of(context: Struct, tile: Struct, surface_hash: Lanes) -> Lanes:
+    """Find a surface's bucket, or an empty one, by linear probing."""
+    bucket = Scalar(surface_hash & BUCKETS - 1)
     for _ in forever():
         break_if((chain := tile.buckets[bucket.value]) == 0)
-        break_if(_surface_of(context, tile.visible[chain].entry).identity == surface.identity)
+        break_if(_draw_of(context, tile.visible[chain].entry).surface_hash == surface_hash)
         bucket.value = bucket.value + 1 & BUCKETS - 1
     result: Lanes = bucket.value
     return result

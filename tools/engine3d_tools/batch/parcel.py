@@ -89,7 +89,7 @@ def _packed(mode: Mode) -> bytes | None:
     try:
         if lent:
             cloudpickle.register_pickle_by_value(module)
-        return bytes(cloudpickle.dumps((mode.name, mode.draws, mode.texture_alpha, mode.function)))
+        return bytes(cloudpickle.dumps((mode.options, mode.function)))
     except (pickle.PicklingError, TypeError):
         return None
     finally:
@@ -99,7 +99,7 @@ def _packed(mode: Mode) -> bytes | None:
 
 def _unpack(contents: bytes) -> Callable[[Any], Any]:
     _, packed_modes, packed_work = pickle.loads(contents)
-    for name, draws, texture_alpha, function in map(pickle.loads, packed_modes):
-        shading_mode(name=name, draws=draws, texture_alpha=texture_alpha)(function)
+    for options, function in map(pickle.loads, packed_modes):
+        shading_mode(**options)(function)
     work: Callable[[Any], Any] = pickle.loads(packed_work)
     return work
