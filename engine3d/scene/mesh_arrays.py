@@ -6,6 +6,7 @@ A scene may have thousands of small meshes, so each check first tries a quick te
 from typing import Any
 
 import numpy as np
+from numpy import ndarray, vdot
 from numpy.typing import ArrayLike, NDArray
 
 from engine3d.maths.arrays import Floats, Ints, frozen
@@ -27,16 +28,19 @@ def positions(values: ArrayLike) -> Floats:
 
 def vectors(name: str, values: ArrayLike, rows: int | None, columns: int, dtype: np.dtype[Any] = _SINGLE) -> Floats:
     """Rows of finite numbers, no larger than `LARGEST`."""
-    array = _table(name, values, rows, columns, "uif")
-    # The sum of squares is NaN or huge if any number is.
-    if not (array.size <= _FEW and array.dtype.kind == "f" and float(np.vdot(array, array)) < LARGEST):
-        _refuse_outside(name, array, -_LARGEST, _LARGEST, f"values must be finite, from {-LARGEST:g} to {LARGEST:g}")
+    if type(values) is ndarray and values.dtype is dtype and values.size <= _FEW:
+        shape = values.shape
+        # The sum of squares is NaN or huge if any number is.
+        if shape and shape == (shape[0] if rows is None else rows, columns) and float(vdot(values, values)) < LARGEST:
+            return ndarray(shape, dtype, values.tobytes())
+    array = _shaped(name, values, (rows, columns), "uif")
+    _refuse_outside(name, array, -_LARGEST, _LARGEST, f"values must be finite, from {-LARGEST:g} to {LARGEST:g}")
     return frozen(array, dtype)
 
 
 def colors(values: ArrayLike, rows: int) -> Floats:
     """Rows of red, green and blue, from 0 to 1."""
-    array = _table("colors", values, rows, 3, "uif")
+    array = _shaped("colors", values, (rows, 3), "uif")
     _refuse_outside("colors", array, 0, 1, "values must be finite, from 0 to 1")
     return frozen(array, _SINGLE)
 
@@ -45,7 +49,16 @@ def cells(name: str, values: ArrayLike, corners: int, point_count: int) -> Ints:
     """Faces or segments: rows of indices into the points."""
     if isinstance(values, tuple) and not values:
         return _NO_CELLS[corners]
-    return _indices(name, _table(name, values, None, corners, "ui"), point_count)
+    if (
+        type(values) is ndarray
+        and values.dtype is _INDEX
+        and 0 < values.size <= _FEW
+        and values.shape[1:] == (corners,)
+    ):
+        unsigned = ndarray(values.shape, _UNSIGNED, data := values.tobytes())
+        if unsigned.item(unsigned.argmax()) < point_count:
+            return ndarray(values.shape, _INDEX, data)
+    return _indices(name, _shaped(name, values, (None, corners), "ui"), point_count)
 
 
 def slots(name: str, values: ArrayLike, length: int) -> Ints:
@@ -53,20 +66,12 @@ def slots(name: str, values: ArrayLike, length: int) -> Ints:
     return _indices(name, _shaped(name, values, (length,), "ui"), _MOST_MATERIALS)
 
 
-def _table(name: str, values: ArrayLike, rows: int | None, columns: int, kinds: str) -> NDArray[Any]:
-    if type(values) is np.ndarray and values.ndim == 2 and values.dtype.kind in kinds:
-        height, width = values.shape
-        if width == columns and (rows is None or height == rows):
-            return values
-    return _shaped(name, values, (rows, columns), kinds)
-
-
 def _shaped(name: str, values: ArrayLike, shape: tuple[int | None, ...], kinds: str) -> NDArray[Any]:
     try:
         array = np.asarray(values)
     except ValueError:
         raise ValueError(f"{name} must have shape {_spelled(shape)}, but its rows differ in length") from None
-    if array.shape == shape and array.dtype.kind in kinds:
+    if array.shape[1:] == shape[1:] and array.ndim and shape[0] in (None, len(array)) and array.dtype.kind in kinds:
         return array
     if array.shape == (0,):
         array = array.reshape(0, *(length or 0 for length in shape[1:]))
