@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d.jit import memory
-from engine3d.maths.arrays import Bytes
+from engine3d.maths.arrays import Bytes, Ints
+
+Room: TypeAlias = tuple[Bytes, int]
+"""A block of memory, and an address within it."""
 
 _NUMBER, _ARRAY, _SPAN, _REFERENCE, _STRUCT = range(5)
-_BYTE = np.dtype(np.uint8)
+_BLOCK_SIZE = 1 << 16
 _CODES = {"u1": "B", "i4": "i", "i8": "q", "u8": "Q", "f4": "f", "f8": "d"}
 
 
@@ -89,21 +92,36 @@ class Table:
         for column, values in _columns(self.rows, arrays):
             column["address"], column["length"] = memory.addresses_of(values)
 
-    def allocate(self, lengths: Mapping[str, Any], reused: Sequence[Bytes | None] | None = None) -> list[Bytes]:
-        """Give each row one block of memory for spans of these lengths, and return it: zeroed, unless `reused`."""
+    def allocate(self, lengths: Mapping[str, Any], reused: Sequence[Room | None] = ()) -> list[Room]:
+        """Give each row room for spans of these lengths, and return it. It is zeroed, unless it is `reused`.
+
+        Small rows share a block with their neighbours, which is quick; yet one that lives long keeps little alive.
+        """
         columns, sizes = list(_columns(self.rows, lengths)), np.zeros(len(self.rows), np.int64)
         for column, length in columns:
             column["address"], column["length"] = sizes, length
             sizes += column["length"] * np.dtype(memory.span_item(column.dtype)).itemsize + 7 & -8
-        known = reused or [None] * len(sizes)
-        blocks = [
-            np.zeros(size, _BYTE) if old is None else old for size, old in zip(sizes.tolist(), known, strict=True)
-        ]
-        starts = np.array(memory.addresses_of(blocks)[0], np.uint64)
+        if any(reused):
+            new = iter(_rooms(sizes[[not room for room in reused]]))
+            rooms = [room or next(new) for room in reused]
+        else:
+            rooms = _rooms(sizes)
+        starts = np.array([address for _, address in rooms], np.uint64)
         for column, _ in columns:
             column["address"] += starts
-        self._alive.append(blocks)
-        return blocks
+        self._alive.append(rooms)
+        return rooms
+
+
+def _rooms(sizes: Ints) -> list[Room]:
+    rooms, address, end = [], 0, 0
+    for size, needed in zip(sizes.tolist(), sizes[::-1].cumsum()[::-1].tolist(), strict=True):
+        if address + size > end:
+            address, length = memory.address_of(block := np.zeros(max(size, min(needed, _BLOCK_SIZE)), np.uint8))
+            end = address + length
+        rooms.append((block, address))
+        address += size
+    return rooms
 
 
 def _columns(rows: NDArray[Any], values: Mapping[str, Any]) -> Iterator[tuple[NDArray[Any], Any]]:

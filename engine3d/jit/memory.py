@@ -8,6 +8,8 @@ import ctypes
 import os
 from collections.abc import Sequence
 from functools import cache
+from itertools import repeat
+from operator import is_not
 from types import SimpleNamespace
 from typing import Any
 
@@ -30,6 +32,7 @@ from engine3d.jit.lanes import (
     joined,
     lanes,
     pieces,
+    select,
     shuffle,
 )
 from engine3d.jit.trace import builder, width
@@ -66,7 +69,9 @@ def addresses_of_bytes(rows: Sequence[bytes]) -> NDArray[np.intp]:
 
 
 def addresses_of(arrays: Sequence[NDArray[Any] | None]) -> tuple[list[int], list[int]]:
-    """Return the same for many arrays at once. None is empty."""
+    """Return the same for many arrays at once. None is empty; if all are None, one number stands for all."""
+    if not any(map(is_not, arrays, repeat(None))):
+        return [0], [0]
     read, header = ctypes.c_size_t.from_address, object.__basicsize__
     addresses = [0 if array is None else read(id(array) + header).value for array in arrays]
     return addresses, [0 if array is None else array.size for array in arrays]
@@ -212,6 +217,11 @@ class Span:
         """Write such a block."""
         for row, piece in enumerate(pieces(self._fit(number), columns)):
             self.write(index + row * stride, piece)
+
+    def or_else(self, condition: Lanes, other: "Span") -> "Span":
+        """Return this span if a condition holds, and else another of the same items."""
+        address = builder().select(condition.value, self.pointer, other.pointer)
+        return Span(address, self.dtype, select(condition, self.length, other.length))
 
     def first(self, count: Number) -> "Span":
         """Return the span's first `count` items."""

@@ -30,7 +30,8 @@ _CHECKS: dict[str, Callable[["Mesh", Any], Any]] = {  # each may read the points
 }
 _FIELDS = ("points", *_CHECKS)
 _OPTIONAL = ("normals", "uvs", "colors", "face_materials", "segment_materials")
-_DEFAULTS = dict.fromkeys(_OPTIONAL) | {"crease_angle": CREASE_ANGLE, "name": ""}
+_NO_NAME = ""
+_DEFAULTS = dict.fromkeys(_OPTIONAL) | {"crease_angle": CREASE_ANGLE, "name": _NO_NAME}
 _CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
 _AT_REST = {"faces", "normals", "crease_angle"}
 
@@ -88,22 +89,26 @@ class Mesh(Immutable):
         face_materials: ArrayLike | None = None,
         segment_materials: ArrayLike | None = None,
         crease_angle: float = CREASE_ANGLE,
-        name: str = "",
+        name: str = _NO_NAME,
     ) -> None:
         state = self.__dict__
-        state.update(_DEFAULTS, cache={}, connectivity={})
-        state["points"] = mesh_arrays.positions(points)
-        state["faces"] = _CHECKS["faces"](self, faces)
-        state["segments"] = _CHECKS["segments"](self, segments)
-        for field, value in (
-            ("normals", normals),
-            ("uvs", uvs),
-            ("colors", colors),
-            ("face_materials", face_materials),
-            ("segment_materials", segment_materials),
-            ("crease_angle", crease_angle),
-            ("name", name),
-        ):
+        state.update(_DEFAULTS)
+        state["points"] = points = mesh_arrays.positions(points)
+        state["faces"], state["cache"], state["connectivity"] = (
+            mesh_arrays.cells("faces", faces, 3, len(points)),
+            {},
+            {},
+        )
+        state["segments"] = mesh_arrays.cells("segments", segments, 2, len(points))
+        if normals is not None:
+            state["normals"] = _CHECKS["normals"](self, normals)
+        if uvs is not None:
+            state["uvs"] = _CHECKS["uvs"](self, uvs)
+        if colors is face_materials is segment_materials is None and crease_angle is CREASE_ANGLE and name is _NO_NAME:
+            state["material_count"] = 1
+            return
+        rest = colors, face_materials, segment_materials, crease_angle, name
+        for field, value in zip(_FIELDS[-len(rest) :], rest, strict=True):
             if value is not state[field]:
                 state[field] = _CHECKS[field](self, value)
 

@@ -25,6 +25,8 @@ class Attribute(enum.Flag):
     INVISIBLE = 4
     """Not drawn; its children still are."""
 
+    __hash__ = object.__hash__  # each combination is one object, and `Enum`'s own hash is slow
+
 
 Z_BUFFER, TRANSPARENT, INVISIBLE = Attribute.Z_BUFFER, Attribute.TRANSPARENT, Attribute.INVISIBLE
 _PLAIN = Attribute.NONE  # testing for a flag is slow, and most objects have none

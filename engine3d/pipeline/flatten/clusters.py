@@ -1,23 +1,23 @@
 """Running the kernels that turn pieces of meshes into clusters with vertices. All the pieces go through together."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from engine3d.jit.instances import Instance, Table
+from engine3d.jit.instances import Instance, Room, Table
 from engine3d.jit.trace import WIDTH
-from engine3d.maths.arrays import Bytes, Floats, Ints
+from engine3d.maths.arrays import Floats, Ints
 from engine3d.pipeline.kernels import run_tasks
 from engine3d.pipeline.layout import CLUSTER_FACES
-from engine3d.pipeline.layout.pieces import CLUSTERS_AT_ONCE, PREPARATION, RUNS, SUMMARY
+from engine3d.pipeline.layout.pieces import CACHED_LEVEL, CLUSTERS_AT_ONCE, PREPARATION, RUNS, SUMMARY
 from engine3d.pipeline.layout.scene import ATTRIBUTES
 
 _FACES_FOR_A_THREAD = 4096
 _RUNS = np.array(RUNS)
-_CACHED_LEVEL = RUNS.index(4096)  # from here down, one thread takes a run through all the levels
 
 
-def give_topologies(pieces: Table, known: list[Bytes | None], keep_order: list[bool]) -> list[Bytes]:
+def give_topologies(pieces: Table, known: Sequence[Room | None], keep_order: list[bool]) -> list[Room]:
     """Fill in each piece's topology, and return the memory of each. Those that are not known are clustered.
 
     A topology is the `corners` and `face_numbers` of a `SHAPE`, and the `vertex_starts` of its `PIECE`. It holds no
@@ -39,21 +39,21 @@ def give_topologies(pieces: Table, known: list[Bytes | None], keep_order: list[b
 def cluster(pieces: Table, faces: Ints) -> None:
     """Cluster pieces by where their points are now. Those that are to stay as they are have 0 `faces`."""
     rows, top = pieces.rows, int(pieces.rows["level"][faces > 0].max())
-    rows["first_centre"] = faces.cumsum() - faces
-    job = _job(pieces, runs=_RUNS, centres=np.empty(8 * int(faces.sum()), np.float32))
+    large = faces * (faces > RUNS[CACHED_LEVEL])
+    rows["first_centre"] = large.cumsum() - large
+    job = _job(pieces, runs=_RUNS, centres=np.empty(8 * int(large.sum()), np.float32))
 
-    def run(counts: Ints, highest: int, lowest: int, finds_centres: bool) -> None:
-        job.fill(highest=highest, lowest=lowest, finds_centres=finds_centres)
+    def run(counts: Ints, highest: int, lowest: int) -> None:
+        job.fill(highest=highest, lowest=lowest)
         _run_in_parts("clustering", job, counts, RUNS[highest])
 
-    if top > _CACHED_LEVEL:
-        run(faces, _CACHED_LEVEL, _CACHED_LEVEL + 1, finds_centres=True)
-    for level in range(top, _CACHED_LEVEL, -1):
-        run(faces * (rows["level"] >= level), level, level, finds_centres=False)
-    run(faces, _CACHED_LEVEL, 0, finds_centres=top <= _CACHED_LEVEL)
+    run(large, CACHED_LEVEL, CACHED_LEVEL + 1)
+    for level in range(top, CACHED_LEVEL, -1):
+        run(faces * (rows["level"] >= level), level, level)
+    run(faces, CACHED_LEVEL, 0)
 
 
-def give_vertices(pieces: Table) -> tuple[list[Bytes], Floats, Floats, Ints]:
+def give_vertices(pieces: Table) -> tuple[list[Room], Floats, Floats, Ints]:
     """Finish each piece's `SHAPE`. Return the memory that it lies in, and its vertices' `SUMMARY`."""
     rows, faces = pieces.rows, pieces.rows["shape"]["face_count"]
     room = rows["vertex_count"].astype(np.int64) + WIDTH + 1  # lanes read eight vertices, and four numbers of each

@@ -1,10 +1,10 @@
 """Turning objects into `DRAW`s: a shape and a surface for each part and each material."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +19,7 @@ from engine3d.pipeline.layout import Z_SORTED
 from engine3d.pipeline.layout.scene import DRAW
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
-from engine3d.scene.objects import INVISIBLE, TRANSPARENT, Z_BUFFER, Attribute, T3DObject
-
-_new = tuple.__new__  # a named tuple's own constructor takes three times as long
+from engine3d.scene.objects import TRANSPARENT, Z_BUFFER, Attribute, T3DObject
 
 
 class ObjectDraws(NamedTuple):
@@ -32,17 +30,16 @@ class ObjectDraws(NamedTuple):
     referred_to: tuple[object, ...]
 
 
-class _Use(NamedTuple):
-    """A part of an object's mesh, with one of its materials."""
+class _Uses(NamedTuple):
+    """Parts of objects' meshes, each with one of its object's materials, column by column."""
 
-    owner: int
-    obj: T3DObject
-    mesh: Mesh
-    part: Part
-    slot: int
-    material: Material
-    mode: registry.Mode
-    transparent: bool
+    owners: Sequence[int]
+    meshes: Sequence[Mesh]
+    parts: Sequence[Part]
+    slots: Sequence[int]
+    materials: Sequence[Material]
+    modes: Sequence[registry.Mode]
+    half_strength: Sequence[bool]
 
 
 @contextmanager
@@ -60,22 +57,20 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:
     """Return each object's draws. They are made together, which for many small meshes is far quicker."""
-    owners, distinct = _distinct(objects)
+    kinds, distinct = _distinct(objects)
     uses, shapes = _with_shapes(_uses_of(distinct, z_sort))
-    rows, ends = b"", [0] * len(distinct)
+    rows, size, starts = b"", DRAW.itemsize, np.searchsorted(uses.owners, np.arange(len(distinct) + 1)).tolist()
     referred_to: tuple[object, ...] = ()
-    if uses:
+    if shapes:
         finishes = _finishes(uses)
-        surfaces = surfaces_of([use.material for use in uses], finishes)
-        rows = _rows(shapes, surfaces, [use.part.keeps_order for use in uses])
+        surfaces = surfaces_of(uses.materials, finishes)
+        rows = _rows(shapes, surfaces, [part.keeps_order for part in uses.parts])
         referred_to = tuple(chain.from_iterable(zip(shapes, surfaces.memory, finishes, strict=True)))
-        ends = np.bincount([use.owner for use in uses], minlength=len(distinct)).cumsum().tolist()
-    size = DRAW.itemsize
     made = [
-        _new(ObjectDraws, (rows[size * start : size * end], obj.materials, referred_to[3 * start : 3 * end]))
-        for obj, (start, end) in zip(distinct, pairwise([0, *ends]), strict=True)
+        ObjectDraws(rows[size * start : size * end], obj.materials, referred_to[3 * start : 3 * end])
+        for obj, (start, end) in zip(distinct, pairwise(starts), strict=True)
     ]
-    return [made[owner] for owner in owners]
+    return [made[kind] for kind in kinds]
 
 
 def _distinct(objects: list[T3DObject]) -> tuple[list[int], list[T3DObject]]:
@@ -85,34 +80,36 @@ def _distinct(objects: list[T3DObject]) -> tuple[list[int], list[T3DObject]]:
     return numbers, list(dict(zip(numbers, objects, strict=True)).values())
 
 
-def _uses_of(objects: list[T3DObject], z_sort: bool) -> list[_Use]:
-    uses, parts_of = [], cache(_parts)
+def _uses_of(objects: list[T3DObject], z_sort: bool) -> _Uses:
+    rows, parts_of = [], cache(_parts)
     for owner, obj in enumerate(objects):
-        if (mesh := obj.mesh) is None or obj.mode == "invisible":
+        if (mesh := obj.mesh) is None or obj.hidden:
             continue
+        attributes, has_faces, has_segments = obj.attributes, len(mesh.faces) > 0, len(mesh.segments) > 0
+        half_strength = attributes is not Attribute.NONE and TRANSPARENT in attributes and not obj.has_own_alpha
+        keeps_order = z_sort and not attributes & (Z_BUFFER | TRANSPARENT)
         for slot, material in enumerate(obj.slot_materials()):
             mode_name = obj.mode or material.mode or _best_mode(mesh, material)
-            for part, mode, transparent in parts_of(
-                mode_name, obj.attributes, z_sort, not len(mesh.faces), not len(mesh.segments)
-            ):
-                uses.append(_new(_Use, (owner, obj, mesh, part, slot, material, mode, transparent)))
-    return uses
+            for part, mode in parts_of(mode_name, has_faces, has_segments, keeps_order):
+                rows.append((owner, mesh, part, slot, material, mode, half_strength))
+    return _Uses(*zip(*rows, strict=True) if rows else [()] * len(_Uses._fields))
 
 
-def _with_shapes(uses: list[_Use]) -> tuple[list[_Use], list[Shape]]:
+def _with_shapes(uses: _Uses) -> tuple[_Uses, list[Shape]]:
     """Return a use for each shape that there is, and those shapes."""
-    by_slot = shapes_of([use.mesh for use in uses], [use.part for use in uses])
-    shapes = [slots.get(use.slot, ()) for use, slots in zip(uses, by_slot, strict=True)]
-    return [use for use, own in zip(uses, shapes, strict=True) for _ in own], list(chain.from_iterable(shapes))
+    shapes = list(map(dict.get, shapes_of(uses.meshes, uses.parts), uses.slots, repeat(())))
+    if set(map(len, shapes)) != {1}:
+        rows = [row for row, own in enumerate(shapes) for _ in own]
+        uses = _Uses._make([column[row] for row in rows] for column in uses)
+    return uses, list(chain.from_iterable(shapes))
 
 
-def _finishes(uses: list[_Use]) -> list[Finish]:
+def _finishes(uses: _Uses) -> list[Finish]:
     made: dict[object, Finish] = {}
     finishes = []
-    for _, obj, mesh, _, _, material, mode, transparent in uses:
-        settings = mode, mesh.colors is not None, transparent and not obj.has_own_alpha
-        key = settings, material.texture, material.environment, id(material.params)
-        finishes.append(made.get(key) or made.setdefault(key, Finish(material, *settings)))
+    for mesh, material, mode, half in zip(uses.meshes, uses.materials, uses.modes, uses.half_strength, strict=True):
+        key = mode, mesh.colors is not None, half, material.texture, material.environment, id(material.params)
+        finishes.append(made.get(key) or made.setdefault(key, Finish(material, *key[:3])))
     return finishes
 
 
@@ -137,17 +134,12 @@ def _best_mode(mesh: Mesh, material: Material) -> str:
     return "environment_mapping" if material.environment else "phong_mapping_3d" if material.texture else "phong"
 
 
-def _parts(
-    mode_name: str, attributes: Attribute, z_sort: bool, no_faces: bool, no_segments: bool
-) -> list[tuple[Part, registry.Mode, bool]]:
-    """Return what a mode draws of a mesh, in which mode, and whether it is `TRANSPARENT`.
-
-    Segments have no sides to light, so a mode for faces leaves them to wire.
-    """
-    if INVISIBLE in attributes or (mode := registry.find_mode(mode_name)).draws == "nothing":
-        return []
-    modes = {} if no_faces and mode.draws != "points" else {mode.draws: mode}
-    if mode.draws != "points" and not no_segments:
-        modes["segments"] = mode if mode.draws == "edges" else registry.find_mode("wire")
-    keeps_order = z_sort and not attributes & (Z_BUFFER | TRANSPARENT)
-    return [(Part(kind, keeps_order), each, TRANSPARENT in attributes) for kind, each in modes.items()]
+def _parts(mode_name: str, has_faces: bool, has_segments: bool, keeps_order: bool) -> list[tuple[Part, registry.Mode]]:
+    """Return what a mode draws of a mesh. Segments have no sides to light, so a mode for faces leaves them to wire."""
+    mode = registry.find_mode(mode_name)
+    if mode.draws not in ("faces", "edges"):
+        return [(Part("points", keeps_order), mode)] if mode.draws == "points" else []
+    for_segments = mode if mode.draws == "edges" else registry.find_mode("wire")
+    return [(Part(mode.draws, keeps_order), mode)] * has_faces + [
+        (Part("segments", keeps_order), for_segments)
+    ] * has_segments

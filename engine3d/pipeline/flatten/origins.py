@@ -1,14 +1,14 @@
 """Choosing the points that float32 positions are measured from, so that map coordinates lose no detail."""
 
 import math
-from itertools import pairwise
+from operator import is_not
 
 import numpy as np
 
 from engine3d.jit.instances import Table
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.pipeline.flatten.clusters import survey
-from engine3d.pipeline.flatten.pieces import Piece, Primitives, table_of
+from engine3d.pipeline.flatten.pieces import Pieces
 
 _SAMPLE = 512
 _MOST_GROUPS = 64
@@ -19,37 +19,37 @@ _SIZES_IN_A_GROUP = 4096
 _SPANS_IN_A_BOX = 1 << 20
 
 
-def with_origins(pieces: list[Piece]) -> tuple[list[Piece], Table]:
+def with_origins(pieces: Pieces) -> tuple[Pieces, Table]:
     """Return the pieces, and their table with the origins filled in. Almost always, that is the middle of the mesh.
 
     Where a mesh reaches far beyond a piece's bulk, the origin goes to the bulk, and small primitives far from it make
     another piece.
     """
-    rows = (table := table_of(pieces)).rows
-    rows["measures_box"] = [True, *(before.mesh is not piece.mesh for before, piece in pairwise(pieces))]
+    rows = (table := pieces.table()).rows
+    rows["measures_box"] = [True, *map(is_not, pieces.meshes[1:], pieces.meshes)]
     survey(table)
     boxes = rows["box"][np.flatnonzero(rows["measures_box"])[rows["measures_box"].cumsum() - 1]]
     extents = (boxes[:, 3:] - boxes[:, :3]).max(axis=1)
     rows["origin"] = origins = _rounded((boxes[:, :3] + boxes[:, 3:]) / 2, extents[:, None])
-    if not (doubtful := extents > _SPANS_FOR_ANY_ORIGIN * rows["close_up"]).any():
+    split: dict[int, list[tuple[Floats, Ints]]] = {}
+    for row in np.flatnonzero(extents > _SPANS_FOR_ANY_ORIGIN * rows["close_up"]).tolist():
+        points, sources, corners = pieces.meshes[row].points, pieces.sources[row], pieces.primitives[row]
+        middle, span = _bulk(points := points if sources is None else points.take(sources, axis=0), corners)
+        if span and extents[row] > _SPANS_FOR_ANY_ORIGIN * span:
+            groups = _groups(points, corners, middle, span)
+            rows["origin"][row] = origins[row] = groups[0][0]
+            split |= {row: groups} if len(groups) > 1 else {}
+    if not split:
         return pieces, table
-    placed: list[tuple[Floats, Piece]] = []
-    for piece, origin, extent, is_doubtful in zip(pieces, origins, extents, doubtful, strict=True):
-        placed += _regrouped(piece, origin, extent) if is_doubtful else [(origin, piece)]
-    table = table_of(pieces := [piece for _, piece in placed])
-    table.rows["origin"] = [origin for origin, _ in placed]
+    placed = []
+    for row, (mesh, part, slot, *rest) in enumerate(zip(*pieces, strict=True)):
+        for origin, corners in split.get(row, ()):
+            placed.append((origin, mesh, part, slot, corners, None, pieces.sources[row], pieces.normals[row], None))
+        placed += [] if row in split else [(origins[row], mesh, part, slot, *rest)]
+    new_origins, *columns = zip(*placed, strict=True)
+    table = (pieces := Pieces(*columns)).table()
+    table.rows["origin"] = new_origins
     return pieces, table
-
-
-def _regrouped(piece: Piece, middle_of_mesh: Floats, extent: float) -> list[tuple[Floats, Piece]]:
-    points = piece.mesh.points if piece.sources is None else piece.mesh.points.take(piece.sources, axis=0)
-    middle, span = _bulk(points, piece.primitives.corners)
-    if not span or extent <= _SPANS_FOR_ANY_ORIGIN * span:
-        return [(middle_of_mesh, piece)]
-    groups, slot = _groups(points, piece.primitives.corners, middle, span), piece.primitives.slot
-    if len(groups) == 1:
-        return [(groups[0][0], piece)]
-    return [(origin, piece._replace(primitives=Primitives(slot, corners))) for origin, corners in groups]
 
 
 def _groups(points: Floats, corners: Ints, middle: Floats, span: float) -> list[tuple[Floats, Ints]]:

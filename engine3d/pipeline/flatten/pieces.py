@@ -1,11 +1,14 @@
 """Taking meshes apart into what becomes one shape each."""
 
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from itertools import repeat
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine3d.jit.instances import Table
-from engine3d.maths.arrays import Bytes, Floats, Ints
+from engine3d.jit.instances import Room, Table
+from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.welding import weld
 from engine3d.pipeline.flatten.normals import point_normals, shaded
 from engine3d.pipeline.layout.pieces import PIECE
@@ -23,60 +26,63 @@ class Part(NamedTuple):
     """Whether neighbours must not be put together, since z-sorting settles ties by the mesh's own order."""
 
 
-class Primitives:
-    """Three corners each, all of one material slot, and their topology once they are clustered."""
+class Pieces(NamedTuple):
+    """Sets of primitives that have one mesh and one material slot, column by column. See `PIECE`."""
 
-    __slots__ = ("corners", "slot", "topology")
+    meshes: Sequence[Mesh]
+    parts: Sequence[Part]
+    slots: Sequence[int]
+    primitives: Sequence[Ints]
+    topologies: Sequence[Room | None]
+    """For those that were clustered for another mesh of the same connectivity."""
+    sources: Sequence[Ints | None]
+    normals: Sequence[Floats | None]
+    cut_from: Sequence[Ints | None]
+    """The faces or segments that they come from; None if they are chosen by position, and so do not last."""
 
-    def __init__(self, slot: int, corners: Ints) -> None:
-        self.slot, self.corners = slot, corners
-        self.topology: Bytes | None = None
+    def table(self) -> Table:
+        """Return a `PIECE` for each, with what is given."""
+        attributes = {
+            name: self.normals if name == "normal" else list(map(attrgetter(field), self.meshes))
+            for name, (field, _) in ATTRIBUTES.items()
+        }
+        table = Table(PIECE, len(self.meshes))
+        table.refer({"primitives": self.primitives, "sources": self.sources, "attributes": attributes})
+        rows, is_double = table.rows, np.array([mesh.points.itemsize == 8 for mesh in self.meshes])
+        rows["double_positions"][is_double] = rows["attributes"]["position"][is_double]
+        rows["attributes"]["position"]["length"][is_double] = 0
+        rows["has_sides"] = [part.kind == "faces" for part in self.parts]
+        return table
 
 
-class Piece(NamedTuple):
-    """Some primitives of a mesh. See `PIECE`."""
-
-    mesh: Mesh
-    part: Part
-    primitives: Primitives
-    sources: Ints | None
-    normals: Floats | None
-
-
-def pieces_of(wanted: list[tuple[Mesh, Part]]) -> list[Piece]:
-    """Return a piece for each material slot that each part uses."""
-    pieces, shading = [], iter(shaded([mesh for mesh, part in wanted if part.kind == "faces"]))
+def pieces_of(wanted: Collection[tuple[Mesh, Part]]) -> Pieces | None:
+    """Return a piece for each material slot that each part uses, or None if they are all empty."""
+    rows, shading = [], iter(shaded([mesh for mesh, part in wanted if part.kind == "faces"]))
     for mesh, part in wanted:
-        corners, sources, normals = (
-            next(shading) if part.kind == "faces" else (mesh.segments, None, point_normals(mesh))
-        )
-        if part.kind in ("edges", "points"):  # they are chosen by position; the others outlast a change of points
-            by_slot = _by_slot(*_edges(mesh) if part.kind == "edges" else _dots(mesh))
-        elif (known := mesh.connectivity.get(part)) and known[0] is corners:
-            by_slot = known[1]
+        cut_from: Any
+        normals: Floats | None
+        if part.kind == "faces":
+            cut_from, sources, normals = next(shading)
         else:
-            is_faces = part.kind == "faces"
-            by_slot = _by_slot(corners, mesh.face_materials) if is_faces else _by_slot(*_segments(mesh))
-            mesh.connectivity[part] = corners, by_slot
-        for primitives in by_slot:
-            pieces.append(Piece(mesh, part, primitives, sources, normals))
-    return pieces
+            cut_from, sources, normals = mesh.segments if part.kind == "segments" else None, None, point_normals(mesh)
+        if (known := mesh.connectivity.get(part)) and known[0] is cut_from:
+            by_slot = known[1:]
+        else:
+            by_slot = _by_slot(*(cut_from, mesh.face_materials) if part.kind == "faces" else _CHOICES[part.kind](mesh))
+        for slot, primitives, topology in by_slot:
+            rows.append((mesh, part, slot, primitives, topology, sources, normals, cut_from))
+    return Pieces(*zip(*rows, strict=True)) if rows else None
 
 
-def table_of(pieces: list[Piece]) -> Table:
-    """Return a `PIECE` for each, with what is given."""
-    meshes, parts, primitives, sources, normals = zip(*pieces, strict=True)
-    attributes = {
-        name: normals if name == "normal" else [getattr(mesh, field) for mesh in meshes]
-        for name, (field, _) in ATTRIBUTES.items()
-    }
-    table = Table(PIECE, len(pieces))
-    table.refer({"primitives": [each.corners for each in primitives], "sources": sources, "attributes": attributes})
-    rows, is_double = table.rows, np.array([points.itemsize == 8 for points in attributes["position"]])
-    rows["double_positions"][is_double] = rows["attributes"]["position"][is_double]
-    rows["attributes"]["position"]["length"][is_double] = 0
-    rows["has_sides"] = [part.kind == "faces" for part in parts]
-    return table
+def keep_topologies(pieces: Pieces, topologies: list[Room]) -> None:
+    """Leave the topologies with the meshes' connectivity, for `pieces_of` to find when they get new points."""
+    kept: dict[tuple[Mesh, Part], tuple[Any, ...]] = {}
+    slots = zip(pieces.slots, pieces.primitives, topologies, strict=True)
+    for key, cut_from, slot in zip(zip(pieces.meshes, pieces.parts, strict=True), pieces.cut_from, slots, strict=True):
+        known = kept.get(key, (cut_from,))
+        kept[key] = () if cut_from is None or not known else (*known, slot)
+    for (mesh, part), known in kept.items():
+        mesh.connectivity[part] = known
 
 
 def _segments(mesh: Mesh) -> tuple[Ints, Ints | None]:
@@ -98,11 +104,15 @@ def _dots(mesh: Mesh) -> tuple[Ints, Ints | None]:
     return points.astype(np.int32).repeat(3).reshape(-1, 3), slots[points]
 
 
-def _by_slot(corners: Ints, slots: Ints | None) -> list[Primitives]:
+_CHOICES = {"segments": _segments, "edges": _edges, "points": _dots}
+
+
+def _by_slot(corners: Ints, slots: Ints | None) -> list[tuple[int, Ints, None]]:
+    """Return each slot that is used, with its primitives and no topology yet."""
     if not len(corners):
         return []
     if slots is None or not np.count_nonzero(slots != slots[0]):
-        return [Primitives(0 if slots is None else int(slots[0]), corners)]
+        return [(0 if slots is None else int(slots[0]), corners, None)]
     order = np.argsort(slots, kind="stable")
     used, starts = np.unique(slots[order], return_index=True)
-    return list(map(Primitives, used.tolist(), np.split(corners.take(order, axis=0), starts[1:])))
+    return list(zip(used.tolist(), np.split(corners.take(order, axis=0), starts[1:]), repeat(None)))

@@ -3,6 +3,7 @@
 import difflib
 import warnings
 import zlib
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
@@ -75,7 +76,7 @@ class Surfaces(NamedTuple):
     """Of all that decides what each looks like, if it is see-through."""
 
 
-def surfaces_of(materials: list[Material], finishes: list[Finish]) -> Surfaces:
+def surfaces_of(materials: Sequence[Material], finishes: list[Finish]) -> Surfaces:
     """Return the surface that each material has with its finish, which must be kept alive."""
     rows = np.frombuffer(bytearray().join([finish.row for finish in finishes]), SURFACE)
     numbers = {name: column_of(materials, name, 3) for name in ("color", "emissive", "specular_color")}

@@ -8,6 +8,9 @@ from engine3d.pipeline.layout.tasks import TASKS
 RUNS = (CLUSTER_FACES, 2 * CLUSTER_FACES, *(CLUSTER_FACES << 2 * level for level in range(1, 14)))
 """Clustering sorts runs of these lengths, level by level from the longest, so that each falls into runs of the next."""
 
+CACHED_LEVEL = RUNS.index(4096)
+"""From here down, one thread takes a run through all the levels. A piece no longer than that needs no `centres`."""
+
 CLUSTERS_AT_ONCE = 64
 """How many a task of making vertices has."""
 
@@ -41,9 +44,9 @@ PREPARATION = struct(
     task_starts=span("i8"),  # each piece's first task
     tasks=TASKS,
     # Clustering's. A task is a run at the `highest` level, which it takes down to the `lowest`; 0 makes the clusters.
+    # With no level between those, it finds the centres.
     runs=span("i8"),
     centres=span("f4"),  # x, y, z and number of each primitive: one half before an even level, one before an odd
-    finds_centres="i8",
     highest="i8",
     lowest="i8",
     # The vertices'.

@@ -12,6 +12,7 @@ from engine3d.jit.memory import Span, Struct, local_array
 from engine3d.jit.trace import widened
 from engine3d.pipeline.counting_sort import sorted_places
 from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES
+from engine3d.pipeline.layout.pieces import CACHED_LEVEL, RUNS
 from engine3d.pipeline.prepare.pieces import GOLDEN, Points, claimed_parts, sampled
 
 _SAMPLE = 24
@@ -21,16 +22,16 @@ _SLOT_BITS = 11
 
 def cluster_pieces(job: Struct) -> None:
     """Take runs of primitives through some levels. The last leaves each cluster's count in `vertex_starts`."""
-    vertices, half = _VertexCache(), job.centres.length >> 1
+    vertices, own_centres = _VertexCache(), local_array("f4", 8 * RUNS[CACHED_LEVEL])
     for _, piece, part in claimed_parts(job):
-        first = part * job.runs[job.highest]
+        first, is_large = part * job.runs[job.highest], piece.shape.face_count > RUNS[CACHED_LEVEL]
         end = minimum(first + job.runs[job.highest], piece.shape.face_count)
 
         def centres(level: Lanes | int) -> Span:
-            before: Span = job.centres.after((level & 1) * half + 4 * piece.first_centre)  # noqa: B023
-            return before
+            both: Span = job.centres.or_else(is_large, own_centres)  # noqa: B023
+            return both.after((level & 1) * (both.length >> 1) + where(is_large, 4 * piece.first_centre, 0))  # noqa: B023
 
-        with when(job.finds_centres != 0):
+        with when((job.lowest > job.highest) | ~is_large):
             _find_centres(piece, centres(piece.level), first, end)
         for level in loop(minimum(job.highest, piece.level), maximum(job.lowest, 1) - 1, -1):
             for start in loop(first, end, job.runs[level]):

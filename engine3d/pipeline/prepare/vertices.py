@@ -81,10 +81,12 @@ def _copy_attributes(piece: Struct, points: Span, first_vertex: Lanes, checksum:
 
 
 def _unit(vector: Vector) -> Vector:
-    scaled = Scalar(vector)
-    with when(abs(dot(vector, vector) - 1) > 1e-6):
-        wide = Vector(*(part.to(DOUBLE) for part in vector))  # so that no square overflows
-        scaled.value = wide * (1 / sqrt(maximum(dot(wide, wide), 1e-300)))
+    scaled, square = Scalar(vector), dot(vector, vector)
+    with when(abs(square - 1) > 1e-6):
+        scaled.value = vector * (1 / sqrt(square))
+        with when(~((square > 1e-30) & (square < 1e30)), rare=True):
+            wide = Vector(*(part.to(DOUBLE) for part in vector))
+            scaled.value = wide * (1 / sqrt(maximum(dot(wide, wide), 1e-300)))
     unit: Vector = scaled.value
     return unit
 
