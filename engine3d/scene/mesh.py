@@ -101,9 +101,9 @@ class Mesh(Immutable):
         )
         state["segments"] = mesh_arrays.cells("segments", segments, 2, len(points))
         if normals is not None:
-            state["normals"] = _CHECKS["normals"](self, normals)
+            state["normals"] = mesh_arrays.vectors("normals", normals, len(points), 3)
         if uvs is not None:
-            state["uvs"] = _CHECKS["uvs"](self, uvs)
+            state["uvs"] = mesh_arrays.vectors("uvs", uvs, len(points), 2)
         if colors is face_materials is segment_materials is None and crease_angle is CREASE_ANGLE and name is _NO_NAME:
             state["material_count"] = 1
             return

@@ -6,7 +6,7 @@ A scene may have thousands of small meshes, so each check first tries a quick te
 from typing import Any
 
 import numpy as np
-from numpy import ndarray, vdot
+from numpy import frombuffer, ndarray, vdot
 from numpy.typing import ArrayLike, NDArray
 
 from engine3d.maths.arrays import Floats, Ints, frozen
@@ -15,24 +15,31 @@ LARGEST = 1e30
 """The largest number that a `Mesh` takes. It leaves float32 room to add and interpolate."""
 _LARGEST = float(np.float32(LARGEST))
 _FEW = 4096  # numbers. With more, `max` beats `argmax`, and a dot product may wake BLAS's threads
+_FEW_ROWS = _FEW // 3
 _MOST_MATERIALS = 1 << 16
 _SINGLE, _DOUBLE, _INDEX, _UNSIGNED = map(np.dtype, (np.float32, np.float64, np.int32, np.uint32))
+_ROWS = {kind.char: {width: np.dtype((kind, width)) for width in (2, 3)} for kind in (_SINGLE, _DOUBLE, _INDEX)}
 _NO_CELLS = {corners: frozen(np.empty((0, corners), _INDEX)) for corners in (2, 3)}
 
 
 def positions(values: ArrayLike) -> Floats:
     """(n, 3) points: float32 if given as such, else float64."""
-    single = isinstance(values, np.ndarray) and values.dtype == _SINGLE
+    single = isinstance(values, ndarray) and values.dtype == _SINGLE
     return vectors("points", values, None, 3, _SINGLE if single else _DOUBLE)
 
 
 def vectors(name: str, values: ArrayLike, rows: int | None, columns: int, dtype: np.dtype[Any] = _SINGLE) -> Floats:
     """Rows of finite numbers, no larger than `LARGEST`."""
-    if type(values) is ndarray and values.dtype is dtype and values.size <= _FEW:
-        shape = values.shape
+    if type(values) is ndarray and values.dtype is dtype and values.ndim == 2:
+        height, width = values.shape
         # The sum of squares is NaN or huge if any number is.
-        if shape and shape == (shape[0] if rows is None else rows, columns) and float(vdot(values, values)) < LARGEST:
-            return ndarray(shape, dtype, values.tobytes())
+        if (
+            width == columns
+            and 0 < height <= _FEW_ROWS
+            and rows in (height, None)
+            and float(vdot(values, values)) < LARGEST
+        ):
+            return frombuffer(values.tobytes(), _ROWS[dtype.char][columns])
     array = _shaped(name, values, (rows, columns), "uif")
     _refuse_outside(name, array, -_LARGEST, _LARGEST, f"values must be finite, from {-LARGEST:g} to {LARGEST:g}")
     return frozen(array, dtype)
@@ -49,15 +56,10 @@ def cells(name: str, values: ArrayLike, corners: int, point_count: int) -> Ints:
     """Faces or segments: rows of indices into the points."""
     if isinstance(values, tuple) and not values:
         return _NO_CELLS[corners]
-    if (
-        type(values) is ndarray
-        and values.dtype is _INDEX
-        and 0 < values.size <= _FEW
-        and values.shape[1:] == (corners,)
-    ):
-        unsigned = ndarray(values.shape, _UNSIGNED, data := values.tobytes())
-        if unsigned.item(unsigned.argmax()) < point_count:
-            return ndarray(values.shape, _INDEX, data)
+    if type(values) is ndarray and values.dtype is _INDEX and values.ndim == 2:
+        (height, width), unsigned = values.shape, values.view(_UNSIGNED)
+        if width == corners and 0 < height <= _FEW_ROWS and unsigned.item(unsigned.argmax()) < point_count:
+            return frombuffer(values.tobytes(), _ROWS[_INDEX.char][corners])
     return _indices(name, _shaped(name, values, (None, corners), "ui"), point_count)
 
 

@@ -115,9 +115,9 @@ class T3DObject(Node):
     def slot_materials(self) -> tuple[Material, ...]:
         """Return a material for each index that the mesh uses. A lone material serves for all."""
         needed = 1 if self.mesh is None else self.mesh.material_count
-        if 1 < len(self.materials) < needed:
-            raise ValueError(f"object {self.name!r} has {len(self.materials)} materials, but its mesh uses {needed}")
-        return self.materials * needed if len(self.materials) == 1 else self.materials[:needed]
+        if 1 < (count := len(materials := self.materials)) < needed:
+            raise ValueError(f"object {self.name!r} has {count} materials, but its mesh uses {needed}")
+        return materials * needed if count == 1 else materials[:needed]
 
     def local_matrix(self, frame: float = 0) -> Floats:
         """Return the 4 × 4 matrix from this object's space to its parent's."""

@@ -81,12 +81,12 @@ def _distinct(objects: list[T3DObject]) -> tuple[list[int], list[T3DObject]]:
 
 
 def _uses_of(objects: list[T3DObject], z_sort: bool) -> _Uses:
-    rows, parts_of = [], cache(_parts)
+    rows, parts_of, plain = [], cache(_parts), Attribute.NONE
     for owner, obj in enumerate(objects):
         if (mesh := obj.mesh) is None or obj.hidden:
             continue
         attributes, has_faces, has_segments = obj.attributes, len(mesh.faces) > 0, len(mesh.segments) > 0
-        half_strength = attributes is not Attribute.NONE and TRANSPARENT in attributes and not obj.has_own_alpha
+        half_strength = attributes is not plain and TRANSPARENT in attributes and not obj.has_own_alpha
         keeps_order = z_sort and not attributes & (Z_BUFFER | TRANSPARENT)
         for slot, material in enumerate(obj.slot_materials()):
             mode_name = obj.mode or material.mode or _best_mode(mesh, material)
