@@ -35,9 +35,7 @@ Images: TypeAlias = dict[str, NDArray[Any]]
 """Arrays by the names of `OUTPUTS`."""
 
 _LARGEST_FLOAT = 3e38
-# Waking a thread for less costs more than it saves.
-_CLUSTERS_FOR_A_THREAD, _COST_FOR_A_THREAD = 2048, 32
-_CLUSTERS_TO_A_DRAW = 6  # what placing one costs
+_CULLING_A_CLUSTER, _PLACING_A_DRAW, _BINNING_A_CLUSTER = 0.02, 0.15, 0.015  # microseconds
 
 
 def draw(snapshot: Snapshot, samples: int, outputs: Iterable[str], watch: Stopwatch | None = None) -> Images:
@@ -91,12 +89,12 @@ class Render:
             "visible_counts": np.empty(tasks, np.int32),
         }
         self._context.fill(bins=bins)
-        work = cluster_count + _CLUSTERS_TO_A_DRAW * len(self._snapshot.draws)
-        run_tasks("z-sort culling" if z_sort else "culling", self._context, tasks, work // _CLUSTERS_FOR_A_THREAD)
+        work = _CULLING_A_CLUSTER * cluster_count + _PLACING_A_DRAW * len(self._snapshot.draws)
+        run_tasks("z-sort culling" if z_sort else "culling", self._context, tasks, threads.worth_waking(work))
 
     def _bin(self, cluster_count: int, rows: int) -> None:
         self._starts, self._ends = np.empty(self._tile_count, np.int64), np.empty(self._tile_count, np.int64)
-        helpful = (cluster_count + self._tile_count) // _CLUSTERS_FOR_A_THREAD
+        helpful = threads.worth_waking(_BINNING_A_CLUSTER * (cluster_count + self._tile_count))
         bands = min(rows, helpful, threads.thread_count()) if helpful > 1 else 1
         room, self._entry_count = 0, 2 * cluster_count + 16 * self._tile_count  # a guess, which seldom falls short
         while self._entry_count > room:
@@ -129,7 +127,7 @@ class Render:
                 entry_point(draw_tiles, 2, main)(context.address, tile.address)
                 busy.append(perf_counter() - start)
 
-        helpful = min(len(tasks), context.read("tiling", "cost") // _COST_FOR_A_THREAD)
+        helpful = min(len(tasks), threads.worth_waking(context.read("tiling", "cost")))
         threads.share(work, helpful, cancel=lambda: context.fill(tiling={"cancelled": [1]}))
         self._watch.drew(tasks, sum(busy))
         return images

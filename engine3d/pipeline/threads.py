@@ -1,5 +1,6 @@
 """The threads that draw tiles. They sleep between frames, and are made anew after a fork."""
 
+import math
 import os
 import threading
 from collections.abc import Callable
@@ -9,6 +10,9 @@ from time import perf_counter
 
 from engine3d import checks
 from engine3d.pipeline.cores import usable_cores
+
+HANDOVER = 13
+"""About the microseconds that it takes to wake a thread and to hear back from it."""
 
 _chosen: int | None = None
 _own = threading.local()
@@ -56,6 +60,11 @@ class _Pool:
 _pool = cache(_Pool)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def worth_waking(microseconds: float) -> int:
+    """Return how many threads finish so much work soonest. Each is handed its share in Python, so one after another."""
+    return math.isqrt(int(microseconds / HANDOVER))
 
 
 def share(work: Callable[[], None], most: int, cancel: Callable[[], None]) -> None:

@@ -51,7 +51,7 @@ class Scene:
         return (float(cos * x - sin * y), float(sin * x + cos * y), z)
 
 
-def _surface(
+def surface(
     at: Surface, nu: int, nv: int, repeat: tuple[float, float] = (1, 1)
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Tessellate the parametric surface `at(u, v)` over the unit square."""
@@ -64,7 +64,7 @@ def _surface(
     return at(u, v).astype("f4"), faces.astype("i4"), normals.astype("f4"), uvs.astype("f4")
 
 
-def _knot(u: np.ndarray, v: np.ndarray) -> np.ndarray:
+def knot(u: np.ndarray, v: np.ndarray) -> np.ndarray:
     def spine(t: np.ndarray) -> np.ndarray:
         radius = 2 + np.cos(3 * t)
         return np.stack([radius * np.cos(2 * t), radius * np.sin(2 * t), np.sin(3 * t)], 1)
@@ -77,7 +77,7 @@ def _knot(u: np.ndarray, v: np.ndarray) -> np.ndarray:
     return np.asarray(spine(t) + 0.55 * (np.cos(turn) * out + np.sin(turn) * np.cross(out, along)))
 
 
-def _torus(u: np.ndarray, v: np.ndarray) -> np.ndarray:
+def torus(u: np.ndarray, v: np.ndarray) -> np.ndarray:
     a, b = 2 * np.pi * u, 2 * np.pi * v
     radius = 0.32 + 0.14 * np.cos(b)
     return np.stack([radius * np.cos(a), radius * np.sin(a), 0.14 * np.sin(b)], 1)
@@ -90,18 +90,18 @@ def _texture(seed: int) -> np.ndarray:
     return (np.kron(blocks, np.ones((32, 32, 1))) + ramp).astype("u1")
 
 
-def _lattice(*axes: np.ndarray) -> np.ndarray:
+def lattice(*axes: np.ndarray) -> np.ndarray:
     return np.stack(np.meshgrid(*axes, indexing="ij"), -1).reshape(-1, 3).astype(float)
 
 
 def knot_scene(nu: int, nv: int, size: tuple[int, int]) -> Scene:
-    part = Part(*_surface(_knot, nu, nv), np.zeros((1, 3)), (0.9, 0.55, 0.25))
+    part = Part(*surface(knot, nu, nv), np.zeros((1, 3)), (0.9, 0.55, 0.25))
     return Scene([part], "phong", size, (0.0, -5.0, 6.5))
 
 
 def crowd(layers: int = 5) -> Scene:
     side = np.arange(20) - 9.5
-    part = Part(*_surface(_torus, 25, 10), _lattice(side, side, np.linspace(-2, 2, layers)), (0.4, 0.7, 0.9))
+    part = Part(*surface(torus, 25, 10), lattice(side, side, np.linspace(-2, 2, layers)), (0.4, 0.7, 0.9))
     return Scene([part], "gouraud", (1280, 720), (3.0, -22.0, 13.0))
 
 
@@ -117,10 +117,10 @@ def _hall() -> Scene:
 
     origin, side = np.zeros((1, 3)), 4 * (np.arange(10) - 4.5)
     parts = [
-        Part(*_surface(slab(0, 1), 8, 8, (8, 8)), origin, texture=_texture(1)),
-        Part(*_surface(slab(6, -1), 8, 8, (8, 8)), origin, texture=_texture(2)),
-        Part(*_surface(tube(29, -1), 48, 2, (24, 1)), origin, texture=_texture(3)),
-        Part(*_surface(tube(0.6, 1), 24, 6), _lattice(side, side, np.zeros(1)), texture=_texture(4)),
+        Part(*surface(slab(0, 1), 8, 8, (8, 8)), origin, texture=_texture(1)),
+        Part(*surface(slab(6, -1), 8, 8, (8, 8)), origin, texture=_texture(2)),
+        Part(*surface(tube(29, -1), 48, 2, (24, 1)), origin, texture=_texture(3)),
+        Part(*surface(tube(0.6, 1), 24, 6), lattice(side, side, np.zeros(1)), texture=_texture(4)),
     ]
     return Scene(parts, "phong_mapping_3d", (1920, 1080), (0.3, -16.4, 2.0), (0.0, 0.0, 2.2))
 

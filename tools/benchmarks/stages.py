@@ -1,60 +1,45 @@
-"""Where a frame's time goes, on one thread. Shading is what a frame saves when its programs do nothing."""
-
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""Where a frame's time goes, by `Picture.timing` on one thread, and what to expect from that on many cores."""
 
 import numpy as np
 import scenes
 from ours import Ours
 
 import engine3d
-from engine3d.jit.compiler import load_program
-from engine3d.pipeline.layout.context import CONTEXT
-from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
-from engine3d.pipeline.layout.scene import SURFACE
-from engine3d.pipeline.layout.tile import TILE
-from engine3d.pipeline.render import Render, blank_images
-from engine3d.pipeline.snapshot import Snapshot, take_snapshot
+from engine3d.pipeline.threads import HANDOVER, worth_waking
+from engine3d.pipeline.timing import Timing
+
+CORES = (2, 16, 64)
 
 
-@contextmanager
-def unshaded(snapshot: Snapshot) -> Iterator[None]:
-    """Give a snapshot's surfaces a program that does nothing."""
-    idle, _ = load_program("an idle program", lambda *_: None, (CONTEXT, TILE, SURFACE))
-    programs = {
-        surface.struct: surface.struct.read("program")
-        for each in snapshot.draw_list.per_object
-        for _, surface in each.parts
-    }
-    for struct in programs:
-        struct.fill(program=idle)
-    yield
-    for struct, program in programs.items():
-        struct.fill(program=program)
+def median_timing(ours: Ours, antialias: bool, threads: int) -> Timing:
+    engine3d.set_threads(threads)
+    timings = [ours.camera(frame).render(ours.world, antialias=antialias).timing for frame in range(16)]
+    return Timing(*np.median(timings[1:], axis=0))
 
 
-def stage_seconds(ours: Ours, frame: int) -> list[float]:
-    """Return the time for flattening, binning, rasterising with resolving, and shading."""
-    marks = [time.perf_counter()]
-    snapshot = take_snapshot(ours.world, frame, ours.camera(frame).projection(), z_sort=False)
-    marks.append(time.perf_counter())
-    render = Render(snapshot, 1)
-    marks.append(time.perf_counter())
-    render.draw(blank_images(snapshot.lens, COLOR_OUTPUTS))
-    marks.append(time.perf_counter())
-    with unshaded(snapshot):
-        render, start = Render(snapshot, 1), time.perf_counter()
-        render.draw(blank_images(snapshot.lens, COLOR_OUTPUTS))
-        raster = time.perf_counter() - start
-    flatten, binning, tiles = np.diff(marks)
-    return [flatten, binning, raster, tiles - raster]
+def expected_speed_up(alone: Timing, cores: int) -> float:
+    """Amdahl's law, where no picture is quicker than its longest task, and each thread costs a handover."""
+    shared = alone.elapsed - alone.serial
+    threads = min(cores, worth_waking(shared * 1e6))
+    return alone.elapsed / (alone.serial + max(shared / threads, alone.longest_task) + HANDOVER * 1e-6 * (threads - 1))
+
+
+def main() -> None:
+    cases = [(name, make(), False) for name, make in scenes.SCENES.items()]
+    cases += [(f"{name} 4 × 4", scenes.SCENES[name](), True) for name in ("model", "hall")]
+    cases.append(("dense 256²", scenes.knot_scene(2500, 200, (256, 256)), False))
+    print(f"{'ms':11} flatten     bin  raster   shade resolve  serial longest  on two; expected on {CORES}")
+    for name, scene, antialias in cases:
+        alone, paired = (median_timing(Ours(scene), antialias, threads) for threads in (1, 2))
+        stages = alone.flatten, alone.bin, alone.rasterise, alone.shade, alone.resolve
+        print(
+            f"{name:11}",
+            *(f"{seconds * 1e3:7.2f}" for seconds in stages),
+            f"{alone.serial / alone.elapsed:7.1%} {alone.longest_task * 1e3:7.2f}",
+            f"{alone.elapsed / paired.elapsed:7.2f};",
+            *(f"{expected_speed_up(alone, cores):5.1f}" for cores in CORES),
+        )
 
 
 if __name__ == "__main__":
-    engine3d.set_threads(1)
-    print("ms     flatten     bin  raster   shade")
-    for name, make in scenes.SCENES.items():
-        ours = Ours(make())
-        medians = np.median([stage_seconds(ours, frame) for frame in range(30)], axis=0)
-        print(f"{name:6}", *(f"{seconds * 1e3:7.2f}" for seconds in medians))
+    main()

@@ -12,8 +12,9 @@ from engine3d.pipeline.kernels import run_tasks
 from engine3d.pipeline.layout import CLUSTER_FACES
 from engine3d.pipeline.layout.pieces import CACHED_LEVEL, CLUSTERS_AT_ONCE, PREPARATION, RUNS, SUMMARY
 from engine3d.pipeline.layout.scene import ATTRIBUTES
+from engine3d.pipeline.threads import worth_waking
 
-_FACES_FOR_A_THREAD = 4096
+_FOR_A_FACE = 0.015  # microseconds, in any one step
 _RUNS = np.array(RUNS)
 
 
@@ -73,7 +74,7 @@ def give_vertices(pieces: Table) -> tuple[list[Room], Floats, Floats, Ints]:
 def survey(pieces: Table) -> None:
     """Fill in the boxes and the close-ups."""
     faces = int(pieces.rows["primitives"]["length"].sum()) // 3
-    run_tasks("survey", _job(pieces), len(pieces.rows), faces // _FACES_FOR_A_THREAD)
+    run_tasks("survey", _job(pieces), len(pieces.rows), worth_waking(faces * _FOR_A_FACE))
 
 
 def _job(pieces: Table, **fields: Any) -> Instance:
@@ -87,5 +88,5 @@ def _run_in_parts(name: str, job: Instance, faces: Ints, at_once: int) -> Ints:
     parts = -(-faces.astype(np.int64) // at_once)
     starts: Ints = parts.cumsum() - parts
     job.fill(task_starts=starts)
-    run_tasks(name, job, int(parts.sum()), int(faces.sum()) // _FACES_FOR_A_THREAD)
+    run_tasks(name, job, int(parts.sum()), worth_waking(faces.sum() * _FOR_A_FACE))
     return starts
