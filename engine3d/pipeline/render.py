@@ -74,11 +74,11 @@ class Render:
             cluster_starts=starts,
             tiling={"rows": rows, "columns": columns},
         )
-        self._cull(cluster_count := int(starts[-1]))
-        self._bin(cluster_count, rows)
+        self._bin(self._cull(int(starts[-1])), rows)
         self._watch.lap("bin")
 
-    def _cull(self, cluster_count: int) -> None:
+    def _cull(self, cluster_count: int) -> int:
+        """List the visible clusters, and return how many there are."""
         z_sort, tasks = self._snapshot.draw_list.z_sort, -(-cluster_count // CULLED_AT_ONCE)
         if cluster_count >> INDEX_BITS:
             raise ValueError("this scene has too many faces for one picture" + ": try z_buffer" * z_sort)
@@ -91,12 +91,13 @@ class Render:
         self._context.fill(bins=bins)
         work = _CULLING_A_CLUSTER * cluster_count + _PLACING_A_DRAW * len(self._snapshot.draws)
         run_tasks("z-sort culling" if z_sort else "culling", self._context, tasks, threads.worth_waking(work))
+        return sum(bins["visible_counts"].tolist())
 
     def _bin(self, cluster_count: int, rows: int) -> None:
         self._starts, self._ends = np.empty(self._tile_count, np.int64), np.empty(self._tile_count, np.int64)
         helpful = threads.worth_waking(_BINNING_A_CLUSTER * (cluster_count + self._tile_count))
         bands = min(rows, helpful, threads.thread_count()) if helpful > 1 else 1
-        room, self._entry_count = 0, 2 * cluster_count + 16 * self._tile_count  # a guess, which seldom falls short
+        room, self._entry_count = 0, 4 * cluster_count + 16 * self._tile_count  # a guess, which seldom falls short
         while self._entry_count > room:
             room = self._entry_count
             bins = {"band_keys": np.empty(room, np.int64), "spare_keys": np.empty(room, np.int64)}

@@ -14,12 +14,13 @@ from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, lanes, select
 from engine3d.jit.memory import Struct
 from engine3d.pipeline.layout import LINES, OPAQUE, SUBPIXEL_BITS, SUBPIXELS, TILE_SIDE
 from engine3d.pipeline.layout.tile import BACK
-from engine3d.pipeline.raster.depth_test import draw_contested
+from engine3d.pipeline.raster.depth_test import draw_contested, draw_opaque
 from engine3d.pipeline.raster.rounding import tolerance
 from engine3d.pipeline.raster.spans import draw_spans
 from engine3d.pipeline.raster.strips import Plane, Strip
 
 _STRIP_ROWS = 8
+_LEAST_FOR_SPANS = 128  # samples in a box, such as a short line's, that is quicker to scan in blocks
 
 
 class Corner(NamedTuple):
@@ -108,7 +109,11 @@ def _draw_triangle(context: Struct, tile: Struct, corners: tuple[Corner, Corner,
         is_opaque = (tile.queue == OPAQUE) | ((tile.queue == LINES) & (tile.has_faces == 0))
         is_done = Scalar((left > right) | (top > bottom))
         with when(is_opaque & ~is_done.value):
-            is_done.value = ~draw_spans(tile, _strip(box, edges, plane, allowed, seen))
+            whole, is_done.value = _strip(box, edges, plane, allowed, seen), True
+            with when((right - left + 4) * (bottom - top + 2) < _LEAST_FOR_SPANS):
+                draw_opaque(context, tile, whole)
+            with otherwise():
+                is_done.value = ~draw_spans(tile, whole)
         with when(~is_done.value):
             for x, y, part in _trimmed(box, edges):
                 shifted = [edge.shifted(x, y) for edge in edges]
