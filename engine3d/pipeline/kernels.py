@@ -5,11 +5,12 @@ from functools import cache
 
 from engine3d.jit.compiler import Layouts, load_kernel
 from engine3d.jit.instances import Instance
-from engine3d.jit.signals import entry_point
+from engine3d.jit.signals import entry_point, on_main_thread
 from engine3d.pipeline import threads
 from engine3d.pipeline.layout import BLENDED, CUT_OUT, LINES, Z_SORTED
 
 FRAGMENT_KERNELS = {Z_SORTED: "painter", CUT_OUT: "alpha test", LINES: "line test", BLENDED: "A-buffer"}
+_LONG = 50_000  # microseconds. Cache misses can make it ten times that
 
 
 @cache
@@ -24,12 +25,19 @@ def kernel(name: str) -> int:
     return load_kernel(f"the {name} kernel", define, thorough=name in ("A-buffer", "transparency"))
 
 
-def run_tasks(name: str, job: Instance, count: int, most_threads: int) -> None:
-    """Run a kernel whose one struct has `tasks`, until `count` of them are done. See `tasks.claimed`."""
+def run_tasks(name: str, job: Instance, count: int, microseconds: float) -> None:
+    """Run a kernel whose one struct has `tasks`, until `count` of them are done, which takes one thread about so long.
+
+    These kernels do not look for signals, so the main thread takes no part in a long one. See `tasks.claimed`.
+    """
     function = entry_point(kernel(name), 1)
     job.fill(tasks={"next": [0], "count": count})
-    # The other threads' hold on `job` keeps its arrays alive, even if the caller is interrupted.
-    threads.share(lambda: function(job.address), min(count, most_threads), lambda: job.fill(tasks={"next": [count]}))
+    threads.share(
+        lambda: function(job.address),  # a thread's hold on `job` keeps its arrays alive, even if this is interrupted
+        min(count, threads.worth_waking(microseconds)),
+        cancel=lambda: job.fill(tasks={"next": [count]}),
+        stand_by=microseconds > _LONG and on_main_thread(),
+    )
 
 
 def load_main_kernels() -> None:

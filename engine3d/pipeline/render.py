@@ -90,20 +90,20 @@ class Render:
         }
         self._context.fill(bins=bins)
         work = _CULLING_A_CLUSTER * cluster_count + _PLACING_A_DRAW * len(self._snapshot.draws)
-        run_tasks("z-sort culling" if z_sort else "culling", self._context, tasks, threads.worth_waking(work))
+        run_tasks("z-sort culling" if z_sort else "culling", self._context, tasks, work)
         return sum(bins["visible_counts"].tolist())
 
     def _bin(self, cluster_count: int, rows: int) -> None:
         self._starts, self._ends = np.empty(self._tile_count, np.int64), np.empty(self._tile_count, np.int64)
-        helpful = threads.worth_waking(_BINNING_A_CLUSTER * (cluster_count + self._tile_count))
-        bands = min(rows, helpful, threads.thread_count()) if helpful > 1 else 1
+        work = _BINNING_A_CLUSTER * (cluster_count + self._tile_count)
+        bands = max(min(rows, threads.worth_waking(work), max(threads.thread_count(), 2)), 1)
         room, self._entry_count = 0, 4 * cluster_count + 16 * self._tile_count  # a guess, which seldom falls short
         while self._entry_count > room:
             room = self._entry_count
             bins = {"band_keys": np.empty(room, np.int64), "spare_keys": np.empty(room, np.int64)}
             bins |= {"entries": np.empty(room, np.int32), "starts": self._starts, "ends": self._ends}
             self._context.fill(bins=bins | {"entry_count": [0]})
-            run_tasks("binning", self._context, bands, helpful)
+            run_tasks("binning", self._context, bands, work)
             self._entry_count = self._context.read("bins", "entry_count")
 
     def touched_tiles(self) -> Bools:

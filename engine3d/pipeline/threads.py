@@ -67,17 +67,18 @@ def worth_waking(microseconds: float) -> int:
     return math.isqrt(int(microseconds / HANDOVER))
 
 
-def share(work: Callable[[], None], most: int, cancel: Callable[[], None]) -> None:
+def share(work: Callable[[], None], most: int, cancel: Callable[[], None], *, stand_by: bool = False) -> None:
     """Run `work` on this thread and on others, `most` in all. Any one call must finish the job if left alone.
 
-    If this thread is interrupted, `cancel` must make the others' calls return soon.
+    If this thread is interrupted, `cancel` must make the others' calls return soon. With `stand_by` it leaves all
+    the work to others, and so stays free to handle signals.
     """
-    if most <= 1:
+    if most <= 1 and not stand_by:
         return work()
     start = perf_counter()
     outcomes: SimpleQueue[Exception | None] = SimpleQueue()
     pool = _pool()
-    count = pool.grow_to(min(thread_count(), most) - 1)
+    count = pool.grow_to(min(thread_count(), most) - (not stand_by))
     tickets = iter(range(count))  # each is taken once, whichever thread asks
 
     def help_out() -> None:
@@ -92,14 +93,16 @@ def share(work: Callable[[], None], most: int, cancel: Callable[[], None]) -> No
     try:
         for _ in range(count):
             pool.jobs.put(help_out)
-        work()
-        for _ in range(count - len(list(tickets))):  # a helper that has not begun has nothing left to do
+        if not (stand_by and count):
+            work()
+            count -= len(list(tickets))  # a helper that has not begun has nothing left to do
+        for _ in range(count):
             if error := outcomes.get():
                 raise error
     except BaseException:
         cancel()
         raise
-    _own.shared_seconds = shared_seconds() + perf_counter() - start
+    _own.shared_seconds = shared_seconds() + (perf_counter() - start) * (most > 1)
 
 
 def shared_seconds() -> float:

@@ -42,6 +42,31 @@ except KeyboardInterrupt:
     assert output_of(start_python(SCENE + code, tmp_path, ENGINE3D_THREADS=threads)) == "stopped True"
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_signal_is_handled_in_the_midst_of_preparing_a_mesh_and_the_next_picture_is_right(tmp_path, threads):
+    code = """
+import numpy as np
+from engine3d.pipeline import kernels
+
+def stop(_, frame):
+    if frame.f_code.co_name == "share" and frame.f_locals["stand_by"]:
+        raise KeyboardInterrupt
+
+kernels._LONG, world = 0, TWorld()
+mesh = world.add(primitives.plane(9, divisions=500).replace(normals=None)).mesh
+signal.signal(signal.SIGALRM, stop)
+signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+try:
+    small.render(world)
+except KeyboardInterrupt:
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    plain = TWorld()
+    plain.add(primitives.plane(9))
+    print("stopped", np.allclose(small.render(world).color, small.render(plain).color, atol=1))
+"""
+    assert output_of(start_python(SCENE + code, tmp_path, ENGINE3D_THREADS=threads)) == "stopped True"
+
+
 def test_a_handler_that_does_not_raise_may_draw_and_the_picture_goes_on(tmp_path):
     code = """
 thick, inner = sheets(600, 0.005), []

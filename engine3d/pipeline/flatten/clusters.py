@@ -12,7 +12,6 @@ from engine3d.pipeline.kernels import run_tasks
 from engine3d.pipeline.layout import CLUSTER_FACES
 from engine3d.pipeline.layout.pieces import CACHED_LEVEL, CLUSTERS_AT_ONCE, PREPARATION, RUNS, SUMMARY
 from engine3d.pipeline.layout.scene import ATTRIBUTES
-from engine3d.pipeline.threads import worth_waking
 
 _FOR_A_FACE = 0.015  # microseconds, in any one step
 _RUNS = np.array(RUNS)
@@ -33,7 +32,7 @@ def give_topologies(pieces: Table, known: Sequence[Room | None], keep_order: lis
     if is_new.any():
         rows["level"] = np.where(keep_order, 0, _RUNS.searchsorted(faces))
         cluster(pieces, faces * is_new)
-    run_tasks("vertex counting", _job(pieces), 1, 1)
+    run_tasks("vertex counting", _job(pieces), 1, 0)
     return topologies
 
 
@@ -74,7 +73,7 @@ def give_vertices(pieces: Table) -> tuple[list[Room], Floats, Floats, Ints]:
 def survey(pieces: Table) -> None:
     """Fill in the boxes and the close-ups."""
     faces = int(pieces.rows["primitives"]["length"].sum()) // 3
-    run_tasks("survey", _job(pieces), len(pieces.rows), worth_waking(faces * _FOR_A_FACE))
+    run_tasks("survey", _job(pieces), len(pieces.rows), faces * _FOR_A_FACE)
 
 
 def _job(pieces: Table, **fields: Any) -> Instance:
@@ -88,5 +87,5 @@ def _run_in_parts(name: str, job: Instance, faces: Ints, at_once: int) -> Ints:
     parts = -(-faces.astype(np.int64) // at_once)
     starts: Ints = parts.cumsum() - parts
     job.fill(task_starts=starts)
-    run_tasks(name, job, int(parts.sum()), worth_waking(faces.sum() * _FOR_A_FACE))
+    run_tasks(name, job, int(parts.sum()), faces.sum() * _FOR_A_FACE)
     return starts

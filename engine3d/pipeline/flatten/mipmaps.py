@@ -21,6 +21,7 @@ from engine3d.scene.texture import WRAPS, Texture
 
 _LARGEST_SIDE = 16384  # keeps a texel's index within 32 bits
 _TEXELS_IN_A_TASK = 1 << 15
+_FOR_A_TEXEL = 0.002  # microseconds
 
 
 class Mipmaps:
@@ -64,7 +65,7 @@ def _levels(texture: Texture) -> Iterator[Bytes]:
         count = -(-len(texels) // rows)
         for bleeds in range(1 + texture.has_alpha):
             job.fill(source=source, level=level, rows_in_a_task=rows, bleeds=bleeds)
-            run_tasks("mipmap", job, count, count)
+            run_tasks("mipmap", job, count, source["width"] * source["height"] * _FOR_A_TEXEL)
         yield texels
         source, width, height = level, max(width >> 1, 1), max(height >> 1, 1)
 

@@ -30,6 +30,7 @@ from engine3d.scene.mesh import Mesh, Rest
 from engine3d.scene.normals import least_smooth_cosine, unit_normals
 
 _FACES_IN_A_PART = 1 << 13
+_FOR_A_STEP = 0.01  # microseconds, for each face
 _BATCH_SIZE = 1 << 17  # faces and points: a batch ends with the mesh that takes it past this
 _MOST_FACES = 1 << 28  # keeps `item << 1 | parity` within 32 bits
 _NO_NORMALS = np.empty(0, np.float32)
@@ -189,7 +190,7 @@ def _run(rows: NDArray[Any], steps: Sequence[int], at_rest: bool, alive: object)
 
     def run(parts: NDArray[Any], *steps: int) -> None:
         job.fill(parts=parts, steps=sum(1 << step for step in steps))
-        run_tasks("normals", job, len(parts), 1 + 4 * sum(face_counts) // _FACES_IN_A_PART)
+        run_tasks("normals", job, len(parts), sum(face_counts) * len(steps) * _FOR_A_STEP)
 
     if small:
         run(np.array(small, PART), *steps)
