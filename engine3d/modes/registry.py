@@ -69,7 +69,7 @@ def shading_mode(
     the same module replaces it, as running a notebook's cell again does.
 
     The alpha of a material's texture counts, whatever the function reads, unless `texture_alpha` is False.
-    Antialiasing runs it at every sample, in case it draws hard edges. A smooth mode is several times as fast with
+    Antialiasing runs it at every sample, in case it draws hard edges. A smooth mode is far quicker with
     `per_sample=False`: it then runs once in a pixel for each face.
     """
     checks.named("draws", checks.one_of("faces", "edges", "points", "nothing"), draws)

@@ -49,7 +49,7 @@ def field_names(kind):
         return fields + ["objects"] * (kind is TWorld)
     if kind is TPath:
         return ["tracks"]
-    return [name for name in inspect.get_annotations(kind) if name != "encoded"]
+    return [name for name in inspect.get_annotations(kind) if name not in ("encoded", "cache", "connectivity")]
 
 
 def described(value, seen):

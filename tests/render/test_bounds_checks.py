@@ -18,6 +18,7 @@ from engine3d.jit import memory
 truthful = memory.address_of
 # The array stays whole, so only a check can tell that it was declared too short.
 memory.address_of = lambda array: (array.ctypes.data, 1) if {short} else truthful(array)
+memory.addresses_of = lambda arrays: zip(*[(0, 0) if each is None else memory.address_of(each) for each in arrays])
 world = TWorld()
 world.add(primitives.cube(), material=Material(texture=np.ones((5, 5))))
 print(TCamera(size=(37, 20)).render(world).alpha.max())

@@ -42,7 +42,11 @@ def _fill_row(source: Struct, level: Struct, y: Lanes, repeats: Lanes) -> None:
         across, down = _box_size(source.width, width), _box_size(source.height, height)
         top, bottom = _box_start(y, down), _box_start(y + 1, down)
         for x in loop(0, width):
-            row[x + 1] = _box_mean(source, _box_start(x, across), _box_start(x + 1, across), top, bottom)
+            mean = _box_mean(source, _box_start(x, across), _box_start(x + 1, across), top, bottom)
+            # Halves round up and down by turns, or a ramp would drift from level to level.
+            row[x + 1] = Lanes(
+                builder().bitcast(nearest_int(mean + select(x + y & 1, 1e-4, -1e-4)).to(_BYTE).value, INT)
+            )
     row[0], row[width + 1] = row[select(repeats, width, 1)], row[select(repeats, 1, width)]
 
 
@@ -64,10 +68,9 @@ def _box_mean(source: Struct, left: Lanes, right: Lanes, top: Lanes, bottom: Lan
         for x in loop(left, right):
             texel = (Lanes(builder().bitcast(row[x].value, ir.VectorType(_BYTE, 4))).to(INT) & 255).to(FLOAT)
             total.value += texel * select(is_alpha, 1.0, texel.lane(3))
-    mean = total.value / select(
-        is_alpha, ((right - left) * (bottom - top)).to(FLOAT), maximum(total.value.lane(3), 1.0)
-    )
-    return Lanes(builder().bitcast(nearest_int(mean).to(_BYTE).value, INT))
+    count = ((right - left) * (bottom - top)).to(FLOAT)
+    mean: Lanes = total.value / select(is_alpha, count, maximum(total.value.lane(3), 1.0))
+    return mean
 
 
 def _bleed_row(level: Struct, y: Lanes) -> None:
