@@ -6,7 +6,6 @@ Exits 1 if a picture differs or a ratio is below the limits given.
 
 from __future__ import annotations
 
-import argparse
 import dataclasses
 import sys
 import time
@@ -14,6 +13,7 @@ import time
 import numpy as np
 import scenes
 from ours import Ours
+from timing import exit_code, ratio_options
 
 TOLERANCE = 8  # levels of 255
 MOST_DIFFERING = 0.002  # share of the pixels
@@ -45,12 +45,9 @@ def compare(scene: scenes.Scene, peer_name: str, frames: int) -> tuple[float, fl
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(scenes.SCENES))
+    parser = ratio_options(__doc__, scenes.SCENES)
     parser.add_argument("--peer", choices=["mesa", "panda"], default="mesa")
     parser.add_argument("--frames", type=int, default=15)
-    parser.add_argument("--each", type=float, default=0, help="least ratio on every scene")
-    parser.add_argument("--mean", type=float, default=0, help="least geometric mean")
     args = parser.parse_args()
 
     ratios, wrong = {}, []
@@ -60,10 +57,7 @@ def main() -> int:
         print(f"{name:6} {ours * 1e3:8.2f} ms  {args.peer} {theirs * 1e3:8.2f} ms  {ratios[name]:5.2f}x  {pixels}")
         if differing > MOST_DIFFERING:
             wrong.append(name)
-    mean = np.exp(np.log(list(ratios.values())).mean())
-    each = ", ".join(f"{name} {ratio:.1f}" for name, ratio in ratios.items())
-    print(f"{mean:.2f}x {args.peer} ({each})" + (f"; wrong picture: {', '.join(wrong)}" if wrong else ""))
-    return int(bool(wrong) or mean < args.mean or min(ratios.values()) < args.each)
+    return exit_code(ratios, wrong, args.peer, args)
 
 
 if __name__ == "__main__":

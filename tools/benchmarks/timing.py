@@ -1,7 +1,8 @@
 """Timing side by side, and holding the result against a target."""
 
+import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -33,3 +34,20 @@ def holds(what: str, first: float, second: float, *, least: float = 0, most: flo
         f"{what}: {first * scale:.2f} / {second * scale:.2f} {unit} = {ratio:.2f} ({target}){'' if met else ' MISSED'}"
     )
     return met
+
+
+def ratio_options(description: str | None, names: Iterable[str]) -> argparse.ArgumentParser:
+    """Return the options of a benchmark against a peer: which cases to run, and the least ratios."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("names", nargs="*", default=list(names))
+    parser.add_argument("--each", type=float, default=0, help="least ratio on every case")
+    parser.add_argument("--mean", type=float, default=0, help="least geometric mean")
+    return parser
+
+
+def exit_code(ratios: dict[str, float], wrong: list[str], peer: str, least: argparse.Namespace) -> int:
+    """Print the ratios against a peer. Return 1 if a picture was wrong or a ratio is too low."""
+    mean = np.exp(np.log(list(ratios.values())).mean())
+    each = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items())
+    print(f"{mean:.2f}x {peer} ({each})" + (f"; wrong picture: {', '.join(wrong)}" if wrong else ""))
+    return int(bool(wrong) or mean < least.mean or min(ratios.values()) < least.each)
