@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.jit import memory
+from engine3d.jit import addresses, memory
 from engine3d.maths.arrays import Bytes, Ints
 
 Room: TypeAlias = tuple[Bytes, int]
@@ -46,7 +46,7 @@ class Instance:
         if layout.itemsize > 4096:  # one with arrays for SIMD starts on a cache line
             spacious = np.zeros(layout.itemsize + 64, np.uint8)
             self.bytes = spacious[-spacious.ctypes.data % 64 :][: layout.itemsize]
-        self._view, self.address = self.bytes.data, memory.address_of(self.bytes)[0]
+        self._view, self.address = self.bytes.data, addresses.address_of(self.bytes)[0]
         self._fill(self._fields, fields)
 
     def fill(self, **fields: Any) -> None:
@@ -64,7 +64,7 @@ class Instance:
             elif kind == _STRUCT:
                 self._fill(packer, value)
             else:
-                packer.pack_into(view, offset, *(memory.address_of(value) if kind == _SPAN else (value.address,)))
+                packer.pack_into(view, offset, *(addresses.address_of(value) if kind == _SPAN else (value.address,)))
                 self._alive[offset] = value
 
     def hold(self, owner: object) -> None:
@@ -90,7 +90,7 @@ class Table:
         """Set spans, each from a C-ordered array or None for each row. A struct within takes a mapping."""
         self._alive.append(arrays)
         for column, values in _columns(self.rows, arrays):
-            column["address"], column["length"] = memory.addresses_of(values)
+            column["address"], column["length"] = addresses.addresses_of(values)
 
     def allocate(self, lengths: Mapping[str, Any], reused: Sequence[Room | None] = ()) -> list[Room]:
         """Give each row room for spans of these lengths, and return it. It is zeroed, unless it is `reused`.
@@ -117,7 +117,7 @@ def _rooms(sizes: Ints) -> list[Room]:
     rooms, address, end = [], 0, 0
     for size, needed in zip(sizes.tolist(), sizes[::-1].cumsum()[::-1].tolist(), strict=True):
         if address + size > end:
-            address, length = memory.address_of(block := np.zeros(max(size, min(needed, _BLOCK_SIZE)), np.uint8))
+            address, length = addresses.address_of(block := np.zeros(max(size, min(needed, _BLOCK_SIZE)), np.uint8))
             end = address + length
         rooms.append((block, address))
         address += size

@@ -4,18 +4,15 @@ Nothing checks an index unless ENGINE3D_CHECK_BOUNDS is set. Then every access, 
 first one out of bounds stops the process.
 """
 
-import ctypes
 import os
 from collections.abc import Sequence
 from functools import cache
-from itertools import repeat
-from operator import is_not
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
 from engine3d.jit.control import stack_cell, when
 from engine3d.jit.functions import minimum
@@ -55,26 +52,6 @@ def span(item: DTypeLike) -> np.dtype[Any]:
 def reference(target: np.dtype[Any]) -> np.dtype[Any]:
     """Declare a field that refers to one struct elsewhere."""
     return np.dtype("u8", metadata={"target": target})
-
-
-def address_of(array: NDArray[Any]) -> tuple[int, int]:
-    """Return what a `span` field holds for a C-ordered array, which the caller must keep alive."""
-    # In numpy's C interface the address follows the object's header. `array.ctypes` takes ten times as long.
-    return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value, array.size
-
-
-def addresses_of_bytes(rows: Sequence[bytes]) -> NDArray[np.intp]:
-    """Return where the contents of `bytes` lie, which is at the end of the objects themselves."""
-    return np.fromiter(map(id, rows), np.intp, len(rows)) + (bytes.__basicsize__ - 1)
-
-
-def addresses_of(arrays: Sequence[NDArray[Any] | None]) -> tuple[list[int], list[int]]:
-    """Return the same for many arrays at once. None is empty; if all are None, one number stands for all."""
-    if not any(map(is_not, arrays, repeat(None))):
-        return [0], [0]
-    read, header = ctypes.c_size_t.from_address, object.__basicsize__
-    addresses = [0 if array is None else read(id(array) + header).value for array in arrays]
-    return addresses, [0 if array is None else array.size for array in arrays]
 
 
 def span_item(dtype: np.dtype[Any]) -> np.dtype[Any] | None:

@@ -12,21 +12,13 @@ from engine3d.jit.signals import entry_point, on_main_thread
 from engine3d.maths.arrays import Bools
 from engine3d.pipeline import threads
 from engine3d.pipeline.flatten.background import packed_background
-from engine3d.pipeline.flatten.draws import cluster_starts
-from engine3d.pipeline.kernels import kernel, run_tasks
+from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout import CLUSTER_BITS, TILE_SIDE
-from engine3d.pipeline.layout.context import (
-    CONTEXT,
-    CROWDED,
-    CULLED_AT_ONCE,
-    INDEX_BITS,
-    PLACEMENT,
-    TILE_TASK,
-    VISIBLE_CLUSTER,
-)
+from engine3d.pipeline.layout.context import CONTEXT
 from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS, OUTPUTS
 from engine3d.pipeline.layout.tile import SIDE_SHIFT
 from engine3d.pipeline.snapshot import Snapshot
+from engine3d.pipeline.tile_lists import TileLists
 from engine3d.pipeline.timing import Stopwatch
 from engine3d.pipeline.workspace import Workspace
 from engine3d.scene.projection import Projection
@@ -35,7 +27,6 @@ Images: TypeAlias = dict[str, NDArray[Any]]
 """Arrays by the names of `OUTPUTS`."""
 
 _LARGEST_FLOAT = 3e38
-_CULLING_A_CLUSTER, _PLACING_A_DRAW, _BINNING_A_CLUSTER = 0.02, 0.15, 0.015  # microseconds
 
 
 def draw(snapshot: Snapshot, samples: int, outputs: Iterable[str], watch: Stopwatch | None = None) -> Images:
@@ -63,59 +54,16 @@ class Render:
 
     def __init__(self, snapshot: Snapshot, samples: int, watch: Stopwatch | None = None) -> None:
         self._snapshot, self._samples, self._watch = snapshot, samples, watch or Stopwatch()
-        rows, columns = tile_grid(snapshot.lens, samples)
-        self._tile_count, draw_list = rows * columns, snapshot.draw_list
-        starts = draw_list.cluster_starts if snapshot.draws is draw_list.draws else cluster_starts(snapshot.draws)
-        self._context = Instance(
-            CONTEXT,
-            lens=_lens_fields(snapshot.lens, samples),
-            matrices=snapshot.matrices,
-            draws=snapshot.draws,
-            cluster_starts=starts,
-            tiling={"rows": rows, "columns": columns},
-        )
-        self._bin(self._cull(int(starts[-1])), rows)
+        self._context = Instance(CONTEXT, lens=_lens_fields(snapshot.lens, samples), matrices=snapshot.matrices)
+        self._context.hold(snapshot)  # and so all that the draws refer to
+        self.lists = TileLists(self._context, snapshot.draw_list, snapshot.draws, *tile_grid(snapshot.lens, samples))
         self._watch.lap("bin")
-
-    def _cull(self, cluster_count: int) -> int:
-        """List the visible clusters, and return how many there are."""
-        z_sort, tasks = self._snapshot.draw_list.z_sort, -(-cluster_count // CULLED_AT_ONCE)
-        if cluster_count >> INDEX_BITS:
-            raise ValueError("this scene has too many faces for one picture" + ": try z_buffer" * z_sort)
-        bins = {
-            "placements": np.empty(len(self._snapshot.draws), PLACEMENT),
-            "clusters": np.empty(cluster_count, VISIBLE_CLUSTER),
-            "keys": np.empty(cluster_count, np.int64),
-            "visible_counts": np.empty(tasks, np.int32),
-        }
-        self._context.fill(bins=bins)
-        work = _CULLING_A_CLUSTER * cluster_count + _PLACING_A_DRAW * len(self._snapshot.draws)
-        run_tasks("z-sort culling" if z_sort else "culling", self._context, tasks, work)
-        return sum(bins["visible_counts"].tolist())
-
-    def _bin(self, cluster_count: int, rows: int) -> None:
-        self._starts, self._ends = np.empty(self._tile_count, np.int64), np.empty(self._tile_count, np.int64)
-        work = _BINNING_A_CLUSTER * (cluster_count + self._tile_count)
-        bands = max(min(rows, threads.worth_waking(work), max(threads.thread_count(), 2)), 1)
-        room, self._entry_count = 0, 4 * cluster_count + 16 * self._tile_count  # a guess, which seldom falls short
-        while self._entry_count > room:
-            room = self._entry_count
-            bins = {"band_keys": np.empty(room, np.int64), "spare_keys": np.empty(room, np.int64)}
-            bins |= {"entries": np.empty(room, np.int32), "starts": self._starts, "ends": self._ends}
-            self._context.fill(bins=bins | {"entry_count": [0]})
-            run_tasks("binning", self._context, bands, work)
-            self._entry_count = self._context.read("bins", "entry_count")
-
-    def touched_tiles(self) -> Bools:
-        """Tell, row after row, in which tiles the snapshot's draws may show."""
-        touched: Bools = self._ends > self._starts
-        return touched
 
     def draw(self, images: Images, tiles: Bools | None = None) -> Images:
         """Fill some outputs, and return them. With `tiles`, only those tiles of them are written."""
         context, see_through, draw_tiles = self._context, self._snapshot.draw_list.see_through, kernel("tile")
         self._choose_outputs(images)
-        tasks = self._schedule(tiles)
+        tasks = self.lists.schedule(tiles)
         fullest, busy = context.read("tiling", "fullest"), []
         if (fullest + 1) << CLUSTER_BITS >> SIDE_SHIFT:
             raise ValueError("this scene has too many faces in one spot of the picture")
@@ -154,16 +102,6 @@ class Render:
             programs = [kernel(f"{primitive} {values}") for primitive in ("face", "line")]
             clear, resolve = kernel("G-buffer clearing"), kernel("G-buffer resolving")
             context.fill(geometry={"clear": clear, "programs": programs, "resolve": resolve})
-
-    def _schedule(self, tiles: Bools | None) -> NDArray[Any]:
-        """Return the `TILE_TASK`s, and make them the context's tasks."""
-        context, room = self._context, self._tile_count + 3 * self._entry_count // CROWDED
-        tiling = {"tasks": np.empty(room, TILE_TASK), "order": np.empty(room, np.int32)}
-        context.fill(tiling=tiling if tiles is None else tiling | {"chosen": tiles})
-        entry_point(kernel("scheduling"), 1)(context.address)
-        count = context.read("tiling", "task_count")
-        context.fill(tasks={"next": [0], "count": count})
-        return tiling["tasks"][:count]
 
 
 def _lens_fields(lens: Projection, samples: int) -> dict[str, Any]:

@@ -47,7 +47,7 @@ class SceneryCache:
 
         images = {name: scenery.images[name].copy() for name in outputs}
         watch.lap("draw")
-        dirty = Render(replace(snapshot, draws=draws[moves]), samples, watch).touched_tiles()
+        dirty = Render(replace(snapshot, draws=draws[moves]), samples, watch).lists.touched()
         if dirty.any():
             Render(snapshot, samples, watch).draw(images, dirty)
         return images

@@ -69,10 +69,9 @@ def _blend_under(tile: Struct) -> None:
     """Porter and Duff's "under": put the layer just shaded behind those before it."""
     layer = tile.layers[BLENDED_LAYER]
     for index in all_samples(tile):
-        alpha, transmittance = (
-            where(layer.face_ids.load(index) != 0, layer.alpha.load(index), 0.0),
-            tile.transmittance.load(index),
-        )
+        transmittance = tile.transmittance.load(index)
+        # A layer that is too faint is here only for the G-buffer, and the colours must not hang on whether that is.
+        alpha = where((layer.face_ids.load(index) != 0) & (transmittance > _TOO_FAINT), layer.alpha.load(index), 0.0)
         for place in (index + plane * PLANE for plane in range(3)):
             color = clamp(layer.color.load(place)) * (alpha * transmittance)
             tile.blended_color.store(place, tile.blended_color.load(place) + color)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from engine3d import checks
@@ -93,12 +94,9 @@ class Mesh(Immutable):
     ) -> None:
         state = self.__dict__
         state.update(_DEFAULTS)
+        state["cache"], state["connectivity"] = {}, {}
         state["points"] = points = mesh_arrays.positions(points)
-        state["faces"], state["cache"], state["connectivity"] = (
-            mesh_arrays.cells("faces", faces, 3, len(points)),
-            {},
-            {},
-        )
+        state["faces"] = mesh_arrays.cells("faces", faces, 3, len(points))
         state["segments"] = mesh_arrays.cells("segments", segments, 2, len(points))
         if normals is not None:
             state["normals"] = mesh_arrays.vectors("normals", normals, len(points), 3)
@@ -107,8 +105,8 @@ class Mesh(Immutable):
         if colors is face_materials is segment_materials is None and crease_angle is CREASE_ANGLE and name is _NO_NAME:
             state["material_count"] = 1
             return
-        rest = colors, face_materials, segment_materials, crease_angle, name
-        for field, value in zip(_FIELDS[-len(rest) :], rest, strict=True):
+        rarer = colors, face_materials, segment_materials, crease_angle, name
+        for field, value in zip(_FIELDS[-len(rarer) :], rarer, strict=True):
             if value is not state[field]:
                 state[field] = _CHECKS[field](self, value)
 
@@ -153,6 +151,15 @@ class Mesh(Immutable):
             uvs=None if self.uvs is None else self.uvs[source],
             colors=None if self.colors is None else self.colors[source],
         )
+
+    def without_rest(self) -> "Mesh":
+        """Return a mesh whose own fields decide its look: this one, unless it takes normals to keep its smoothing."""
+        if not self.is_deformed or self.rest.normals is not None:
+            return self
+        drawn, afresh = self.with_normals(), self.replace(normals=None).with_normals()
+        assert drawn.normals is not None and afresh.normals is not None
+        alike = np.array_equal(drawn.faces, afresh.faces) and np.allclose(drawn.normals, afresh.normals, atol=1e-3)
+        return self if alike else drawn
 
     def replace(self, **changes: Any) -> "Mesh":
         """Return a mesh with some arrays changed and the others shared.

@@ -117,8 +117,7 @@ def _nonzero(vectors: Floats) -> Bools:
 
 def pieces_of(mesh: Mesh, shaded: bool = False) -> list[Piece]:
     """Return a mesh's pieces, each with only the points that it uses. If `shaded`, all faces come with normals."""
-    if shaded and len(mesh.faces):
-        mesh = mesh.with_normals()
+    mesh = mesh.with_normals() if shaded and len(mesh.faces) else mesh.without_rest()
     kinds = [(mesh.faces, mesh.face_materials), (mesh.segments, mesh.segment_materials)]
     if not len(mesh.faces) and not len(mesh.segments):
         kinds = [(np.arange(len(mesh.points))[:, None], None)]

@@ -58,6 +58,7 @@ def test_bad_input_is_one_line_and_exit_code_1(engine3d, tmp_path, line, cause):
         "render a.3dt -o x.png --size 0x9",
         "render a.3dt -o x.png --azimuth nan",
         "render a.3dt -o x.png --antialias 3",
+        "animate a.3dt -o x.gif --fps nan",
         "render a.3dt -o x.png --background blurple",
         "render a.3dt -o x.png --camera eye --azimuth 9",
         "animate a.3dt -o x.gif --frames 9:2",

@@ -8,10 +8,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from engine3d.jit import functions as f
+from engine3d.jit.addresses import address_of
 from engine3d.jit.compiler import load_program
 from engine3d.jit.control import Sum, every_branch, loop
 from engine3d.jit.lanes import INT
-from engine3d.jit.memory import address_of, each_lane, span, struct
+from engine3d.jit.memory import each_lane, span, struct
 from engine3d.jit.pixels import mix_split, pack, split, unpack, unsplit
 from engine3d.jit.trace import widened
 from engine3d.jit.vectors import Vector, parts_of

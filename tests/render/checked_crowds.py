@@ -108,3 +108,16 @@ def test_large_triangles_cover_the_same_samples_by_spans_as_by_blocks(seed):
         world = unlit()
         world.add(soup(on_screen(70.5 + random.integers(-reach, reach, (1, 3, 2)) / random.choice([1, 2, 256 / 255]))))
         assert_array_equal(camera.render(world).alpha, camera.replace(visibility="z_sort").render(world).alpha)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_thick_line_is_the_same_wherever_the_tiles_cut_it(seed):
+    random, pictures = np.random.default_rng(seed), []
+    ends = np.array([(50, 78), (78, 50)]) + random.uniform(-9, 9, 2) + [(-30, 30), (30, -30)]  # across a tile's corner
+    for shift in (0, 32):
+        world = unlit()
+        world.add(Mesh(on_screen(ends + shift, [10, 40]), segments=[(0, 1)]), material=Material(line_width=12))
+        pictures.append(pixel_camera(160, 160).render(world).depth[shift:, shift:][:128, :128])
+    both = np.isfinite(pictures[0] + pictures[1])
+    assert both.sum() > 1000
+    assert_allclose(pictures[0][both], pictures[1][both], atol=0.01)

@@ -13,12 +13,12 @@ HERE = Path(__file__).parent
 DRAW = """
 import numpy as np
 from engine3d import Material, TCamera, TWorld, primitives
-from engine3d.jit import memory
+from engine3d.jit import addresses
 
-truthful = memory.address_of
+truthful = addresses.address_of
 # The array stays whole, so only a check can tell that it was declared too short.
-memory.address_of = lambda array: (array.ctypes.data, 1) if {short} else truthful(array)
-memory.addresses_of = lambda arrays: zip(*[(0, 0) if each is None else memory.address_of(each) for each in arrays])
+addresses.address_of = lambda array: (array.ctypes.data, 1) if {short} else truthful(array)
+addresses.addresses_of = lambda arrays: zip(*[(0, 0) if one is None else addresses.address_of(one) for one in arrays])
 world = TWorld()
 world.add(primitives.cube(), material=Material(texture=np.ones((5, 5))))
 print(TCamera(size=(37, 20)).render(world).alpha.max())

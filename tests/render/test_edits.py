@@ -8,10 +8,23 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from engine3d import INVISIBLE, TRANSPARENT, Attribute, Material, Mesh, TCamera, TPath, TWorld, primitives
+from engine3d import (
+    INVISIBLE,
+    TRANSPARENT,
+    Attribute,
+    Material,
+    Mesh,
+    ModeError,
+    TCamera,
+    TPath,
+    TWorld,
+    load,
+    primitives,
+    save,
+)
 from engine3d.pipeline.flatten import clusters, draws
 from engine3d.pipeline.flatten.pieces import Part
-from support.stage import assert_same_picture
+from support.stage import assert_same_picture, soup
 
 MESHES = [primitives.cube(0.8), primitives.cone(0.5), None]
 CAMERA = TCamera((5, -9, 6), size=(60, 50))
@@ -94,3 +107,50 @@ def test_new_points_are_drawn_without_clustering_again(monkeypatch):
     assert (
         np.median(np.abs(picture.normals - expected.normals)[picture.ids >= 0].max(axis=1)) < 0.015
     )  # (2 × 0.15)² / 6
+
+
+def test_clusters_that_have_come_apart_are_made_anew_once(monkeypatch):
+    random, calls, cluster = np.random.default_rng(0), [], clusters.cluster
+    shards = random.normal(0, 0.01, (2000, 3, 3))
+    together, apart = (shards + random.uniform(-2, 2, (2000, 1, 3)) for _ in range(2))
+    obj = (world := TWorld()).add(soup(together))
+    monkeypatch.setattr(clusters, "cluster", lambda *arguments: calls.append(1) or cluster(*arguments))
+    counts = []
+    for points in (together, 5 * together + 1, apart, 0.9 * apart):
+        obj.mesh = obj.mesh.replace(points=points.reshape(-1, 3))
+        CAMERA.render(world)
+        counts.append(len(calls))
+    assert counts == [1, 1, 2, 2]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_coincident_glass_does_not_hang_on_the_pose_that_was_clustered(seed):
+    sheet, world = primitives.plane(divisions=20), TWorld()
+    obj = world.add(Mesh(sheet.points * (1, 0.5 + seed / 30, 1), sheet.faces), material=Material("red", opacity=0.6))
+    CAMERA.render(world)
+    obj.mesh = obj.mesh.replace(points=sheet.points * (3 + seed / 9))
+    world.add(Mesh(obj.mesh.points, sheet.faces), material=Material("blue", opacity=0.6))
+    assert_array_equal(CAMERA.render(world).color, CAMERA.render(pickle.loads(pickle.dumps(world))).color)
+
+
+@pytest.mark.parametrize("suffix", ["3dt", "ply"])
+def test_a_deformed_mesh_is_saved_as_it_looks_and_a_moved_one_as_it_is(tmp_path, suffix):
+    sheet, path = primitives.plane(4, divisions=8).replace(normals=None, uvs=None), tmp_path / f"sheet.{suffix}"
+    obj = (world := TWorld()).add(
+        sheet.replace(points=sheet.points + np.outer(np.sin(3 * sheet.points[:, 0]), (0, 0, 1)))
+    )
+    save(world, path)
+    assert np.abs(CAMERA.render(load(path)).normals - CAMERA.render(world).normals).max() < 1e-3
+    obj.mesh = sheet.replace(points=sheet.points * 2 + 1)
+    save(world, path)
+    assert load(path).objects[0].mesh.normals is None
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_the_garbage_collector_is_left_as_it_was_even_after_an_error(request, is_on):
+    request.addfinalizer(gc.enable)
+    (gc.enable if is_on else gc.disable)()
+    (world := TWorld()).add(MESHES[0], mode="no such mode")
+    with pytest.raises(ModeError):
+        CAMERA.render(world)
+    assert gc.isenabled() == is_on

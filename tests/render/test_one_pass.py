@@ -4,12 +4,13 @@ import pickle
 import time
 from collections import deque
 
+import numpy as np
 import pytest
 
 from engine3d import Effect, Material, TFixedView, TPath, primitives
 from engine3d.pipeline.render import Render
 from engine3d.views import geometry
-from support.stage import assert_same_picture, still_life
+from support.stage import assert_same_picture, card, pixel_camera, still_life, unlit
 
 COLOR = {"color", "alpha"}
 
@@ -70,3 +71,14 @@ def test_the_stages_of_a_picture_lie_within_its_time_and_survive_pickling(view):
     assert max(timing.serial, timing.flatten + timing.bin, timing.longest_task) <= timing.elapsed <= outside
     assert timing.longest_task < timing.rasterise + timing.shade + timing.resolve
     assert pickle.loads(pickle.dumps(picture)).timing == timing
+
+
+def test_reading_depth_does_not_change_the_colours_of_later_pictures(passes):
+    world, camera, random = unlit(), pixel_camera(64, 64), np.random.default_rng(0)
+    for layer in range(30):  # each is too faint to count for depth, and together they let next to nothing through
+        texels = np.dstack([random.integers(0, 256, (9, 9, 3)), np.full((9, 9), 100)])
+        world.add(card(0, 0, 64, 64, depth=5 + layer), material=Material(texture=texels))
+    first = camera.render(world)
+    assert np.isinf(first.depth).all()
+    assert np.array_equal(camera.render(world).color, first.color)
+    assert passes[-1] == COLOR | {"depth"}

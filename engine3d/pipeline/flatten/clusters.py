@@ -53,8 +53,11 @@ def cluster(pieces: Table, faces: Ints) -> None:
     run(faces, CACHED_LEVEL, 0)
 
 
-def give_vertices(pieces: Table) -> tuple[list[Room], Floats, Floats, Ints]:
-    """Finish each piece's `SHAPE`. Return the memory that it lies in, and its vertices' `SUMMARY`."""
+def give_vertices(pieces: Table) -> tuple[list[Room], Floats, Floats, Floats]:
+    """Finish each piece's `SHAPE`. Return its memory, the lowest and highest corner of its box, and its looseness.
+
+    That is the sum of its clusters' squared sizes, over its own. It grows as clusters come apart.
+    """
     rows, faces = pieces.rows, pieces.rows["shape"]["face_count"]
     room = rows["vertex_count"].astype(np.int64) + WIDTH + 1  # lanes read eight vertices, and four numbers of each
     vertices = {
@@ -67,7 +70,8 @@ def give_vertices(pieces: Table) -> tuple[list[Room], Floats, Floats, Ints]:
     job = _job(pieces, summaries=(summaries := np.empty(parts.sum(), SUMMARY)))
     starts = _run_in_parts("vertex", job, faces, at_once)
     low, high = np.minimum.reduceat(summaries["low"], starts), np.maximum.reduceat(summaries["high"], starts)
-    return memory, low, high, np.bitwise_xor.reduceat(summaries["checksum"], starts)
+    size = (high - low).max(axis=1).astype(np.float64)
+    return memory, low, high, np.add.reduceat(summaries["spread"], starts) / np.maximum(size * size, 1e-300)
 
 
 def survey(pieces: Table) -> None:

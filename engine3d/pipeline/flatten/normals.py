@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.jit import memory
+from engine3d.jit import addresses, memory
 from engine3d.jit.instances import Instance, table
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.welding import SAMPLE
@@ -135,11 +135,11 @@ class _Batch:
         self._given = [_NO_NORMALS if rest.normals is None else unit_normals(rest.normals) for rest in rests]
         self._arrays: dict[str, tuple[NDArray[Any], list[int]]] = {}
         self.rows = rows = np.zeros(len(rests), SMOOTHING)
-        points = np.array([memory.address_of(rest.points) for rest in rests], SMOOTHING["doubles"])
+        points = np.array([addresses.address_of(rest.points) for rest in rests], SMOOTHING["doubles"])
         single = np.array([rest.points.itemsize == 4 for rest in rests])
         rows["singles"][single], rows["doubles"][~single] = points[single], points[~single]
-        rows["faces"] = [memory.address_of(rest.faces) for rest in rests]
-        rows["given"] = [memory.address_of(given) if given.size else (0, 0) for given in self._given]
+        rows["faces"] = [addresses.address_of(rest.faces) for rest in rests]
+        rows["given"] = [addresses.address_of(given) if given.size else (0, 0) for given in self._given]
         rows["least_cosine"] = [least_smooth_cosine(rest.crease_angle) for rest in rests]
         rows["point_count"], rows["face_count"] = points["length"] // 3, rows["faces"]["length"] // 3
         rows["key_step"] = (1 << 32) // rows["point_count"]
@@ -162,7 +162,7 @@ class _Batch:
         for name, length in lengths.items():
             ends, column = length.cumsum(), self.rows[name]
             array, starts = np.empty(ends[-1], memory.span_item(SMOOTHING[name])), ends - length
-            column["address"], column["length"] = memory.address_of(array)[0] + starts * array.itemsize, length
+            column["address"], column["length"] = addresses.address_of(array)[0] + starts * array.itemsize, length
             self._arrays[name] = array, starts.tolist()
 
     def copier(self, name: str) -> Callable[[int, int], NDArray[Any]]:

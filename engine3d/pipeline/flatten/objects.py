@@ -1,18 +1,17 @@
 """Turning objects into `DRAW`s: a shape and a surface for each part and each material."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache
-from itertools import chain, pairwise, repeat
+from itertools import chain, compress, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from engine3d.jit.memory import addresses_of_bytes
+from engine3d.jit.addresses import addresses_of_bytes
 from engine3d.modes import registry
+from engine3d.pipeline.flatten.collector import collector_paused
 from engine3d.pipeline.flatten.pieces import Part
-from engine3d.pipeline.flatten.shapes import Shape, shapes_of
+from engine3d.pipeline.flatten.shapes import Shape, fingerprint_of, shapes_of
 from engine3d.pipeline.flatten.surfaces import NEEDS, Finish, Surfaces, surfaces_of
 from engine3d.pipeline.kernels import FRAGMENT_KERNELS, kernel
 from engine3d.pipeline.layout import Z_SORTED
@@ -42,19 +41,7 @@ class _Uses(NamedTuple):
     half_strength: Sequence[bool]
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Thousands of short-lived tuples would set off a collection of the whole heap, and none of them is in a cycle."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:
     """Return each object's draws. They are made together, which for many small meshes is far quicker."""
     kinds, distinct = _distinct(objects)
@@ -64,7 +51,7 @@ def draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:
     if shapes:
         finishes = _finishes(uses)
         surfaces = surfaces_of(uses.materials, finishes)
-        rows = _rows(shapes, surfaces, [part.keeps_order for part in uses.parts])
+        rows = _rows(uses, shapes, surfaces)
         referred_to = tuple(chain.from_iterable(zip(shapes, surfaces.memory, finishes, strict=True)))
     made = [
         ObjectDraws(rows[size * start : size * end], obj.materials, referred_to[3 * start : 3 * end])
@@ -113,15 +100,16 @@ def _finishes(uses: _Uses) -> list[Finish]:
     return finishes
 
 
-def _rows(shapes: list[Shape], surfaces: Surfaces, keep_order: list[bool]) -> bytes:
+def _rows(uses: _Uses, shapes: list[Shape], surfaces: Surfaces) -> bytes:
     draws = np.frombuffer(bytearray().join([draw for draw, _, _ in shapes]), DRAW)
     see_through = surfaces.needs & NEEDS["transparency"] != 0
-    z_sorted = np.array(keep_order) & ~see_through
+    z_sorted = np.array([part.keeps_order for part in uses.parts]) & ~see_through
     draws["surface"], draws["needs"] = addresses_of_bytes(surfaces.memory), surfaces.needs
     draws["surface_hash"] = list(map(hash, surfaces.memory))
     draws["queue"] = queues = np.where(z_sorted, Z_SORTED, surfaces.queues)
     draws["cluster_count"] = np.where(z_sorted, draws["face_count"], draws["cluster_count"])
-    draws["fingerprint"] = (draws["fingerprint"] ^ surfaces.fingerprints) * see_through
+    meshes = np.array([fingerprint_of(mesh) for mesh in compress(uses.meshes, see_through.tolist())], np.uint32)
+    draws["fingerprint"][see_through] = surfaces.fingerprints[see_through] ^ meshes
     for queue in FRAGMENT_KERNELS.keys() & set(queues.tolist()):
         draws["fragment_kernel"][queues == queue] = kernel(FRAGMENT_KERNELS[queue])
     return draws.tobytes()

@@ -44,7 +44,8 @@ def with_origins(pieces: Pieces) -> tuple[Pieces, Table]:
     placed = []
     for row, (mesh, part, slot, *rest) in enumerate(zip(*pieces, strict=True)):
         for origin, corners in split.get(row, ()):
-            placed.append((origin, mesh, part, slot, corners, None, pieces.sources[row], pieces.normals[row], None))
+            shading = pieces.sources[row], pieces.normals[row]
+            placed.append((origin, mesh, part, slot, corners, None, math.inf, *shading, None))
         placed += [] if row in split else [(origins[row], mesh, part, slot, *rest)]
     new_origins, *columns = zip(*placed, strict=True)
     table = (pieces := Pieces(*columns)).table()

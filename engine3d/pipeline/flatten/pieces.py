@@ -1,5 +1,6 @@
 """Taking meshes apart into what becomes one shape each."""
 
+import math
 from collections.abc import Collection, Sequence
 from itertools import repeat
 from operator import attrgetter
@@ -35,6 +36,8 @@ class Pieces(NamedTuple):
     primitives: Sequence[Ints]
     topologies: Sequence[Room | None]
     """For those that were clustered for another mesh of the same connectivity."""
+    first_looseness: Sequence[float]
+    """That of those when they were clustered; infinity for the others. See `clusters.give_vertices`."""
     sources: Sequence[Ints | None]
     normals: Sequence[Floats | None]
     cut_from: Sequence[Ints | None]
@@ -69,15 +72,16 @@ def pieces_of(wanted: Collection[tuple[Mesh, Part]]) -> Pieces | None:
             by_slot = known[1:]
         else:
             by_slot = _by_slot(*(cut_from, mesh.face_materials) if part.kind == "faces" else _CHOICES[part.kind](mesh))
-        for slot, primitives, topology in by_slot:
-            rows.append((mesh, part, slot, primitives, topology, sources, normals, cut_from))
+        for slot, primitives, topology, looseness in by_slot:
+            rows.append((mesh, part, slot, primitives, topology, looseness, sources, normals, cut_from))
     return Pieces(*zip(*rows, strict=True)) if rows else None
 
 
-def keep_topologies(pieces: Pieces, topologies: list[Room]) -> None:
+def keep_topologies(pieces: Pieces, topologies: list[Room], looseness: Floats) -> None:
     """Leave the topologies with the meshes' connectivity, for `pieces_of` to find when they get new points."""
     kept: dict[tuple[Mesh, Part], tuple[Any, ...]] = {}
-    slots = zip(pieces.slots, pieces.primitives, topologies, strict=True)
+    first = np.where(np.isinf(pieces.first_looseness), looseness, pieces.first_looseness).tolist()
+    slots = zip(pieces.slots, pieces.primitives, topologies, first, strict=True)
     for key, cut_from, slot in zip(zip(pieces.meshes, pieces.parts, strict=True), pieces.cut_from, slots, strict=True):
         known = kept.get(key, (cut_from,))
         kept[key] = () if cut_from is None or not known else (*known, slot)
@@ -100,19 +104,21 @@ def _dots(mesh: Mesh) -> tuple[Ints, Ints | None]:
     for corners, materials in ((mesh.segments, mesh.segment_materials), (mesh.faces, mesh.face_materials)):
         if materials is not None:
             slots[corners] = materials[:, None]
-    points = np.flatnonzero(weld(mesh.points) == np.arange(len(slots)))
+    points = np.arange(len(slots))
+    if len(mesh.faces) or len(mesh.segments):  # their seams repeat points; a cloud's are all meant
+        points = np.flatnonzero(weld(mesh.points) == points)
     return points.astype(np.int32).repeat(3).reshape(-1, 3), slots[points]
 
 
 _CHOICES = {"segments": _segments, "edges": _edges, "points": _dots}
 
 
-def _by_slot(corners: Ints, slots: Ints | None) -> list[tuple[int, Ints, None]]:
+def _by_slot(corners: Ints, slots: Ints | None) -> list[tuple[int, Ints, None, float]]:
     """Return each slot that is used, with its primitives and no topology yet."""
     if not len(corners):
         return []
     if slots is None or not np.count_nonzero(slots != slots[0]):
-        return [(0 if slots is None else int(slots[0]), corners, None)]
+        return [(0 if slots is None else int(slots[0]), corners, None, math.inf)]
     order = np.argsort(slots, kind="stable")
     used, starts = np.unique(slots[order], return_index=True)
-    return list(zip(used.tolist(), np.split(corners.take(order, axis=0), starts[1:]), repeat(None)))
+    return list(zip(used.tolist(), np.split(corners.take(order, axis=0), starts[1:]), repeat(None), repeat(math.inf)))

@@ -1,11 +1,14 @@
 """Meshes laid out for drawing: a topology of clusters, and float32 vertex attributes."""
 
+import zlib
 from collections.abc import Sequence
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
 
 from engine3d.jit.instances import Room, Table, separate_rows
+from engine3d.maths.arrays import Floats
 from engine3d.pipeline.flatten.clusters import give_topologies, give_vertices
 from engine3d.pipeline.flatten.origins import with_origins
 from engine3d.pipeline.flatten.pieces import Part, keep_topologies, pieces_of
@@ -15,6 +18,8 @@ from engine3d.scene.mesh import Mesh
 Shape: TypeAlias = tuple[bytes, Room, Room]
 """The primitives of a mesh that have one material slot and one origin: a `DRAW` with only what they decide, and the
 memory of their vertices and of their topology. A plain tuple of these costs the garbage collector nothing."""
+
+_MOST_LOOSENING = 4  # of clusters that are kept for new points, before it pays to make them anew
 
 
 def shapes_of(meshes: Sequence[Mesh], parts: Sequence[Part]) -> list[dict[int, tuple[Shape, ...]]]:
@@ -26,8 +31,13 @@ def shapes_of(meshes: Sequence[Mesh], parts: Sequence[Part]) -> list[dict[int, t
     if pieces := pieces_of(missing):
         pieces, table = with_origins(pieces)
         topologies = give_topologies(table, pieces.topologies, [part.keeps_order for part in pieces.parts])
-        made = zip(*_draws_and_vertices(table), topologies, strict=True)
-        keep_topologies(pieces, topologies)
+        vertices, low, high, looseness = give_vertices(table)
+        if (scattered := looseness > _MOST_LOOSENING * np.array(pieces.first_looseness)).any():
+            for mesh in compress(pieces.meshes, scattered):
+                mesh.connectivity.clear()
+            return shapes_of(meshes, parts)
+        keep_topologies(pieces, topologies, looseness)
+        made = zip(_draws(table, low, high), vertices, topologies, strict=True)
         for mesh, part, slot, shape in zip(pieces.meshes, pieces.parts, pieces.slots, made, strict=True):
             by_slot = missing[mesh, part]
             by_slot[slot] = (*by_slot.get(slot, ()), shape)
@@ -36,12 +46,22 @@ def shapes_of(meshes: Sequence[Mesh], parts: Sequence[Part]) -> list[dict[int, t
     return found
 
 
-def _draws_and_vertices(table: Table) -> tuple[list[bytes], list[Room]]:
-    vertices, low, high, checksums = give_vertices(table)
-    rows, draws = table.rows, np.zeros(len(vertices), DRAW)
+def fingerprint_of(mesh: Mesh) -> int:
+    """Return a checksum of all that decides what a mesh looks like."""
+    if "fingerprint" not in mesh.cache:
+        normals = mesh.rest.normals if mesh.is_deformed else mesh.normals
+        arrays = mesh.points, mesh.faces, mesh.segments, normals, mesh.uvs, mesh.colors
+        sums = [None if array is None else zlib.crc32(array.data) for array in arrays]
+        mesh.cache["fingerprint"] = zlib.crc32(repr((sums, mesh.crease_angle)).encode())
+    checksum: int = mesh.cache["fingerprint"]
+    return checksum
+
+
+def _draws(table: Table, low: Floats, high: Floats) -> list[bytes]:
+    rows, draws = table.rows, np.zeros(len(table.rows), DRAW)
     draws["shape"], draws["origin"] = rows["stored_shape"]["address"], rows["origin"]
-    draws["centre"], draws["half_size"], draws["fingerprint"] = (low + high) / 2, (high - low) / 2, checksums
+    draws["centre"], draws["half_size"] = (low + high) / 2, (high - low) / 2
     rounding = np.where(rows["double_positions"]["length"], np.finfo(np.float64).eps, np.finfo(np.float32).eps)
     draws["origin_rounding"] = np.abs(rows["origin"]).max(axis=1) * rounding
     draws["face_count"], draws["cluster_count"] = rows["shape"]["face_count"], rows["shape"]["cluster_count"]
-    return separate_rows(draws), vertices
+    return separate_rows(draws)

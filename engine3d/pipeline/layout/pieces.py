@@ -37,7 +37,7 @@ PIECE = struct(  # some primitives of a mesh, on their way to being a shape
     stored_shape=span(SHAPE),
 )
 
-SUMMARY = struct(low=("f4", 3), high=("f4", 3), checksum="i4")  # of the vertices that one task made
+SUMMARY = struct(low=("f4", 3), high=("f4", 3), spread="f8")  # a task's box, and its clusters' squared sizes
 
 PREPARATION = struct(
     pieces=span(PIECE),

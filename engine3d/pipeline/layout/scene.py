@@ -68,5 +68,5 @@ DRAW = struct(  # a shape with a surface, at an object's place
     face_count="i4",
     cluster_count="i4",  # to cull: one for each face, if it is z-sorted
     needs="i4",  # flags for what a picture must prepare for it: see flatten/surfaces.py
-    fingerprint="i4",  # of its shape and its looks, if it is see-through: see `placing._priority`
+    fingerprint="i4",  # of its mesh and its looks, if it is see-through: see `placing._priority`
 )

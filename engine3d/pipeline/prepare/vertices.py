@@ -4,14 +4,14 @@ import math
 
 from engine3d.jit.control import Scalar, Variable, loop, when
 from engine3d.jit.functions import clamp, cross, dot, maximum, minimum, normalize, sqrt, where
-from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, lanes
+from engine3d.jit.lanes import DOUBLE, FLOAT, Lanes, lanes
 from engine3d.jit.memory import Span, Struct, copy, fill, local_array
 from engine3d.jit.trace import WIDTH, widened
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.layout import CLUSTER_FACES
 from engine3d.pipeline.layout.pieces import CLUSTERS_AT_ONCE
 from engine3d.pipeline.layout.scene import ATTRIBUTES
-from engine3d.pipeline.prepare.pieces import GOLDEN, Points, claimed_parts
+from engine3d.pipeline.prepare.pieces import Points, claimed_parts
 
 
 class _Box:
@@ -27,27 +27,23 @@ class _Box:
 def make_vertices(job: Struct) -> None:
     """Fill in the vertices and clusters of the pieces' shapes, and each task's summary."""
     for task, piece, part in claimed_parts(job):
-        shape, whole, checksum = piece.shape, _Box(), Scalar(part)
+        shape, whole, spread = piece.shape, _Box(), Scalar(lanes(0, DOUBLE))
         with when(part == 0):
             copy(piece.stored_shape[0], shape)
         for index in loop(part * CLUSTERS_AT_ONCE, minimum((part + 1) * CLUSTERS_AT_ONCE, shape.cluster_count)):
             first_face, first_vertex = index * CLUSTER_FACES, piece.vertex_starts[index].as_index()
             faces = first_face, minimum(first_face + CLUSTER_FACES, shape.face_count)
             points = _points_of(shape, piece.primitives, *faces).first(piece.vertex_starts[index + 1] - first_vertex)
-            box = _copy_attributes(piece, points, first_vertex, checksum)
+            box = _copy_attributes(piece, points, first_vertex)
             low, high, cluster = box.low.value, box.high.value, shape.clusters[index]
             whole.add(low)
             whole.add(high)
+            spread.value += maximum(*(high - low)).to(DOUBLE) ** 2
             fill(cluster, centre=(low + high) * 0.5, half_size=(high - low) * 0.5, cone_sine=1.0)
             fill(cluster, first_vertex=first_vertex, vertex_count=points.length)
             with when(piece.has_sides != 0):
                 _find_cone(shape, cluster, *faces)
-        fill(
-            job.summaries[task],
-            low=whole.low.value,
-            high=whole.high.value,
-            checksum=checksum.value * lanes(GOLDEN, LONG) >> 32,
-        )
+        fill(job.summaries[task], low=whole.low.value, high=whole.high.value, spread=spread.value)
 
 
 def _points_of(shape: Struct, primitives: Span, first: Lanes, end: Lanes) -> Span:
@@ -60,7 +56,7 @@ def _points_of(shape: Struct, primitives: Span, first: Lanes, end: Lanes) -> Spa
     return points
 
 
-def _copy_attributes(piece: Struct, points: Span, first_vertex: Lanes, checksum: Scalar) -> _Box:
+def _copy_attributes(piece: Struct, points: Span, first_vertex: Lanes) -> _Box:
     """Positions are measured from the origin and only then rounded, and normals get the length 1."""
     mesh_points, origin, box = Points(piece), piece.origin.vector(), _Box()
     for name, (_, size) in ATTRIBUTES.items():
@@ -71,12 +67,8 @@ def _copy_attributes(piece: Struct, points: Span, first_vertex: Lanes, checksum:
                 box.add(value := Vector(*(part.to(FLOAT) for part in mesh_points[point] - origin)))
             else:
                 value = _unit(given.vector(3 * point)) if name == "normal" else given.after(size * point)
-            row = [value[part] for part in range(size)]
-            for part, number in enumerate(row):
-                vertices[size * (first_vertex + vertex) + part] = number
-            checksum.value = checksum.value * 33 + sum(
-                number.bits_as(INT).to(LONG) << part for part, number in enumerate(row)
-            )
+            for part in range(size):
+                vertices[size * (first_vertex + vertex) + part] = value[part]
     return box
 
 

@@ -6,7 +6,7 @@ from engine3d.jit.functions import maximum, minimum, sqrt, where
 from engine3d.jit.lanes import DOUBLE, FLOAT, Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout import DOTS, SUBPIXELS
+from engine3d.pipeline.layout import DOTS, GUARD_BAND, SUBPIXELS
 from engine3d.pipeline.projecting import ClipPoint
 from engine3d.pipeline.raster.clipping import PLANES, crossing, distance_inside, snap
 from engine3d.pipeline.raster.dots import draw_dots
@@ -64,7 +64,8 @@ def _clip(lens: Struct, ends: Scalar, radius: Lanes) -> Lanes:
 def _distance_inside(lens: Struct, point: ClipPoint, plane: Lanes, radius: Lanes) -> Lanes:
     """Lines are clipped by the far plane too, which comes last: the bias would bring them back from beyond it."""
     inside_far = point.z - point.w * lens.least_inverse_depth
-    inside: Lanes = where(plane == PLANES, inside_far, distance_inside(lens, point, plane, 2 * radius + 1))
+    reach = minimum(6 * radius, GUARD_BAND) + 1  # so that what is left of a long line is still long, in every tile
+    inside: Lanes = where(plane == PLANES, inside_far, distance_inside(lens, point, plane, reach))
     return inside
 
 

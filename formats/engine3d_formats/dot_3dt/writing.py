@@ -38,8 +38,9 @@ class _Records:
             tag = next((tag for tag, kind in KINDS.items() if isinstance(record, kind.stands_for)), None)
             if tag is None or tag not in tags:
                 raise self._target.error(f"3DT cannot hold a {type(record).__name__} there")
-            layout, derived = KINDS[tag].layout, self._derived(record)
-            plain = {field.name: getattr(record, field.name) for field in layout.subcons if field.name not in derived}
+            stored = record.without_rest() if isinstance(record, Mesh) else record
+            layout, derived = KINDS[tag].layout, self._derived(stored)
+            plain = {field.name: getattr(stored, field.name) for field in layout.subcons if field.name not in derived}
             self._chunks.add(tag, layout.build(plain | derived, records=self))
             self._numbers[record] = len(self._numbers)
         return self._numbers[record]

@@ -24,7 +24,7 @@ from engine3d_tools.cli.running import batch_of, format_in_folder, names_folder
 )
 @option("--turntable", is_flag=True, help="Go once round the model.")
 @option("--frames", default=":", metavar="A:B", help="The first and last frame; either may be left out.")
-@option("--fps", metavar="N", type=FloatRange(0.01, 1000), help="Pictures a second. The speed stays as it is.")
+@options.number("--fps", "N", "Pictures a second. The speed stays as it is.", FloatRange(0.01, 1000))
 @options.look
 @options.reading
 @options.batch

@@ -16,7 +16,7 @@ _STILLS = (".png", ".jpg", ".jpeg")
 
 
 @command
-@argument("name", default="orrery", metavar="|".join(DEMOS), callback=options.one_of(*DEMOS))
+@argument("name", default="orrery", metavar=f"[{'|'.join(DEMOS)}]", callback=options.one_of(*DEMOS))
 @showing
 @option(
     "--output",
@@ -29,7 +29,7 @@ _STILLS = (".png", ".jpg", ".jpeg")
 def demo(
     name: str, terminal: bool, ascii: bool, frame: float | None, output: Path | None, size: tuple[int, int] | None
 ) -> None:
-    """Run a showpiece: in a window, in the terminal or to a file. Press h there for the keys."""
+    """Run a showpiece, by default orrery: in a window, in the terminal or to a file. Press h there for the keys."""
     if output is not None and (terminal or ascii):
         raise BadParameter("give a file or the terminal, not both", param_hint="--output")
     exhibit = replace(DEMOS[name](), frame=frame)

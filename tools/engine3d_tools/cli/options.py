@@ -73,7 +73,8 @@ def _one_match(path: Path) -> Path:
     return first
 
 
-def _number(name: str, metavar: str, help: str, kind: Any = float, **more: Any) -> Callable[[Any], Any]:
+def number(name: str, metavar: str, help: str, kind: Any = float, **more: Any) -> Callable[[Any], Any]:
+    """Return an option for a finite number."""
     return option(name, type=kind, metavar=metavar, help=help, callback=checked_by(_finite), **more)
 
 
@@ -97,13 +98,13 @@ reading = together(
 )
 
 size = option("--size", metavar="WxH", callback=checked_by(_size), help="The picture's size in pixels.")
-frame = _number("--frame", "N", "The frame of the animation.", default=0)
+frame = number("--frame", "N", "The frame of the animation.", default=0)
 view = together(
     size,
     option("--mode", metavar="NAME", help="Draw every object in this shading mode."),
     option("--camera", metavar="NAME", help="Look through this camera of the file."),
-    _number("--azimuth", "DEGREES", "Round the model: 0 is its front (-Y), and 90 its +X side."),
-    _number("--elevation", "DEGREES", "Above the model: 90 looks straight down."),
+    number("--azimuth", "DEGREES", "Round the model: 0 is its front (-Y), and 90 its +X side."),
+    number("--elevation", "DEGREES", "Above the model: 90 looks straight down."),
     option("--background", metavar="COLOR", help="A colour's name, #rrggbb, an image file, or 'transparent'."),
     option(
         "--lights",
@@ -117,8 +118,8 @@ view = together(
 """The fields of a `Look` that the viewer takes."""
 look = together(
     view,
-    _number("--roll", "DEGREES", "About the line of sight."),
-    _number("--fov", "DEGREES", "The vertical field of view.", click.FloatRange(0.01, 179)),
+    number("--roll", "DEGREES", "About the line of sight."),
+    number("--fov", "DEGREES", "The vertical field of view.", click.FloatRange(0.01, 179)),
     option("--orthographic/--perspective", default=None, help="The projection."),
     option(
         "--antialias",

@@ -35,7 +35,7 @@ def exit_code_of(arguments: Sequence[str]) -> int:
         except (KeyboardInterrupt, click.Abort):
             return INTERRUPTED
         except click.UsageError as error:
-            say(f"{error.format_message().rstrip('.')}; see {' '.join(['engine3d', *named])} --help")
+            say(f"{error.format_message().rstrip('.?')}; see {' '.join(['engine3d', *named])} --help")
             return WRONG_USAGE
         except Exception as error:
             say(cause_of(error))
