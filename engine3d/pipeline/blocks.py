@@ -7,7 +7,7 @@ from engine3d.jit.control import loop
 from engine3d.jit.functions import where
 from engine3d.jit.lanes import Lanes, Number, lane_constants, lanes
 from engine3d.jit.memory import Span, Struct
-from engine3d.jit.trace import width
+from engine3d.jit.trace import widened, width
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout import TILE_SIDE
 from engine3d.pipeline.layout.tile import PLANE
@@ -70,6 +70,7 @@ def color_at(planes: Span, index: Lanes) -> Vector:
 
 def clear(tile: Struct, planes: Span, number: Number, count: int = 1) -> None:
     """Set every sample of `count` of a tile's planes."""
-    for index in all_samples(tile):
-        for plane in range(count):
-            planes.store(plane * PLANE + index, number)
+    with widened(TILE_SIDE // 2):
+        for index in all_samples(tile):
+            for plane in range(count):
+                planes.store(plane * PLANE + index, number)

@@ -32,6 +32,8 @@ def run_tasks(name: str, job: Instance, count: int, microseconds: float) -> None
     """
     function = entry_point(kernel(name), 1)
     job.fill(tasks={"next": [0], "count": count})
+    if microseconds < threads.HANDOVER:
+        return function(job.address)
     threads.share(
         lambda: function(job.address),  # a thread's hold on `job` keeps its arrays alive, even if this is interrupted
         min(count, threads.worth_waking(microseconds)),

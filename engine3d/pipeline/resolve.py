@@ -40,12 +40,14 @@ def _draw_background(context: Struct, tile: Struct, bits: Lanes) -> None:
     """Fill `tile.samples`, with 2 ** `bits` of them along a pixel's side."""
     image, pixel_bits = context.background.image, context.lens.sample_bits
     width, height = (size >> pixel_bits << bits for size in (tile.width, tile.height))
-    for y in loop(0, height):
-        with when(image.length == 0):
-            for x in loop(0, width, 2 * WIDTH):
-                for half in (0, WIDTH):
-                    tile.samples.store(y * TILE_SIDE + x + half, context.background.color)
-        with otherwise():
+    with when(image.length == 0), widened(TILE_SIDE // 2):
+        color = context.background.color
+        for row in loop(0, height * TILE_SIDE, TILE_SIDE):
+            tile.samples.store(row, color)
+            with when(width > TILE_SIDE // 2):
+                tile.samples.store(row + TILE_SIDE // 2, color)
+    with otherwise():
+        for y in loop(0, height):
             row = ((tile.top >> pixel_bits) + (y >> bits)) * (context.lens.width >> pixel_bits)
             for x in loop(0, width):
                 tile.samples[y * TILE_SIDE + x] = image[row + (tile.left >> pixel_bits) + (x >> bits)]
