@@ -102,13 +102,7 @@ class TCamera(Node):
         path: TPath | None = None,
         path_offset: float = 0.0,
     ) -> None:
-        # Programs make a camera for each frame, so the defaults, which are good already, go in unchecked.
-        arguments, defaults = locals(), TCamera.__init__.__kwdefaults__ or {}
-        vars(self).update(defaults)
-        self.position, self.target = position, target
-        for field, default in defaults.items():
-            if arguments[field] is not default:
-                setattr(self, field, arguments[field])
+        self._fill(TCamera.__init__, locals())
 
     @classmethod
     def from_opencv(

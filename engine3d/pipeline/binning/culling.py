@@ -95,14 +95,14 @@ def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, list
         weight = placement.viewpoint[3]
         to_eye = placement.viewpoint.vector() - cluster.centre * weight
         slack = cluster.cone_sine * length(to_eye) + length(cluster.half_size) * abs(weight)
-        faces_away = (dot(cluster.cone_axis, to_eye) + slack < 0) & (surface.two_sided == 0)
+        facing, one_sided = dot(cluster.cone_axis, to_eye), surface.two_sided == 0
         footprint = _footprint(context.lens, surface, clip_matrix(placement), cluster.centre, cluster.half_size)
         first_face = (lane_numbers() + start) * CLUSTER_FACES
         _append(
             context.bins,
             listed,
             footprint,
-            wanted=(lane_numbers() < end - start) & ~faces_away,
+            wanted=(lane_numbers() < end - start) & ~((facing + slack < 0) & one_sided),
             order=-footprint.most_inverse_depth,
             draw=index,
             queue=draw.queue,
@@ -111,6 +111,7 @@ def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, list
             first_vertex=cluster.first_vertex,
             vertex_count=cluster.vertex_count,
             skipped_vertices=0,
+            partly_away=((facing < 0.5 * slack) & one_sided).to(INT),
         )
 
 
@@ -138,6 +139,7 @@ def _list_faces(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed:
             first_vertex=first_vertex,
             vertex_count=maximum(*vertices) + 1,
             skipped_vertices=minimum(*vertices),
+            partly_away=0,
         )
 
 

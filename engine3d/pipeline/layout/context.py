@@ -37,6 +37,7 @@ VISIBLE_CLUSTER = struct(  # a cluster of a draw that passed culling, and the bo
     skipped_vertices="u1",  # at the start of those, if it is one face of a shape's cluster
     queue="u1",
     unclipped="u1",  # whether it is known to need no clipping
+    partly_away="u1",  # whether many of its faces may be culled for facing away
     most_inverse_depth="f4",
     left="i4",
     top="i4",

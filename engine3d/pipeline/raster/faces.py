@@ -1,15 +1,17 @@
 """A cluster's faces are culled eight at a time. Small ones are set up in the same lanes; the rest go on one by one."""
 
+from collections.abc import Callable
+
 from engine3d.jit.control import Scalar, loop, otherwise, set_bits, when
 from engine3d.jit.functions import maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, Lanes, lane_numbers
+from engine3d.jit.lanes import FLOAT, LONG, Lanes, lane_numbers
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.layout import CLUSTER_FACES, OPAQUE, TILE_AREA
 from engine3d.pipeline.raster import small
 from engine3d.pipeline.raster.clipping import clip_and_draw
 from engine3d.pipeline.raster.face_ids import Face
-from engine3d.pipeline.raster.triangles import draw_triangle, samples_between
+from engine3d.pipeline.raster.triangles import Corner, doubled_area, draw_triangle, samples_between
 from engine3d.pipeline.raster.vertices import NEEDS_CLIPPING, OUTSIDE, corner_of, lies_within, project_vertices
 
 
@@ -31,18 +33,30 @@ def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) 
 
 
 def _shortlist(tile: Struct, cluster: Struct, corners: Span) -> Lanes:
-    """List the faces that may touch the tile, so that the lanes are not spent on others. Return how many there are."""
+    """List the faces that may show in the tile, so that no lanes are spent on others. Return how many there are."""
     count = Scalar(0)
-    with when(lies_within(tile, cluster)):
-        count.value = cluster.face_count
-        for start in range(0, CLUSTER_FACES, WIDTH):
-            tile.shortlist.store(start, minimum(lane_numbers() + start, cluster.face_count - 1))
-    with otherwise():
+
+    def list_those(is_wanted: Callable[[list[Struct]], Lanes | bool]) -> None:
         for face in loop(0, cluster.face_count):
-            a, b, c = (tile.projected[corners[4 * face + corner].as_index()].outcode for corner in range(3))
+            a, b, c = vertices = [tile.projected[corners[4 * face + corner].as_index()] for corner in range(3)]
             tile.shortlist[count.value] = face
-            count.value += a & b & c & OUTSIDE == 0
+            count.value += (a.outcode & b.outcode & c.outcode & OUTSIDE == 0) & is_wanted(vertices)
         tile.shortlist.store(count.value, 0)
+
+    def faces_the_eye(vertices: list[Struct]) -> Lanes:
+        area = doubled_area(*(Corner(each.x.to(LONG), each.y.to(LONG), each.inverse_depth) for each in vertices))
+        facing: Lanes = area * tile.handedness < 0
+        return facing
+
+    with when(cluster.partly_away & cluster.unclipped != 0):
+        list_those(faces_the_eye)
+    with otherwise():
+        with when(lies_within(tile, cluster)):
+            count.value = cluster.face_count
+            for start in range(0, CLUSTER_FACES, WIDTH):
+                tile.shortlist.store(start, minimum(lane_numbers() + start, cluster.face_count - 1))
+        with otherwise():
+            list_those(lambda _: True)
     listed: Lanes = count.value
     return listed
 
