@@ -45,7 +45,7 @@ class TileLists:
         """Fill the lists, and return how many entries they have."""
         work = _BINNING_A_CLUSTER * (visible_count + self._tile_count)
         # Each band looks at every cluster, so there is one for a thread; but two show `Timing` that it can be shared.
-        bands = max(min(rows, threads.worth_waking(work), max(threads.thread_count(), 2)), 1)
+        bands = min(rows, threads.worth_waking(work), max(threads.thread_count(), 2)) if work > threads.HANDOVER else 1
         room, count = 0, 4 * visible_count + 16 * self._tile_count  # a guess, which seldom falls short
         while count > room:
             room = count

@@ -18,7 +18,7 @@ def expected_geometry(snapshot: Snapshot, samples: int) -> list[str]:
 
     It does not with antialiasing, where no sample lies at a pixel's centre, nor over a backdrop's interpolated grid.
     """
-    if samples > 1 or (snapshot.backdrop is not None and snapshot.backdrop.grid):
+    if not any(_recently_read) or samples > 1 or (snapshot.backdrop is not None and snapshot.backdrop.grid):
         return []
     read = set[str]().union(*_recently_read)
     return [name for name in GEOMETRY_OUTPUTS if name in read]
