@@ -39,9 +39,9 @@ def give_topologies(pieces: Table, known: Sequence[Room | None], keep_order: lis
 def cluster(pieces: Table, faces: Ints) -> None:
     """Cluster pieces by where their points are now. Those that are to stay as they are have 0 `faces`."""
     rows, top = pieces.rows, int(pieces.rows["level"][faces > 0].max())
-    large = faces * (faces > RUNS[CACHED_LEVEL])
-    rows["first_centre"] = large.cumsum() - large
-    job = _job(pieces, runs=_RUNS, centres=np.empty(8 * int(large.sum()), np.float32))
+    large = faces * (rows["level"] > CACHED_LEVEL)
+    rows["first_centre"], room = large.cumsum() - large, 4 * int(large.sum())
+    job = _job(pieces, runs=_RUNS, even_centres=np.empty(room, np.float32), odd_centres=np.empty(room, np.float32))
 
     def run(counts: Ints, highest: int, lowest: int) -> None:
         job.fill(highest=highest, lowest=lowest)
@@ -50,6 +50,7 @@ def cluster(pieces: Table, faces: Ints) -> None:
     run(large, CACHED_LEVEL, CACHED_LEVEL + 1)
     for level in range(top, CACHED_LEVEL, -1):
         run(faces * (rows["level"] >= level), level, level)
+    job.fill(odd_centres=np.empty(0, np.float32))  # let go before the topologies take up their memory
     run(faces, CACHED_LEVEL, 0)
 
 

@@ -9,7 +9,7 @@ RUNS = (CLUSTER_FACES, 2 * CLUSTER_FACES, *(CLUSTER_FACES << 2 * level for level
 """Clustering sorts runs of these lengths, level by level from the longest, so that each falls into runs of the next."""
 
 CACHED_LEVEL = RUNS.index(4096)
-"""From here down, one thread takes a run through all the levels. A piece no longer than that needs no `centres`."""
+"""An even level. From here down, one thread takes a run through all the levels, in memory of its own."""
 
 CLUSTERS_AT_ONCE = 64
 """How many a task of making vertices has."""
@@ -46,7 +46,8 @@ PREPARATION = struct(
     # Clustering's. A task is a run at the `highest` level, which it takes down to the `lowest`; 0 makes the clusters.
     # With no level between those, it finds the centres.
     runs=span("i8"),
-    centres=span("f4"),  # x, y, z and number of each primitive: one half before an even level, one before an odd
+    even_centres=span("f4"),  # x, y, z and number of each primitive, as they are before an even level
+    odd_centres=span("f4"),
     highest="i8",
     lowest="i8",
     # The vertices'.

@@ -5,7 +5,7 @@ They are the leaves of a k-d tree. A level of it sorts each run along its longes
 
 import math
 
-from engine3d.jit.control import Scalar, Variable, loop, when
+from engine3d.jit.control import Scalar, Variable, loop, otherwise, when
 from engine3d.jit.functions import clamp, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
 from engine3d.jit.memory import Span, Struct, local_array
@@ -22,32 +22,39 @@ _SLOT_BITS = 11
 
 def cluster_pieces(job: Struct) -> None:
     """Take runs of primitives through some levels. The last leaves each cluster's count in `vertex_starts`."""
-    vertices, own_centres = _VertexCache(), local_array("f4", 8 * RUNS[CACHED_LEVEL])
+    vertices, own = _VertexCache(), [local_array("f4", 4 * RUNS[CACHED_LEVEL]) for _ in range(2)]
     for _, piece, part in claimed_parts(job):
-        first, is_large = part * job.runs[job.highest], piece.shape.face_count > RUNS[CACHED_LEVEL]
-        end = minimum(first + job.runs[job.highest], piece.shape.face_count)
+        first, is_last_stage = part * job.runs[job.highest], job.lowest == 0
+        count = minimum(job.runs[job.highest], piece.shape.face_count - first)
+        shared_start = 4 * (piece.first_centre + first)
 
-        def centres(level: Lanes | int) -> Span:
-            both: Span = job.centres.or_else(is_large, own_centres)  # noqa: B023
-            return both.after((level & 1) * (both.length >> 1) + where(is_large, 4 * piece.first_centre, 0))  # noqa: B023
+        def centres(level: Lanes) -> Span:
+            """The task's own run of them, as they are before a level."""
+            shared: Span = job.odd_centres.or_else(level & 1 != 0, job.even_centres)
+            chosen = own[1].or_else(level & 1 != 0, own[0]).or_else(is_last_stage, shared)  # noqa: B023
+            return chosen.after(where(is_last_stage, 0, shared_start))  # noqa: B023
 
-        with when((job.lowest > job.highest) | ~is_large):
-            _find_centres(piece, centres(piece.level), first, end)
+        with when((job.lowest > job.highest) | (piece.level <= CACHED_LEVEL)):
+            _find_centres(piece, centres(piece.level), first, count)
+        with otherwise(), when(is_last_stage), widened(4):
+            for index in loop(0, 4 * count, 4):
+                own[0].store(index, job.even_centres.load(shared_start + index))
         for level in loop(minimum(job.highest, piece.level), maximum(job.lowest, 1) - 1, -1):
-            for start in loop(first, end, job.runs[level]):
-                count = minimum(job.runs[level], end - start)
-                _sort_along_longest_side(centres(level).after(4 * start), centres(level - 1).after(4 * start), count)
-        with when(job.lowest == 0):
-            for start in loop(first, end, CLUSTER_FACES):
-                _make_cluster(piece, centres(0), start, minimum(start + CLUSTER_FACES, end), vertices)
+            for start in loop(0, count, job.runs[level]):
+                source, target = (centres(each).after(4 * start) for each in (level, level - 1))
+                _sort_along_longest_side(source, target, minimum(job.runs[level], count - start))
+        for start in loop(0, where(is_last_stage, count, 0), CLUSTER_FACES):
+            _make_cluster(
+                piece, own[0].after(4 * start), first + start, minimum(CLUSTER_FACES, count - start), vertices
+            )
 
 
-def _find_centres(piece: Struct, centres: Span, first: Lanes, end: Lanes) -> None:
+def _find_centres(piece: Struct, centres: Span, first: Lanes, count: Lanes) -> None:
     points, primitives, origin = Points(piece), piece.primitives, piece.origin.vector()
-    for number in loop(first, end):
-        a, b, c = (points[points.source(primitives[3 * number + corner])] for corner in range(3))
-        for axis, part in enumerate((*(a + b + c - origin * 3), number.to(INT).bits_as(FLOAT))):
-            centres[4 * number + axis] = part
+    for index in loop(0, count):
+        a, b, c = (points[points.source(primitives[3 * (first + index) + corner])] for corner in range(3))
+        for axis, part in enumerate((*(a + b + c - origin * 3), (first + index).to(INT).bits_as(FLOAT))):
+            centres[4 * index + axis] = part
 
 
 def _sort_along_longest_side(centres: Span, result: Span, count: Lanes) -> None:
@@ -90,12 +97,12 @@ class _VertexCache:
         return vertex - first
 
 
-def _make_cluster(piece: Struct, centres: Span, first: Lanes, end: Lanes, vertices: _VertexCache) -> None:
+def _make_cluster(piece: Struct, centres: Span, first: Lanes, count: Lanes, vertices: _VertexCache) -> None:
     """Give a run of primitives vertices of their own, so that each is projected once."""
     primitives, first_vertex = piece.primitives, vertices.count.value
     corners, numbers = piece.shape.corners, piece.shape.face_numbers
-    for face in loop(first, end):
-        numbers[face] = number = centres[4 * face + 3].bits_as(INT)
+    for face in loop(first, first + count):
+        numbers[face] = number = centres[4 * (face - first) + 3].bits_as(INT)
         for corner in range(3):
             corners[4 * face + corner] = vertices.vertex(primitives[3 * number.as_index() + corner], first_vertex)
     piece.vertex_starts[(first >> CLUSTER_BITS) + 1] = vertices.count.value - first_vertex
