@@ -12,11 +12,21 @@ if TYPE_CHECKING:
     from engine3d.pipeline.threads import set_threads
     from engine3d.scene.background import Gradient
     from engine3d.scene.effect import Effect
+    from engine3d.scene.environment import Environment
+    from engine3d.scene.ground import Ground
     from engine3d.scene.lights import DirectionalLight, Light, PointLight, SpotLight
     from engine3d.scene.material import Material
     from engine3d.scene.mesh import Mesh
     from engine3d.scene.object_list import TList
-    from engine3d.scene.objects import INVISIBLE, TRANSPARENT, Z_BUFFER, Attribute, T3DObject
+    from engine3d.scene.objects import (
+        CASTS_NO_SHADOW,
+        INVISIBLE,
+        TAKES_NO_SHADOW,
+        TRANSPARENT,
+        Z_BUFFER,
+        Attribute,
+        T3DObject,
+    )
     from engine3d.scene.texture import Texture
     from engine3d.scene.world import TWorld
     from engine3d.views.camera import TCamera
@@ -34,11 +44,21 @@ _HOMES = {
     "engine3d.pipeline.threads": ("set_threads",),
     "engine3d.scene.background": ("Gradient",),
     "engine3d.scene.effect": ("Effect",),
+    "engine3d.scene.environment": ("Environment",),
+    "engine3d.scene.ground": ("Ground",),
     "engine3d.scene.lights": ("DirectionalLight", "Light", "PointLight", "SpotLight"),
     "engine3d.scene.material": ("Material",),
     "engine3d.scene.mesh": ("Mesh",),
     "engine3d.scene.object_list": ("TList",),
-    "engine3d.scene.objects": ("INVISIBLE", "TRANSPARENT", "Z_BUFFER", "Attribute", "T3DObject"),
+    "engine3d.scene.objects": (
+        "CASTS_NO_SHADOW",
+        "INVISIBLE",
+        "TAKES_NO_SHADOW",
+        "TRANSPARENT",
+        "Z_BUFFER",
+        "Attribute",
+        "T3DObject",
+    ),
     "engine3d.scene.texture": ("Texture",),
     "engine3d.scene.world": ("TWorld",),
     "engine3d.views.camera": ("TCamera",),
@@ -49,16 +69,20 @@ _HOMES = {
 }
 
 __all__ = [
+    "CASTS_NO_SHADOW",
     "INVISIBLE",
+    "TAKES_NO_SHADOW",
     "TRANSPARENT",
     "Z_BUFFER",
     "Attribute",
     "DirectionalLight",
     "Effect",
+    "Environment",
     "Film",
     "FormatError",
     "FormatWarning",
     "Gradient",
+    "Ground",
     "Light",
     "Material",
     "Mesh",

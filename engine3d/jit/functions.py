@@ -104,7 +104,8 @@ def small_float(whole: Lanes) -> Lanes:
     return (whole | 0x4B000000).bits_as(FLOAT) - float(1 << 23)
 
 
-def _series(x: Lanes, coefficients: Sequence[float]) -> Lanes:
+def series(x: Lanes, coefficients: Sequence[float]) -> Lanes:
+    """Return a polynomial, lowest power first, by Horner's rule."""
     return reduce(lambda total, coefficient: total * x + coefficient, coefficients[-2::-1], lanes(coefficients[-1]))
 
 
@@ -113,14 +114,14 @@ def log2(value: Lanes) -> Lanes:
     bits = value.to(FLOAT).bits_as(INT)
     exponent = (bits - 0x3F3504F3) >> 23  # leaves a factor from √½ to √2, so that log2(1) is exactly 0
     rest = (bits - (exponent << 23)).bits_as(FLOAT) - 1
-    return exponent + rest * _series(rest, _LOG2)
+    return exponent + rest * series(rest, _LOG2)
 
 
 def exp2(value: Lanes) -> Lanes:
     """Return 2 to a power."""
     value = lanes(clamp(value.to(FLOAT), -125.0, 126.0))
     shifted = value + float(3 << 22)  # see nearest_int
-    fraction: Lanes = _series(value - (shifted - float(3 << 22)), _EXP2)
+    fraction: Lanes = series(value - (shifted - float(3 << 22)), _EXP2)
     bits: Lanes = fraction.bits_as(INT) + (shifted.bits_as(INT) << 23)
     return bits.bits_as(FLOAT)
 
@@ -148,7 +149,7 @@ def sin(radians: Lanes) -> Lanes:
     turns = radians * (0.5 / math.pi)
     turns -= round(turns)
     turns = select(abs(turns) > 0.25, intrinsic("copysign", *unify(0.5, turns)) - turns, turns)
-    return turns * _series(turns * turns, _SINE)
+    return turns * series(turns * turns, _SINE)
 
 
 def cos(radians: Any) -> Any:
@@ -160,7 +161,7 @@ def cos(radians: Any) -> Any:
 def atan2(y: Lanes, x: Lanes) -> Lanes:
     """Return the angle of the point (x, y) in radians, from -π to π."""
     slope = minimum(abs(x), abs(y)) / maximum(abs(x), abs(y), _TINY)
-    angle = slope * _series(slope * slope, _ARCTANGENT)
+    angle = slope * series(slope * slope, _ARCTANGENT)
     angle = select(abs(y) > abs(x), math.pi / 2 - angle, angle)
     angle = select(x < 0, math.pi - angle, angle)
     return select(y < 0, -angle, angle)

@@ -10,6 +10,7 @@ import numpy as np
 from engine3d import checks
 from engine3d.checks import ColorLike
 from engine3d.maths.arrays import Vec3
+from engine3d.scene.environment import Environment
 from engine3d.scene.record import Immutable
 from engine3d.scene.texture import Texture, TextureLike, as_texture
 
@@ -34,13 +35,13 @@ class Gradient(Immutable):
         return f"Gradient({self.top}, {self.bottom}, middle={self.middle}, midpoint={self.midpoint})"
 
 
-Background: TypeAlias = Vec3 | Gradient | Texture | None
-BackgroundLike: TypeAlias = ColorLike | Gradient | TextureLike | None
+Background: TypeAlias = Vec3 | Gradient | Texture | Environment | None
+BackgroundLike: TypeAlias = ColorLike | Gradient | TextureLike | Environment | None
 
 
 def as_background(value: BackgroundLike) -> Background:
-    """A colour, a `Gradient`, an image stretched over the picture, or None (also "transparent") for nothing."""
-    if value is None or isinstance(value, Gradient):
+    """A colour, a `Gradient`, an image stretched over the picture, an `Environment`, or None (also "transparent")."""
+    if value is None or isinstance(value, Gradient | Environment):
         return value
     if isinstance(value, str):
         if value.lower() == "transparent":

@@ -21,11 +21,16 @@ def _fade(value: Vector) -> tuple[float, float]:
 
 
 class Light(Node):
-    """What all lights have: `color`, `intensity` (below 0 takes light away) and the switch `visible`."""
+    """What all lights have: `color`, `intensity` (below 0 takes light away) and the switch `visible`.
+
+    With `shadows`, things block it. `softness` is its radius as they see it, in degrees: their shadows then spread.
+    """
 
     color = Field(checks.color)
     intensity = Field(checks.number)
     visible = Field(checks.flag)
+    shadows = Field(checks.flag)
+    softness = Field(checks.between(0, 45))
 
     def at(self, frame: float) -> Self:
         """Return a still copy as the light is at `frame`, in world space."""
@@ -54,13 +59,14 @@ class DirectionalLight(Light):
         color: ColorLike = _WHITE,
         intensity: float = 1.0,
         visible: bool = True,
+        shadows: bool = False,
+        softness: float = 0.0,
         name: str = "",
         parent: Node | None = None,
         path: TPath | None = None,
         path_offset: float = 0.0,
     ) -> None:
-        super().__init__(name, parent, path, path_offset)
-        self.direction, self.color, self.intensity, self.visible = direction, color, intensity, visible
+        self._fill(DirectionalLight.__init__, locals())
 
     def at(self, frame: float) -> Self:
         """Return a still copy as the light is at `frame`, in world space."""
@@ -74,10 +80,14 @@ class DirectionalLight(Light):
 
 
 class PointLight(Light):
-    """Light from `position` in all directions. With `fade=(start, end)` it dies away between those distances."""
+    """Light from `position` in all directions. With `fade=(start, end)` it dies away between those distances.
+
+    With `inverse_square` it weakens as real light does, and `intensity` is what it has at a distance of 1.
+    """
 
     position = Field(checks.vector)
     fade = Field(checks.optional(_fade))
+    inverse_square = Field(checks.flag)
 
     def __init__(
         self,
@@ -86,14 +96,16 @@ class PointLight(Light):
         color: ColorLike = _WHITE,
         intensity: float = 1.0,
         fade: Vector | None = None,
+        inverse_square: bool = False,
         visible: bool = True,
+        shadows: bool = False,
+        softness: float = 0.0,
         name: str = "",
         parent: Node | None = None,
         path: TPath | None = None,
         path_offset: float = 0.0,
     ) -> None:
-        super().__init__(name, parent, path, path_offset)
-        self.position, self.color, self.intensity, self.fade, self.visible = position, color, intensity, fade, visible
+        self._fill(PointLight.__init__, locals())
 
     def at(self, frame: float) -> Self:
         """Return a still copy as the light is at `frame`, in world space."""
@@ -124,18 +136,17 @@ class SpotLight(PointLight):
         color: ColorLike = _WHITE,
         intensity: float = 1.0,
         fade: Vector | None = None,
+        inverse_square: bool = False,
         visible: bool = True,
+        shadows: bool = False,
+        softness: float = 0.0,
         name: str = "",
         parent: Node | None = None,
         target_parent: Node | None = None,
         path: TPath | None = None,
         path_offset: float = 0.0,
     ) -> None:
-        super().__init__(
-            position, color=color, intensity=intensity, fade=fade, visible=visible, name=name, parent=parent
-        )
-        self.path, self.path_offset = path, path_offset
-        self.target, self.target_parent, self.hotspot, self.falloff = target, target_parent, hotspot, falloff
+        self._fill(SpotLight.__init__, locals())
 
     def anchors(self) -> list[Node]:
         """Return the nodes that the light's place and aim depend on directly."""

@@ -23,14 +23,19 @@ _CHECKS: dict[str, Callable[["Mesh", Any], Any]] = {  # each may read the points
     "segments": lambda mesh, values: mesh_arrays.cells("segments", values, 2, len(mesh.points)),
     "normals": lambda mesh, values: mesh_arrays.vectors("normals", values, len(mesh.points), 3),
     "uvs": lambda mesh, values: mesh_arrays.vectors("uvs", values, len(mesh.points), 2),
-    "colors": lambda mesh, values: mesh_arrays.colors(values, len(mesh.points)),
+    "colors": lambda mesh, values: mesh_arrays.fractions("colors", values, len(mesh.points), 3),
+    "alphas": lambda mesh, values: mesh_arrays.fractions("alphas", values, len(mesh.points)),
+    "second_uvs": lambda mesh, values: mesh_arrays.vectors("second_uvs", values, len(mesh.points), 2),
+    "tangents": lambda mesh, values: mesh_arrays.vectors("tangents", values, len(mesh.points), 4),
     "face_materials": lambda mesh, values: mesh_arrays.slots("face_materials", values, len(mesh.faces)),
     "segment_materials": lambda mesh, values: mesh_arrays.slots("segment_materials", values, len(mesh.segments)),
     "crease_angle": lambda _, angle: checks.named("crease_angle", _check_angle, angle),
     "name": lambda _, name: checks.named("name", checks.text, name),
 }
 _FIELDS = ("points", *_CHECKS)
-_OPTIONAL = ("normals", "uvs", "colors", "face_materials", "segment_materials")
+POINT_ARRAYS = ("normals", "uvs", "colors", "alphas", "second_uvs", "tangents")
+"""The optional fields that have a row for each point."""
+_OPTIONAL = (*POINT_ARRAYS, "face_materials", "segment_materials")
 _NO_NAME = ""
 _DEFAULTS = dict.fromkeys(_OPTIONAL) | {"crease_angle": CREASE_ANGLE, "name": _NO_NAME}
 _CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
@@ -56,6 +61,9 @@ class Mesh(Immutable):
     `normals` (n, 3), `uvs` (n, 2) and `colors` (n, 3, from 0 to 1) belong to the points. `face_materials` (f,) and
     `segment_materials` (s,) are indices into an object's materials. Without normals, faces that meet at less than
     `crease_angle` degrees are drawn smooth, and the others sharp.
+
+    The points can also have `alphas` (n,), `second_uvs` (n, 2) and, for normal maps, `tangents` (n, 4): the way that u
+    runs, and 1 if v runs along normal × tangent, else -1. Without tangents, normal maps go by the UVs.
     """
 
     points: Floats
@@ -65,6 +73,9 @@ class Mesh(Immutable):
     normals: Floats | None
     uvs: Floats | None
     colors: Floats | None
+    alphas: Floats | None
+    second_uvs: Floats | None
+    tangents: Floats | None
     face_materials: Ints | None
     segment_materials: Ints | None
     crease_angle: float
@@ -87,6 +98,9 @@ class Mesh(Immutable):
         colors: ArrayLike | None = None,
         *,
         segments: ArrayLike = (),
+        alphas: ArrayLike | None = None,
+        second_uvs: ArrayLike | None = None,
+        tangents: ArrayLike | None = None,
         face_materials: ArrayLike | None = None,
         segment_materials: ArrayLike | None = None,
         crease_angle: float = CREASE_ANGLE,
@@ -102,10 +116,11 @@ class Mesh(Immutable):
             state["normals"] = mesh_arrays.vectors("normals", normals, len(points), 3)
         if uvs is not None:
             state["uvs"] = mesh_arrays.vectors("uvs", uvs, len(points), 2)
-        if colors is face_materials is segment_materials is None and crease_angle is CREASE_ANGLE and name is _NO_NAME:
+        is_plain = colors is alphas is second_uvs is tangents is face_materials is segment_materials is None
+        if is_plain and crease_angle is CREASE_ANGLE and name is _NO_NAME:
             state["material_count"] = 1
             return
-        rarer = colors, face_materials, segment_materials, crease_angle, name
+        rarer = colors, alphas, second_uvs, tangents, face_materials, segment_materials, crease_angle, name
         for field, value in zip(_FIELDS[-len(rarer) :], rarer, strict=True):
             if value is not state[field]:
                 state[field] = _CHECKS[field](self, value)
@@ -144,13 +159,8 @@ class Mesh(Immutable):
             return self
         moved = self.points if self.is_deformed else None
         source, faces, normals = crease_normals(self.rest.points, self.faces, self.crease_angle, moved)
-        return self.replace(
-            points=self.points[source],
-            faces=faces,
-            normals=normals,
-            uvs=None if self.uvs is None else self.uvs[source],
-            colors=None if self.colors is None else self.colors[source],
-        )
+        carried = {field: array[source] for field in POINT_ARRAYS if (array := getattr(self, field)) is not None}
+        return self.replace(points=self.points[source], faces=faces, normals=normals, **carried)
 
     def without_rest(self) -> "Mesh":
         """Return a mesh whose own fields decide its look: this one, unless it takes normals to keep its smoothing."""
@@ -166,6 +176,7 @@ class Mesh(Immutable):
 
         With new `points`, the normals follow the faces, and edges stay as smooth or as sharp as they were. Giving
         `normals` too, even None, starts afresh. So do new `faces`, and with new points they drop the old normals.
+        New points always drop the old tangents.
         """
         if unknown := changes.keys() - _FIELDS:
             raise TypeError(f"Mesh has no field {min(unknown)!r}")
@@ -173,6 +184,8 @@ class Mesh(Immutable):
             del changes["faces"]
         if "points" in changes and "faces" in changes:
             changes.setdefault("normals", None)
+        if "points" in changes:
+            changes.setdefault("tangents", None)
         changed = object.__new__(Mesh)
         state = changed.__dict__
         state["points"] = mesh_arrays.positions(changes["points"]) if "points" in changes else self.points

@@ -18,7 +18,7 @@ _FEW = 4096  # numbers. With more, `max` beats `argmax`, and a dot product may w
 _FEW_ROWS = _FEW // 3
 _MOST_MATERIALS = 1 << 16
 _SINGLE, _DOUBLE, _INDEX, _UNSIGNED = map(np.dtype, (np.float32, np.float64, np.int32, np.uint32))
-_ROWS = {kind.char: {width: np.dtype((kind, width)) for width in (2, 3)} for kind in (_SINGLE, _DOUBLE, _INDEX)}
+_ROWS = {kind.char: {width: np.dtype((kind, width)) for width in (2, 3, 4)} for kind in (_SINGLE, _DOUBLE, _INDEX)}
 _NO_CELLS = {corners: frozen(np.empty((0, corners), _INDEX)) for corners in (2, 3)}
 
 
@@ -45,10 +45,10 @@ def vectors(name: str, values: ArrayLike, rows: int | None, columns: int, dtype:
     return frozen(array, dtype)
 
 
-def colors(values: ArrayLike, rows: int) -> Floats:
-    """Rows of red, green and blue, from 0 to 1."""
-    array = _shaped("colors", values, (rows, 3), "uif")
-    _refuse_outside("colors", array, 0, 1, "values must be finite, from 0 to 1")
+def fractions(name: str, values: ArrayLike, *shape: int) -> Floats:
+    """Numbers from 0 to 1."""
+    array = _shaped(name, values, shape, "uif")
+    _refuse_outside(name, array, 0, 1, "values must be finite, from 0 to 1")
     return frozen(array, _SINGLE)
 
 

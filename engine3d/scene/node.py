@@ -58,9 +58,6 @@ class Node(Record):
     path_offset = Field(checks.number)
     parent = Anchor()
 
-    def __init__(self, name: str, parent: "Node | None", path: TPath | None, path_offset: float) -> None:
-        self.name, self.parent, self.path, self.path_offset = name, parent, path, path_offset
-
     def __copy__(self) -> Self:
         twin = super().__copy__()
         twin.was_anchor = False

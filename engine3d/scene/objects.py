@@ -24,11 +24,16 @@ class Attribute(enum.Flag):
     """See-through: at half strength, unless it has an opacity or an alpha of its own."""
     INVISIBLE = 4
     """Not drawn; its children still are."""
+    CASTS_NO_SHADOW = 8
+    """Light passes it, and it occludes nothing."""
+    TAKES_NO_SHADOW = 16
+    """No shadow or occlusion falls on it."""
 
     __hash__ = object.__hash__  # each combination is one object, and `Enum`'s own hash is slow
 
 
 Z_BUFFER, TRANSPARENT, INVISIBLE = Attribute.Z_BUFFER, Attribute.TRANSPARENT, Attribute.INVISIBLE
+CASTS_NO_SHADOW, TAKES_NO_SHADOW = Attribute.CASTS_NO_SHADOW, Attribute.TAKES_NO_SHADOW
 _PLAIN = Attribute.NONE  # testing for a flag is slow, and most objects have none
 
 
@@ -109,8 +114,9 @@ class T3DObject(Node):
 
     @property
     def has_own_alpha(self) -> bool:
-        """Whether a material of it is see-through by itself, so that `TRANSPARENT` has nothing to add."""
-        return any(material.transparent for material in self.slot_materials())
+        """Whether its mesh or a material is see-through by itself, so that `TRANSPARENT` has nothing to add."""
+        has_alphas = self.mesh is not None and self.mesh.alphas is not None
+        return has_alphas or any(material.transparent for material in self.slot_materials())
 
     def slot_materials(self) -> tuple[Material, ...]:
         """Return a material for each index that the mesh uses. A lone material serves for all."""

@@ -1,7 +1,9 @@
 """Images that are wrapped onto surfaces."""
 
+import math
 import os
-from functools import cached_property, partial
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union, cast
 
@@ -9,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d import checks
-from engine3d.maths.arrays import Bytes, frozen
+from engine3d.maths.arrays import Bytes, Floats, Vector, frozen
 from engine3d.scene import images
 from engine3d.scene.record import Immutable
 
@@ -24,11 +26,33 @@ WRAPS = ("repeat", "clamp", "mirror")
 _MOST_PIXELS = 16384**2
 
 
+def _wrap(value: str | tuple[str, str]) -> str | tuple[str, str]:
+    pair = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
+    across, up = map(checks.one_of(*WRAPS), pair)  # type: ignore[arg-type]
+    return across if across == up else (across, up)
+
+
+_SETTINGS: dict[str, Callable[[Any], Any]] = {
+    "name": checks.text,
+    "filter": checks.one_of(*FILTERS),
+    "wrap": _wrap,
+    "uv_set": checks.whole(0, 1),
+    "offset": lambda value: checks.numbers_of(value, 2),
+    "rotation": checks.number,
+    "scale": lambda value: checks.one_or_each(value, 2),
+    "strength": checks.number,
+}
+
+
 class Texture(Immutable):
     """An image of any size, from a path, a file's bytes, a Pillow image or an array whose row 0 is the top.
 
     Arrays are (h, w), (h, w, 3) or (h, w, 4): whole numbers to 255, or floats to 1. `filter` is "trilinear" or
-    "nearest"; `wrap` is "repeat", "clamp" or "mirror". A photograph is turned as its EXIF data says.
+    "nearest"; `wrap` is "repeat", "clamp" or "mirror", or one of those for u and one for v. A photograph is turned as
+    its EXIF data says.
+
+    It is looked up by the mesh's `uvs`, or with `uv_set=1` by its `second_uvs`. Those are multiplied by `scale`, turned
+    counter-clockwise by `rotation` degrees, and moved by `offset`. Normal, bump and occlusion maps have a `strength`.
     """
 
     pixels: Bytes
@@ -37,14 +61,35 @@ class Texture(Immutable):
     """The image file that stores these very pixels, kept so that saving need not compress them again."""
     name: str
     filter: str
-    wrap: str
+    wrap: str | tuple[str, str]
+    """A pair only if the two differ."""
+    uv_set: int
+    offset: tuple[float, float]
+    rotation: float
+    scale: tuple[float, float]
+    strength: float
 
-    def __init__(self, source: TextureLike, *, name: str = "", filter: str = "trilinear", wrap: str = "repeat") -> None:
-        encoded = None
+    cache: dict[object, Any]
+    """What has been made of the pixels. All textures of one image share it."""
+
+    def __init__(
+        self,
+        source: TextureLike,
+        *,
+        name: str = "",
+        filter: str = "trilinear",
+        wrap: str | tuple[str, str] = "repeat",
+        uv_set: int = 0,
+        offset: Vector = (0.0, 0.0),
+        rotation: float = 0.0,
+        scale: float | Vector = (1.0, 1.0),
+        strength: float = 1.0,
+    ) -> None:
+        encoded, cache = None, {}
         if isinstance(source, str | os.PathLike):
             name, source = name or Path(source).name, Path(source).read_bytes()
         if isinstance(source, Texture):
-            name, encoded, pixels = name or source.name, source.encoded, source.pixels
+            name, encoded, pixels, cache = name or source.name, source.encoded, source.pixels, source.cache
         elif isinstance(source, bytes):
             stored = images.decode(image := _checked(images.open_image(source)))
             pixels = images.upright(stored, image)
@@ -55,35 +100,57 @@ class Texture(Immutable):
                 if hasattr(source, "convert")
                 else _from_array(np.asarray(source))
             )
-        self._set(pixels, encoded, name, filter, wrap)
+        self._set(pixels, encoded, cache, locals())
 
     @classmethod
-    def as_stored(cls, data: bytes, *, name: str = "", filter: str = "trilinear", wrap: str = "repeat") -> "Texture":
+    def as_stored(cls, data: bytes, **settings: Any) -> "Texture":
         """Return an image file of any size, not turned by its EXIF data: a model's UVs refer to the stored pixels."""
         texture = cls.__new__(cls)
-        texture._set(images.decode(images.open_image(data)), data, name, filter, wrap)
-        return texture
+        texture._set(images.decode(images.open_image(data)), data, {}, cls.__init__.__kwdefaults__ or {})
+        return texture.replace(**settings)
 
-    def _set(self, pixels: Bytes, encoded: bytes | None, name: str, filter: str, wrap: str) -> None:
+    def _set(self, pixels: Bytes, encoded: bytes | None, cache: dict[object, Any], settings: dict[str, Any]) -> None:
         if not pixels.size:
             raise ValueError("must have at least one pixel")
-        vars(self).update(
-            pixels=frozen(pixels),
-            encoded=encoded,
-            name=checks.named("name", checks.text, name),
-            filter=checks.named("filter", checks.one_of(*FILTERS), filter),
-            wrap=checks.named("wrap", checks.one_of(*WRAPS), wrap),
-        )
+        vars(self).update(pixels=frozen(pixels), encoded=encoded, cache=cache)
+        vars(self).update({name: checks.named(name, check, settings[name]) for name, check in _SETTINGS.items()})
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All but the image, as keywords."""
+        return {name: getattr(self, name) for name in _SETTINGS}
+
+    def replace(self, **changes: Any) -> "Texture":
+        """Return the same image with some settings changed."""
+        return Texture(self, **self.settings | changes)
+
+    @property
+    def wraps(self) -> tuple[str, str]:
+        """How u wraps, and how v does."""
+        return (self.wrap, self.wrap) if isinstance(self.wrap, str) else self.wrap
+
+    @property
+    def is_transformed(self) -> bool:
+        """Whether the UVs are scaled, turned or moved."""
+        return (self.offset, self.rotation, self.scale) != ((0, 0), 0, (1, 1))
+
+    @property
+    def transform(self) -> Floats:
+        """The 2 × 3 matrix that takes a mesh's (u, v, 1) to the image's (u, v)."""
+        cos, sin = math.cos(angle := math.radians(self.rotation)), math.sin(angle)
+        return np.column_stack([np.multiply([[cos, -sin], [sin, cos]], self.scale), self.offset])
 
     @property
     def size(self) -> tuple[int, int]:
         """Width and height in pixels."""
         return self.pixels.shape[1], self.pixels.shape[0]
 
-    @cached_property
+    @property
     def has_alpha(self) -> bool:
         """Whether any pixel is less than opaque."""
-        return bool(self.pixels.view("<u4").min() < 255 << 24)  # alpha is the highest byte
+        if "has_alpha" not in self.cache:
+            self.cache["has_alpha"] = self.pixels.view("<u4").min() < 255 << 24  # alpha is the highest byte
+        return bool(self.cache["has_alpha"])
 
     def to_image(self) -> "Image.Image":
         """Return a Pillow image: RGBA if there is alpha, else RGB."""
@@ -93,7 +160,7 @@ class Texture(Immutable):
 
     def __reduce__(self) -> tuple[Any, ...]:
         make = Texture.as_stored if self.encoded else Texture
-        return partial(make, name=self.name, filter=self.filter, wrap=self.wrap), (self.encoded or self.pixels,)
+        return partial(make, **self.settings), (self.encoded or self.pixels,)
 
     def __repr__(self) -> str:
         return f"Texture({self.name!r}, {self.size[0]} × {self.size[1]})"

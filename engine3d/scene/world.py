@@ -12,6 +12,8 @@ from engine3d.maths.arrays import Floats, box_around
 from engine3d.maths.transforms import compose, decompose, has_shear, mirrors, transform_points
 from engine3d.scene.background import BackgroundLike, as_background
 from engine3d.scene.effect import Effect
+from engine3d.scene.environment import Environment
+from engine3d.scene.ground import Ground
 from engine3d.scene.lights import Light
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.node import Node
@@ -22,6 +24,8 @@ from engine3d.scene.record import Field, Record
 
 if TYPE_CHECKING:
     from engine3d.views.camera import TCamera
+
+TONE_CURVES = ("neutral", "none")
 
 
 def _lights(values: Iterable[Light]) -> list[Light]:
@@ -46,10 +50,11 @@ class TWorld(Record):
     """A scene: `objects`, the list `lights`, the dictionary `cameras`, `ambient` light and a `background`.
 
     A world made without `lights` has `default_lights` set: a rig that follows the camera lights it until it gets a
-    light of its own. The background is a colour, a `Gradient`, an image or "transparent"; a `backdrop` is an `Effect`
-    drawn over it, with depth. Time runs at `fps` frames a second; `frames` is the (first, last) frame to play, if that
-    is not just the span of the keys. `unit` is the length of one unit in metres, if known: a label that never rescales
-    anything.
+    light of its own. An `environment` lights the `pbr` mode, whose light is multiplied by `exposure` and then shown by
+    the `tone_curve`. The background is a colour, a `Gradient`, an image, an `Environment` or "transparent"; a `ground`
+    adds shadows to it, and a `backdrop` is an `Effect` drawn over it, with depth. Time runs at `fps` frames a second;
+    `frames` is the (first, last) frame to play, if that is not just the span of the keys. `unit` is the length of one
+    unit in metres, if known: a label that never rescales anything.
 
     Methods that take an object take its name too.
     """
@@ -58,6 +63,10 @@ class TWorld(Record):
     ambient = Field(checks.color)
     background = Field(as_background)
     backdrop = Field(checks.optional(checks.instance_of(Effect)))
+    ground = Field(checks.optional(checks.instance_of(Ground)))
+    environment = Field(checks.optional(checks.instance_of(Environment)))
+    exposure = Field(checks.not_negative)
+    tone_curve = Field(checks.one_of(*TONE_CURVES))
     lights = Field(_lights)
     default_lights = Field(checks.flag)
     cameras = Field(_cameras)
@@ -71,6 +80,10 @@ class TWorld(Record):
         ambient: ColorLike = 0.2,
         background: BackgroundLike = (0.0, 0.0, 0.0),
         backdrop: Effect | None = None,
+        ground: Ground | None = None,
+        environment: Environment | None = None,
+        exposure: float = 1.0,
+        tone_curve: str = "neutral",
         lights: Iterable[Light] | None = None,
         cameras: Mapping[str, "TCamera"] | None = None,
         fps: float = 30.0,
@@ -79,6 +92,7 @@ class TWorld(Record):
         name: str = "",
     ) -> None:
         self.name, self.ambient, self.background, self.backdrop = name, ambient, background, backdrop
+        self.ground, self.environment, self.exposure, self.tone_curve = ground, environment, exposure, tone_curve
         self.lights, self.default_lights = () if lights is None else lights, lights is None
         self.cameras, self.fps, self.frames, self.unit = cameras or {}, fps, frames, unit
         self._objects, self._next_id = TList(), 0

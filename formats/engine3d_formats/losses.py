@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 
-from engine3d import Z_BUFFER, Material, Mesh, TWorld
+from engine3d import CASTS_NO_SHADOW, TAKES_NO_SHADOW, Z_BUFFER, Material, Mesh, TWorld
 from engine3d_formats.report import Report
 
 _OF_MESHES: dict[str, Callable[[Mesh], int]] = {
@@ -12,6 +12,9 @@ _OF_MESHES: dict[str, Callable[[Mesh], int]] = {
     "normals": lambda mesh: mesh.normals is not None,
     "texture coordinates": lambda mesh: mesh.uvs is not None,
     "point colours": lambda mesh: mesh.colors is not None,
+    "point alphas": lambda mesh: mesh.alphas is not None,
+    "second texture coordinates": lambda mesh: mesh.second_uvs is not None,
+    "tangents": lambda mesh: mesh.tangents is not None,
 }
 _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
     "colours": lambda material: material.color != (1, 1, 1),
@@ -27,7 +30,16 @@ _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
     "missing textures": lambda material: bool(material.missing_texture),
     "reflection maps": lambda material: material.environment is not None,
     "line widths": lambda material: material.line_width != 1,
-    "shading modes": lambda material: material.mode is not None,
+    "shading modes": lambda material: material.mode not in (None, "pbr"),
+    "alpha cutoffs": lambda material: material.alpha_cutoff is not None and material.transparent,
+    "metal and roughness": lambda material: material.metallic is not None or material.roughness is not None,
+    "indices of refraction": lambda material: material.ior != 1.5,
+    "reflectances": lambda material: (material.reflectance, material.reflectance_color) != (1, (1, 1, 1)),
+    "emissive strengths": lambda material: material.emissive_strength != 1,
+    "clearcoats": lambda material: material.clearcoat > 0,
+    "sheen": lambda material: any(material.sheen),
+    "transmission": lambda material: material.transmission > 0,
+    "unlit materials": lambda material: material.unlit,
 }
 
 
@@ -72,12 +84,18 @@ def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:
             "ambient light": int(world.ambient != TWorld().ambient),
             "background": int(world.background != TWorld().background),
             "backdrop": int(world.backdrop is not None),
+            "ground": int(world.ground is not None),
+            "environment": int(world.environment is not None),
+            "exposure and tone curve": int((world.exposure, world.tone_curve) != (1, "neutral")),
+            "lights' shadows": sum(light.shadows for light in world.lights),
+            "shadow attributes": sum(bool(obj.attributes & (CASTS_NO_SHADOW | TAKES_NO_SHADOW)) for obj in written),
             "unit": int(world.unit is not None),
             "motion": sum(node.path is not None for node in (*world.objects, *world.lights, *world.cameras.values())),
-            "shading modes": sum(obj.mode not in (None, "invisible") for obj in written),
+            "shading modes": sum(obj.mode not in (None, "invisible", "pbr") for obj in written),
             "Z_BUFFER attributes": sum(Z_BUFFER in obj.attributes for obj in written),
         }
     )
     counts.update({feature: sum(map(count, meshes)) for feature, count in _OF_MESHES.items()})
+    counts.update(f"{name} maps" for material in materials for name in material.maps)
     counts.update({feature: sum(map(has, materials)) for feature, has in _OF_MATERIALS.items()})
     return counts
