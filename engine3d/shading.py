@@ -23,8 +23,10 @@ from engine3d.jit.functions import (
 )
 from engine3d.jit.vectors import Vector
 from engine3d.modes.registry import Mode, find_mode, modes, shading_mode
+from engine3d.pipeline.shade.lights import LightAtPoint
 from engine3d.pipeline.shade.pixel import Pixel
-from engine3d.pipeline.shade.point import LightAtPoint, SurfacePoint
+from engine3d.pipeline.shade.point import SurfacePoint
+from engine3d.pipeline.tone import linear
 
 __all__ = [
     "LightAtPoint",
@@ -42,6 +44,7 @@ __all__ = [
     "floor",
     "fract",
     "length",
+    "linear",
     "log",
     "maximum",
     "minimum",

@@ -74,8 +74,11 @@ class Film:
         size: tuple[int, int] | None = None,
         fps: float | None = None,
         antialias: bool | int = True,
+        shadows: bool | None = None,
+        occlusion: bool = False,
     ) -> None:
         self.world, self.antialias = checks.named("world", checks.instance_of(TWorld), world), antialias
+        self.shadows, self.occlusion = shadows, occlusion
         self.fps = checks.named("fps", checks.positive, world.fps if fps is None else fps)
         if isinstance(camera, TFixedView):
             camera = camera.camera
@@ -106,7 +109,7 @@ class Film:
         if self.turntable:
             view = self.camera.at(frame)
             view.orbit(view.azimuth + self._turn(index))
-        return view.render(self.world, frame, antialias=self.antialias)
+        return view.render(self.world, frame, antialias=self.antialias, shadows=self.shadows, occlusion=self.occlusion)
 
     def __iter__(self) -> Iterator[Picture]:
         return (self[index] for index in range(len(self)))
@@ -150,7 +153,8 @@ class Film:
         """Return, for each picture, a digest of all that it depends on."""
         objects = self.world.objects
         modes = {obj.mode for obj in objects} | {material.mode for obj in objects for material in obj.materials}
-        scene = fingerprint(self.world, self._fixed or self.camera, self.antialias, own_modes(modes))
+        options = self.antialias, self.shadows, self.occlusion
+        scene = fingerprint(self.world, self._fixed or self.camera, options, own_modes(modes))
         return [fingerprint(scene, frame, self._turn(index)) for index, frame in enumerate(self.frames)]
 
     def _turn(self, index: int) -> float:

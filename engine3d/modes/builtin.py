@@ -1,4 +1,4 @@
-"""The 17 classic modes: combinations of lighting, texture and interpolation."""
+"""The 17 classic modes, which are combinations of lighting, texture and interpolation; and `pbr`."""
 
 from __future__ import annotations
 
@@ -129,3 +129,11 @@ def environment_mapping(pixel: Pixel) -> Vector:
     """A sphere map or panorama, looked up by the reflected view direction."""
     mirrored = pixel.color * pixel.environment() + pixel.highlight
     return mirrored * pixel.reflectivity + phong_mapping_3d(pixel) * (1 - pixel.reflectivity)
+
+
+@_smooth_mode()
+def pbr(pixel: Pixel) -> Vector | tuple[Vector, Lanes]:
+    """Physically based: glTF's materials, in linear light."""
+    from engine3d.modes.pbr import shade  # it needs the compiler, and the registry does not
+
+    return shade(pixel)

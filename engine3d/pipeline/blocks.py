@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from engine3d.jit.control import loop
 from engine3d.jit.functions import where
 from engine3d.jit.lanes import Lanes, Number, lane_constants, lanes
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.trace import widened, width
-from engine3d.jit.vectors import Vector
+from engine3d.jit.vectors import Vector, parts_of
 from engine3d.pipeline.layout import TILE_SIDE
 from engine3d.pipeline.layout.tile import PLANE
 
@@ -74,3 +75,14 @@ def clear(tile: Struct, planes: Span, number: Number, count: int = 1) -> None:
         for index in all_samples(tile):
             for plane in range(count):
                 planes.store(plane * PLANE + index, number)
+
+
+def store_parts(numbers: Span, value: Any) -> None:
+    """Write the lanes of each number in a value, one number after the other."""
+    for place, part in enumerate(parts_of(value)):
+        numbers.store(place * width(), part)
+
+
+def load_parts(numbers: Span, count: int) -> list[Lanes]:
+    """Read what `store_parts` wrote."""
+    return [numbers.load(place * width()) for place in range(count)]

@@ -4,15 +4,17 @@ from collections.abc import Callable
 from functools import partial
 
 from engine3d.jit.compiler import Layouts
+from engine3d.pipeline.anisotropy import read_map
 from engine3d.pipeline.binning.bins import bin_clusters
 from engine3d.pipeline.binning.culling import cull_draws
 from engine3d.pipeline.binning.scheduling import schedule_tiles
-from engine3d.pipeline.layout.context import CONTEXT
+from engine3d.pipeline.layout.context import CONTEXT, LIGHT
 from engine3d.pipeline.layout.mipmaps import MIPMAP_JOB
 from engine3d.pipeline.layout.normals import NORMALS_JOB
 from engine3d.pipeline.layout.pieces import PREPARATION
-from engine3d.pipeline.layout.scene import SURFACE
-from engine3d.pipeline.layout.tile import TILE
+from engine3d.pipeline.layout.scene import SURFACE, TEXTURE
+from engine3d.pipeline.layout.shadows import OCCLUSION_JOB, RECEIVER
+from engine3d.pipeline.layout.tile import LOOKUP, TILE
 from engine3d.pipeline.prepare.clustering import add_up_vertices, cluster_pieces
 from engine3d.pipeline.prepare.mipmaps import make_level
 from engine3d.pipeline.prepare.normals import make_normals
@@ -23,6 +25,10 @@ from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
 from engine3d.pipeline.shade.centroids import find_centroids, mix_centroids, spread_centroids
 from engine3d.pipeline.shade.geometry import fill_geometry
+from engine3d.pipeline.shade.point_alphas import apply_point_alphas
+from engine3d.pipeline.shadows.filtering import filter_shadow
+from engine3d.pipeline.shadows.ground import shade_ground
+from engine3d.pipeline.shadows.occlusion import find_occlusion, read_occlusion
 from engine3d.pipeline.tiles import draw_tiles
 from engine3d.pipeline.transparency import blend_fragments
 
@@ -43,6 +49,14 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "alpha test": (fragments.alpha_test, (CONTEXT, TILE)),
     "line test": (fragments.draw_line_over_faces, (CONTEXT, TILE)),
     "A-buffer": (fragments.collect_fragments, (CONTEXT, TILE)),
+    "screen door": (fragments.screen_door, (CONTEXT, TILE)),
+    "map": (read_map, (TEXTURE, LOOKUP)),
+    "face alpha": (partial(apply_point_alphas, has_sides=True), (CONTEXT, TILE, SURFACE)),
+    "line alpha": (partial(apply_point_alphas, has_sides=False), (CONTEXT, TILE, SURFACE)),
+    "shadow": (filter_shadow, (CONTEXT, LIGHT, RECEIVER)),
+    "occlusion": (find_occlusion, (OCCLUSION_JOB,)),
+    "occlusion reading": (read_occlusion, (CONTEXT, RECEIVER)),
+    "ground": (shade_ground, (CONTEXT,)),
     "transparency": (blend_fragments, (CONTEXT, TILE)),
     **{
         f"{side} × {side} {name}": (partial(body, side=side), (CONTEXT, TILE))

@@ -80,6 +80,11 @@ def from_eye(placement: Struct, point: Vector) -> Vector:
     return Vector(*(row(point) for row in rows_of(placement.eye_from_mesh, 3)))
 
 
+def offset_in_world(placement: Struct, offset: Vector) -> Vector:
+    """Take a step within a draw's mesh to the world."""
+    return Vector(*(dot(row.slope, offset) for row in rows_of(placement.eye_from_mesh, 3)))
+
+
 def normal_in_world(placement: Struct, normal: Vector) -> Vector:
     """Turn a normal of a draw's mesh to the world's axes. Its length is not kept."""
     return Vector(*(dot(placement.normal_matrix.vector(3 * row), normal) for row in range(3)))
@@ -141,6 +146,12 @@ def corner_indices(shape: Struct, faces: list[Lanes]) -> list[list[Lanes]]:
         [first + shape.corners[4 * face + corner] for first, face in zip(firsts, faces, strict=True)]
         for corner in range(3)
     ]
+
+
+def uvs_for(shape: Struct, uv_set: Lanes) -> Span:
+    """Return a shape's UVs of a set. The first stands in for a second that it lacks, and may be empty."""
+    second: Span = shape.vertices.second_uv
+    return second.or_else((uv_set != 0) & (second.length > 0), shape.vertices.uv)
 
 
 def gather_attribute(shape: Struct, name: str, vertices: list[Lanes]) -> list[Lanes]:

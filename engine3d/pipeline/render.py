@@ -1,6 +1,7 @@
 """Drawing a snapshot: fill in a `CONTEXT`, and have the threads cull, bin and draw the tiles."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from time import perf_counter
 from typing import Any, TypeAlias
 
@@ -9,11 +10,13 @@ from numpy.typing import NDArray
 
 from engine3d.jit.instances import Instance
 from engine3d.jit.signals import entry_point, on_main_thread
-from engine3d.maths.arrays import Bools
+from engine3d.maths.arrays import Bools, Floats
+from engine3d.maths.srgb import linear_from_srgb
 from engine3d.pipeline import threads
 from engine3d.pipeline.flatten.background import packed_background
+from engine3d.pipeline.flatten.surfaces import NEEDS
 from engine3d.pipeline.kernels import kernel
-from engine3d.pipeline.layout import CLUSTER_BITS, TILE_SIDE
+from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, CUT_OUT, OPAQUE, TILE_SIDE
 from engine3d.pipeline.layout.context import CONTEXT
 from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS, OUTPUTS
 from engine3d.pipeline.layout.tile import SIDE_SHIFT
@@ -30,8 +33,24 @@ _LARGEST_FLOAT = 3e38
 
 
 def draw(snapshot: Snapshot, samples: int, outputs: Iterable[str], watch: Stopwatch | None = None) -> Images:
-    """Return some outputs, with `samples` along each side of a pixel. The `GEOMETRY_OUTPUTS` need that to be 1."""
+    """Return some outputs, with `samples` along each side of a pixel. The `GEOMETRY_OUTPUTS` need that to be 1.
+
+    Colours come without the `passes` before them.
+    """
     return Render(snapshot, samples, watch).draw(blank_images(snapshot.lens, outputs))
+
+
+def depth_map(snapshot: Snapshot, draws: NDArray[Any], lens: Projection, watch: Stopwatch) -> Floats:
+    """Return the inverse depths of some draws of faces, through any lens. Nothing is shaded."""
+    draws, see_through = draws.copy(), draws["needs"] & NEEDS["transparency"] != 0
+    draws["queue"], draws["cluster_count"] = (
+        np.where(see_through, CUT_OUT, OPAQUE),
+        -(-draws["face_count"] // CLUSTER_FACES),
+    )
+    draws["fragment_kernel"] = see_through * (kernel("screen door") if see_through.any() else 0)
+    depths = np.empty(lens.size[::-1], np.float32)
+    Render(replace(snapshot, draws=draws, lens=lens), 1, watch).draw_depths(depths)
+    return depths
 
 
 def blank_images(lens: Projection, names: Iterable[str]) -> Images:
@@ -54,15 +73,31 @@ class Render:
 
     def __init__(self, snapshot: Snapshot, samples: int, watch: Stopwatch | None = None) -> None:
         self._snapshot, self._samples, self._watch = snapshot, samples, watch or Stopwatch()
-        self._context = Instance(CONTEXT, lens=_lens_fields(snapshot.lens, samples), matrices=snapshot.matrices)
+        self._context = Instance(CONTEXT, lens=lens_fields(snapshot.lens, samples), matrices=snapshot.matrices)
         self._context.hold(snapshot)  # and so all that the draws refer to
         self.lists = TileLists(self._context, snapshot.draw_list, snapshot.draws, *tile_grid(snapshot.lens, samples))
         self._watch.lap("bin")
 
-    def draw(self, images: Images, tiles: Bools | None = None) -> Images:
-        """Fill some outputs, and return them. With `tiles`, only those tiles of them are written."""
-        context, see_through, draw_tiles = self._context, self._snapshot.draw_list.see_through, kernel("tile")
-        self._choose_outputs(images)
+    def draw(self, images: Images, tiles: Bools | None = None, owners: object = None, **from_passes: Any) -> Images:
+        """Fill some outputs, and return them. With `tiles`, only those tiles of them are written.
+
+        `from_passes` are fields of the `CONTEXT` that earlier passes have made, and `owners` hold their memory.
+        """
+        see_through = "transparency" in self._snapshot.draw_list.needs
+        self._choose_outputs(images, see_through)
+        if from_passes:
+            self._context.fill(**from_passes)
+            self._context.hold(owners)
+        self._draw_tiles(tiles, see_through)
+        return images
+
+    def draw_depths(self, depths: Floats) -> None:
+        """Fill an image with the inverse depths of draws that need no blending."""
+        self._context.fill(depth_map=depths)
+        self._draw_tiles(None, see_through=False)
+
+    def _draw_tiles(self, tiles: Bools | None, see_through: bool) -> None:
+        context, draw_tiles = self._context, kernel("tile")
         tasks = self.lists.schedule(tiles)
         fullest, busy = context.read("tiling", "fullest"), []
         if (fullest + 1) << CLUSTER_BITS >> SIDE_SHIFT:
@@ -79,13 +114,12 @@ class Render:
         helpful = min(len(tasks), threads.worth_waking(context.read("tiling", "cost")))
         threads.share(work, helpful, cancel=lambda: context.fill(tiling={"cancelled": [1]}))
         self._watch.drew(tasks, sum(busy))
-        return images
 
-    def _choose_outputs(self, images: Images) -> None:
-        context, snapshot, see_through = self._context, self._snapshot, self._snapshot.draw_list.see_through
+    def _choose_outputs(self, images: Images, see_through: bool) -> None:
+        context, snapshot = self._context, self._snapshot
         wants_color, wants_geometry = "color" in images, not images.keys().isdisjoint(GEOMETRY_OUTPUTS)
         context.fill(
-            lighting=_lighting_fields(snapshot),
+            lighting=_lighting_fields(snapshot, wants_color),
             background=_background_fields(snapshot, wants_color, wants_geometry),
             outputs=images,
             wants_color=wants_color,
@@ -94,7 +128,7 @@ class Render:
         )
         if self._samples > 1:
             size = f"{self._samples} × {self._samples}"
-            spread = kernel(f"{size} spreading") if snapshot.draw_list.needs_samples or snapshot.backdrop else 0
+            spread = kernel(f"{size} spreading") if "samples" in snapshot.draw_list.needs or snapshot.backdrop else 0
             find, mix = kernel(f"{size} centroid"), kernel(f"{size} mixing")
             context.fill(multisampling={"find": find, "spread": spread, "mix": mix})
         if wants_geometry:
@@ -104,7 +138,8 @@ class Render:
             context.fill(geometry={"clear": clear, "programs": programs, "resolve": resolve})
 
 
-def _lens_fields(lens: Projection, samples: int) -> dict[str, Any]:
+def lens_fields(lens: Projection, samples: int) -> dict[str, Any]:
+    """Return the fields of a `LENS`."""
     (width, height), (right, down, forward) = lens.size, lens.axes
     most, least = (-lens.near, -lens.far) if lens.orthographic else (1 / lens.near, 1 / lens.far)
     return {
@@ -123,18 +158,25 @@ def _lens_fields(lens: Projection, samples: int) -> dict[str, Any]:
     }
 
 
-def _lighting_fields(snapshot: Snapshot) -> dict[str, Any]:
-    return {
-        "lights": snapshot.lights,
-        "directional": snapshot.directional_lights,
+def _lighting_fields(snapshot: Snapshot, wants_color: bool) -> dict[str, Any]:
+    fields = {
+        "lights": snapshot.lights.rows,
+        "directional": snapshot.lights.directional,
         "ambient": snapshot.ambient,
         "depth_range": snapshot.depth_range,
         "frame": snapshot.frame,
     }
+    if "surround" in snapshot.draw_list.needs:
+        fields |= {"tone": snapshot.tone, "surround": linear_from_srgb(snapshot.ambient) * snapshot.ambient_surrounds}
+        if snapshot.environment is not None and wants_color:
+            from engine3d.pipeline.flatten.environment import environment_fields  # classic pictures do without
+
+            fields |= {"environment": environment_fields(snapshot.environment), "has_environment": True}
+    return fields
 
 
 def _background_fields(snapshot: Snapshot, wants_color: bool, wants_geometry: bool) -> dict[str, Any]:
-    color, image = packed_background(snapshot.background if wants_color else None, snapshot.lens.size)
+    color, image = packed_background(snapshot.background if wants_color else None, snapshot.lens, snapshot.tone)
     fields = {"color": color, "image": image, "transparent": snapshot.background is None}
     if snapshot.backdrop is None:
         return fields

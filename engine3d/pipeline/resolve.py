@@ -72,6 +72,8 @@ def resolve(context: Struct, tile: Struct) -> None:
         _write_colors(context, tile, width, height)
     with when(context.wants_geometry != 0):
         call(context.geometry.resolve, context, tile)
+    with when(context.depth_map.length > 0):
+        _write_planes(context, tile, tile.layers[OPAQUE_LAYER].inverse_depth, context.depth_map, 1)
 
 
 def resolve_geometry(context: Struct, tile: Struct) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
 from engine3d.jit.control import Variable, either, loop
 from engine3d.jit.functions import atan2, clamp, dot, fract, maximum, nearest_int, small_float, sqrt, where
@@ -12,45 +13,88 @@ from engine3d.jit.vectors import Vector
 from engine3d.pipeline.projecting import evaluate
 from engine3d.scene.texture import WRAPS
 
+Pair: TypeAlias = tuple[Lanes, Lanes]
 
-def mip_level(
-    texture: Struct, along_x: tuple[Lanes, Lanes], along_y: tuple[Lanes, Lanes], scale: Number = 1.0
-) -> Lanes:
+_REPEAT = WRAPS.index("repeat")
+
+
+def mip_level(texture: Struct, along_x: Pair, along_y: Pair, scale: Number = 1.0) -> Lanes:
     """Return the level at which a texel is as large as a sample, given the steps of (u, v) over `scale`."""
     aspect = (texture.height / texture.width) ** 2
     squared = maximum(*(du * du + dv * dv * aspect for du, dv in (along_x, along_y))) * (texture.width * scale) ** 2
+    return level_for(squared)
+
+
+def level_for(squared_texels: Lanes) -> Lanes:
+    """Return the mip level whose texels are so large."""
     # A float's bits, read as an integer, are its logarithm to within a tenth, and exactly at powers of two.
-    return small_float(squared.bits_as(INT) >> 8 & 0x7FFFFF) * (0.5 / (1 << 15)) - 127 / 2
+    return small_float(squared_texels.bits_as(INT) >> 8 & 0x7FFFFF) * (0.5 / (1 << 15)) - 127 / 2
 
 
-def uv_and_level(texture: Struct, planes: Sequence[Vector], x: Lanes, y: Lanes) -> tuple[tuple[Lanes, Lanes], Lanes]:
-    """Return the UV and the mip level at samples, from `Interpolator.uv_planes`. The derivatives are analytic."""
+class Footprint(NamedTuple):
+    """Where a sample lies in a texture, and how far that moves to the next sample along x and along y."""
+
+    uv: Pair
+    along_x: Pair
+    along_y: Pair
+
+
+def _footprint(planes: Sequence[Vector], x: Lanes, y: Lanes) -> tuple[Footprint, Lanes]:
+    """Return a footprint whose steps are still to be multiplied by the second value. They are analytic."""
     ones, u_plane, v_plane = planes
     scale = 1 / evaluate(ones, x, y)
     u, v = evaluate(u_plane, x, y) * scale, evaluate(v_plane, x, y) * scale
     along_x, along_y = ((u_plane[axis] - u * ones[axis], v_plane[axis] - v * ones[axis]) for axis in (0, 1))
-    return (u, v), mip_level(texture, along_x, along_y, scale)
+    return Footprint((u, v), along_x, along_y), scale
+
+
+def footprint_at(planes: Sequence[Vector], x: Lanes, y: Lanes, step: Number) -> Footprint:
+    """Return the footprint of `step` × `step` samples, from `Interpolator.uv_planes`."""
+    (uv, *steps), scale = _footprint(planes, x, y)
+    scale *= step
+    return Footprint(uv, *((du * scale, dv * scale) for du, dv in steps))
+
+
+def uv_and_level(texture: Struct, planes: Sequence[Vector], x: Lanes, y: Lanes) -> tuple[Pair, Lanes]:
+    """Return the UV and the mip level at samples, from `Interpolator.uv_planes`."""
+    (uv, along_x, along_y), scale = _footprint(planes, x, y)
+    return uv, mip_level(texture, along_x, along_y, scale)
+
+
+def transformed(texture: Struct, uv: Sequence[Lanes], is_step: bool = False) -> Pair:
+    """Take a mesh's UV, or a step in it, to the texture's own."""
+    rows = texture.transform.vector(0), texture.transform.vector(3)
+    u, v = (row.x * uv[0] + (row.y * uv[1] + (0.0 if is_step else row.z)) for row in rows)
+    return u, v
 
 
 def sample(texture: Struct, u: Number, v: Number, level: Number = 0.0) -> tuple[Vector, Lanes]:
     """Return the colour and the alpha at (u, v)."""
+    return unsplit(sample_bytes(texture, u, v, level))
+
+
+def sample_bytes(texture: Struct, u: Number, v: Number, level: Number) -> Split:
+    """Return the texel at (u, v), from 0 to 255."""
     u, v = (lanes(part, FLOAT).spread() for part in (u, v))
+    across, up = texture.wraps[0], texture.wraps[1]
     u, v = either(
-        texture.wrap == WRAPS.index("repeat"), lambda: (fract(u), fract(v)), lambda: _unrepeated(texture, u, v)
+        (across == _REPEAT) & (up == _REPEAT),
+        lambda: (fract(u), fract(v)),
+        lambda: (_wrapped(across, u), _wrapped(up, v)),
     )
     inside_u, inside_v = clamp(u), clamp(v)  # also keeps NaN from becoming an address
-    color = either(
+    return either(
         texture.nearest != 0,
         lambda: _nearest(texture, inside_u, inside_v),
         lambda: _trilinear(texture, inside_u, inside_v, level),
     )
-    return unsplit(color)
 
 
-def _unrepeated(texture: Struct, *parts: Number) -> tuple[Lanes, ...]:
-    return tuple(
-        where(texture.wrap == WRAPS.index("mirror"), 1 - abs(2 * fract(part * 0.5) - 1), part) for part in parts
-    )
+def _wrapped(wrap: Lanes, part: Number) -> Lanes:
+    mirrors = wrap == WRAPS.index("mirror")
+    within = fract(part * where(mirrors, 0.5, 1.0))
+    wrapped: Lanes = where(wrap == _REPEAT, within, where(mirrors, 1 - abs(2 * within - 1), part))
+    return wrapped
 
 
 def _nearest(texture: Struct, u: Lanes, v: Lanes) -> Split:
@@ -93,3 +137,9 @@ def sample_environment(image: Struct, lens: Struct, direction: Vector) -> Vector
         return 0.5 + right * scale, 0.5 - down * scale
 
     return sample(image, *either(2 * image.width >= 3 * image.height, panorama, sphere_map))[0]
+
+
+def masked(surface: Struct, alpha: Lanes) -> Lanes:
+    """Return an alpha as it counts: all or nothing, if the surface has a cutoff."""
+    counted: Lanes = where(surface.alpha_cutoff > 0, where(alpha >= surface.alpha_cutoff, 1.0, 0.0), alpha)
+    return counted

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine3d.maths.arrays import Bools, Floats
-from engine3d.pipeline.render import Images, Render, draw
+from engine3d.pipeline.passes import draw
+from engine3d.pipeline.render import Images, Render
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.timing import Stopwatch
+from engine3d.scene.record import Record
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,12 @@ class SceneryCache:
         self._scenery: Scenery | None = None
 
     def draw(self, snapshot: Snapshot, samples: int, outputs: list[str], watch: Stopwatch) -> Images:
-        """Return what `render.draw` would. Scenery that is out of date, or lacks an output, is drawn again.
+        """Return what `passes.draw` would. Scenery that is out of date, or lacks an output, is drawn again.
 
         A tile depends only on its own entries, so one that no mover touches is exactly as in the scenery.
         """
+        if snapshot.has_passes:
+            return self._draw_whole(snapshot, samples, outputs, watch)
         scenery, draws, setting = self._scenery, snapshot.draws, _setting(snapshot, samples)
         moving = snapshot.draw_list.hierarchy.animated
         if scenery is not None and scenery.setting[0] is snapshot.draw_list:
@@ -52,19 +56,35 @@ class SceneryCache:
             Render(snapshot, samples, watch).draw(images, dirty)
         return images
 
+    def _draw_whole(self, snapshot: Snapshot, samples: int, outputs: list[str], watch: Stopwatch) -> Images:
+        """A mover's shadow, or its image in glass, may be anywhere. So only a picture in which nothing moved is kept."""
+        setting = (*_setting(snapshot, samples), snapshot.matrices.tobytes(), snapshot.draws["object"].tobytes())
+        scenery, nothing = self._scenery, np.zeros(len(snapshot.matrices), bool)
+        if scenery is None or not scenery.serves(setting, nothing, outputs):
+            images = draw(snapshot, samples, outputs, watch)
+            scenery = self._scenery = Scenery(images, setting, snapshot.matrices, nothing)
+        return {name: scenery.images[name].copy() for name in outputs}
+
 
 def _setting(snapshot: Snapshot, samples: int) -> tuple[object, ...]:
     """Return all that the scenery's pixels depend on, besides where its objects are."""
-    backdrop = snapshot.backdrop  # a copy, so only its values can tell
+    records = snapshot.environment, snapshot.background, snapshot.ground, snapshot.backdrop
     return (
         snapshot.draw_list,
         snapshot.lens,
         samples,
-        snapshot.frame if snapshot.draw_list.reads_frame else None,
+        snapshot.frame if "frame" in snapshot.draw_list.needs else None,
         snapshot.ambient,
-        snapshot.lights.tobytes(),
-        snapshot.directional_lights,
+        snapshot.ambient_surrounds,
+        snapshot.tone,
+        snapshot.lights.rows.tobytes(),
+        snapshot.lights.casting,
+        snapshot.occlusion,
         snapshot.depth_range,
-        snapshot.background,
-        backdrop and vars(backdrop) | {"revision": None, "setup_revision": None},
+        *map(_values_of, records),
     )
+
+
+def _values_of(value: object) -> object:
+    """A snapshot's records are copies, so only their fields can tell."""
+    return vars(value) | {"revision": None, "setup_revision": None} if isinstance(value, Record) else value

@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,13 +10,25 @@ from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Floats, Vec3
 from engine3d.pipeline.flatten.draws import DrawList
-from engine3d.pipeline.flatten.lights import light_table
+from engine3d.pipeline.flatten.lights import Lights, is_lit_by_default, lights_of
+from engine3d.pipeline.flatten.objects import Style
 from engine3d.scene.background import Background
 from engine3d.scene.effect import Effect
+from engine3d.scene.environment import Environment
+from engine3d.scene.ground import Ground
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
 
-_draw_lists: WeakKeyDictionary[TWorld, dict[bool, DrawList]] = WeakKeyDictionary()
+_draw_lists: WeakKeyDictionary[TWorld, dict[Style, DrawList]] = WeakKeyDictionary()
+_STUDIO = Environment()
+
+
+class Request(NamedTuple):
+    """What a view asks for, besides its lens."""
+
+    z_sort: bool
+    shadows: bool | None = False
+    occlusion: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -30,22 +42,34 @@ class Snapshot:
     lens: Projection
     frame: float
     ambient: Vec3
-    lights: NDArray[Any]
-    directional_lights: int
+    lights: Lights
+    occlusion: bool
+    environment: Environment | None
+    """What lights physical modes from all round."""
+    ambient_surrounds: bool
+    """Whether the ambient light does so too."""
+    tone: dict[str, float]
+    """The fields of a `TONE`."""
     depth_range: tuple[float, float]
     background: Background
+    ground: Ground | None
     backdrop: Effect | None
 
+    @property
+    def has_passes(self) -> bool:
+        """Whether other pictures must be drawn first, by which any object may change any pixel."""
+        return self.draw_list.style.shadowed or "refraction" in self.draw_list.needs
 
-def take_snapshot(world: TWorld, frame: float, lens: Projection, z_sort: bool) -> Snapshot:
+
+def take_snapshot(world: TWorld, frame: float, lens: Projection, request: Request) -> Snapshot:
     """Flatten a world. What has not changed since the last time is not done again."""
-    pose = world.pose(frame)
+    pose, lights = world.pose(frame), lights_of(world, frame, lens, request.shadows)
     lists = _draw_lists.get(world) or _draw_lists.setdefault(world, {})
-    draw_list = lists[z_sort] = DrawList.of(pose.hierarchy, z_sort, lists.get(z_sort))
-    draws = draw_list.draws
+    style = Style(request.z_sort, request.occlusion or bool(lights.casting))
+    draw_list = lists[style] = DrawList.of(pose.hierarchy, style, lists.get(style))
+    draws, background = draw_list.draws, world.background
     if pose.hierarchy.has_paths and not (shown := pose.visible[draw_list.object_rows]).all():
         draws = draws[shown]
-    lights, directional_lights = light_table(world, frame, lens)
     return Snapshot(
         draw_list=draw_list,
         draws=draws,
@@ -54,9 +78,17 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, z_sort: bool) -
         frame=frame,
         ambient=world.ambient,
         lights=lights,
-        directional_lights=directional_lights,
-        depth_range=_depth_range(draws, pose.world_from_mesh, lens) if draw_list.reads_closeness else (0.0, 1.0),
-        background=world.background,
+        occlusion=request.occlusion,
+        environment=copy.copy(world.environment)
+        if world.environment
+        else _STUDIO
+        if is_lit_by_default(world)
+        else None,
+        ambient_surrounds=world.environment is None,
+        tone={"exposure": world.exposure, "neutral": world.tone_curve == "neutral"},
+        depth_range=_depth_range(draws, pose.world_from_mesh, lens) if "closeness" in draw_list.needs else (0.0, 1.0),
+        background=copy.copy(background) if isinstance(background, Environment) else background,
+        ground=world.ground and copy.copy(world.ground),
         backdrop=world.backdrop and copy.copy(world.backdrop),
     )
 

@@ -24,7 +24,7 @@ class TileLists:
         self._starts, self._ends = np.empty(self._tile_count, np.int64), np.empty(self._tile_count, np.int64)
         starts = draw_list.cluster_starts if draws is draw_list.draws else cluster_starts(draws)
         context.fill(draws=draws, cluster_starts=starts, tiling={"rows": rows, "columns": columns})
-        self._entry_count = self._bin(self._cull(len(draws), int(starts[-1]), draw_list.z_sort), rows)
+        self._entry_count = self._bin(self._cull(len(draws), int(starts[-1]), draw_list.style.z_sort), rows)
 
     def _cull(self, draw_count: int, cluster_count: int, z_sort: bool) -> int:
         """List the visible clusters, and return how many there are."""

@@ -60,7 +60,7 @@ def _draw_tile(context: Struct, tile: Struct, task: Struct) -> None:
 
     background, has_entries = context.background, tile.first_entry < tile.end_entry
     clear_outputs(context, tile)
-    with when(has_entries | has_backdrop(context)):
+    with when(has_entries | has_backdrop(context) | (context.depth_map.length > 0)):
         clear(tile, tile.layers[OPAQUE_LAYER].inverse_depth, context.lens.least_inverse_depth)
         clear(tile, tile.layers[OPAQUE_LAYER].face_ids, 0)
     for program in (background.programs[0], background.programs[1]):
@@ -70,7 +70,8 @@ def _draw_tile(context: Struct, tile: Struct, task: Struct) -> None:
             lap("shade")
     with when(has_entries):
         _rasterise_and_blend(context, tile, lap)
-        shade_layer(context, tile, OPAQUE_LAYER)
+        with when(context.depth_map.length == 0):
+            shade_layer(context, tile, OPAQUE_LAYER)
         lap("shade")
     resolve(context, tile)
     lap("resolve")

@@ -14,6 +14,7 @@ _ENCODING = (-0.04011068, 1.517962, -1.402777, 2.03165, -1.623735, 0.5173347)  #
 
 _TOE, _SHOULDER, _DESATURATION = 0.04, 0.76, 0.15
 _HEADROOM = 1 - _SHOULDER
+_BRIGHTEST = 0.93  # that is undone. Full white would be endless light, which no tinted glass could dim
 
 
 def linear(color: Any) -> Any:
@@ -57,11 +58,9 @@ def _neutral(light: Vector) -> Vector:
 
 
 def _inverse_neutral(color: Vector) -> Vector:
-    new_peak = clamp(maximum(*color), _SHOULDER, 0.995)
-    # A saturated colour cannot be very bright, since the curve would have whitened it.
-    saturation = 1 - minimum(*color) / new_peak
-    brightest = new_peak + maximum(1 / maximum(saturation, 1e-3) - 1, 1.0) * (1 / _DESATURATION)
-    peak = minimum(_HEADROOM**2 / (1 - new_peak) - (_HEADROOM - _SHOULDER), brightest)
+    color *= lanes(_BRIGHTEST / maximum(*color, _BRIGHTEST))
+    new_peak = maximum(*color, _SHOULDER)
+    peak = _HEADROOM**2 / (1 - new_peak) - (_HEADROOM - _SHOULDER)
     light = maximum(mix(new_peak, color, _DESATURATION * (peak - new_peak) + 1), 0.0) * (peak / new_peak)
     least = minimum(*light, _TOE)
     return as_vector(light + (sqrt(least * (4 * _TOE)) - least))

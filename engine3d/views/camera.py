@@ -304,9 +304,20 @@ class TCamera(Node):
 
         return pick(world, frame, self.projection(frame), self.visibility, int(x), int(y))
 
-    def render(self, world: TWorld, frame: float = 0, *, antialias: bool | int = False) -> "Picture":
-        """Draw `world` at `frame`. `antialias` is the samples along a pixel's side: 1, 2, 4 (also True) or 8."""
-        return _renderer()(world, frame, self.projection(frame), self.visibility, antialias)
+    def render(
+        self,
+        world: TWorld,
+        frame: float = 0,
+        *,
+        antialias: bool | int = False,
+        shadows: bool | None = None,
+        occlusion: bool = False,
+    ) -> "Picture":
+        """Draw `world` at `frame`. `antialias` is the samples along a pixel's side: 1, 2, 4 (also True) or 8.
+
+        `shadows` overrules the lights' own flags. `occlusion` dims the light from all round in creases and contacts.
+        """
+        return _renderer()(world, frame, self.projection(frame), self.visibility, antialias, shadows, occlusion)
 
     def __repr__(self) -> str:
         return f"TCamera({self.position}, {self.target}, fov={self.fov:g}, size={self.size})"

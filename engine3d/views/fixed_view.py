@@ -54,13 +54,23 @@ class TFixedView(Immutable):
         """A `TCamera` with the same view, which is yours to move."""
         return self._camera.replace()
 
-    def render(self, world: TWorld, frame: float = 0, *, antialias: bool | int = False) -> Picture:
-        """Draw `world` at `frame`. `antialias` is the samples along a pixel's side: 1, 2, 4 (also True) or 8."""
+    def render(
+        self,
+        world: TWorld,
+        frame: float = 0,
+        *,
+        antialias: bool | int = False,
+        shadows: bool | None = None,
+        occlusion: bool = False,
+    ) -> Picture:
+        """Draw `world` at `frame`, as `TCamera.render` does."""
         from engine3d.pipeline.scenery import SceneryCache
         from engine3d.views.rendering import take_picture
 
         camera, cache = self._camera, self._scenery.get(world) or self._scenery.setdefault(world, SceneryCache())
-        return take_picture(world, frame, camera.projection(), camera.visibility, antialias, cache.draw)
+        return take_picture(
+            world, frame, camera.projection(), camera.visibility, antialias, shadows, occlusion, cache.draw
+        )
 
     def __getattr__(self, name: str) -> Any:
         if name not in _SHARED_WITH_CAMERA:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from engine3d import checks
-from engine3d.pipeline import render
+from engine3d.pipeline import passes
 from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
 from engine3d.pipeline.picking import object_at
 from engine3d.pipeline.render import Images
-from engine3d.pipeline.snapshot import Snapshot, take_snapshot
+from engine3d.pipeline.snapshot import Request, Snapshot, take_snapshot
 from engine3d.pipeline.timing import Stopwatch
 from engine3d.scene.objects import T3DObject
 from engine3d.scene.projection import Projection
@@ -29,11 +29,15 @@ def take_picture(
     lens: Projection,
     visibility: str,
     antialias: bool | int,
-    draw: Callable[[Snapshot, int, list[str], Stopwatch], Images] = render.draw,
+    shadows: bool | None,
+    occlusion: bool,
+    draw: Callable[[Snapshot, int, list[str], Stopwatch], Images] = passes.draw,
 ) -> Picture:
     """Draw a world."""
     watch, samples = Stopwatch(), samples_for(antialias)
-    snapshot = _snapshot_of(world, frame, lens, visibility)
+    shadows = None if shadows is None else checks.named("shadows", checks.flag, shadows)
+    request = Request(visibility == "z_sort", shadows, checks.named("occlusion", checks.flag, occlusion))
+    snapshot = _snapshot_of(world, frame, lens, request)
     watch.lap("flatten")
     images = draw(snapshot, samples, [*COLOR_OUTPUTS, *expected_geometry(snapshot, samples)], watch)
     watch.stop()
@@ -43,9 +47,9 @@ def take_picture(
 
 def pick(world: TWorld, frame: float, lens: Projection, visibility: str, column: int, row: int) -> T3DObject | None:
     """Return the object that a pixel shows."""
-    return object_at(_snapshot_of(world, frame, lens, visibility), column, row)
+    return object_at(_snapshot_of(world, frame, lens, Request(visibility == "z_sort")), column, row)
 
 
-def _snapshot_of(world: TWorld, frame: float, lens: Projection, visibility: str) -> Snapshot:
+def _snapshot_of(world: TWorld, frame: float, lens: Projection, request: Request) -> Snapshot:
     checks.named("world", checks.instance_of(TWorld), world)
-    return take_snapshot(world, frame, lens, z_sort=visibility == "z_sort")
+    return take_snapshot(world, frame, lens, request)

@@ -8,12 +8,14 @@ from engine3d.pipeline.backdrop.program import compile_steps
 from engine3d.pipeline.kernel_table import KERNELS
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.shade.program import program_for
+from engine3d.pipeline.shade.variants import all_features
 
 
 def warmup_steps() -> list[Callable[[], object]]:
     """Return the steps that fill the cache with all that any picture of a registered mode or an effect can need."""
+    drawn = [mode for mode in modes().values() if mode.draws != "nothing"]
     return [
         *(partial(kernel, name) for name in KERNELS),
-        *(partial(program_for, mode) for mode in modes().values() if mode.draws != "nothing"),
+        *(partial(program_for, mode, features) for mode in drawn for features in all_features()),
         *compile_steps(),
     ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine3d.jit.instances import Instance
 from engine3d.pipeline.backdrop.pattern import generated_texture
-from engine3d.pipeline.flatten.mipmaps import mipmaps_of
+from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.layout.context import EFFECT
 from engine3d.scene.effect import Effect
 from engine3d.scene.projection import Projection
@@ -37,10 +37,11 @@ def form_of(effect: Effect) -> Form:
 def effect_struct(effect: Effect, lens: Projection) -> Instance:
     """Return an `EFFECT`."""
     texture = effect.texture or generated_texture()
-    wrap = "repeat" if texture.wrap == "clamp" else texture.wrap  # an endless surface has no edge to stop at
+    # An endless surface has no edge to stop at.
+    wraps = [WRAPS.index("repeat" if wrap == "clamp" else wrap) for wrap in texture.wraps]
     with np.errstate(all="ignore"):  # sizes that no float can hold give rays that meet nothing
         numbers = {name: np.clip(value, -_LARGEST, _LARGEST) for name, value in _numbers(effect, lens).items()}
-    return Instance(EFFECT, texture=mipmaps_of(texture).fields | {"wrap": WRAPS.index(wrap)}, **numbers)
+    return Instance(EFFECT, texture=Sampler(texture).fields | {"wraps": wraps}, **numbers)
 
 
 def _numbers(effect: Effect, lens: Projection) -> dict[str, Any]:

@@ -95,7 +95,7 @@ def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, list
         weight = placement.viewpoint[3]
         to_eye = placement.viewpoint.vector() - cluster.centre * weight
         slack = cluster.cone_sine * length(to_eye) + length(cluster.half_size) * abs(weight)
-        facing, one_sided = dot(cluster.cone_axis, to_eye), surface.two_sided == 0
+        facing, one_sided = dot(cluster.cone_axis, to_eye), surface.two_sided | draw.shows_backs == 0
         footprint = _footprint(context.lens, surface, clip_matrix(placement), cluster.centre, cluster.half_size)
         first_face = (lane_numbers() + start) * CLUSTER_FACES
         _append(

@@ -6,18 +6,24 @@ import numpy as np
 
 from engine3d.maths.arrays import Bytes, Ints
 from engine3d.scene.background import Background, Gradient
+from engine3d.scene.environment import Environment
+from engine3d.scene.projection import Projection
 from engine3d.scene.texture import Texture
 
 _NO_IMAGE = np.empty((0, 0), np.int32)
 _last_made: WeakKeyDictionary[Gradient | Texture, Ints] = WeakKeyDictionary()
 
 
-def packed_background(background: Background, size: tuple[int, int]) -> tuple[int, Ints]:
+def packed_background(background: Background, lens: Projection, tone: dict[str, float]) -> tuple[int, Ints]:
     """Return one packed colour, or an image of them if that is not enough. Their alpha is 0: nothing covers them."""
+    if isinstance(background, Environment):
+        from engine3d.pipeline.flatten.environment_background import environment_image
+
+        return 0, environment_image(background, lens, tone)
     if not isinstance(background, Gradient | Texture):
         red, green, blue = (int(part * 255 + 0.5) for part in background or (0, 0, 0))
         return red | green << 8 | blue << 16, _NO_IMAGE
-    image = _last_made.get(background)
+    image, size = _last_made.get(background), lens.size
     if image is None or image.shape != size[::-1]:
         pixels = np.zeros((size[1], size[0], 4), np.uint8)
         pixels[..., :3] = _stretched(background, size)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Ints
 from engine3d.modes import registry
-from engine3d.pipeline.flatten.objects import ObjectDraws, draws_of
+from engine3d.pipeline.flatten.objects import ObjectDraws, Style, draws_of
 from engine3d.pipeline.flatten.surfaces import NEEDS
 from engine3d.pipeline.layout.scene import DRAW
 from engine3d.scene.changes import Changes, revisions
@@ -18,14 +18,14 @@ from engine3d.scene.posing import Hierarchy
 class DrawList:
     """A world's objects as a table of `DRAW`s. It never changes, and holds nothing that does when they merely move."""
 
-    def __init__(self, hierarchy: Hierarchy, z_sort: bool, earlier: "DrawList | None", edited: list[int]) -> None:
+    def __init__(self, hierarchy: Hierarchy, style: Style, earlier: "DrawList | None", edited: list[int]) -> None:
         """Take what can be taken from `earlier`: not the objects' rows that are `edited`, by its own numbering."""
-        self.hierarchy, self.z_sort, self._modes = hierarchy, z_sort, registry.revision()
+        self.hierarchy, self.style, self._modes = hierarchy, style, registry.revision()
         valid = earlier.hierarchy.revisions.copy() if earlier else []
         for row in edited:
             valid[row] = None
         changes = Changes(valid, hierarchy.revisions)
-        fresh = draws_of(changes.fresh_of(hierarchy.objects), z_sort)
+        fresh = draws_of(changes.fresh_of(hierarchy.objects), style)
         self.per_object: list[ObjectDraws] = changes.list(earlier.per_object if earlier else [], fresh)
         middle, old_counts = self.per_object[changes.middle], earlier._counts if earlier else np.empty((0, 2), np.intp)
         self._counts: Ints = changes.array(
@@ -45,20 +45,19 @@ class DrawList:
         self.object_rows = np.arange(len(self._counts)).repeat(self._counts[:, 0])
         draws["object"], draws["id"] = self.object_rows, hierarchy.ids[self.object_rows]
         self.cluster_starts = cluster_starts(draws)
-        needs = np.bitwise_or.reduce(draws["needs"])
-        flags = [bool(needs & bit) for bit in NEEDS.values()]
-        self.see_through, self.reads_frame, self.reads_closeness, self.needs_samples = flags
+        flags = np.bitwise_or.reduce(draws["needs"])
+        self.needs = {name for name, bit in NEEDS.items() if flags & bit}
 
     @classmethod
-    def of(cls, hierarchy: Hierarchy, z_sort: bool, earlier: "DrawList | None") -> "DrawList":
+    def of(cls, hierarchy: Hierarchy, style: Style, earlier: "DrawList | None") -> "DrawList":
         """Return `earlier` if the objects, their materials and the modes are still as they were, else a new list."""
         if earlier is None or earlier._modes != registry.revision():
-            return cls(hierarchy, z_sort, None, [])
+            return cls(hierarchy, style, None, [])
         tokens = revisions(earlier._materials)
         if tokens == earlier._material_revisions:
-            return earlier if hierarchy is earlier.hierarchy else cls(hierarchy, z_sort, earlier, [])
+            return earlier if hierarchy is earlier.hierarchy else cls(hierarchy, style, earlier, [])
         owners = np.arange(len(earlier._counts)).repeat(earlier._counts[:, 1])
-        return cls(hierarchy, z_sort, earlier, owners[Changes(earlier._material_revisions, tokens).fresh].tolist())
+        return cls(hierarchy, style, earlier, owners[Changes(earlier._material_revisions, tokens).fresh].tolist())
 
 
 def cluster_starts(draws: NDArray[Any]) -> Ints:

@@ -10,15 +10,26 @@ import numpy as np
 from engine3d.jit.addresses import addresses_of_bytes
 from engine3d.modes import registry
 from engine3d.pipeline.flatten.collector import collector_paused
+from engine3d.pipeline.flatten.physical import features_of
 from engine3d.pipeline.flatten.pieces import Part
 from engine3d.pipeline.flatten.shapes import Shape, fingerprint_of, shapes_of
-from engine3d.pipeline.flatten.surfaces import NEEDS, Finish, Surfaces, surfaces_of
+from engine3d.pipeline.flatten.surfaces import NEEDS, Finish, Setting, Surfaces, surfaces_of
 from engine3d.pipeline.kernels import FRAGMENT_KERNELS, kernel
 from engine3d.pipeline.layout import Z_SORTED
 from engine3d.pipeline.layout.scene import DRAW
+from engine3d.pipeline.shade.program import program_for
+from engine3d.pipeline.shade.variants import MATERIAL_FEATURES
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
-from engine3d.scene.objects import TRANSPARENT, Z_BUFFER, Attribute, T3DObject
+from engine3d.scene.objects import CASTS_NO_SHADOW, TAKES_NO_SHADOW, TRANSPARENT, Z_BUFFER, Attribute, T3DObject
+
+
+class Style(NamedTuple):
+    """What a picture asks of all its draws."""
+
+    z_sort: bool
+    shadowed: bool
+    """Whether it has shadows or occlusion."""
 
 
 class ObjectDraws(NamedTuple):
@@ -39,17 +50,18 @@ class _Uses(NamedTuple):
     materials: Sequence[Material]
     modes: Sequence[registry.Mode]
     half_strength: Sequence[bool]
+    attributes: Sequence[Attribute]
 
 
 @collector_paused()
-def draws_of(objects: list[T3DObject], z_sort: bool) -> list[ObjectDraws]:
+def draws_of(objects: list[T3DObject], style: Style) -> list[ObjectDraws]:
     """Return each object's draws. They are made together, which for many small meshes is far quicker."""
     kinds, distinct = _distinct(objects)
-    uses, shapes = _with_shapes(_uses_of(distinct, z_sort))
+    uses, shapes = _with_shapes(_uses_of(distinct, style.z_sort))
     rows, size, starts = b"", DRAW.itemsize, np.searchsorted(uses.owners, np.arange(len(distinct) + 1)).tolist()
     referred_to: tuple[object, ...] = ()
     if shapes:
-        finishes = _finishes(uses)
+        finishes = _finishes(uses, style.shadowed)
         surfaces = surfaces_of(uses.materials, finishes)
         rows = _rows(uses, shapes, surfaces)
         referred_to = tuple(chain.from_iterable(zip(shapes, surfaces.memory, finishes, strict=True)))
@@ -78,7 +90,7 @@ def _uses_of(objects: list[T3DObject], z_sort: bool) -> _Uses:
         for slot, material in enumerate(obj.slot_materials()):
             mode_name = obj.mode or material.mode or _best_mode(mesh, material)
             for part, mode in parts_of(mode_name, has_faces, has_segments, keeps_order):
-                rows.append((owner, mesh, part, slot, material, mode, half_strength))
+                rows.append((owner, mesh, part, slot, material, mode, half_strength, attributes))
     return _Uses(*zip(*rows, strict=True) if rows else [()] * len(_Uses._fields))
 
 
@@ -91,12 +103,19 @@ def _with_shapes(uses: _Uses) -> tuple[_Uses, list[Shape]]:
     return uses, list(chain.from_iterable(shapes))
 
 
-def _finishes(uses: _Uses) -> list[Finish]:
+def _finishes(uses: _Uses, shadowed: bool) -> list[Finish]:
     made: dict[object, Finish] = {}
-    finishes = []
-    for mesh, material, mode, half in zip(uses.meshes, uses.materials, uses.modes, uses.half_strength, strict=True):
-        key = mode, mesh.colors is not None, half, material.texture, material.environment, id(material.params)
-        finishes.append(made.get(key) or made.setdefault(key, Finish(material, *key[:3])))
+    finishes, shadows = [], frozenset(["shadows"] * shadowed)
+    goes_by_features = {mode: not program_for(mode).reads.isdisjoint(MATERIAL_FEATURES) for mode in set(uses.modes)}
+    for mesh, material, mode, half, flags in zip(
+        uses.meshes, uses.materials, uses.modes, uses.half_strength, uses.attributes, strict=True
+    ):
+        features = features_of(material) | shadows if goes_by_features[mode] else shadows
+        setting = mode, mesh.colors is not None, mesh.alphas is not None, half
+        images = material.texture, material.environment, id(material.maps), material.alpha_cutoff == 0
+        if (finish := made.get(key := (setting, flags, features, images, id(material.params)))) is None:
+            finish = made[key] = Finish(material, Setting(*setting, TAKES_NO_SHADOW not in flags), features)
+        finishes.append(finish)
     return finishes
 
 
@@ -108,6 +127,9 @@ def _rows(uses: _Uses, shapes: list[Shape], surfaces: Surfaces) -> bytes:
     draws["surface_hash"] = list(map(hash, surfaces.memory))
     draws["queue"] = queues = np.where(z_sorted, Z_SORTED, surfaces.queues)
     draws["cluster_count"] = np.where(z_sorted, draws["face_count"], draws["cluster_count"])
+    draws["coverage"] = surfaces.coverages
+    if any(CASTS_NO_SHADOW in each for each in set(uses.attributes)):
+        draws["coverage"][[CASTS_NO_SHADOW in each for each in uses.attributes]] = 0
     meshes = np.array([fingerprint_of(mesh) for mesh in compress(uses.meshes, see_through.tolist())], np.uint32)
     draws["fingerprint"][see_through] = surfaces.fingerprints[see_through] ^ meshes
     for queue in FRAGMENT_KERNELS.keys() & set(queues.tolist()):
@@ -119,6 +141,8 @@ def _best_mode(mesh: Mesh, material: Material) -> str:
     """Return the mode that shows all that a material has."""
     if not len(mesh.faces):
         return "wire" if len(mesh.segments) else "dots"
+    if material.is_physical:
+        return "pbr"
     return "environment_mapping" if material.environment else "phong_mapping_3d" if material.texture else "phong"
 
 

@@ -13,7 +13,7 @@ from engine3d.pipeline.flatten.clusters import give_topologies, give_vertices
 from engine3d.pipeline.flatten.origins import with_origins
 from engine3d.pipeline.flatten.pieces import Part, keep_topologies, pieces_of
 from engine3d.pipeline.layout.scene import DRAW
-from engine3d.scene.mesh import Mesh
+from engine3d.scene.mesh import POINT_ARRAYS, Mesh
 
 Shape: TypeAlias = tuple[bytes, Room, Room]
 """The primitives of a mesh that have one material slot and one origin: a `DRAW` with only what they decide, and the
@@ -49,8 +49,9 @@ def shapes_of(meshes: Sequence[Mesh], parts: Sequence[Part]) -> list[dict[int, t
 def fingerprint_of(mesh: Mesh) -> int:
     """Return a checksum of all that decides what a mesh looks like."""
     if "fingerprint" not in mesh.cache:
-        normals = mesh.rest.normals if mesh.is_deformed else mesh.normals
-        arrays = mesh.points, mesh.faces, mesh.segments, normals, mesh.uvs, mesh.colors
+        shape = mesh.rest if mesh.is_deformed else mesh  # its own normals would have to be worked out
+        held = (getattr(shape if field == "normals" else mesh, field) for field in POINT_ARRAYS)
+        arrays = mesh.points, mesh.faces, mesh.segments, *held
         sums = [None if array is None else zlib.crc32(array.data) for array in arrays]
         mesh.cache["fingerprint"] = zlib.crc32(repr((sums, mesh.crease_angle)).encode())
     checksum: int = mesh.cache["fingerprint"]

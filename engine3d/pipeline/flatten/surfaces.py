@@ -5,65 +5,97 @@ import warnings
 import zlib
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import compress
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from engine3d.errors import ModeError
-from engine3d.jit.instances import Instance, separate_rows
+from engine3d.jit.instances import Instance, separate_rows, table
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.modes.registry import Mode, modes
-from engine3d.pipeline.flatten.mipmaps import mipmaps_of
+from engine3d.pipeline.flatten.mipmaps import Sampler
+from engine3d.pipeline.flatten.physical import maps_of, physical_rows
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout import BLENDED, CUT_OUT, DOTS, FACES, LINES, OPAQUE, SEGMENTS
-from engine3d.pipeline.layout.scene import MAPS, SURFACE
+from engine3d.pipeline.layout.scene import SURFACE, TEXTURE
 from engine3d.pipeline.shade.program import program_for
-from engine3d.scene.material import Material
+from engine3d.pipeline.shade.variants import MATERIAL_FEATURES
+from engine3d.scene.material import MAPS, Material
 from engine3d.scene.record import column_of
 from engine3d.scene.texture import Texture
 
-NEEDS = {"transparency": 1, "frame": 2, "closeness": 4, "samples": 8}
+NEEDS = {"transparency": 1, "frame": 2, "closeness": 4, "samples": 8, "surround": 16, "refraction": 32}
 """What a picture must prepare for a surface."""
 
 _PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
 _FAINTEST_HIGHLIGHT = 1 / 4096
+_STOPPED_BY_GLASS = 0.25  # the share of light. It stands for all that clear glass reflects and bends away
+
+
+class Setting(NamedTuple):
+    """What a surface owes to its mode, its mesh, its object and the picture."""
+
+    mode: Mode
+    point_colors: bool
+    point_alphas: bool
+    half_strength: bool
+    takes_shadows: bool
 
 
 class Finish:
     """All of a `SURFACE` but a material's plain numbers. Many materials have the same."""
 
-    def __init__(self, material: Material, mode: Mode, point_colors: bool, half_strength: bool) -> None:
-        program, texture, params = program_for(mode), material.texture, _params(material, mode)
-        texture_alpha = mode.texture_alpha and texture is not None and texture.has_alpha
-        per_sample = mode.per_sample or texture_alpha or (texture is not None and texture.filter == "nearest")
-        maps = {name: getattr(material, name) for name in MAPS}
-        maps["environment"] = (material.environment or texture or studio()) if "environment" in program.reads else None
-        self._maps = {name: mipmaps_of(each) for name, each in maps.items() if each}
-        self._looks = mode.name, point_colors, params
-        self.half_strength = half_strength and not program.has_alpha
+    def __init__(self, material: Material, setting: Setting, features: frozenset[str]) -> None:
+        mode, texture, cutoff = setting.mode, material.texture, material.alpha_cutoff
+        program, params = program_for(mode, features), _params(material, mode)
+        texture_alpha = mode.texture_alpha and texture is not None and texture.has_alpha and cutoff != 0
+        point_alphas, self.is_physical = setting.point_alphas and cutoff != 0, "material" in program.reads
+        self.has_holes, refracts = texture_alpha or point_alphas, "glass" in features & program.reads
+        is_nearest = texture is not None and texture.filter == "nearest"
+        per_sample = mode.per_sample or is_nearest or (texture_alpha and not self.is_physical)
+
+        self._samplers = {} if texture is None else {"texture": Sampler(texture, alpha_counts=cutoff != 0)}
+        if "environment" in program.reads:
+            self._samplers["environment"] = Sampler(material.environment or texture or studio())
+        maps = maps_of(material) if "maps" in features and not program.reads.isdisjoint(MATERIAL_FEATURES) else {}
+        self._maps = {name: Sampler(each, alpha_counts=False) for name, each in maps.items()}
+        self._looks = mode.name, setting.point_colors, params
+        self.half_strength = setting.half_strength and not program.has_alpha
         if mode.draws == "faces":
-            self.queue = BLENDED if program.has_alpha else CUT_OUT if texture_alpha else OPAQUE
+            self.queue = BLENDED if program.has_alpha else CUT_OUT if self.has_holes else OPAQUE
         else:
-            self.queue = BLENDED if program.has_alpha or texture_alpha else LINES
-        self.needs = sum(NEEDS.get(name, 0) for name in program.reads) | NEEDS["samples"] * per_sample
+            self.queue = BLENDED if program.has_alpha or self.has_holes else LINES
+        self.needs = sum(NEEDS.get(name, 0) for name in program.reads)
+        self.needs |= NEEDS["samples"] * per_sample | NEEDS["refraction"] * refracts
         self._struct = Instance(
             SURFACE,
             program=program.address,
             line_kernel=0 if mode.draws == "faces" else kernel("line"),
+            map_kernel=kernel("map") if "map" in program.reads and (texture or maps) else 0,
+            alpha_program=kernel("face alpha" if mode.draws == "faces" else "line alpha") if point_alphas else 0,
             primitive=_PRIMITIVES[mode.draws],
-            point_colors=point_colors,
+            point_colors=setting.point_colors,
             texture_alpha=texture_alpha,
             per_sample=per_sample,
             affine="affine" in program.reads,
-            maps={name: mipmaps.fields for name, mipmaps in self._maps.items()},
+            takes_shadows=setting.takes_shadows,
+            refracts=refracts,
+            has_second_uvs=any(each.uv_set for each in (texture, *maps.values()) if each),
             params=_interned(params),
+            **{name: sampler.fields for name, sampler in self._samplers.items()},
         )
+        if maps:
+            rows = [Instance(TEXTURE, **self._maps[name].fields if name in maps else {}) for name in MAPS]
+            self._struct.fill(maps=table(TEXTURE, rows), map_bits=sum(1 << MAPS.index(name) for name in maps))
         self.row = self._struct.bytes.tobytes()
 
     @cached_property
     def fingerprint(self) -> int:
         """A checksum of all that it adds to a surface's looks."""
-        return zlib.crc32(repr((self._looks, {name: each.fingerprint for name, each in self._maps.items()})).encode())
+        samplers = {name: each.fingerprint for name, each in (self._samplers | self._maps).items()}
+        return zlib.crc32(repr((self._looks, samplers)).encode())
 
 
 class Surfaces(NamedTuple):
@@ -72,6 +104,7 @@ class Surfaces(NamedTuple):
     memory: list[bytes]
     queues: Ints
     needs: Ints
+    coverages: Floats
     fingerprints: Ints
     """Of all that decides what each looks like, if it is see-through."""
 
@@ -85,19 +118,38 @@ def surfaces_of(materials: Sequence[Material], finishes: list[Finish]) -> Surfac
     numbers["specular"] = np.minimum(numbers["specular"], 1e30)[:, None] * numbers.pop("specular_color")
     numbers["least_gloss"] = _least_gloss(numbers["specular"].max(axis=1), numbers["shininess"])
     numbers["shininess"] = np.minimum(numbers["shininess"], 1e30)
-    numbers["opacity"] = np.where([finish.half_strength for finish in finishes], 0.5, numbers["opacity"])
     numbers["two_sided"] = np.maximum(numbers["two_sided"], rows["primitive"] != FACES)
+    distinct = set(finishes)
+    if set(map(attrgetter("alpha_cutoff"), materials)) != {None}:
+        numbers["opacity"], numbers["alpha_cutoff"] = np.transpose(list(map(_masking, materials, finishes)))
+    if any(finish.half_strength for finish in distinct):
+        numbers["opacity"] = np.where([finish.half_strength for finish in finishes], 0.5, numbers["opacity"])
     for name, values in numbers.items():
         rows[name] = values
+    if any(finish.is_physical for finish in distinct):
+        is_physical = [finish.is_physical for finish in finishes]
+        rows["physical"][is_physical] = physical_rows(list(compress(materials, is_physical)))
 
     queues = np.where(numbers["opacity"] < 1, BLENDED, [finish.queue for finish in finishes])
     see_through, fingerprints = (queues == CUT_OUT) | (queues == BLENDED), np.zeros(len(rows), np.uint32)
     needs = np.array([finish.needs for finish in finishes]) | see_through * (NEEDS["transparency"] | NEEDS["samples"])
     if see_through.any():
-        looks = np.column_stack([*numbers.values()])
+        plain = ("color", "emissive", "specular", "shininess", "opacity", "reflectivity", "line_width", "two_sided")
+        looks = np.column_stack([numbers[name] for name in plain])
         for row in np.flatnonzero(see_through).tolist():
-            fingerprints[row] = zlib.crc32(looks[row].tobytes(), finishes[row].fingerprint)
-    return Surfaces(separate_rows(rows), queues, needs, fingerprints)
+            own = looks[row].tobytes() + rows["physical"][row].tobytes()
+            fingerprints[row] = zlib.crc32(own, finishes[row].fingerprint)
+    let_through = rows["physical"]["transmission"] * (1 - rows["physical"]["metallic"]) * (1 - _STOPPED_BY_GLASS)
+    coverages = np.where(rows["primitive"] == FACES, numbers["opacity"] * (1 - let_through), 0.0)
+    return Surfaces(separate_rows(rows), queues, needs, coverages, fingerprints)
+
+
+def _masking(material: Material, finish: Finish) -> tuple[float, float]:
+    """Return the opacity, and the cutoff for the alpha of the texture and the points alone."""
+    opacity, cutoff = material.opacity, material.alpha_cutoff
+    if cutoff is None or opacity < cutoff:
+        return opacity if cutoff is None else 0.0, 0.0
+    return 1.0, cutoff / opacity if finish.has_holes else 0.0
 
 
 def _least_gloss(brightest: Floats, shininess: Floats) -> Floats:

@@ -10,6 +10,8 @@ TILE_SIDE = 1 << TILE_BITS
 TILE_AREA = TILE_SIDE * TILE_SIDE
 CLUSTER_BITS = 6
 CLUSTER_FACES = 1 << CLUSTER_BITS
+SHADED_AT_ONCE = 16
+"""The lanes of a mode's pixel stage, and of the kernels that it calls."""
 SUBPIXEL_BITS = 8
 SUBPIXELS = 1 << SUBPIXEL_BITS
 GUARD_BAND = 8192

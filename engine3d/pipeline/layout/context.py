@@ -1,9 +1,12 @@
 """The render context: all that the threads share while they draw one picture."""
 
 from engine3d.jit.memory import reference, span, struct
+from engine3d.pipeline.layout.environment import ENVIRONMENT
 from engine3d.pipeline.layout.outputs import OUTPUTS
 from engine3d.pipeline.layout.scene import DRAW, TEXTURE
+from engine3d.pipeline.layout.shadows import OCCLUSION, SHADOW_MAP
 from engine3d.pipeline.layout.tasks import TASKS
+from engine3d.pipeline.layout.tone import TONE
 
 INDEX_BITS = 27
 """A sort key has a visible cluster's index in this many low bits."""
@@ -47,6 +50,11 @@ VISIBLE_CLUSTER = struct(  # a cluster of a draw that passed culling, and the bo
 
 LIGHT = struct(
     color=("f4", 3),
+    radiance=("f4", 3),  # the same in linear light
+    is_local="i4",
+    inverse_square="i4",
+    softness="f4",  # the tangent of its radius
+    shadow_maps=span(SHADOW_MAP),  # finest first
     vector=("f4", 3),  # towards a directional light, or from the eye to any other
     axis=("f4", 3),
     cone_edge="f4",
@@ -76,6 +84,14 @@ LIGHTING = struct(
     ambient=("f4", 3),
     depth_range=("f8", 2),
     frame="f8",
+    shadow_kernel="u8",
+    occlusion=OCCLUSION,
+    # For physical modes.
+    environment=ENVIRONMENT,
+    has_environment="i4",
+    surround=("f4", 3),  # even light from all sides
+    tone=TONE,
+    behind=TEXTURE,  # the picture without what refracts
 )
 
 BINS = struct(
@@ -121,6 +137,7 @@ BACKGROUND = struct(
     image=span("i4"),  # a packed colour for each pixel, or empty
     color="i4",
     transparent="i4",
+    ground=struct(height="f4", opacity="f4"),  # measured from the eye. Only the kernel that darkens `image` reads it
     effect=reference(EFFECT),
     programs=("u8", 2),  # they draw the effect into a tile, for the G-buffer and in colour; 0 if not wanted
 )
@@ -158,6 +175,7 @@ CONTEXT = struct(
     bins=BINS,
     background=BACKGROUND,
     outputs=struct(**{name: span(output.dtype) for name, output in OUTPUTS.items()}),  # empty if not wanted
+    depth_map=span("f4"),  # takes the inverse depths, with no shading; empty if not wanted
     wants_color="i4",
     wants_geometry="i4",
     geometry=struct(clear="u8", programs=("u8", 2), resolve="u8"),  # the G-buffer's code: programs for faces and lines

@@ -12,6 +12,7 @@ MIPMAP_JOB = struct(  # one level; a task is some of its rows
     source=IMAGE,
     level=IMAGE,  # with a border of one texel
     rows_in_a_task="i8",
-    repeats="i8",
+    repeats=("i8", 2),  # across and up
+    is_cut_out="i8",  # whether its alpha is coverage, by which colours are weighted
     bleeds="i8",  # whether this is the second pass, over a level that is filled
 )

@@ -2,25 +2,54 @@
 
 from engine3d.jit.memory import reference, span, struct
 
-ATTRIBUTES = {"position": ("points", 3), "normal": ("normals", 3), "uv": ("uvs", 2), "color": ("colors", 3)}
+ATTRIBUTES = {
+    "position": ("points", 3),
+    "normal": ("normals", 3),
+    "uv": ("uvs", 2),
+    "color": ("colors", 3),
+    "alpha": ("alphas", 1),
+    "second_uv": ("second_uvs", 2),
+    "tangent": ("tangents", 4),
+}
 """Vertex attributes: the field of a `Mesh` that each comes from, and how many numbers it has."""
-
-MAPS = ("texture", "environment")
-"""A surface's textures, named as the fields of a `Material` that they come from."""
 
 MIP_LEVEL = struct(texels=span("i4"), stride="i4", width="f4", height="f4")  # see flatten/mipmaps.py
 
-TEXTURE = struct(levels=span(MIP_LEVEL), width="f4", height="f4", last_level="f4", nearest="i4", wrap="i4")
+TEXTURE = struct(  # one that is absent has no levels
+    levels=span(MIP_LEVEL),
+    width="f4",
+    height="f4",
+    last_level="f4",
+    nearest="i4",
+    wraps=("i4", 2),
+    uv_set="i4",
+    is_transformed="i4",
+    transform=("f4", 6),
+    strength="f4",
+)
+
+PHYSICAL = struct(  # the fields of a `Material` that `pixel.material` has. Colours are linear
+    **dict.fromkeys(("color", "emissive", "reflectance_color", "sheen", "absorption"), ("f4", 3)),
+    **dict.fromkeys(("metallic", "roughness", "ior", "reflectance", "clearcoat", "clearcoat_roughness"), "f4"),
+    **dict.fromkeys(("sheen_roughness", "transmission", "thickness", "unlit"), "f4"),
+)
 
 SURFACE = struct(  # a material, as one mode draws it
     program="u8",
     line_kernel="u8",  # see raster/lines.py; 0 for faces
+    map_kernel="u8",  # see anisotropy.py
+    alpha_program="u8",  # see shade/point_alphas.py; 0 if the mesh has none
     primitive="i4",
     two_sided="i4",
     point_colors="i4",
     texture_alpha="i4",  # whether that counts
     per_sample="i4",  # whether it has hard edges of its own, so that multisampling would leave them jagged
     affine="i4",  # whether the mode maps its texture so
+    map_bits="i4",  # which of the `MAPS` it has
+    takes_shadows="i4",
+    refracts="i4",
+    has_second_uvs="i4",  # whether any map is looked up by them
+    alpha_cutoff="f4",  # 0 to blend
     color=("f4", 3),
     specular=("f4", 3),
     emissive=("f4", 3),
@@ -29,7 +58,10 @@ SURFACE = struct(  # a material, as one mode draws it
     opacity="f4",
     reflectivity="f4",
     line_width="f4",
-    maps=struct(**dict.fromkeys(MAPS, TEXTURE)),  # one that is absent has no levels
+    physical=PHYSICAL,
+    texture=TEXTURE,
+    environment=TEXTURE,
+    maps=span(TEXTURE),  # in the order of `MAPS`; empty if there is none
     params=span("f4"),
 )
 
@@ -68,5 +100,7 @@ DRAW = struct(  # a shape with a surface, at an object's place
     face_count="i4",
     cluster_count="i4",  # to cull: one for each face, if it is z-sorted
     needs="i4",  # flags for what a picture must prepare for it: see flatten/surfaces.py
+    coverage="f4",  # the share of light that it stops, before any alpha of its texture or points
+    shows_backs="i4",  # even if its surface is one-sided, as it does to a light
     fingerprint="i4",  # of its mesh and its looks, if it is see-through: see `placing._priority`
 )

@@ -5,8 +5,9 @@ from typing import Any
 from engine3d.jit.memory import span, struct
 from engine3d.jit.signals import INTERPRETER
 from engine3d.jit.trace import WIDTH
-from engine3d.pipeline.layout import CLUSTER_FACES, TILE_AREA, TILE_SIDE
+from engine3d.pipeline.layout import CLUSTER_FACES, SHADED_AT_ONCE, TILE_AREA, TILE_SIDE
 from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS
+from engine3d.pipeline.layout.shadows import RECEIVER
 
 PLANE = TILE_AREA + 16
 """A number for each sample, and a cache line to spare, so that planes do not all fall into the same cache sets."""
@@ -93,6 +94,11 @@ A_BUFFER = struct(  # see raster/a_buffer.py
     round="i4",
 )
 
+LOOKUP = struct(  # what a shading program and the kernel in anisotropy.py hand each other
+    footprints=("f4", 2 * 6 * SHADED_AT_ONCE),  # for each UV set: u and v, their steps along x, and those along y
+    texel=("f4", 4 * SHADED_AT_ONCE),
+)
+
 REGION = struct(left="i4", top="i4", right="i4", bottom="i4", stride="i8")
 
 VISIBLE_ENTRY = struct(faces="i8", entry="i4", next="i4")  # one that won samples, with a bit for each face that did
@@ -138,6 +144,8 @@ TILE = struct(
     faces=("i4", _MOST_VISIBLE + WIDTH),
     face_rows=("f4", FACE_ROW * (_MOST_VISIBLE + WIDTH)),
     gathered=("f4", FACE_ROW * 2 * WIDTH),
+    lookup=LOOKUP,
+    receiver=RECEIVER,
     run_count="i8",
     region=REGION,  # the samples that it need look at
     layer="i4",

@@ -23,7 +23,7 @@ def make_level(job: Struct) -> None:
                 with when(job.bleeds != 0):
                     _bleed_row(job.level, y)
                 with otherwise():
-                    _fill_row(job.source, job.level, y, job.repeats != 0)
+                    _fill_row(job, y)
 
 
 def _row(image: Struct, y: Lanes, border: int = 0) -> Span:
@@ -31,7 +31,8 @@ def _row(image: Struct, y: Lanes, border: int = 0) -> Span:
     return row
 
 
-def _fill_row(source: Struct, level: Struct, y: Lanes, repeats: Lanes) -> None:
+def _fill_row(job: Struct, y: Lanes) -> None:
+    source, level, repeats = job.source, job.level, job.repeats[1] != 0
     width, height, row = level.width, level.height, _row(level, y, border=1)
     y = select(y < 0, select(repeats, height - 1, 0), select(y == height, select(repeats, 0, height - 1), y))
     with when((source.width == width) & (source.height == height)):
@@ -42,11 +43,12 @@ def _fill_row(source: Struct, level: Struct, y: Lanes, repeats: Lanes) -> None:
         across, down = _box_size(source.width, width), _box_size(source.height, height)
         top, bottom = _box_start(y, down), _box_start(y + 1, down)
         for x in loop(0, width):
-            mean = _box_mean(source, _box_start(x, across), _box_start(x + 1, across), top, bottom)
+            mean = _box_mean(source, job.is_cut_out != 0, _box_start(x, across), _box_start(x + 1, across), top, bottom)
             # Halves round up and down by turns, or a ramp would drift from level to level.
             row[x + 1] = Lanes(
                 builder().bitcast(nearest_int(mean + select(x + y & 1, 1e-4, -1e-4)).to(_BYTE).value, INT)
             )
+    repeats = job.repeats[0] != 0
     row[0], row[width + 1] = row[select(repeats, width, 1)], row[select(repeats, 1, width)]
 
 
@@ -60,16 +62,16 @@ def _box_start(index: Lanes, box_size: Lanes) -> Lanes:
     return index * box_size + (1 << 31) >> 32
 
 
-def _box_mean(source: Struct, left: Lanes, right: Lanes, top: Lanes, bottom: Lanes) -> Lanes:
-    """Return the mean of some texels. Colours are weighted by alpha, so that cut-outs get no fringe."""
-    total, is_alpha = Variable(0.0), lane_numbers() == 3
+def _box_mean(source: Struct, is_cut_out: Lanes, left: Lanes, right: Lanes, top: Lanes, bottom: Lanes) -> Lanes:
+    """Return the mean of some texels. The colours of a cut-out are weighted by alpha, so that it gets no fringe."""
+    total, unweighted = Variable(0.0), (lane_numbers() == 3) | ~is_cut_out
     for y in loop(top, bottom):
         row = _row(source, y)
         for x in loop(left, right):
             texel = (Lanes(builder().bitcast(row[x].value, ir.VectorType(_BYTE, 4))).to(INT) & 255).to(FLOAT)
-            total.value += texel * select(is_alpha, 1.0, texel.lane(3))
+            total.value += texel * select(unweighted, 1.0, texel.lane(3))
     count = ((right - left) * (bottom - top)).to(FLOAT)
-    mean: Lanes = total.value / select(is_alpha, count, maximum(total.value.lane(3), 1.0))
+    mean: Lanes = total.value / select(unweighted, count, maximum(total.value.lane(3), 1.0))
     return mean
 
 

@@ -1,17 +1,20 @@
 """The fragment kernels, one for each render queue but OPAQUE. They scan the tile's stored strip."""
 
-from engine3d.jit.control import Scalar, continue_if, when
-from engine3d.jit.lanes import FLOAT
+from collections.abc import Iterator
+
+from engine3d.jit.control import Scalar, Variable, continue_if, when
+from engine3d.jit.functions import fract, maximum, where
+from engine3d.jit.lanes import FLOAT, Lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.blocks import lane_x, lane_y
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER
-from engine3d.pipeline.projecting import Interpolator, read_attribute
+from engine3d.pipeline.projecting import Interpolator, evaluate, uvs_for
 from engine3d.pipeline.raster import a_buffer
 from engine3d.pipeline.raster.depth_test import depth_test, draw_contested, write
 from engine3d.pipeline.raster.face_ids import Face
-from engine3d.pipeline.raster.strips import Strip
-from engine3d.pipeline.sampling import sample, uv_and_level
+from engine3d.pipeline.raster.strips import Covered, Strip
+from engine3d.pipeline.sampling import masked, sample, transformed, uv_and_level
 
 _HALF_A_LEVEL = 0.5 / 255
 
@@ -39,16 +42,9 @@ def collect_fragments(context: Struct, tile: Struct) -> None:
 
 
 def alpha_test(context: Struct, tile: Struct) -> None:
-    """For the CUT_OUT queue: drop the texture's holes, write its solid parts as opaque, and push its soft edges."""
+    """For the CUT_OUT queue: drop the holes, write the solid parts as opaque, and push the soft edges."""
     strip = Strip.load(tile)
-    face = Face.by_id(context, tile, strip.face_id)
-    texture, planes = face.draw.surface.maps.texture, _uv_planes(tile, face)
-    for block, inside, inverse_depth in strip.scan():
-        unhidden = inside & (inverse_depth - block.load(tile.layers[OPAQUE_LAYER].inverse_depth) >= -strip.tolerance)
-        continue_if(~unhidden.any())
-        x, y = lane_x().to(FLOAT) + block.left, lane_y().to(FLOAT) + block.top
-        (u, v), level = uv_and_level(texture, planes, x, y)
-        _, alpha = sample(texture, u, v, level)
+    for (block, unhidden, inverse_depth), alpha in _alphas(tile, strip, Face.by_id(context, tile, strip.face_id)):
         solid, soft = alpha > 1 - _HALF_A_LEVEL, (alpha > _HALF_A_LEVEL) & (alpha <= 1 - _HALF_A_LEVEL)
         with when((unhidden & soft).any()):
             a_buffer.begin_round(tile)
@@ -59,10 +55,46 @@ def alpha_test(context: Struct, tile: Struct) -> None:
             write(tile, strip, depth_test(context, tile, strip, covered, lines=False))
 
 
-def _uv_planes(tile: Struct, face: Face) -> list[Vector]:
-    interpolator = Interpolator([face.exact_corner(tile, corner) for corner in range(3)])
-    uvs = Scalar(((0.0, 0.0),) * 3)
-    with when(face.shape.vertices.uv.length > 0):
-        uvs.value = tuple(tuple(read_attribute(face.shape, "uv", face.vertex(corner))) for corner in range(3))
-    planes = interpolator.uv_planes(uvs.value, affine=face.draw.surface.affine != 0)
-    return [Vector(*(part.to(FLOAT) for part in plane)) for plane in planes]
+def screen_door(context: Struct, tile: Struct) -> None:
+    """For what is see-through in a depth map: write the share of the samples that its alpha covers.
+
+    A light sees an ordered dither, as wide as the filter of shadows, which so makes an even grey of it. To the eye,
+    what is more than half there is solid.
+    """
+    strip, depths = Strip.load(tile), tile.layers[OPAQUE_LAYER].inverse_depth
+    face = Face.by_id(context, tile, strip.face_id)
+    for (block, unhidden, inverse_depth), alpha in _alphas(tile, strip, face):
+        x, y = lane_x() + block.left + tile.left, lane_y() + block.top + tile.top
+        dither = fract((x + 2 * y + 0.1) * (1 / 3)) + fract((y + 0.1) * (1 / 3)) * (1 / 3)
+        solid = alpha * face.draw.coverage > where(face.draw.shows_backs != 0, dither, 0.5)
+        block.store(depths, maximum(inverse_depth, block.load(depths)), mask=unhidden & solid)
+
+
+def _alphas(tile: Struct, strip: Strip, face: Face) -> Iterator[tuple[Covered, Lanes]]:
+    """Loop over the blocks in which a strip may show, with the alpha that its texture and its points give it."""
+    surface, interpolator = face.draw.surface, Interpolator([face.exact_corner(tile, corner) for corner in range(3)])
+    vertices, uvs = [face.vertex(corner) for corner in range(3)], uvs_for(face.shape, surface.texture.uv_set)
+    corner_uvs, corner_alphas = Scalar(((0.0, 0.0),) * 3), Scalar((1.0, 1.0, 1.0))
+    with when(uvs.length > 0):
+        corner_uvs.value = tuple((uvs[2 * vertex], uvs[2 * vertex + 1]) for vertex in vertices)
+    with when(has_point_alphas := face.shape.vertices.alpha.length > 0):
+        corner_alphas.value = tuple(face.shape.vertices.alpha[vertex] for vertex in vertices)
+    own_uvs = [transformed(surface.texture, uv) for uv in corner_uvs.value]
+    ones, weighted, *planes = (
+        Vector(*(part.to(FLOAT) for part in plane))
+        for plane in (
+            interpolator.barycentrics[0],
+            interpolator.plane(corner_alphas.value),
+            *interpolator.uv_planes(own_uvs, affine=surface.affine != 0),
+        )
+    )
+    for block, inside, inverse_depth in strip.scan():
+        unhidden = inside & (inverse_depth - block.load(tile.layers[OPAQUE_LAYER].inverse_depth) >= -strip.tolerance)
+        continue_if(~unhidden.any())
+        x, y, alpha = lane_x().to(FLOAT) + block.left, lane_y().to(FLOAT) + block.top, Variable(1.0)
+        with when(surface.texture_alpha != 0):
+            (u, v), level = uv_and_level(surface.texture, planes, x, y)
+            _, alpha.value = sample(surface.texture, u, v, level)
+        with when(has_point_alphas):
+            alpha.value *= evaluate(weighted, x, y) / evaluate(ones, x, y)
+        yield (block, unhidden, inverse_depth), masked(surface, alpha.value)

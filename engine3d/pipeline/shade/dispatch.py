@@ -39,6 +39,9 @@ def shade_layer(context: Struct, tile: Struct, layer: int) -> None:
         # Alpha decides whether a see-through sample counts for the G-buffer, so that needs the mode too.
         with when((context.wants_color != 0) | (layer == BLENDED_LAYER)):
             call(surface.program, context, tile, surface)
+            if layer == BLENDED_LAYER:
+                with when(surface.alpha_program != 0):
+                    call(surface.alpha_program, context, tile, surface)
         with when(context.wants_geometry != 0):
             call(context.geometry.programs[surface.primitive != FACES], context, tile, surface)
         for visible in _links(tile, chain):

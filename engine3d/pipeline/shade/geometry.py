@@ -9,12 +9,15 @@ from engine3d.jit.vectors import parts_of
 from engine3d.pipeline.blocks import Block
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER
 from engine3d.pipeline.shade.stages import shaded_blocks
+from engine3d.pipeline.shade.variants import Variant
 
 
 def fill_geometry(context: Struct, tile: Struct, surface: Struct, has_sides: bool, with_normals: bool) -> None:
     """Layers come front to back, and the first that is there settles a sample: glass counts, but a hole does not."""
-    for layer, block, mask, pixel, faces in shaded_blocks(context, tile, surface, has_sides):
-        is_there = (block.load(layer.alpha) >= 0.5 * surface.opacity) & (surface.opacity > 0)
+    for layer, block, mask, pixel, faces in shaded_blocks(context, tile, surface, Variant(has_sides)):
+        is_there = ((block.load(layer.alpha) >= 0.5 * surface.opacity) | (surface.refracts != 0)) & (
+            surface.opacity > 0
+        )
         settles = mask & (is_there | (tile.layer == OPAQUE_LAYER)) & (block.load(tile.geometry_settled) == 0)
         ids = pixel.at_face(lambda _: faces.draw.id.bits_as(FLOAT)).bits_as(INT)  # noqa: B023
         write_geometry(

@@ -8,7 +8,7 @@ from typing import Any
 from engine3d.errors import ModeError
 from engine3d.jit.compiler import load_program
 from engine3d.jit.control import every_branch, when
-from engine3d.jit.functions import clamp
+from engine3d.jit.functions import clamp, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector, is_triple
@@ -16,35 +16,42 @@ from engine3d.modes.registry import Mode
 from engine3d.pipeline.layout.context import CONTEXT
 from engine3d.pipeline.layout.scene import SURFACE
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER, TILE
+from engine3d.pipeline.sampling import masked
 from engine3d.pipeline.shade.pixel import Pixel
 from engine3d.pipeline.shade.stages import shaded_blocks
+from engine3d.pipeline.shade.variants import Variant, variant_name
 
 _OUT_OF_PLACE = (
     "a value is used where it does not exist: at_corners and at_face cannot see the pixel's values, "
-    "and what is worked out inside them or sum_lights must be returned"
+    "and what is worked out inside them, sum_lights or only_if must be returned"
 )
 
 
-def load_traced(mode: Mode) -> tuple[int, tuple[bool, list[str]]]:
+def load_traced(mode: Mode, features: frozenset[str]) -> tuple[int, tuple[bool, list[str]]]:
     """Return the address of a mode's program, whether the mode returns an alpha, and what it reads."""
     try:
-        return load_program(f"the {mode.name} mode", partial(_trace, mode), (CONTEXT, TILE, SURFACE))
+        return load_program(
+            variant_name(mode.name, features), partial(_trace, mode, features), (CONTEXT, TILE, SURFACE)
+        )
     except RuntimeError as error:
         if "does not dominate" not in str(error):  # LLVM's words for a value that is used before it exists
             raise
         raise ModeError(_explain(mode, ValueError(_OUT_OF_PLACE))) from None
 
 
-def _trace(mode: Mode, context: Struct, tile: Struct, surface: Struct) -> tuple[bool, list[str]]:
+def _trace(
+    mode: Mode, features: frozenset[str], context: Struct, tile: Struct, surface: Struct
+) -> tuple[bool, list[str]]:
     params = _params(mode, surface)  # read first, so that the face stage can use them too
     texture_alpha = surface.texture_alpha != 0 if mode.texture_alpha else None
-    for shaded in shaded_blocks(context, tile, surface, mode.draws == "faces"):
-        color, alpha, has_alpha = _run_mode(mode, shaded.pixel, surface, params, texture_alpha)
+    variant = Variant(mode.draws == "faces", features)
+    for shaded in shaded_blocks(context, tile, surface, variant):
+        color, alpha, has_alpha = _run_mode(mode, shaded.pixel, surface, variant, params, texture_alpha)
         for plane, part in enumerate(color):
             shaded.block.store(shaded.layer.color, part, plane, mask=shaded.mask)
         with when(tile.layer != OPAQUE_LAYER):
             shaded.block.store(shaded.layer.alpha, clamp(alpha) * surface.opacity, mask=shaded.mask)
-    return has_alpha, sorted(shaded.faces.reads)
+    return has_alpha, sorted(variant.reads)
 
 
 def _params(mode: Mode, surface: Struct) -> dict[str, Any]:
@@ -56,7 +63,7 @@ def _params(mode: Mode, surface: Struct) -> dict[str, Any]:
 
 
 def _run_mode(
-    mode: Mode, pixel: Pixel, surface: Struct, params: dict[str, Any], texture_alpha: Lanes | None
+    mode: Mode, pixel: Pixel, surface: Struct, variant: Variant, params: dict[str, Any], texture_alpha: Lanes | None
 ) -> tuple[Vector, Lanes, bool]:
     """Trace the mode's own function. Return the colour, the alpha, and whether the mode had a part in that."""
     has_alpha = False
@@ -73,7 +80,9 @@ def _run_mode(
         has_alpha |= alpha is not None
         texel, texel_alpha = pixel.last_texel or unread_texel()
         alpha = lanes(1.0 if alpha is None else alpha, FLOAT)
-        return color + surface.emissive.vector() * texel, alpha * texel_alpha if mode.texture_alpha else alpha
+        if texture_alpha is not None:
+            alpha *= where(texture_alpha, masked(surface, texel_alpha), 1.0)
+        return color if "emission" in variant.reads else color + surface.emissive.vector() * texel, alpha
 
     try:
         color, alpha = every_branch(run)

@@ -1,199 +1,156 @@
-"""The pixel stage of a shading program: a block of samples, as a mode sees it."""
+"""The pixel that a mode is given. To what the classic modes see, it adds all that physical shading needs."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, TypeVar
 
-from engine3d.jit.calls import subroutine
-from engine3d.jit.control import either, every_branch, loop
-from engine3d.jit.functions import clamp, normalize, where
-from engine3d.jit.lanes import FLOAT, Lanes, lanes, select
-from engine3d.jit.memory import Struct, each_lane
-from engine3d.jit.trace import width
-from engine3d.jit.vectors import Vector, as_vector, map_parts, parts_of
-from engine3d.pipeline.blocks import Block, lane_x, lane_y
-from engine3d.pipeline.layout.tile import CENTROID_LAYER
-from engine3d.pipeline.projecting import evaluate
-from engine3d.pipeline.raster.lines import depth_bias
-from engine3d.pipeline.sampling import sample, uv_and_level
-from engine3d.pipeline.shade.corners import FaceCentre, FaceRows, Places
-from engine3d.pipeline.shade.point import SurfacePoint
+from engine3d.jit.control import Variable, either, every_branch, loop, when
+from engine3d.jit.functions import dot, inverse_length, length, log2, maximum, minimum, sqrt, where
+from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes
+from engine3d.jit.memory import Struct
+from engine3d.jit.vectors import Vector, as_vector
+from engine3d.pipeline import environment, tone
+from engine3d.pipeline.projecting import rows_of
+from engine3d.pipeline.sampling import sample
+from engine3d.pipeline.shade.maps import MappedPoint
+from engine3d.pipeline.shade.screen_point import planes_in
+from engine3d.pipeline.shade.shadowing import ShadowedPoint
+from engine3d.pipeline.shade.variants import Variant
 
 Value = TypeVar("Value")
 
-_SHARPENING = 0.75  # mip levels. A bilinear read of texels that much smaller than a pixel is as wide as the pixel
+_FEATURE_OF = {"clearcoat": "layers", "sheen": "layers", "unlit": "layers", "transmission": "glass"}
 
 
-def rays_to_eye(lens: Struct, tile: Struct) -> list[Vector]:
-    """Return the way to the eye from a tile's first sample, not of unit length, and its change with x and with y."""
-    spread = lens.orthographic - 1
-    along_x, along_y = lens.right.vector() * (spread / lens.focal[0]), lens.down.vector() * (spread / lens.focal[1])
-    first = along_x * (tile.left - lens.centre[0]) + along_y * (tile.top - lens.centre[1]) - lens.forward.vector()
-    return [Vector(*(part.to(FLOAT) for part in ray)) for ray in (first, along_x, along_y)]
+class MaterialValues:
+    """The numbers of a `PHYSICAL` by name. One whose feature the program lacks is Python's own 0."""
+
+    def __init__(self, physical: Struct, variant: Variant) -> None:
+        self._physical, self._variant = physical, variant
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in (names := self._physical.dtype.names):
+            raise AttributeError(f"a pixel's material has no {name!r}; it has {', '.join(names)}")
+        if name in _FEATURE_OF and not self._variant.has(_FEATURE_OF[name]):
+            return (0.0, 0.0, 0.0) if self._physical.dtype[name].shape else 0.0
+        value = getattr(self._physical, name)
+        return value if isinstance(value, Lanes) else value.vector()
 
 
-class Pixel(SurfacePoint):
+class Pixel(ShadowedPoint, MappedPoint):
     """The point of a surface that is seen in a pixel: the first argument of every shading mode."""
 
-    def __init__(
-        self, faces: FaceRows, rays: list[Vector], layer: Struct, block: Block, rows: Lanes, one_face: Lanes
-    ) -> None:
-        super().__init__(faces.context, faces.surface, faces.has_texture, faces.reads)
-        self._faces, self._rays, self._layer, self._block = faces, rays, layer, block
-        self._rows, self._one_face = rows, one_face
-        tile = faces.tile
-        self._x, self._y = either(
-            tile.layer == CENTROID_LAYER,
-            lambda: (block.load(tile.centroids.x), block.load(tile.centroids.y)),
-            lambda: (lane_x().to(FLOAT) + block.left, lane_y().to(FLOAT) + block.top),
-        )
-        self.last_texel: tuple[Vector, Lanes] | None = None
-        """The colour and alpha that `texture` last read."""
+    @property
+    def material(self) -> MaterialValues:
+        """The material's physical fields, with its colours as linear light."""
+        self._variant.reads.add("material")
+        return MaterialValues(self._surface.physical, self._variant)
+
+    @cached_property
+    def albedo(self) -> Vector:
+        """The material's colour times the point colour and the texture, as linear light."""
+        color, painted = Variable(self.material.color), self._faces.has_point_colors
+        texel = self.map("color")
+        with when(self._has_texture):
+            color.value *= tone.linear(texel)
+        with when(painted):
+            weights = self._barycentrics(painted)
+            color.value *= self._blend(lambda each: tone.linear(each.attribute("color", 1.0)), weights, painted)
+        return as_vector(color.value)
+
+    @cached_property
+    def emission(self) -> Vector:
+        """The linear light that the surface gives off. A mode that reads it must add it itself."""
+        self._variant.reads.add("emission")
+        light = Variable(self.material.emissive)
+        if self._may_have("emissive"):
+            _ = self._footprints
+            with when(self._has("emissive")):
+                light.value *= tone.linear(self.map("emissive"))
+        return as_vector(light.value)
+
+    @cached_property
+    def curvature(self) -> Lanes:
+        """How many radians the normal turns from one pixel to the next."""
+
+        def turning(row: list[Lanes]) -> Lanes:
+            scale = inverse_length(self._evaluate(row)) * samples
+            steps = [Vector(*(plane[axis] for plane in planes_in(row))) * scale for axis in (0, 1)]
+            return lanes(maximum(*(dot(step, step) - dot(step, normal) ** 2 for step in steps), 0.0))
+
+        normal, samples = self.normal, self._step
+        return lanes(sqrt(self._fetch(self._normal_planes, turning)))
+
+    @cached_property
+    def scale(self) -> Lanes:
+        """How long one unit of the mesh is in the world, on average over its axes."""
+
+        def mean_length() -> Lanes:
+            rows = rows_of(self._faces.placement.eye_from_mesh, 3)
+            return lanes(sum(length([row.slope[axis] for row in rows]) for axis in range(3)) / 3)
+
+        return self._of_face(mean_length)
+
+    def radiance(self, direction: Any, roughness: Number = 0.0) -> Vector:
+        """Return the linear light from all round that a surface so rough mirrors along a unit direction."""
+        along, blur = as_vector(direction), lanes(roughness, FLOAT)
+        return self._surround(lambda light: environment.radiance(light, along, blur))
+
+    def irradiance(self, normal: Any) -> Vector:
+        """Return the linear light from all round that a white matte surface with that normal sends back."""
+        return self._surround(lambda light: environment.irradiance(light, as_vector(normal)))
+
+    def _surround(self, read: Callable[[Struct], Vector]) -> Vector:
+        self._variant.reads.add("surround")
+        lighting = self._context.lighting
+        light = Variable(lighting.surround.vector())
+        with when(lighting.has_environment != 0):
+            light.value += read(lighting.environment)
+        return as_vector(light.value)
 
     @property
-    def screen(self) -> tuple[Lanes, Lanes]:
-        """(x, y) in the picture, in pixels from its top left corner."""
-        tile, size = self._faces.tile, 1 / (lanes(1) << self._context.lens.sample_bits)
-        return (self._x + tile.left + 0.5) * size, (self._y + tile.top + 0.5) * size
+    def is_glass(self) -> bool:
+        """Whether the material has `transmission`. It is known while the mode is traced, so an `if` on it is free."""
+        return self._variant.has("glass")
 
-    @cached_property
-    def normal(self) -> Vector:  # type: ignore[override]
-        with self._faces.gap.filling():  # normalising makes the perspective division needless
-            parts = zip(*(corner.unscaled_normal for corner in self._faces.corners), strict=True)
-            places = self._faces.add(number for values in parts for number in self._faces.interpolator.plane(values))
-        return normalize(self._fetch(places, self._evaluate))
+    def behind(self, offset: Any = 0.0, blur: Number = 0.0) -> tuple[Vector, Lanes]:
+        """Return the linear light and the alpha of the picture without its glass, at a step from this point.
 
-    @cached_property
-    def uv(self) -> tuple[Lanes, Lanes]:  # type: ignore[override]
-        pair: tuple[Lanes, Lanes] = self.at_corners(lambda corner: corner.uv)
-        return pair
-
-    @cached_property
-    def color(self) -> Vector:  # type: ignore[override]
-        painted = self._faces.has_point_colors
-
-        def point_colors() -> Vector:
-            color: Vector = self._blend(lambda corner: corner.color, self._barycentrics(painted), painted)
-            return color
-
-        return either(painted, point_colors, self._surface.color.vector)
-
-    @cached_property
-    def depth(self) -> Lanes:  # type: ignore[override]
-        lens, inverse_depth = self._context.lens, self._block.load(self._layer.inverse_depth)
-        if not self._faces.has_sides:
-            factor, addend = depth_bias(lens, self._surface)
-            inverse_depth = (inverse_depth - addend) / factor
-        depth: Lanes = where(lens.orthographic != 0, -inverse_depth, 1 / inverse_depth)
-        return depth
-
-    @cached_property
-    def to_eye(self) -> Vector:  # type: ignore[override]
-        first, along_x, along_y = self._rays
-        return normalize(along_x * self._x + (along_y * self._y + first))
-
-    @cached_property
-    def _from_eye(self) -> Vector:  # type: ignore[override]
-        lens, tile = self._context.lens, self._faces.tile
-        x, y = self._x + (tile.left - lens.centre[0]), self._y + (tile.top - lens.centre[1])
-        off_axis = as_vector(lens.right.vector() / lens.focal[0] * x + lens.down.vector() / lens.focal[1] * y)
-        return (
-            off_axis * select(lens.orthographic != 0, 1.0, self.depth) + as_vector(lens.forward.vector()) * self.depth
-        )
-
-    def texture(self, *, affine: bool = False) -> Vector:
-        """Return the texture's colour here, or white if there is none.
-
-        `affine` interpolates the UV on the screen rather than in space, so that it warps the classic way.
+        A `blur` of 1 spreads it over the whole picture. Only what `is_glass` sees anything.
         """
-        if affine:
-            self._reads.add("affine")
-        self.last_texel = self.texel(self._has_texture, bool(affine))
-        return self.last_texel[0]
+        if not self.is_glass:
+            return as_vector(0.0), lanes(0.0)
+        self._variant.reads.add("surround")
+        lens, image = self._context.lens, self._context.lighting.behind
+        point = self._from_eye + as_vector(offset)
+        w = where(lens.orthographic != 0, 1.0, maximum(dot(point, lens.forward.vector()), 1e-3 * self.depth))
+        x, y = (
+            (dot(point, axis.vector()) / w * lens.focal[part] + lens.centre[part] + 0.5) / size
+            for part, (axis, size) in enumerate(((lens.right, lens.width), (lens.down, lens.height)))
+        )
+        level = log2(maximum(image.width, image.height, 1.0)) * blur
+        reach = minimum(level, 1.0) * 0.4 * 2**level  # four taps round off the corners of a coarse level's texels
+        total = Variable((as_vector(0.0), 0.0))
+        for tap in loop(0, where(image.levels.length > 0, 4, 0)):
+            right, down = (tap & 1) * 2 - 1, (tap & 2) - 1
+            u, v = x + reach * right / image.width, 1 - y + reach * down / image.height
+            color, alpha = sample(image, u, v, level - 0.3)
+            total.value = total.value[0] + color * alpha, total.value[1] + alpha
+        color, alpha = total.value
+        return tone.from_display(self._context.lighting.tone, color / maximum(alpha, 1e-6)), alpha * 0.25
 
-    def texel(self, only_if: Lanes, affine: bool = False) -> tuple[Vector, Lanes]:
-        """Return the texture's colour and alpha here; or white, unless `only_if` holds."""
-        with self._faces.gap.filling():
-            planes = self._faces.interpolator.uv_planes([corner.uv for corner in self._faces.corners], affine=affine)
-            places = self._faces.add((number for plane in planes for number in plane), only_if)
-        texture = self._surface.maps.texture
+    def display(self, light: Any) -> Vector:
+        """Return linear light as a colour to show, by the world's exposure and tone curve."""
+        self._variant.reads.add("surround")
+        return tone.to_display(self._context.lighting.tone, light)
 
-        def read() -> tuple[Vector, Lanes]:
-            (u, v), level = self._fetch(places, lambda row: uv_and_level(texture, _planes(row), self._x, self._y))
-            coarser = where(self._faces.tile.layer == CENTROID_LAYER, self._context.lens.sample_bits - _SHARPENING, 0.0)
-            return sample(texture, u, v, level + coarser)
-
-        return either(only_if, read, lambda: (as_vector(1.0), lanes(1.0)))
-
-    def at_corners(self, function: Callable[[SurfacePoint], Value]) -> Value:
-        """Call a function at the face's corners, and blend the numbers, colours or pairs that it returns."""
-        blended: Value = self._blend(function, self._weights)
-        return blended
-
-    def at_face(self, function: Callable[[SurfacePoint], Value]) -> Value:
-        """Call a function once for the whole face, at its centre and with its own normal."""
-        with self._faces.gap.filling():
-            value = every_branch(partial(function, FaceCentre(self._faces)))
-            places = self._faces.add(parts_of(value))
-        fetched: Value = self._fetch(places, lambda row: map_parts(lambda _: row.pop(0), value))
-        return fetched
-
-    def _blend(
-        self, function: Callable[[SurfacePoint], Any], weights: tuple[Lanes, Lanes], only_if: Lanes | None = None
-    ) -> Any:
-        with self._faces.gap.filling():  # each number at the first corner, and its changes to the other two
-            values = [every_branch(partial(function, corner)) for corner in self._faces.corners]
-            triples = zip(*map(parts_of, values), strict=True)
-            places = self._faces.add((number for a, b, c in triples for number in (a, b - a, c - a)), only_if)
-
-        def blend(row: list[Lanes]) -> Any:
-            parts = (
-                to_third * weights[1] + (to_second * weights[0] + first) for first, to_second, to_third in _planes(row)
-            )
-            return map_parts(lambda _: next(parts), values[0])
-
-        return self._fetch(places, blend)
-
-    @cached_property
-    def _weights(self) -> tuple[Lanes, Lanes]:
-        return self._barycentrics()
-
-    def _barycentrics(self, only_if: Lanes | None = None) -> tuple[Lanes, Lanes]:
-        """Return how much the second and the third corner count at each sample."""
-        with self._faces.gap.filling():
-            planes = self._faces.interpolator.barycentrics
-            places = self._faces.add((number for plane in planes for number in plane), only_if)
-        total, second, third = self._fetch(places, self._evaluate)
-        # Snapping can give a face a sample that lies just outside it; on a sliver, that is far outside.
-        second = clamp(second * (1 / total))
-        return second, clamp(third * (1 / total), 0.0, 1 - second)
-
-    def _evaluate(self, row: list[Lanes]) -> Vector:
-        return Vector(*(evaluate(plane, self._x, self._y) for plane in _planes(row)))
-
-    def _fetch(self, places: Places, use: Callable[[list[Lanes]], Value]) -> Value:
-        """Read part of each sample's face row. Where a block shows one face, as most do, one read serves all lanes."""
-        tile, start, count = self._faces.tile, places.offset.value + places.within.start, len(places.within)
-
-        def shared() -> list[Lanes]:
-            row = tile.face_rows.after(self._rows.lane(0).as_index() + start)
-            return [row[place] for place in range(count)]
-
-        def gathered() -> list[Lanes]:
-            _gather(tile, self._rows + start, count)
-            return [tile.gathered.load(place * width()) for place in range(count)]
-
-        return either(self._one_face, lambda: use(shared()), lambda: use(gathered()))
-
-
-@subroutine
-def _gather(tile: Struct, starts: Lanes, count: Lanes) -> None:
-    """Transpose part of each lane's face row into `tile.gathered`. So many vectors would spill anyway."""
-    rows = each_lane(starts)
-    for place in loop(0, count, 4):
-        for offset, column in enumerate(tile.face_rows.after(place).gather_fours(rows)):
-            tile.gathered.store((place + offset) * width(), column)
-
-
-def _planes(row: list[Lanes]) -> list[Vector]:
-    return [Vector(*row[start : start + 3]) for start in range(0, len(row), 3)]
+    def only_if(self, amount: Any, function: Callable[[], Value], otherwise: Value) -> Value:
+        """Return `function()`, or skip its cost and return `otherwise` if a value of the material is 0 or black."""
+        parts = [amount] if isinstance(amount, Lanes | float | int) else list(amount)
+        if not any(isinstance(part, Lanes) for part in parts):
+            return function() if any(parts) else otherwise
+        if any(lanes(part).wide for part in parts):
+            raise TypeError("only_if needs a value that the whole material shares: for others, use where")
+        with self._scope():
+            wanted = maximum(*(abs(lanes(part, FLOAT)) for part in parts)) > 0
+            return either(wanted, lambda: every_branch(function), lambda: otherwise)

@@ -1,4 +1,4 @@
-"""The one program that shades every surface in a mode."""
+"""The program that shades surfaces in a mode."""
 
 from functools import cache
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from engine3d.jit.compiler import load_own_program
 from engine3d.modes import BUILT_IN
 from engine3d.modes.registry import Mode
+from engine3d.pipeline.shade.variants import variant_name
 
 
 class Program(NamedTuple):
@@ -15,17 +16,20 @@ class Program(NamedTuple):
     has_alpha: bool
     """Whether the mode returns an alpha."""
     reads: frozenset[str]
-    """See `FaceRows.reads`."""
+    """See `Variant.reads`."""
 
 
 @cache
-def program_for(mode: Mode) -> Program:
-    """Return a mode's program. All that differs between materials is data to it."""
+def program_for(mode: Mode, features: frozenset[str] = frozenset()) -> Program:
+    """Return a mode's program, with those `FEATURES` that it asks about. All else that materials differ in is data."""
+    if features and (asked := features & program_for(mode).reads) != features:
+        return program_for(mode, asked) if asked else program_for(mode)
 
     def load() -> tuple[int, tuple[bool, list[str]]]:
         from engine3d.pipeline.shade.mode_tracing import load_traced  # a cached built-in mode does without
 
-        return load_traced(mode)
+        return load_traced(mode, features)
 
-    address, (has_alpha, reads) = load_own_program(mode.name, load) if mode in BUILT_IN else load()
+    name = variant_name(mode.name, features)
+    address, (has_alpha, reads) = load_own_program(name, load) if mode in BUILT_IN else load()
     return Program(address, has_alpha, frozenset(reads))

@@ -9,8 +9,11 @@ from engine3d.jit.lanes import Lanes, from_lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH, Gap, widened
 from engine3d.pipeline.blocks import Block, blocks
-from engine3d.pipeline.shade.corners import FaceRows
-from engine3d.pipeline.shade.pixel import Pixel, rays_to_eye
+from engine3d.pipeline.layout import SHADED_AT_ONCE
+from engine3d.pipeline.shade.face_rows import FaceRows
+from engine3d.pipeline.shade.pixel import Pixel
+from engine3d.pipeline.shade.screen_point import rays_to_eye
+from engine3d.pipeline.shade.variants import Variant
 
 
 class Shaded(NamedTuple):
@@ -24,22 +27,22 @@ class Shaded(NamedTuple):
     faces: FaceRows
 
 
-def shaded_blocks(context: Struct, tile: Struct, surface: Struct, has_sides: bool) -> Iterator[Shaded]:
+def shaded_blocks(context: Struct, tile: Struct, surface: Struct, variant: Variant) -> Iterator[Shaded]:
     """Loop over the blocks that show a surface. What the body reads of `pixel` is added to the face stage."""
     prologue = Gap()
     for index in loop(0, tile.run_count):
         run = tile.runs[index]
         for slot in loop(run.start, run.stop, WIDTH):
-            faces = FaceRows(context, tile, surface, has_sides, prologue, run, slot)
+            faces = FaceRows(context, tile, surface, variant, prologue, run, slot)
 
-    with widened(2 * WIDTH):
+    with widened(SHADED_AT_ONCE):
         layer, region, rays = tile.layers[tile.layer], tile.region, rays_to_eye(context.lens, tile)
         for block in blocks(region.left, region.top, region.right, region.bottom, region.stride):
             slots = _slots(tile, layer, block)
             highest = slots.extreme("max")
             continue_if(highest <= 0)
             rows = where(slots > 0, slots, highest)  # other surfaces' lanes tag along with one of this one's faces
-            pixel = Pixel(faces, rays, layer, block, rows * faces.stride.value, (rows == highest).all())
+            pixel = Pixel(faces, rays, layer, block, rows * faces.stride.value, (rows == highest).all(), slots > 0)
             yield Shaded(layer, block, slots > 0, pixel, faces)
     faces.finish()
 

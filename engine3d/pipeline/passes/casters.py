@@ -1,0 +1,83 @@
+"""Which draws can cast a shadow, and boxes round them for the windows of a light to be fitted to."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine3d.maths.arrays import Floats, box_around
+from engine3d.pipeline.flatten.lights import Source
+from engine3d.pipeline.snapshot import Snapshot
+from engine3d.scene.mesh import Mesh
+
+_LOOKED_AT = 4  # how many of the largest draws may be a floor, or hide detail
+_FLAT = 1e-7  # thickness over length
+_SAMPLED_FACES = 1024
+_SMALL = 1 / 8  # of a mesh's size
+
+
+class Boxes(NamedTuple):
+    """Boxes in the world."""
+
+    centres: Floats
+    """(n, 3)."""
+    spans: Floats
+    """(n, 3, 3): the columns lead from the centre to the middles of three sides."""
+
+    def reach(self, directions: Floats) -> tuple[Floats, Floats]:
+        """Return the lowest and the highest (n, k) that each box gets along each of (k, 3) directions."""
+        middle, radius = self.centres @ directions.T, np.abs(directions @ self.spans).sum(axis=2)
+        return middle - radius, middle + radius
+
+
+def casters_of(snapshot: Snapshot, source: Source) -> tuple[NDArray[Any], Boxes]:
+    """Return the draws that may block a light, and boxes: theirs, and some round the detail within large ones."""
+    draws = snapshot.draws
+    boxes = _placed(snapshot.matrices[draws["object"]], draws["origin"] + draws["centre"], draws["half_size"])
+    casts, sizes = draws["coverage"] > 0, np.abs(boxes.spans).sum(axis=(1, 2))
+    details = []
+    for row in np.argsort(-sizes * casts, kind="stable")[:_LOOKED_AT].tolist():
+        if casts[row] and _is_floor(boxes, row, source, snapshot.ground and snapshot.ground.height):
+            casts[row] = False
+        elif casts[row] and (detail := _detail_of(snapshot.draw_list.hierarchy.objects[draws["object"][row]].mesh)):
+            details.append(_placed(snapshot.matrices[draws["object"][[row]]], *detail))
+    own = Boxes(boxes.centres[casts], boxes.spans[casts])
+    return draws[casts], Boxes(*map(np.concatenate, zip(own, *details, strict=True)))
+
+
+def _placed(matrices: Floats, centres: Floats, half_sizes: Floats) -> Boxes:
+    turns = matrices[:, :3, :3]
+    return Boxes((turns @ centres[:, :, None])[:, :, 0] + matrices[:, :3, 3], turns * half_sizes[:, None])
+
+
+def _is_floor(boxes: Boxes, row: int, source: Source, ground: float | None) -> bool:
+    """Tell whether a draw is flat and has nothing behind it. It then shadows nothing, and is often most of the map."""
+    lengths = np.linalg.norm(boxes.spans[row], axis=0)
+    thin, narrow, wide = np.argsort(lengths)
+    if not lengths[thin] <= _FLAT * lengths[wide] < lengths[narrow]:
+        return False
+    normal = np.cross(boxes.spans[row, :, narrow] / lengths[narrow], boxes.spans[row, :, wide] / lengths[wide])
+    to_light = np.negative(source.direction or ()) if source.position is None else source.position - boxes.centres[row]
+    normal *= np.sign(normal @ to_light)
+    low, _ = boxes.reach(normal[None])
+    slack = _FLAT * lengths[wide] + 1e-12 * np.abs(boxes.centres[row]).max()
+    lies_on_ground = ground is None or boxes.centres[row, 2] + np.abs(boxes.spans[row, 2]).sum() <= ground + slack
+    return bool(lies_on_ground and low.min() >= low[row, 0] - slack)
+
+
+def _detail_of(mesh: Mesh | None) -> tuple[Floats, ...]:
+    """Return the centre and half size of a mesh's small faces if they keep together, as where a floor is part of it."""
+    if mesh is None or not len(mesh.faces):
+        return ()
+    if "detail" not in mesh.cache:
+        corners = mesh.points[mesh.faces[:: 1 + len(mesh.faces) // _SAMPLED_FACES]].astype(np.float64)
+        low, high, mesh.cache["detail"] = corners.min(axis=1), corners.max(axis=1), ()
+        size = np.ptp(
+            box_around(mesh.points) if len(mesh.points) < 8 * _SAMPLED_FACES else corners.reshape(-1, 3), axis=0
+        ).max()
+        if (is_small := (high - low).max(axis=1) < _SMALL * size).any():
+            low, high = low[is_small].min(axis=0), high[is_small].max(axis=0)
+            if (high - low).max() < _SMALL * size:  # it is widened, for the faces that the sample missed
+                mesh.cache["detail"] = (low + high)[None] / 2, (high - low)[None] * 0.6
+    detail: tuple[Floats, ...] = mesh.cache["detail"]
+    return detail

@@ -1,0 +1,138 @@
+"""The kernel that reads a light's shadow maps: percentage-closer filtering, and soft shadows after Fernando's PCSS.
+
+All is measured in texels, heights towards the light too, so it works alike at any scale. There is no depth bias to
+tune. A texel blocks the light only if it stands above the receiver's own plane, and within a cone that opens from the
+receiver to the light: so neither a slope nor the wall of a lit crease shadows itself.
+"""
+
+import math
+from collections.abc import Iterator
+
+from engine3d.jit.control import Variable, break_if, continue_if, loop, when
+from engine3d.jit.functions import clamp, cos, dot, fract, maximum, minimum, mix, sin, smoothstep, where
+from engine3d.jit.lanes import FLOAT, INT, Lanes, lanes
+from engine3d.jit.memory import Struct, constant_array, each_lane
+from engine3d.jit.trace import widened
+from engine3d.jit.vectors import Vector
+from engine3d.pipeline.blocks import load_parts
+from engine3d.pipeline.layout import SHADED_AT_ONCE
+from engine3d.pipeline.projecting import ClipMatrix, rows_of
+
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+_SEARCH_TAPS, _FILTER_TAPS = 16, 32
+_CONE = 2.0  # height over width, for the narrow filter
+_NORMAL_OFFSET, _LEAST_HEIGHT = 0.3, 0.1  # texels
+_ROUNDING = 2e-6  # of float32, as a share of a distance
+_SNAPPING = 1 / 64  # how far a point may lie off its face, in samples
+
+
+def filter_shadow(context: Struct, light: Struct, receiver: Struct) -> None:
+    """Fill in the share of a light that reaches each point of a `RECEIVER`. It is 0 where that was not asked."""
+    with widened(SHADED_AT_ONCE):
+        waiting, lens = Variable(receiver.share.load(0) > 0), context.lens
+        for index in loop(0, light.shadow_maps.length):
+            break_if(~waiting.value.any())
+            place = _Place(lens, light, light.shadow_maps[index], receiver)
+            continue_if(~(inside := waiting.value & place.is_inside).any())
+            waiting.value &= ~inside
+            place.find_plane()
+            share = Variable(place.narrow_share())
+            with when(light.softness > 0):
+                share.value = place.soft_share(share.value, inside)
+            receiver.share.store(0, where(inside, share.value, receiver.share.load(0)))
+
+
+class _Place:
+    """Where a block of points lies in one map."""
+
+    def __init__(self, lens: Struct, light: Struct, shadow_map: Struct, receiver: Struct) -> None:
+        self._light, self._map, self._receiver = light, shadow_map, receiver
+        point, self._normal, bulge = (
+            Vector(*load_parts(each, 3)) for each in (receiver.point, receiver.normal, receiver.bulge)
+        )
+        matrix = ClipMatrix(*rows_of(shadow_map.map_from_eye, 4))
+        w = matrix.w(point)
+        self._ray = where(light.is_local != 0, (point - light.vector.vector()) * (1 / w), -light.vector.vector())
+        """From the light, and one unit of depth long."""
+        self._facing = dot(self._normal, self._ray)
+
+        reach = maximum(*abs(point))
+        sample = where(lens.orthographic != 0, 1.0, reach) * (1 / lens.focal[1]).to(FLOAT)
+        offset = shadow_map.texel * w * _NORMAL_OFFSET + (reach * _ROUNDING + sample * _SNAPPING)
+        # Where light grazes a curved mesh, its flat faces would shadow each other in steps: Hanika's terminator fix.
+        point += self._normal * offset + bulge * clamp(1.5 + 3 * self._facing)
+        w = matrix.w(point)
+        self._x, self._y, self._z = (row(point) * (1 / w) for row in (matrix.x, matrix.y, matrix.z))
+        self._to_texels = w / shadow_map.texel
+        across, down = (
+            (part >= 1) & (part < size - 2)
+            for part, size in ((self._x, shadow_map.width), (self._y, shadow_map.height))
+        )
+        self.is_inside = across & down & (w > 0)
+
+    def find_plane(self) -> None:
+        """Work out how the receiver's plane rises along the map's axes."""
+        steepness = where(self._facing < 0, self._facing / (self._facing * self._facing + 1e-4), 0.0)
+        self._slopes = [dot(self._normal, axis.vector()) * steepness for axis in (self._map.right, self._map.down)]
+        self._least_height = _LEAST_HEIGHT + abs(self._z * self._to_texels) * _ROUNDING
+
+    def narrow_share(self) -> Lanes:
+        """Return the lit share of a square three texels wide, from the 4 × 4 texels that it touches."""
+        x, y = clamp(self._x, 1.0, self._map.width - 2.01), clamp(self._y, 1.0, self._map.height - 2.01)
+        starts = each_lane((y.to(INT) - 1) * self._map.width + x.to(INT) - 1)
+        x, y, total = fract(x), fract(y), Variable(0.0)
+        for row in loop(0, 4):
+            down, depths = row - 1 - y, self._map.depths.after(row * self._map.width).gather_fours(starts)
+            heights = [(depth - self._z) * self._to_texels - self._least_height for depth in depths]
+            in_row = Variable(3.0)
+            with when((maximum(*heights) > 0).any()):  # most rows have nothing above the point
+                for column, (height, weight) in enumerate(zip(heights, (1 - x, 1.0, 1.0, x), strict=True)):
+                    right = column - 1 - x
+                    blocks = height > self._threshold(right, down, maximum(abs(right), abs(down)) * _CONE)
+                    in_row.value -= where(blocks, weight, 0.0)
+            total.value += in_row.value * clamp(2 - abs(down))
+        return lanes(total.value * (1 / 9))
+
+    def soft_share(self, narrow: Lanes, wanted: Lanes) -> Lanes:
+        """Search for what blocks the light, and filter as widely as its mean height spreads the penumbra."""
+        softness, widest = self._light.softness, self._map.widest
+        # The taps turn from pixel to pixel, so that their steps become fine grain: interleaved gradient noise.
+        turn = math.tau * fract(
+            52.9829189 * fract(0.06711056 * self._receiver.x.load(0) + 0.00583715 * self._receiver.y.load(0))
+        )
+        axis = cos(turn), sin(turn)
+        reach = clamp((self._map.nearest - self._z) * self._to_texels * softness, 0.0, widest)
+        blockers, share = Variable((0.0, 0.0)), Variable(narrow)
+        for height, blocks in self._taps(_SEARCH_TAPS, 1.0, axis, reach):
+            blockers.value = where(blocks, (blockers.value[0] + height, blockers.value[1] + 1), blockers.value)
+        heights, count = blockers.value
+        radius = minimum(heights / maximum(count, 1.0) * softness, widest)
+        is_soft = (radius > 1) & (count < _SEARCH_TAPS)
+        with when((is_soft & wanted).any()):
+            lit = Variable(0.0)
+            for _, blocks in self._taps(_FILTER_TAPS, 0.6, axis, radius):
+                lit.value += where(blocks, 0.0, 1 / _FILTER_TAPS)
+            share.value = where(is_soft, mix(narrow, lit.value, smoothstep(1, 3, radius)), narrow)
+        return lanes(share.value)
+
+    def _taps(
+        self, count: int, power: float, axis: tuple[Lanes, Lanes], radius: Lanes
+    ) -> Iterator[tuple[Lanes, Lanes]]:
+        """Loop over a spiral within a radius, with each tap's height and whether it blocks. A `power` above a half
+        crowds the taps towards the middle."""
+        spiral = [((tap + 0.5) / count) ** power * part for tap in range(count) for part in _direction(tap)]
+        table, (along, across) = constant_array("f4", spiral), (part * radius for part in axis)
+        cone, last_x, last_y = radius * (0.5 / self._light.softness), self._map.width - 1.0, self._map.height - 1.0
+        for place in loop(0, 3 * count, 3):
+            first, second, distance = table.vector(place)
+            x = round(clamp(self._x + (along * first - across * second), 0.0, last_x))
+            y = round(clamp(self._y + (across * first + along * second), 0.0, last_y))
+            height = (self._map.depths[y.to(INT) * self._map.width + x.to(INT)] - self._z) * self._to_texels
+            yield height, height - self._least_height > self._threshold(x - self._x, y - self._y, cone * distance + 1)
+
+    def _threshold(self, right: Lanes, down: Lanes, cone: Lanes) -> Lanes:
+        return lanes(maximum(self._slopes[0] * right + self._slopes[1] * down, cone))
+
+
+def _direction(tap: int) -> tuple[float, float, float]:
+    return math.cos(tap * _GOLDEN_ANGLE), math.sin(tap * _GOLDEN_ANGLE), 1.0

@@ -1,0 +1,75 @@
+"""The kernel that puts the ground's shadows into the background's image."""
+
+from engine3d.jit.calls import call
+from engine3d.jit.control import Variable, continue_if, loop, when
+from engine3d.jit.functions import clamp, dot, maximum, minimum, where
+from engine3d.jit.lanes import FLOAT, Lanes, lane_numbers, lanes
+from engine3d.jit.memory import Struct, local_array
+from engine3d.jit.pixels import pack, unpack
+from engine3d.jit.trace import widened
+from engine3d.jit.vectors import Vector, as_vector
+from engine3d.pipeline.blocks import store_parts
+from engine3d.pipeline.layout import SHADED_AT_ONCE
+from engine3d.pipeline.layout.shadows import RECEIVER, ROWS_IN_A_TASK
+from engine3d.pipeline.shade.lights import reach_of
+from engine3d.pipeline.tasks import claimed
+
+_CONTACT = 2.0  # how much more occlusion darkens it than a shadow does
+
+
+def shade_ground(context: Struct) -> None:
+    """Darken each pixel in which the ground is seen from above. On a transparent background, give it alpha instead."""
+    lens, background, receiver = context.lens, context.background, local_array(RECEIVER, 1)[0]
+    darkened = local_array("i4", SHADED_AT_ONCE)
+    with widened(SHADED_AT_ONCE):
+        store_parts(receiver.normal, Vector(0.0, 0.0, 1.0))
+        store_parts(receiver.bulge, as_vector(0.0))
+        for task in claimed(context.tasks):
+            for y in loop(task * ROWS_IN_A_TASK, minimum((task + 1) * ROWS_IN_A_TASK, lens.height)):
+                for left in loop(0, lens.width, SHADED_AT_ONCE):
+                    x = (lane_numbers() + left).to(FLOAT)
+                    point, is_seen = _hit(lens, background.ground.height, x, y)
+                    continue_if(~is_seen.any())
+                    store_parts(receiver.point, point)
+                    receiver.x.store(0, x + 0.5)
+                    receiver.y.store(0, y + 0.5)
+                    left_over = where(is_seen, _light_left(context, receiver, point, is_seen), 1.0)
+                    continue_if((left_over == 1).all())
+                    pixels = background.image.after(y * lens.width + left)
+                    color, _ = unpack(pixels.load(0))
+                    darkened.store(0, pack(color * left_over, where(background.transparent != 0, 1 - left_over, 0.0)))
+                    for lane in loop(0, minimum(SHADED_AT_ONCE, lens.width - left)):  # the next row is not ours
+                        pixels[lane] = darkened[lane]
+
+
+def _hit(lens: Struct, height: Lanes, x: Lanes, y: Lanes) -> tuple[Vector, Lanes]:
+    """Return where the pixels' rays meet the ground, from the eye, and whether they do so from above."""
+    forward, is_flat = as_vector(lens.forward.vector()), lens.orthographic != 0
+    aside = lens.right.vector() / lens.focal[0] * (x - lens.centre[0]) + lens.down.vector() / lens.focal[1] * (
+        y - lens.centre[1]
+    )
+    start, ray = where(is_flat, (aside, forward), (as_vector(0.0), aside + forward))
+    depth = (height - start.z) / ray.z
+    return start + ray * depth, (ray.z < -1e-6) & (is_flat | (depth > 0))
+
+
+def _light_left(context: Struct, receiver: Struct, point: Vector, is_seen: Lanes) -> Lanes:
+    """Each light that casts shadows counts by its strength. Beyond its cone or its fading, so do its shadows."""
+    lighting, opacity, sums = context.lighting, context.background.ground.opacity, Variable((0.0, 0.0))
+    for index in loop(0, lighting.lights.length):
+        continue_if((light := lighting.lights[index]).shadow_maps.length == 0)
+        reach, strength = reach_of(light, lambda: point), maximum(dot(light.color.vector(), 1.0), 0.0)
+        offset = light.vector.vector() - point
+        weakening = where(light.inverse_square != 0, 1 / dot(offset, offset), 1.0)
+        strength *= maximum(reach.direction.z, 0.0)
+        receiver.share.store(0, is_seen & (strength * reach.share > 0))
+        call(lighting.shadow_kernel, context, light, receiver)
+        sums.value = (
+            sums.value[0] + strength * reach.share * (1 - receiver.share.load(0)),
+            sums.value[1] + strength * weakening,
+        )
+    left = Variable(1 - opacity * clamp(sums.value[0] / maximum(sums.value[1], 1e-30)))
+    with when(lighting.occlusion.kernel != 0):
+        call(lighting.occlusion.kernel, context, receiver)
+        left.value *= 1 - clamp(_CONTACT * opacity * (1 - receiver.share.load(0)))
+    return lanes(left.value)
