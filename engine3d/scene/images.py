@@ -1,4 +1,4 @@
-"""From image files to pixels, through Pillow."""
+"""From image files to pixels, through Pillow and `high_range`."""
 
 import io
 import struct
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from engine3d.maths.arrays import Bytes
+from engine3d.maths.arrays import Bytes, Floats
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 # Pillow hands some other formats to outside programs, which a model file must not be able to start.
 IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PCX", "PPM", "DDS", "PSD", "SGI", "TGA")
 
+HIGH_RANGE_SUFFIXES = (".exr", ".hdr")
+
+_HIGH_RANGE_STARTS = (b"v/1\x01", b"#?")
+_MOST_PIXELS = 16384**2
 _STRIP_PIXELS = 1 << 20
 _UPRIGHT: dict[object, Callable[[Bytes], Bytes]] = {  # by the value of the EXIF tag Orientation
     2: np.fliplr,
@@ -38,6 +42,11 @@ def open_image(source: bytes | BinaryIO) -> "Image":
 
     file = io.BytesIO(source) if isinstance(source, bytes) else source
     start = file.read(16)
+    if start.startswith(_HIGH_RANGE_STARTS):
+        from engine3d.scene.high_range import HighRangeImage
+
+        file.seek(0)
+        return HighRangeImage(file.read())
     Image.preinit()
     for name in IMAGE_FORMATS:
         if name not in Image.OPEN:
@@ -56,10 +65,30 @@ def open_image(source: bytes | BinaryIO) -> "Image":
     raise ValueError("is not an image in a known format")
 
 
+def checked(image: "Image") -> "Image":
+    """Refuse a small file that would unpack into more memory than any real image needs."""
+    from PIL import Image
+
+    if Image.MAX_IMAGE_PIXELS and image.width * image.height > max(_MOST_PIXELS, 2 * Image.MAX_IMAGE_PIXELS):
+        raise ValueError(f"is {image.width} × {image.height}, too large unless PIL.Image.MAX_IMAGE_PIXELS is raised")
+    return image
+
+
+def light_in(image: "Image") -> Floats | None:
+    """Return the (h, w, 3) linear light of a file from `open_image`; or None, if it holds display values."""
+    from engine3d.scene.high_range import HighRangeImage
+
+    return image.layers()[..., :3] if isinstance(image, HighRangeImage) else None
+
+
 def decode(image: "Image") -> Bytes:
     """Return the (h, w, 4) pixels of a file from `open_image`, as they are stored, or raise `ValueError`."""
     from PIL import ExifTags, Image
 
+    from engine3d.scene.high_range import HighRangeImage
+
+    if isinstance(image, HighRangeImage):
+        return image.display_pixels()
     try:
         if image.format == "TIFF":  # its plug-in applies Pillow's limit unless the memory is there already
             tags = image.getexif()

@@ -1,0 +1,71 @@
+"""Reading an `ENVIRONMENT`: image-based lighting by the split-sum approximation."""
+
+from collections.abc import Callable
+
+from engine3d.jit.control import loop
+from engine3d.jit.functions import clamp, fract, maximum, mix, sqrt
+from engine3d.jit.lanes import FLOAT, INT, Lanes, from_lanes, intrinsic, lanes
+from engine3d.jit.memory import Span, Struct, local_array
+from engine3d.jit.trace import widened, width
+from engine3d.jit.vectors import Vector
+from engine3d.pipeline.layout.environment import LAST_LEVEL, MIRROR_ROOT
+
+_BELOW_ONE = 1 - 2**-20
+
+
+def radiance(environment: Struct, direction: Vector, roughness: Lanes) -> Vector:
+    """Return the light along a unit direction, prefiltered by the GGX lobe of a surface that is seen head-on."""
+    root = sqrt(maximum(lanes(roughness, FLOAT), 0.0))
+    level = clamp((root - MIRROR_ROOT) * (LAST_LEVEL / (1 - MIRROR_ROOT)), 0.0, LAST_LEVEL * _BELOW_ONE)
+
+    def trilinear(u: Lanes, v: Lanes, index: Lanes, share: Lanes) -> Lanes:
+        finer, coarser = (environment.levels[index.as_index() + step] for step in (0, 1))
+        places = from_lanes([u, v, u, v]) * finer.sizes.load(0)
+        texels = environment.texels
+        return lanes(mix(_bilinear(texels, finer, places, 0), _bilinear(texels, coarser, places, 2), share))
+
+    light = lane_by_lane(trilinear, *_place_in_map(environment, direction), level.to(INT), fract(level))
+    return light * lanes(environment.intensity)
+
+
+def irradiance(environment: Struct, normal: Vector) -> Vector:
+    """Return the cosine-weighted mean of the light round a unit normal. That is the GGX lobe at roughness 1."""
+    roughest = environment.levels[LAST_LEVEL]
+
+    def bilinear(u: Lanes, v: Lanes) -> Lanes:
+        return _bilinear(environment.texels, roughest, from_lanes([u, v, u, v]) * roughest.sizes.load(0), 0)
+
+    return lane_by_lane(bilinear, *_place_in_map(environment, normal)) * lanes(environment.intensity)
+
+
+def lane_by_lane(color_of: Callable[..., Lanes], *arguments: Lanes) -> Vector:
+    """Call a function in a loop over the lanes. It takes shared numbers, and returns a colour in three of four lanes.
+
+    Filtering texels of floats this way takes one load for each and no shuffles, and a sixteenth of the code of gathers.
+    """
+    count, columns = width(), [local_array("f4" if each.is_float else "i4", width()) for each in arguments]
+    for column, argument in zip(columns, arguments, strict=True):
+        column.store(0, argument)
+    colors = local_array("f4", 4 * count)
+    with widened(4):
+        for lane in loop(0, count):
+            colors.store(4 * lane, color_of(*(column[lane] for column in columns)))
+    return Vector(*colors.gather_fours([lanes(4 * lane) for lane in range(count)], 3))
+
+
+def _place_in_map(environment: Struct, direction: Vector) -> list[Lanes]:
+    """Project onto the octahedron, and fold its lower half out to the corners. Even NaN lands within the map."""
+    x, y, z = (lanes(part, FLOAT).spread() for part in direction)
+    x, y = x * environment.cosine + y * environment.sine, y * environment.cosine - x * environment.sine
+    scale, fold = 0.5 / (abs(x) + abs(y) + abs(z)), maximum(-z, 0.0)
+    return [clamp((part + intrinsic("copysign", fold, part)) * scale + 0.5, 0.0, _BELOW_ONE) for part in (x, y)]
+
+
+def _bilinear(texels: Span, level: Struct, places: Lanes, first_lane: int) -> Lanes:
+    """Two lanes of `places` hold the column and the row."""
+    cells, shares = places.to(INT), fract(places)
+    start = level.start + cells.lane(first_lane + 1).as_index() * level.stride + cells.lane(first_lane).as_index() * 3
+    rows = (texels.after(start + skip) for skip in (0, level.stride))
+    return lanes(
+        mix(*(mix(row.load(0), row.load(3), shares.lane(first_lane)) for row in rows), shares.lane(first_lane + 1))
+    )

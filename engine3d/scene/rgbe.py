@@ -1,0 +1,89 @@
+"""Radiance pictures (.hdr): a header of text, then scanlines of red, green and blue bytes that share an exponent."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from engine3d.maths.arrays import Bytes, Floats
+
+_RESOLUTION = re.compile(rb"\n\r?\n([-+][XY]) +(\d{1,9}) +([-+][XY]) +(\d{1,9}) *\r?\n")
+_FORMAT = re.compile(rb"^FORMAT= *(\S+)", re.MULTILINE)
+_EXPOSURE = re.compile(rb"^EXPOSURE= *\+?(\d*\.?\d+(?:[eE][-+]?\d+)?)", re.MULTILINE)
+_LONGEST_HEADER = 1 << 16
+_RUN = 128  # a packet whose first byte is above this repeats one byte; any other spells its bytes out
+_DAMAGED = "is not a readable image: its Radiance scanlines are damaged or cut short"
+
+
+class _Header(NamedTuple):
+    axes: tuple[bytes, bytes]
+    """The way from one scanline to the next, and the way along each. Y is up, and X is right."""
+    scanlines: int
+    length: int
+    exposure: float
+    """What the light was multiplied by before it was stored."""
+    end: int
+
+
+def size_of(data: bytes) -> tuple[int, int]:
+    """Return the width and height."""
+    header = _header(data)
+    return (header.length, header.scanlines) if b"Y" in header.axes[0] else (header.scanlines, header.length)
+
+
+def read(data: bytes) -> Floats:
+    """Return (h, w, 3) light, with row 0 at the top."""
+    header = _header(data)
+    scanlines, place = [], header.end
+    marker = b"\2\2" + header.length.to_bytes(2) if header.length < 1 << 15 else None
+    for _ in range(header.scanlines):
+        if marker and data.startswith(marker, place):
+            scanline, place = _run_length_scanline(data, place + len(marker), header.length)
+        else:
+            scanline, place = _flat_scanline(data, place, header.length)
+        scanlines.append(scanline)
+    light = np.empty((header.scanlines, header.length, 3), np.float32)
+    with np.errstate(over="ignore"):
+        scales = (np.ldexp(1.0, np.arange(256) - 136) / header.exposure).clip(max=1e35).astype(np.float32)
+    scales[0] = 0
+    for row, scanline in zip(light, scanlines, strict=True):
+        np.multiply(scanline[:3], scales.take(scanline[3]), out=row.T, order="C")
+    light = light if b"Y" in header.axes[0] else light.swapaxes(0, 1)
+    return light[:: -1 if b"+Y" in header.axes else 1, :: -1 if b"-X" in header.axes else 1]
+
+
+def _header(data: bytes) -> _Header:
+    found = _RESOLUTION.search(data, 0, _LONGEST_HEADER)
+    if not found or found[1][1] == found[3][1] or not int(found[2]) * int(found[4]):
+        raise ValueError("is not a readable image: its Radiance header gives no size")
+    if (kind := _FORMAT.search(data, 0, found.start())) and kind[1] != b"32-bit_rle_rgbe":
+        raise ValueError(f"is a Radiance picture in the format {kind[1].decode('latin-1')!r}; save it as RGBE")
+    exposure = math.prod(map(float, _EXPOSURE.findall(data, 0, found.start())))
+    exposure = exposure if 0 < exposure < math.inf else 1.0
+    return _Header((found[1], found[3]), int(found[2]), int(found[4]), exposure, found.end())
+
+
+def _run_length_scanline(data: bytes, start: int, length: int) -> tuple[Bytes, int]:
+    """Return (4, length) bytes that were packed a channel at a time, and where they end."""
+    unpacked, place, wanted = bytearray(), start, 4 * length
+    try:
+        while len(unpacked) < wanted:
+            count = data[place]
+            if count > _RUN:
+                unpacked += data[place + 1 : place + 2] * (count - _RUN)
+                place += 2
+            else:
+                unpacked += data[place + 1 : (place := place + 1 + count)]
+    except IndexError:
+        raise ValueError(_DAMAGED) from None
+    if len(unpacked) != wanted:
+        raise ValueError(_DAMAGED)
+    return np.frombuffer(unpacked, np.uint8).reshape(4, length), place
+
+
+def _flat_scanline(data: bytes, start: int, length: int) -> tuple[Bytes, int]:
+    """Return (4, length) bytes that were stored a pixel at a time, and where they end."""
+    if start + 4 * length > len(data):
+        raise ValueError(_DAMAGED)
+    return np.frombuffer(data, np.uint8, 4 * length, start).reshape(length, 4).T, start + 4 * length
