@@ -14,6 +14,13 @@ def polar_angles(height: int) -> Floats:
     return (np.arange(height) + 0.5) * (math.pi / height)
 
 
+def texel_directions(width: int, height: int) -> Floats:
+    """Return (3, h, w) unit vectors in float32. The top row is +Z, the middle column +Y, and right of that is +X."""
+    polar, turn = polar_angles(height)[:, None], ((np.arange(width) + 0.5) / width - 0.5) * math.tau
+    parts = np.sin(polar) * np.sin(turn), np.sin(polar) * np.cos(turn), np.cos(polar)
+    return np.array(np.broadcast_arrays(*parts), np.float32)
+
+
 def resized(image: Floats, width: int, height: int) -> Floats:
     """Resize by a tent filter, which keeps a small light's energy and its place. It goes round, and over the poles."""
     old_height, old_width = image.shape[:2]

@@ -8,7 +8,7 @@ from engine3d.pipeline.binning.bins import bin_clusters
 from engine3d.pipeline.binning.culling import cull_draws
 from engine3d.pipeline.binning.scheduling import schedule_tiles
 from engine3d.pipeline.layout.context import CONTEXT
-from engine3d.pipeline.layout.environment import OCTAHEDRAL_JOB
+from engine3d.pipeline.layout.environment import BACKGROUND_JOB, OCTAHEDRAL_JOB
 from engine3d.pipeline.layout.mipmaps import MIPMAP_JOB
 from engine3d.pipeline.layout.normals import NORMALS_JOB
 from engine3d.pipeline.layout.pieces import PREPARATION
@@ -17,7 +17,7 @@ from engine3d.pipeline.layout.tile import TILE
 from engine3d.pipeline.prepare.clustering import add_up_vertices, cluster_pieces
 from engine3d.pipeline.prepare.mipmaps import make_level
 from engine3d.pipeline.prepare.normals import make_normals
-from engine3d.pipeline.prepare.panoramas import make_octahedral_map
+from engine3d.pipeline.prepare.panoramas import draw_background, make_octahedral_map
 from engine3d.pipeline.prepare.survey import survey_pieces
 from engine3d.pipeline.prepare.vertices import make_vertices
 from engine3d.pipeline.raster import fragments
@@ -64,4 +64,5 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "normals": (make_normals, (NORMALS_JOB,)),
     "mipmap": (make_level, (MIPMAP_JOB,)),
     "octahedral map": (make_octahedral_map, (OCTAHEDRAL_JOB,)),
+    "environment background": (draw_background, (BACKGROUND_JOB,)),
 }

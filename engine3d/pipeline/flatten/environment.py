@@ -48,11 +48,11 @@ def _blank_maps(sizes: Sequence[int]) -> tuple[dict[str, Any], list[Floats]]:
 def _studio_maps() -> dict[str, Any]:
     fields, levels = _blank_maps(_STUDIO_SIZES)
     for level, size, roughness in zip(levels, _STUDIO_SIZES, (0, *LEVEL_ROUGHNESS[1:]), strict=True):
-        level[0::3] = level[1::3] = level[2::3] = studio_light(_texel_directions(size), roughness).ravel()
+        level[0::3] = level[1::3] = level[2::3] = studio_light(_map_directions(size), roughness).ravel()
     return fields
 
 
-def _texel_directions(size: int) -> Floats:
+def _map_directions(size: int) -> Floats:
     u = np.linspace(-1, 1, size + 1, dtype=np.float32)
     z = 1 - abs(u) - abs(v := u[:, None])
     x, y = (part - np.copysign(np.maximum(-z, 0), part) for part in (u, v))

@@ -37,10 +37,11 @@ OCTAHEDRAL_JOB = struct(  # one level; a task is one of its rows
     taps="i4",  # along each side of a texel
 )
 
+BACKGROUND_LAYER = struct(panorama=PANORAMA, weight="f4", is_sharp="i4")
+
 BACKGROUND_JOB = struct(  # a task is one row of the picture
     tasks=TASKS,
-    sources=span(PANORAMA),
-    weights=span("f4"),  # one for each source
+    layers=span(BACKGROUND_LAYER),
     first_ray=("f4", 3),  # through the top left pixel, in the panorama's space
     step_right=("f4", 3),
     step_down=("f4", 3),

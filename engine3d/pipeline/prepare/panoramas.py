@@ -1,15 +1,15 @@
-"""The kernels that read equirectangular panoramas."""
-
-import math
+"""The kernels that read panoramas: into an octahedral map, and into a picture's background."""
 
 from engine3d.jit.control import Variable, loop
-from engine3d.jit.functions import atan2, clamp, floor, fract, maximum, minimum, mix, sqrt, where
-from engine3d.jit.lanes import FLOAT, INT, Lanes, intrinsic, lane_numbers, lanes, shuffle
-from engine3d.jit.memory import Span, Struct
+from engine3d.jit.functions import maximum, minimum, where
+from engine3d.jit.lanes import FLOAT, Lanes, intrinsic, lane_numbers, lanes
+from engine3d.jit.memory import Struct
+from engine3d.jit.pixels import pack
 from engine3d.jit.trace import width
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.environment import lane_by_lane
+from engine3d.pipeline.panorama_sampling import bicubic, bilinear, place_in_panorama
 from engine3d.pipeline.tasks import claimed
+from engine3d.pipeline.tone import to_display
 
 
 def make_octahedral_map(job: Struct) -> None:
@@ -24,7 +24,7 @@ def make_octahedral_map(job: Struct) -> None:
                         (texel.to(FLOAT) + (tap.to(FLOAT) + 0.5) / taps - 0.5) * (2 / job.size) - 1
                         for texel, tap in ((columns, across), (row, down))
                     )
-                    total.value += _bilinear(job.source, _direction_in_map(u, v.spread()))
+                    total.value += bilinear(job.source, *place_in_panorama(_direction_in_map(u, v.spread())))
             mean = total.value * (1 / taps**2)
             for lane in loop(0, minimum(side - left, width())):
                 for channel, part in enumerate(mean):
@@ -40,46 +40,17 @@ def _direction_in_map(u: Lanes, v: Lanes) -> Vector:
     return Vector(x, y, z)
 
 
-def _place_in_panorama(panorama: Struct, direction: Vector) -> tuple[Lanes, Lanes]:
-    """Return the turns round from the left edge, and the rows down from the middle of the first."""
-    x, y, z = direction
-    return atan2(x, y) * (1 / math.tau) + 0.5, clamp(
-        atan2(sqrt(x * x + y * y), z) * (1 / math.pi)
-    ) * panorama.height - 0.5
-
-
-def _along_row(panorama: Struct, turns: Lanes, row: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """Return where a row starts, the column left of a place in it, and the share of the way to the next column.
-
-    A row beyond a pole is one on this side of it, half a turn round.
-    """
-    inside = clamp(maximum(minimum(row, 2 * panorama.height - 1 - row), -1 - row), 0, panorama.height - 1)
-    place = clamp(fract(turns + where(inside == row, 0.0, 0.5) - 0.5 / panorama.width)) * panorama.width
-    column = minimum(place.to(INT), panorama.width - 1)
-    return inside * panorama.width, column, place - column
-
-
-def _next_column(panorama: Struct, column: Lanes) -> Lanes:
-    return lanes(where(column + 1 < panorama.width, column + 1, 0))
-
-
-def _texel(texels: Span, index: Lanes) -> Lanes:
-    color = texels.read(index.as_index() * 3, 3)
-    return Lanes(shuffle(color, color, (0, 1, 2, 2)))
-
-
-def _bilinear(panorama: Struct, direction: Vector) -> Vector:
-    turns, down = _place_in_panorama(panorama, direction)
-    taps: list[Lanes] = []
-    for step in (0, 1):
-        start, column, share = _along_row(panorama, turns, floor(down).to(INT) + step)
-        taps += start + column, start + _next_column(panorama, column), share
-
-    def blend(share_down: Lanes, *taps: Lanes) -> Lanes:
-        upper, lower = (
-            mix(_texel(panorama.texels, left), _texel(panorama.texels, right), share)
-            for left, right, share in (taps[:3], taps[3:])
-        )
-        return lanes(mix(upper, lower, share_down))
-
-    return lane_by_lane(blend, fract(down), *taps)
+def draw_background(job: Struct) -> None:
+    """Fill a picture with the weighted sum of some panoramas, as display colours."""
+    for row in claimed(job.tasks):
+        pixels = job.pixels.after(row * job.width)
+        for left in loop(0, job.width, width()):
+            ray = job.first_ray.vector() + job.step_down.vector() * row.to(FLOAT)
+            place = place_in_panorama(ray + job.step_right.vector() * (left + lane_numbers()))
+            light = Variable(Vector(0.0, 0.0, 0.0))
+            for index in loop(0, job.layers.length):
+                layer = job.layers[index]
+                light.value += bicubic(layer.panorama, *place, layer.is_sharp != 0) * layer.weight
+            packed = pack(to_display(job.tone, light.value), 0.0)
+            for lane in loop(0, minimum(job.width - left, width())):
+                pixels[left + lane] = packed.lane(lane)
