@@ -57,7 +57,7 @@ class SceneryCache:
         return images
 
     def _draw_whole(self, snapshot: Snapshot, samples: int, outputs: list[str], watch: Stopwatch) -> Images:
-        """A mover's shadow, or its image in glass, may be anywhere. So only a picture in which nothing moved is kept."""
+        """A mover's shadow, or its image in glass, may be anywhere. So a picture is kept only while nothing moves."""
         setting = (*_setting(snapshot, samples), snapshot.matrices.tobytes(), snapshot.draws["object"].tobytes())
         scenery, nothing = self._scenery, np.zeros(len(snapshot.matrices), bool)
         if scenery is None or not scenery.serves(setting, nothing, outputs):
