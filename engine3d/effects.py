@@ -63,4 +63,4 @@ def grid_picture(world: TWorld, camera: TCamera, frame: float = 0) -> Picture:
         centre=(lens.centre[0] / cell + 0.5, lens.centre[1] / cell + 0.5),
     )
     bare = TWorld(background=world.background, backdrop=world.backdrop and world.backdrop.replace(grid=False))
-    return take_picture(bare, frame, coarse, "z_buffer", antialias=False)
+    return take_picture(bare, frame, coarse, "z_buffer", antialias=False, shadows=False, occlusion=False)

@@ -93,11 +93,11 @@ class Lobe:
         direction = mix(reflect(-self.to_eye, self.normal), self.normal, self.roughness**4)
         return pixel.radiance(normalize(direction), self.roughness)
 
-    def diffuse(self, light: LightAtPoint) -> Vector:
+    def diffuse(self, light: LightAtPoint) -> Value:
         """Return what falls on it from a light."""
         return light.radiance * maximum(dot(self.normal, light.direction), 0.0)
 
-    def glint(self, light: LightAtPoint, square_on: Value, grazing: Value) -> Vector:
+    def glint(self, light: LightAtPoint, square_on: Value, grazing: Value) -> Value:
         """Return what it reflects of a light."""
         halfway, lit = normalize(light.direction + self.to_eye), maximum(dot(self.normal, light.direction), 0.0)
         spread, seen = self.roughness**4, self.facing
@@ -121,7 +121,7 @@ def _sheen(pixel: Pixel, base: Lobe, occlusion: Value) -> tuple[Vector, Value]:
     color = pixel.material.sheen * linear(pixel.map("sheen"))
     roughness = maximum(pixel.material.sheen_roughness * pixel.map("sheen_roughness").a, 0.07)
 
-    def glow(light: LightAtPoint) -> Vector:
+    def glow(light: LightAtPoint) -> Value:
         halfway, lit = normalize(light.direction + pixel.to_eye), maximum(dot(base.normal, light.direction), 0.0)
         distribution = (1 + 0.5 / roughness**2) * (1 - dot(base.normal, halfway) ** 2) ** (0.5 / roughness**2)
         return light.radiance * (distribution * lit / (4 * (lit + base.facing - lit * base.facing)))

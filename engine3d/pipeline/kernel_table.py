@@ -51,7 +51,7 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "alpha test": (fragments.alpha_test, (CONTEXT, TILE)),
     "line test": (fragments.draw_line_over_faces, (CONTEXT, TILE)),
     "A-buffer": (fragments.collect_fragments, (CONTEXT, TILE)),
-    "screen door": (fragments.screen_door, (CONTEXT, TILE)),
+    "depth alpha test": (fragments.alpha_test_depths, (CONTEXT, TILE)),
     "map": (read_map, (TEXTURE, LOOKUP)),
     "face alpha": (partial(apply_point_alphas, has_sides=True), (CONTEXT, TILE, SURFACE)),
     "line alpha": (partial(apply_point_alphas, has_sides=False), (CONTEXT, TILE, SURFACE)),

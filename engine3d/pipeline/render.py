@@ -42,12 +42,12 @@ def draw(snapshot: Snapshot, samples: int, outputs: Iterable[str], watch: Stopwa
 
 def depth_map(snapshot: Snapshot, draws: NDArray[Any], lens: Projection, watch: Stopwatch) -> Floats:
     """Return the inverse depths of some draws of faces, through any lens. Nothing is shaded."""
-    draws, see_through = draws.copy(), draws["needs"] & NEEDS["transparency"] != 0
+    draws, has_holes = draws.copy(), draws["needs"] & NEEDS["holes"] != 0
     draws["queue"], draws["cluster_count"] = (
-        np.where(see_through, CUT_OUT, OPAQUE),
+        np.where(has_holes, CUT_OUT, OPAQUE),
         -(-draws["face_count"] // CLUSTER_FACES),
     )
-    draws["fragment_kernel"] = see_through * (kernel("screen door") if see_through.any() else 0)
+    draws["fragment_kernel"] = has_holes * (kernel("depth alpha test") if has_holes.any() else 0)
     depths = np.empty(lens.size[::-1], np.float32)
     Render(replace(snapshot, draws=draws, lens=lens), 1, watch).draw_depths(depths)
     return depths

@@ -28,7 +28,7 @@ _MOST_PIXELS = 16384**2
 
 def _wrap(value: str | tuple[str, str]) -> str | tuple[str, str]:
     pair = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
-    across, up = map(checks.one_of(*WRAPS), pair)  # type: ignore[arg-type]
+    across, up = map(checks.one_of(*WRAPS), pair)
     return across if across == up else (across, up)
 
 

@@ -26,7 +26,7 @@ from engine3d.scene.material import MAPS, Material
 from engine3d.scene.record import column_of
 from engine3d.scene.texture import Texture
 
-NEEDS = {"transparency": 1, "frame": 2, "closeness": 4, "samples": 8, "surround": 16, "refraction": 32}
+NEEDS = {"transparency": 1, "frame": 2, "closeness": 4, "samples": 8, "surround": 16, "refraction": 32, "holes": 64}
 """What a picture must prepare for a surface."""
 
 _PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
@@ -68,7 +68,7 @@ class Finish:
         else:
             self.queue = BLENDED if program.has_alpha or self.has_holes else LINES
         self.needs = sum(NEEDS.get(name, 0) for name in program.reads)
-        self.needs |= NEEDS["samples"] * per_sample | NEEDS["refraction"] * refracts
+        self.needs |= NEEDS["samples"] * per_sample | NEEDS["refraction"] * refracts | NEEDS["holes"] * self.has_holes
         self._struct = Instance(
             SURFACE,
             program=program.address,

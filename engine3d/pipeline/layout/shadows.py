@@ -14,6 +14,7 @@ SHADOW_MAP = struct(  # what a light sees through one window
     texel="f4",  # its side in the world, where w is 1
     nearest="f4",  # the inverse depth that no caster passes
     widest="f4",  # the most texels that a penumbra reaches
+    coverage="f4",  # the share of light that its casters stop. A light's maps of one coverage make a layer
 )
 
 OCCLUSION = struct(  # a small picture of how open each point is, with a margin round the camera's

@@ -1,5 +1,6 @@
 """Which draws can cast a shadow, and boxes round them for the windows of a light to be fitted to."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from engine3d.pipeline.flatten.lights import Source
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.scene.mesh import Mesh
 
+_COVERAGES = 4  # so see-through things cast their shadows in quarters
 _LOOKED_AT = 4  # how many of the largest draws may be a floor, or hide detail
 _FLAT = 1e-7  # thickness over length
 _SAMPLED_FACES = 1024
@@ -30,19 +32,23 @@ class Boxes(NamedTuple):
         return middle - radius, middle + radius
 
 
-def casters_of(snapshot: Snapshot, source: Source) -> tuple[NDArray[Any], Boxes]:
-    """Return the draws that may block a light, and boxes: theirs, and some round the detail within large ones."""
-    draws = snapshot.draws
+def layers_of(snapshot: Snapshot, source: Source) -> Iterator[tuple[float, NDArray[Any], Boxes]]:
+    """Yield the draws that may block a light, by how much of it they stop, since a map holds only one depth.
+
+    With each layer come its boxes: those of the draws, and some round the detail within large ones.
+    """
+    draws, ground = snapshot.draws, None if snapshot.ground is None else snapshot.ground.height
     boxes = _placed(snapshot.matrices[draws["object"]], draws["origin"] + draws["centre"], draws["half_size"])
-    casts, sizes = draws["coverage"] > 0, np.abs(boxes.spans).sum(axis=(1, 2))
-    details = []
-    for row in np.argsort(-sizes * casts, kind="stable")[:_LOOKED_AT].tolist():
-        if casts[row] and _is_floor(boxes, row, source, snapshot.ground and snapshot.ground.height):
-            casts[row] = False
-        elif casts[row] and (detail := _detail_of(snapshot.draw_list.hierarchy.objects[draws["object"][row]].mesh)):
-            details.append(_placed(snapshot.matrices[draws["object"][[row]]], *detail))
-    own = Boxes(boxes.centres[casts], boxes.spans[casts])
-    return draws[casts], Boxes(*map(np.concatenate, zip(own, *details, strict=True)))
+    coverages, sizes = np.rint(draws["coverage"] * _COVERAGES) / _COVERAGES, np.abs(boxes.spans).sum(axis=(1, 2))
+    for coverage in sorted(set(coverages.tolist()) - {0}, reverse=True):
+        casts, details = coverages == coverage, []
+        for row in np.argsort(-sizes * casts, kind="stable")[: min(casts.sum(), _LOOKED_AT)].tolist():
+            if _is_floor(boxes, row, source, ground):
+                casts[row] = False
+            elif detail := _detail_of(snapshot.draw_list.hierarchy.objects[draws["object"][row]].mesh):
+                details.append(_placed(snapshot.matrices[draws["object"][[row]]], *detail))
+        own = Boxes(boxes.centres[casts], boxes.spans[casts])
+        yield coverage, draws[casts], Boxes(*map(np.concatenate, zip(own, *details, strict=True)))
 
 
 def _placed(matrices: Floats, centres: Floats, half_sizes: Floats) -> Boxes:

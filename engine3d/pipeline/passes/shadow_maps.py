@@ -1,6 +1,7 @@
 """Drawing what each light sees, and keeping it for as long as the light and the objects stand still."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -13,7 +14,7 @@ from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.lights import Source
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout.shadows import SHADOW_MAP
-from engine3d.pipeline.passes.casters import casters_of
+from engine3d.pipeline.passes.casters import layers_of
 from engine3d.pipeline.passes.windows import Window, windows_of
 from engine3d.pipeline.render import depth_map
 from engine3d.pipeline.snapshot import Snapshot
@@ -22,11 +23,17 @@ from engine3d.pipeline.timing import Stopwatch
 _TEXELS_TO_A_PIXEL, _LEAST_SIDE, _MOST_SIDE = 1.25, 640, 4096
 
 
+class _Map(NamedTuple):
+    window: Window
+    depths: Floats
+    coverage: float
+
+
 class _Kept(NamedTuple):
     """Maps, by their light and their side, and where the objects were."""
 
     places: tuple[object, ...]
-    maps: dict[tuple[Source, int], list[tuple[Window, Floats]]]
+    maps: dict[tuple[Source, int], list[_Map]]
 
 
 _kept: WeakKeyDictionary[DrawList, _Kept] = WeakKeyDictionary()
@@ -47,21 +54,23 @@ def shadow_fields(snapshot: Snapshot, watch: Stopwatch) -> tuple[dict[str, Any],
     lights, owners = np.frombuffer(bytearray(lights.data), lights.dtype), []
     for row, source in casting.items():
         if (source, side) not in maps:
-            maps[source, side] = _draw_maps(snapshot, source, side, watch)
-        structs = [_struct(window, depths, snapshot.lens.eye) for window, depths in maps[source, side]]
+            maps[source, side] = list(_draw_maps(snapshot, source, side, watch))
+        structs = [_struct(each, snapshot.lens.eye) for each in maps[source, side]]
         owners.append((structs, rows := table(SHADOW_MAP, structs)))
         lights["shadow_maps"][row] = address_of(rows)
     return {"lights": lights, "shadow_kernel": kernel("shadow")}, owners
 
 
-def _draw_maps(snapshot: Snapshot, source: Source, side: int, watch: Stopwatch) -> list[tuple[Window, Floats]]:
-    draws, boxes = casters_of(snapshot, source)
-    draws["shows_backs"] = True
-    return [(window, depth_map(snapshot, draws, window.lens, watch)) for window in windows_of(source, boxes, side)]
+def _draw_maps(snapshot: Snapshot, source: Source, side: int, watch: Stopwatch) -> Iterator[_Map]:
+    for coverage, draws, boxes in layers_of(snapshot, source):
+        draws["shows_backs"] = True
+        for window in windows_of(source, boxes, side):
+            yield _Map(window, depth_map(snapshot, draws, window.lens, watch), coverage)
 
 
-def _struct(window: Window, depths: Floats, eye: Vec3) -> Instance:
+def _struct(shadow_map: _Map, eye: Vec3) -> Instance:
     """The matrix is worked out in float64 from the camera's eye, so map coordinates cost it no digits."""
+    window, depths, coverage = shadow_map
     lens = window.lens
     axes, one = np.array(lens.axes), np.array([0, 0, 0, 1.0])
     right, down, depth = np.column_stack([axes, axes @ np.subtract(eye, lens.eye)])
@@ -81,4 +90,5 @@ def _struct(window: Window, depths: Floats, eye: Vec3) -> Instance:
         texel=1 / lens.focal[0],
         nearest=window.nearest,
         widest=window.widest,
+        coverage=coverage,
     )

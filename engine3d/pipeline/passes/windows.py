@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine3d.maths.aiming import aim
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.pipeline.flatten.lights import Source
 from engine3d.pipeline.passes.casters import Boxes
 from engine3d.scene.projection import Projection
@@ -40,7 +40,7 @@ class _Sight(NamedTuple):
     low: Floats
     high: Floats
 
-    def only(self, rows: np.ndarray) -> "_Sight":  # type: ignore[type-arg]
+    def only(self, rows: Bools | Ints) -> "_Sight":
         return _Sight(self.low[rows], self.high[rows])
 
     @property
@@ -66,7 +66,7 @@ def _faces(source: Source) -> Iterator[tuple[Floats, float]]:
 
 
 def _in_perspective(source: Source, boxes: Boxes, axes: Floats, limit: float) -> _Sight:
-    corners = axes @ ((boxes.centres - source.position)[:, :, None] + boxes.spans @ _CORNERS)
+    corners = axes @ ((boxes.centres - np.array(source.position))[:, :, None] + boxes.spans @ _CORNERS)
     across, depths = corners[:, :2], corners[:, 2:]
     is_beside = ((across > limit * depths).all(axis=2) | (across < -limit * depths).all(axis=2)).any(axis=1)
     with np.errstate(all="ignore"):
@@ -111,8 +111,8 @@ def _window(source: Source, axes: Floats, everything: _Sight, group: _Sight, sid
     low, high = group.low.min(axis=0), group.high.max(axis=0)
     widest = side * min(_WIDEST_PENUMBRA, 2 * source.softness)
     texel = 2 ** (math.ceil(4 * math.log2(max(group.size, 1e-30) / (side - 2 * widest))) / 4)
-    margin = 3 * math.ceil((widest + _BORDER) / 3)
-    first = 3 * np.floor(low[:2] / (3 * texel)) - margin  # whole periods of the dither
+    margin = math.ceil(widest) + _BORDER
+    first = np.floor(low[:2] / texel) - margin
     width, height = (np.ceil(high[:2] / texel) + margin - first).astype(int).tolist()
     (right, down, forward), (x, y) = (tuple(axis) for axis in axes.tolist()), first.tolist()
     nearest, farthest = float(everything.low[:, 2].min()), float(everything.high[:, 2].max())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine3d.jit.control import Scalar, Variable, continue_if, when
-from engine3d.jit.functions import fract, maximum, where
+from engine3d.jit.functions import maximum
 from engine3d.jit.lanes import FLOAT, Lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
@@ -44,7 +44,7 @@ def collect_fragments(context: Struct, tile: Struct) -> None:
 def alpha_test(context: Struct, tile: Struct) -> None:
     """For the CUT_OUT queue: drop the holes, write the solid parts as opaque, and push the soft edges."""
     strip = Strip.load(tile)
-    for (block, unhidden, inverse_depth), alpha in _alphas(tile, strip, Face.by_id(context, tile, strip.face_id)):
+    for (block, unhidden, inverse_depth), alpha in _alphas(context, tile, strip):
         solid, soft = alpha > 1 - _HALF_A_LEVEL, (alpha > _HALF_A_LEVEL) & (alpha <= 1 - _HALF_A_LEVEL)
         with when((unhidden & soft).any()):
             a_buffer.begin_round(tile)
@@ -55,23 +55,16 @@ def alpha_test(context: Struct, tile: Struct) -> None:
             write(tile, strip, depth_test(context, tile, strip, covered, lines=False))
 
 
-def screen_door(context: Struct, tile: Struct) -> None:
-    """For what is see-through in a depth map: write the share of the samples that its alpha covers.
-
-    A light sees an ordered dither, as wide as the filter of shadows, which so makes an even grey of it. To the eye,
-    what is more than half there is solid.
-    """
+def alpha_test_depths(context: Struct, tile: Struct) -> None:
+    """For what is see-through in a depth map: write where its texture and its points are more than half there."""
     strip, depths = Strip.load(tile), tile.layers[OPAQUE_LAYER].inverse_depth
-    face = Face.by_id(context, tile, strip.face_id)
-    for (block, unhidden, inverse_depth), alpha in _alphas(tile, strip, face):
-        x, y = lane_x() + block.left + tile.left, lane_y() + block.top + tile.top
-        dither = fract((x + 2 * y + 0.1) * (1 / 3)) + fract((y + 0.1) * (1 / 3)) * (1 / 3)
-        solid = alpha * face.draw.coverage > where(face.draw.shows_backs != 0, dither, 0.5)
-        block.store(depths, maximum(inverse_depth, block.load(depths)), mask=unhidden & solid)
+    for (block, unhidden, inverse_depth), alpha in _alphas(context, tile, strip):
+        block.store(depths, maximum(inverse_depth, block.load(depths)), mask=unhidden & (alpha >= 0.5))
 
 
-def _alphas(tile: Struct, strip: Strip, face: Face) -> Iterator[tuple[Covered, Lanes]]:
+def _alphas(context: Struct, tile: Struct, strip: Strip) -> Iterator[tuple[Covered, Lanes]]:
     """Loop over the blocks in which a strip may show, with the alpha that its texture and its points give it."""
+    face = Face.by_id(context, tile, strip.face_id)
     surface, interpolator = face.draw.surface, Interpolator([face.exact_corner(tile, corner) for corner in range(3)])
     vertices, uvs = [face.vertex(corner) for corner in range(3)], uvs_for(face.shape, surface.texture.uv_set)
     corner_uvs, corner_alphas = Scalar(((0.0, 0.0),) * 3), Scalar((1.0, 1.0, 1.0))

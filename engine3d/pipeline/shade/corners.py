@@ -49,7 +49,7 @@ class PointOnMesh(SurfacePoint):
         return as_vector(0.0) if "ambient" in self._unlit_by else super().ambient
 
     @property
-    def light(self) -> tuple[Vector, Vector]:  # type: ignore[override]
+    def light(self) -> tuple[Vector, Vector]:
         is_shadowed, sums = self._variant.has("shadows"), (self._undimmed or self)._sums_of_light
         both: tuple[Vector, Vector] = self._total(sums) if is_shadowed else sums
         return both

@@ -152,7 +152,8 @@ class ScreenPoint(SurfacePoint):
 
     def at_face(self, function: Callable[[SurfacePoint], Value]) -> Value:
         """Call a function once for the whole face, at its centre and with its own normal."""
-        return self._of_face(lambda: every_branch(partial(function, FaceCentre(self._faces))))
+        value: Value = self._of_face(lambda: every_branch(partial(function, FaceCentre(self._faces))))
+        return value
 
     def _of_face(self, work_out: Callable[[], Value], only_if: Lanes | None = None) -> Value:
         with self._faces.gap.filling():

@@ -44,10 +44,12 @@ class ShadowedPoint(ScreenPoint):
         return super().sum_lights(function)
 
     def at_corners(self, function: Callable[[SurfacePoint], Value]) -> Value:
-        return self._with_shadows(super().at_corners, function)
+        blended: Value = self._with_shadows(super().at_corners, function)
+        return blended
 
     def at_face(self, function: Callable[[SurfacePoint], Value]) -> Value:
-        return self._with_shadows(super().at_face, function)
+        value: Value = self._with_shadows(super().at_face, function)
+        return value
 
     def _is_shadowed(self) -> bool:
         return self._faces.has_sides and self._variant.has("shadows")

@@ -8,7 +8,7 @@ receiver to the light: so neither a slope nor the wall of a lit crease shadows i
 import math
 from collections.abc import Iterator
 
-from engine3d.jit.control import Variable, break_if, continue_if, loop, when
+from engine3d.jit.control import Scalar, Variable, continue_if, loop, when
 from engine3d.jit.functions import clamp, cos, dot, fract, maximum, minimum, mix, sin, smoothstep, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, lanes
 from engine3d.jit.memory import Struct, constant_array, each_lane
@@ -27,19 +27,25 @@ _SNAPPING = 1 / 64  # how far a point may lie off its face, in samples
 
 
 def filter_shadow(context: Struct, light: Struct, receiver: Struct) -> None:
-    """Fill in the share of a light that reaches each point of a `RECEIVER`. It is 0 where that was not asked."""
+    """Fill in the share of a light that reaches each point of a `RECEIVER`. It is 0 where that was not asked.
+
+    In each layer, a point takes the first map that it lies in.
+    """
     with widened(SHADED_AT_ONCE):
-        waiting, lens = Variable(receiver.share.load(0) > 0), context.lens
+        waiting, layer = Variable(False), Scalar(0.0)
         for index in loop(0, light.shadow_maps.length):
-            break_if(~waiting.value.any())
-            place = _Place(lens, light, light.shadow_maps[index], receiver)
+            shadow_map, so_far = light.shadow_maps[index], receiver.share.load(0)
+            waiting.value = where(shadow_map.coverage == layer.value, waiting.value, so_far > 0)
+            layer.value = shadow_map.coverage
+            continue_if(~waiting.value.any())
+            place = _Place(context.lens, light, shadow_map, receiver)
             continue_if(~(inside := waiting.value & place.is_inside).any())
             waiting.value &= ~inside
             place.find_plane()
             share = Variable(place.narrow_share())
             with when(light.softness > 0):
                 share.value = place.soft_share(share.value, inside)
-            receiver.share.store(0, where(inside, share.value, receiver.share.load(0)))
+            receiver.share.store(0, so_far * where(inside, mix(1.0, share.value, shadow_map.coverage), 1.0))
 
 
 class _Place:

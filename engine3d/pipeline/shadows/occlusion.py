@@ -80,7 +80,7 @@ def _openness(job: Struct, x: Lanes, y: Lanes, depth: Lanes, to_texels: Lanes) -
 
 def _taps() -> list[float]:
     """Return x and y of each tap, as shares of the radius. Steps grow, and are staggered between directions."""
-    numbers = []
+    numbers: list[float] = []
     for pattern in range(_PATTERNS):
         for direction in range(_DIRECTIONS):
             angle = math.tau * (direction + (0, 2, 1, 3)[pattern] / _PATTERNS) / _DIRECTIONS
