@@ -9,7 +9,7 @@ from engine3d_formats.target import Target
 
 
 def write(world: TWorld, target: Target) -> None:
-    """Write a world with its cameras and motion."""
+    """Write a world with its cameras, lights and motion."""
     tree, buffer = document_of(world, target)
     try:
         target.scratch.write_bytes(pack(tree, buffer))

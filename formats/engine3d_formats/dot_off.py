@@ -14,7 +14,7 @@ from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import sound_mesh, sound_rows, unless_all_dropped
 from engine3d_formats.pieces import Piece, ranges
 from engine3d_formats.polygons import faces_of
-from engine3d_formats.shading import fractions, shared_opacity
+from engine3d_formats.shading import fractions, opacity_or_alphas
 from engine3d_formats.source import Source
 from engine3d_formats.table import Format
 from engine3d_formats.text import Rows, blocks_of, joined_rows, numbers, plain
@@ -29,14 +29,10 @@ def read(source: Source) -> TWorld:
     world = TWorld(name=source.path.stem)
     with refusing(source):
         letters, vertices, faces = _tables(source)
-        whole, alphas = _points(letters, vertices, source)
-        pieces = [whole]
-        if len(faces.sizes):
-            pieces, face_alphas = _cells(whole, faces, source)
-            alphas = face_alphas if len(face_alphas) else alphas
+        whole, opacity = _points(letters, vertices, source)
+        pieces, opacity = _cells(whole, opacity, faces, source) if len(faces.sizes) else ([whole], opacity)
         if mesh := sound_mesh(pieces, source.report):
-            material = Material(opacity=shared_opacity(alphas[np.isfinite(alphas)], source.report))
-            world.add(mesh, name=source.path.stem, material=material)
+            world.add(mesh, name=source.path.stem, material=Material(opacity=opacity))
     return unless_all_dropped(world, source)
 
 
@@ -68,8 +64,8 @@ def _tables(source: Source) -> tuple[str, Rows, Rows]:
     return letters, Rows(vertices, sizes[1:middle]), Rows(faces, sizes[middle:end])
 
 
-def _points(letters: str, vertices: Rows, source: Source) -> tuple[Piece, Floats]:
-    """Return the vertices as bare points, and the alphas of their colours."""
+def _points(letters: str, vertices: Rows, source: Source) -> tuple[Piece, float]:
+    """Return the vertices as bare points, and the opacity that they share."""
     source.check_limit("memory", memory_for(points=len(vertices.sizes)))
     widths = [3, "4" in letters, 3 * ("N" in letters), 0, 2 * ("ST" in letters)]
     if "C" in letters:
@@ -81,11 +77,12 @@ def _points(letters: str, vertices: Rows, source: Source) -> tuple[Piece, Floats
     colors = fractions(colors)
     arrays = (each if each.size else None for each in (normals, uvs, colors[:, :3]))
     piece = Piece(0, np.arange(len(points))[:, None], points / weights if weights.size else points, *arrays)
-    return piece, colors[:, 3:].ravel()
+    opacity, alphas = opacity_or_alphas(colors[:, 3:].ravel())
+    return replace(piece, alphas=alphas), opacity
 
 
-def _cells(whole: Piece, faces: Rows, source: Source) -> tuple[list[Piece], Floats]:
-    """Return the faces, and as segments those with two corners; and the alphas of their colours."""
+def _cells(whole: Piece, opacity: float, faces: Rows, source: Source) -> tuple[list[Piece], float]:
+    """Return the faces, and as segments those with two corners; and the opacity. Their colours replace the points'."""
     starts = np.cumsum(faces.sizes) - faces.sizes + 1
     counts = as_indices(faces.values[starts - 1])
     whole_lines = (counts >= 0) & (counts < faces.sizes)
@@ -98,20 +95,21 @@ def _cells(whole: Piece, faces: Rows, source: Source) -> tuple[list[Piece], Floa
     if not len(whole.points):
         raise source.error("has faces but no vertices")
     triangles, owners = faces_of(whole.points, corners, counts[polygons], source)
-    colors = np.empty((0, 4))
+    of_faces: dict[str, Floats] = {}
     if (colored := extras > 2).any():
         source.check_limit("memory", memory_for(primitives=3 * len(triangles), points=3 * len(triangles)))  # by corner
         tails = Rows(faces.values[ranges((starts + counts)[colored], extras[colored])], extras[colored])
         colors = np.full((len(counts), 4), (1, 1, 1, np.nan), np.float32)
         colors[colored] = fractions(tails.table(*[np.nan] * 4))
+        (opacity, alphas), whole = opacity_or_alphas(colors[:, 3]), replace(whole, alphas=None)
+        of_faces = {"colors": colors[:, :3]} | ({} if alphas is None else {"alphas": alphas})
     pieces = []
     for cells, rows in ((corners[triangles], polygons[owners]), (ends, lines)):
         sound = sound_rows(whole.points, cells, source.report)
         piece = replace(whole, cells=cells[sound]).part()
-        pieces.append(
-            piece.split(colors=colors[rows[sound], :3].repeat(piece.corners, axis=0)) if len(colors) else piece
-        )
-    return pieces, colors[:, 3]
+        of_corners = {field: values[rows[sound]].repeat(piece.corners, axis=0) for field, values in of_faces.items()}
+        pieces.append(piece.split(**of_corners))
+    return pieces, opacity
 
 
 FORMAT = Format("OFF", read)

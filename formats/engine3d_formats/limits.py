@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 from engine3d import Mesh, Texture, TWorld
+from engine3d.scene.mesh import POINT_ARRAYS
 
 _DEFAULT_MEMORY = 4_000_000_000
 # Peak bytes, in loading and drawing. tools/benchmarks/limits.py measures them.
@@ -15,7 +16,8 @@ _PER_MESH = 15_000
 _PER_PRIMITIVE = 120
 _PER_POINT = 100
 _PER_PIXEL = 13
-# How many times as much these writers take for a mesh: for a bare one, and for each of its normals, UVs and colours.
+_PER_POINT_WITH = {"alphas": 12, "second_uvs": 24, "tangents": 48}  # on top: three copies of the array
+# How many times as much these writers take for a mesh: for a bare one, and for each further array of its points.
 _WRITERS = {"glb": (1, 0.15), "gltf": (1.4, 0.2), "obj": (1.3, 0.2), "ply": (0.7, 0.33), "stl": (1.6, 0.03)}
 
 
@@ -71,7 +73,8 @@ def memory_of(world: TWorld, suffix: str = "") -> int:
     """Return `memory_for` all that a world holds; with a `suffix` such as "stl", for writing it in that format."""
     meshes = {obj.mesh for obj in world.objects if obj.mesh is not None}
     materials = {material for obj in world.objects for material in obj.materials}
-    images = [world.background, *(image for each in materials for image in (each.texture, each.environment))]
+    textures = (image for each in materials for image in (each.texture, each.environment, *each.maps.values()))
+    images = [world.background, *textures]
     pixels = {id(image.pixels): image.size[0] * image.size[1] for image in images if isinstance(image, Texture)}
     return memory_for(objects=len(world.objects), meshes=len(meshes), pixels=sum(pixels.values())) + _geometry(
         meshes, suffix
@@ -82,7 +85,8 @@ def _geometry(meshes: Iterable[Mesh], suffix: str = "") -> int:
     bare, per_array = _WRITERS.get(suffix, (1, 0))
     memory = 0.0
     for mesh, copies in Counter(meshes).items():
-        arrays = sum(each is not None for each in (mesh.normals, mesh.uvs, mesh.colors))
+        arrays = [field for field in POINT_ARRAYS if getattr(mesh, field) is not None]
         size = (len(mesh.faces) + len(mesh.segments)) * _PER_PRIMITIVE + len(mesh.points) * _PER_POINT
-        memory += copies * size * (bare + arrays * per_array)
+        rarer = len(mesh.points) * sum(_PER_POINT_WITH.get(field, 0) for field in arrays)
+        memory += copies * (size * (bare + len(arrays) * per_array) + rarer)
     return round(memory)

@@ -1,13 +1,15 @@
 """What a reader does with a bad element: it is dropped and counted, and the rest of the file is kept."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine3d import Mesh, TWorld
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.scene.mesh import CREASE_ANGLE, LARGEST
-from engine3d_formats.pieces import Piece, joined
+from engine3d_formats.pieces import FILLERS, Piece, joined
 from engine3d_formats.report import Report
 from engine3d_formats.source import Source
 
@@ -16,6 +18,7 @@ _BAD_CELLS = {
     2: "segments with an end that is missing or not finite",
     3: "triangles with a corner that is missing or not finite",
 }
+_PLAIN_NAMES = {"uvs": "UVs", "colors": "colours", "second_uvs": "second UVs"}
 
 
 def _all_finite(values: Floats) -> bool:
@@ -32,27 +35,26 @@ def sound_rows(points: Floats, cells: Ints, report: Report) -> Ints | slice:
     return rows
 
 
-def finite_rows(values: Floats, what: str, report: Report, filler: float = 0) -> Floats:
-    """Return normals, UVs or colours with `filler` in each row that is not finite, and count those."""
+def finite_rows(values: Floats, what: str, report: Report, filler: ArrayLike = 0) -> Floats:
+    """Return an array of the points with `filler` in each row that is not finite, and count those."""
     if _all_finite(values):
         return values
-    finite = (np.abs(values) <= LARGEST).all(axis=1, keepdims=True)
+    finite = (np.abs(values) <= LARGEST).all(axis=tuple(range(1, values.ndim)), keepdims=True)
     report.count("dropped", f"{what} that are not finite", int((~finite).sum()))
-    return np.where(finite, values, filler)
+    return np.where(finite, values, np.asarray(filler, values.dtype))
 
 
 def mended(piece: Piece, report: Report) -> Piece:
     """Return a piece without its bad cells and values. Normals that are all zero stand for none."""
     if not isinstance(rows := sound_rows(piece.points, piece.cells, report), slice):
         piece = piece.part(rows, piece.slot)
-    normals, uvs, colors = piece.normals, piece.uvs, piece.colors
-    normals = None if normals is None else finite_rows(normals, "normals", report)
-    return replace(
-        piece,
-        normals=normals if normals is not None and (normals[:1].any() or normals.any()) else None,
-        uvs=None if uvs is None else finite_rows(uvs, "UVs", report),
-        colors=None if colors is None else finite_rows(colors, "colours", report, 1),
-    )
+    arrays: dict[str, Any] = {
+        field: finite_rows(values, _PLAIN_NAMES.get(field, field), report, FILLERS[field])
+        for field, values in piece.arrays.items()
+    }
+    if (normals := arrays.get("normals")) is not None and not (normals[:1].any() or normals.any()):
+        arrays["normals"] = None
+    return replace(piece, **arrays)
 
 
 def sound_mesh(pieces: list[Piece], report: Report, crease_angle: float = CREASE_ANGLE, name: str = "") -> Mesh | None:

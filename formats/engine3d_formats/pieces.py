@@ -6,17 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from engine3d import Material, Mesh, T3DObject, TWorld
+from engine3d import Material, Mesh, T3DObject, Texture, TWorld
 from engine3d.maths.arrays import Bools, Floats, Ints, sealed, unit
 from engine3d.maths.transforms import mirrors, normal_matrix, transform_points
 from engine3d.maths.welding import first_alike
-from engine3d.scene.mesh import CREASE_ANGLE, LARGEST
+from engine3d.scene.mesh import CREASE_ANGLE, LARGEST, POINT_ARRAYS
 from engine3d.scene.normals import crease_normals
 from engine3d_formats.frames import origin_for
 from engine3d_formats.target import Target
 
 _ROWS_IN_CACHE = 1 << 14
-_FILLERS = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1)}
+FILLERS: dict[str, float | tuple[float, ...]] = {
+    "normals": (0, 0, 0),
+    "uvs": (0, 0),
+    "colors": (1, 1, 1),
+    "alphas": 1,
+    "second_uvs": (0, 0),
+    "tangents": (0, 0, 0, 0),
+}
+"""For each of a mesh's `POINT_ARRAYS`, the row of a point that has none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +39,14 @@ class Piece:
     normals: Floats | None = None
     uvs: Floats | None = None
     colors: Floats | None = None
+    alphas: Floats | None = None
+    second_uvs: Floats | None = None
+    tangents: Floats | None = None
+
+    @property
+    def arrays(self) -> dict[str, Any]:
+        """Those of the `POINT_ARRAYS` that it has."""
+        return {field: rows for field in POINT_ARRAYS if (rows := getattr(self, field)) is not None}
 
     @property
     def corners(self) -> int:
@@ -40,7 +56,7 @@ class Piece:
     def mesh(self, **fields: Any) -> Mesh:
         """Return the piece as a mesh of its own, which checks it."""
         faces, segments = (self.cells if self.corners == corners else () for corners in (3, 2))
-        return Mesh(self.points, faces, self.normals, self.uvs, self.colors, segments=segments, **fields)
+        return Mesh(self.points, faces, segments=segments, **self.arrays, **fields)
 
     def moved(self, matrix: Floats) -> "Piece":
         """Return the piece under a transform, with its faces the right way out even if that mirrors."""
@@ -49,20 +65,29 @@ class Piece:
             cells=self.cells[:, ::-1] if self.corners == 3 and mirrors(matrix) else self.cells,
             points=transform_points(matrix, self.points),
             normals=None if self.normals is None else unit(self.normals @ normal_matrix(matrix).T),
+            tangents=None if self.tangents is None else _moved_tangents(self.tangents, matrix),
         )
+
+    def mapped_for(self, texture: Texture | None) -> "Piece":
+        """Return the piece with `uvs` that show a texture in its place without the help of its set or transform."""
+        if texture is None:
+            return self
+        uvs = self.second_uvs if texture.uv_set and self.second_uvs is not None else self.uvs
+        if uvs is not None and texture.is_transformed:
+            uvs = (uvs @ texture.transform[:, :2].T + texture.transform[:, 2]).clip(-LARGEST, LARGEST)
+        return self if uvs is self.uvs else replace(self, uvs=uvs)
 
     def picked(self, used: Ints, cells: Ints) -> "Piece":
         """Return a piece of the points `used`, with `cells` over those."""
-        arrays = (self.normals, self.uvs, self.colors)
-        others = (None if each is None else each.take(used, axis=0) for each in arrays)
-        return Piece(self.slot, cells, self.points.take(used, axis=0), *others)
+        others = {field: rows.take(used, axis=0) for field, rows in self.arrays.items()}
+        return Piece(self.slot, cells, self.points.take(used, axis=0), **others)
 
     def part(self, rows: Ints | slice = slice(None), slot: int = 0) -> "Piece":
         """Return some of the cells, with only the points that they use, as a piece of that material."""
         return replace(self.picked(*used_points(self.cells[rows])), slot=slot)
 
     def split(self, **of_corners: Any) -> "Piece":
-        """Return the piece with `normals`, `uvs` or `colors` that are given as a row for each corner of each cell.
+        """Return the piece with arrays, such as `uvs`, that are given as a row for each corner of each cell.
 
         The points keep their indices. Where the corners at a point differ, copies of it follow the others.
         """
@@ -71,7 +96,8 @@ class Piece:
         corners, count = self.cells.flatten(), len(self.points)
         corner_of = np.zeros(count, np.intp)
         corner_of[corners] = np.arange(len(corners))
-        bits = [column for values in of_corners.values() for column in values.astype("f4", copy=False).view("i4").T]
+        tables = (values.astype("f4", copy=False).reshape(len(corners), -1) for values in of_corners.values())
+        bits = [column for table in tables for column in table.view("i4").T]
         apart = np.flatnonzero(np.logical_or.reduce([column[corner_of][corners] != column for column in bits]))
         firsts, copies = used_points(first_alike(corners[apart], *(column[apart] for column in bits)))
         used, corner_of = np.append(np.arange(count), corners[apart[firsts]]), np.append(corner_of, apart[firsts])
@@ -111,6 +137,10 @@ def z_up(vectors: Floats) -> Floats:
     return sealed(turned)
 
 
+def _moved_tangents(tangents: Floats, matrix: Floats) -> Floats:
+    return np.column_stack([unit(tangents[:, :3] @ matrix[:3, :3].T), tangents[:, 3] * (-1 if mirrors(matrix) else 1)])
+
+
 def _nonzero(vectors: Floats) -> Bools:
     return np.asarray(np.einsum("ij,ij->i", vectors, vectors) > 0)
 
@@ -123,7 +153,8 @@ def pieces_of(mesh: Mesh, shaded: bool = False) -> list[Piece]:
         kinds = [(np.arange(len(mesh.points))[:, None], None)]
     pieces = []
     for cells, slots in kinds:
-        whole = Piece(0, cells, mesh.points, None if cells.shape[1] == 2 else mesh.normals, mesh.uvs, mesh.colors)
+        whole = Piece(0, cells, mesh.points, **{field: getattr(mesh, field) for field in POINT_ARRAYS})
+        whole = replace(whole, normals=None, tangents=None) if whole.corners == 2 else whole
         groups = rows_by_value(np.zeros(len(cells), np.intp) if slots is None else slots)
         pieces += [whole.part(rows, slot) for slot, rows in groups]
     return pieces
@@ -138,12 +169,12 @@ def joined(pieces: Sequence[Piece], crease_angle: float = CREASE_ANGLE, name: st
         return meshes[0]
     sizes, slots = [len(mesh.points) for mesh in meshes], [piece.slot for piece in pieces]
     arrays: dict[str, Any] = {}
-    for field, filler in _FILLERS.items():
+    for field, filler in FILLERS.items():
         given = [getattr(mesh, field) for mesh in meshes]
         if any(each is not None for each in given):
             parts = zip(given, sizes, strict=True)
             arrays[field] = np.concatenate(
-                [np.tile(filler, (size, 1)) if each is None else each for each, size in parts]
+                [np.full((size, *np.shape(filler)), filler) if each is None else each for each, size in parts]
             )
     for field, materials in (("faces", "face_materials"), ("segments", "segment_materials")):
         cells = [getattr(mesh, field) + start for mesh, start in zip(meshes, np.cumsum([0, *sizes]), strict=False)]
@@ -155,13 +186,18 @@ def joined(pieces: Sequence[Piece], crease_angle: float = CREASE_ANGLE, name: st
 def flatten(
     world: TWorld, frame: float, hidden: bool = False, shaded: bool = False
 ) -> Iterator[tuple[T3DObject, Material, Piece]]:
-    """Yield every object's pieces in world space, as at `frame`; with `hidden`, those of unseen objects too."""
+    """Yield every object's pieces in world space, as at `frame`; with `hidden`, those of unseen objects too.
+
+    Each is `mapped_for` its material's texture.
+    """
     cut: dict[Mesh, list[Piece]] = {}
     for obj, mesh, matrix in world.placed(frame, hidden):
         if mesh not in cut:
             cut[mesh] = pieces_of(mesh, shaded)
         materials = obj.slot_materials()
-        yield from ((obj, materials[piece.slot], piece.moved(matrix)) for piece in cut[mesh])
+        for piece in cut[mesh]:
+            material = materials[piece.slot]
+            yield obj, material, piece.mapped_for(material.texture).moved(matrix)
 
 
 def flatten_near_origin(world: TWorld, target: Target) -> Iterator[tuple[T3DObject, Material, Piece]]:

@@ -1,22 +1,17 @@
-"""Colours and highlights, from the ways in which files give them to our materials' fields."""
+"""Colours, alphas and highlights, from the ways in which files give them to our materials' fields."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine3d import Material
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Floats, Vec3
 from engine3d_formats.report import Report
 
 _FULL_HIGHLIGHT = 0.5  # the `specular` of a perfectly smooth surface
 
 
-def roughness_of(material: Material) -> float:
-    """Return the roughness whose highlight is as wide as the material's; 1 if it has none."""
-    return float((2 / (material.shininess + 2)) ** 0.25) if material.specular else 1.0
-
-
 def set_roughness(material: Material, roughness: float) -> None:
-    """Give a material the highlight of a surface that rough: the inverse of `roughness_of`."""
+    """Give a material the highlight of a surface that rough: the inverse of `Material.metal_and_roughness`."""
     if roughness < 1:
         roughness = max(roughness, 0.2)  # any smoother, and the highlight is too small to see
         material.specular, material.shininess = _FULL_HIGHLIGHT * (1 - roughness), 2 / roughness**4 - 2
@@ -40,9 +35,36 @@ def fractions(colors: ArrayLike, report: Report | None = None) -> Floats:
     return scaled
 
 
-def shared_opacity(alphas: Floats, report: Report) -> float:
-    """Return the alpha that all points or faces have. Ones that differ cannot be kept, and zeros are mere padding."""
-    if len(alphas) and alphas.min() != alphas.max():
-        report.count("skipped", "alpha of colours")
-        return 1.0
-    return float(alphas.max(initial=0)) or 1.0
+def opacity_or_alphas(alphas: Floats) -> tuple[float, Floats | None]:
+    """Return the alpha that all points or faces share and None; or, if they differ, 1 and the alphas.
+
+    One that is not given (NaN) is 1, and nothing but zeros is mere padding.
+    """
+    if not (alphas > 0).any():
+        return 1.0, None
+    alphas = np.nan_to_num(alphas, nan=1)
+    return (float(alphas.max()), None) if alphas.min() == alphas.max() else (1.0, alphas)
+
+
+def set_alpha_mode(material: Material, mode: str, cutoff: float) -> bool:
+    """Give a material that has its texture and opacity one of glTF's alpha modes. Return whether alpha counts in it."""
+    if mode == "MASK" and cutoff > 0:
+        material.alpha_cutoff = cutoff
+    elif mode != "BLEND":
+        # A cutoff would also undo any opacity that is set later, so there is one only where it is needed.
+        material.opacity = 1
+        material.alpha_cutoff = 0 if material.texture is not None and material.texture.has_alpha else None
+        return False
+    return True
+
+
+def alpha_mode_of(material: Material, has_alphas: bool) -> str:
+    """Return glTF's alpha mode for a material on points that have alphas, or not."""
+    if material.alpha_cutoff is None:
+        return "BLEND" if has_alphas or material.transparent else "OPAQUE"
+    return "MASK" if material.alpha_cutoff else "OPAQUE"
+
+
+def even_glow(material: Material) -> Vec3:
+    """Return the emissive colour for a file that loses the emissive map: none, if it is meant for parts only."""
+    return (0.0, 0.0, 0.0) if "emissive" in material.maps else material.emissive

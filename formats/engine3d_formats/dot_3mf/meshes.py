@@ -15,7 +15,7 @@ from engine3d_formats.indices import as_indices, rows_at
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import mended, sound_rows
 from engine3d_formats.pieces import Piece, joined, rows_by_value
-from engine3d_formats.shading import shared_opacity
+from engine3d_formats.shading import opacity_or_alphas
 
 _WRAPS = {"wrap": "repeat", "mirror": "mirror", "clamp": "clamp", "none": "clamp"}
 _KNOWN = {"object", "basematerials", "colorgroup", "texture2d", "texture2dgroup", "multiproperties"}
@@ -77,8 +77,9 @@ class Resources:
             yield piece.split(uvs=rows_at(self._values(group), picks.ravel())), self._textured(group)
         else:
             colors = rows_at(self._values(group), picks.ravel())
-            opacity = shared_opacity(np.nan_to_num(colors[:, 3], nan=1), self._report)
-            yield piece.split(colors=colors[:, :3]), self._plain if opacity == 1 else Material(opacity=opacity)
+            opacity, alphas = opacity_or_alphas(colors[:, 3])
+            of_corners = {"colors": colors[:, :3]} | ({} if alphas is None else {"alphas": alphas})
+            yield piece.split(**of_corners), self._plain if opacity == 1 else Material(opacity=opacity)
 
     def _read_values(self, group: Element) -> Floats:
         """Return a group's entries as rows: UVs, colours, or picks from the top layer."""
@@ -99,8 +100,8 @@ class Resources:
     def _textured_material(self, group: Element) -> Material:
         image = self.by_id.get(group.get("texid", "").strip(), Element(""))
         across, up = (_WRAPS.get(image.get(f"tilestyle{axis}", ""), "repeat") for axis in "uv")
-        self._report.count("skipped", "own wrap of V", across != up)
         texture = self._package.texture(path := image.get("path", ""), across)
+        texture = texture.replace(wrap=(across, up)) if texture and across != up else texture
         return Material(texture=texture, missing_texture="" if texture else path)
 
 

@@ -113,8 +113,7 @@ class _Effect:
 
     def _texture(self, texture: Element) -> tuple[Texture | None, str]:
         """Return a texture, or else the name of the image that is missing."""
-        source, (image, (wrap, wrap_of_v)) = self._document.source, self._image_and_wraps(texture)
-        self._document.skipped("own wrap of V", wrap != wrap_of_v)
+        source, (image, (across, up)) = self._document.source, self._image_and_wraps(texture)
         if image is None:
             self._document.skipped("links to an image that does not exist")
             return None, ""
@@ -122,8 +121,8 @@ class _Effect:
             digits = re.sub("[^0-9A-Fa-f]+", "", digits)
             data = bytes.fromhex(digits[: len(digits) // 2 * 2])
             inside = source.readable_texture(data, image.get("id", ""))
-            return inside and Texture(inside, wrap=wrap), ""
+            return inside and Texture(inside, wrap=(across, up)), ""
         uri = (image.findtext("init_from/ref") or image.findtext("init_from", "")).strip()
         name = unquote(re.sub("^file:(//)?", "", uri))
-        found = source.texture(name, wrap)
-        return found, "" if found else name
+        found = source.texture(name, across)
+        return found.replace(wrap=(across, up)) if found and across != up else found, "" if found else name

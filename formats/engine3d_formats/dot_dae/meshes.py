@@ -82,7 +82,9 @@ class Geometries:
                 arrays[field] = rows_at(rows[:, :width], corners[cells.ravel(), at])
             if field == "colors" and field in arrays:
                 arrays[field] = fractions(arrays[field], report)
-                document.skipped("alpha of colours", bool((rows[:, 3:4] < 1).any()))
+                alphas = fractions(rows[:, :4])[:, 3:]
+                if (alphas < 1).any() and (alphas > 0).any():  # nothing but zeros is mere padding
+                    arrays["alphas"] = rows_at(alphas, corners[cells.ravel(), at])[:, 0]
         return mended(piece.split(**arrays) if arrays else piece, report)
 
     def _corners(self, indices: Element, stride: int) -> Ints:

@@ -13,7 +13,7 @@ from engine3d_formats.mending import mended, sound_mesh, sound_rows, unless_all_
 from engine3d_formats.pieces import Piece, rows_by_value
 from engine3d_formats.polygons import faces_of, strip_faces
 from engine3d_formats.report import Report
-from engine3d_formats.shading import fractions, shared_opacity
+from engine3d_formats.shading import fractions, opacity_or_alphas
 from engine3d_formats.source import Source
 
 _ZEROTH_HARMONIC = 0.5 / np.sqrt(np.pi)
@@ -26,11 +26,12 @@ def read(source: Source) -> TWorld:
         tables, images = read_tables(source)
         if tables:
             materials = [_material(image, source) for image in images] or [Material()]
+            alphas = {}
             for element in ("vertex", "face"):
-                if (alphas := _take(tables.get(element, {}), "alpha", "diffuse_alpha", "a")) is not None:
-                    opacity = shared_opacity(fractions(alphas), report)
+                if (column := _take(tables.get(element, {}), "alpha", "diffuse_alpha", "a")) is not None:
+                    opacity, alphas[element] = opacity_or_alphas(fractions(column[:, 0]))
                     materials = [material.replace(opacity=material.opacity * opacity) for material in materials]
-            pieces = [mended(piece, report) for piece in _pieces(tables, len(materials), source)]
+            pieces = [mended(piece, report) for piece in _pieces(tables, alphas, len(materials), source)]
             if mesh := sound_mesh(pieces, report):
                 world.add(mesh, name=source.path.stem, materials=materials)
     for element, table in tables.items():  # whatever was read has been taken out
@@ -44,16 +45,20 @@ def _material(image: str, source: Source) -> Material:
     return Material(texture=texture, missing_texture=image if texture is None else "")
 
 
-def _pieces(tables: dict[str, Table], material_count: int, source: Source) -> list[Piece]:
+def _pieces(
+    tables: dict[str, Table], alphas: dict[str, Floats | None], material_count: int, source: Source
+) -> list[Piece]:
     vertices, faces, strips, edges = (tables.get(name, {}) for name in ("vertex", "face", "tristrips", "edge"))
     if (points := _take(vertices, "x y z")) is None:
         raise source.error("has no vertices with x, y and z")
     normals, report = _take(vertices, "nx ny nz", "normal_x normal_y normal_z"), source.report
     uvs = _take(vertices, "s t", "u v", "texture_u texture_v", "texture_s texture_t")
-    cloud = Piece(0, np.arange(len(points))[:, None], points, normals, uvs, _colors(vertices, report))
+    cloud = Piece(
+        0, np.arange(len(points))[:, None], points, normals, uvs, _colors(vertices, report), alphas.get("vertex")
+    )
     pieces = []
     if faces:
-        pieces += _faces(cloud, faces, material_count, source)
+        pieces += _faces(cloud, faces, alphas.get("face"), material_count, source)
     if strips:
         corners, sizes = _index_lists(strips)
         # Within a row, -1 starts a new strip. With one after each row too, they are all one list.
@@ -74,7 +79,7 @@ def _pieces(tables: dict[str, Table], material_count: int, source: Source) -> li
     return [piece.part(slot=piece.slot) for piece in pieces]
 
 
-def _faces(cloud: Piece, table: Table, material_count: int, source: Source) -> list[Piece]:
+def _faces(cloud: Piece, table: Table, alphas: Floats | None, material_count: int, source: Source) -> list[Piece]:
     corners, sizes = _index_lists(table)
     triangles, rows = faces_of(cloud.points, corners, sizes, source)
     kept = sound_rows(cloud.points, cells := corners[triangles], source.report)
@@ -87,6 +92,8 @@ def _faces(cloud: Piece, table: Table, material_count: int, source: Source) -> l
         of_corners["uvs"] = uvs[triangles.ravel()]
     if (colors := _colors(table, source.report)) is not None:
         of_corners["colors"] = np.repeat(colors[rows].astype(np.float32), 3, axis=0)
+    if alphas is not None:
+        of_corners["alphas"] = alphas[rows].repeat(3) * (1 if cloud.alphas is None else cloud.alphas[piece.cells.flat])
     piece = piece.split(**of_corners)
     if (images := _take(table, "texnumber")) is None:
         return [piece]

@@ -9,7 +9,7 @@ from engine3d_formats.losses import report_losses
 from engine3d_formats.pieces import flatten_near_origin, joined
 from engine3d_formats.target import Target
 
-_KEPT = {"line segments", "normals", "texture coordinates", "point colours", "colours"}
+_KEPT = {"line segments", "normals", "texture coordinates", "point colours", "point alphas", "colours"}
 
 
 def write(world: TWorld, target: Target) -> None:
@@ -17,18 +17,32 @@ def write(world: TWorld, target: Target) -> None:
     flat = list(flatten_near_origin(world, target))
     if any(piece.corners > 1 for *_, piece in flat):  # a point that no face uses would not show
         flat = [each for each in flat if each[2].corners > 1]
-    textures = {None if piece.uvs is None else material.texture for _, material, piece in flat}
-    texture = textures.pop() if len(textures) == 1 else None
+    textures = [None if piece.uvs is None else material.texture for _, material, piece in flat]
+    texture = textures[0] if len({each and id(each.pixels) for each in textures}) == 1 else None
     pieces = [
-        replace(piece, slot=0, colors=piece.plain_colors(material.replace(texture=None) if texture else material))
+        replace(
+            piece,
+            slot=0,
+            colors=piece.plain_colors(material.replace(texture=None) if texture else material),
+            alphas=None if material.alpha_cutoff == 0 else piece.alphas,
+            second_uvs=None,
+            tangents=None,
+        )
         for _, material, piece in flat
     ]
     mesh = joined(pieces) if pieces else Mesh([])
-    colors = np.rint(mesh.colors * 255) if mesh.colors is not None and mesh.colors.min() < 1 else None
-    groups = [("float", "x y z", mesh.points), ("float", "nx ny nz", mesh.normals), ("uchar", "red green blue", colors)]
+    alphas = None if mesh.alphas is None else np.rint(mesh.alphas[:, None] * 255)
+    is_colored = mesh.colors is not None and (mesh.colors.min() < 1 or alphas is not None)
+    groups = [
+        ("float", "x y z", mesh.points),
+        ("float", "nx ny nz", mesh.normals),
+        ("uchar", "red green blue", np.rint(mesh.colors * 255) if mesh.colors is not None and is_colored else None),
+        ("uchar", "alpha", alphas),
+        ("float", "s t", mesh.uvs),
+    ]
     columns = [
         (kind, name, values[:, axis])
-        for kind, names, values in [*groups, ("float", "s t", mesh.uvs)]
+        for kind, names, values in groups
         if values is not None
         for axis, name in enumerate(names.split())
     ]

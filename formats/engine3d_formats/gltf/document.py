@@ -1,5 +1,6 @@
 """A glTF tree and its buffer, as they are put together."""
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,7 @@ from engine3d import Material, Texture
 from engine3d.maths.arrays import Floats, Ints, box_around, unit
 from engine3d.maths.srgb import linear_from_srgb
 from engine3d_formats.gltf.container import Json
-from engine3d_formats.gltf.materials import material_fields, sampler_fields
+from engine3d_formats.gltf.material_writing import material_fields, sampler_fields
 from engine3d_formats.images import image_file
 from engine3d_formats.names import file_name
 from engine3d_formats.pieces import Piece
@@ -25,7 +26,8 @@ class Document:
         self.tree: Json = {"asset": {"version": "2.0", "generator": "engine3d"}}
         self.buffer = bytearray()
         self._geometry, self._texture = cache(self._add_geometry), cache(self._add_texture)
-        self._material = cache(self._add_material)
+        self._material, self._sampler = cache(self._add_material), cache(self._add_sampler)
+        self._images: dict[int, int] = {}  # by the identity of the pixels, which the world keeps alive
 
     def add(self, kind: str, item: Json) -> int:
         """Append an item to one of the tree's lists, and return its index."""
@@ -48,33 +50,67 @@ class Document:
     def primitive(self, piece: Piece, material: Material) -> Json:
         """Return a primitive. Its data is stored once, whatever materials it comes with."""
         geometry: Json = self._geometry(piece)
-        return geometry | {"material": self._material(material, piece.uvs is not None)}
+        return geometry | {"material": self._material(material, len(uv_sets_of(piece)), _has_alphas(piece))}
+
+    def list_extensions(self) -> None:
+        """Name in `extensionsUsed` all that the tree has."""
+        holders = [self.tree.get("materials", []), {"extensions": self.tree.get("extensions", {})}]
+        if used := sorted(set(_extensions_in(holders))):
+            self.tree["extensionsUsed"] = used
 
     def _add_geometry(self, piece: Piece) -> Json:
         arrays = {"POSITION": piece.points}
         if piece.normals is not None:  # each must have length 1, also where we have none
             arrays["NORMAL"] = np.where((normals := unit(piece.normals)).any(axis=1, keepdims=True), normals, (0, 1, 0))
+            if piece.tangents is not None and (along := unit(piece.tangents[:, :3])).any(axis=1).all():
+                arrays["TANGENT"] = np.column_stack([along, np.where(piece.tangents[:, 3] < 0, -1, 1)])
         if piece.colors is not None:
             arrays["COLOR_0"] = linear_from_srgb(piece.colors)
-        if piece.uvs is not None:
-            arrays["TEXCOORD_0"] = piece.uvs * (1, -1) + (0, 1)
+        if piece.alphas is not None and _has_alphas(piece):
+            arrays["COLOR_0"] = np.column_stack([arrays.get("COLOR_0", np.ones(piece.points.shape)), piece.alphas])
+        arrays |= {f"TEXCOORD_{number}": uvs * (1, -1) + (0, 1) for number, uvs in enumerate(uv_sets_of(piece))}
         return {
             "attributes": {name: self.accessor(rows, _VERTEX_DATA) for name, rows in arrays.items()},
             "indices": self.accessor(piece.cells.reshape(-1, 1), _INDEX_DATA),
             "mode": _MODES[piece.corners],
         }
 
-    def _add_material(self, material: Material, has_uvs: bool) -> int:
-        texture = self._texture(material.texture) if material.texture is not None and has_uvs else None
-        return self.add("materials", material_fields(material, texture))
+    def _add_material(self, material: Material, uv_sets: int, has_alphas: bool) -> int:
+        return self.add("materials", material_fields(material, uv_sets, has_alphas, self._texture_index))
 
-    def _add_texture(self, texture: Texture) -> int:
-        data, suffix = image_file(texture)
-        kind = "image/png" if suffix == ".png" else "image/jpeg"
-        image = self.add("images", {"name": file_name(texture.name), "mimeType": kind, "bufferView": self._view(data)})
-        return self.add("textures", {"source": image, "sampler": self.add("samplers", sampler_fields(texture))})
+    def _texture_index(self, texture: Texture) -> int:
+        if id(texture.pixels) not in self._images:
+            data, suffix = image_file(texture)
+            kind = "image/png" if suffix == ".png" else "image/jpeg"
+            image = {"name": file_name(texture.name), "mimeType": kind, "bufferView": self._view(data)}
+            self._images[id(texture.pixels)] = self.add("images", image)
+        return self._texture(self._images[id(texture.pixels)], self._sampler(texture.wraps, texture.filter))
+
+    def _add_texture(self, image: int, sampler: int) -> int:
+        return self.add("textures", {"source": image, "sampler": sampler})
+
+    def _add_sampler(self, wraps: tuple[str, str], filter: str) -> int:
+        return self.add("samplers", sampler_fields(wraps, filter))
 
     def _view(self, data: bytes, use: int | None = None) -> int:
         view = {"buffer": 0, "byteOffset": len(self.buffer), "byteLength": len(data)}
         self.buffer += data + bytes(-len(data) % 4)
         return self.add("bufferViews", view | ({"target": use} if use else {}))
+
+
+def uv_sets_of(piece: Piece) -> list[Floats]:
+    """Return the sets of UVs to write. glTF has no second one without a first."""
+    if piece.second_uvs is None:
+        return [] if piece.uvs is None else [piece.uvs]
+    return [np.zeros_like(piece.second_uvs) if piece.uvs is None else piece.uvs, piece.second_uvs]
+
+
+def _has_alphas(piece: Piece) -> bool:
+    return piece.alphas is not None and bool(piece.alphas.min() < 1)
+
+
+def _extensions_in(part: object) -> Iterator[str]:
+    if isinstance(part, dict):
+        yield from part.get("extensions", ())
+    for inner in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
+        yield from _extensions_in(inner)

@@ -1,142 +1,124 @@
-"""glTF's materials and textures, in both directions."""
+"""glTF's materials as ours."""
 
 import math
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine3d import Material, Texture, checks
-from engine3d.maths.arrays import Floats
-from engine3d.maths.srgb import linear_from_srgb, srgb_from_linear
-from engine3d_formats.gltf.accessors import Accessors, resolved
-from engine3d_formats.gltf.container import Json
-from engine3d_formats.gltf.items import Item, whole
-from engine3d_formats.shading import roughness_of, set_roughness
+from engine3d.maths.srgb import srgb_from_linear
+from engine3d_formats.gltf.accessors import Accessors
+from engine3d_formats.gltf.items import Item
+from engine3d_formats.gltf.material_table import BASE, FACTORS, GLOSSY, SLOTS, SURFACE, UNLIT, Factor, Slot
+from engine3d_formats.gltf.textures import Textures
+from engine3d_formats.shading import set_alpha_mode, set_roughness
 from engine3d_formats.source import Source
 
-_UNLIT = "KHR_materials_unlit"
-_GLOSSY = "KHR_materials_pbrSpecularGlossiness"
-_TRANSFORM = "KHR_texture_transform"
-_WEBP = "EXT_texture_webp"
-EXTENSIONS = {_UNLIT, _GLOSSY, _TRANSFORM, _WEBP}
-"""Those that are understood here."""
-
-_WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
-_NEAREST, _LINEAR, _TRILINEAR = 9728, 9729, 9987
+_ENDLESS_IOR = 1000  # with it, `reflectance_color` alone decides how much is mirrored
+# Specular-glossiness takes the place of the surface. Its glossiness is read as a roughness, and then turned round.
+_GLOSSY_FACTORS = {field: factor for field, factor in FACTORS.items() if factor.section != SURFACE} | {
+    "roughness": Factor(GLOSSY, "glossinessFactor", 1),
+    "reflectance_color": Factor(GLOSSY, "specularFactor", (1, 1, 1)),
+}
+_GLOSSY_SLOTS = {name: slot for name, slot in SLOTS.items() if name != "metallic_roughness"} | {
+    BASE: Slot(GLOSSY, "diffuseTexture"),
+    "reflectance_color": Slot(GLOSSY, "specularGlossinessTexture"),
+}
 
 
 class Finish(NamedTuple):
-    """A material, the reference to its texture, and whether alpha counts in it."""
+    """A material, and what it wants of a primitive."""
 
     material: Material
-    texture_info: Item
-    blends: bool
-
-    @property
-    def uv_attribute(self) -> str:
-        """The name of the UVs that the texture uses."""
-        own = self.texture_info.get("texCoord", whole, 0)
-        return f"TEXCOORD_{self.texture_info.extension(_TRANSFORM).get('texCoord', whole, own)}"
-
-    def uvs(self, stored: Floats) -> Floats:
-        """Return our UVs for the stored ones, whose origin is the image's top left."""
-        transform = self.texture_info.extension(_TRANSFORM)
-        cos, sin = math.cos(angle := transform.number("rotation", 0)), math.sin(angle)
-        u, v = (axis * scale for axis, scale in zip(stored.T, transform.numbers("scale", 1.0, 1.0), strict=True))
-        right, down = transform.numbers("offset", 0, 0)
-        return np.column_stack([cos * u + sin * v + right, sin * u - cos * v + (1 - down)])
+    tex_coords: tuple[int, ...]
+    """The numbers of the UVs that become `uvs` and `second_uvs`."""
+    uses_alpha: bool
 
 
 class Finishes:
     """A file's materials, each made when first asked for."""
 
     def __init__(self, accessors: Accessors, source: Source) -> None:
-        self._accessors, self._source, self._default = accessors, source, Item({})
-        self._finish, self._image, self._texture = cache(self._read), cache(self._read_image), cache(self._read_texture)
+        self._accessors, self._report, self._default = accessors, source.report, Item({})
+        self._textures = Textures(accessors, source)
+        self._finish, self._roughness_map = cache(self._read), cache(self._bake_roughness)
 
     def of(self, primitive: Item) -> Finish:
         """Return a primitive's material, or glTF's default one."""
         return self._finish(primitive.link("material", "materials") if "material" in primitive else self._default)
 
     def _read(self, item: Item) -> Finish:
-        surface, extensions = item.child("pbrMetallicRoughness"), item.child("extensions")
-        if _GLOSSY in extensions:
-            surface, base = extensions.child(_GLOSSY), "diffuse"
-            roughness = 1 - surface.number("glossinessFactor", 1)
-        else:
-            base, roughness = "baseColor", surface.number("roughnessFactor", 1)
-            is_metal = "metallicFactor" in surface and surface.number("metallicFactor") > 0
-            self._source.report.count("skipped", "metallicFactor", is_metal)
-        *color, alpha = np.clip(surface.numbers(f"{base}Factor", 1, 1, 1, 1), 0, 1)
-        mode, cutoff = item.get("alphaMode", checks.text, "OPAQUE"), item.number("alphaCutoff", 0.5)
-        emissive = srgb_from_linear(item.numbers("emissiveFactor", 0, 0, 0))
+        extensions, surface = item.child("extensions"), item.child(SURFACE)
+        is_glossy = GLOSSY in extensions
+        base, key = (extensions.child(GLOSSY), "diffuseFactor") if is_glossy else (surface, "baseColorFactor")
+        *color, opacity = self._within(base.numbers(key, 1, 1, 1, 1), 0, 1, key)
+        fields = {
+            field: self._factor(_section(item, factor.section), factor)
+            for field, factor in (_GLOSSY_FACTORS if is_glossy else FACTORS).items()
+            if factor.section in ("", SURFACE) or factor.section in extensions
+        }
+        maps, missing, tex_coords = self._maps(item, _GLOSSY_SLOTS if is_glossy else SLOTS)
+        if is_glossy:
+            glossiness = fields["roughness"]
+            fields |= {"metallic": 0, "ior": _ENDLESS_IOR, "roughness": 1 - glossiness}
+            if (varying := maps.get("reflectance_color")) is not None and varying.has_alpha:
+                fields["roughness"], maps["metallic_roughness"] = 1, self._roughness_map(varying, glossiness)
+        if "emissive" in missing:  # the factor is for the few spots that glow, and alone would make all of it glow
+            fields["emissive"] = 0
+        texture = maps.pop(BASE, None)
         material = Material(
             srgb_from_linear(color),
-            opacity=alpha if mode == "BLEND" else float(mode != "MASK" or alpha >= cutoff),
-            # With a map, the factor is for the few spots that glow, and alone would make all of it glow.
-            emissive=0 if "emissiveTexture" in item else emissive,
+            opacity=opacity,
+            texture=texture,
+            missing_texture=missing.get(BASE, ""),
+            maps=maps,
             two_sided=item.get("doubleSided", bool, False),
-            mode="textmap_3d" if _UNLIT in extensions else None,
+            unlit=UNLIT in extensions,
             name=item.name,
+            **fields,
         )
-        if "metallicRoughnessTexture" not in surface:
-            set_roughness(material, roughness)
-        if "index" in (info := surface.child(f"{base}Texture")):
-            least = None if mode == "BLEND" else cutoff / (alpha or 1) if mode == "MASK" else 0
-            material.texture, material.missing_texture = self._texture(info.link("index", "textures"), least)
-        return Finish(material, info, mode != "OPAQUE")
+        if "metallic_roughness" not in maps:
+            set_roughness(material, fields["roughness"])
+        cutoff = self._factor(item, Factor("", "alphaCutoff", 0.5, most=math.inf))
+        return Finish(material, tex_coords, set_alpha_mode(material, item.get("alphaMode", checks.text, ""), cutoff))
 
-    def _read_texture(self, item: Item, cutoff: float | None) -> tuple[Texture | None, str]:
-        """Return a texture, whose alpha is all or nothing if there is a `cutoff`; or the name of a missing one."""
-        sampler = item.link("sampler", "samplers") if "sampler" in item else self._default
-        if "source" not in (holder := item if "source" in item else item.extension(_WEBP)):
-            self._source.report.count("skipped", "textures without an image that can be read")
-            return None, item.name or item.place
-        image, name = self._image(holder.link("source", "images"))
-        if image is None:
-            return None, name
-        across, down = (sampler.get(key, whole, _WRAPS["repeat"]) for key in ("wrapS", "wrapT"))
-        self._source.report.count("skipped", "wrapT unlike wrapS", across != down)
-        if cutoff is not None and image.has_alpha:
-            self._accessors.spend(image.pixels.nbytes)
-            pixels = image.pixels.copy()
-            pixels[..., 3] = (pixels[..., 3] >= 255 * cutoff) * np.uint8(255)
-            image = Texture(pixels, name=image.name)
-        wrap = next((wrap for wrap, code in _WRAPS.items() if code == across), "repeat")
-        nearest = sampler.get("magFilter", whole, _LINEAR) == _NEAREST
-        return Texture(image, wrap=wrap, filter="nearest" if nearest else "trilinear"), ""
+    def _factor(self, section: Item, factor: Factor) -> Any:
+        key, default = factor.key, factor.default
+        given = section.numbers(key, *default) if isinstance(default, tuple) else section.number(key, default)
+        if key == "ior" and given == 0:  # glTF's way to say infinity
+            return _ENDLESS_IOR
+        value = self._within(given, factor.least, factor.most, key)
+        return srgb_from_linear(value) if factor.is_color else None if value == math.inf else value
 
-    def _read_image(self, item: Item) -> tuple[Texture | None, str]:
-        if "bufferView" in item:
-            data = self._accessors.view(item.link("bufferView", "bufferViews")).tobytes()
-        elif isinstance(found := resolved(item, self._source), str):
-            return self._source.texture(found), found
-        else:
-            data = found
-        name = item.name or item.place.replace("s[", "").rstrip("]")
-        return self._source.readable_texture(data, name), name
+    def _within(self, given: float | tuple[float, ...], least: float, most: float, key: str) -> Any:
+        numbers = given if isinstance(given, tuple) else (given,)
+        inside = tuple(min(max(number, least), most) for number in numbers)
+        self._report.count("brought into range", key, math.dist(inside, numbers) > 1e-4)  # not for mere rounding
+        return inside if isinstance(given, tuple) else inside[0]
 
+    def _maps(self, item: Item, slots: dict[str, Slot]) -> tuple[dict[str, Texture], dict[str, str], tuple[int, ...]]:
+        """Return the textures, the names of those that could not be had, and the two sets of UVs to read."""
+        uses = {
+            name: self._textures.use(info, slot.strength)
+            for name, slot in slots.items()
+            if slot.key in (section := _section(item, slot.section)) and "index" in (info := section.child(slot.key))
+        }
+        tex_coords = tuple(sorted(list(dict.fromkeys([*(use.tex_coord for use in uses.values()), 0, 1]))[:2]))
+        usable = {name: use for name, use in uses.items() if use.tex_coord in tex_coords}
+        self._report.count("skipped", "maps on a third set of UVs", len(uses) - len(usable))
+        self._textures.decode(list(usable.values()))
+        found = {name: self._textures.texture(use, tex_coords.index(use.tex_coord)) for name, use in usable.items()}
+        maps = {name: each for name, each in found.items() if isinstance(each, Texture)}
+        return maps, {name: str(found.get(name, "")) for name in uses if name not in maps}, tex_coords
 
-def material_fields(material: Material, texture: int | None) -> Json:
-    """Return a material as glTF, given the index of its texture."""
-    surface: Json = {
-        "baseColorFactor": [*linear_from_srgb(material.color).tolist(), material.opacity],
-        "metallicFactor": 0,
-        "roughnessFactor": roughness_of(material),
-    }
-    if texture is not None:
-        surface["baseColorTexture"] = {"index": texture}
-    return {
-        "name": material.name,
-        "pbrMetallicRoughness": surface,
-        "emissiveFactor": linear_from_srgb(material.emissive).tolist(),
-        "doubleSided": material.two_sided,
-        "alphaMode": "BLEND" if material.transparent else "OPAQUE",
-    }
+    def _bake_roughness(self, glossy: Texture, glossiness: float) -> Texture:
+        """Return a metal and roughness map for a texture whose alpha is glossiness."""
+        self._accessors.spend(glossy.pixels.nbytes)
+        pixels = np.full_like(glossy.pixels, 255)
+        pixels[..., 1] = (255 - np.rint(np.arange(256) * glossiness)).astype(np.uint8)[glossy.pixels[..., 3]]
+        return Texture(pixels, **glossy.settings).replace(name=f"roughness of {glossy.name}")
 
 
-def sampler_fields(texture: Texture) -> Json:
-    """Return how a texture wraps and is filtered, as glTF."""
-    larger, smaller = (_NEAREST, _NEAREST) if texture.filter == "nearest" else (_LINEAR, _TRILINEAR)
-    return {"wrapS": _WRAPS[texture.wrap], "wrapT": _WRAPS[texture.wrap], "magFilter": larger, "minFilter": smaller}
+def _section(material: Item, name: str) -> Item:
+    return material.child(name) if name == SURFACE else material.extension(name) if name else material

@@ -1,5 +1,6 @@
 """glTF's meshes as ours."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d import Material, Mesh
-from engine3d.maths.arrays import Ints
+from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.srgb import srgb_from_linear
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.items import Item, among
@@ -21,6 +22,20 @@ from engine3d_formats.source import Source
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _mode = among({mode: mode for mode in range(7)})
 _DRACO = "KHR_draco_mesh_compression"
+
+
+def _from_bottom(uvs: Floats) -> Floats:
+    return np.column_stack([uvs[:, 0], np.float32(1) - uvs[:, 1]])
+
+
+_FROM_GLTF: dict[str, Callable[[Floats], Floats]] = {
+    "normals": z_up,
+    "uvs": _from_bottom,
+    "colors": lambda colors: srgb_from_linear(colors[:, :3]),
+    "alphas": lambda alphas: alphas.clip(0, 1),
+    "second_uvs": _from_bottom,
+    "tangents": lambda tangents: np.column_stack([z_up(tangents[:, :3]), tangents[:, 3]]),
+}
 
 
 class Meshes:
@@ -49,8 +64,11 @@ class Meshes:
             raise ValueError(f"needs the extension {_DRACO}, which cannot be read")
         points = self._accessors.get(attributes, "POSITION", 3)
         normals = self._optional(attributes, "NORMAL", len(points), 3)
-        uvs = self._optional(attributes, finish.uv_attribute, len(points), 2)
+        uvs, second_uvs = (self._optional(attributes, f"TEXCOORD_{n}", len(points), 2) for n in finish.tex_coords)
+        tangents = self._optional(attributes, "TANGENT", len(points), 4)
+        tangents = None if normals is None else tangents  # glTF has flat faces ignore them
         colors = self._optional(attributes, "COLOR_0", len(points), 3, 4)
+        alphas = colors[:, 3] if colors is not None and finish.uses_alpha and (colors[:, 3:] < 1).any() else None
         if "indices" in primitive:
             order = self._accessors.get(primitive, "indices", 1)[:, 0]
             order = order.view("<i4") if order.dtype == "<u4" else order.astype(np.int32)
@@ -59,20 +77,12 @@ class Meshes:
         self._cells += len(order) // (3 if mode == _TRIANGLES else 1)
         self._points += min(len(points), len(order))
         self._source.check_limit("memory", memory_for(primitives=self._cells, points=self._points))
-        piece = Piece(0, self._cells_of(order, mode), points, normals, uvs, colors)
+        piece = Piece(0, self._cells_of(order, mode), points, normals, uvs, colors, alphas, second_uvs, tangents)
         # Primitives may share one long list of points. One with a bad index is cut down later, as it is mended.
         if (not alone or len(order) < len(points)) and order.view(np.uint32).max(initial=0) < len(points):
             piece = piece.part()
-        if colors is not None and finish.blends:
-            self._report.count("skipped", "alpha of colours", bool(colors[:, 3:].min(initial=1) < 1))
-        return Piece(
-            0,
-            piece.cells,
-            z_up(piece.points),
-            None if piece.normals is None else z_up(piece.normals),
-            None if piece.uvs is None else finish.uvs(piece.uvs),
-            None if piece.colors is None else srgb_from_linear(piece.colors[:, :3]),
-        )
+        arrays = {field: _FROM_GLTF[field](rows) for field, rows in piece.arrays.items()}
+        return Piece(0, piece.cells, z_up(piece.points), **arrays)
 
     def _optional(self, attributes: Item, name: str, count: int, *widths: int) -> NDArray[Any] | None:
         values = self._accessors.get(attributes, name, *widths) if name in attributes else None

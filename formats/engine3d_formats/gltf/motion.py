@@ -1,6 +1,7 @@
 """Paths sampled into a glTF animation, which has neither TCB curves, nor loops, nor turns of over 180°."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -42,11 +43,11 @@ class Motion:
         frames = self._frames([node])
         self._add(index, "scale", frames, np.repeat(_sampled(node, "visible", frames) > 0, 3, axis=1) * 1.0, "STEP")
 
-    def follow_place(self, index: int, node: Node, node_from_gltf: Floats) -> None:
-        """Move the glTF node `index`, which has no parent, with the whole world transform of `node`."""
+    def follow_place(self, index: int, node: Node, matrix_at: Callable[[float], Floats]) -> None:
+        """Move the glTF node `index`, which has no parent, by a world transform that changes as `node` moves."""
         if moving := [each for each in node.lineage() if each.path is not None]:
             frames = self._frames(moving)
-            matrices = np.array([node.world_matrix(frame) for frame in frames.tolist()]) @ node_from_gltf
+            matrices = np.array([matrix_at(frame) for frame in frames.tolist()])
             for channel, values in zip(PATHS, decompose(matrices), strict=True):
                 self._add(index, channel, frames, values)
 

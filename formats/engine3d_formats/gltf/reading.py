@@ -14,7 +14,8 @@ from engine3d_formats.gltf.axes import PATHS, from_gltf
 from engine3d_formats.gltf.clips import paths_of
 from engine3d_formats.gltf.container import read_container
 from engine3d_formats.gltf.items import Item, list_of
-from engine3d_formats.gltf.materials import EXTENSIONS
+from engine3d_formats.gltf.lights import LIGHTS, note_glare, read_light
+from engine3d_formats.gltf.material_table import EXTENSIONS
 from engine3d_formats.gltf.meshes import Meshes
 from engine3d_formats.guard import refusing
 from engine3d_formats.limits import memory_for
@@ -22,7 +23,7 @@ from engine3d_formats.mending import unless_all_dropped
 from engine3d_formats.names import Names
 from engine3d_formats.source import Source
 
-_UNDERSTOOD = EXTENSIONS | {"KHR_mesh_quantization"}
+_UNDERSTOOD = EXTENSIONS | {LIGHTS, "KHR_mesh_quantization"}
 _ONLY_LOOKS = ("KHR_materials_", "KHR_lights_", "KHR_texture_")  # the shapes are right without these
 _AT_REST = {"position": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 
@@ -73,6 +74,8 @@ class _Reader:
         for node, obj in self._objects.items():
             if "camera" in node:
                 self._add_camera(node, obj)
+        if LIGHTS in self._root.child("extensions"):
+            self._add_lights(self._root.extension(LIGHTS))
         return self._world
 
     def _top_nodes(self) -> list[Item]:
@@ -104,6 +107,18 @@ class _Reader:
             self._primitives += 0 if mesh is None else len(mesh.faces) + len(mesh.segments)
             self._source.check_limit("primitives", self._primitives)
         return obj
+
+    def _add_lights(self, library: Item) -> None:
+        report, unused = self._source.report, set(library.children("lights"))
+        for node, holder in self._objects.items():
+            if LIGHTS in node.child("extensions"):
+                try:
+                    unused.discard(item := node.extension(LIGHTS).link("light", "lights", library))
+                    self._world.lights.append(read_light(item, holder))
+                except ValueError as error:
+                    report.note(f"the light of {node.place} was left out: {error}"[:200])
+        report.count("skipped", "unused lights", len(unused))
+        note_glare(self._world, report)
 
     def _add_camera(self, node: Item, holder: T3DObject) -> None:
         try:

@@ -1,6 +1,7 @@
-"""A world as a glTF tree: a node for each object and camera."""
+"""A world as a glTF tree: a node for each object, camera and light."""
 
 import math
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -9,11 +10,14 @@ from engine3d import Material, Mesh, T3DObject, TCamera, TWorld
 from engine3d.maths.arrays import Floats, Vector
 from engine3d.maths.quaternions import IDENTITY
 from engine3d.maths.transforms import compose, decompose
+from engine3d.scene.lights import Light
 from engine3d.scene.node import Node
 from engine3d_formats.frames import Y_UP_FROM_Z_UP, origin_for
 from engine3d_formats.gltf.axes import PATHS, to_gltf
 from engine3d_formats.gltf.container import Json
-from engine3d_formats.gltf.document import Document
+from engine3d_formats.gltf.document import Document, uv_sets_of
+from engine3d_formats.gltf.lights import LIGHTS, light_fields, pose_of
+from engine3d_formats.gltf.material_table import SLOTS
 from engine3d_formats.gltf.motion import Motion
 from engine3d_formats.losses import report_losses
 from engine3d_formats.pieces import pieces_of
@@ -24,7 +28,11 @@ _KEPT = {
     *("line segments", "bare points", "normals", "texture coordinates", "point colours"),
     *("colours", "opacity", "highlights", "emissive colours", "one-sided materials"),
     *("textures", "texture wrap modes", "texture filters"),
+    *("lights", "point alphas", "second texture coordinates", "tangents", "alpha cutoffs", "metal and roughness"),
+    *("indices of refraction", "reflectances", "emissive strengths", "clearcoats", "sheen", "transmission"),
+    *("unlit materials", "bump maps", *(f"{name} maps" for name in SLOTS)),
 }
+_STILL_IN_GLTF = ("color", "intensity", "hotspot", "falloff", "visible")  # of a light
 
 
 def document_of(world: TWorld, target: Target) -> tuple[Json, bytes]:
@@ -64,6 +72,10 @@ class _Writer:
             self._add_object(obj)
         for name, camera in self._world.cameras.items():
             self._add_camera(name, camera)
+        bounds = self._world.bounds(self._frame) if self._world.lights else None
+        for light in self._world.lights:
+            self._add_light(light, bounds)
+        self._document.list_extensions()
         scene = {"name": self._world.name} | ({"nodes": self._roots} if self._roots else {})
         self._document.tree["scene"] = self._document.add("scenes", scene)
         if self._motion.animation["channels"]:
@@ -89,8 +101,9 @@ class _Writer:
         self._document.tree["nodes"][index]["mesh"] = self._mesh(obj.mesh, obj.slot_materials())
 
     def _add_mesh(self, mesh: Mesh, materials: tuple[Material, ...]) -> int:
-        bare = (materials[piece.slot] for piece in self._pieces[mesh] if piece.uvs is None)
-        self._report.lost("textures on meshes without UVs", sum(material.texture is not None for material in bare))
+        bare = (materials[piece.slot] for piece in self._pieces[mesh] if not uv_sets_of(piece))
+        self._report.lost("textures on meshes without UVs", sum(bool(each.texture or each.maps) for each in bare))
+        self._report.lost("bump maps beside normal maps", sum({"bump", "normal"} <= {*each.maps} for each in materials))
         primitives = [self._document.primitive(piece, materials[piece.slot]) for piece in self._pieces[mesh]]
         return self._document.add("meshes", {"name": mesh.name, "primitives": primitives})
 
@@ -107,7 +120,7 @@ class _Writer:
             half, far = posed.ortho_height / 2, posed.far or near + reach * 1000
             kind, lens = "orthographic", {"xmag": half * aspect, "ymag": half, "znear": near, "zfar": far}
         # A glTF camera looks along its own -Z with Y up, as ours does, so only its world is turned.
-        index = self._add_placed(name, camera, Y_UP_FROM_Z_UP)
+        index = self._add_placed(name, camera, lambda frame: camera.world_matrix(frame) @ Y_UP_FROM_Z_UP)
         self._document.tree["nodes"][index]["camera"] = self._document.add(
             "cameras", {"name": name, "type": kind, kind: lens}
         )
@@ -115,17 +128,35 @@ class _Writer:
         self._report.lost("changes of field of view", zoom is not None and bool(np.ptp(zoom.values)))
         self._report.lost("camera shifts", any(camera.shift))
 
+    def _add_light(self, light: Light, bounds: Floats | None) -> None:
+        if (fields := light_fields(light.at(self._frame), bounds, self._report)) is None:
+            return
+        tree, tracks = self._document.tree, light.path.tracks if light.path else {}
+        lights = tree.setdefault("extensions", {LIGHTS: {"lights": []}})[LIGHTS]["lights"]
+        index = self._light_node(light)
+        tree["nodes"][index]["extensions"] = {LIGHTS: {"light": len(lights)}}
+        lights.append(fields)
+        changes = any(np.ptp(tracks[field].values, axis=0).any() for field in _STILL_IN_GLTF if field in tracks)
+        self._report.lost("changes of a light's colour, strength or cone", changes)
+
+    def _light_node(self, light: Light) -> int:
+        """Return a free node that stands and aims as the light does: its parent's own, if that will do."""
+        if light.path is not None or getattr(light, "target_parent", light.parent) is not light.parent:
+            return self._add_placed(light.name, light, lambda frame: pose_of(light.at(frame)))
+        parent, pose = None if light.parent is None else self._stand_in(light.parent), _pose(*decompose(pose_of(light)))
+        if parent is None or pose or "extensions" in self._document.tree["nodes"][parent]:
+            return self._add_node({"name": light.name} | pose, parent)
+        return parent
+
     def _stand_in(self, parent: Node) -> int:
         """Return a parent's node. One that is no object of this world, such as a camera, gets one that follows it."""
         if parent not in self._nodes:
-            self._nodes[parent] = self._add_placed(f"{parent.name} place", parent, np.eye(4))
+            self._nodes[parent] = self._add_placed(f"{parent.name} place", parent, parent.world_matrix)
         return self._nodes[parent]
 
-    def _add_placed(self, name: str, node: Node, node_from_gltf: Floats) -> int:
-        index = self._add_node(
-            {"name": name} | _pose(*decompose(node.world_matrix(self._frame) @ node_from_gltf)), None
-        )
-        self._motion.follow_place(index, node, node_from_gltf)
+    def _add_placed(self, name: str, node: Node, matrix_at: Callable[[float], Floats]) -> int:
+        index = self._add_node({"name": name} | _pose(*decompose(matrix_at(self._frame))), None)
+        self._motion.follow_place(index, node, matrix_at)
         return index
 
     def _add_node(self, node: Json, parent: int | None) -> int:

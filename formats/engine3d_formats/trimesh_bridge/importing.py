@@ -7,18 +7,15 @@ from typing import Any
 
 import numpy as np
 import trimesh
-from trimesh.visual.material import PBRMaterial
 
-from engine3d import Material, Mesh, T3DObject, Texture, TWorld, checks
+from engine3d import Material, Mesh, T3DObject, TWorld, checks
 from engine3d.maths.arrays import Floats
-from engine3d.maths.srgb import srgb_from_linear
 from engine3d_formats.files import warn
 from engine3d_formats.frames import Z_UP_FROM_Y_UP, place
 from engine3d_formats.pieces import Piece, joined, rows_by_value
 from engine3d_formats.report import Report
-from engine3d_formats.shading import fractions, set_highlight, set_roughness, shared_opacity
-
-_OTHER_MAPS = ("normalTexture", "emissiveTexture", "occlusionTexture", "metallicRoughnessTexture")
+from engine3d_formats.shading import fractions, opacity_or_alphas
+from engine3d_formats.trimesh_bridge.materials import Importer, given
 
 
 def from_trimesh(geometry: trimesh.parent.Geometry, *, up: str = "z") -> TWorld:
@@ -58,7 +55,7 @@ class _Converter:
     def __init__(self, turn: Floats) -> None:
         self.turn, self.report = turn, Report(Path("from_trimesh"))
         self._contents: dict[int, tuple[Mesh | None, list[Material]]] = {}
-        self._materials: dict[int, Material] = {}
+        self._importer = Importer()
 
     def contents(self, geometry: Any) -> tuple[Mesh | None, list[Material]]:
         if id(geometry) not in self._contents:
@@ -72,8 +69,9 @@ class _Converter:
             return self._faces(geometry)
         if isinstance(geometry, trimesh.PointCloud):
             points, colors = np.array(geometry.vertices), np.asarray(geometry.colors)
-            tints = fractions(colors[:, :3]) if colors.size else None
-            return [Piece(0, np.arange(len(points))[:, None], points, colors=tints)], []
+            cloud = Piece(0, np.arange(len(points))[:, None], points)
+            opacity, arrays = _tints(colors) if colors.size else (1.0, {})
+            return [replace(cloud, **arrays)], [Material(opacity=opacity)]
         if hasattr(geometry, "entities"):
             return _lines(geometry)
         self.report.count("skipped", type(geometry).__name__)
@@ -85,52 +83,34 @@ class _Converter:
         normals = np.array(mesh.vertex_normals) if "vertex_normals" in mesh._cache else None
         whole = Piece(0, faces, np.array(mesh.vertices).reshape(-1, 3), normals)
         if visual.kind == "vertex":
-            colors = fractions(visual.vertex_colors)
-            return [replace(whole, colors=colors[:, :3])], [self._see_through(colors[:, 3])]
+            opacity, arrays = _tints(visual.vertex_colors)
+            return [replace(whole, **arrays)], [Material(opacity=opacity)]
         if visual.kind == "face":
-            colors = fractions(visual.face_colors)
-            return [whole.split(colors=colors[:, :3].repeat(3, axis=0))], [self._see_through(colors[:, 3])]
+            opacity, arrays = _tints(np.repeat(visual.face_colors, 3, axis=0))
+            return [whole.split(**arrays)], [Material(opacity=opacity)]
         if visual.kind != "texture":
             return [whole], []
         tints = visual.vertex_attributes.data.get("color")
+        opacity, arrays = (1.0, {}) if tints is None else _tints(tints)
+        if opacity < 1:  # the material may be shared with other meshes, so it cannot take this one's opacity
+            arrays["alphas"] = np.full(len(whole.points), opacity)
         whole = replace(
-            whole,
-            uvs=None if visual.uv is None or not len(visual.uv) else np.array(visual.uv)[:, :2],
-            colors=None if tints is None else fractions(tints)[:, :3],
+            whole, uvs=None if visual.uv is None or not len(visual.uv) else np.array(visual.uv)[:, :2], **arrays
         )
-        materials = [self._material(each) for each in getattr(visual.material, "materials", [visual.material])]
-        if visual.face_materials is None:
-            return [whole], materials
-        return [whole.part(rows, slot) for slot, rows in rows_by_value(np.asarray(visual.face_materials))], materials
-
-    def _see_through(self, alphas: Floats) -> Material:
-        return Material(opacity=shared_opacity(alphas, self.report))
-
-    def _material(self, theirs: Any) -> Material:
-        if id(theirs) not in self._materials:
-            material = self._materials[id(theirs)] = Material(name=str(theirs.name or ""))
-            if isinstance(theirs, PBRMaterial):
-                *color, alpha = fractions(_given(theirs.baseColorFactor, [255] * 4))
-                material.color, material.emissive = (
-                    srgb_from_linear(color),
-                    srgb_from_linear(_given(theirs.emissiveFactor, [0] * 3)),
-                )
-                material.opacity, image = alpha, theirs.baseColorTexture
-                set_roughness(material, _given(theirs.roughnessFactor, 1))
-                self.report.count("skipped", "other maps", sum(getattr(theirs, key) is not None for key in _OTHER_MAPS))
-            else:
-                *material.color, material.opacity = fractions(theirs.diffuse)
-                image = theirs.image
-                if image is not None and (theirs.diffuse == trimesh.visual.color.DEFAULT_COLOR).all():
-                    material.color = "white"  # that grey stands for no colour given, and would darken the image
-                if (theirs.specular != trimesh.visual.color.DEFAULT_COLOR).any():
-                    set_highlight(material, fractions(theirs.specular)[:3], theirs.glossiness)
-            material.texture = None if image is None else Texture(image)
-        return self._materials[id(theirs)]
+        finishes = [self._importer.material(each) for each in getattr(visual.material, "materials", [visual.material])]
+        pieces = [whole]
+        if visual.face_materials is not None:
+            pieces = [whole.part(rows, slot) for slot, rows in rows_by_value(np.asarray(visual.face_materials))]
+        opaque = {slot for slot, (_, uses_alpha) in enumerate(finishes) if not uses_alpha}
+        pieces = [replace(piece, alphas=None) if piece.slot in opaque else piece for piece in pieces]
+        return pieces, [material for material, _ in finishes]
 
 
-def _given(value: Any, default: Any) -> Any:
-    return default if value is None else value
+def _tints(colors: Any) -> tuple[float, dict[str, Any]]:
+    """Return the opacity that colours share, and the rest of them as arrays of a piece."""
+    values = fractions(colors)
+    opacity, alphas = opacity_or_alphas(values[:, 3:].ravel())
+    return opacity, {"colors": values[:, :3]} | ({} if alphas is None else {"alphas": alphas})
 
 
 def _lines(path: Any) -> tuple[list[Piece], list[Material]]:
@@ -139,7 +119,7 @@ def _lines(path: Any) -> tuple[list[Piece], list[Material]]:
     for entity in path.entities:
         line = np.array(entity.discrete(path.vertices))
         if len(line) > 1:
-            color = tuple(fractions(_given(entity.color, [255] * 3))[:3])
+            color = tuple(fractions(given(entity.color, [255] * 3))[:3])
             ends = np.arange(len(line) - 1)[:, None] + np.arange(2)
             pieces.append(
                 Piece(slots.setdefault(color, len(slots)), ends, np.pad(line, [(0, 0), (0, 3 - line.shape[1])]))
