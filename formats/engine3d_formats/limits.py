@@ -75,7 +75,7 @@ def memory_of(world: TWorld, suffix: str = "") -> int:
     materials = {material for obj in world.objects for material in obj.materials}
     textures = (image for each in materials for image in (each.texture, each.environment, *each.maps.values()))
     images = [world.background, *textures]
-    pixels = {id(image.pixels): image.size[0] * image.size[1] for image in images if isinstance(image, Texture)}
+    pixels = {id(image.cache): image.size[0] * image.size[1] for image in images if isinstance(image, Texture)}
     return memory_for(objects=len(world.objects), meshes=len(meshes), pixels=sum(pixels.values())) + _geometry(
         meshes, suffix
     )

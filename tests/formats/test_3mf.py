@@ -71,6 +71,16 @@ def test_a_texture_comes_from_the_archive_and_from_nowhere_else(read, tmp_path):
     assert (world.objects[0].material.texture, remarks) == (None, "a.3mf: texture 'secret.png' is not in the archive")
 
 
+def test_corners_keep_their_alphas_and_a_texture_both_its_wraps(read):
+    resources = COLORS.replace("99FF", "9933") + TEXTURE.replace('tilestylev="mirror"', 'tilestylev="clamp"')
+    root = model(resources + mesh(1, [f'{FACE} pid="6" p1="0" p2="1" p3="0"', f'{FACE} pid="8" p1="0"']))
+    world, remarks = read(root, {"3D/Textures/skin.png": png("red")})
+    (obj,) = world.objects
+
+    assert_allclose(obj.mesh.alphas[obj.mesh.faces], [(1, 0.2, 1), (1, 1, 1)])
+    assert (obj.materials[1].texture.wrap, remarks) == (("mirror", "clamp"), "")
+
+
 def test_of_several_layers_the_top_one_shows(read):
     world, remarks = read(model(BASES + COLORS + LAYERS + mesh(1, [f'{FACE} pid="9" p1="0"'])))
 

@@ -281,3 +281,20 @@ def test_damaged_files_end_in_a_sound_world_or_a_format_error(tmp_path):
     outcomes += fuzz(tmp_path / "fuzzed.dae", fuzz_seeds(), 50)
 
     assert min(outcomes["read"], outcomes["refused"]) > 20
+
+
+def test_corners_keep_their_alphas(read):
+    tints = source("tints", [(1, 0, 0, 1), (0, 1, 0, 0.25)], "RGBA")
+    inputs = f'{VERTEX}<input semantic="COLOR" source="#tints" offset="1"/>'
+    world, remarks = read(dae(f"{tints}<triangles>{inputs}<p>0 0 1 1 2 0</p></triangles>"))
+    mesh = world.objects[-1].mesh
+
+    assert (mesh.alphas[mesh.faces].tolist(), remarks) == ([[1, 0.25, 1]], "")
+
+
+def test_a_texture_wraps_by_axis(read, tmp_path):
+    (tmp_path / "skin.png").write_bytes(png("red"))
+    sampler = SAMPLERS["1.4"].replace("<wrap_t>CLAMP", "<wrap_t>MIRROR")
+    world, _ = read(painted(MAPPED, sampler, "<init_from>skin.png</init_from>"))
+
+    assert world.objects[-1].material.texture.wrap == ("clamp", "mirror")

@@ -1,4 +1,3 @@
-import base64
 import io
 import json
 
@@ -8,50 +7,11 @@ import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from engine3d import FormatError, Material, TCamera, Texture, TPath, TWorld
+from engine3d import FormatError, Material, SpotLight, TCamera, Texture, TPath, TWorld
 from engine3d_formats import Limits
 from support.exchange import TRIANGLE, area_vectors, copied, loaded, saved, world_with
 from support.fuzzing import assert_own_words, fuzz
-
-SQUARE = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], "<f4")
-TYPES = {"f4": 5126, "u1": 5121, "u2": 5123}
-
-
-def gltf(*arrays, primitive=None, **parts):
-    """Return a tree with a buffer, a view and an accessor for each array, and one node with one primitive."""
-    uris = ["data:application/octet-stream;base64," + base64.b64encode(array.tobytes()).decode() for array in arrays]
-    return {
-        "asset": {"version": "2.0"},
-        "buffers": [{"uri": uri} for uri in uris],
-        "bufferViews": [{"buffer": index, "byteLength": array.nbytes} for index, array in enumerate(arrays)],
-        "accessors": [
-            {
-                "bufferView": index,
-                "count": len(array),
-                "componentType": TYPES[array.dtype.str[1:]],
-                "type": f"VEC{array.shape[1]}" if array.ndim > 1 else "SCALAR",
-            }
-            for index, array in enumerate(arrays)
-        ],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 6} | (primitive or {})]}],
-        "nodes": [{"mesh": 0}],
-        "scenes": [{"nodes": [0]}],
-    } | parts
-
-
-def read(folder, tree, **options):
-    return loaded(folder / "a.gltf", json.dumps(tree), **options)
-
-
-def written(world, folder):
-    saved(world, path := folder / "out.gltf")
-    return json.loads(path.read_text())
-
-
-def stored(tree, accessor):
-    fields = tree["accessors"][accessor]
-    view, data = tree["bufferViews"][fields["bufferView"]], base64.b64decode(tree["buffers"][0]["uri"].split(",")[1])
-    return np.frombuffer(data[view["byteOffset"] :][: view["byteLength"]], "<f4").reshape(fields["count"], -1)
+from support.gltf_trees import SQUARE, gltf, read, stored, written
 
 
 @pytest.mark.parametrize(
@@ -113,24 +73,6 @@ def test_colours_are_linear_in_the_file_and_textures_keep_their_sampling(tmp_pat
         "mirror",
         "nearest",
     )
-
-
-@pytest.mark.parametrize(("mode", "alphas"), [("OPAQUE", [255, 255]), ("MASK", [0, 255]), ("BLEND", [51, 204])])
-def test_the_alpha_mode_decides_what_a_textures_alpha_does(tmp_path, mode, alphas):
-    tree = written(world_with(material=Material(texture=np.array([[[0.2] * 4, [0.8] * 4]]))), tmp_path)
-    tree["materials"][0]["alphaMode"] = mode
-
-    assert read(tmp_path, tree)[0].objects[0].material.texture.pixels[0, :, 3].tolist() == alphas
-
-
-def test_a_texture_transform_is_applied_to_the_uvs(tmp_path):
-    tree = written(world_with(material=Material(texture=np.eye(2))), tmp_path)
-    transform = {"KHR_texture_transform": {"offset": [0.5, 0], "scale": [2, 3], "rotation": np.pi / 2}}
-    tree["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = transform
-    mesh = read(tmp_path, tree)[0].objects[0].mesh
-
-    # The second corner is stored as (1, 1): scaled to (2, 3), turned to (3, -2) and moved to (3.5, -2).
-    assert_allclose(mesh.uvs[mesh.faces[0, 1]], (3.5, 3))
 
 
 def test_motion_is_stored_in_seconds_and_y_up(tmp_path):
@@ -243,7 +185,9 @@ def mutate_tree(data, rng):
 
 def test_damaged_trees_end_in_a_sound_world_or_a_format_error(tmp_path):
     world = moving_world()
-    world.frames, world.objects["arm"].material = (0, 2), Material(texture=np.eye(2))
+    maps = {"normal": Texture(np.eye(2), rotation=9, strength=2), "sheen": np.eye(2)}
+    world.frames, world.objects["arm"].material = (0, 2), Material(texture=np.eye(2), maps=maps, thickness=1)
+    world.lights.append(SpotLight(fade=(1, 2)))
     outcomes = fuzz(
         tmp_path / "fuzzed.gltf",
         [json.dumps(written(world, tmp_path)).encode()],
@@ -320,27 +264,32 @@ def test_primitives_that_share_a_list_of_points_each_take_only_their_own(tmp_pat
     assert [len(obj.mesh.points) for obj in read(tmp_path, tree)[0].objects] == [3, 3]
 
 
+def test_a_mesh_that_is_repeated_for_another_material_is_shared(tmp_path):
+    tree = gltf(SQUARE, materials=[{"name": "a"}, {"name": "b"}], nodes=[{"mesh": n} for n in range(3)], scenes=[])
+    tree["meshes"] = [
+        {"primitives": [{"attributes": {"POSITION": 0}, "mode": mode, "material": material}]}
+        for mode, material in ((6, 0), (6, 1), (5, 1))
+    ]
+    world, remarks = read(tmp_path, tree)
+    first, repeat, strip = world.objects
+
+    assert first.mesh is repeat.mesh is not strip.mesh
+    assert (first.material.name, repeat.material.name, remarks) == ("a", "b", "")
+
+
 def test_every_field_that_is_not_read_is_counted(tmp_path):
-    attributes = {"POSITION": 0, "TANGENT": 0, "_HEAT": 0}
+    attributes = {"POSITION": 0, "COLOR_1": 0, "_HEAT": 0}
     tree = gltf(
         SQUARE,
         primitive={"attributes": attributes, "material": 0, "targets": [{"POSITION": 0}]},
-        materials=[{"normalTexture": {"index": 0}, "pbrMetallicRoughness": {"metallicFactor": 0.5}, "extras": {}}],
+        materials=[{"glow": 1, "pbrMetallicRoughness": {"metallicFactor": 0.5, "wear": 1}, "extras": {}}],
         nodes=[{"mesh": 0, "skin": 0, "name": "body"}, {}],
-        extensionsUsed=["KHR_lights_punctual"],
+        extensionsUsed=["KHR_materials_anisotropy"],
     )
     listed = read(tmp_path, tree)[1].removeprefix("a.gltf: skipped: ").split(", ")
 
-    wanted = ["KHR_lights_punctual", "TANGENT", "_HEAT", "metallicFactor", "nodes outside the scene", "normalTexture"]
-    assert sorted(listed) == [f"{each} (1)" for each in (*wanted, "skin", "targets")]
-
-
-@pytest.mark.parametrize(("alpha", "opacity"), [(0.6, 1), (0.3, 0)])
-def test_a_mask_is_all_or_nothing(tmp_path, alpha, opacity):
-    material = {"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, alpha]}}
-    world, _ = read(tmp_path, gltf(SQUARE, primitive={"material": 0}, materials=[material]))
-
-    assert world.objects[0].material.opacity == opacity
+    wanted = ["COLOR_1", "KHR_materials_anisotropy", "_HEAT", "glow", "nodes outside the scene"]
+    assert sorted(listed) == [f"{each} (1)" for each in (*wanted, "skin", "targets", "wear")]
 
 
 def test_a_camera_keeps_its_clipping_and_a_bad_one_is_left_out(tmp_path):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine3d import FormatError, Material, TWorld, primitives, save
+from engine3d import FormatError, Material, Texture, TWorld, primitives, save
 from engine3d_formats import Limits
 from engine3d_formats.limits import memory_for, memory_of
 from support.exchange import loaded, saved, world_with
@@ -22,6 +22,13 @@ def site(copies):
 def test_the_defaults_admit_each_large_model_but_not_with_a_large_texture_too(model):
     assert Limits().excess("memory", memory_for(**model)) is None
     assert Limits().excess("memory", memory_for(**model | {"pixels": model.get("pixels", 0) + 16384**2}))
+
+
+def test_maps_count_once_for_each_image():
+    image = Texture(np.zeros((100, 200)))
+    world = world_with(material=Material(maps={"normal": image, "sheen": image.replace(scale=2)}))
+
+    assert memory_of(world) - memory_of(world_with()) == memory_for(pixels=20_000) - memory_for()
 
 
 def test_the_memory_grows_with_a_raised_limit_unless_it_is_given():

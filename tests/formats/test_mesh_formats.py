@@ -123,9 +123,9 @@ def test_what_cannot_be_kept_is_counted(tmp_path, suffix):
     world.add(TRIANGLE, attributes=INVISIBLE)
     remarks = saved(world, path := tmp_path / f"out.{suffix}")
 
-    for lost in ("lights (2)", "background (1)", "hidden objects (1)", "shading modes (1)", "reflection maps (1)"):
+    for lost in ("background (1)", "hidden objects (1)", "shading modes (1)", "reflection maps (1)"):
         assert lost in remarks
-    assert ("cameras (1)" in remarks) == (not suffix.startswith("gl"))
+    assert ("cameras (1)" in remarks) == ("lights (2)" in remarks) == (not suffix.startswith("gl"))
     assert len(loaded(path)[0].triangles(hidden=True)) == 1
 
 

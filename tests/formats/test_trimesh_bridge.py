@@ -4,7 +4,7 @@ import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from engine3d import FormatWarning, Material, Mesh, PointLight
+from engine3d import FormatWarning, Material, Mesh, PointLight, Texture, load, save
 from engine3d_formats.trimesh_bridge import from_trimesh, to_trimesh
 from support.exchange import TRIANGLE, face_colors, length, world_with
 
@@ -77,6 +77,43 @@ def test_textures_lines_and_points_go_there_and_back():
     assert_array_equal(back.texture.pixels, finish.texture.pixels)
     assert (length(copy), copy.objects["line"].material.color) == (5, (0, 0, 1))
     assert_array_equal(copy.objects["cloud"].mesh.colors, np.eye(3))
+
+
+def test_a_physical_material_is_the_one_that_trimesh_reads_from_our_glb(tmp_path):
+    maps = {
+        name: np.full((1, 1), n / 5) for n, name in enumerate(["metallic_roughness", "normal", "occlusion", "emissive"])
+    }
+    finish = Material("red", metallic=0.25, roughness=0.5, emissive=0.5, alpha_cutoff=0.3, two_sided=False, maps=maps)
+    save(world := world_with(material=finish), tmp_path / "a.glb")
+
+    for scene in (to_trimesh(world), trimesh.load_scene(tmp_path / "a.glb")):
+        (theirs,) = (geometry.visual.material for geometry in scene.geometry.values())
+        assert (theirs.metallicFactor, theirs.roughnessFactor, theirs.alphaMode) == (0.25, 0.5, "MASK")
+        assert theirs.occlusionTexture.getpixel((0, 0)) == (102, 102, 102)
+        for back in (from_trimesh(scene), load(tmp_path / "a.glb")):
+            material = back.objects[-1].material
+            assert (material.metal_and_roughness, material.alpha_cutoff, material.two_sided) == (
+                (0.25, 0.5),
+                0.3,
+                False,
+            )
+            assert [material.maps[name].pixels[0, 0, 0] for name in maps] == [0, 51, 102, 153]
+            assert_allclose(material.emissive, 0.5)
+
+
+def test_the_texture_keeps_its_place_and_maps_placed_otherwise_are_counted():
+    finish = Material(texture=Texture(np.eye(2), scale=2), maps={"normal": Texture(np.eye(2), strength=3)})
+
+    with pytest.warns(FormatWarning, match=r"own placing of maps \(1\), strengths of maps \(1\)"):
+        (geometry,) = to_trimesh(world_with(material=finish)).geometry.values()
+    assert_array_equal(geometry.visual.uv, 2 * TRIANGLE.uvs)
+
+
+@pytest.mark.parametrize("finish", [Material(), Material(texture=np.eye(2)), Material(metallic=1)])
+def test_point_alphas_go_there_and_back(finish):
+    copy = from_trimesh(to_trimesh(world_with(TRIANGLE.replace(alphas=[0, 0.2, 1]), material=finish)))
+
+    assert_allclose(copy.objects[0].mesh.alphas, [0, 0.2, 1])
 
 
 def test_losses_are_warned_of_and_wrong_arguments_named():

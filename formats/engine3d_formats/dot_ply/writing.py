@@ -18,7 +18,7 @@ def write(world: TWorld, target: Target) -> None:
     if any(piece.corners > 1 for *_, piece in flat):  # a point that no face uses would not show
         flat = [each for each in flat if each[2].corners > 1]
     textures = [None if piece.uvs is None else material.texture for _, material, piece in flat]
-    texture = textures[0] if len({each and id(each.pixels) for each in textures}) == 1 else None
+    texture = textures[0] if len({each and id(each.cache) for each in textures}) == 1 else None
     pieces = [
         replace(
             piece,

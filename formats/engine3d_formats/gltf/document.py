@@ -9,7 +9,7 @@ from engine3d import Material, Texture
 from engine3d.maths.arrays import Floats, Ints, box_around, unit
 from engine3d.maths.srgb import linear_from_srgb
 from engine3d_formats.gltf.container import Json
-from engine3d_formats.gltf.material_writing import material_fields, sampler_fields
+from engine3d_formats.gltf.material_writing import Wearer, material_fields, sampler_fields
 from engine3d_formats.images import image_file
 from engine3d_formats.names import file_name
 from engine3d_formats.pieces import Piece
@@ -27,7 +27,7 @@ class Document:
         self.buffer = bytearray()
         self._geometry, self._texture = cache(self._add_geometry), cache(self._add_texture)
         self._material, self._sampler = cache(self._add_material), cache(self._add_sampler)
-        self._images: dict[int, int] = {}  # by the identity of the pixels, which the world keeps alive
+        self._images: dict[int, int] = {}  # by the identity of the cache, which all textures of an image share
 
     def add(self, kind: str, item: Json) -> int:
         """Append an item to one of the tree's lists, and return its index."""
@@ -50,7 +50,9 @@ class Document:
     def primitive(self, piece: Piece, material: Material) -> Json:
         """Return a primitive. Its data is stored once, whatever materials it comes with."""
         geometry: Json = self._geometry(piece)
-        return geometry | {"material": self._material(material, len(uv_sets_of(piece)), _has_alphas(piece))}
+        needs_normal_map = "clearcoat_normal" in material.maps and "TANGENT" not in geometry["attributes"]
+        wearer = Wearer(len(uv_sets_of(piece)), _has_alphas(piece), needs_normal_map)
+        return geometry | {"material": self._material(material, wearer)}
 
     def list_extensions(self) -> None:
         """Name in `extensionsUsed` all that the tree has."""
@@ -75,16 +77,16 @@ class Document:
             "mode": _MODES[piece.corners],
         }
 
-    def _add_material(self, material: Material, uv_sets: int, has_alphas: bool) -> int:
-        return self.add("materials", material_fields(material, uv_sets, has_alphas, self._texture_index))
+    def _add_material(self, material: Material, wearer: Wearer) -> int:
+        return self.add("materials", material_fields(material, wearer, self._texture_index))
 
     def _texture_index(self, texture: Texture) -> int:
-        if id(texture.pixels) not in self._images:
+        if id(texture.cache) not in self._images:
             data, suffix = image_file(texture)
             kind = "image/png" if suffix == ".png" else "image/jpeg"
             image = {"name": file_name(texture.name), "mimeType": kind, "bufferView": self._view(data)}
-            self._images[id(texture.pixels)] = self.add("images", image)
-        return self._texture(self._images[id(texture.pixels)], self._sampler(texture.wraps, texture.filter))
+            self._images[id(texture.cache)] = self.add("images", image)
+        return self._texture(self._images[id(texture.cache)], self._sampler(texture.wraps, texture.filter))
 
     def _add_texture(self, image: int, sampler: int) -> int:
         return self.add("textures", {"source": image, "sampler": sampler})

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,11 +30,21 @@ from engine3d_formats.shading import alpha_mode_of, even_glow
 _PLAIN = Material()
 
 
-def material_fields(material: Material, uv_sets: int, has_alphas: bool, index_of: Callable[[Texture], int]) -> Json:
-    """Return a material as glTF, for a primitive with so many sets of UVs. `index_of` stores a texture."""
+class Wearer(NamedTuple):
+    """What the form of a material depends on in the primitive that has it."""
+
+    uv_sets: int
+    has_alphas: bool
+    needs_normal_map: bool
+    """glTF makes up tangents for a normal map only, so a coat's normals are invalid with neither."""
+
+
+def material_fields(material: Material, wearer: Wearer, index_of: Callable[[Texture], int]) -> Json:
+    """Return a material as glTF. `index_of` stores a texture."""
+    uv_sets, has_alphas, needs_normal_map = wearer
     sections: dict[str, Json] = defaultdict(dict)
     sections[SURFACE]["baseColorFactor"] = [*linear_from_srgb(material.color).tolist(), material.opacity]
-    for name, texture in _textures(material).items() if uv_sets else ():
+    for name, texture in _textures(material, needs_normal_map).items() if uv_sets else ():
         slot = SLOTS[name]
         sections[slot.section][slot.key] = {"index": index_of(texture)} | _reference(texture, slot, uv_sets)
     values = {field: getattr(material, field) for field in FACTORS}
@@ -52,8 +63,10 @@ def material_fields(material: Material, uv_sets: int, has_alphas: bool, index_of
     return fields | ({"extensions": dict(sections)} if sections else {})
 
 
-def _textures(material: Material) -> dict[str, Texture]:
+def _textures(material: Material, needs_normal_map: bool) -> dict[str, Texture]:
     textures = {BASE: material.texture, **material.maps, "normal": normal_map_of(material)}
+    if needs_normal_map and textures["normal"] is None:
+        textures["normal"] = material.maps["clearcoat_normal"].replace(strength=0)
     if any(material.emissive) and not material.is_physical:  # a classic material's glow is tinted by its texture
         textures["emissive"] = material.texture
     return {name: texture for name in SLOTS if (texture := textures.get(name)) is not None}

@@ -66,6 +66,8 @@ class Finishes:
                 fields["roughness"], maps["metallic_roughness"] = 1, self._roughness_map(varying, glossiness)
         if "emissive" in missing:  # the factor is for the few spots that glow, and alone would make all of it glow
             fields["emissive"] = 0
+        if "clearcoat_normal" in maps and "normal" in maps and not maps["normal"].strength:
+            del maps["normal"]  # it is there only for the coat to have tangents
         texture = maps.pop(BASE, None)
         material = Material(
             srgb_from_linear(color),

@@ -1,6 +1,6 @@
 """glTF's meshes as ours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -44,19 +44,26 @@ class Meshes:
     def __init__(self, accessors: Accessors, source: Source) -> None:
         self._accessors, self._source, self._report = accessors, source, source.report
         self._finishes, self._cells, self._points = Finishes(accessors, source), 0, 0
+        self._made: dict[Hashable, Mesh | None] = {}
 
     def read(self, item: Item) -> tuple[Mesh | None, list[Material]]:
-        """Return a mesh, unless nothing is left of it, and its materials."""
-        pieces, slots, primitives = [], dict[Material, int](), item.children("primitives")
+        """Return a mesh, unless nothing is left of it, and its materials.
+
+        glTF repeats a mesh to give it other materials. Such repeats are one mesh here, with the first one's name.
+        """
+        parts, slots, primitives = [], dict[Material, int](), item.children("primitives")
         for primitive in primitives:
             if "POSITION" in primitive.child("attributes"):
                 finish = self._finishes.of(primitive)
-                piece = self._piece(primitive, finish, alone=len(primitives) == 1)
-                pieces.append(replace(piece, slot=slots.setdefault(finish.material, len(slots))))
+                parts.append((primitive, finish, slots.setdefault(finish.material, len(slots))))
             else:
                 self._report.count("skipped", "primitives without positions")
-        # Without normals, glTF's faces are flat.
-        return sound_mesh(pieces, self._report, crease_angle=0, name=item.name), list(slots) or [Material()]
+        shape = tuple((_shape_of(primitive, finish), slot) for primitive, finish, slot in parts)
+        if shape not in self._made:
+            pieces = [replace(self._piece(each, finish, len(parts) == 1), slot=slot) for each, finish, slot in parts]
+            # Without normals, glTF's faces are flat.
+            self._made[shape] = sound_mesh(pieces, self._report, crease_angle=0, name=item.name)
+        return self._made[shape], list(slots) or [Material()]
 
     def _piece(self, primitive: Item, finish: Finish, alone: bool) -> Piece:
         attributes, mode = primitive.child("attributes"), primitive.get("mode", _mode, _TRIANGLES)
@@ -102,3 +109,12 @@ class Meshes:
         count, spare = divmod(len(order), corners := {_POINTS: 1, _LINES: 2, _TRIANGLES: 3}[mode])
         self._report.count("dropped", "indices that make no whole line or triangle", spare)
         return order[: count * corners].reshape(count, corners)
+
+
+def _shape_of(primitive: Item, finish: Finish) -> Hashable:
+    """Return all that a primitive's piece depends on."""
+    attributes = primitive.child("attributes")
+    names = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *(f"TEXCOORD_{number}" for number in finish.tex_coords))
+    links = [*((attributes, name) for name in names), (primitive, "indices")]
+    accessors = tuple(holder.link(key, "accessors") if key in holder else None for holder, key in links)
+    return accessors, primitive.get("mode", _mode, _TRIANGLES), finish.uses_alpha and "COLOR_0" in attributes

@@ -113,9 +113,9 @@ class Exporter:
         )
 
     def _image(self, texture: Texture | None) -> Any:
-        if texture is not None and id(texture.pixels) not in self._images:
-            self._images[id(texture.pixels)] = texture.to_image()
-        return texture and self._images[id(texture.pixels)]
+        if texture is not None and id(texture.cache) not in self._images:
+            self._images[id(texture.cache)] = texture.to_image()
+        return texture and self._images[id(texture.cache)]
 
 
 def leading_texture(material: Material) -> Texture | None:
