@@ -1,5 +1,6 @@
 """glTF's meshes as ours."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d import Material, Mesh
-from engine3d.maths.arrays import Ints
+from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.srgb import srgb_from_linear
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.items import Item, among
@@ -23,25 +24,46 @@ _mode = among({mode: mode for mode in range(7)})
 _DRACO = "KHR_draco_mesh_compression"
 
 
+def _from_bottom(uvs: Floats) -> Floats:
+    return np.column_stack([uvs[:, 0], np.float32(1) - uvs[:, 1]])
+
+
+_FROM_GLTF: dict[str, Callable[[Floats], Floats]] = {
+    "normals": z_up,
+    "uvs": _from_bottom,
+    "colors": lambda colors: srgb_from_linear(colors[:, :3]),
+    "alphas": lambda alphas: alphas.clip(0, 1),
+    "second_uvs": _from_bottom,
+    "tangents": lambda tangents: np.column_stack([z_up(tangents[:, :3]), tangents[:, 3]]),
+}
+
+
 class Meshes:
     """Makes a mesh of each list of primitives, within the limit on memory."""
 
     def __init__(self, accessors: Accessors, source: Source) -> None:
         self._accessors, self._source, self._report = accessors, source, source.report
         self._finishes, self._cells, self._points = Finishes(accessors, source), 0, 0
+        self._made: dict[Hashable, Mesh | None] = {}
 
     def read(self, item: Item) -> tuple[Mesh | None, list[Material]]:
-        """Return a mesh, unless nothing is left of it, and its materials."""
-        pieces, slots, primitives = [], dict[Material, int](), item.children("primitives")
+        """Return a mesh, unless nothing is left of it, and its materials.
+
+        glTF repeats a mesh to give it other materials. Such repeats are one mesh here, with the first one's name.
+        """
+        parts, slots, primitives = [], dict[Material, int](), item.children("primitives")
         for primitive in primitives:
             if "POSITION" in primitive.child("attributes"):
                 finish = self._finishes.of(primitive)
-                piece = self._piece(primitive, finish, alone=len(primitives) == 1)
-                pieces.append(replace(piece, slot=slots.setdefault(finish.material, len(slots))))
+                parts.append((primitive, finish, slots.setdefault(finish.material, len(slots))))
             else:
                 self._report.count("skipped", "primitives without positions")
-        # Without normals, glTF's faces are flat.
-        return sound_mesh(pieces, self._report, crease_angle=0, name=item.name), list(slots) or [Material()]
+        shape = tuple((_shape_of(primitive, finish), slot) for primitive, finish, slot in parts)
+        if shape not in self._made:
+            pieces = [replace(self._piece(each, finish, len(parts) == 1), slot=slot) for each, finish, slot in parts]
+            # Without normals, glTF's faces are flat.
+            self._made[shape] = sound_mesh(pieces, self._report, crease_angle=0, name=item.name)
+        return self._made[shape], list(slots) or [Material()]
 
     def _piece(self, primitive: Item, finish: Finish, alone: bool) -> Piece:
         attributes, mode = primitive.child("attributes"), primitive.get("mode", _mode, _TRIANGLES)
@@ -49,8 +71,11 @@ class Meshes:
             raise ValueError(f"needs the extension {_DRACO}, which cannot be read")
         points = self._accessors.get(attributes, "POSITION", 3)
         normals = self._optional(attributes, "NORMAL", len(points), 3)
-        uvs = self._optional(attributes, finish.uv_attribute, len(points), 2)
+        uvs, second_uvs = (self._optional(attributes, f"TEXCOORD_{n}", len(points), 2) for n in finish.tex_coords)
+        tangents = self._optional(attributes, "TANGENT", len(points), 4)
+        tangents = None if normals is None else tangents  # glTF has flat faces ignore them
         colors = self._optional(attributes, "COLOR_0", len(points), 3, 4)
+        alphas = colors[:, 3] if colors is not None and finish.uses_alpha and (colors[:, 3:] < 1).any() else None
         if "indices" in primitive:
             order = self._accessors.get(primitive, "indices", 1)[:, 0]
             order = order.view("<i4") if order.dtype == "<u4" else order.astype(np.int32)
@@ -59,20 +84,12 @@ class Meshes:
         self._cells += len(order) // (3 if mode == _TRIANGLES else 1)
         self._points += min(len(points), len(order))
         self._source.check_limit("memory", memory_for(primitives=self._cells, points=self._points))
-        piece = Piece(0, self._cells_of(order, mode), points, normals, uvs, colors)
+        piece = Piece(0, self._cells_of(order, mode), points, normals, uvs, colors, alphas, second_uvs, tangents)
         # Primitives may share one long list of points. One with a bad index is cut down later, as it is mended.
         if (not alone or len(order) < len(points)) and order.view(np.uint32).max(initial=0) < len(points):
             piece = piece.part()
-        if colors is not None and finish.blends:
-            self._report.count("skipped", "alpha of colours", bool(colors[:, 3:].min(initial=1) < 1))
-        return Piece(
-            0,
-            piece.cells,
-            z_up(piece.points),
-            None if piece.normals is None else z_up(piece.normals),
-            None if piece.uvs is None else finish.uvs(piece.uvs),
-            None if piece.colors is None else srgb_from_linear(piece.colors[:, :3]),
-        )
+        arrays = {field: _FROM_GLTF[field](rows) for field, rows in piece.arrays.items()}
+        return Piece(0, piece.cells, z_up(piece.points), **arrays)
 
     def _optional(self, attributes: Item, name: str, count: int, *widths: int) -> NDArray[Any] | None:
         values = self._accessors.get(attributes, name, *widths) if name in attributes else None
@@ -92,3 +109,12 @@ class Meshes:
         count, spare = divmod(len(order), corners := {_POINTS: 1, _LINES: 2, _TRIANGLES: 3}[mode])
         self._report.count("dropped", "indices that make no whole line or triangle", spare)
         return order[: count * corners].reshape(count, corners)
+
+
+def _shape_of(primitive: Item, finish: Finish) -> Hashable:
+    """Return all that a primitive's piece depends on."""
+    attributes = primitive.child("attributes")
+    names = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *(f"TEXCOORD_{number}" for number in finish.tex_coords))
+    links = [*((attributes, name) for name in names), (primitive, "indices")]
+    accessors = tuple(holder.link(key, "accessors") if key in holder else None for holder, key in links)
+    return accessors, primitive.get("mode", _mode, _TRIANGLES), finish.uses_alpha and "COLOR_0" in attributes
