@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine3d import TCamera
+from engine3d import TCamera, Texture
 from engine3d.maths.arrays import Floats
 from engine3d_formats.dot_3ds.layout import DUMMY
 
@@ -14,6 +15,40 @@ LENS_TIMES_FOV = 2400.0
 METRES_PER_INCH = 0.0254
 FPS = 30.0
 _ASPECT = 4 / 3
+
+
+class Placing(NamedTuple):
+    """How a map lies: scaled, moved, and then turned clockwise about the image's middle. The signs are assimp's."""
+
+    u_scale: float = 1.0
+    v_scale: float = 1.0
+    u_offset: float = 0.0
+    v_offset: float = 0.0
+    angle: float = 0.0
+
+    @classmethod
+    def of(cls, texture: Texture) -> "Placing":
+        """Return how a texture lies."""
+        u, v = _turn(-texture.rotation) @ np.subtract(texture.offset, 0.5) + 0.5
+        return cls(*texture.scale, -u, v, -texture.rotation)
+
+    @property
+    def matrix(self) -> Floats:
+        """The 2 × 3 matrix that takes a mesh's (u, v, 1) to the image's (u, v)."""
+        turn = _turn(-self.angle)
+        offset = turn @ (-self.u_offset - 0.5, self.v_offset - 0.5) + 0.5
+        return np.column_stack([turn * (self.u_scale, self.v_scale), offset])
+
+    def given_to(self, texture: Texture) -> Texture:
+        """Return a texture that lies like this."""
+        if self == Placing():
+            return texture
+        return texture.replace(scale=(self.u_scale, self.v_scale), rotation=-self.angle, offset=self.matrix[:, 2])
+
+
+def _turn(degrees: float) -> Floats:
+    cos, sin = np.cos(angle := np.radians(degrees)), np.sin(angle)
+    return np.array([[cos, -sin], [sin, cos]])
 
 
 def ascii_name(name: str) -> str:

@@ -21,6 +21,7 @@ from construct import (
     Prefixed,
 )
 
+from engine3d import Attribute
 from engine3d_formats.dot_3ds.bulk import Fields, KeyList, Numbers, Rows, Text
 
 HEADER = struct.Struct("<HI")
@@ -80,6 +81,8 @@ class Id(enum.IntEnum):
     USE_SOLID = 0x1201
     GRADIENT = 0x1300, Float32l
     USE_GRADIENT = 0x1301
+    SHADOW_MAP_SIZE = 0x1420, Int16sl
+    SHADOW_BLUR = 0x1450, Float32l
     AMBIENT = 0x2100
     USE_FOG = 0x2201
     USE_DISTANCE_CUE = 0x2301
@@ -87,6 +90,8 @@ class Id(enum.IntEnum):
 
     OBJECT = 0x4000, _TEXT
     HIDDEN = 0x4010
+    CASTS_NO_SHADOW = 0x4012
+    TAKES_NO_SHADOW = 0x4017
     MESH = 0x4100
     POINTS = 0x4110, Rows("<f4", 3)
     FACES = 0x4120, Rows("<u2", 4)
@@ -98,6 +103,9 @@ class Id(enum.IntEnum):
     SPOT = 0x4610, Fields("target" / _VECTOR, "hotspot" / Float32l, "falloff" / Float32l)
     LIGHT_OFF = 0x4620
     ATTENUATE = 0x4625
+    TRACED_SHADOWS = 0x4627
+    SHADOWS = 0x4630
+    OWN_SHADOW_MAP = 0x4641, Fields("bias" / Float32l, "blur" / Float32l, "size" / Int16sl)
     INNER_RANGE = 0x4659, Float32l
     OUTER_RANGE = 0x465A, Float32l
     MULTIPLIER = 0x465B, Float32l
@@ -124,6 +132,7 @@ class Id(enum.IntEnum):
     OPACITY_MAP = 0xA210
     REFLECTION_MAP = 0xA220
     BUMP_MAP = 0xA230
+    BUMP_AMOUNT = 0xA252, Int16sl
     SECOND_DIFFUSE_MAP = 0xA33A
     SHININESS_MAP = 0xA33C
     SELF_ILLUMINATION_MAP = 0xA33D
@@ -178,6 +187,8 @@ TRACKS = {
 }
 """The chunk that holds each channel of a path."""
 LOOP_SMOOTHLY = 3
+PLACING = (Id.U_SCALE, Id.V_SCALE, Id.U_OFFSET, Id.V_OFFSET, Id.MAP_ANGLE)
+SHADOW_FLAGS = {Attribute.CASTS_NO_SHADOW: Id.CASTS_NO_SHADOW, Attribute.TAKES_NO_SHADOW: Id.TAKES_NO_SHADOW}
 
 
 class Shading(enum.IntEnum):

@@ -2,25 +2,19 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from engine3d import Material
+from engine3d import Material, Texture
 from engine3d.maths.arrays import Floats
 from engine3d_formats.dot_3ds.chunks import Chunk
-from engine3d_formats.dot_3ds.conventions import exponent_of
-from engine3d_formats.dot_3ds.layout import Id, Shading
+from engine3d_formats.dot_3ds.conventions import Placing, exponent_of
+from engine3d_formats.dot_3ds.layout import Id, MapFlag, Shading
 from engine3d_formats.dot_3ds.read_colors import color_in, share_in
-from engine3d_formats.dot_3ds.read_maps import Blends, read_map, uv_matrix
+from engine3d_formats.dot_3ds.read_maps import NO_MAP, Map, read_map, texture_of
+from engine3d_formats.mixing import Mixer, relief_kind
+from engine3d_formats.placing import bake_placing
 
 _GREY = (0.588, 0.588, 0.588)
 _WHITE = (1.0, 1.0, 1.0)
-_UNUSED_MAPS = {
-    Id.BUMP_MAP: "bump maps",
-    Id.SPECULAR_MAP: "specular maps",
-    Id.SECOND_DIFFUSE_MAP: "second diffuse maps",
-    Id.SHININESS_MAP: "shininess maps",
-    Id.SELF_ILLUMINATION_MAP: "self-illumination maps",
-}
+_UNUSED_MAPS = {Id.SECOND_DIFFUSE_MAP: "second diffuse maps", Id.SHININESS_MAP: "shininess maps"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +32,7 @@ class Palette:
 
     def __init__(self, scene: Chunk) -> None:
         self._scene = scene
-        self._blends = Blends(scene.source)
+        self._mixer = Mixer(scene.source)
         self._finishes: dict[str, Finish] = {}
         self.default = Finish(Material(_GREY, name="default"))
         firsts: dict[str, Chunk] = {}
@@ -63,7 +57,7 @@ class Palette:
         diffuse, cutout = read_map(chunk, Id.DIFFUSE_MAP, color), read_map(chunk, Id.OPACITY_MAP, opacity)
         if diffuse.name and not any(color):  # the map was to cover it, and if that is missing, black shows no shape
             color = _GREY
-        texture, mirror = self._blends.texture(diffuse, cutout), read_map(chunk, Id.REFLECTION_MAP)
+        texture, mirror = self._texture(diffuse, cutout), read_map(chunk, Id.REFLECTION_MAP)
         shading = Shading.WIRE if chunk.has(Id.WIRE) else chunk.get(Id.SHADING, Shading.PHONG)
         material = Material(
             _WHITE if diffuse.texture else color,
@@ -82,12 +76,33 @@ class Palette:
             mode=_mode(shading, glow, bool(texture), bool(mirror.texture)),
             line_width=min(max(chunk.get(Id.WIRE_WIDTH, 1.0), 1.0), 64.0) if shading == Shading.WIRE else 1.0,
         )
+        self._add_maps(material, chunk)
         _report_unused(chunk)
-        chunk.skipped("partial self-illumination of maps", bool(texture) and 0 < glow < 1)
-        maps = ((Id.DIFFUSE_MAP, diffuse), (Id.OPACITY_MAP, cutout))
-        placings = [uv_matrix(chunk.all(kind)[0]) for kind, used in maps if used.name] or [None]
-        chunk.skipped("own placing of opacity maps", len(placings) > 1 and not np.array_equal(*placings))  # type: ignore[arg-type]
-        return Finish(material, placings[0], shading == Shading.FLAT)
+        glows_by_map = "emissive" in material.maps
+        chunk.skipped("partial self-illumination of maps", bool(texture) and 0 < glow < 1 and not glows_by_map)
+        chunk.skipped(
+            "own placing of opacity maps", bool(diffuse.name and cutout.name) and diffuse.placing != cutout.placing
+        )
+        uv_matrix = bake_placing(material)
+        if not texture and not material.maps and (lost := diffuse if diffuse.name else cutout).placing != Placing():
+            uv_matrix = lost.placing.matrix  # so that the UVs suit the image, once it is found
+        return Finish(material, uv_matrix, shading == Shading.FLAT)
+
+    def _texture(self, colors: Map, opacity: Map = NO_MAP) -> Texture | None:
+        texture = texture_of(self._mixer, colors, opacity)
+        return texture and (colors if colors.name else opacity).placing.given_to(texture)
+
+    def _add_maps(self, material: Material, chunk: Chunk) -> None:
+        """Add the maps that `pbr` draws."""
+        maps = {"reflectance_color": self._texture(read_map(chunk, Id.SPECULAR_MAP, material.specular_color))}
+        if (bump := read_map(chunk, Id.BUMP_MAP)).texture:
+            strength = -bump.strength if bump.flags & MapFlag.NEGATIVE else bump.strength
+            maps[relief_kind(bump.texture)] = bump.placing.given_to(bump.texture.replace(strength=strength))
+        if material.mode or material.environment:  # a classic mode would make all of the surface glow
+            chunk.skipped("self-illumination maps", _named_maps(chunk, Id.SELF_ILLUMINATION_MAP))
+        elif glow := self._texture(read_map(chunk, Id.SELF_ILLUMINATION_MAP, material.emissive)):
+            material.emissive, maps["emissive"] = _WHITE, glow
+        material.maps = maps
 
 
 def _mode(shading: int, glow: float, textured: bool, mirrors: bool) -> str | None:
@@ -101,10 +116,13 @@ def _mode(shading: int, glow: float, textured: bool, mirrors: bool) -> str | Non
     return "flat" if shading == Shading.FLAT else "gouraud" if shading == Shading.GOURAUD else None
 
 
+def _named_maps(chunk: Chunk, kind: Id) -> int:
+    return sum(bool(found.get(Id.MAP_NAME)) for found in chunk.all(kind))
+
+
 def _report_unused(chunk: Chunk) -> None:
     for kind, what in _UNUSED_MAPS.items():
-        if chunk.has(kind):
-            chunk.skipped(what, sum(bool(found.get(Id.MAP_NAME)) for found in chunk.all(kind)))
+        chunk.skipped(what, _named_maps(chunk, kind))
     for found in chunk.all(Id.AUTOMATIC_REFLECTION):
         chunk.skipped("automatic reflections", found.value.flags & 1)
     chunk.skipped("falloff of transparency", share_in(chunk.first(Id.TRANSPARENCY_FALLOFF)) > 0)

@@ -5,10 +5,11 @@ import numpy as np
 from engine3d import Attribute, Mesh, T3DObject
 from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d_formats.dot_3ds.chunks import Chunk
-from engine3d_formats.dot_3ds.layout import Id
+from engine3d_formats.dot_3ds.layout import SHADOW_FLAGS, Id
 from engine3d_formats.dot_3ds.read_materials import Finish, Palette
 
 _EDGE_FLAGS = 0x07  # which of the face's edges show
+_FLAGS = {Attribute.INVISIBLE: Id.HIDDEN, **SHADOW_FLAGS}
 _NO_FACES = np.empty((0, 4), np.uint16)
 
 # A file may hold thousands of tiny meshes, and on those `argmax` and `count_nonzero` far outrun `max` and `all`.
@@ -19,7 +20,10 @@ class StoredMesh:
 
     def __init__(self, owner: Chunk, chunk: Chunk, palette: Palette) -> None:
         self.name: str = owner.value
-        self.chunk, self._hidden = chunk, owner.has(Id.HIDDEN)
+        self.chunk, self._attributes = chunk, Attribute.NONE
+        for attribute, kind in _FLAGS.items():
+            if owner.has(kind):
+                self._attributes |= attribute
         self.points = _whole_list(chunk, Id.POINTS, 3)
         rows = chunk.get(Id.FACES, _NO_FACES)
         self.faces: Ints = rows[:, :3].astype(np.int32)
@@ -47,7 +51,7 @@ class StoredMesh:
             mesh,
             name=self.name,
             materials=tuple([finish.material for finish in self.finishes]),
-            attributes=Attribute.INVISIBLE if self._hidden else Attribute.NONE,
+            attributes=self._attributes,
         )
 
     def _drop_points(self, finite: Bools) -> None:

@@ -13,6 +13,7 @@ from engine3d_formats.dot_3ds.read_colors import color_in, colors_in
 from engine3d_formats.dot_3ds.read_materials import Palette
 from engine3d_formats.dot_3ds.read_meshes import StoredMesh
 from engine3d_formats.dot_3ds.read_nodes import Staging
+from engine3d_formats.dot_3ds.shadows import read_shadows
 from engine3d_formats.source import Source
 
 
@@ -32,7 +33,7 @@ def read(source: Source) -> TWorld:
     staged = Staging(
         root,
         [StoredMesh(owner, chunk, palette) for owner, chunk in parts if chunk.id == Id.MESH],
-        [_light(owner.value, chunk) for owner, chunk in parts if chunk.id == Id.LIGHT],
+        [_light(owner.value, chunk, scene) for owner, chunk in parts if chunk.id == Id.LIGHT],
         [_camera(owner.value, chunk) for owner, chunk in parts if chunk.id == Id.CAMERA],
     )
     source.check_limit("objects", len(staged.objects))
@@ -74,7 +75,7 @@ def _mend_pivots(world: TWorld) -> int:
     return len(placed)
 
 
-def _light(name: str, chunk: Chunk) -> Light:
+def _light(name: str, chunk: Chunk, scene: Chunk) -> Light:
     with chunk.blamed():
         light = PointLight()
         holders = [chunk]
@@ -89,6 +90,10 @@ def _light(name: str, chunk: Chunk) -> Light:
             light.visible &= not holder.has(Id.LIGHT_OFF)
             if holder.has(Id.ATTENUATE) and (end := holder.get(Id.OUTER_RANGE, 0.0)) > 0:
                 light.fade = np.clip(holder.get(Id.INNER_RANGE, 0.0), 0, end), end
+            if isinstance(light, SpotLight):
+                read_shadows(light, holder, scene)
+            else:
+                light.shadows = holder.has(Id.SHADOWS)
         return light
 
 

@@ -1,5 +1,6 @@
 """Materials, and the image files that go beside the model."""
 
+from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -8,9 +9,10 @@ from PIL import Image
 from engine3d import Material, Texture
 from engine3d.maths.arrays import Vector
 from engine3d_formats.dot_3ds.chunks import flag, pack
-from engine3d_formats.dot_3ds.conventions import ascii_name, shininess_of
-from engine3d_formats.dot_3ds.layout import Id, MapFlag, Shading
+from engine3d_formats.dot_3ds.conventions import Placing, ascii_name, shininess_of
+from engine3d_formats.dot_3ds.layout import PLACING, Id, MapFlag, Shading
 from engine3d_formats.names import Names
+from engine3d_formats.placing import maps_to_write, one_wrap
 from engine3d_formats.target import Target
 
 _UNTINTED = (1.0, 1.0, 1.0, 1.0)
@@ -20,9 +22,11 @@ _SHADINGS: dict[str | None, Shading] = {
     "flat": Shading.FLAT,
     **dict.fromkeys(("gouraud", "gouraud_mapping", "gouraud_mapping_3d"), Shading.GOURAUD),
     **dict.fromkeys((None, "phong", "phong_mapping", "phong_mapping_3d", "environment_mapping"), Shading.PHONG),
-    **dict.fromkeys(("invisible", *_UNLIT), Shading.PHONG),
+    **dict.fromkeys(("invisible", "pbr", *_UNLIT), Shading.PHONG),
 }
 _WRAPS = {"repeat": 0, "mirror": MapFlag.MIRROR, "clamp": MapFlag.NO_TILING}
+_MAPS = {"reflectance_color": Id.SPECULAR_MAP, "bump": Id.BUMP_MAP, "emissive": Id.SELF_ILLUMINATION_MAP}
+_MOST_BUMP = 0x7FFF
 
 
 class MaterialWriter:
@@ -51,10 +55,14 @@ class MaterialWriter:
 
     def _properties(self, material: Material, mode: str | None) -> bytes:
         lost = self._target.report.lost
-        # 3DS can only make a surface glow in its own colour.
-        color = material.color if any(material.color) else material.emissive
-        glow = min(max(material.emissive) / (max(color) or 1), 1)
-        lost("emissive colours", not np.allclose(np.multiply(color, glow), material.emissive, atol=0.01))
+        emissive = (0.0, 0.0, 0.0) if "emissive" in material.maps else material.emissive  # it goes into the map
+        # Without a map, 3DS can only make a surface glow in its own colour.
+        color = material.color if any(material.color) else emissive
+        glow = min(max(emissive) / (max(color) or 1), 1)
+        if material.is_physical and material.texture:  # its glow is even, and here the texture would shine
+            glow = 0
+        lost("emissive colours", not np.allclose(np.multiply(color, glow), emissive, atol=0.01))
+        opacity = 0 if mode == "invisible" else material.opacity if material.transparent else 1
         lost("shading modes", mode not in _SHADINGS)
         shading = _SHADINGS.get(mode, Shading.PHONG)
         return b"".join(
@@ -64,23 +72,25 @@ class MaterialWriter:
                 _color(Id.SPECULAR, material.specular_color),
                 pack(Id.SHININESS, None, _percent(shininess_of(material.shininess))),
                 pack(Id.SHININESS_STRENGTH, None, _percent(material.specular)),
-                pack(Id.TRANSPARENCY, None, _percent(1 if mode == "invisible" else 1 - material.opacity)),
-                pack(Id.SELF_ILLUMINATION, None, _percent(1 if mode in _UNLIT else glow)),
+                pack(Id.TRANSPARENCY, None, _percent(1 - opacity)),
+                pack(Id.SELF_ILLUMINATION, None, _percent(1 if mode in _UNLIT or material.unlit else glow)),
                 pack(Id.SHADING, shading),
                 flag(Id.TWO_SIDED, material.two_sided),
                 flag(Id.WIRE, shading == Shading.WIRE),
                 pack(Id.WIRE_WIDTH, material.line_width),
                 *self._maps(material),
+                *self._further_maps(material),
             ]
         )
 
     def _maps(self, material: Material) -> list[bytes]:
         maps = []
         if texture := material.texture:
-            tint = (*material.color, material.opacity if texture.has_alpha else 1.0)
-            name, flags = self.file_of(texture, tint), _WRAPS[texture.wrap]
-            maps.append(_map(Id.DIFFUSE_MAP, name, flags))
-            if texture.has_alpha:
+            cuts_out = texture.has_alpha and material.transparent
+            tint = (*material.color, material.opacity if cuts_out else 1.0)
+            name, flags = self.file_of(texture, tint), self._wrap(texture)
+            maps.append(_map(Id.DIFFUSE_MAP, name, flags | MapFlag.IGNORE_ALPHA * (texture.has_alpha and not cuts_out)))
+            if cuts_out:
                 maps.append(_map(Id.OPACITY_MAP, name, flags | MapFlag.USE_ALPHA))
         elif material.missing_texture:
             missing = PureWindowsPath(ascii_name(material.missing_texture))
@@ -88,6 +98,19 @@ class MaterialWriter:
         if material.environment:
             maps.append(_map(Id.REFLECTION_MAP, self.file_of(material.environment), 0, material.reflectivity))
         return maps
+
+    def _further_maps(self, material: Material) -> Iterator[bytes]:
+        for name, texture in maps_to_write(material, _MAPS, self._target.report, turns=True).items():
+            file = self.file_of(material.maps[name], (*material.emissive, 1.0) if name == "emissive" else _UNTINTED)
+            details = list(map(pack, PLACING, Placing.of(texture))) if texture.is_transformed else []
+            flags, strength = self._wrap(texture), 1.0
+            if name == "bump":
+                flags, strength = flags | MapFlag.NEGATIVE * (texture.strength < 0), abs(texture.strength)
+                details.append(pack(Id.BUMP_AMOUNT, round(min(100 * strength, _MOST_BUMP))))
+            yield _map(_MAPS[name], file, flags, strength, *details)
+
+    def _wrap(self, texture: Texture) -> int:
+        return _WRAPS[one_wrap(texture, self._target.report)]
 
 
 def _tinted(texture: Texture, tint: tuple[float, ...]) -> Texture:
@@ -104,5 +127,5 @@ def _percent(share: float) -> bytes:
     return pack(Id.PERCENT, round(100 * min(share, 1)))
 
 
-def _map(kind: Id, name: str, flags: int, strength: float = 1.0) -> bytes:
-    return pack(kind, None, _percent(strength), pack(Id.MAP_NAME, name), pack(Id.MAP_FLAGS, int(flags)))
+def _map(kind: Id, name: str, flags: int, strength: float = 1.0, *details: bytes) -> bytes:
+    return pack(kind, None, _percent(strength), pack(Id.MAP_NAME, name), pack(Id.MAP_FLAGS, int(flags)), *details)

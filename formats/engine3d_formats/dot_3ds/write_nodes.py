@@ -14,9 +14,10 @@ from engine3d.maths.transforms import compose
 from engine3d.scene.node import Node
 from engine3d_formats.dot_3ds.chunks import flag, pack
 from engine3d_formats.dot_3ds.conventions import LENS_TIMES_FOV, ascii_name, horizontal_fov, object_name, other_roll
-from engine3d_formats.dot_3ds.layout import DUMMY, MOST, NO_PARENT, NODE_HIDDEN, Id
+from engine3d_formats.dot_3ds.layout import DUMMY, MOST, NO_PARENT, NODE_HIDDEN, SHADOW_FLAGS, Id
+from engine3d_formats.dot_3ds.shadows import shadow_chunks
 from engine3d_formats.dot_3ds.write_materials import MaterialWriter
-from engine3d_formats.dot_3ds.write_meshes import mesh_chunks
+from engine3d_formats.dot_3ds.write_meshes import UVLookup, mesh_chunks
 from engine3d_formats.dot_3ds.write_origins import Origins
 from engine3d_formats.dot_3ds.write_tracks import TrackWriter, still_track
 from engine3d_formats.names import Names
@@ -45,6 +46,7 @@ class _Shared:
 
     pieces: dict[str, bytes]
     instances: Names
+    shadow_flags: bytes
     users: list[T3DObject] = field(default_factory=list)
 
 
@@ -71,7 +73,7 @@ class NodeWriter:
     def definitions(self) -> list[bytes]:
         """Return the scene's object chunks."""
         return [
-            pack(Id.OBJECT, name, flag(Id.HIDDEN, all(obj.hidden for obj in shared.users)), chunk)
+            pack(Id.OBJECT, name, flag(Id.HIDDEN, all(obj.hidden for obj in shared.users)), shared.shadow_flags, chunk)
             for shared in self._meshes.values()
             for name, chunk in shared.pieces.items()
         ] + self._definitions
@@ -138,17 +140,19 @@ class NodeWriter:
             self._children[obj].append(_Entry(Id.MESH_NODE, name, [*rest, hide], None, flags, details))
 
     def _share(self, obj: T3DObject, world_from_mesh: Floats) -> _Shared:
-        """Return the object's mesh in the file, where materials and the pivot are part of a mesh."""
+        """Return the object's mesh in the file, where materials, shadow flags and the pivot are part of a mesh."""
         assert obj.mesh is not None
         mode = None if obj.mode == "invisible" else obj.mode
         materials = tuple(self._materials.name_of(material, mode) for material in obj.slot_materials())
         origin = self._origins.of(obj) + obj.pivot
-        if (identity := (obj.mesh, materials, *origin.tolist())) not in self._meshes:
+        flags = b"".join(flag(kind, attribute in obj.attributes) for attribute, kind in SHADOW_FLAGS.items())
+        lookups = tuple(UVLookup.of(material) for material in obj.slot_materials())
+        if (identity := (obj.mesh, materials, lookups, flags, *origin.tolist())) not in self._meshes:
             pose = compose(-self._origins.of(None)) @ world_from_mesh @ compose(origin)
-            chunks = mesh_chunks(obj.mesh, materials, origin, pose)
+            chunks = mesh_chunks(obj.mesh, materials, lookups, origin, pose)
             pieces = {self.names.give((obj, index), obj.name): chunk for index, chunk in enumerate(chunks)}
             self._report.count("changed to fit", "meshes split", len(chunks) > 1)
-            self._meshes[identity] = _Shared(pieces, Names(ascii_name, 10))
+            self._meshes[identity] = _Shared(pieces, Names(ascii_name, 10), flags)
         return self._meshes[identity]
 
     def _add_light(self, light: Light, on: bool) -> None:
@@ -157,6 +161,7 @@ class NodeWriter:
         self._report.lost(
             "keys for a light's intensity or switch", bool(lamp.keyed(0).keys() & {"intensity", "visible"})
         )
+        self._report.lost("shadows of lights other than spots", light.shadows and not isinstance(light, SpotLight))
         parts = [pack(Id.FLOAT_COLOR, posed.color), flag(Id.LIGHT_OFF, not lamp.keyed(0).get("visible", on))]
         if posed.fade:
             parts += [pack(Id.ATTENUATE), pack(Id.INNER_RANGE, posed.fade[0]), pack(Id.OUTER_RANGE, posed.fade[1])]
@@ -166,7 +171,7 @@ class NodeWriter:
         )
         if isinstance(posed, SpotLight) and isinstance(lamp, SpotLight):
             cone = {"hotspot": posed.hotspot, "falloff": posed.falloff}
-            parts.append(pack(Id.SPOT, {"target": self._in_file(posed.target), **cone}))
+            parts.append(pack(Id.SPOT, {"target": self._in_file(posed.target), **cone}, *shadow_chunks(posed)))
             entry.kind = Id.SPOT_NODE
             entry.tracks += [self._tracks.chunk(lamp, channel) for channel in cone]
         self._definitions.append(pack(Id.OBJECT, name, pack(Id.LIGHT, self._in_file(posed.position), *parts)))

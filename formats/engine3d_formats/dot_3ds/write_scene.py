@@ -4,7 +4,7 @@ import math
 
 from construct import FormatFieldError
 
-from engine3d import Gradient, Texture, TWorld
+from engine3d import Environment, Gradient, Texture, TWorld
 from engine3d.scene.background import Background
 from engine3d_formats.dot_3ds.chunks import pack
 from engine3d_formats.dot_3ds.conventions import FPS
@@ -16,13 +16,14 @@ from engine3d_formats.losses import report_losses
 from engine3d_formats.target import Target
 
 _VERSION = 3
-# Emissive colours and shading modes are kept in part: the materials' writer counts the rest.
+# Emissive colours, shading modes, maps and shadows are kept in part: their writers count the rest.
 _KEPT = {
     *("normals", "texture coordinates", "colours", "opacity", "emissive colours", "one-sided materials"),
     *("highlights", "highlight colours"),
     *("textures", "texture wrap modes", "missing textures", "reflection maps", "line widths", "shading modes"),
     *("hidden objects", "object names", "parent links", "mesh sharing", "motion"),
-    *("lights", "cameras", "ambient light", "background"),
+    *("lights", "cameras", "ambient light", "background", "lights' shadows", "shadow attributes"),
+    *("bump maps", "reflectance_color maps", "emissive maps", "unlit materials"),
 }
 
 
@@ -34,6 +35,7 @@ def write(world: TWorld, target: Target) -> None:
         raise target.error("a number in this world is too large for the 32 bits that 3DS has for it") from None
     report_losses(world, target.frame, target.report, _KEPT)
     target.report.lost("transparent background", world.background is None)
+    target.report.lost("background", isinstance(world.background, Environment))
     target.report.lost("frame rate", world.fps != FPS and world.frame_range() != (0, 0))
     target.scratch.write_bytes(data)
 
@@ -63,7 +65,7 @@ def _file(world: TWorld, target: Target) -> bytes:
 
 
 def _background(background: Background, materials: MaterialWriter) -> list[bytes]:
-    if background is None:
+    if background is None or isinstance(background, Environment):
         return []
     if isinstance(background, Texture):
         return [pack(Id.BITMAP, materials.file_of(background)), pack(Id.USE_BITMAP)]
