@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine3d import Material, TWorld
+from engine3d import TWorld
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.welding import distinct_rows
-from engine3d_formats.dot_obj.materials import mtl_entry
 from engine3d_formats.dot_obj.reading import WRITTEN_BY
+from engine3d_formats.dot_obj.write_materials import write_library
 from engine3d_formats.frames import Y_UP_FROM_Z_UP
 from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
@@ -19,6 +19,8 @@ from engine3d_formats.target import Target
 _KEPT = {
     *("object names", "line segments", "bare points", "normals", "texture coordinates", "point colours"),
     *("colours", "opacity", "highlights", "highlight colours", "emissive colours", "textures", "texture wrap modes"),
+    *("metal and roughness", "clearcoats", "sheen", "indices of refraction"),
+    *("normal maps", "bump maps", "emissive maps", "metallic_roughness maps"),
 }
 _KEYWORDS = {1: "p", 2: "l", 3: "f"}
 _ROWS_AT_ONCE = 50_000
@@ -33,7 +35,7 @@ def write(world: TWorld, target: Target) -> None:
     with target.scratch.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f"{WRITTEN_BY}\n")
         if materials:
-            file.write(f"mtllib {_write_library(materials, target)}\n")
+            file.write(f"mtllib {write_library(materials, target)}\n")
         last, cloud_normals = None, 0
         for obj, material, piece in flatten(world, target.frame, shaded=True):
             if obj is not last:
@@ -49,14 +51,6 @@ def write(world: TWorld, target: Target) -> None:
 
 def _plain(name: str) -> str:
     return "".join(letter if letter.isprintable() and letter not in "#\\" else "_" for letter in name)
-
-
-def _write_library(materials: dict[Material, str], target: Target) -> str:
-    textures = dict.fromkeys(material.texture for material in materials if material.texture is not None)
-    target.report.lost("mirrored wrapping of textures", sum(texture.wrap == "mirror" for texture in textures))
-    images = {texture: target.texture(texture) for texture in textures}
-    text = "".join(mtl_entry(material, name, images) for material, name in materials.items())
-    return target.companion(target.path.stem, ".mtl", text.encode())
 
 
 def _statements(piece: Piece, counts: Counter[str]) -> Iterator[str]:
