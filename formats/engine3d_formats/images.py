@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from engine3d import Texture
 from engine3d.scene.images import open_image
+from engine3d.scene.panorama import Panorama
 
 _PNG, _JPEG = b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff"
 _PNG_KEPT = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"sBIT", b"gAMA", b"cHRM", b"sRGB")
@@ -13,6 +14,10 @@ _PNG_END = b"\0\0\0\0IEND\xae\x42\x60\x82"
 
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")  # not a stuffed byte, a restart or padding
 _START_OF_SCAN, _END_OF_IMAGE, _APP0, _APP14 = 0xDA, 0xD9, 0xE0, 0xEE
+
+_RADIANCE = b"#?"
+_RADIANCE_KEPT = re.compile(rb"^(?:FORMAT= *\S+|EXPOSURE= *[-+.\deE]+)", re.MULTILINE)
+_RADIANCE_HEADER_END = re.compile(rb"\n\r?\n(?=[-+][XY] )")
 
 
 def image_file(texture: Texture) -> tuple[bytes, str]:
@@ -27,6 +32,18 @@ def image_file(texture: Texture) -> tuple[bytes, str]:
         return b"".join(_jpeg_segments(original)), ".jpg"
     texture.to_image().save(buffer := io.BytesIO(), "PNG")
     return buffer.getvalue(), ".png"
+
+
+def panorama_file(panorama: Panorama) -> bytes | None:
+    """Return a panorama as a PNG, JPEG or Radiance file without metadata; or None, if it came from none of those."""
+    original = panorama.encoded or b""
+    if original.startswith((_PNG, _JPEG)):
+        return image_file(Texture(original))[0]  # which is turned as its EXIF data says
+    if original.startswith(_RADIANCE) and (end := _RADIANCE_HEADER_END.search(original)):
+        return b"\n".join(
+            [b"#?RADIANCE", *_RADIANCE_KEPT.findall(original, 0, end.start()), b"", original[end.end() :]]
+        )
+    return None
 
 
 def _png_chunks(data: bytes) -> Iterator[bytes]:

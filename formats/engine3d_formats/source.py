@@ -7,7 +7,7 @@ from pathlib import Path
 from engine3d import FormatError, Texture
 from engine3d.scene.images import open_image
 from engine3d_formats.folders import Folders, Found, Lookup
-from engine3d_formats.limits import Limits
+from engine3d_formats.limits import Limits, memory_for
 from engine3d_formats.report import Report, printable
 
 
@@ -95,6 +95,12 @@ class Source:
         Raises `ValueError` if it is no image.
         """
         width, height = open_image(data).size
-        self._texture_pixels += width * height
-        self.check_limit("texture_pixels", self._texture_pixels)
+        self.count_pixels(width * height)
         return Texture.as_stored(data, name=name)
+
+    def count_pixels(self, count: int, *, floats: bool = False) -> None:
+        """Refuse the file if an image brings its pixels above the limit. One of `floats` counts as three."""
+        self._texture_pixels += count * (3 if floats else 1)
+        self.check_limit("texture_pixels", self._texture_pixels)
+        if floats:
+            self.check_limit("memory", memory_for(pixels=self._texture_pixels))

@@ -10,6 +10,7 @@ from PIL import Image
 
 from engine3d import Material, Mesh, PointLight, TCamera, TWorld, load
 from engine3d_formats import suffixes
+from support.chunks_3dt import LIGHT
 from support.small_models import contents, cube, pixels, saved, slider
 
 
@@ -123,6 +124,13 @@ def test_info_shows_the_tree(engine3d, scene):
     out = engine3d("info scene.3dt").out
     assert out.index("\n  cube") < out.index("\n    wheel") < out.index("\n  post")
     assert all(fact in out for fact in ("faces 36", "(-1, -1, -1) to (5, 5, 1)", "0 to 9", "#0000ff", "lamp", "eye"))
+
+
+def test_info_shows_physical_materials_and_light(engine3d):
+    out = engine3d(f"info {LIGHT}").out
+    facts = ("metallic 0.25, roughness 0.5", "maps metallic_roughness + normal", "shadows 4° soft", "ground at -1")
+    assert all(fact in out for fact in facts)
+    assert json.loads(engine3d(f"info {LIGHT} --json").out)["environment"]["rotation"] == 90
 
 
 def test_modes_lists_the_registry(engine3d):

@@ -259,8 +259,8 @@ def test_a_maps_transform_moves_only_its_own_faces_uvs_and_scale_0_means_1(read,
 
 
 def test_what_the_engine_cannot_show_is_counted(painted):
-    with pytest.warns(FormatWarning, match=r"skipped: bump maps \(1\), additive blending \(1\)"):
-        painted(b.image_map("blue.png", kind=0xA230), b.chunk(0xA083))
+    with pytest.warns(FormatWarning, match=r"skipped: shininess maps \(1\), additive blending \(1\)"):
+        painted(b.image_map("blue.png", kind=0xA33C), b.chunk(0xA083))
 
 
 def test_a_background_counts_only_with_its_flag(read, painted):

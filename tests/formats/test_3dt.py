@@ -29,12 +29,14 @@ from engine3d.scene.background import Gradient
 from engine3d.scene.lights import Light
 from engine3d.scene.node import Node
 from engine3d.scene.object_list import TList
+from engine3d.scene.panorama import Panorama
 from engine3d.scene.record import Field, Record
 from engine3d_formats import Limits
 from engine3d_formats.dot_3dt.checksum import crc32
 from engine3d_formats.dot_3dt.records import KINDS
-from support.chunks_3dt import VERSION_1, joined, split
+from support.chunks_3dt import LIGHT, VERSION_1, joined, split
 from support.every_feature import world_with_every_feature
+from support.every_light_feature import world_with_every_light_feature
 
 
 @pytest.fixture
@@ -54,7 +56,7 @@ def field_names(kind):
 
 def described(value, seen):
     """Plain data that is equal for equal worlds, and in which whatever is shared shows as a reference."""
-    if isinstance(value, Record | Mesh | Texture | TPath | Track | Gradient):
+    if isinstance(value, Record | Mesh | Texture | Panorama | TPath | Track | Gradient):
         if id(value) in seen:
             return f"shared {seen[id(value)]}"
         seen[id(value)] = len(seen)
@@ -81,12 +83,24 @@ def world_of(mesh, **fields):
     return world
 
 
-def test_everything_comes_back_with_its_sharing(file):
-    assert_same(round_trip(world_with_every_feature(), file), world_with_every_feature())
+@pytest.mark.parametrize("make", [world_with_every_feature, world_with_every_light_feature])
+def test_everything_comes_back_with_its_sharing(file, make):
+    assert_same(round_trip(make(), file), make())
 
 
 def test_the_stored_version_1_file_still_reads_in_full():
     assert_same(load(VERSION_1), world_with_every_feature())
+
+
+def test_the_stored_file_with_physical_light_still_reads_in_full():
+    assert_same(load(LIGHT), world_with_every_light_feature())
+
+
+def test_a_world_that_the_first_release_could_hold_has_no_field_that_it_would_skip(file):
+    save(load(VERSION_1), file)
+
+    now, then = ([(tag, len(payload)) for tag, payload in split(each.read_bytes())] for each in (file, VERSION_1))
+    assert now == then
 
 
 def subclasses(kind):
@@ -228,5 +242,5 @@ def test_only_flag_8_makes_a_solid_object_see_through(file, flags, opacity, cove
 
 
 def test_an_unknown_flag_is_refused(file):
-    with pytest.raises(FormatError, match="flag 16 needs a newer engine3d"):
-        with_flags(file, 17)
+    with pytest.raises(FormatError, match="flag 64 needs a newer engine3d"):
+        with_flags(file, 65)

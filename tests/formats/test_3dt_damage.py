@@ -7,7 +7,7 @@ import pytest
 
 from engine3d import FormatError, FormatWarning, load, save
 from engine3d_formats import Report
-from support.chunks_3dt import VERSION_1, joined, packed, split
+from support.chunks_3dt import LIGHT, VERSION_1, joined, packed, split
 from support.fuzzing import fuzz, mutate
 
 GOOD = VERSION_1.read_bytes()
@@ -97,6 +97,6 @@ def test_damage_with_right_checksums_ends_in_a_sound_world_or_a_format_error(tmp
     path.write_bytes(GOOD)
     save(load(path), path, fixed="23.9", report=Report(path))
 
-    outcomes = fuzz(path, [GOOD, path.read_bytes()], CASES, damage=behind_the_checksums)
+    outcomes = fuzz(path, [GOOD, LIGHT.read_bytes(), path.read_bytes()], CASES, damage=behind_the_checksums)
 
     assert min(outcomes["read"], outcomes["refused"]) > CASES // 20

@@ -9,7 +9,7 @@ import pytest
 
 from engine3d import save
 from engine3d_formats.dot_3dt.records import KINDS
-from support.chunks_3dt import VERSION_1, joined, split
+from support.chunks_3dt import LIGHT, VERSION_1, joined, split
 from support.every_feature import world_with_every_feature
 
 SPECIFICATION = (Path(__file__).parents[2] / "docs/3dt.md").read_text(encoding="utf-8")
@@ -20,7 +20,7 @@ CODES = {"u8": "B", "bool": "?", "u32": "I", "i32": "i", "ref": "i", "f32": "f",
 def fields_of(block):
     for line in BLOCKS[block].splitlines():
         name, *columns = re.split(r"  +", line.strip())
-        yield from fields_of(name[1:]) if name[0] == "+" else [(name, columns[0])]
+        yield from fields_of(name[1:]) if name[0] == "+" else [(name, columns[0], columns[-1].startswith("= "))]
 
 
 def value(stream, kind):
@@ -43,7 +43,9 @@ def value(stream, kind):
 
 def record(tag, payload):
     stream, fields = io.BytesIO(payload), {}
-    for name, kind in fields_of(tag.decode()):
+    for name, kind, has_default in fields_of(tag.decode()):
+        if has_default and stream.tell() == len(payload):
+            break
         fields[name] = value(stream, kind.replace("P[", fields.get("point_format", b"").decode() + "["))
     assert not stream.read()
     return fields
@@ -51,7 +53,7 @@ def record(tag, payload):
 
 @pytest.mark.parametrize("tag", KINDS)
 def test_every_field_is_specified_in_its_place(tag):
-    assert [name for name, _ in fields_of(tag.decode())] == [field.name for field in KINDS[tag].layout.subcons]
+    assert [name for name, *_ in fields_of(tag.decode())] == [field.name for field in KINDS[tag].layout.subcons]
 
 
 @pytest.mark.parametrize("stored", [True, False], ids=["stored", "written now"])
@@ -66,3 +68,15 @@ def test_the_specification_is_enough_to_read_a_file(tmp_path, stored):
     assert (first["scale"], records[first["parent"]]["name"]) == ((-1, 2, 1), b"group")
     assert records[first["mesh"]]["points"][2] == (1, 0.1, 1)
     assert records[first["materials"][0]]["params"] == [(b"bands", [4]), (b"ink", [0.1, 0.2, 0.3])]
+
+
+def test_the_specification_is_enough_to_read_the_fields_that_have_defaults():
+    records = [record(*chunk) for chunk in split(LIGHT.read_bytes())]
+
+    world = records[-1]
+    caster, spot = records[world["objects"][0]], records[world["lights"][2]]
+    lacquer = records[caster["materials"][0]]
+    assert (world["tone_curve"], records[world["ground"]]["height"]) == (b"none", -1)
+    assert (caster["attributes"], spot["softness"], spot["inverse_square"]) == (32, 4, True)
+    assert (lacquer["attenuation_distance"], records[lacquer["texture"]]["scale"]) == (4, (2, -3))
+    assert records[caster["mesh"]]["tangents"][2] == (0, 0, 1, -1)

@@ -46,7 +46,7 @@ def test_concave_faces_and_lines_are_read_and_the_rest_counted(tmp_path):
 
 
 def textured_obj(folder, statement):
-    (folder / "paints.mtl").write_text(f"newmtl wood\nKd 0 0 0\n{statement}\nbump rough.png\n")
+    (folder / "paints.mtl").write_text(f"newmtl wood\nKd 0 0 0\n{statement}\ndisp rough.png\n")
     return folder / "a.obj", f"mtllib paints.mtl\n{POINTS}vt 1 1\nusemtl wood\nf 1/1 2/1 3/1\n"
 
 
@@ -56,7 +56,7 @@ def test_map_options_are_applied(tmp_path):
     (obj,) = world.objects
 
     assert (obj.material.texture.wrap, obj.material.color, obj.mesh.uvs[0].tolist()) == ("clamp", (1, 1, 1), [2.5, 3])
-    assert "bump (1)" in remarks
+    assert "disp (1)" in remarks
     with pytest.raises(FormatError, match="texture_pixels"):
         loaded(tmp_path / "a.obj", limits=Limits(texture_pixels=3))
 
@@ -124,9 +124,9 @@ def test_what_a_material_loses_is_counted_but_defaults_are_not(tmp_path):
     assert painted(tmp_path, "Ns 250\nKa 1 1 1\nKs 0.5 0.5 0.5\nKe 0 0 0\nNi 1.45\nd 1\nTf 1 1 1\nillum 2")[1] == ""
 
     remarks = painted(
-        tmp_path, "Ka 1 0 0\nNi 1.5\nd 0.5\nTf 0 1 0\nillum 7\nPr 0.5\nmap_d a.png\nmap_Kd -mm 0 2 b.png"
+        tmp_path, "Ka 1 0 0\nNi 1.5\nd 0.5\nTf 0 1 0\nillum 7\nsharpness 9\nmap_Ns a.png\nmap_Kd -mm 0 2 b.png"
     )[1]
-    assert all(f"{each} (1)" in remarks for each in ("ka", "ni", "tf", "illum 7", "pr", "map_d", "map_kd -mm"))
+    assert all(f"{each} (1)" in remarks for each in ("ka", "ni", "tf", "illum 7", "sharpness", "map_ns", "map_kd -mm"))
 
 
 def test_a_library_in_another_encoding_is_named(tmp_path):
@@ -242,8 +242,12 @@ def test_a_clouds_normals_are_counted_where_readers_could_not_pair_them_off(tmp_
 def test_a_damaged_library_ends_in_a_sound_world_or_a_format_error(tmp_path):
     seed = (
         b"newmtl wood\nKd 1 0 0\nKs 1 1 1\nNs 9\nKe 0 0 1\nd 1\nTr 0\nillum 2\nmap_Kd -s 2 2 -o 1 1 -clamp on a.png\n"
+        b"Pr 0.5\nPm 1\nPs 0.5\nNi 1.5\nmap_d -imfchan r b.png\nbump -bm 2 -s 3 1 b.png\n"
+        b"map_Pr a.png\nmap_Ke -o 1 2 b.png\n"
     )
     path, text = textured_obj(tmp_path, "")
+    for name in ("a.png", "b.png"):
+        Image.new("RGB", (2, 2)).save(tmp_path / name)
 
     def damage_library(data, rng):
         (tmp_path / "paints.mtl").write_bytes(rng.choice([mutate, mutate_text])(seed, rng))

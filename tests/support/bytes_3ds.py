@@ -120,13 +120,19 @@ def payloads(data, kind):
 def every_feature():
     """Return a file with one of nearly everything that the reader knows, which asks for the image "map.png"."""
     square = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 1)]
-    spot = chunk(0x4610, floats((0, 0, 0), 20, 40), chunk(0x4630))
+    spot = chunk(0x4610, floats((0, 0, 0), 20, 40), chunk(0x4630), chunk(0x4641, floats(1, 4), shorts(512)))
+    bump = image_map("map.png", chunk(0xA252, shorts(20)), chunk(0xA356, floats(3)), kind=0xA230)
     diffuse = image_map(
         "map.png", percent(50), chunk(0xA351, shorts(2)), chunk(0xA354, floats(2)), chunk(0xA35C, floats(30))
     )
     scene = [
         material(
-            "paint", diffuse, image_map("map.png", kind=0xA210), chunk(0xA040, percent(30)), chunk(0xA100, shorts(2))
+            "paint",
+            diffuse,
+            bump,
+            image_map("map.png", kind=0xA210),
+            chunk(0xA040, percent(30)),
+            chunk(0xA100, shorts(2)),
         ),
         material("wire", chunk(0xA085), chunk(0xA087, floats(2)), chunk(0xA050, chunk(0x0031, floats(0.5)))),
         chunk(0x0100, floats(2)) + chunk(0x2100, color(0.1, 0.2, 0.3)),

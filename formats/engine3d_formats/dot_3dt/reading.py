@@ -6,8 +6,9 @@ from engine3d import TWorld
 from engine3d.errors import FormatError
 from engine3d.scene.node import Node
 from engine3d_formats.dot_3dt.chunks import Chunk, read_chunks
+from engine3d_formats.dot_3dt.panoramas import read_panorama
 from engine3d_formats.dot_3dt.records import KINDS
-from engine3d_formats.dot_3dt.values import Payload
+from engine3d_formats.dot_3dt.values import ABSENT, Payload
 from engine3d_formats.source import Source
 
 
@@ -70,4 +71,7 @@ class _Records:
             self._source.report.count("skipped", f"newer fields of a {chunk.name} chunk")
         if chunk.tag == b"IMAG":
             return self._source.decode_texture(parsed.data)
-        return (kind.make or kind.stands_for)(**{field.name: parsed[field.name] for field in kind.layout.subcons})
+        fields = {field.name: parsed[field.name] for field in kind.layout.subcons if parsed[field.name] is not ABSENT}
+        if chunk.tag == b"PANO":
+            return read_panorama(self._source, **fields)
+        return (kind.make or kind.stands_for)(**fields)

@@ -15,10 +15,13 @@ from engine3d.animation.track import Track
 from engine3d.fixed import Q16_16, Q23_9
 from engine3d.scene.background import Gradient
 from engine3d.scene.effect import Effect
+from engine3d.scene.environment import Environment
+from engine3d.scene.ground import Ground
 from engine3d.scene.lights import DirectionalLight, PointLight, SpotLight
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import Attribute, T3DObject
+from engine3d.scene.panorama import Panorama
 from engine3d.scene.texture import Texture
 from engine3d.scene.world import TWorld
 from engine3d.views.camera import TCamera
@@ -34,6 +37,7 @@ from engine3d_formats.dot_3dt.values import (
     Vec4,
     by_name,
     converted,
+    later,
     listed,
     reference,
 )
@@ -47,7 +51,14 @@ _POINTS = {"f32": Table("<f4", 3), "f64": Table("<f8", 3)} | {
 }
 
 _IMAGE = Struct("data" / Blob)
-_TEXTURE = Struct("name" / Text, "source" / reference(b"IMAG"), "filter" / Text, "wrap" / Text)
+_TEXTURE = Struct("name" / Text, "source" / reference(b"IMAG"), "filter" / Text, "wrap" / Text) + later(
+    "v_wrap" / Maybe(Text),
+    "strength" / Real,
+    "uv_set" / Int32ul,
+    "offset" / Vec2,
+    "rotation" / Real,
+    "scale" / Vec2,
+)
 _MATERIAL = Struct(
     "name" / Text,
     "color" / Vec3,
@@ -64,6 +75,24 @@ _MATERIAL = Struct(
     "mode" / Maybe(Text),
     "params" / by_name(listed(Real)),
     "missing_texture" / Text,
+) + later(
+    "alpha_cutoff" / Maybe(Real),
+    "metallic" / Maybe(Real),
+    "roughness" / Maybe(Real),
+    "maps" / by_name(reference(b"TEXR")),
+    "unlit" / Bool,
+    "emissive_strength" / Real,
+    "ior" / Real,
+    "reflectance" / Real,
+    "reflectance_color" / Vec3,
+    "clearcoat" / Real,
+    "clearcoat_roughness" / Real,
+    "sheen" / Vec3,
+    "sheen_roughness" / Real,
+    "transmission" / Real,
+    "thickness" / Real,
+    "attenuation_color" / Vec3,
+    "attenuation_distance" / Maybe(Real),
 )
 _MESH = Struct(
     "name" / Text,
@@ -77,6 +106,10 @@ _MESH = Struct(
     "colors" / Maybe(Table("<f4", 3)),
     "face_materials" / Maybe(Table("<i4")),
     "segment_materials" / Maybe(Table("<i4")),
+) + later(
+    "alphas" / Maybe(Table("<f4")),
+    "second_uvs" / Maybe(Table("<f4", 2)),
+    "tangents" / Maybe(Table("<f4", 4)),
 )
 _TRACK = Struct(
     "loop" / Text,
@@ -94,7 +127,13 @@ _NODE = Struct(
     "path" / Maybe(reference(b"PATH")),
     "path_offset" / Real,
 )
-_FLAGS = {Attribute.Z_BUFFER: 1, Attribute.INVISIBLE: 4, Attribute.TRANSPARENT: 8}
+_FLAGS = {
+    Attribute.Z_BUFFER: 1,
+    Attribute.INVISIBLE: 4,
+    Attribute.TRANSPARENT: 8,
+    Attribute.CASTS_NO_SHADOW: 16,
+    Attribute.TAKES_NO_SHADOW: 32,
+}
 _OWN_ALPHA_FLAG = 2
 _OBJECT = _NODE + Struct(
     "id" / Maybe(Int32ul),
@@ -109,9 +148,12 @@ _OBJECT = _NODE + Struct(
 )
 _AIM = Struct("target" / Vec3, "target_parent" / Maybe(reference(*NODES)))
 _LIGHT = _NODE + Struct("color" / Vec3, "intensity" / Real, "visible" / Bool)
-_DIRECTIONAL_LIGHT = _LIGHT + Struct("direction" / Vec3)
-_POINT_LIGHT = _LIGHT + Struct("position" / Vec3, "fade" / Maybe(Vec2))
-_SPOT_LIGHT = _POINT_LIGHT + _AIM + Struct("hotspot" / Real, "falloff" / Real)
+_LAMP = _LIGHT + Struct("position" / Vec3, "fade" / Maybe(Vec2))
+_SHADOWS = later("shadows" / Bool, "softness" / Real)
+_LAMP_LATER = _SHADOWS + later("inverse_square" / Bool)
+_DIRECTIONAL_LIGHT = _LIGHT + Struct("direction" / Vec3) + _SHADOWS
+_POINT_LIGHT = _LAMP + _LAMP_LATER
+_SPOT_LIGHT = _LAMP + _AIM + Struct("hotspot" / Real, "falloff" / Real) + _LAMP_LATER
 _CAMERA = Struct(
     *_NODE.subcons,
     "position" / Vec3,
@@ -145,10 +187,13 @@ _EFFECT = Struct(
     "rotation" / Vec4,
     "scale" / Real,
 )
+_GROUND = Struct("height" / Real, "opacity" / Real)
+_PANORAMA = Struct("name" / Text, "size" / Maybe(Int32ul[2]), "data" / Blob)
+_ENVIRONMENT = Struct("panorama" / Maybe(reference(b"PANO")), "intensity" / Real, "rotation" / Real, "blur" / Real)
 _WORLD = Struct(
     "name" / Text,
     "ambient" / Vec3,
-    "background" / Maybe(reference(b"COLR", b"GRAD", b"TEXR")),
+    "background" / Maybe(reference(b"COLR", b"GRAD", b"TEXR", b"ENVR")),
     "backdrop" / Maybe(reference(b"EFCT")),
     "default_lights" / Bool,
     "fps" / Real,
@@ -157,6 +202,11 @@ _WORLD = Struct(
     "objects" / listed(reference(b"OBJT")),
     "lights" / listed(reference(*_LIGHTS)),
     "cameras" / by_name(reference(b"CAMR")),
+) + later(
+    "exposure" / Real,
+    "tone_curve" / Text,
+    "ground" / Maybe(reference(b"GRND")),
+    "environment" / Maybe(reference(b"ENVR")),
 )
 
 
@@ -166,6 +216,10 @@ class Kind(NamedTuple):
     stands_for: type
     layout: Any
     make: Callable[..., object] | None = None
+
+
+def _texture(wrap: str, v_wrap: str | None = None, **fields: Any) -> Texture:
+    return Texture(wrap=(wrap, wrap if v_wrap is None else v_wrap), **fields)
 
 
 def _mesh(point_format: str, **fields: Any) -> Mesh:
@@ -201,7 +255,7 @@ def _world(objects: list[T3DObject], default_lights: bool, **fields: Any) -> TWo
 # A class comes before any that it extends.
 KINDS = {
     b"IMAG": Kind(bytes, _IMAGE),
-    b"TEXR": Kind(Texture, _TEXTURE),
+    b"TEXR": Kind(Texture, _TEXTURE, _texture),
     b"MATL": Kind(Material, _MATERIAL),
     b"MESH": Kind(Mesh, _MESH, _mesh),
     b"TRAK": Kind(Track, _TRACK, _track),
@@ -214,5 +268,8 @@ KINDS = {
     b"COLR": Kind(tuple, _COLOR, lambda color: color),
     b"GRAD": Kind(Gradient, _GRADIENT),
     b"EFCT": Kind(Effect, _EFFECT),
+    b"GRND": Kind(Ground, _GROUND),
+    b"PANO": Kind(Panorama, _PANORAMA),
+    b"ENVR": Kind(Environment, _ENVIRONMENT),
     b"WRLD": Kind(TWorld, _WORLD, _world),
 }

@@ -6,10 +6,23 @@ Parsing and building take the keyword `records`, which turns references into rec
 from typing import Any
 
 import numpy as np
-from construct import Construct, ExprAdapter, Float64l, Int8ul, Int32sl, Int32ul, PrefixedArray, Sequence, Subconstruct
+from construct import (
+    Construct,
+    ExprAdapter,
+    Float64l,
+    Int8ul,
+    Int32sl,
+    Int32ul,
+    PrefixedArray,
+    Sequence,
+    Struct,
+    Subconstruct,
+)
 from construct.core import stream_read
 
 from engine3d_formats.dot_3dt.chunks import ALIGNMENT
+
+ABSENT = object()
 
 
 class Payload:
@@ -65,6 +78,22 @@ class Maybe(Subconstruct):  # type: ignore[misc]
         Bool._build(value is not None, stream, context, path)
         if value is not None:
             self.subcon._build(value, stream, context, path)
+
+
+class Later(Subconstruct):  # type: ignore[misc]
+    """A field that a record gained after its release. It is `ABSENT` if the payload ends before it."""
+
+    def _parse(self, stream: Payload, context: Any, path: str) -> Any:
+        return self.subcon._parsereport(stream, context, path) if stream.rest else ABSENT
+
+    def _build(self, value: Any, stream: Any, context: Any, path: str) -> None:
+        if value is not ABSENT:
+            self.subcon._build(value, stream, context, path)
+
+
+def later(*fields: Any) -> Any:
+    """Return the layout of named fields that a payload may end before."""
+    return Struct(*(field.name / Later(field.subcon) for field in fields))
 
 
 def converted(layout: Any, decode: Any, encode: Any) -> Any:

@@ -1,5 +1,7 @@
 """A world to records: each is written once, before the first that refers to it."""
 
+from functools import cache
+from inspect import signature
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -8,8 +10,11 @@ import numpy as np
 from engine3d import Material, Mesh, T3DObject, Texture, TWorld, checks
 from engine3d.animation.track import Track
 from engine3d.scene.node import anchors_first
+from engine3d.scene.panorama import Panorama
 from engine3d_formats.dot_3dt.chunks import ChunkWriter
+from engine3d_formats.dot_3dt.panoramas import panorama_fields
 from engine3d_formats.dot_3dt.records import FIXED_POINT, KINDS, NODES
+from engine3d_formats.dot_3dt.values import ABSENT, Later
 from engine3d_formats.images import image_file
 from engine3d_formats.names import file_name
 from engine3d_formats.target import Target
@@ -41,7 +46,7 @@ class _Records:
             stored = record.without_rest() if isinstance(record, Mesh) else record
             layout, derived = KINDS[tag].layout, self._derived(stored)
             plain = {field.name: getattr(stored, field.name) for field in layout.subcons if field.name not in derived}
-            self._chunks.add(tag, layout.build(plain | derived, records=self))
+            self._chunks.add(tag, layout.build(_trimmed(tag, plain | derived), records=self))
             self._numbers[record] = len(self._numbers)
         return self._numbers[record]
 
@@ -53,7 +58,11 @@ class _Records:
             case tuple():
                 return {"color": record}
             case Texture():
-                return {"source": image_file(record)[0], "name": _without_private_folders(record.name)}
+                u_wrap, v_wrap = record.wraps
+                wraps = {"wrap": u_wrap, "v_wrap": None if v_wrap == u_wrap else v_wrap}
+                return {"source": image_file(record)[0], "name": _without_private_folders(record.name), **wraps}
+            case Panorama():
+                return {"name": _without_private_folders(record.name), **panorama_fields(record)}
             case Material():
                 return {"missing_texture": _without_private_folders(record.missing_texture)}
             case Track():
@@ -78,6 +87,24 @@ class _Records:
         moved = int((rounded != mesh.points).any(axis=1).sum())
         self._target.report.count(f"rounded to 1/{fixed.one}", "points", moved)
         return fixed.name
+
+
+def _trimmed(tag: bytes, fields: dict[str, Any]) -> dict[str, Any]:
+    """Leave off the later fields at a record's end that have their defaults, so that older readers miss nothing."""
+    for name, default in reversed(_later_defaults(tag)):
+        if isinstance(fields[name], np.ndarray) or fields[name] != default:
+            break
+        fields[name] = ABSENT
+    return fields
+
+
+@cache
+def _later_defaults(tag: bytes) -> list[tuple[str, object]]:
+    kind = KINDS[tag]
+    names = [field.name for field in kind.layout.subcons if isinstance(field.subcon, Later)]
+    parameters = {**signature(kind.stands_for).parameters} if names else {}
+    parameters |= signature(kind.make).parameters if kind.make else {}
+    return [(name, parameters[name].default) for name in names]
 
 
 def _without_private_folders(name: str) -> str:

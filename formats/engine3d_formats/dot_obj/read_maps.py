@@ -39,11 +39,15 @@ class _Map(NamedTuple):
         settings = {"scale": self.scale, "offset": self.offset, "strength": self.strength}
         return texture if settings.items() <= texture.settings.items() else texture.replace(**settings)
 
+    def channel(self, usual_band: str) -> Channel | None:
+        """Return the band of the image that the statement picks, or else the usual one."""
+        return Channel(self.image, self.band or usual_band) if self.image else None
+
     def shares_image(self, other: "_Map") -> bool:
         """Tell whether both name the same image, and neither picks a band of it."""
-        return bool(self.image and other.image and self.image.pixels is other.image.pixels) and not (
-            self.band or other.band
-        )
+        if self.image is None or other.image is None or self.band or other.band:
+            return False
+        return self.image.pixels is other.image.pixels
 
 
 def take_numbers(entry: dict[str, str], keyword: str, default: float, source: Source) -> Floats:
@@ -104,16 +108,15 @@ class MapReader:
             return
         material.opacity = material.opacity or 1
         if not mask.shares_image(colors):  # which asks for the texture's own alpha
-            bands = [colors.image and Channel(colors.image, band) for band in "RGB"]
-            alpha = Channel(mask.image, mask.band or opacity_band(mask.image))
+            bands = [colors.channel(band) for band in "RGB"]
+            alpha = mask.channel(opacity_band(mask.image))
             material.texture = self._leader(colors, mask, "map_d").laid(self._mixer.texture([*bands, alpha]))
 
     def _add_metal_and_roughness(self, material: Material, rough: _Map, metal: _Map) -> None:
         if rough.image and rough.shares_image(metal):  # packed as in glTF, or grey
             packed = rough.image
         elif rough.image or metal.image:
-            green, blue = (each.image and Channel(each.image, each.band or "L") for each in (rough, metal))
-            packed = self._mixer.texture([None, green, blue, None])
+            packed = self._mixer.texture([None, rough.channel("L"), metal.channel("L"), None])
         else:
             return
         metallic, roughness = material.metal_and_roughness

@@ -7,13 +7,14 @@ from typing import Any
 
 from click import command, option
 
-from engine3d import Material, T3DObject, TCamera, TWorld
+from engine3d import Environment, Light, Material, PointLight, T3DObject, TCamera, TWorld
 from engine3d_formats import Report, format_for, load
 from engine3d_formats.report import printable
 from engine3d_tools.cli import options
 from engine3d_tools.cli.messages import say
 
 _DEEPEST_INDENT = 40
+_SHARES = ("clearcoat", "transmission")
 
 
 @command
@@ -51,12 +52,13 @@ def _facts(model: Path, world: TWorld, frame: float) -> dict[str, Any]:
         "unit": world.unit,
         "frames": world.frame_range(),
         "fps": world.fps,
+        "environment": world.environment and _environment(world.environment),
+        "ground": world.ground and {"height": world.ground.height, "opacity": world.ground.opacity},
+        "exposure": world.exposure,
+        "tone_curve": world.tone_curve,
         "objects": [_object(obj, depth, materials) for obj, depth in _tree(world)],
         "materials": [_material(material) for material in materials],
-        "lights": [
-            {"name": light.name, "kind": type(light).__name__, "color": light.color, "intensity": light.intensity}
-            for light in world.lights
-        ],
+        "lights": [_light(light) for light in world.lights],
         "cameras": [_camera(name, camera, frame) for name, camera in world.cameras.items()],
     }
 
@@ -89,13 +91,32 @@ def _tree(world: TWorld) -> Iterator[tuple[T3DObject, int]]:
 
 
 def _material(material: Material) -> dict[str, Any]:
+    metallic, roughness = material.metal_and_roughness if material.is_physical else (None, None)
     return {
         "name": material.name,
         "color": material.color,
         "opacity": material.opacity,
         "texture": material.texture and {"name": material.texture.name, "size": material.texture.size},
         "missing_texture": material.missing_texture or None,
+        "metallic": metallic,
+        "roughness": roughness,
+        **{field: getattr(material, field) for field in (*_SHARES, "sheen", "unlit", "alpha_cutoff")},
+        "maps": {name: {"name": texture.name, "size": texture.size} for name, texture in material.maps.items()},
     }
+
+
+def _light(light: Light) -> dict[str, Any]:
+    return {
+        "name": light.name,
+        "kind": type(light).__name__,
+        **{field: getattr(light, field) for field in ("color", "intensity", "shadows", "softness")},
+        "inverse_square": isinstance(light, PointLight) and light.inverse_square,
+    }
+
+
+def _environment(environment: Environment) -> dict[str, Any]:
+    name = "studio" if environment.panorama is None else environment.panorama.name
+    return {"name": name, "intensity": environment.intensity, "rotation": environment.rotation}
 
 
 def _camera(name: str, camera: TCamera, frame: float) -> dict[str, Any]:
@@ -113,11 +134,23 @@ def _lines(facts: dict[str, Any]) -> Iterator[str]:
         yield f"Bounds   {_point(low)} to {_point(high)}, size {size}"
     if facts["unit"]:
         yield f"Unit     {facts['unit']:g} m"
+    if lighting := ", ".join(filter(None, _lighting(facts))):
+        yield f"Light    {lighting}"
     first, last = facts["frames"]
     yield f"Frames   {first:g} to {last:g}, {facts['fps']:g} a second" if last > first else "Frames   still"
     for section, line_of in _SECTIONS.items():
         if facts[section]:
             yield from ("", section.capitalize(), *(f"  {line_of(entry)}".rstrip() for entry in facts[section]))
+
+
+def _lighting(facts: dict[str, Any]) -> list[Any]:
+    environment, ground = facts["environment"], facts["ground"]
+    return [
+        environment and f"environment {environment['name'] or '(unnamed)'} × {environment['intensity']:.3g}",
+        ground and f"ground at {ground['height']:.7g}",
+        facts["exposure"] != 1 and f"exposure {facts['exposure']:.3g}",
+        facts["tone_curve"] != "neutral" and f"tone curve {facts['tone_curve']}",
+    ]
 
 
 def _object_line(obj: dict[str, Any]) -> str:
@@ -133,12 +166,25 @@ def _material_line(material: dict[str, Any]) -> str:
         material["opacity"] < 1 and f"opacity {material['opacity']:.3g}",
         texture and f"texture {texture['name']} {texture['size'][0]} × {texture['size'][1]}",
         missing and f"texture {missing} not found",
+        *(f"{field} {material[field]:.3g}" for field in ("metallic", "roughness") if material[field] is not None),
+        *(f"{field} {material[field]:.3g}" for field in _SHARES if material[field]),
+        any(material["sheen"]) and f"sheen {_hex(material['sheen'])}",
+        material["unlit"] and "unlit",
+        material["alpha_cutoff"] and f"cut out at {material['alpha_cutoff']:.3g}",
+        material["maps"] and f"maps {' + '.join(material['maps'])}",
     ]
     return _entry(material["name"], marks)
 
 
 def _light_line(light: dict[str, Any]) -> str:
-    return _entry(light["name"], [light["kind"], _hex(light["color"]), f"intensity {light['intensity']:.3g}"])
+    marks = [
+        light["kind"],
+        _hex(light["color"]),
+        f"intensity {light['intensity']:.3g}",
+        light["inverse_square"] and "inverse square",
+        light["shadows"] and (f"shadows {light['softness']:.3g}° soft" if light["softness"] else "shadows"),
+    ]
+    return _entry(light["name"], marks)
 
 
 def _camera_line(camera: dict[str, Any]) -> str:
