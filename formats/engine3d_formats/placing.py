@@ -37,17 +37,18 @@ def placed(texture: Texture, matrix: Floats, baked: Floats = _UNMOVED) -> Textur
     return texture.replace(offset=offset, rotation=round(math.degrees(angle), 9), scale=scale)
 
 
-def bake_placing(material: Material) -> Floats | None:
+def bake_placing(material: Material, unmoved: Texture | None) -> Floats | None:
     """Take the base texture's transform out of a material that has been read, and return it for the UVs.
 
-    Returns None, and leaves each map its own, if there is none or the other maps could not follow.
+    `unmoved` is that texture without it, which other materials may share. Returns None, and leaves each map its own
+    transform, if there is none or the other maps could not follow.
     """
     if (base := material.texture) is None or not base.is_transformed:
         return None
     maps = {name: placed(each, each.transform, base.transform) for name, each in material.maps.items()}
     if None in maps.values():
         return None
-    material.texture, material.maps = placed(base, _UNMOVED), maps
+    material.texture, material.maps = unmoved, maps
     return base.transform
 
 

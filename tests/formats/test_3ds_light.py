@@ -145,3 +145,13 @@ def test_an_environment_as_the_background_is_counted(tmp_path):
     world.background = Environment()
 
     assert "not kept: background (1)" in saved(world, tmp_path / "a.3ds")
+
+
+def test_materials_that_place_one_image_differently_share_its_texture(tmp_path):
+    GREY.to_image().save(tmp_path / "grey.png")
+    paints = [b.material(name, b.image_map("grey.png", b.chunk(0xA354, b.floats(int(name))))) for name in "23"]
+    faces = b.mesh("m", faces=[(0, 1, 2)] * 2, uvs=UVS, groups=[("2", [0]), ("3", [1])])
+
+    first, second = loaded(tmp_path / "a.3ds", b.file([*paints, faces]))[0].objects[0].materials
+
+    assert first.texture is second.texture

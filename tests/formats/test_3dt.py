@@ -242,5 +242,5 @@ def test_only_flag_8_makes_a_solid_object_see_through(file, flags, opacity, cove
 
 
 def test_an_unknown_flag_is_refused(file):
-    with pytest.raises(FormatError, match="flag 64 needs a newer engine3d"):
-        with_flags(file, 65)
+    with pytest.raises(FormatError, match="flag 16 needs a newer engine3d"):
+        with_flags(file, 17)

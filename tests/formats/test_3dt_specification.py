@@ -77,6 +77,6 @@ def test_the_specification_is_enough_to_read_the_fields_that_have_defaults():
     caster, spot = records[world["objects"][0]], records[world["lights"][2]]
     lacquer = records[caster["materials"][0]]
     assert (world["tone_curve"], records[world["ground"]]["height"]) == (b"none", -1)
-    assert (caster["attributes"], spot["softness"], spot["inverse_square"]) == (32, 4, True)
+    assert (caster["takes_no_shadow"], spot["softness"], spot["inverse_square"]) == (True, 4, True)
     assert (lacquer["attenuation_distance"], records[lacquer["texture"]]["scale"]) == (4, (2, -3))
     assert records[caster["mesh"]]["tangents"][2] == (0, 0, 1, -1)

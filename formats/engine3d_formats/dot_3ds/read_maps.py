@@ -35,13 +35,13 @@ class Map(NamedTuple):
         return Channel(self.texture, band, self.strength, base)
 
 
-NO_MAP = Map()
+_NO_MAP = Map()
 
 
 def read_map(material: Chunk, kind: Id, under: Vec3 | float = 0.0) -> Map:
     """Return one of a material's maps, which takes the place of the value `under`."""
     if (chunk := material.first(kind)) is None or not (name := chunk.get(Id.MAP_NAME, "").strip()):
-        return NO_MAP
+        return _NO_MAP
     flags, strength = chunk.get(Id.MAP_FLAGS, 0), share_in(chunk, 1.0)
     chunk.skipped("tints of maps", bool(flags & (MapFlag.TINT | MapFlag.RGB_TINT)))
     if kind == Id.DIFFUSE_MAP:
@@ -55,7 +55,7 @@ def read_map(material: Chunk, kind: Id, under: Vec3 | float = 0.0) -> Map:
     return Map(name, chunk.source.texture(name, wrap, short_names=True), flags, strength, under, placing)
 
 
-def texture_of(mixer: Mixer, colors: Map, opacity: Map = NO_MAP) -> Texture | None:
+def texture_of(mixer: Mixer, colors: Map, opacity: Map = _NO_MAP) -> Texture | None:
     """Return the texture for a map of colours and one of opacity: the image file itself, if that needs no change."""
     if (base := colors.texture or opacity.texture) is None:
         return None

@@ -8,7 +8,7 @@ from engine3d_formats.dot_3ds.chunks import Chunk
 from engine3d_formats.dot_3ds.conventions import Placing, exponent_of
 from engine3d_formats.dot_3ds.layout import Id, MapFlag, Shading
 from engine3d_formats.dot_3ds.read_colors import color_in, share_in
-from engine3d_formats.dot_3ds.read_maps import NO_MAP, Map, read_map, texture_of
+from engine3d_formats.dot_3ds.read_maps import Map, read_map, texture_of
 from engine3d_formats.mixing import Mixer, relief_kind
 from engine3d_formats.placing import bake_placing
 
@@ -57,7 +57,8 @@ class Palette:
         diffuse, cutout = read_map(chunk, Id.DIFFUSE_MAP, color), read_map(chunk, Id.OPACITY_MAP, opacity)
         if diffuse.name and not any(color):  # the map was to cover it, and if that is missing, black shows no shape
             color = _GREY
-        texture, mirror = self._texture(diffuse, cutout), read_map(chunk, Id.REFLECTION_MAP)
+        texture, mirror = texture_of(self._mixer, diffuse, cutout), read_map(chunk, Id.REFLECTION_MAP)
+        placing = (diffuse if diffuse.name else cutout).placing
         shading = Shading.WIRE if chunk.has(Id.WIRE) else chunk.get(Id.SHADING, Shading.PHONG)
         material = Material(
             _WHITE if diffuse.texture else color,
@@ -69,7 +70,7 @@ class Palette:
             emissive=0.0 if texture else (color[0] * glow, color[1] * glow, color[2] * glow),
             opacity=1.0 if cutout.texture else opacity,
             two_sided=chunk.has(Id.TWO_SIDED),
-            texture=texture,
+            texture=texture and placing.given_to(texture),
             missing_texture="" if diffuse.texture else diffuse.name,
             environment=mirror.texture,
             reflectivity=mirror.strength,
@@ -83,14 +84,14 @@ class Palette:
         chunk.skipped(
             "own placing of opacity maps", bool(diffuse.name and cutout.name) and diffuse.placing != cutout.placing
         )
-        uv_matrix = bake_placing(material)
-        if not texture and not material.maps and (lost := diffuse if diffuse.name else cutout).placing != Placing():
-            uv_matrix = lost.placing.matrix  # so that the UVs suit the image, once it is found
+        uv_matrix = bake_placing(material, texture)
+        if not texture and not material.maps and placing != Placing():
+            uv_matrix = placing.matrix  # so that the UVs suit the image, once it is found
         return Finish(material, uv_matrix, shading == Shading.FLAT)
 
-    def _texture(self, colors: Map, opacity: Map = NO_MAP) -> Texture | None:
-        texture = texture_of(self._mixer, colors, opacity)
-        return texture and (colors if colors.name else opacity).placing.given_to(texture)
+    def _texture(self, colors: Map) -> Texture | None:
+        texture = texture_of(self._mixer, colors)
+        return texture and colors.placing.given_to(texture)
 
     def _add_maps(self, material: Material, chunk: Chunk) -> None:
         """Add the maps that `pbr` draws."""

@@ -127,25 +127,23 @@ _NODE = Struct(
     "path" / Maybe(reference(b"PATH")),
     "path_offset" / Real,
 )
-_FLAGS = {
-    Attribute.Z_BUFFER: 1,
-    Attribute.INVISIBLE: 4,
-    Attribute.TRANSPARENT: 8,
-    Attribute.CASTS_NO_SHADOW: 16,
-    Attribute.TAKES_NO_SHADOW: 32,
-}
+_FLAGS = {Attribute.Z_BUFFER: 1, Attribute.INVISIBLE: 4, Attribute.TRANSPARENT: 8}
 _OWN_ALPHA_FLAG = 2
+# These are no flags, for which a reader that draws no shadows would have to refuse the file.
+SHADOW_ATTRIBUTES = {"casts_no_shadow": Attribute.CASTS_NO_SHADOW, "takes_no_shadow": Attribute.TAKES_NO_SHADOW}
+_SHADOW_FLAGS = Attribute.CASTS_NO_SHADOW | Attribute.TAKES_NO_SHADOW
 _OBJECT = _NODE + Struct(
     "id" / Maybe(Int32ul),
     "mesh" / Maybe(reference(b"MESH")),
     "materials" / listed(reference(b"MATL")),
     "mode" / Maybe(Text),
-    "attributes" / converted(Int32ul, int, lambda flags: sum(_FLAGS[each] for each in flags)),
+    "attributes" / converted(Int32ul, int, lambda flags: sum(_FLAGS[each] for each in flags & ~_SHADOW_FLAGS)),
     "position" / Vec3,
     "rotation" / Vec4,
     "scale" / Vec3,
     "pivot" / Vec3,
 )
+_OBJECT += later(*(name / Bool for name in SHADOW_ATTRIBUTES))
 _AIM = Struct("target" / Vec3, "target_parent" / Maybe(reference(*NODES)))
 _LIGHT = _NODE + Struct("color" / Vec3, "intensity" / Real, "visible" / Bool)
 _LAMP = _LIGHT + Struct("position" / Vec3, "fade" / Maybe(Vec2))
@@ -230,10 +228,14 @@ def _track(width: int, values: Any, **fields: Any) -> Track:
     return Track(values=values.reshape(-1, width), **fields)
 
 
-def _object(attributes: int, **fields: Any) -> T3DObject:
+def _object(attributes: int, casts_no_shadow: bool = False, takes_no_shadow: bool = False, **fields: Any) -> T3DObject:
     if unknown := attributes & ~(sum(_FLAGS.values()) | _OWN_ALPHA_FLAG):
         raise ValueError(f"the attribute flag {unknown} needs a newer engine3d")
     obj = T3DObject(**fields, attributes=Attribute(sum(flag.value for flag, bit in _FLAGS.items() if attributes & bit)))
+    if casts_no_shadow:
+        obj.attributes |= Attribute.CASTS_NO_SHADOW
+    if takes_no_shadow:
+        obj.attributes |= Attribute.TAKES_NO_SHADOW
     if attributes & _OWN_ALPHA_FLAG:
         # It means blended at the materials' own strength. All that this does to a solid object is to depth-test it.
         obj.attributes |= Attribute.TRANSPARENT if obj.has_own_alpha else Attribute.Z_BUFFER

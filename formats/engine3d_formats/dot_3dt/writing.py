@@ -13,7 +13,7 @@ from engine3d.scene.node import anchors_first
 from engine3d.scene.panorama import Panorama
 from engine3d_formats.dot_3dt.chunks import ChunkWriter
 from engine3d_formats.dot_3dt.panoramas import panorama_fields
-from engine3d_formats.dot_3dt.records import FIXED_POINT, KINDS, NODES
+from engine3d_formats.dot_3dt.records import FIXED_POINT, KINDS, NODES, SHADOW_ATTRIBUTES
 from engine3d_formats.dot_3dt.values import ABSENT, Later
 from engine3d_formats.images import image_file
 from engine3d_formats.names import file_name
@@ -74,6 +74,7 @@ class _Records:
                     record.slot_materials()
                 except ValueError as error:  # better now than when the file is read
                     raise self._target.error(str(error)) from None
+                return {name: flag in record.attributes for name, flag in SHADOW_ATTRIBUTES.items()}
         return {}
 
     def _point_format(self, mesh: Mesh) -> str:

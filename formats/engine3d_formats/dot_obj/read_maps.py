@@ -68,14 +68,21 @@ class MapReader:
     def add_maps(self, material: Material, entry: dict[str, str], library: Path) -> Floats:
         """Take the maps out of a material's statements. Return the scale and the offset that its UVs must be given."""
         found = {keyword: self._read(keyword, entry.pop(keyword, ""), library) for keyword in _KEYWORDS}
-        self._add_texture(material, colors := found["map_kd"], found["map_d"])
+        colors, mask = found["map_kd"], found["map_d"]
+        if unmoved := self._masked(colors, mask):
+            material.texture = self._leader(colors, mask, "map_d").laid(unmoved)
+        material.missing_texture = "" if colors.image else colors.file
+        if colors.image and not any(material.color):
+            material.color = (1, 1, 1)
+        if mask.image and not material.opacity:
+            material.opacity = 1
         self._add_metal_and_roughness(material, found["map_pr"], found["map_pm"])
         self._add_glow(material, found["map_ke"])
         for keyword in _OF_RELIEF:
             self._add_relief(material, keyword, found[keyword])
         if not material.texture and not material.maps:  # the UVs are to suit the image, once it is found
             return np.array([colors.scale, colors.offset])
-        baked = bake_placing(material)
+        baked = bake_placing(material, unmoved)
         return UNMOVED if baked is None else np.array([baked.diagonal(), baked[:, 2]])
 
     def _read(self, keyword: str, statement: str, library: Path) -> _Map:
@@ -98,19 +105,10 @@ class MapReader:
             self._report.count("skipped", f"{keyword} -{key[:20]}")
         return _Map(file, image, scale, offset, strength, band)
 
-    def _add_texture(self, material: Material, colors: _Map, mask: _Map) -> None:
-        if colors.image is None:
-            material.missing_texture = colors.file
-        else:
-            material.texture = colors.laid(colors.image)
-            material.color = material.color if any(material.color) else (1, 1, 1)
-        if mask.image is None:
-            return
-        material.opacity = material.opacity or 1
-        if not mask.shares_image(colors):  # which asks for the texture's own alpha
-            bands = [colors.channel(band) for band in "RGB"]
-            alpha = mask.channel(opacity_band(mask.image))
-            material.texture = self._leader(colors, mask, "map_d").laid(self._mixer.texture([*bands, alpha]))
+    def _masked(self, colors: _Map, mask: _Map) -> Texture | None:
+        if mask.image is None or mask.shares_image(colors):  # named twice, an image asks for its own alpha
+            return colors.image
+        return self._mixer.texture([*map(colors.channel, "RGB"), mask.channel(opacity_band(mask.image))])
 
     def _add_metal_and_roughness(self, material: Material, rough: _Map, metal: _Map) -> None:
         if rough.image and rough.shares_image(metal):  # packed as in glTF, or grey
