@@ -155,3 +155,9 @@ def test_materials_that_place_one_image_differently_share_its_texture(tmp_path):
     first, second = loaded(tmp_path / "a.3ds", b.file([*paints, faces]))[0].objects[0].materials
 
     assert first.texture is second.texture
+
+
+def test_a_bump_map_does_not_hide_a_reflection(painted):
+    material = painted(b.image_map("grey.png", kind=BUMP), b.image_map("flat.png", kind=0xA220)).material
+
+    assert (material.mode, list(material.maps)) == ("environment_mapping", ["bump"])

@@ -104,6 +104,8 @@ class Palette:
         elif glow := self._texture(read_map(chunk, Id.SELF_ILLUMINATION_MAP, material.emissive)):
             material.emissive, maps["emissive"] = _WHITE, glow
         material.maps = maps
+        if material.maps and material.environment and not material.mode:  # `pbr` would not show the reflection
+            material.mode = "environment_mapping"
 
 
 def _mode(shading: int, glow: float, textured: bool, mirrors: bool) -> str | None:

@@ -13,6 +13,7 @@ from engine3d_formats.dot_3ds.conventions import Placing, ascii_name, shininess_
 from engine3d_formats.dot_3ds.layout import PLACING, Id, MapFlag, Shading
 from engine3d_formats.names import Names
 from engine3d_formats.placing import maps_to_write, one_wrap
+from engine3d_formats.shading import even_glow
 from engine3d_formats.target import Target
 
 _UNTINTED = (1.0, 1.0, 1.0, 1.0)
@@ -55,7 +56,7 @@ class MaterialWriter:
 
     def _properties(self, material: Material, mode: str | None) -> bytes:
         lost = self._target.report.lost
-        emissive = (0.0, 0.0, 0.0) if "emissive" in material.maps else material.emissive  # it goes into the map
+        emissive = even_glow(material)  # any other goes into its map
         # Without a map, 3DS can only make a surface glow in its own colour.
         color = material.color if any(material.color) else emissive
         glow = min(max(emissive) / (max(color) or 1), 1)

@@ -162,6 +162,7 @@ class NodeWriter:
             "keys for a light's intensity or switch", bool(lamp.keyed(0).keys() & {"intensity", "visible"})
         )
         self._report.lost("shadows of lights other than spots", light.shadows and not isinstance(light, SpotLight))
+        self._report.lost("inverse-square falloff", lamp.inverse_square)
         parts = [pack(Id.FLOAT_COLOR, posed.color), flag(Id.LIGHT_OFF, not lamp.keyed(0).get("visible", on))]
         if posed.fade:
             parts += [pack(Id.ATTENUATE), pack(Id.INNER_RANGE, posed.fade[0]), pack(Id.OUTER_RANGE, posed.fade[1])]

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine3d import Material, Texture
 from engine3d_formats.placing import maps_to_write, one_wrap
+from engine3d_formats.shading import even_glow
 from engine3d_formats.target import Target
 
 _WHOLE_MAPS = {"emissive": "map_Ke", "normal": "norm", "bump": "bump"}
@@ -29,10 +30,9 @@ class _Writer:
         maps = maps_to_write(material, ("metallic_roughness", *_WHOLE_MAPS), self._report, turns=False)
         if not any(material.emissive):  # readers take `Ke 0 0 0` with a map for white
             maps.pop("emissive", None)
-        glows = "emissive" in maps or "emissive" not in material.maps  # without its map, all of it would
         yield _statement("Kd", *material.color)
         yield _statement("Ks", *np.multiply(material.specular_color, material.specular).clip(0, 1))
-        yield _statement("Ke", *np.multiply(material.emissive, glows))
+        yield _statement("Ke", *(material.emissive if "emissive" in maps else even_glow(material)))
         yield _statement("Ns", material.shininess)
         yield _statement("d", material.opacity if material.transparent else 1)
         yield _statement("illum", 2 if material.specular else 1)
@@ -62,7 +62,7 @@ class _Writer:
             yield from (_statement("Pc", material.clearcoat), _statement("Pcr", material.clearcoat_roughness))
         if any(material.sheen):
             self._report.lost("colours of sheen", len(set(material.sheen)) > 1)
-            yield _statement("Ps", max(material.sheen))
+            yield _statement("Ps", min(material.sheen))  # any more grey would wash out the colour
 
     def _image(self, texture: Texture, bands: str = _ALL_BANDS) -> str:
         """Write some bands of a texture as a file. Return its name, after the option for its wrap."""
