@@ -54,8 +54,8 @@ def bicubic(panorama: Struct, across: Lanes, down: Lanes, is_sharp: Lanes) -> Ve
             columns = clamp(columns + select(columns < 0, width, select(columns < width, 0, -width)), 0, width - 1)
             texels.append([_texel(panorama.texels, (starts + columns).lane(lane)) for lane in range(4)])
         light = _weighted([_weighted(each, weights(share_down)) for each in texels], weights(share))
-        # Catmull-Rom undershoots beside a bright texel, which would ring the sun in black.
-        return select(is_sharp, maximum(light, minimum(*texels[1][1:3], *texels[2][1:3])), light)
+        nearest = *texels[1][1:3], *texels[2][1:3]  # Catmull-Rom overshoots, which would put rings round the sun
+        return select(is_sharp, clamp(light, minimum(*nearest), maximum(*nearest)), light)
 
     return lane_by_lane(blend, floor(rows).to(INT), fract(rows), *_column(panorama, across))
 

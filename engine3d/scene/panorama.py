@@ -17,7 +17,7 @@ from engine3d.scene.record import Immutable
 from engine3d.scene.texture import Texture, TextureLike
 
 _BRIGHTEST = 1e15  # far above the sun in any unit, and leaves float32 room for sums
-_last_read: deque["Panorama"] = deque(maxlen=1)
+_last_read: deque["Panorama"] = deque(maxlen=2)  # enough for a light and a background
 
 
 class Panorama(Immutable):
@@ -35,7 +35,7 @@ class Panorama(Immutable):
     name: str
 
     cache: dict[object, Any]
-    """What has been made of the pixels. The last file that was read is kept with it, for the next that is equal."""
+    """What has been made of the pixels. Panoramas of equal files share it, if one is among the last two read."""
 
     def __init__(self, source: "PanoramaLike", *, name: str = "") -> None:
         if isinstance(source, str | os.PathLike):

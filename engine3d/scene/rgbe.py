@@ -1,6 +1,5 @@
 """Radiance pictures (.hdr): a header of text, then scanlines of red, green and blue bytes that share an exponent."""
 
-import math
 import re
 from typing import NamedTuple
 
@@ -10,9 +9,9 @@ from engine3d.maths.arrays import Bytes, Floats
 
 _RESOLUTION = re.compile(rb"\n\r?\n([-+][XY]) +(\d{1,9}) +([-+][XY]) +(\d{1,9}) *\r?\n")
 _FORMAT = re.compile(rb"^FORMAT= *(\S+)", re.MULTILINE)
-_EXPOSURE = re.compile(rb"^EXPOSURE= *\+?(\d*\.?\d+(?:[eE][-+]?\d+)?)", re.MULTILINE)
 _LONGEST_HEADER = 1 << 16
 _RUN = 128  # a packet whose first byte is above this repeats one byte; any other spells its bytes out
+_SCALES = np.array([0, *2.0 ** np.arange(-135, 120)], np.float32)  # by the exponent's byte
 _DAMAGED = "is not a readable image: its Radiance scanlines are damaged or cut short"
 
 
@@ -21,8 +20,6 @@ class _Header(NamedTuple):
     """The way from one scanline to the next, and the way along each. Y is up, and X is right."""
     scanlines: int
     length: int
-    exposure: float
-    """What the light was multiplied by before it was stored."""
     end: int
 
 
@@ -33,7 +30,7 @@ def size_of(data: bytes) -> tuple[int, int]:
 
 
 def read(data: bytes) -> Floats:
-    """Return (h, w, 3) light, with row 0 at the top."""
+    """Return (h, w, 3) light, with row 0 at the top. As in other renderers, the header's EXPOSURE is ignored."""
     header = _header(data)
     scanlines, place = [], header.end
     marker = b"\2\2" + header.length.to_bytes(2) if header.length < 1 << 15 else None
@@ -44,11 +41,8 @@ def read(data: bytes) -> Floats:
             scanline, place = _flat_scanline(data, place, header.length)
         scanlines.append(scanline)
     light = np.empty((header.scanlines, header.length, 3), np.float32)
-    with np.errstate(over="ignore"):
-        scales = (np.ldexp(1.0, np.arange(256) - 136) / header.exposure).clip(max=1e35).astype(np.float32)
-    scales[0] = 0
     for row, scanline in zip(light, scanlines, strict=True):
-        np.multiply(scanline[:3], scales.take(scanline[3]), out=row.T, order="C")
+        np.multiply(scanline[:3], _SCALES.take(scanline[3]), out=row.T, order="C")
     light = light if b"Y" in header.axes[0] else light.swapaxes(0, 1)
     return light[:: -1 if b"+Y" in header.axes else 1, :: -1 if b"-X" in header.axes else 1]
 
@@ -59,9 +53,7 @@ def _header(data: bytes) -> _Header:
         raise ValueError("is not a readable image: its Radiance header gives no size")
     if (kind := _FORMAT.search(data, 0, found.start())) and kind[1] != b"32-bit_rle_rgbe":
         raise ValueError(f"is a Radiance picture in the format {kind[1].decode('latin-1')!r}; save it as RGBE")
-    exposure = math.prod(map(float, _EXPOSURE.findall(data, 0, found.start())))
-    exposure = exposure if 0 < exposure < math.inf else 1.0
-    return _Header((found[1], found[3]), int(found[2]), int(found[4]), exposure, found.end())
+    return _Header((found[1], found[3]), int(found[2]), int(found[4]), found.end())
 
 
 def _run_length_scanline(data: bytes, start: int, length: int) -> tuple[Bytes, int]:

@@ -23,8 +23,6 @@ TextureLike: TypeAlias = Union["Texture", str, os.PathLike[str], bytes, "Image.I
 FILTERS = ("trilinear", "nearest")
 WRAPS = ("repeat", "clamp", "mirror")
 
-_MOST_PIXELS = 16384**2
-
 
 def _wrap(value: str | tuple[str, str]) -> str | tuple[str, str]:
     pair = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
@@ -91,7 +89,7 @@ class Texture(Immutable):
         if isinstance(source, Texture):
             name, encoded, pixels, cache = name or source.name, source.encoded, source.pixels, source.cache
         elif isinstance(source, bytes):
-            stored = images.decode(image := _checked(images.open_image(source)))
+            stored = images.decode(image := images.checked(images.open_image(source)))
             pixels = images.upright(stored, image)
             encoded = source if pixels is stored else None
         else:
@@ -169,15 +167,6 @@ class Texture(Immutable):
 def as_texture(source: TextureLike) -> Texture:
     """Return `source` as a `Texture`: itself, if it is one."""
     return source if isinstance(source, Texture) else Texture(source)
-
-
-def _checked(image: "Image.Image") -> "Image.Image":
-    """Refuse a small file that would unpack into more memory than any real texture needs."""
-    from PIL import Image
-
-    if Image.MAX_IMAGE_PIXELS and image.width * image.height > max(_MOST_PIXELS, 2 * Image.MAX_IMAGE_PIXELS):
-        raise ValueError(f"is {image.width} × {image.height}, too large unless PIL.Image.MAX_IMAGE_PIXELS is raised")
-    return image
 
 
 def _from_array(array: NDArray[Any]) -> Bytes:

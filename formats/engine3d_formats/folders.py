@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import NamedTuple
 
-from engine3d.scene.images import IMAGE_FORMATS
+from engine3d.scene.images import HIGH_RANGE_SUFFIXES, IMAGE_FORMATS
 from engine3d.signatures import signature_of
 from engine3d_formats.names import file_name
 
@@ -139,7 +139,8 @@ def is_image(file: Path) -> bool:
 def _image_suffixes() -> set[str]:
     from PIL import Image
 
-    return {suffix for suffix, kind in Image.registered_extensions().items() if kind in IMAGE_FORMATS}
+    suffixes = {suffix for suffix, kind in Image.registered_extensions().items() if kind in IMAGE_FORMATS}
+    return suffixes.union(HIGH_RANGE_SUFFIXES)
 
 
 def _nearest_first(top: Path) -> Iterator[Path]:

@@ -33,6 +33,7 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "checked_extreme_values.py",
         "checked_normals.py",
         "checked_mipmaps.py",
+        "checked_environments.py",
         "checked_crowds.py",
         "test_antialiasing.py",
         "test_coverage.py",

@@ -13,7 +13,9 @@ from engine3d.jit.trace import widened
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.environment import irradiance, radiance
 from engine3d.pipeline.flatten.environment import environment_fields
+from engine3d.pipeline.flatten.environment_background import environment_image
 from engine3d.pipeline.layout.environment import ENVIRONMENT
+from engine3d.scene.projection import Projection
 
 PROBE = struct(environment=ENVIRONMENT, asked=span("f4"), light=span("f4"), count="i8")
 
@@ -70,3 +72,15 @@ def integrated(pixels, directions, roughness):
 def scattered_directions(count, seed=0):
     directions = np.random.default_rng(seed).normal(size=(count, 3))
     return directions / np.linalg.norm(directions, axis=1, keepdims=True)
+
+
+def background(environment, forward, size=(33, 21), focal=20.0, orthographic=False, exposure=1.0):
+    """The (h, w, 4) bytes of a level view with no tone curve, and its pixels' directions."""
+    forward = np.divide(forward, np.linalg.norm(forward))
+    right = np.cross(forward, (0, 0, 1)) if forward[:2].any() else np.array([1.0, 0, 0])
+    right /= np.linalg.norm(right)
+    axes, centre = (right, np.cross(forward, right), forward), np.divide(size, 2)
+    lens = Projection((0, 0, 0), axes, size, (focal, focal), centre, orthographic, 0.1, 10)
+    image = environment_image(environment, lens, {"exposure": exposure, "neutral": 0})
+    rays = lens.unproject(np.arange(size[0]) + 0.5, np.arange(size[1])[:, None] + 0.5, 1)
+    return image.view(np.uint8).reshape(*image.shape, 4), rays / np.linalg.norm(rays, axis=-1, keepdims=True)

@@ -1,7 +1,8 @@
 """Environments laid out for lighting: see `layout.environment`."""
 
 import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from engine3d.jit.instances import Instance
 from engine3d.maths.arrays import Floats
 from engine3d.maths.equirectangular import resized
+from engine3d.pipeline import threads
 from engine3d.pipeline.flatten.prefilter import Pyramid
 from engine3d.pipeline.flatten.studio import studio_light
 from engine3d.pipeline.kernels import run_tasks
@@ -18,7 +20,8 @@ from engine3d.scene.environment import Environment
 from engine3d.scene.panorama import Panorama
 
 _SMALLEST, _LARGEST = 64, 1024  # cells along a map
-_STUDIO_SIZES = (256, 128, 128, 96, 64, 48, 48, 32, 32, 32, 32, 32, 32)
+_STUDIO_SIZES = (192, 128, 96, 96, 64, 48, 48, 32, 32, 32, 32, 32, 32)
+_MOST_THREADS = 4  # the sharpest levels are most of the work
 _FOR_A_TAP = 0.015  # microseconds
 
 
@@ -69,8 +72,7 @@ def _panorama_maps(panorama: Panorama) -> dict[str, Any]:
 
 def _prefiltered_maps(pixels: Floats) -> dict[str, Any]:
     mirror = resized(pixels, min(pixels.shape[1], 2 * _LARGEST), min(len(pixels), _LARGEST))
-    pyramid = Pyramid(mirror)
-    sources = [mirror, *map(pyramid.prefiltered, LEVEL_ROUGHNESS[1:])]
+    sources = [mirror, *_on_all_threads(Pyramid(mirror).prefiltered, LEVEL_ROUGHNESS[1:])]
     sizes = [max(3 * len(source) // 2, _SMALLEST) for source in sources]
     sizes[0] = min(max(2 * max(mirror.shape[:2]), 2 * _SMALLEST), _LARGEST)
     fields, levels = _blank_maps(sizes)
@@ -79,3 +81,15 @@ def _prefiltered_maps(pixels: Floats) -> dict[str, Any]:
         job = Instance(OCTAHEDRAL_JOB, source=panorama_fields(source), texels=level, size=size, taps=taps)
         run_tasks("octahedral map", job, size + 1, (size * taps) ** 2 * _FOR_A_TAP)
     return fields
+
+
+def _on_all_threads(prefilter: Callable[[float], Floats], roughnesses: Sequence[float]) -> list[Floats]:
+    """numpy lets go of the interpreter's lock for most of the work."""
+    waiting, done = iter(roughnesses), {}
+
+    def work() -> None:
+        for roughness in waiting:
+            done[roughness] = prefilter(roughness)
+
+    threads.share(work, _MOST_THREADS, cancel=lambda: deque(waiting).clear())
+    return [done[roughness] for roughness in roughnesses]

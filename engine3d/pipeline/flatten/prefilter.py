@@ -64,7 +64,7 @@ def _ring_applied(spectra: Floats, alpha: float, is_innermost: bool) -> tuple[Fl
 
 
 def _ring_spectra(height: int, alpha: float, is_innermost: bool) -> Iterator[tuple[int, slice, Floats]]:
-    """Yield a number of rows down, the rows that have one so far from them, and the ring's spectrum between each pair."""
+    """Yield an offset in rows, the rows that have another at that offset, and the ring's spectrum for each pair."""
     step = math.pi / height
     sines = np.sin(polar_angles(height)).astype(np.float32)[:, None]
     solid_angles = sines * np.float32(step**2)
