@@ -1,5 +1,6 @@
 """Reading an `ENVIRONMENT`: image-based lighting by the split-sum approximation."""
 
+from engine3d.jit.control import Variable, when
 from engine3d.jit.functions import clamp, fract, maximum, mix, sqrt
 from engine3d.jit.lane_loops import lane_by_lane
 from engine3d.jit.lanes import FLOAT, INT, Lanes, from_lanes, intrinsic, lanes
@@ -18,8 +19,10 @@ def radiance(environment: Struct, direction: Vector, roughness: Lanes) -> Vector
     def trilinear(u: Lanes, v: Lanes, index: Lanes, share: Lanes) -> Lanes:
         finer, coarser = (environment.levels[index.as_index() + step] for step in (0, 1))
         places = from_lanes([u, v, u, v]) * finer.sizes.load(0)
-        texels = environment.texels
-        return lanes(mix(_bilinear(texels, finer, places, 0), _bilinear(texels, coarser, places, 2), share))
+        light = Variable(_bilinear(environment.texels, finer, places, 0))
+        with when(share > 0):  # spares a mirror half of its cache misses
+            light.value = mix(light.value, _bilinear(environment.texels, coarser, places, 2), share)
+        return lanes(light.value)
 
     light = lane_by_lane(trilinear, *_place_in_map(environment, direction), level.to(INT), fract(level))
     return light * lanes(environment.intensity)

@@ -71,10 +71,11 @@ def test_blur_sets_in_gradually():
     assert (np.diff(contrasts) < 0).all() and (np.diff(contrasts) > -0.2 * contrasts[0]).all()
 
 
-def test_the_studio_shows_as_a_mirror_reflects_it():
-    image, rays = background(Environment(intensity=0.3), (-1, -1, 1))
+@pytest.mark.parametrize("blur", [0, 0.2, 0.7])
+def test_the_studio_shows_as_a_surface_reflects_it(blur):
+    image, rays = background(Environment(intensity=0.3, blur=blur), (-1, -1, 1))
 
-    assert_shows(image, light_along(Environment(intensity=0.3), rays, 0), levels=4)
+    assert_shows(image, light_along(Environment(intensity=0.3), rays, blur), levels=6)
 
 
 def test_an_orthographic_view_shows_it_through_a_lens_of_45_degrees_at_any_zoom():

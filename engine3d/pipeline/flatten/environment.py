@@ -1,7 +1,6 @@
 """Environments laid out for lighting: see `layout.environment`."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -85,11 +84,12 @@ def _prefiltered_maps(pixels: Floats) -> dict[str, Any]:
 
 def _on_all_threads(prefilter: Callable[[float], Floats], roughnesses: Sequence[float]) -> list[Floats]:
     """numpy lets go of the interpreter's lock for most of the work."""
-    waiting, done = iter(roughnesses), {}
+    waiting, done = list(roughnesses), {}
+    unclaimed = iter(waiting)  # each is taken once, whichever thread asks
 
     def work() -> None:
-        for roughness in waiting:
+        for roughness in unclaimed:
             done[roughness] = prefilter(roughness)
 
-    threads.share(work, _MOST_THREADS, cancel=lambda: deque(waiting).clear())
+    threads.share(work, _MOST_THREADS, cancel=waiting.clear)
     return [done[roughness] for roughness in roughnesses]

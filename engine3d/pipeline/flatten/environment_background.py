@@ -75,7 +75,8 @@ def _layers(environment: Environment, pixel_angle: float) -> list[_Layer]:
 
 @lru_cache(maxsize=2)
 def _studio(blur: float) -> Floats:
-    return studio_light(texel_directions(512, 256), blur)[..., None].repeat(3, axis=-1)
+    width = 512 if blur < 0.3 else 128
+    return np.stack([studio_light(texel_directions(width, width // 2), blur)] * 3, axis=-1, dtype=np.float32)
 
 
 def _blurred(panorama: Panorama, blur: float) -> Floats:

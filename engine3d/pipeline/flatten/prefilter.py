@@ -7,8 +7,11 @@ so along the rows it is a product of Fourier transforms.
 
 import math
 from collections.abc import Iterator
+from functools import reduce
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Floats
 from engine3d.maths.equirectangular import polar_angles, resized
@@ -16,6 +19,7 @@ from engine3d.maths.equirectangular import polar_angles, resized
 _COARSEST, _FINEST = 32, 512  # rows
 _ROWS_IN_ALPHA = 2  # at least, as far as the finest panorama allows
 _FADE_START, _FADE_END = 5, 12  # rows from the peak, between which a ring gives way to the next
+_POLAR_GAIN = 8 / 7  # a row at a pole stands for more than its own area, since its tent filter reaches over the pole
 
 
 def ggx_lobe(cosine: Floats, alpha: float) -> Floats:
@@ -43,15 +47,14 @@ class Pyramid:
     def prefiltered(self, roughness: float) -> Floats:
         """Return the panorama as a surface of some roughness reflects it, with just enough texels for that."""
         alpha = roughness**2
-        first = max(sum(each.shape[1] >= _ROWS_IN_ALPHA * math.pi / alpha for each in self._spectra) - 1, 0)
-        light, weight = np.zeros((1, 1, 3), np.float32), 0.0
-        for index in reversed(range(first, len(self._spectra))):
-            ring, ring_weight = _ring_applied(self._spectra[index], alpha, is_innermost=index == first)
-            light, weight = ring + resized(light, ring.shape[1], len(ring)) if weight else ring, weight + ring_weight
-        return np.ascontiguousarray(np.maximum(light / np.float32(weight), 0))
+        fine_enough = sum(spectra.shape[1] >= _ROWS_IN_ALPHA * math.pi / alpha for spectra in self._spectra)
+        used = self._spectra[max(fine_enough - 1, 0) :]
+        rings, weights = zip(*(_ring_applied(each, alpha, each is used[0]) for each in reversed(used)), strict=True)
+        light = reduce(lambda outer, inner: inner + resized(outer, inner.shape[1], len(inner)), rings)
+        return np.ascontiguousarray(np.maximum(light / sum(weights), 0))
 
 
-def _ring_applied(spectra: Floats, alpha: float, is_innermost: bool) -> tuple[Floats, float]:
+def _ring_applied(spectra: NDArray[Any], alpha: float, is_innermost: bool) -> tuple[Floats, float]:
     """Return the integral of one ring times the light round each texel, and the integral of the ring alone."""
     height = spectra.shape[1]
     total, weights = np.zeros_like(spectra), np.zeros(height)
@@ -68,6 +71,7 @@ def _ring_spectra(height: int, alpha: float, is_innermost: bool) -> Iterator[tup
     step = math.pi / height
     sines = np.sin(polar_angles(height)).astype(np.float32)[:, None]
     solid_angles = sines * np.float32(step**2)
+    solid_angles[[0, -1]] *= _POLAR_GAIN
     round_the_row = (1 - np.cos(np.arange(height + 1) * step)).astype(np.float32)
     for offset in range(height // 2 if height == _COARSEST else _FADE_END):
         pairs = height - offset

@@ -35,6 +35,7 @@ _BOXES = (
 _WALLS, _FLOOR, _HORIZON_SOFTNESS = 0.27, 0.1, 0.08
 _WIDE_LOBE = 0.15  # the alpha from which a few points stand for a box
 _POINTS_ALONG = 4
+_SOFTENING, _LOST_IN_TAILS = 2.4, 1.8  # by alpha, for a narrower lobe. Fitted to the integral
 
 
 def studio_light(directions: Floats, roughness: float) -> Floats:
@@ -65,8 +66,8 @@ def _axes(box: _SoftBox) -> Floats:
 
 def _box_from_edges(box: _SoftBox, directions: Floats, alpha: float) -> Floats:
     across, up, towards = np.einsum("ij,j...->i...", _axes(box), directions)
-    light: Floats = np.maximum(towards, 0) * (box.radiance / 4)
-    softness = math.hypot(box.softness, 1.7 * alpha)
+    light: Floats = np.maximum(towards, 0) * (box.radiance / 4 * (1 + _LOST_IN_TAILS * alpha))
+    softness = math.hypot(box.softness, _SOFTENING * alpha)
     for place, half_angle in ((across, math.radians(box.width / 2)), (up, math.radians(box.height / 2))):
         middle, half = place * math.cos(half_angle), towards * math.sin(half_angle)
         light *= _edge(middle + half, softness) - _edge(middle - half, softness)
@@ -76,7 +77,7 @@ def _box_from_edges(box: _SoftBox, directions: Floats, alpha: float) -> Floats:
 def _boxes_from_points(directions: Floats, alpha: float) -> Floats:
     points, powers = _point_lights()
     whole_lobe = math.tau * float(ggx_lobe((np.arange(512) + 0.5) / 512, alpha).mean())
-    light = np.zeros_like(directions[0])
+    light: Floats = np.zeros_like(directions[0])
     for box_points, box_powers in zip(points, powers / whole_lobe, strict=True):
         light += np.einsum(
             "p,p...->...", box_powers, ggx_lobe(np.einsum("pj,j...->p...", box_points, directions), alpha)
