@@ -102,7 +102,7 @@ class Lobe:
         halfway, lit = normalize(light.direction + self.to_eye), maximum(dot(self.normal, light.direction), 0.0)
         spread, seen = self.roughness**4, self.facing
         distribution = maximum(1 - dot(self.normal, halfway) ** 2 * (1 - spread), spread)
-        masking = lit * mix(seen, 1.0, self.roughness**2) + seen * mix(lit, 1.0, self.roughness**2)
+        masking = lit * sqrt(mix(seen * seen, 1.0, spread)) + seen * sqrt(mix(lit * lit, 1.0, spread))
         fresnel = mix(square_on, grazing, clamp(1 - dot(halfway, self.to_eye)) ** 5)
         return light.radiance * (0.5 * spread * lit / (distribution * distribution * masking)) * fresnel
 

@@ -27,14 +27,25 @@ def read_map(texture: Struct, lookup: Struct) -> None:
             footprint.value = transformed(texture, uv), own_steps
         (u, v), (along_x, along_y) = footprint.value
         across, down = ((du * texture.width) ** 2 + (dv * texture.height) ** 2 for du, dv in (along_x, along_y))
-        longer, (du, dv) = maximum(across, down), where(across > down, along_x, along_y)
-        # The area over the length is the width, even if the footprint is long on a diagonal of the screen.
         area = abs(along_x[0] * along_y[1] - along_x[1] * along_y[0]) * (texture.width * texture.height)
-        taps, share = Variable(1), Variable(1.0)
-        with when(((longer > 2 * area) & (longer > 4)).any() & (texture.nearest == 0)):
-            taps.value = clamp(minimum(longer / area, sqrt(longer)), 1.0, _MOST_TAPS).to(INT)
-            share.value = 1 / taps.value
-        level, sums = level_for(longer * share.value**2) - _SHARPENING, Variable((0, 0))
+        taps, share, squared_step, axis = (
+            Variable(1),
+            Variable(1.0),
+            Variable(maximum(across, down)),
+            Variable((0.0, 0.0)),
+        )
+        is_long = (across + down > 2.5 * area) & (across + down > 4)
+        with when(is_long.any() & (texture.nearest == 0)):
+            # The footprint is an ellipse, whose squared axes have the sum `across + down` and the product `area²`.
+            mean = (across + down) * 0.5
+            squared_length = mean + sqrt(maximum(mean * mean - area * area, 0.0))
+            taps.value = where(
+                is_long, clamp(minimum(squared_length / area, sqrt(squared_length)), 1.0, _MOST_TAPS).to(INT), 1
+            )
+            share.value, stretch = 1 / taps.value, sqrt(squared_length / squared_step.value)
+            axis.value = tuple(where(is_long, part * stretch, 0.0) for part in where(across > down, along_x, along_y))
+            squared_step.value = where(is_long, squared_length * share.value**2, squared_step.value)
+        (du, dv), level, sums = axis.value, level_for(squared_step.value) - _SHARPENING, Variable((0, 0))
         for tap in loop(0, taps.value.extreme("max")):
             along = (tap + 0.5) * share.value - 0.5
             halves = where(taps.value > tap, sample_bytes(texture, u + du * along, v + dv * along, level), (0, 0))

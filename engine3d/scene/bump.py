@@ -15,14 +15,15 @@ def normal_map_of(material: Material) -> Texture | None:
     """Return the material's normal map, or else what its bump map comes to."""
     if "normal" in material.maps or (bump := material.maps.get("bump")) is None:
         return material.maps.get("normal")
-    if (key := ("normals", bump.wrap)) not in bump.cache:
+    if (key := ("normals", bump.wrap, bump.strength)) not in bump.cache:
         bump.cache[key] = _normals(bump)
-    return Texture(bump.cache[key], **bump.settings)
+    return Texture(bump.cache[key], **bump.settings | {"strength": 1.0})
 
 
 def _normals(bump: Texture) -> Texture:
-    """Take central differences. Rows run down and v runs up."""
-    heights = bump.pixels[..., :3] @ np.full(3, RELIEF * max(bump.size) / (3 * 255), np.float32)
+    """Take central differences. Rows run down and v runs up. The strength goes in before bytes can round it off."""
+    relief = RELIEF * max(bump.size) * min(max(bump.strength, -1e6), 1e6)
+    heights = bump.pixels[..., :3] @ np.full(3, relief / (3 * 255), np.float32)
     across, up = (
         np.pad(heights, widths, _PADDING[wrap])  # type: ignore[call-overload]
         for widths, wrap in zip((((0, 0), (1, 1)), ((1, 1), (0, 0))), bump.wraps, strict=True)

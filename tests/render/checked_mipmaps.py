@@ -21,7 +21,7 @@ def random_texture(height, width, has_alpha, **options):
 
 def levels_of(texture):
     """With their borders, and the top row first."""
-    return [texels[::-1] for texels in mipmaps.Mipmaps(texture)._texels]
+    return [texels[::-1] for texels in mipmaps.Mipmaps(texture, is_cut_out=texture.has_alpha)._texels]
 
 
 def assert_is_box_mean(level, source):

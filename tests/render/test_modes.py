@@ -73,10 +73,10 @@ def draw(mode, **material):
     return CAMERA.render(world)
 
 
-def test_the_registry_holds_the_17_classic_modes():
+def test_the_registry_holds_the_17_classic_modes_and_pbr():
     built_in = {name for name, mode in modes().items() if mode.function.__module__.startswith("engine3d.")}
-    assert built_in == {*EXPECTED, "invisible", "dots", "z_dots", "wire"}
-    assert len(built_in) == 17 and all(modes()[name].summary for name in built_in)
+    assert built_in == {*EXPECTED, "invisible", "dots", "z_dots", "wire", "pbr"}
+    assert len(built_in) == 18 and all(modes()[name].summary for name in built_in)
 
 
 @pytest.mark.parametrize("mode", EXPECTED)

@@ -83,3 +83,15 @@ def output_of(process):
             process.kill()
     assert process.returncode == 0, output + errors
     return output.strip()
+
+
+def srgb(light):
+    """Return linear light as levels from 0 to 255, by the formula of the sRGB standard."""
+    light = np.clip(light, 0, 1)
+    return 255 * np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def light_in(levels):
+    """Return the linear light that levels from 0 to 255 stand for."""
+    values = np.asarray(levels) / 255
+    return np.where(values < 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)

@@ -62,6 +62,8 @@ class Finish:
         maps = maps_of(material) if "maps" in features and not program.reads.isdisjoint(MATERIAL_FEATURES) else {}
         self._maps = {name: Sampler(each, alpha_counts=False) for name, each in maps.items()}
         self._looks = mode.name, setting.point_colors, params
+        self.lacks_emissive_map = "emissive" in material.maps and "emission" not in program.reads
+        """Then it does not glow, since the colour alone would make all of it glow."""
         self.half_strength = setting.half_strength and not program.has_alpha
         if mode.draws == "faces":
             self.queue = BLENDED if program.has_alpha else CUT_OUT if self.has_holes else OPAQUE
@@ -120,6 +122,8 @@ def surfaces_of(materials: Sequence[Material], finishes: list[Finish]) -> Surfac
     numbers["shininess"] = np.minimum(numbers["shininess"], 1e30)
     numbers["two_sided"] = np.maximum(numbers["two_sided"], rows["primitive"] != FACES)
     distinct = set(finishes)
+    if any(finish.lacks_emissive_map for finish in distinct):
+        numbers["emissive"] = numbers["emissive"] * [[not finish.lacks_emissive_map] for finish in finishes]
     if set(map(attrgetter("alpha_cutoff"), materials)) != {None}:
         numbers["opacity"], numbers["alpha_cutoff"] = np.transpose(list(map(_masking, materials, finishes)))
     if any(finish.half_strength for finish in distinct):

@@ -17,12 +17,12 @@ from engine3d.pipeline.flatten.lights import Source
 from engine3d.pipeline.passes.casters import Boxes
 from engine3d.scene.projection import Projection
 
-_SMALL, _WORTH_A_WINDOW = 0.3, 0.4  # the size of a thing, and of a group of them, over that of the window round it
+_SMALL, _WORTH_A_WINDOW = 0.35, 0.6  # the size of a thing, and of a group of them, over that of the window round it
 _MOST_WINDOWS, _FULL_SIZED = 12, 3  # to a face. Those after the first few have half the side
 _WIDEST_SPOT = 120.0  # degrees. A wider one takes a cube, as a point light does
 _WIDEST_PENUMBRA = 0.08  # of a window's side
 _BORDER = 4  # texels
-_NEAR = 1e-6  # of the farthest caster's depth
+_NEAR = 1e-6  # of the depth at which the nearest caster ends
 _CORNERS = np.array(list(product((-1, 1), repeat=3)), float).T
 
 
@@ -115,12 +115,12 @@ def _window(source: Source, axes: Floats, everything: _Sight, group: _Sight, sid
     first = np.floor(low[:2] / texel) - margin
     width, height = (np.ceil(high[:2] / texel) + margin - first).astype(int).tolist()
     (right, down, forward), (x, y) = (tuple(axis) for axis in axes.tolist()), first.tolist()
-    nearest, farthest = float(everything.low[:, 2].min()), float(everything.high[:, 2].max())
+    nearest, first_end = float(everything.low[:, 2].min()), float(everything.high[:, 2].min())
     if source.position is None:  # depths are measured from the group, where float32 then has all its digits
         eye, centre, near = tuple((np.array([x * texel, y * texel, low[2]]) @ axes).tolist()), (0.0, 0.0), -math.inf
         nearest = low[2] - nearest
     else:
-        eye, centre, near = source.position, (-x, -y), _NEAR * farthest
+        eye, centre, near = source.position, (-x, -y), _NEAR * first_end
         nearest = 1 / max(nearest, near)
     lens = Projection(
         eye,

@@ -19,12 +19,13 @@ class Program(NamedTuple):
     """See `Variant.reads`."""
 
 
-@cache
 def program_for(mode: Mode, features: frozenset[str] = frozenset()) -> Program:
     """Return a mode's program, with those `FEATURES` that it asks about. All else that materials differ in is data."""
-    if features and (asked := features & program_for(mode).reads) != features:
-        return program_for(mode, asked) if asked else program_for(mode)
+    return _program(mode, features & _program(mode, frozenset()).reads)
 
+
+@cache
+def _program(mode: Mode, features: frozenset[str]) -> Program:
     def load() -> tuple[int, tuple[bool, list[str]]]:
         from engine3d.pipeline.shade.mode_tracing import load_traced  # a cached built-in mode does without
 
