@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine3d.animation.cubics import CubicRotations, departures
 from engine3d.animation.splines import ease, nearest_turn, tangents, turn_between, turned
-from engine3d.animation.track import LINEAR, STEP, STUDIO, Track
+from engine3d.animation.track import CUBIC, LINEAR, STEP, STUDIO, Track
 from engine3d.maths.arrays import Bools, Floats, Ints
 
 _HALF_CIRCLE = np.pi / 2 + 1e-6  # as a half angle, with room for a float32 π
@@ -53,8 +54,18 @@ class Curves:
 
         into, out = self._tangents(shapes, chords, first, last, loops == "cycle")
         # How far the curve's slope at each end of a stretch departs from the straight line's.
-        curved = ((kinds != LINEAR) & (following != np.arange(len(following))))[:, None]
+        cubic = kinds == CUBIC
+        curved = ((kinds != LINEAR) & ~cubic & (following != np.arange(len(following))))[:, None]
         self._leaving, self._arriving = (out - chords) * curved, (chords - into[following]) * curved
+
+        self._cubic_rotations = None
+        if cubic.any():
+            changes = self._values[following] - self._values
+            leaving, arriving = departures(tracks, changes, self._gaps, following)
+            if self._rotations:
+                self._cubic_rotations = CubicRotations(cubic, self._values, changes, leaving, arriving)
+            else:
+                self._leaving[cubic], self._arriving[cubic] = leaving[cubic], arriving[cubic]
 
         if self._rotations:
             widest = np.linalg.norm([self._leaving, self._arriving], axis=2).max(axis=0) / 2
@@ -104,7 +115,10 @@ class Curves:
                 table.take(keys[rows], axis=0) for table in (self._controls, self._control_changes)
             )
             bulge[rows] = 2 * turn_between(straight[rows], turned(controls, u[rows] * control_changes))
-        return turned(straight, u * (1 - u) * bulge) if bulge.any() else straight
+        rotations = turned(straight, u * (1 - u) * bulge) if bulge.any() else straight
+        if self._cubic_rotations is not None:
+            self._cubic_rotations.fill_in(rotations, keys, u)
+        return rotations
 
 
 def periods_of(lengths: Floats, loops: np.ndarray) -> tuple[Floats, Bools]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine3d.animation.curves import periods_of, within_keys
 from engine3d.animation.splines import ease
-from engine3d.animation.track import LINEAR, STEP, Track, stray_turns
+from engine3d.animation.track import CUBIC, LINEAR, SPLINE, STEP, Track, stray_turns
 from engine3d.maths import quaternions
 
 _TUMBLE_STEP = 5.0  # degrees
@@ -26,6 +26,7 @@ class Key(NamedTuple):
     interpolation: int
     turn: tuple[float, ...] = (0.0, 0.0, 0.0)
     angles: tuple[float, ...] | None = None
+    slopes: list[list[float]] | None = None
 
 
 class Keys:
@@ -38,8 +39,9 @@ class Keys:
         self._excerpt_count = 0
         if track is not None:
             columns = (track.frames, track.values, track.shapes, track.interpolations, track.turns)
-            for frame, value, shape, kind, turn in zip(*(column.tolist() for column in columns), strict=True):
-                self.set(frame, Key(tuple(value), tuple(shape), kind, tuple(turn)))
+            slopes = [None] * len(track.frames) if track.slopes is None else track.slopes.tolist()
+            for frame, value, shape, kind, turn, pair in zip(*(each.tolist() for each in columns), slopes, strict=True):
+                self.set(frame, Key(tuple(value), tuple(shape), kind, tuple(turn), slopes=pair))
 
     def set(self, frame: float, key: Key) -> None:
         """Add a key, or replace the one at that frame."""
@@ -75,11 +77,14 @@ def _track_of(given: list[tuple[float, Key]], loop: str) -> Track:
     """Return the track through keys in order. Between angles that differ by 180° or more, it turns all the way."""
     rows = dict(given[:1])
     for (start, _), (end, after) in pairwise(given):
+        if rows[start].interpolation == CUBIC and after.slopes is None:  # a new key has no slope to arrive by
+            rows[start] = rows[start]._replace(interpolation=SPLINE)
         rows.update(_stretch(start, rows[start], end, after))
-    values, shapes, interpolations, turns, _ = map(list, zip(*rows.values(), strict=True))
+    values, shapes, interpolations, turns, _, pairs = map(list, zip(*rows.values(), strict=True))
     if any(map(any, turns)):  # a new key in the middle of a long turn ends it
         turns = np.where(stray_turns(np.array(values), np.array(turns))[:, None], 0, turns).tolist()
-    return Track(list(rows), values, shapes, interpolations, turns, loop)
+    slopes = [pair or np.zeros((2, len(values[0]))) for pair in pairs] if any(pairs) else None
+    return Track(list(rows), values, shapes, interpolations, turns, loop, slopes)
 
 
 def _stretch(start: float, before: Key, end: float, after: Key) -> Iterator[tuple[float, Key]]:

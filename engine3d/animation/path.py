@@ -10,7 +10,7 @@ import numpy as np
 from engine3d import checks
 from engine3d.animation.curves import Curves
 from engine3d.animation.keys import Key, Keys
-from engine3d.animation.track import INTERPOLATIONS, LOOPS, SHAPE, STEP, Track
+from engine3d.animation.track import CUBIC, INTERPOLATIONS, LOOPS, SHAPE, STEP, Track
 from engine3d.checks import ColorLike
 from engine3d.maths.arrays import Vector
 
@@ -30,6 +30,7 @@ CHANNELS: dict[str, tuple[int, Callable[[Any], Any]]] = {
 """What a path can key: how many numbers each value has, and its check."""
 
 _SHAPE_CHECKS = (checks.between(-1, 1),) * 3 + (checks.fraction,) * 2
+_INTERPOLATION_CHECK = checks.one_of(*INTERPOLATIONS[:CUBIC])  # cubic keys need slopes, which only a `Track` has
 
 
 class TPath:
@@ -43,7 +44,7 @@ class TPath:
     """A token replaced on every change. A cache that holds the same token is up to date."""
 
     def __init__(self, *, interpolation: str = "spline", loop: str = "hold") -> None:
-        self._interpolation = checks.named("interpolation", checks.one_of(*INTERPOLATIONS), interpolation)
+        self._interpolation = checks.named("interpolation", _INTERPOLATION_CHECK, interpolation)
         # Keys are gathered cheaply, and become tracks and then curves only when they are needed.
         self._keys: dict[str, Keys] = {}
         self._loops: dict[str, str] = {}
@@ -94,7 +95,7 @@ class TPath:
         """
         given = locals()
         frame = checks.named("frame", checks.number, frame)
-        kind = checks.named("interpolation", checks.one_of(*INTERPOLATIONS), interpolation or self._interpolation)
+        kind = checks.named("interpolation", _INTERPOLATION_CHECK, interpolation or self._interpolation)
         shape = tuple(checks.named(name, check, given[name]) for name, check in zip(SHAPE, _SHAPE_CHECKS, strict=True))
         values = {
             channel: checks.named(channel, check, given[channel])

@@ -10,9 +10,10 @@ from engine3d import checks
 from engine3d.maths import quaternions
 from engine3d.maths.arrays import Bools, Bytes, Floats, frozen
 
-INTERPOLATIONS = ("spline", "linear", "step", "studio")
-"""How a curve leaves a key. "studio" is "spline" as 3D Studio plays it: they differ only beside turns of over 180°."""
-SPLINE, LINEAR, STEP, STUDIO = range(4)
+INTERPOLATIONS = ("spline", "linear", "step", "studio", "cubic")
+"""How a curve leaves a key. "studio" is "spline" as 3D Studio plays it: they differ only beside turns of over 180°.
+"cubic" is glTF's Hermite curve, which follows the track's `slopes`."""
+SPLINE, LINEAR, STEP, STUDIO, CUBIC = range(5)
 LOOPS = ("hold", "repeat", "cycle", "ping_pong")
 """What happens outside the keys. "cycle" is "repeat" with the curve made smooth across the join."""
 SHAPE = ("tension", "continuity", "bias", "ease_to", "ease_from")
@@ -35,6 +36,9 @@ class Track:
     the key before. Zeros mean the short way, and are all that other channels have."""
     loop: str
     """One of `LOOPS`."""
+    slopes: Floats | None
+    """(n, 2, width): how much each number changes in a frame, on the way into each key and out of it. Only "cubic"
+    stretches read them, and a track with no such key has None."""
 
     def __init__(
         self,
@@ -44,6 +48,7 @@ class Track:
         interpolations: ArrayLike | None = None,
         turns: ArrayLike | None = None,
         loop: str = "hold",
+        slopes: ArrayLike | None = None,
     ) -> None:
         count, width = np.size(frames), np.shape(values)[-1:]
         if not count or width not in ((1,), (3,), (4,)):
@@ -55,7 +60,12 @@ class Track:
             interpolations=_table("interpolations", interpolations, (count,), 0, len(INTERPOLATIONS) - 1, np.uint8),
             turns=_table("turns", turns, (count, 3)),
             loop=checks.named("loop", checks.one_of(*LOOPS), loop),
+            slopes=None,
         )
+        if interpolations is not None and CUBIC in self.interpolations.tobytes():  # many times faster than `any`
+            if slopes is None:
+                raise ValueError("cubic keys need slopes")
+            vars(self)["slopes"] = _table("slopes", slopes, (count, 2, *width))
         if (self.frames[1:] <= self.frames[:-1]).any():
             raise ValueError("frames must rise from key to key")
         if self.shapes[:, 3:].min() < 0:

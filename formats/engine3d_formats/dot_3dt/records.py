@@ -119,7 +119,7 @@ _TRACK = Struct(
     "shapes" / Table("<f8", 5),
     "interpolations" / Table("u1"),
     "turns" / Table("<f8", 3),
-)
+) + later("slopes" / Maybe(Table("<f8")))
 _PATH = Struct("tracks" / by_name(reference(b"TRAK")))
 _NODE = Struct(
     "name" / Text,
@@ -224,8 +224,11 @@ def _mesh(point_format: str, **fields: Any) -> Mesh:
     return Mesh(**fields)
 
 
-def _track(width: int, values: Any, **fields: Any) -> Track:
-    return Track(values=values.reshape(-1, width), **fields)
+def _track(width: int, values: Any, slopes: Any = None, **fields: Any) -> Track:
+    if slopes is not None and slopes.size != 2 * values.size:
+        raise ValueError(f"there must be two slopes for each of the {values.size} values, not {slopes.size} in all")
+    pairs = None if slopes is None else slopes.reshape(-1, 2, width)
+    return Track(values=values.reshape(-1, width), slopes=pairs, **fields)
 
 
 def _object(attributes: int, casts_no_shadow: bool = False, takes_no_shadow: bool = False, **fields: Any) -> T3DObject:

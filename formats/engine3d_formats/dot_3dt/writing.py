@@ -66,7 +66,8 @@ class _Records:
             case Material():
                 return {"missing_texture": _without_private_folders(record.missing_texture)}
             case Track():
-                return {"width": record.values.shape[1], "values": record.values.ravel()}
+                slopes = None if record.slopes is None else record.slopes.ravel()
+                return {"width": record.values.shape[1], "values": record.values.ravel(), "slopes": slopes}
             case Mesh():
                 return {"point_format": self._point_format(record)}
             case T3DObject():
