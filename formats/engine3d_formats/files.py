@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from engine3d import FormatWarning, TWorld, checks
+from engine3d_formats.choosing import name_or_index
 from engine3d_formats.limits import Limits, memory_of
 from engine3d_formats.report import Report
 from engine3d_formats.source import Source
@@ -18,19 +19,24 @@ from engine3d_formats.target import Target
 def load(
     path: str | os.PathLike[str],
     *,
+    animation: str | int | None = None,
     texture_dirs: Iterable[str | os.PathLike[str]] = (),
     limits: Limits | None = None,
     report: Report | None = None,
 ) -> TWorld:
     """Read a model file, in the format that its suffix names. A bad file raises `FormatError`.
 
+    `animation` is the name or index of the glTF clip to play, the first by default.
     Other files are read only under the model's folder, texture folders next to it, and `texture_dirs`. Whatever is
     skipped goes into `report` if one is given, and is a `FormatWarning` if not.
     """
     file = Path(path)
     folders = [texture_dirs] if isinstance(texture_dirs, str | os.PathLike) else texture_dirs
-    source = Source(file, report or Report(file), limits or Limits(), folders)
-    world = format_for(file).read(source)
+    animation = checks.named("animation", checks.optional(name_or_index), animation)
+    source, kind = Source(file, report or Report(file), limits or Limits(), folders, animation), format_for(file)
+    if animation is not None and not kind.has_clips:
+        raise source.error(f"{kind.name} has no clips to choose from; animation={animation!r} is for glTF and GLB")
+    world = kind.read(source)
     source.check_limit("memory", memory_of(world))
     if report is None:
         warn(source.report)

@@ -15,9 +15,16 @@ class Source:
     """What a format's reader is given. `find` and `texture` are its only ways to other files."""
 
     def __init__(
-        self, path: Path, report: Report, limits: Limits, texture_dirs: Iterable[str | os.PathLike[str]] = ()
+        self,
+        path: Path,
+        report: Report,
+        limits: Limits,
+        texture_dirs: Iterable[str | os.PathLike[str]] = (),
+        animation: str | int | None = None,
     ) -> None:
         self.path, self.report, self.limits = path, report, limits
+        self.animation = animation
+        """The name or index of the clip to play, if one was asked for."""
         self._folders = Folders(path, texture_dirs)
         self._textures: dict[tuple[Lookup, str], Texture | None] = {}
         self._images: dict[Path, Texture | None] = {}

@@ -81,8 +81,8 @@ class Item:
 
     @property
     def name(self) -> str:
-        """The item's name, without the half characters that JSON can spell."""
-        return self.get("name", str, "").encode(errors="replace").decode()
+        """The item's name, without the half characters that JSON can spell. Asking does not open the item."""
+        return str(self._fields["name"] if "name" in self else "").encode(errors="replace").decode()
 
     def report_unread(self, report: Report) -> None:
         """Count the fields that have not been read, of all the items under this root that were opened."""

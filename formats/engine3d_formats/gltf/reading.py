@@ -8,10 +8,11 @@ import numpy as np
 from engine3d import T3DObject, TCamera, TPath, TWorld, checks
 from engine3d.animation.track import LINEAR, Track
 from engine3d.maths.aiming import roll_of
+from engine3d_formats.choosing import chosen_clip
 from engine3d_formats.frames import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, place
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.axes import PATHS, from_gltf
-from engine3d_formats.gltf.clips import paths_of
+from engine3d_formats.gltf.clips import paths_of, turning_frames
 from engine3d_formats.gltf.container import read_container
 from engine3d_formats.gltf.items import Item, list_of
 from engine3d_formats.gltf.lights import LIGHTS, note_glare, read_light
@@ -56,6 +57,8 @@ class _Reader:
         report, count = self._source.report, len(self._root.children("nodes"))
         self._source.check_limit("objects", count)
         self._source.check_limit("memory", memory_for(objects=count, meshes=len(self._root.children("meshes"))))
+        clips = self._root.children("animations")
+        played = chosen_clip([clip.name for clip in clips], self._source)
         waiting: list[tuple[Item, T3DObject | None, int]] = [(node, None, 0) for node in reversed(self._top_nodes())]
         while waiting:
             node, parent, depth = waiting.pop()
@@ -66,9 +69,8 @@ class _Reader:
             waiting += [(child, obj, depth + 1) for child in reversed(node.get("children", self._nodes, []))]
         report.count("skipped", "nodes outside the scene", count - len(self._objects))
         report.count("skipped", "unused meshes", len(self._root.children("meshes")) - self._mesh.cache_info().currsize)
-        if clips := self._root.children("animations"):
-            report.count("skipped", "animations after the first", len(clips) - 1)
-            for node, path in paths_of(clips[0], self._accessors, self._world.fps, report).items():
+        if played is not None:
+            for node, path in paths_of(clips[played], self._accessors, self._world.fps, report).items():
                 if node in self._objects:
                     self._objects[node].path = path
         for node, obj in self._objects.items():
@@ -145,8 +147,7 @@ def _camera(item: Item, holder: T3DObject) -> TCamera:
     if aspect:
         camera.size = round(camera.size[1] * min(max(abs(aspect), 0.1), 10)), camera.size[1]
     # Our cameras keep Z up whatever their parent does, so the node's tilt becomes roll.
-    paths = [node.path for node in holder.lineage() if node.path is not None]
-    frames = sorted({frame for path in paths for track in path.tracks.values() for frame in track.frames.tolist()})
+    frames = turning_frames(node.path for node in holder.lineage() if node.path is not None)
     matrices = map(holder.world_matrix, frames or [0])
     rolls = np.unwrap([roll_of(matrix[:3, 1], matrix[:3, 0]) for matrix in matrices], period=360)
     camera.roll = rolls[0]
