@@ -1,12 +1,12 @@
 """Meshes, in pieces that 16-bit counts can hold."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d import Material, Mesh
+from engine3d import Mesh, Texture
 from engine3d.maths.arrays import Floats, Ints, unit
 from engine3d.maths.transforms import transform_points
 from engine3d_formats.dot_3ds.chunks import pack
@@ -18,45 +18,39 @@ _EDGE_BITS = np.array([4, 2, 1])  # AB, BC, CA
 _FACES_AT_ONCE = 4 * MOST  # finding smoothing groups takes hundreds of bytes a face
 
 
-class UVLookup(NamedTuple):
-    """Which of a mesh's UVs a material's texture reads, and the six numbers of the matrix that moves them."""
-
-    uv_set: int = 0
-    transform: tuple[float, ...] = (1, 0, 0, 0, 1, 0)
-
-    @classmethod
-    def of(cls, material: Material) -> "UVLookup":
-        """Return what must be baked into the UVs of faces that wear a material."""
-        texture = material.texture
-        return cls(texture.uv_set, tuple(texture.transform.ravel().tolist())) if texture else cls()
+def uv_lookups(textures: Sequence[Texture | None]) -> dict[int, tuple[int, bytes]]:
+    """Return the UV set and the transform of each slot's texture that needs them baked into the mesh."""
+    return {
+        slot: (texture.uv_set, texture.transform.tobytes())
+        for slot, texture in enumerate(textures)
+        if texture and (texture.uv_set or texture.is_transformed)
+    }
 
 
 def mesh_chunks(
-    mesh: Mesh, materials: Sequence[str], lookups: Sequence[UVLookup], origin: Floats, world_from_local: Floats
+    mesh: Mesh, materials: Sequence[str], textures: Sequence[Texture | None], origin: Floats, world_from_local: Floats
 ) -> list[bytes]:
     """Return a mesh chunk for each piece of a mesh whose point `origin` is at its node, stored in the pose given."""
     shaded = mesh.with_normals()
     matrix = _storable(world_from_local, shaded.points - origin)
     names, slot_of = np.unique(materials, return_inverse=True)
-    slots = np.zeros(len(mesh.faces), np.intp) if mesh.face_materials is None else slot_of[mesh.face_materials]
+    worn = np.zeros(len(mesh.faces), np.intp) if mesh.face_materials is None else mesh.face_materials
+    slots = slot_of[worn]
     whole = Piece(0, shaded.faces, shaded.points, shaded.normals, shaded.uvs)
-    if set(lookups) != {UVLookup()} and (shaded.uvs is not None or shaded.second_uvs is not None):
-        whole = whole.split(uvs=_baked_uvs(shaded, lookups).reshape(-1, 2))
+    if uv_lookups(textures) and (shaded.uvs is not None or shaded.second_uvs is not None):
+        whole = _mapped(replace(whole, second_uvs=shaded.second_uvs), worn, textures)
     order = np.argsort(slots, kind="stable")
     blocks = np.split(order, range(_FACES_AT_ONCE, len(order), _FACES_AT_ONCE))
     return [chunk for rows in blocks for chunk in _chunks(whole.part(rows), slots[rows], names, origin, matrix)]
 
 
-def _baked_uvs(mesh: Mesh, lookups: Sequence[UVLookup]) -> Floats:
-    """Return where each corner of each face lies in its texture."""
-    baked = np.zeros((len(mesh.faces), 3, 2), np.float32)
-    slots = np.zeros(len(mesh.faces), np.intp) if mesh.face_materials is None else mesh.face_materials
+def _mapped(whole: Piece, slots: Ints, textures: Sequence[Texture | None]) -> Piece:
+    """Return the faces with each one's UVs mapped for the texture in its slot."""
+    corners = np.zeros((len(whole.cells), 3, 2), np.float32)
     for slot, rows in rows_by_value(slots):
-        uv_set, transform = lookups[slot]
-        if (uvs := mesh.second_uvs if uv_set and mesh.second_uvs is not None else mesh.uvs) is not None:
-            matrix = np.reshape(transform, (2, 3))
-            baked[rows] = uvs[mesh.faces[rows]] @ matrix[:, :2].T + matrix[:, 2]
-    return baked
+        if (part := whole.part(rows).mapped_for(textures[slot])).uvs is not None:
+            corners[rows] = part.uvs[part.cells]
+    return whole.split(uvs=corners.reshape(-1, 2))
 
 
 def _chunks(block: Piece, slots: Ints, names: NDArray[np.str_], origin: Floats, matrix: Floats) -> Iterator[bytes]:

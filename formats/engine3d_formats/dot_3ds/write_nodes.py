@@ -17,7 +17,7 @@ from engine3d_formats.dot_3ds.conventions import LENS_TIMES_FOV, ascii_name, hor
 from engine3d_formats.dot_3ds.layout import DUMMY, MOST, NO_PARENT, NODE_HIDDEN, SHADOW_FLAGS, Id
 from engine3d_formats.dot_3ds.shadows import shadow_chunks
 from engine3d_formats.dot_3ds.write_materials import MaterialWriter
-from engine3d_formats.dot_3ds.write_meshes import UVLookup, mesh_chunks
+from engine3d_formats.dot_3ds.write_meshes import mesh_chunks, uv_lookups
 from engine3d_formats.dot_3ds.write_origins import Origins
 from engine3d_formats.dot_3ds.write_tracks import TrackWriter, still_track
 from engine3d_formats.names import Names
@@ -146,10 +146,11 @@ class NodeWriter:
         materials = tuple(self._materials.name_of(material, mode) for material in obj.slot_materials())
         origin = self._origins.of(obj) + obj.pivot
         flags = b"".join(flag(kind, attribute in obj.attributes) for attribute, kind in SHADOW_FLAGS.items())
-        lookups = tuple(UVLookup.of(material) for material in obj.slot_materials())
+        textures = [material.texture for material in obj.slot_materials()]
+        lookups = tuple(uv_lookups(textures).items())
         if (identity := (obj.mesh, materials, lookups, flags, *origin.tolist())) not in self._meshes:
             pose = compose(-self._origins.of(None)) @ world_from_mesh @ compose(origin)
-            chunks = mesh_chunks(obj.mesh, materials, lookups, origin, pose)
+            chunks = mesh_chunks(obj.mesh, materials, textures, origin, pose)
             pieces = {self.names.give((obj, index), obj.name): chunk for index, chunk in enumerate(chunks)}
             self._report.count("changed to fit", "meshes split", len(chunks) > 1)
             self._meshes[identity] = _Shared(pieces, Names(ascii_name, 10), flags)
