@@ -7,6 +7,7 @@ import numpy as np
 
 from engine3d import TPath, checks
 from engine3d.animation.track import CUBIC, LINEAR, STEP, Track
+from engine3d.maths.arrays import Floats
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.axes import PATHS, from_gltf
 from engine3d_formats.gltf.items import Item, among
@@ -35,7 +36,7 @@ def paths_of(clip: Item, accessors: Accessors, fps: float, report: Report) -> di
 
 def turning_frames(paths: Iterable[TPath]) -> list[float]:
     """Return frames between which the paths turn about evenly: keys, the moment before a step, and some in a turn."""
-    frames = [np.empty(0)]
+    frames: list[Floats] = [np.empty(0)]
     for path in paths:
         for channel, track in path.tracks.items():
             gaps, steps = np.diff(track.frames), track.interpolations[:-1] == STEP
