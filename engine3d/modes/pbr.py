@@ -111,9 +111,10 @@ def _clearcoat(pixel: Pixel, _: Lobe, occlusion: Value) -> tuple[Vector, Value]:
     amount = pixel.material.clearcoat * pixel.map("clearcoat").r
     roughness = pixel.material.clearcoat_roughness * pixel.map("clearcoat_roughness").g
     coat = Lobe(pixel, pixel.mapped_normal("clearcoat_normal"), roughness)
-    light = coat.mirrored(pixel) * (coat.reflected(_COAT_REFLECTANCE, 1.0) * occlusion)
+    reflected = coat.reflected(_COAT_REFLECTANCE, 1.0)
+    light = coat.mirrored(pixel) * (reflected * occlusion)
     light += pixel.sum_lights(lambda light: coat.glint(light, _COAT_REFLECTANCE, 1.0))
-    return light * amount, 1 - amount * mix(_COAT_REFLECTANCE, 1.0, (1 - coat.facing) ** 5)
+    return light * amount, 1 - amount * reflected
 
 
 def _sheen(pixel: Pixel, base: Lobe, occlusion: Value) -> tuple[Vector, Value]:

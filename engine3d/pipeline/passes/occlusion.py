@@ -17,7 +17,7 @@ from engine3d.pipeline.timing import Stopwatch
 from engine3d.scene.projection import Projection
 
 _MOST_TEXELS = 480 * 480  # occlusion is smooth, and read with regard to depth
-_RADIUS, _LEAST_RADIUS = 0.08, 4  # as a share of the picture's mean side, and in texels
+_RADIUS, _LEAST_RADIUS = 0.1, 4  # as a share of the picture's mean side, and in texels
 _FOR_A_TEXEL = 0.03  # microseconds
 
 

@@ -17,8 +17,8 @@ from engine3d.pipeline.layout import SHADED_AT_ONCE
 from engine3d.pipeline.layout.shadows import BLURRED, NOTHING, ROWS_IN_A_TASK
 from engine3d.pipeline.tasks import claimed
 
-_PATTERNS, _DIRECTIONS, _STEPS = 4, 8, 6
-_LOWEST_HORIZON = 0.015  # its squared sine. The facets of a curved mesh stay below it
+_PATTERNS, _DIRECTIONS, _STEPS = 4, 10, 5
+_LOWEST_HORIZON = 0.1  # its sine. The facets of a curved mesh stay below it
 _FADING = 2.0  # radii at which an occluder counts no more
 
 
@@ -39,7 +39,7 @@ def find_occlusion(job: Struct) -> None:
 
 
 def _openness(job: Struct, x: Lanes, y: Lanes, depth: Lanes, to_texels: Lanes) -> Lanes:
-    """A horizon at the angle h above the surface hides sin² h of the cosine-weighted sky in its direction."""
+    """A horizon at the angle h above the surface hides sin h of the sky in its direction."""
     width, spread, aspect = (
         job.result.width,
         where(job.orthographic != 0, 0.0, 1 / job.focal[1]),
@@ -70,12 +70,14 @@ def _openness(job: Struct, x: Lanes, y: Lanes, depth: Lanes, to_texels: Lanes) -
     for first in loop(0, 2 * _DIRECTIONS * _STEPS, 2 * _STEPS):
         horizon = Variable(0.0)
         for tap in loop(first, first + 2 * _STEPS, 2):
-            offset = offset_to(*(round(taps[tap + axis] * job.radius).to(INT) for axis in (0, 1)))
-            sine = maximum(dot(normal, offset) * inverse_length(offset), 0.0)
-            weight = minimum(1.5 - 1.5 * fading * dot(offset, offset), 1.0)
-            horizon.value = maximum(maximum(sine * sine - _LOWEST_HORIZON, 0.0) * weight, horizon.value)
+            right, down = taps[tap], taps[tap + 1]
+            offset = offset_to(round(right * job.radius).to(INT), round(down * job.radius).to(INT))
+            sine = dot(normal, offset) * inverse_length(offset)
+            # It fades with distance in the world, and on the screen, so that nothing jumps as it comes within reach.
+            weight = minimum(1.5 - 1.5 * fading * dot(offset, offset), 1.0) * (1 - right * right - down * down)
+            horizon.value = maximum(maximum(sine - _LOWEST_HORIZON, 0.0) * maximum(weight, 0.0), horizon.value)
         hidden.value += horizon.value
-    return lanes(1 - hidden.value * (1 / _DIRECTIONS))
+    return lanes(1 - hidden.value * (1 / _DIRECTIONS / (1 - _LOWEST_HORIZON)))
 
 
 def _taps() -> list[float]:
@@ -84,7 +86,7 @@ def _taps() -> list[float]:
     for pattern in range(_PATTERNS):
         for direction in range(_DIRECTIONS):
             angle = math.tau * (direction + (0, 2, 1, 3)[pattern] / _PATTERNS) / _DIRECTIONS
-            stagger = (pattern / _PATTERNS + direction * 3 / _DIRECTIONS + 1 / 16) % 1
+            stagger = (pattern / _PATTERNS + direction * 3 / _DIRECTIONS + 1 / 40) % 1
             for step in range(_STEPS):
                 reach = 0.04 + 0.96 * ((step + stagger) / _STEPS) ** 2
                 numbers += reach * math.cos(angle), reach * math.sin(angle)
