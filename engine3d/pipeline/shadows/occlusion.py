@@ -52,17 +52,17 @@ def _openness(job: Struct, x: Lanes, y: Lanes, depth: Lanes, to_texels: Lanes) -
         widening = 1 + deeper * spread
         return Vector(widening * (right * aspect) + ray_x * deeper, widening * down + ray_y * deeper, deeper)
 
-    def tangent(right: int, down: int) -> Vector:
-        """Of the two neighbours take the one whose own next neighbour lies more nearly in line: it is on this face."""
-        ahead, behind = offset_to(right, down), offset_to(-right, -down)
-        bends = (
-            abs(offset_to(2 * side * right, 2 * side * down).z - 2 * near.z)
-            for side, near in ((1, ahead), (-1, behind))
-        )
-        chosen: Vector = where(next(bends) + 0.01 * abs(ahead.z) < next(bends) + 0.01 * abs(behind.z), ahead, -behind)
-        return chosen
+    def tangent(right: int, down: int) -> tuple[Vector, Lanes]:
+        """Of the two neighbours take the one whose own next neighbour lies more nearly in line: it is on this face.
+        Also tell whether it does, which at a corner or on a hair neither may."""
+        ahead, behind = offset_to(right, down), -offset_to(-right, -down)
+        bend_ahead = abs(offset_to(2 * right, 2 * down).z - 2 * ahead.z) + 0.01 * abs(ahead.z)
+        bend_behind = abs(offset_to(-2 * right, -2 * down).z + 2 * behind.z) + 0.01 * abs(behind.z)
+        chosen: Vector = where(bend_ahead < bend_behind, ahead, behind)
+        return chosen, minimum(bend_ahead, bend_behind) < 0.5 * abs(chosen.z) + 1.5
 
-    normal, hidden = normalize(cross(tangent(0, 1), tangent(1, 0))), Variable(0.0)
+    (downwards, is_sure), (across, is_sure_too) = tangent(0, 1), tangent(1, 0)
+    normal, hidden = normalize(cross(downwards, across)), Variable(0.0)
     taps, fading = (
         constant_array("f4", _taps()).after((y & _PATTERNS - 1) * 2 * _DIRECTIONS * _STEPS),
         1 / (_FADING * job.radius) ** 2,
@@ -77,7 +77,7 @@ def _openness(job: Struct, x: Lanes, y: Lanes, depth: Lanes, to_texels: Lanes) -
             weight = minimum(1.5 - 1.5 * fading * dot(offset, offset), 1.0) * (1 - right * right - down * down)
             horizon.value = maximum(maximum(sine - _LOWEST_HORIZON, 0.0) * maximum(weight, 0.0), horizon.value)
         hidden.value += horizon.value
-    return lanes(1 - hidden.value * (1 / _DIRECTIONS / (1 - _LOWEST_HORIZON)))
+    return lanes(1 - where(is_sure & is_sure_too, hidden.value, 0.0) * (1 / _DIRECTIONS / (1 - _LOWEST_HORIZON)))
 
 
 def _taps() -> list[float]:
