@@ -66,4 +66,12 @@ class Filming(Job):
         if look.camera is None and turntable:
             camera = circling(world, camera, frames)
         dress(world, camera, look, frames)
-        return Film(world, camera, frames=frames, turntable=turntable, fps=self.fps, antialias=look.antialias)
+        return Film(
+            world,
+            camera,
+            frames=frames,
+            turntable=turntable,
+            fps=self.fps,
+            antialias=look.antialias,
+            occlusion=look.occludes,
+        )

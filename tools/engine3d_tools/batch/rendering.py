@@ -77,7 +77,7 @@ class Rendering(Job):
             raise ValueError(f"{strangers[0]} was not drawn by engine3d, and is not overwritten")
         camera = stage(world, self.look, [self.frame])
         spare_textures(files, report, loaded, world)
-        picture = camera.render(world, self.frame, antialias=self.look.antialias)
+        picture = camera.render(world, self.frame, antialias=self.look.antialias, occlusion=self.look.occludes)
         if not picture.alpha.any():
             report.note(f"nothing is in view at frame {self.frame:g}")
         with ExitStack() as pending:

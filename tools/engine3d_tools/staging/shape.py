@@ -1,0 +1,43 @@
+"""The room that a model takes up."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine3d import TWorld
+from engine3d.maths.arrays import Floats, box_around
+
+_FLAT, _LOW = 0.002, 0.2  # thickness over length
+_MOST_SAMPLES = 5
+
+
+class Shape(NamedTuple):
+    """The corners of the box round a model."""
+
+    low: Floats
+    high: Floats
+
+    @property
+    def flat_axis(self) -> int | None:
+        """The axis along which it has no thickness to speak of, as a drawing has."""
+        extent = self.high - self.low
+        return next((axis for axis in (2, 1, 0) if extent[axis] < _FLAT * extent.max()), None)
+
+    @property
+    def is_low(self) -> bool:
+        """Whether it is far wider than it is high, as terrain is."""
+        width, depth, height = self.high - self.low
+        return bool(height < _LOW * min(width, depth))
+
+
+def spread(frames: Sequence[float]) -> list[float]:
+    """Return a few frames from all through `frames`."""
+    count = min(len(frames), _MOST_SAMPLES)
+    return [frames[(2 * index + 1) * len(frames) // (2 * count)] for index in range(count)]
+
+
+def shape_of(world: TWorld, frames: Sequence[float]) -> Shape:
+    """Return the shape of a world over a few of `frames`."""
+    boxes = [box for frame in spread(frames) if (box := world.bounds(frame)) is not None]
+    return Shape(*box_around(np.concatenate(boxes)) if boxes else np.zeros((2, 3)))
