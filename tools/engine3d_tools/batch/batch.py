@@ -9,10 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from engine3d import Texture, checks
+from engine3d import checks
 from engine3d.film.progress import progress_bar
 from engine3d.pipeline.threads import thread_count
-from engine3d.scene.background import as_background
 from engine3d.views.picture import image_format
 from engine3d_formats.table import writer_for
 from engine3d_tools.batch import receipts
@@ -43,13 +42,6 @@ def _paths(places: Places) -> list[Path]:
 def _anchored(loading: dict[str, Any]) -> dict[str, Any]:
     """Return the keywords for `load` with absolute folders, since a worker may stand in another."""
     return loading | {"texture_dirs": [folder.absolute() for folder in _paths(loading.get("texture_dirs", ()))]}
-
-
-def _with_image_read(look: Look) -> tuple[Look, list[Path]]:
-    """Return a look that holds its background image in place of that file's name, and the file."""
-    if isinstance(look.background, str | os.PathLike) and isinstance(image := as_background(look.background), Texture):
-        return replace(look, background=image), [Path(look.background)]
-    return look, []
 
 
 def _log_outcome(outcome: Outcome) -> None:
@@ -105,9 +97,9 @@ class Batch:
         image_format(Path(f"picture{suffix}" if suffix else output))
         names = dict.fromkeys([measures] if isinstance(measures, str) else measures)
         wanted = tuple(checks.named("each measure", checks.one_of(*MEASURES), name) for name in names)
-        look, backgrounds = _with_image_read(look or Look())
+        look, images = (look or Look()).with_files_read()
         job = Rendering(look=look, frame=frame, measures=wanted, loading=_anchored(loading))
-        return self._run(job, self._plan(job, models, output, suffix, backgrounds), draws=True)
+        return self._run(job, self._plan(job, models, output, suffix, images), draws=True)
 
     def convert(
         self,
@@ -148,7 +140,7 @@ class Batch:
         if not is_folder(example := Path(f"film{suffix}" if to else output)):
             reel_for(example)
         first, last = frames
-        look, backgrounds = _with_image_read(look or Look())
+        look, images = (look or Look()).with_files_read()
         job = Filming(
             look=look,
             first=first,
@@ -159,7 +151,7 @@ class Batch:
             resume=self.resume,
             loading=_anchored(loading),
         )
-        tasks = self._plan(job, models, output, suffix, backgrounds)
+        tasks = self._plan(job, models, output, suffix, images)
         if len(tasks) > 1:
             return self._run(job, tasks, draws=True)
         here = replace(self, executor=None, jobs=1)

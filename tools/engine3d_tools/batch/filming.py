@@ -7,13 +7,12 @@ from engine3d import TWorld
 from engine3d.film.film import Film, Map, frames_of, moves
 from engine3d.film.fingerprints import own_modes
 from engine3d.film.numbered import numbered_in, spare_strangers
-from engine3d.film.turntable import circling
 from engine3d.signatures import is_filmed
 from engine3d_formats import Report
 from engine3d_tools.batch.images import spare_textures
 from engine3d_tools.batch.jobs import Job
 from engine3d_tools.batch.planning import Task
-from engine3d_tools.staging import Look, camera_for, dress
+from engine3d_tools.staging import Look, camera_for, dress, turntable_camera
 
 FILM_FORMATS = {"gif": ".gif", "webp": ".webp", "mp4": ".mp4", "png": ""}
 
@@ -62,10 +61,8 @@ class Filming(Job):
         if look.camera is None and turntable and look.elevation is None:
             look = replace(look, elevation=_TURNTABLE_ELEVATION)
         frames = frames_of(world, self.first, self.last, world.fps / (self.fps or world.fps))
-        camera = camera_for(world, look, frames)
-        if look.camera is None and turntable:
-            camera = circling(world, camera, frames)
-        dress(world, camera, look, frames)
+        camera = (turntable_camera if turntable else camera_for)(world, look, frames)
+        dress(world, camera, look, frames, report.path)
         return Film(
             world,
             camera,

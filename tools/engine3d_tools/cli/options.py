@@ -105,14 +105,27 @@ view = together(
     option("--camera", metavar="NAME", help="Look through this camera of the file."),
     number("--azimuth", "DEGREES", "Round the model: 0 is its front (-Y), and 90 its +X side."),
     number("--elevation", "DEGREES", "Above the model: 90 looks straight down."),
-    option("--background", metavar="COLOR", help="A colour's name, #rrggbb, an image file, or 'transparent'."),
+    option(
+        "--background",
+        metavar="COLOR",
+        help="A colour's name, #rrggbb, an image file, 'transparent', or the environment: 'environment' or 'blurred'.",
+    ),
     option(
         "--lights",
         default="auto",
         metavar="|".join(LIGHTS),
         callback=one_of(*LIGHTS),
-        help="The file's lights, or ones that follow the camera. Auto takes the file's unless the view is dark.",
+        help="Only the file's lights, or only the studio's. Auto takes what suits the file.",
     ),
+    option(
+        "--environment", metavar="FILE|studio|none", help="The light from all round: a panorama, such as .hdr or .exr."
+    ),
+    number("--environment-rotation", "DEGREES", "Turn it, and the shadow with it.", default=0),
+    number("--exposure", "N", "Make the model this many times as bright.", default=1),
+    option("--shadows/--no-shadows", default=None, help="Whether the lights cast shadows."),
+    option("--occlusion/--no-occlusion", default=None, help="Whether creases and contacts are darkened."),
+    option("--ground/--no-ground", default=None, help="Whether the model stands on a floor that shows its shadow."),
+    option("--classic", is_flag=True, help="The classic modes under lights that follow the camera, with no shadows."),
     option("--z-sort", is_flag=True, help="Paint faces back to front, with no z-buffer."),
 )
 """The fields of a `Look` that the viewer takes."""

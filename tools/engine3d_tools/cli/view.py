@@ -1,5 +1,6 @@
 """`engine3d view`."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,6 @@ from click import command, option
 
 from engine3d_tools.cli import options
 from engine3d_tools.cli.messages import say
-from engine3d_tools.staging import Look
 from engine3d_tools.viewer import Viewer, present
 from engine3d_tools.viewer.exhibit import exhibit_file
 
@@ -34,9 +34,10 @@ def view(
     **fields: Any,
 ) -> None:
     """Look at a model in a window or in the terminal. Press h there for the keys."""
-    look, loading = options.look_of(fields), options.loading(texture_dirs, limits)
+    (look, _), loading = options.look_of(fields).with_files_read(), options.loading(texture_dirs, limits)
     exhibit = exhibit_file(model, look, frame, **loading)
     for note in exhibit.notes:
         say(note)
-    opener = partial(exhibit_file, look=Look(background=look.background, lights=look.lights), **loading)
+    for_others = replace(look, camera=None, azimuth=None, elevation=None, mode=None, z_sort=False)
+    opener = partial(exhibit_file, look=for_others, **loading)
     present(Viewer(exhibit, opener), look.size, terminal, ascii)

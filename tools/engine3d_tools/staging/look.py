@@ -1,12 +1,17 @@
 """The options for a picture of a model."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
 
-from engine3d import TWorld, checks
-from engine3d.scene.background import BackgroundLike
+from engine3d import Environment, Texture, TWorld, checks
+from engine3d.scene.background import BackgroundLike, as_background
 
 LIGHTS = ("auto", "file", "studio")
 ANTIALIAS = (1, 2, 4, 8)
+_BLURS = {"environment": 0.0, "blurred": 0.35}
+_NAMED_ENVIRONMENTS = ("studio", "none")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,25 +28,48 @@ class Look:
     orthographic: bool | None = None
     mode: str | None = None
     background: BackgroundLike = None
+    """As a world's; or "environment" or "blurred", to show the environment."""
     lights: str = "auto"
-    """"file", "studio" for the rig that follows the camera, or "auto": the file's unless they leave the view dark."""
+    """"file" for the file's alone, "studio" for ours alone, or "auto"."""
     antialias: int = 4
     z_sort: bool = False
+    environment: Environment | str | os.PathLike[str] | None = None
+    """A panorama's file, an `Environment`, "studio" or "none"."""
+    environment_rotation: float = 0.0
+    """Degrees by which the environment is turned, and with it the light that casts the shadow."""
+    exposure: float = 1.0
+    """Multiplies the world's."""
     shadows: bool | None = None
     occlusion: bool | None = None
     ground: bool | None = None
     classic: bool = False
+    """The classic modes under lights that follow the camera, on a background that suits the model."""
 
     def __post_init__(self) -> None:
         checks.named("lights", checks.one_of(*LIGHTS), self.lights)
+        checks.named("exposure", checks.positive, self.exposure)
+        checks.named("environment_rotation", checks.number, self.environment_rotation)
+        for switch in ("shadows", "occlusion", "ground"):
+            checks.named(switch, checks.optional(checks.flag), getattr(self, switch))
         if self.camera is not None and self.aims:
             raise ValueError("a file's camera has its own angles and lens: give those or the camera, not both")
         if self.mode is not None:
             from engine3d.modes.registry import find_mode
 
             find_mode(self.mode)
-        if self.background is not None:
+        if self.background is not None and self.background_blur is None:
             TWorld(background=self.background)
+        self._check_environment()
+
+    def _check_environment(self) -> None:
+        if not isinstance(self.environment, Environment | str | os.PathLike | None):
+            raise TypeError(f"environment must be a file, an Environment, 'studio' or 'none', not {self.environment!r}")
+        if self.environment == "none" and self.background_blur is not None:
+            raise ValueError("the background cannot show the environment when that is 'none'")
+        if self.classic and (self.environment is not None or self.background_blur is not None):
+            raise ValueError("the classic look has no environment: give one or the other")
+        if (file := self._panorama_file) and not file.exists():
+            raise ValueError(f"environment must be 'studio', 'none' or a panorama, and there is no file {str(file)!r}")
 
     @property
     def aims(self) -> bool:
@@ -54,3 +82,26 @@ class Look:
     def occludes(self) -> bool:
         """Whether pictures have ambient occlusion."""
         return not self.classic if self.occlusion is None else self.occlusion
+
+    @property
+    def background_blur(self) -> float | None:
+        """How blurred the environment is as the background. None if the background is something else."""
+        return _BLURS.get(self.background.lower()) if isinstance(self.background, str) else None
+
+    @property
+    def _panorama_file(self) -> Path | None:
+        given = self.environment
+        return Path(given) if isinstance(given, str | os.PathLike) and given not in _NAMED_ENVIRONMENTS else None
+
+    def with_files_read(self) -> tuple[Self, list[Path]]:
+        """Return a look that holds its images in place of their files' names, and those files."""
+        read: dict[str, Any] = {}
+        is_named = isinstance(self.background, str | os.PathLike) and self.background_blur is None
+        if is_named and isinstance(image := as_background(self.background), Texture):
+            read["background"] = image
+        if file := self._panorama_file:
+            try:
+                read["environment"] = Environment(file)
+            except ValueError as error:
+                raise ValueError(f"{file}: {error}") from None
+        return replace(self, **read), [Path(getattr(self, field)) for field in read]

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine3d import TWorld
 from engine3d.maths.arrays import Floats, box_around
+from engine3d.views.framing import placed_over
 
 _FLAT, _LOW = 0.002, 0.2  # thickness over length
 _MOST_SAMPLES = 5
@@ -41,3 +42,14 @@ def shape_of(world: TWorld, frames: Sequence[float]) -> Shape:
     """Return the shape of a world over a few of `frames`."""
     boxes = [box for frame in spread(frames) if (box := world.bounds(frame)) is not None]
     return Shape(*box_around(np.concatenate(boxes)) if boxes else np.zeros((2, 3)))
+
+
+def lowest_level(world: TWorld, frames: Sequence[float]) -> float:
+    """Return the height that nothing goes below at any of `frames`."""
+    levels = ((points @ matrix[2, :3]).min() + matrix[2, 3] for points, matrix in placed_over(world, frames))
+    return float(min(levels, default=0))
+
+
+def has_faces(world: TWorld) -> bool:
+    """Tell whether a world shows any surface, rather than only lines and points."""
+    return any(obj.mesh is not None and len(obj.mesh.faces) and not obj.hidden for obj in world.objects)

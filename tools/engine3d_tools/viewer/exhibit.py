@@ -12,12 +12,14 @@ import numpy as np
 
 from engine3d import TCamera, TWorld
 from engine3d.film.film import moves
-from engine3d_tools.staging import Look, stage
+from engine3d_tools.staging import Look, camera_for, dress
+from engine3d_tools.staging.dressing import has_free_background
 
 if TYPE_CHECKING:
     from engine3d_tools.viewer.state import Viewer
 
-_FRAMES_SAMPLED = 12
+_FRAMES_SAMPLED, _FRAMES_FOR_THE_GROUND = 12, 61
+_AS_IT_IS = Look(classic=True)
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,12 @@ class Exhibit:
     frame: float | None = None
     on_frame: Callable[[Viewer], object] | None = None
     keys: Mapping[str, str] = field(default_factory=dict)
-    look: Look = field(default_factory=Look)
-    """The free camera's first angles, the mode imposed, and z-sort."""
+    look: Look = _AS_IT_IS
+    """The free camera's first angles, the mode imposed, z-sort and occlusion."""
     notes: tuple[str, ...] = ()
     """What the file's reader had to say."""
     free_background: bool = False
-    """Whether the background was chosen to suit the model, and so may be chosen again to suit another mode."""
+    """Whether the background is our choice, and so may be changed to suit another mode."""
 
     @property
     def frames(self) -> list[float]:
@@ -53,14 +55,16 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
     exhibit = Exhibit(load(path, report=report, **loading), path.name, frame=frame)
     if look.camera is None and not look.aims and moves(exhibit.world):
         look = dataclasses.replace(look, camera=next(iter(exhibit.world.cameras), None))
-    own_background = exhibit.world.background
+    world, free_background = exhibit.world, has_free_background(exhibit.world, look)
+    staged = camera_for(world, look, exhibit.frames)
+    played = list(np.linspace(*world.frame_range(), _FRAMES_FOR_THE_GROUND)) if moves(world) else exhibit.frames
     # The viewer imposes the mode itself, so that it can give the objects their own back.
-    staged = stage(exhibit.world, dataclasses.replace(look, mode=None), exhibit.frames)
-    camera = None if look.camera is None else exhibit.world.cameras.get(look.camera, staged)
+    dress(world, staged, dataclasses.replace(look, mode=None), played, path)
+    camera = None if look.camera is None else world.cameras.get(look.camera, staged)
     return dataclasses.replace(
         exhibit,
         camera=camera,
         look=dataclasses.replace(look, camera=None),
         notes=(*report.lines(),),
-        free_background=look.background is None and exhibit.world.background != own_background,
+        free_background=free_background,
     )

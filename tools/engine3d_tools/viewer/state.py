@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from engine3d import ModeError, Picture, T3DObject, TCamera, TWorld
+from engine3d import ModeError, Picture, T3DObject, TCamera
 from engine3d.maths.arrays import Bytes
 from engine3d.modes.registry import find_mode
 from engine3d_tools.failures import cause_of
-from engine3d_tools.staging import Look, dress
+from engine3d_tools.staging.proofs import best_background
 from engine3d_tools.viewer.controls import CONTROLS, Pointer
 from engine3d_tools.viewer.exhibit import Exhibit, exhibit_file
 from engine3d_tools.viewer.keys import Keys
@@ -68,6 +68,7 @@ class Viewer:
         claimed = {name for names in exhibit.keys for name in names.lower().split()} - {"escape"}
         self.controls = {name: control for control in CONTROLS for name in control.keys if name not in claimed}
         self._suited_mode: str | None = None
+        self._own_background = self.world.background
         self._stale = True
 
     @property
@@ -96,7 +97,7 @@ class Viewer:
 
     def warm_up(self) -> None:
         """Draw one pixel, so that any compiling is over, and has been said, before there is a screen to freeze."""
-        self._draw(max(self.size), 1)
+        self._draw(max(self.size), 1, occlusion=True)
 
     def touch(self) -> None:
         """Note that the picture is out of date."""
@@ -134,7 +135,7 @@ class Viewer:
         path = next(path for count in itertools.count(1) if not (path := Path(f"{stem}-{count:03}.png")).exists())
         camera = self._camera_for((max(round(height * self.aspect), 1), height)).replace(pixel_aspect=1)
         try:
-            camera.render(self.world, self.frame, antialias=True).save(path)
+            camera.render(self.world, self.frame, antialias=True, occlusion=self.exhibit.look.occludes).save(path)
             self.message = f"saved {path}"
         except OSError as error:
             self.message = cause_of(error)
@@ -154,7 +155,7 @@ class Viewer:
             return None
         if self._stale:
             started = time.perf_counter()
-            colors = self._draw(self.quality.shrink, self.moving_samples)
+            colors = self._draw(self.quality.shrink, self.moving_samples, self.quality.moving_occlusion)
             self.quality.record(cost := time.perf_counter() - started)
             period = max(elapsed, cost, FRAME_TIME)
             self.fps = 1 / (0.8 / self.fps + 0.2 * period if self.fps and elapsed else period)
@@ -162,7 +163,7 @@ class Viewer:
             return colors
         if not self._refined and now >= self._moved + SETTLE_TIME:
             self._refined = True
-            return self._draw(1, max(self.quality.still_samples, self.moving_samples))
+            return self._draw(1, max(self.quality.still_samples, self.moving_samples), occlusion=True)
         return None
 
     def _update(self, seconds: float) -> None:
@@ -190,25 +191,30 @@ class Viewer:
             size=size, pixel_aspect=self.aspect * size[1] / size[0], visibility="z_sort" if self.z_sort else "z_buffer"
         )
 
-    def _draw(self, shrink: float, samples: int) -> Bytes:
+    def _draw(self, shrink: float, samples: int, occlusion: bool) -> Bytes:
         width, height = (max(round(side / shrink), 1) for side in self.size)
         camera = self._camera_for((width, height))
         try:
             self._suit_background(camera)
-            self._picture = camera.render(self.world, self.frame, antialias=samples)
+            self._picture = camera.render(
+                self.world, self.frame, antialias=samples, occlusion=occlusion and self.exhibit.look.occludes
+            )
         except ModeError as error:
             if self.modes.name is None:
                 raise
             self.modes.step(1)  # a plug-in's broken mode must not end the viewer, nor bar the way to the next
             self.message = str(error)
-            return self._draw(shrink, samples)
+            return self._draw(shrink, samples, occlusion)
         return self._picture.color if self.inset is None else _with_inset(self._picture.color, self.inset(camera))
 
     def _suit_background(self, camera: TCamera) -> None:
-        """Keep the model in sight as modes change: white wire is lost on the pale ground that suits a dark texture."""
+        """Keep the model in sight as modes change: white wire is lost on a pale background."""
         if self.exhibit.free_background and self._suited_mode != self.modes.name:
-            self.world.background, self._suited_mode = TWorld().background, self.modes.name
-            dress(self.world, camera, Look(lights="file"), [self.frame])
+            if self.modes.name in (None, "pbr"):
+                self.world.background = self._own_background
+            else:
+                self.world.background = best_background(self.world, camera, [self.frame], framed=True)
+            self._suited_mode = self.modes.name
 
     @property
     def coverage(self) -> Bytes:

@@ -1,0 +1,51 @@
+"""The studio's lights. They are placed for the first view and then stay, so that a shadow map serves many frames."""
+
+import math
+
+from engine3d import DirectionalLight, Environment, TCamera
+from engine3d.maths.arrays import Vec3
+from engine3d_tools.staging.shape import Shape
+
+AMBIENT = 0.36
+"""What the studio's walls are to the modes that see no environment."""
+
+_SOFTNESS = 6.0
+_BEST_AZIMUTH = 20.0  # from here, the built-in studio's main soft box is where our key light is
+_KEY_SIDE = -55.0
+_UNSEEN = 1e-4
+
+
+def surroundings(camera: TCamera, rotation: float) -> Environment:
+    """Return the built-in studio, turned to face a camera and then by `rotation`."""
+    return Environment(rotation=camera.azimuth - _BEST_AZIMUTH + rotation)
+
+
+def key_light(camera: TCamera, shape: Shape, rotation: float = 0.0) -> DirectionalLight:
+    """Return the light that casts the shadow: from the viewer's left, and high, so that the shadow stays near."""
+    side, elevation, intensity = _KEY_SIDE, 60.0, 0.42
+    if shape.flat_axis in (0, 1):
+        side, elevation = -25.0, 30.0
+    elif shape.is_low and shape.flat_axis is None:  # relief shows only in a raking light
+        side, elevation, intensity = -100.0, 28.0, 0.8
+    if camera.elevation < -10:  # the studio's floor gives little light
+        elevation, intensity = -min(elevation, 45.0), 0.65
+    direction = _coming_from(camera.azimuth + side + rotation, elevation)
+    return DirectionalLight(direction, intensity=intensity, shadows=True, softness=_SOFTNESS, name="key")
+
+
+def fill_lights(camera: TCamera) -> list[DirectionalLight]:
+    """Return lights that give shape to the sides which the key misses, for the modes that see no environment."""
+    return [
+        DirectionalLight(_coming_from(camera.azimuth + side, elevation), intensity=intensity, name="fill")
+        for side, elevation, intensity in ((-15, 10, 0.25), (110, 5, 0.2), (215, -15, 0.25))
+    ]
+
+
+def shadow_only(light: DirectionalLight) -> DirectionalLight:
+    """Return a light that is too weak to see. The ground shows its shadow all the same."""
+    return light.replace(intensity=_UNSEEN)
+
+
+def _coming_from(azimuth: float, elevation: float) -> Vec3:
+    turn, rise = math.radians(azimuth), math.radians(elevation)
+    return -math.sin(turn) * math.cos(rise), math.cos(turn) * math.cos(rise), -math.sin(rise)
