@@ -102,7 +102,7 @@ class Lobe:
         halfway, lit = normalize(light.direction + self.to_eye), maximum(dot(self.normal, light.direction), 0.0)
         spread, seen = self.roughness**4, self.facing
         distribution = maximum(1 - dot(self.normal, halfway) ** 2 * (1 - spread), spread)
-        masking = lit * mix(seen, 1.0, self.roughness**2) + seen * mix(lit, 1.0, self.roughness**2)
+        masking = lit * sqrt(mix(seen * seen, 1.0, spread)) + seen * sqrt(mix(lit * lit, 1.0, spread))
         fresnel = mix(square_on, grazing, clamp(1 - dot(halfway, self.to_eye)) ** 5)
         return light.radiance * (0.5 * spread * lit / (distribution * distribution * masking)) * fresnel
 
@@ -111,9 +111,10 @@ def _clearcoat(pixel: Pixel, _: Lobe, occlusion: Value) -> tuple[Vector, Value]:
     amount = pixel.material.clearcoat * pixel.map("clearcoat").r
     roughness = pixel.material.clearcoat_roughness * pixel.map("clearcoat_roughness").g
     coat = Lobe(pixel, pixel.mapped_normal("clearcoat_normal"), roughness)
-    light = coat.mirrored(pixel) * (coat.reflected(_COAT_REFLECTANCE, 1.0) * occlusion)
+    reflected = coat.reflected(_COAT_REFLECTANCE, 1.0)
+    light = coat.mirrored(pixel) * (reflected * occlusion)
     light += pixel.sum_lights(lambda light: coat.glint(light, _COAT_REFLECTANCE, 1.0))
-    return light * amount, 1 - amount * mix(_COAT_REFLECTANCE, 1.0, (1 - coat.facing) ** 5)
+    return light * amount, 1 - amount * reflected
 
 
 def _sheen(pixel: Pixel, base: Lobe, occlusion: Value) -> tuple[Vector, Value]:
