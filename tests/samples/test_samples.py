@@ -64,13 +64,13 @@ def test_the_orbit_starts_on_the_classic_pixels(run):
         assert picture[row - 1 : row + 2, column - 1 : column + 2, 1].max() > 200
 
 
-def test_the_gallery_shows_17_labelled_modes_that_all_differ(run):
+def test_the_gallery_shows_18_labelled_modes_that_all_differ(run):
     sample = run("mode_gallery")
     side, caption, columns = sample["TILE"], sample["CAPTION"], sample["COLUMNS"]
-    corners = [(place // columns * (side + caption), place % columns * side) for place in range(17)]
+    corners = [(place // columns * (side + caption), place % columns * side) for place in range(18)]
     tiles = [pixels("modes.png")[top : top + side + caption, left : left + side] for top, left in corners]
 
-    assert len({tile[:side].tobytes() for tile in tiles}) == len({tile[side:].tobytes() for tile in tiles}) == 17
+    assert len({tile[:side].tobytes() for tile in tiles}) == len({tile[side:].tobytes() for tile in tiles}) == 18
     assert pixels(SAMPLES.parent / "docs/images/modes.png").shape == pixels("modes.png").shape
 
 

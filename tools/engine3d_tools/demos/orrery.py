@@ -2,34 +2,53 @@
 
 import itertools
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-from engine3d import Gradient, Material, Mesh, T3DObject, TCamera, Texture, TPath, TWorld, primitives
+from engine3d import (
+    DirectionalLight,
+    Environment,
+    Gradient,
+    Ground,
+    Material,
+    Mesh,
+    T3DObject,
+    TCamera,
+    TPath,
+    TWorld,
+    primitives,
+)
 from engine3d_tools.demos import paints
 
+_PLINTH = 0.628
 _LOOP = 360  # frames; everything turns a whole number of times in it
 
 
 def orrery() -> TWorld:
-    """A clockwork solar system: textures, mirrors, transparency and a hierarchy of keyframes."""
-    world = TWorld(name="orrery", ambient=0.34, background=Gradient("#232c48", "#090b12"), frames=(0, _LOOP))
+    """A clockwork solar system: metal, glass, varnish and relief under a soft light, and a hierarchy of keyframes."""
+    world = TWorld(name="orrery", background=Gradient("#27324a", "#8493ab"), frames=(0, _LOOP))
+    world.environment, world.ground = Environment(paints.room(), intensity=4.2), Ground(-_PLINTH, opacity=0.5)
+    world.lights = [DirectionalLight((0.8, 0.12, -1.25), color="#fff4e4", intensity=0.95, shadows=True, softness=3)]
     works = _Works(world)
     works.stand()
-    sun = Material(texture=paints.sun(), emissive=(0.06, 0.04, 0), mode="textmap_3d", name="sun")
-    world.add(works.ball, name="sun", material=sun, position=(0, 0, 3.05), scale=0.92, path=_turning(1))
+    gold = Material("#ffdc8f", metallic=1, roughness=0.1, maps={"normal": paints.hammered()}, name="sun")
+    world.add(works.ball, name="sun", material=gold, position=(0, 0, 3.05), scale=0.92, path=_turning(1))
 
+    glass = Material(roughness=0, transmission=1, thickness=1.2, name="neptune")
+    glass.attenuation_color, glass.attenuation_distance = "#c4ecff", 1.4
+    clouds = paints.giant("saturn", "#a8683a", "#e0b070", "#fbeecb")
     slow, fast = partial(_turning, 1), partial(_turning, 3)
-    saturn = works.planet(paints.giant("saturn", "#a8683a", "#e0b070", "#fbeecb"), 0.66, (3.3, 2.9), slow(40))
-    works.planet(paints.giant("neptune", "#2450c8", "#3f8be8", "#a5dcff"), 0.52, (3.3, 2.3), slow(190))
-    earth = works.planet(paints.earth(), 0.6, (1.95, 1.55), fast(-104))
-    works.planet(paints.rock("mars", "#8c3016", "#eb9459"), 0.36, (1.7, 1.6), fast(12))
+    saturn = works.planet(
+        Material(texture=clouds, roughness=0.6, clearcoat=1, name="saturn"), 0.66, (3.3, 2.85), slow(187)
+    )
+    works.planet(glass, 0.66, (3.0, 1.5), slow(-102))
+    earth = works.planet(Material(texture=paints.earth(), roughness=0.35, name="earth"), 0.6, (1.75, 1.75), fast(22))
+    works.planet(_rock("mars", "#8c3016", "#eb9459"), 0.42, (2.7, 2.85), fast(62))
 
-    dust = Material(texture=paints.rings(), emissive=0.12, name="rings")
-    world.add(_annulus(0.85, 1.4), name="rings", material=dust, parent=saturn, rotation=(14, 16, 0))
-    month = world.add(name="month", parent=earth, path=_turning(9, 60))
-    moon = Material(texture=paints.rock("moon", "#77767a", "#efece6"), name="moon")
+    dust = Material(texture=paints.rings(), roughness=0.8, name="rings")
+    world.add(_annulus(0.85, 1.4), name="rings", material=dust, parent=saturn, rotation=(-16, -8, 0))
+    month = world.add(name="month", parent=earth, path=_turning(9, -20))
+    moon = _rock("moon", "#77767a", "#efece6")
     world.add(works.ball, name="moon", material=moon, parent=month, position=(0.9, 0, 0), scale=0.15)
     world.add(primitives.torus(0.9, 0.014, sides=6), name="moon's track", material=works.brass, parent=earth)
 
@@ -43,21 +62,19 @@ class _Works:
 
     def __init__(self, world: TWorld) -> None:
         self._world = world
-        self.ball, self._rod = primitives.sphere(segments=36, rings=18), primitives.cylinder(1, 1, segments=20)
+        self.ball, self._rod = primitives.sphere(segments=48, rings=24), primitives.cylinder(1, 1, segments=20)
         self._gear = _gear(teeth=24)
         self._tiers = itertools.count()
-        self.brass = Material(
-            "#f5c15d", specular=0.7, shininess=50, environment=paints.room(), reflectivity=0.6, name="brass"
-        )
-        self._copper = self.brass.replace(color="#cf7340", name="copper")
+        self.brass = Material("#f7d184", metallic=1, roughness=0.18, name="brass")
+        self._copper = self.brass.replace(color="#f2a078", roughness=0.32, name="copper")
 
     def stand(self) -> None:
         """Add the base, its dial and the central column."""
         world, disc = self._world, primitives.cylinder(1, 1, segments=96)
-        wood = Material(texture=paints.wood(), specular=0.35, shininess=40, name="walnut")
-        enamel = Material(texture=paints.dial(), specular=0.25, shininess=60, name="enamel")
+        wood = Material(texture=paints.wood(), roughness=0.6, clearcoat=1, name="walnut")
+        ivory = Material(texture=paints.dial(), roughness=0.7, clearcoat=0.5, name="ivory")
         world.add(disc, name="base", material=wood, position=(0, 0, -0.27), scale=(3.72, 3.72, 0.5))
-        world.add(disc, name="dial", material=enamel, position=(0, 0, 0), scale=(3.55, 3.55, 0.06))
+        world.add(disc, name="dial", material=ivory, position=(0, 0, 0), scale=(3.55, 3.55, 0.06))
         rim = primitives.torus(3.65, 0.09, segments=96, sides=8)
         world.add(rim, name="rim", material=self.brass)
         world.add(rim, name="foot", material=self.brass, position=(0, 0, -0.52), scale=(1.03, 1.03, 1.2))
@@ -68,9 +85,9 @@ class _Works:
             pinion.position, pinion.scale = spot, (0.5, 0.5, 0.12)
         self._part("great wheel", self._gear, None, position=(0, 0, 0.11), scale=(1.08, 1.08, 0.14), path=_turning(1))
 
-    def planet(self, surface: Texture, radius: float, place: tuple[float, float], orbit: TPath) -> T3DObject:
+    def planet(self, surface: Material, radius: float, place: tuple[float, float], orbit: TPath) -> T3DObject:
         """Add a planet at (distance, height), on an arm above the last, and return the group that it spins in."""
-        name, (distance, height), tier = Path(surface.name).stem, place, next(self._tiers)
+        name, (distance, height), tier = surface.name, place, next(self._tiers)
         level, wheel = 0.3 + 0.2 * tier, 0.85 - 0.15 * tier
         arm = self._world.add(name=f"{name}'s orbit", position=(0, 0, level), path=orbit)
         metal = self.brass if tier % 2 else self._copper
@@ -85,12 +102,13 @@ class _Works:
         )
         self._part(f"{name}'s joint", self.ball, arm, position=(distance, 0, 0), scale=0.1)
         rise = height - level
-        self._part(f"{name}'s post", self._rod, arm, position=(distance, 0, rise / 2), scale=(0.04, 0.04, rise))
+        post = rise - 0.97 * radius  # or it would show inside glass
+        self._part(f"{name}'s post", self._rod, arm, position=(distance, 0, post / 2), scale=(0.04, 0.04, post))
         seat = self._world.add(name=f"{name}'s seat", parent=arm, position=(distance, 0, rise))
         self._world.add(
             self.ball,
             name=name,
-            material=Material(texture=surface, specular=0.12, name=name),
+            material=surface,
             parent=seat,
             scale=radius,
             path=_turning(4),
@@ -99,6 +117,11 @@ class _Works:
 
     def _part(self, name: str, mesh: Mesh, parent: T3DObject | None, **fields: object) -> None:
         self._world.add(mesh, name=name, material=self.brass, parent=parent, **fields)
+
+
+def _rock(name: str, dark: str, light: str) -> Material:
+    colors = paints.rock(name, dark, light)
+    return Material(texture=colors, roughness=0.75, maps={"bump": colors.replace(strength=3)}, name=name)
 
 
 def _turning(turns: int, start: float = 0) -> TPath:

@@ -13,13 +13,17 @@ _GLOBE = (192, 384)
 _LATITUDE, _LONGITUDE = np.meshgrid(
     np.linspace(np.pi / 2, -np.pi / 2, _GLOBE[0]), np.linspace(0, 2 * np.pi, _GLOBE[1], endpoint=False), indexing="ij"
 )
-_GOLD = (232, 190, 105)
+_GOLD, _INK = (232, 190, 105), (52, 62, 96)
+
+
+def _on_globe(latitude: Floats, longitude: Floats) -> Floats:
+    level = np.cos(latitude)
+    return np.stack([level * np.cos(longitude), level * np.sin(longitude), np.sin(latitude)], axis=-1)
 
 
 def _noise(seed: int, coarsest: float, octaves: int = 6) -> Floats:
     """Return seamless noise over a globe, mostly within ±1: a sum of waves that run through it."""
-    random, level = np.random.default_rng(seed), np.cos(_LATITUDE)
-    points = np.dstack([level * np.cos(_LONGITUDE), level * np.sin(_LONGITUDE), np.sin(_LATITUDE)])
+    random, points = np.random.default_rng(seed), _on_globe(_LATITUDE, _LONGITUDE)
     octave = np.arange(octaves).repeat(8)
     waves = random.normal(size=(3, len(octave))) * coarsest * 1.9**octave
     noise: Floats = np.sin(points @ waves + random.uniform(0, 2 * np.pi, len(octave))) @ 0.58**octave / 5
@@ -36,17 +40,12 @@ def _over(ground: Floats, color: tuple[int, int, int], share: Floats) -> Floats:
     return mixed
 
 
-def _texture(name: str, colors: Floats, shrink: int = 1) -> Texture:
+def _texture(name: str, colors: Floats, shrink: int = 1, quality: int = 78) -> Texture:
     """Return colours from 0 to 255 as a JPEG, which keeps a saved world small."""
     Image.fromarray(colors.astype(np.uint8)).reduce(shrink).save(
-        file := io.BytesIO(), "JPEG", quality=78, optimize=True
+        file := io.BytesIO(), "JPEG", quality=quality, optimize=True
     )
     return Texture(file.getvalue(), name=f"{name}.jpg")
-
-
-def sun() -> Texture:
-    """A boiling surface."""
-    return _texture("sun", _ramp(_noise(1, 4), {-1.2: "#f0600c", 0: "#ffa21f", 1.1: "#ffe78a"}))
 
 
 def earth() -> Texture:
@@ -76,7 +75,7 @@ def rings() -> Texture:
 
 
 def dial() -> Texture:
-    """Blue enamel, inlaid with stars, orbits and a scale of degrees."""
+    """Ivory, inlaid with orbits and a scale of degrees."""
     x, y = np.meshgrid(*[np.linspace(-1, 1, 1536)] * 2)
     radius, degrees = np.hypot(x, y), np.degrees(np.arctan2(y, x))
     circles = sum(abs(radius - each) < 0.003 for each in (0.3, 0.45, 0.6, 0.75, 0.87, 0.96))
@@ -84,9 +83,9 @@ def dial() -> Texture:
         (abs((degrees + step / 2) % step - step / 2) * radius < 0.16) & (radius > start) & (radius < 0.96)
         for step, start in ((2, 0.93), (10, 0.87), (30, 0.3))
     )
-    stars = np.random.default_rng(4).random((256, 256)).repeat(6, axis=0).repeat(6, axis=1) < 0.006
-    enamel = _ramp(radius, {0.1: "#2a52a8", 0.86: "#111f52", 0.87: "#0b1230"})
-    return _texture("dial", _over(enamel, _GOLD, 1.0 * (circles + ticks + stars * (radius < 0.85))), shrink=2)
+    ivory = _ramp(radius, {0.1: "#ddd3bd", 0.868: "#d3c7ac", 0.87: "#14234f"})
+    inlaid = np.array(circles + ticks, float)
+    return _texture("dial", _over(_over(ivory, _GOLD, inlaid), _INK, inlaid * (radius < 0.865)), shrink=2)
 
 
 def wood() -> Texture:
@@ -96,6 +95,17 @@ def wood() -> Texture:
 
 
 def room() -> Texture:
-    """A panorama of a warm room with bright windows, for metal to mirror."""
-    walls = _ramp(_LATITUDE, {-1.5: "#4a3f38", -0.3: "#8f7f70", -0.05: "#3d332c", 0.15: "#f2e8da", 1.5: "#b8b0a6"})
-    return _texture("room", _over(walls, (255, 255, 255), 4 * np.cos(3 * _LONGITUDE) - 2 - 3 * abs(_LATITUDE - 0.3)), 3)
+    """A panorama of a warm, dim room with tall windows and a skylight, for metal and glass to mirror."""
+    stops = {-1.5: "#5a5246", -0.7: "#4c463e", -0.3: "#23252c", 0: "#0e0f14", 0.1: "#575048", 0.7: "#3c3834", 1.5: "#666"}
+    windows = np.minimum(8 * np.cos(3 * _LONGITUDE - 0.55) - 6, 9 - 30 * abs(_LATITUDE - 0.42))
+    return _texture("room", _over(_ramp(_LATITUDE, stops), (255, 252, 246), np.maximum(windows, 9 * _LATITUDE - 12.6)))
+
+
+def hammered() -> Texture:
+    """A normal map of the shallow dents that a hammer leaves all over a ball."""
+    count, east = 260, np.dstack([-np.sin(_LONGITUDE), np.cos(_LONGITUDE), 0 * _LONGITUDE])
+    spiral = _on_globe(np.arcsin(np.linspace(-1, 1, count)), np.arange(count) * np.pi * (3 - 5**0.5))
+    blows, points = spiral + np.random.default_rng(8).normal(0, 0.03, (count, 3)), _on_globe(_LATITUDE, _LONGITUDE)
+    inwards = blows[(points @ blows.T - (blows**2).sum(axis=1) / 2).argmax(axis=2)] - points
+    tilts = [0.7 * (inwards * way).sum(axis=2) for way in (east, np.cross(points, east))]
+    return _texture("dents", 127.5 * (1 + np.dstack([*tilts, np.ones(_GLOBE)])), quality=92)

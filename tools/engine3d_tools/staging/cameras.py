@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine3d import Mesh, TCamera, TWorld
+from engine3d import DirectionalLight, Mesh, TCamera, TWorld
 from engine3d.maths.arrays import Floats
 from engine3d.maths.transforms import transform_points
 from engine3d.views.framing import placed_over
@@ -77,14 +77,15 @@ def _shows_shadow(world: TWorld, camera: TCamera, look: Look, shape: Shape) -> b
 
 
 def _shadow(world: TWorld, camera: TCamera, frames: Sequence[float], shape: Shape) -> Floats:
-    """Return some points on the ground, round the studio's shadow of the world."""
+    """Return some points on the ground, round the shadow that the world's own sun casts, or else the studio's key."""
     casters = np.concatenate(
         [
             transform_points(matrix, points[:: len(points) // _CASTERS_IN_A_MESH + 1])
             for points, matrix in placed_over(world, spread(frames))
         ]
     )
-    way = np.array(key_light(camera, shape).direction)
+    suns = (light.at(frames[0]) for light in world.lights if isinstance(light, DirectionalLight) and light.shadows)
+    way = np.array(next((sun for sun in suns if sun.direction[2] < -0.01), key_light(camera, shape)).direction)
     fallen = casters + np.outer((shape.low[2] - casters[:, 2]) / way[2], way)
     turns = np.linspace(0, 2 * np.pi, 16, endpoint=False)
     outwards = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])

@@ -50,7 +50,7 @@ def _dress_for_studio(
     world: TWorld, camera: TCamera, look: Look, frames: Sequence[float], shape: Shape, native: bool
 ) -> None:
     if look.background_blur is not None:
-        shown = environment_for(world, camera, look, studio_by_default=True)
+        shown = environment_for(world, camera, look, shape, studio_by_default=True)
         world.background = shown and shown.replace(blur=look.background_blur)
     elif look.background is not None:
         world.background = look.background
@@ -58,7 +58,7 @@ def _dress_for_studio(
         world.lights = []  # they went with the environment that is replaced
         world.default_lights = True
     if composed := light_as_composed(world, camera, look, frames, shape, native):
-        world.environment = environment_for(world, camera, look, studio_by_default=False)
+        world.environment = environment_for(world, camera, look, shape, studio_by_default=False)
         if look.environment not in (None, "none"):
             make_physical(world, keeps_gouraud=native)
         if world.ground is not None and not look.shadows and not any(light.shadows for light in world.lights):

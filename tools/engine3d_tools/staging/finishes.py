@@ -12,8 +12,8 @@ from engine3d_tools.staging.proofs import LUMA
 
 _GOURAUD = ("gouraud", "gouraud_mapping_3d")
 _BARE_ROUGHNESS, _TEXTURED_ROUGHNESS = 0.5, 0.7  # an image often has its highlights painted in
-_WHITE_PAINT = 0.9
-_PALEST_INK, _BLACK_INK = 0.58, 0.15
+_WHITE_PAINT = 0.86  # nothing real sends all light back, and such a face would be lost on the background
+_PALEST_INK, _BLACK_INK = 0.5, 0.15
 _NEARLY_GREY = 0.15
 
 
@@ -52,8 +52,8 @@ def make_physical(world: TWorld, keeps_gouraud: bool) -> None:
         if material.mode not in modes or (material.is_physical and material.mode is None) or material.environment:
             return material
         changed = material.replace(mode="pbr")
-        if material.texture is None and min(material.color) > _WHITE_PAINT:  # nothing real sends all light back
-            changed.color = np.multiply(material.color, _WHITE_PAINT)
+        if material.texture is None and (white := min(material.color)) > _WHITE_PAINT:
+            changed.color = np.multiply(material.color, _WHITE_PAINT / white)
         # A roughness would part a classic material's glow from its texture.
         if not (material.specular or any(material.emissive)):
             changed.roughness = _TEXTURED_ROUGHNESS if material.texture else _BARE_ROUGHNESS
@@ -72,21 +72,24 @@ def ink_lines(world: TWorld) -> None:
         share = 1.0 if material.texture else _ink_share(np.multiply(material.color, tint))
         return material if share == 1 else material.replace(color=np.multiply(material.color, share))
 
+    @cache
+    def with_slots_for_lines(mesh: Mesh) -> Mesh:
+        slots = np.zeros(len(mesh.segments), int) if mesh.segment_materials is None else mesh.segment_materials
+        return mesh.replace(segment_materials=slots + mesh.material_count)
+
     for obj in world.objects:
         if (mesh := obj.mesh) is None or obj.hidden or not len(mesh.points):
             continue
-        materials, tint = obj.slot_materials(), _darker_color(mesh)
+        materials = obj.slot_materials()
+        filled = [_fills(obj, material, mesh) for material in materials]
+        if all(filled) and not len(mesh.segments):
+            continue
+        tint = _darker_color(mesh)
         inks = [inked(material, tint) for material in materials]
-        own = [material if _fills(obj, material, mesh) else ink for material, ink in zip(materials, inks, strict=True)]
+        own = [material if fills else ink for material, fills, ink in zip(materials, filled, inks, strict=True)]
         if len(mesh.segments) and own != inks:  # its faces keep their colours, so its lines need materials of their own
-            obj.mesh = mesh.replace(segment_materials=_segment_slots(mesh) + len(own))
-            own += inks
-        if own != list(materials):
-            obj.materials = own
-
-
-def _segment_slots(mesh: Mesh) -> Floats:
-    return np.zeros(len(mesh.segments), int) if mesh.segment_materials is None else mesh.segment_materials
+            obj.mesh, own = with_slots_for_lines(mesh), own + inks
+        obj.materials = own
 
 
 def _fills(obj: T3DObject, material: Material, mesh: Mesh) -> bool:

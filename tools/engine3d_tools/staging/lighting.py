@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
-from engine3d import DirectionalLight, Environment, PointLight, TCamera, TWorld
+from engine3d import DirectionalLight, Environment, PointLight, TCamera, TPath, TWorld
 from engine3d.scene.lights import Light
 from engine3d_tools.staging import studio
 from engine3d_tools.staging.finishes import has_classic_surfaces, has_physical_surfaces, make_physical
@@ -42,7 +43,7 @@ def light_in_studio(
     """Draw in `pbr` what can be, under an environment and a key light. The file's lights join them."""
     _dim(world, frames, shape, _MOST_PHYSICAL if has_physical_surfaces(world) else _MOST_CLASSIC)
     make_physical(world, keeps_gouraud=native)
-    environment = environment_for(world, camera, look, studio_by_default=True)
+    environment = environment_for(world, camera, look, shape, studio_by_default=True)
     if environment is not None and environment.panorama is not None:
         from engine3d_tools.staging.sun import parted
 
@@ -56,19 +57,27 @@ def light_in_studio(
     world.lights = [key, *fills, *world.lights]
 
 
-def environment_for(world: TWorld, camera: TCamera, look: Look, studio_by_default: bool) -> Environment | None:
+def environment_for(
+    world: TWorld, camera: TCamera, look: Look, shape: Shape, studio_by_default: bool
+) -> Environment | None:
     """Return the environment that `look` asks for, or else the world's own."""
     chosen = look.environment or world.environment or ("studio" if studio_by_default else "none")
     if isinstance(chosen, Environment):
         return chosen.replace(rotation=chosen.rotation + look.environment_rotation)
-    return studio.surroundings(camera, look.environment_rotation) if chosen == "studio" else None
+    return studio.surroundings(camera, shape, look.environment_rotation) if chosen == "studio" else None
 
 
 def _dim(world: TWorld, frames: Sequence[float], shape: Shape, most: float) -> None:
     """Turn the lights down, keeping their balance. Less exposure would put the environment out with them."""
     if (strength := _strength(world, frames, shape)) > most:
         for light in world.lights:
-            light.intensity *= most / strength
+            _scale(light, most / strength)
+
+
+def _scale(light: Light, share: float) -> None:
+    light.intensity *= share
+    if light.path is not None and (keys := light.path.tracks.get("intensity")) is not None:
+        light.path = TPath.from_tracks({**light.path.tracks, "intensity": replace(keys, values=keys.values * share)})
 
 
 def _strength(world: TWorld, frames: Sequence[float], shape: Shape) -> float:

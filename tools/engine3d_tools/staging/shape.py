@@ -1,5 +1,6 @@
 """The room that a model takes up."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -27,9 +28,14 @@ class Shape(NamedTuple):
 
     @property
     def is_low(self) -> bool:
-        """Whether it is far wider than it is high, as terrain is."""
-        width, depth, height = self.high - self.low
-        return bool(height < _LOW * min(width, depth))
+        """Whether it is far wider than it is high, as terrain is, but not flat."""
+        return self.flat_axis is None and self.steepness < _LOW
+
+    @property
+    def steepness(self) -> float:
+        """Its height over its shorter side."""
+        width, depth, height = (self.high - self.low).tolist()
+        return height / min(width, depth) if width and depth else math.inf
 
 
 def spread(frames: Sequence[float]) -> list[float]:

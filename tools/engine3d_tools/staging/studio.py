@@ -12,21 +12,25 @@ AMBIENT = 0.36
 _SOFTNESS = 6.0
 _BEST_AZIMUTH = 20.0  # from here, the built-in studio's main soft box is where our key light is
 _KEY_SIDE = -55.0
+_RAKING_ON_THE_LEVEL, _BESIDE_RAKING = 0.4, 0.68
 _UNSEEN = 1e-4
 
 
-def surroundings(camera: TCamera, rotation: float) -> Environment:
+def surroundings(camera: TCamera, shape: Shape, rotation: float) -> Environment:
     """Return the built-in studio, turned to face a camera and then by `rotation`."""
-    return Environment(rotation=camera.azimuth - _BEST_AZIMUTH + rotation)
+    return Environment(
+        intensity=_BESIDE_RAKING if shape.is_low else 1, rotation=camera.azimuth - _BEST_AZIMUTH + rotation
+    )
 
 
 def key_light(camera: TCamera, shape: Shape, rotation: float = 0.0) -> DirectionalLight:
     """Return the light that casts the shadow: from the viewer's left, and high, so that the shadow stays near."""
-    side, elevation, intensity = _KEY_SIDE, 60.0, 0.42
+    side, elevation, intensity = _KEY_SIDE, 56.0, 0.4
     if shape.flat_axis in (0, 1):
         side, elevation = -25.0, 30.0
-    elif shape.is_low and shape.flat_axis is None:  # relief shows only in a raking light
-        side, elevation, intensity = -100.0, 28.0, 0.8
+    elif shape.is_low:  # relief shows only in a raking light, and the gentler it is, the lower that must be
+        side, elevation = -100.0, min(12 + 150 * shape.steepness, 32)
+        intensity = _RAKING_ON_THE_LEVEL / math.sin(math.radians(elevation))
     if camera.elevation < -10:  # the studio's floor gives little light
         elevation, intensity = -min(elevation, 45.0), 0.65
     direction = _coming_from(camera.azimuth + side + rotation, elevation)
