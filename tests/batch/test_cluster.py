@@ -3,6 +3,7 @@ import signal
 
 import pytest
 from distributed import Client, LocalCluster
+from PIL import Image
 
 from engine3d import Film
 from engine3d_tools.batch import Batch, Cluster, Look
@@ -44,7 +45,8 @@ def test_dasks_own_executor_serves_too(client):
 def test_the_command_line_runs_on_a_scheduler(tmp_path, client, monkeypatch):
     monkeypatch.chdir(tmp_path)
     saved(slider(), tmp_path / "slider.3dt")
-    command = ["animate", "slider.3dt", "--size", "48x36", "-o"]
+    Image.linear_gradient("L").save("sky.png")  # the workers stand in another folder, so it must travel
+    command = ["animate", "slider.3dt", "--size", "48x36", "--environment", "sky.png", "-o"]
     assert run([*command, "cluster", "--scheduler", client.scheduler.address]) == 0
     assert run([*command, "serial", "--jobs", "1"]) == 0
     assert contents(tmp_path / "cluster") == contents(tmp_path / "serial") != {}

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ from support.small_models import contents, cube, saved, slider
 
 QUAD = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nusemtl a\nf 1/1 2/1 3/2 4/2\n"
 SMALL = Look(size=(32, 24))
+LIGHT_FIELDS = [{"environment": "none"}, {"environment_rotation": 9}, {"exposure": 2}, {"classic": True}]
+LIGHT_FIELDS += [{switch: False} for switch in ("shadows", "occlusion", "ground")]
 fresh, resuming = Batch(jobs=1), Batch(jobs=1, resume=True)
 
 
@@ -69,6 +72,8 @@ def test_any_change_to_what_is_read_is_noticed(work, change):
         ("convert", "a.stl", {}, {"frame": 5}),
         ("convert", "a.3dt", {}, {"options": {"fixed": "23.9"}}),
         ("render", "a.png", {"look": SMALL}, {"look": Look(size=(32, 24), azimuth=5)}),
+        *(("render", "a.png", {"look": SMALL}, {"look": replace(SMALL, **field)}) for field in LIGHT_FIELDS),
+        *(("animate", "a.gif", {"look": SMALL}, {"look": replace(SMALL, **field)}) for field in LIGHT_FIELDS),
         ("render", "a.png", {"look": SMALL}, {"look": SMALL, "frame": 5}),
         ("render", "a.png", {"look": SMALL}, {"look": SMALL, "measures": "ids"}),
         ("animate", "a.gif", {"look": SMALL}, {"look": SMALL, "frames": (2, 4)}),
@@ -80,10 +85,22 @@ def test_other_options_are_noticed(command, output, first, second):
     assert [run(model, output, **each)[0].resumed for each in (first, first, second, second)] == [False, True] * 2
 
 
-def test_a_changed_background_image_is_noticed():
+@pytest.mark.parametrize("field", ["background", "environment"])
+def test_a_changed_image_is_noticed(field):
     for color, same in (("red", False), ("red", True), ("blue", False)):
         paint("sky.png", color)
-        assert resuming.render("in/a.obj", "a.png", look=Look(size=(8, 8), background="sky.png"))[0].resumed == same
+        assert resuming.render("in/a.obj", "a.png", look=Look(size=(8, 8), **{field: "sky.png"}))[0].resumed == same
+
+
+@pytest.mark.parametrize("change", [*LIGHT_FIELDS, {"environment": "sky.png"}])
+def test_numbered_frames_follow_the_light(change):
+    model = saved(slider(2), Path("slider.3dt"))
+    paint("sky.png", "red")
+    resuming.animate(model, "resumed", look=replace(SMALL, **change) if "sky.png" in change.values() else SMALL)
+    paint("sky.png", "blue")
+    resuming.animate(model, "resumed", look=replace(SMALL, **change))
+    fresh.animate(model, "fresh", look=replace(SMALL, **change))
+    assert contents(Path("resumed")) == contents(Path("fresh"))
 
 
 @pytest.mark.parametrize("name", ["a.obj", "a.mtl", "wood.png"])

@@ -18,6 +18,7 @@ from engine3d_tools.viewer.captions import help_of, status_of
 from engine3d_tools.viewer.controls import CONTROLS
 from engine3d_tools.viewer.exhibit import exhibit_file
 from engine3d_tools.viewer.quality import Quality
+from support.small_models import cube
 from support.viewing import GREEN, RED, blob, two_balls
 
 
@@ -234,6 +235,34 @@ def test_an_animated_file_starts_at_its_own_camera_unless_an_angle_is_given(tmp_
     save(two_balls(animated=True), file := tmp_path / "balls.3dt")
     assert Viewer(exhibit_file(file)).navigator.camera_name == "front"
     assert Viewer(exhibit_file(file, Look(azimuth=80))).camera.azimuth == pytest.approx(80)
+
+
+def test_a_users_own_world_is_shown_as_the_library_draws_it():
+    user = User()
+    still = user.wait(1)[-1]
+    assert np.array_equal(still, user.viewer.navigator.posed().render(user.world, antialias=4).color)
+
+
+def test_a_file_loses_its_occlusion_only_while_a_slow_view_moves(tmp_path):
+    save(two_balls(), file := tmp_path / "balls.3dt")
+    viewer = Viewer(exhibit_file(file))
+    viewer.resize((120, 80))
+    for _ in range(2):
+        viewer.quality.record(0.06)
+    viewer.quality.record = lambda seconds: None
+    moving, still, camera = viewer.tick(0), viewer.tick(60), viewer.navigator.posed()
+    assert np.array_equal(moving, camera.render(viewer.world).color)
+    assert np.array_equal(still, camera.render(viewer.world, antialias=4, occlusion=True).color)
+
+
+def test_white_wire_stays_in_sight_and_the_background_comes_back(tmp_path):
+    save(cube("white"), file := tmp_path / "cube.3dt")
+    viewer = Viewer(exhibit_file(file))
+    first = viewer.tick(0)
+    for mode, is_pale in (("wire", False), (None, True)):
+        viewer.modes.impose(mode)
+        viewer.touch()
+        assert np.array_equal(viewer.tick(0)[0, 0], first[0, 0]) == is_pale
 
 
 def test_the_manual_lists_every_key():

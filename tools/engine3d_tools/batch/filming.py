@@ -70,5 +70,6 @@ class Filming(Job):
             turntable=turntable,
             fps=self.fps,
             antialias=look.antialias,
+            shadows=look.all_shadows,
             occlusion=look.occludes,
         )

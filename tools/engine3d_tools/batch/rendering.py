@@ -78,7 +78,13 @@ class Rendering(Job):
         camera = camera_for(world, self.look, [self.frame])
         dress(world, camera, self.look, [self.frame], task.source)
         spare_textures(files, report, loaded, world)
-        picture = camera.render(world, self.frame, antialias=self.look.antialias, occlusion=self.look.occludes)
+        picture = camera.render(
+            world,
+            self.frame,
+            antialias=self.look.antialias,
+            shadows=self.look.all_shadows,
+            occlusion=self.look.occludes,
+        )
         if not picture.alpha.any():
             report.note(f"nothing is in view at frame {self.frame:g}")
         with ExitStack() as pending:

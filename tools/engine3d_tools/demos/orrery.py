@@ -27,7 +27,7 @@ _LOOP = 360  # frames; everything turns a whole number of times in it
 def orrery() -> TWorld:
     """A clockwork solar system: metal, glass, varnish and relief under a soft light, and a hierarchy of keyframes."""
     world = TWorld(name="orrery", background=Gradient("#27324a", "#8493ab"), frames=(0, _LOOP))
-    world.environment, world.ground = Environment(paints.room(), intensity=4.2), Ground(-_PLINTH, opacity=0.5)
+    world.environment, world.ground = Environment(paints.room(), intensity=4.4), Ground(-_PLINTH, opacity=0.5)
     world.lights = [DirectionalLight((0.8, 0.12, -1.25), color="#fff4e4", intensity=0.95, shadows=True, softness=3)]
     works = _Works(world)
     works.stand()
@@ -35,7 +35,7 @@ def orrery() -> TWorld:
     world.add(works.ball, name="sun", material=gold, position=(0, 0, 3.05), scale=0.92, path=_turning(1))
 
     glass = Material(roughness=0, transmission=1, thickness=1.2, name="neptune")
-    glass.attenuation_color, glass.attenuation_distance = "#c4ecff", 1.4
+    glass.attenuation_color, glass.attenuation_distance = "#b5dcff", 1.4
     clouds = paints.giant("saturn", "#a8683a", "#e0b070", "#fbeecb")
     slow, fast = partial(_turning, 1), partial(_turning, 3)
     saturn = works.planet(
@@ -43,7 +43,7 @@ def orrery() -> TWorld:
     )
     works.planet(glass, 0.66, (3.0, 1.5), slow(-102))
     earth = works.planet(Material(texture=paints.earth(), roughness=0.35, name="earth"), 0.6, (1.75, 1.75), fast(22))
-    works.planet(_rock("mars", "#8c3016", "#eb9459"), 0.42, (2.7, 2.85), fast(62))
+    works.planet(_rock("mars", "#8c3016", "#eb9459"), 0.42, (2.5, 2.8), fast(78))
 
     dust = Material(texture=paints.rings(), roughness=0.8, name="rings")
     world.add(_annulus(0.85, 1.4), name="rings", material=dust, parent=saturn, rotation=(-16, -8, 0))
@@ -66,7 +66,7 @@ class _Works:
         self._gear = _gear(teeth=24)
         self._tiers = itertools.count()
         self.brass = Material("#f7d184", metallic=1, roughness=0.18, name="brass")
-        self._copper = self.brass.replace(color="#f2a078", roughness=0.32, name="copper")
+        self._copper = self.brass.replace(color="#e8915c", roughness=0.32, name="copper")
 
     def stand(self) -> None:
         """Add the base, its dial and the central column."""

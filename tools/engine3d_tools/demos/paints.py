@@ -96,9 +96,11 @@ def wood() -> Texture:
 
 def room() -> Texture:
     """A panorama of a warm, dim room with tall windows and a skylight, for metal and glass to mirror."""
-    stops = {-1.5: "#5a5246", -0.7: "#4c463e", -0.3: "#23252c", 0: "#0e0f14", 0.1: "#575048", 0.7: "#3c3834", 1.5: "#666"}
-    windows = np.minimum(8 * np.cos(3 * _LONGITUDE - 0.55) - 6, 9 - 30 * abs(_LATITUDE - 0.42))
-    return _texture("room", _over(_ramp(_LATITUDE, stops), (255, 252, 246), np.maximum(windows, 9 * _LATITUDE - 12.6)))
+    stops = {-1.5: "#4a443a", -0.5: "#5c564c", -0.15: "#33343c", 0: "#0e0f14", 0.1: "#575048", 0.8: "#383431"}
+    towards = np.cos(3 * _LONGITUDE - 0.55)  # 1 at the middle of each window
+    walls = _ramp(_LATITUDE, stops) * (1 + 0.55 * towards * np.cos(_LATITUDE))[..., None]
+    windows = np.minimum(8 * towards - 6, 9 - 30 * abs(_LATITUDE - 0.42))
+    return _texture("room", _over(walls, (255, 252, 246), np.maximum(windows, 9 * _LATITUDE - 12.3)))
 
 
 def hammered() -> Texture:

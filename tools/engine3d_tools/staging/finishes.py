@@ -108,5 +108,5 @@ def _darker_color(mesh: Mesh) -> tuple[float, ...]:
 def _ink_share(color: Floats) -> float:
     if (brightness := float(color @ LUMA)) <= _PALEST_INK:
         return 1.0
-    is_white = np.ptp(color) < _NEARLY_GREY and brightness > 0.9
+    is_white = np.ptp(color) < _NEARLY_GREY and brightness > 0.8
     return (_BLACK_INK if is_white else _PALEST_INK) / brightness

@@ -1,95 +1,89 @@
 """Deciding what lights a model: its file's lights, the studio's, or both."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import replace
+import numpy as np
 
-from engine3d import DirectionalLight, Environment, PointLight, TCamera, TPath, TWorld
-from engine3d.scene.lights import Light
+from engine3d import Environment
 from engine3d_tools.staging import studio
 from engine3d_tools.staging.finishes import has_classic_surfaces, has_physical_surfaces, make_physical
-from engine3d_tools.staging.look import Look
-from engine3d_tools.staging.proofs import too_dark
-from engine3d_tools.staging.shape import Shape, spread
+from engine3d_tools.staging.glare import dim
+from engine3d_tools.staging.proofs import light_with_rig, too_dark
+from engine3d_tools.staging.shoot import Shoot
 
-# The most that a file's lights may add, as multiples of the light that makes white. Classic ones were set to do all
-# the work, and physical ones to go with an environment.
-_MOST_CLASSIC, _MOST_PHYSICAL, _MOST_ALONE = 0.3, 1.5, 10.0
+# The strength that a file's lights are dimmed to, and that above which they are, in the light that makes white.
+_CLASSIC_IN_STUDIO = 0.3, 0.3  # they were set to do all the work
+_PHYSICAL_IN_STUDIO = 0.7, 1.5
+_ALONE = 1.2, 10.0
 
 
-def light_as_composed(
-    world: TWorld, camera: TCamera, look: Look, frames: Sequence[float], shape: Shape, native: bool
-) -> bool:
-    """Tell whether a file's lights were made for this view and do it justice. If they fail it, remove them."""
-    has_lights, framed = bool(world.lights) or not world.default_lights, look.camera is None
-    if look.lights == "file":
-        return has_lights
-    if look.lights == "auto":
-        if not (has_lights and (native or not (framed or world.default_lights))):
-            return False
-        if world.environment is not None:
+def light(shoot: Shoot) -> bool:
+    """Light a world, and tell whether that is as its file composed it."""
+    world, look = shoot.world, shoot.look
+    if look.lights == "file" and _has_own_light(shoot):
+        _keep_own_light(shoot)
+        return True
+    if look.lights == "auto" and _is_composed(shoot):
+        if world.environment is not None or _shows_the_model(shoot):
+            _keep_own_light(shoot)
             return True
-        if _strength(world, frames, shape) > _MOST_ALONE:
-            _dim(world, frames, shape, _MOST_PHYSICAL)
-        if not too_dark(world, camera, frames, framed):
-            return True
-    world.lights = []
+        world.lights, world.exposure = [], 1
+    elif look.lights == "studio" or world.environment is not None:  # they went with an environment that is replaced
+        world.lights = []
+    _light_in_studio(shoot)
     return False
 
 
-def light_in_studio(
-    world: TWorld, camera: TCamera, look: Look, frames: Sequence[float], shape: Shape, native: bool
-) -> None:
+def light_as_classic(shoot: Shoot) -> None:
+    """Keep the file's lights, or use those that follow the camera."""
+    if shoot.look.lights == "studio" or (shoot.look.lights == "auto" and not _shows_the_model(shoot)):
+        light_with_rig(shoot.world)
+
+
+def environment_for(shoot: Shoot, default: str) -> Environment | None:
+    """Return the environment that the look asks for, or else the world's own, or else the one named."""
+    chosen, turn = shoot.look.environment or shoot.world.environment or default, shoot.look.environment_rotation
+    if isinstance(chosen, Environment):
+        return chosen.replace(rotation=chosen.rotation + turn)
+    return studio.surroundings(shoot.camera, shoot.shape, turn) if chosen == "studio" else None
+
+
+def _has_own_light(shoot: Shoot) -> bool:
+    return bool(shoot.world.lights) or not shoot.world.default_lights
+
+
+def _is_composed(shoot: Shoot) -> bool:
+    """Tell whether a file's lights were set to be all the light of this view. A glTF's count on an environment."""
+    if shoot.look.environment not in (None, "none") or not _has_own_light(shoot):
+        return False
+    return shoot.is_native or not (shoot.is_framed or shoot.world.default_lights)
+
+
+def _shows_the_model(shoot: Shoot) -> bool:
+    """Tell whether the file's lights do, once any glare is taken off them."""
+    dim(shoot, *_ALONE)
+    return not too_dark(shoot.world, shoot.camera, shoot.frames, shoot.is_framed)
+
+
+def _keep_own_light(shoot: Shoot) -> None:
+    world, look = shoot.world, shoot.look
+    world.environment = environment_for(shoot, default="none")
+    if look.environment not in (None, "none"):
+        make_physical(world, keeps_gouraud=shoot.is_native)
+    if world.ground is not None and look.shadows is None and not any(each.shadows for each in world.lights):
+        world.lights.append(studio.shadow_only(studio.key_light(shoot.camera, shoot.shape)))
+
+
+def _light_in_studio(shoot: Shoot) -> None:
     """Draw in `pbr` what can be, under an environment and a key light. The file's lights join them."""
-    _dim(world, frames, shape, _MOST_PHYSICAL if has_physical_surfaces(world) else _MOST_CLASSIC)
-    make_physical(world, keeps_gouraud=native)
-    environment = environment_for(world, camera, look, shape, studio_by_default=True)
+    world = shoot.world
+    dim(shoot, *(_PHYSICAL_IN_STUDIO if has_physical_surfaces(world) else _CLASSIC_IN_STUDIO))
+    make_physical(world, keeps_gouraud=shoot.is_native)
+    environment = environment_for(shoot, default="studio")
     if environment is not None and environment.panorama is not None:
         from engine3d_tools.staging.sun import parted
 
         environment, key = parted(environment, environment.panorama)
     else:
-        key = studio.key_light(camera, shape, look.environment_rotation)
-    fills: list[DirectionalLight] = (
-        studio.fill_lights(camera) if environment is None or has_classic_surfaces(world) else []
-    )
-    world.environment, world.ambient = environment, studio.AMBIENT
-    world.lights = [key, *fills, *world.lights]
-
-
-def environment_for(
-    world: TWorld, camera: TCamera, look: Look, shape: Shape, studio_by_default: bool
-) -> Environment | None:
-    """Return the environment that `look` asks for, or else the world's own."""
-    chosen = look.environment or world.environment or ("studio" if studio_by_default else "none")
-    if isinstance(chosen, Environment):
-        return chosen.replace(rotation=chosen.rotation + look.environment_rotation)
-    return studio.surroundings(camera, shape, look.environment_rotation) if chosen == "studio" else None
-
-
-def _dim(world: TWorld, frames: Sequence[float], shape: Shape, most: float) -> None:
-    """Turn the lights down, keeping their balance. Less exposure would put the environment out with them."""
-    if (strength := _strength(world, frames, shape)) > most:
-        for light in world.lights:
-            _scale(light, most / strength)
-
-
-def _scale(light: Light, share: float) -> None:
-    light.intensity *= share
-    if light.path is not None and (keys := light.path.tracks.get("intensity")) is not None:
-        light.path = TPath.from_tracks({**light.path.tracks, "intensity": replace(keys, values=keys.values * share)})
-
-
-def _strength(world: TWorld, frames: Sequence[float], shape: Shape) -> float:
-    """Return about how many times the light that makes white falls on the model, at its brightest."""
-    sums = (sum(_falling(light.at(frame), shape) for light in world.lights) for frame in spread(frames))
-    return world.exposure * max(sums, default=0)
-
-
-def _falling(light: Light, shape: Shape) -> float:
-    strength = max(light.intensity, 0) * max(light.color) * light.visible
-    if not isinstance(light, PointLight):
-        return strength
-    # A lamp among the model's parts shines on those round it.
-    distance = max(math.dist(light.position, (shape.low + shape.high) / 2), math.dist(*shape) / 4) or 1.0
-    return strength / (distance * distance) if light.inverse_square else strength
+        key = studio.key_light(shoot.camera, shoot.shape, shoot.look.environment_rotation)
+    fills = studio.fill_lights(shoot.camera) if environment is None or has_classic_surfaces(world) else []
+    world.environment, world.lights = environment, [key, *fills, *world.lights]
+    world.ambient = np.maximum(world.ambient if shoot.is_native else 0, studio.AMBIENT)

@@ -84,6 +84,11 @@ class Look:
         return not self.classic if self.occlusion is None else self.occlusion
 
     @property
+    def all_shadows(self) -> bool | None:
+        """A picture's `shadows`. In the studio they are left to each light, since the fill lights must cast none."""
+        return None if self.shadows and not self.classic else self.shadows
+
+    @property
     def background_blur(self) -> float | None:
         """How blurred the environment is as the background. None if the background is something else."""
         return _BLURS.get(self.background.lower()) if isinstance(self.background, str) else None

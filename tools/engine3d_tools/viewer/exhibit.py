@@ -33,7 +33,7 @@ class Exhibit:
     on_frame: Callable[[Viewer], object] | None = None
     keys: Mapping[str, str] = field(default_factory=dict)
     look: Look = _AS_IT_IS
-    """The free camera's first angles, the mode imposed, z-sort and occlusion."""
+    """The free camera's first angles, the mode imposed, z-sort, shadows and occlusion."""
     notes: tuple[str, ...] = ()
     """What the file's reader had to say."""
     free_background: bool = False

@@ -135,7 +135,7 @@ class Viewer:
         path = next(path for count in itertools.count(1) if not (path := Path(f"{stem}-{count:03}.png")).exists())
         camera = self._camera_for((max(round(height * self.aspect), 1), height)).replace(pixel_aspect=1)
         try:
-            camera.render(self.world, self.frame, antialias=True, occlusion=self.exhibit.look.occludes).save(path)
+            self._render(camera, True, occlusion=True).save(path)
             self.message = f"saved {path}"
         except OSError as error:
             self.message = cause_of(error)
@@ -196,9 +196,7 @@ class Viewer:
         camera = self._camera_for((width, height))
         try:
             self._suit_background(camera)
-            self._picture = camera.render(
-                self.world, self.frame, antialias=samples, occlusion=occlusion and self.exhibit.look.occludes
-            )
+            self._picture = self._render(camera, samples, occlusion)
         except ModeError as error:
             if self.modes.name is None:
                 raise
@@ -206,6 +204,10 @@ class Viewer:
             self.message = str(error)
             return self._draw(shrink, samples, occlusion)
         return self._picture.color if self.inset is None else _with_inset(self._picture.color, self.inset(camera))
+
+    def _render(self, camera: TCamera, antialias: bool | int, occlusion: bool) -> Picture:
+        shadows, occlusion = self.exhibit.look.all_shadows, occlusion and self.exhibit.look.occludes
+        return camera.render(self.world, self.frame, antialias=antialias, shadows=shadows, occlusion=occlusion)
 
     def _suit_background(self, camera: TCamera) -> None:
         """Keep the model in sight as modes change: white wire is lost on a pale background."""
