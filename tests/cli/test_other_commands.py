@@ -155,11 +155,13 @@ def test_a_lower_frame_rate_keeps_the_speed(engine3d, scene):
 
 
 @pytest.mark.parametrize("lens", ["--perspective", "--orthographic"])
-def test_a_turntable_keeps_a_long_model_in_view_and_large(engine3d, tmp_path, lens):
+@pytest.mark.parametrize(("look", "room_for_shadow"), [("--classic", 1), ("", 1.15)])
+def test_a_turntable_keeps_a_long_model_in_view_and_large(engine3d, tmp_path, lens, look, room_for_shadow):
     world = cube("white")
     world.objects[0].scale, world.objects[0].position = (9, 1, 2), (500_000, 5_000_000, 0)
     saved(world, tmp_path / "long.3dt")
-    assert engine3d(f"animate long.3dt -o out --turntable --fps 6 --size 80x60 --background black {lens}").code == 0
+    options = f"--turntable --fps 6 --size 80x60 --background black {lens} {look}"
+    assert engine3d(f"animate long.3dt -o out {options}").code == 0
     swept = np.any([pixels(file).any(axis=2) for file in Path("out").iterdir()], axis=0)
     assert not (swept[[0, -1]].any() or swept[:, [0, -1]].any())
-    assert swept.any(axis=0).sum() > 64
+    assert swept.any(axis=0).sum() > 64 / room_for_shadow

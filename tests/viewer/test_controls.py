@@ -255,6 +255,13 @@ def test_a_file_loses_its_occlusion_only_while_a_slow_view_moves(tmp_path):
     assert np.array_equal(still, camera.render(viewer.world, antialias=4, occlusion=True).color)
 
 
+def test_a_file_is_lit_from_below_too(tmp_path):
+    save(cube("white"), file := tmp_path / "cube.3dt")
+    viewer = Viewer(exhibit_file(file))
+    viewer.navigator.swing(0, -110)
+    assert viewer.tick(0)[300, 400].min() > 150
+
+
 def test_white_wire_stays_in_sight_and_the_background_comes_back(tmp_path):
     save(cube("white"), file := tmp_path / "cube.3dt")
     viewer = Viewer(exhibit_file(file))

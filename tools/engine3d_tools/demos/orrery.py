@@ -53,7 +53,7 @@ def orrery() -> TWorld:
     world.add(primitives.torus(0.9, 0.014, sides=6), name="moon's track", material=works.brass, parent=earth)
 
     crane = world.add(name="crane", path=_turning(-1))
-    world.cameras["tour"] = TCamera((6.5, -9.3, 5.6), (0, 0, 1.15), fov=36, parent=crane, name="tour")
+    world.cameras["tour"] = TCamera((6.5, -9.3, 5.6), (0, 0, 0.85), fov=37, parent=crane, name="tour")
     return world
 
 

@@ -42,10 +42,13 @@ def _over(ground: Floats, color: tuple[int, int, int], share: Floats) -> Floats:
 
 def _texture(name: str, colors: Floats, shrink: int = 1, quality: int = 78) -> Texture:
     """Return colours from 0 to 255 as a JPEG, which keeps a saved world small."""
-    Image.fromarray(colors.astype(np.uint8)).reduce(shrink).save(
-        file := io.BytesIO(), "JPEG", quality=quality, optimize=True
-    )
-    return Texture(file.getvalue(), name=f"{name}.jpg")
+    return Texture(_jpeg(colors, shrink, quality), name=f"{name}.jpg")
+
+
+def _jpeg(colors: Floats, shrink: int, quality: int) -> bytes:
+    image = Image.fromarray(colors.astype(np.uint8)).reduce(shrink)
+    image.save(file := io.BytesIO(), "JPEG", quality=quality, optimize=True)
+    return file.getvalue()
 
 
 def earth() -> Texture:
@@ -94,13 +97,13 @@ def wood() -> Texture:
     return _texture("wood", _ramp(grain, {-1.5: "#4d2412", 1.5: "#94562b"}), shrink=2)
 
 
-def room() -> Texture:
+def room() -> bytes:
     """A panorama of a warm, dim room with tall windows and a skylight, for metal and glass to mirror."""
     stops = {-1.5: "#4a443a", -0.5: "#5c564c", -0.15: "#33343c", 0: "#0e0f14", 0.1: "#575048", 0.8: "#383431"}
     towards = np.cos(3 * _LONGITUDE - 0.55)  # 1 at the middle of each window
     walls = _ramp(_LATITUDE, stops) * (1 + 0.55 * towards * np.cos(_LATITUDE))[..., None]
     windows = np.minimum(8 * towards - 6, 9 - 30 * abs(_LATITUDE - 0.42))
-    return _texture("room", _over(walls, (255, 252, 246), np.maximum(windows, 9 * _LATITUDE - 12.3)))
+    return _jpeg(_over(walls, (255, 252, 246), np.maximum(windows, 9 * _LATITUDE - 12.3)), shrink=1, quality=85)
 
 
 def hammered() -> Texture:

@@ -15,10 +15,12 @@ _PAPER = Gradient("#fbfbfc", "#f0f1f4")
 _GROUND_OPACITY = 0.3
 
 
-def dress(world: TWorld, camera: TCamera, look: Look, frames: Sequence[float], source: Path) -> None:
+def dress(
+    world: TWorld, camera: TCamera, look: Look, frames: Sequence[float], source: Path, steered: bool = False
+) -> None:
     """Set the modes, lights, ground and background of the world from `source`: as `look` says, or else as suits it."""
     look, _ = look.with_files_read()
-    shoot = Shoot(world, camera, look, frames, shape_of(world, frames), is_native=source.suffix.lower() == ".3dt")
+    shoot = Shoot(world, camera, look, frames, shape_of(world, frames), source.suffix.lower() == ".3dt", steered)
     if look.mode is not None:
         for obj in world.objects:
             obj.mode = obj.mode if obj.hidden else look.mode

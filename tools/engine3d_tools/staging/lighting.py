@@ -85,5 +85,7 @@ def _light_in_studio(shoot: Shoot) -> None:
     else:
         key = studio.key_light(shoot.camera, shoot.shape, shoot.look.environment_rotation)
     fills = studio.fill_lights(shoot.camera) if environment is None or has_classic_surfaces(world) else []
+    if shoot.is_steered and (environment is None or environment.panorama is None):
+        fills.append(studio.floor_light(shoot.camera))
     world.environment, world.lights = environment, [key, *fills, *world.lights]
     world.ambient = np.maximum(world.ambient if shoot.is_native else 0, studio.AMBIENT)

@@ -18,6 +18,8 @@ class Shoot(NamedTuple):
     shape: Shape
     is_native: bool
     """Whether it is from a 3DT file, whose lights and modes were set for this renderer and not for another."""
+    is_steered: bool
+    """Whether a user may go on to look from anywhere."""
 
     @property
     def is_framed(self) -> bool:

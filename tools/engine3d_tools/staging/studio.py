@@ -45,6 +45,11 @@ def fill_lights(camera: TCamera) -> list[DirectionalLight]:
     ]
 
 
+def floor_light(camera: TCamera) -> DirectionalLight:
+    """Return a light for undersides, which the studio leaves dim."""
+    return DirectionalLight(_coming_from(camera.azimuth + 60, -62), intensity=0.4, name="floor")
+
+
 def shadow_only(light: DirectionalLight) -> DirectionalLight:
     """Return a light that is too weak to see. The ground shows its shadow all the same."""
     return light.replace(intensity=_UNSEEN)

@@ -59,7 +59,7 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
     staged = camera_for(world, look, exhibit.frames)
     played = list(np.linspace(*world.frame_range(), _FRAMES_FOR_THE_GROUND)) if moves(world) else exhibit.frames
     # The viewer imposes the mode itself, so that it can give the objects their own back.
-    dress(world, staged, dataclasses.replace(look, mode=None), played, path)
+    dress(world, staged, dataclasses.replace(look, mode=None), played, path, steered=True)
     camera = None if look.camera is None else world.cameras.get(look.camera, staged)
     return dataclasses.replace(
         exhibit,
