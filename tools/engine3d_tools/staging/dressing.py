@@ -1,0 +1,76 @@
+"""Giving a world what its file leaves open."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine3d import Gradient, Ground, TCamera, TWorld
+from engine3d_tools.staging.finishes import ink_lines
+from engine3d_tools.staging.lighting import environment_for, light, light_as_classic
+from engine3d_tools.staging.look import Look
+from engine3d_tools.staging.proofs import DUSK, best_background
+from engine3d_tools.staging.shape import has_faces, lowest_level, shape_of
+from engine3d_tools.staging.shoot import Shoot
+
+_PAPER = Gradient("#fbfbfc", "#f0f1f4")
+_GROUND_OPACITY = 0.3
+
+
+def dress(
+    world: TWorld, camera: TCamera, look: Look, frames: Sequence[float], source: Path, steered: bool = False
+) -> None:
+    """Set the modes, lights, ground and background of the world from `source`: as `look` says, or else as suits it."""
+    look, _ = look.with_files_read()
+    shoot = Shoot(world, camera, look, frames, shape_of(world, frames), source.suffix.lower() == ".3dt", steered)
+    if look.mode is not None:
+        for obj in world.objects:
+            obj.mode = obj.mode if obj.hidden else look.mode
+    _lay_ground(shoot)
+    _hang_chosen_background(shoot)
+    if look.classic:
+        light_as_classic(shoot)
+        if has_free_background(world, look):
+            world.background = best_background(world, camera, frames, shoot.is_framed)
+    else:
+        _dress_for_studio(shoot)
+    world.exposure *= look.exposure
+
+
+def has_free_background(world: TWorld, look: Look) -> bool:
+    """Tell whether neither the file nor the user has chosen a background."""
+    return look.background is None and world.background == TWorld().background and world.backdrop is None
+
+
+def _lay_ground(shoot: Shoot) -> None:
+    world, look = shoot.world, shoot.look
+    if look.ground is False:
+        world.ground = None
+    elif world.ground is None and (look.ground or _wants_ground(shoot)):
+        world.ground = Ground(lowest_level(world, shoot.frames), opacity=_GROUND_OPACITY)
+
+
+def _wants_ground(shoot: Shoot) -> bool:
+    is_on_show = shoot.is_framed and shoot.world.backdrop is None and not shoot.look.classic
+    return is_on_show and shoot.shape.flat_axis is None and has_faces(shoot.world)
+
+
+def _hang_chosen_background(shoot: Shoot) -> None:
+    if (blur := shoot.look.background_blur) is not None:
+        shown = environment_for(shoot, default="studio")
+        shoot.world.background = shown and shown.replace(blur=blur)
+    elif shoot.look.background is not None:
+        shoot.world.background = shoot.look.background
+
+
+def _dress_for_studio(shoot: Shoot) -> None:
+    world, own_lights = shoot.world, list(shoot.world.lights)
+    is_composed = light(shoot)
+    if shoot.look.shadows:
+        for each in own_lights:
+            each.shadows = True
+    if not has_free_background(world, shoot.look):
+        return
+    if is_composed and not shoot.is_framed:  # such a view was composed against black
+        world.background = DUSK
+    else:
+        world.background = _PAPER
+        ink_lines(world)
