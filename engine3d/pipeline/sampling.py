@@ -70,11 +70,13 @@ def transformed(texture: Struct, uv: Sequence[Lanes], is_step: bool = False) -> 
 
 def sample(texture: Struct, u: Number, v: Number, level: Number = 0.0) -> tuple[Vector, Lanes]:
     """Return the colour and the alpha at (u, v)."""
-    return unsplit(sample_bytes(texture, u, v, level))
+    inside = within_image(texture, u, v)
+    texel = either(texture.nearest != 0, lambda: nearest(texture, *inside), lambda: _trilinear(texture, *inside, level))
+    return unsplit(texel)
 
 
-def sample_bytes(texture: Struct, u: Number, v: Number, level: Number) -> Split:
-    """Return the texel at (u, v), from 0 to 255."""
+def within_image(texture: Struct, u: Number, v: Number) -> Pair:
+    """Bring (u, v) to between 0 and 1, by the texture's wraps."""
     u, v = (lanes(part, FLOAT).spread() for part in (u, v))
     across, up = texture.wraps[0], texture.wraps[1]
     u, v = either(
@@ -82,12 +84,7 @@ def sample_bytes(texture: Struct, u: Number, v: Number, level: Number) -> Split:
         lambda: (fract(u), fract(v)),
         lambda: (_wrapped(across, u), _wrapped(up, v)),
     )
-    inside_u, inside_v = clamp(u), clamp(v)  # also keeps NaN from becoming an address
-    return either(
-        texture.nearest != 0,
-        lambda: _nearest(texture, inside_u, inside_v),
-        lambda: _trilinear(texture, inside_u, inside_v, level),
-    )
+    return clamp(u), clamp(v)  # also keeps NaN from becoming an address
 
 
 def _wrapped(wrap: Lanes, part: Number) -> Lanes:
@@ -97,7 +94,8 @@ def _wrapped(wrap: Lanes, part: Number) -> Lanes:
     return wrapped
 
 
-def _nearest(texture: Struct, u: Lanes, v: Lanes) -> Split:
+def nearest(texture: Struct, u: Lanes, v: Lanes) -> Split:
+    """Return the texel that holds a point `within_image`."""
     level = texture.levels[0]
     return split(level.texels[((v * level.height).to(INT) + 1) * level.stride + (u * level.width).to(INT) + 1])
 
@@ -114,13 +112,18 @@ def _trilinear(texture: Struct, u: Lanes, v: Lanes, level: Number) -> Split:
     return result
 
 
-def _bilinear(level: Struct, u: Lanes, v: Lanes) -> Split:
-    # In 128ths of a texel, from the centre of the border's corner.
+def texel_place(level: Struct, u: Lanes, v: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """Return the first of the four texels round a point `within_image`, and the 128ths of a texel right and up of it."""
+    # Counted from the centre of the border's corner.
     x, y = nearest_int(u * 128 * level.width, -64.0), nearest_int(v * 128 * level.height, -64.0)
-    starts = (y >> 7) * level.stride + (x >> 7)
+    return (y >> 7) * level.stride + (x >> 7), x & 127, y & 127
+
+
+def _bilinear(level: Struct, u: Lanes, v: Lanes) -> Split:
+    starts, right, up = texel_place(level, u, v)
     lower, upper = (level.texels.after(skip).gather_pairs(starts) for skip in (0, level.stride))
-    below, above = (mix_split(split(left), split(right), x & 127) for left, right in (lower, upper))
-    return mix_split(below, above, y & 127)
+    below, above = (mix_split(split(first), split(second), right) for first, second in (lower, upper))
+    return mix_split(below, above, up)
 
 
 def sample_environment(image: Struct, lens: Struct, direction: Vector) -> Vector:

@@ -4,6 +4,7 @@ Row 0 is the bottom. Each level has a border of one texel, filled as the texture
 any point are two pairs in memory.
 """
 
+import hashlib
 import zlib
 from collections.abc import Iterator
 from functools import cached_property
@@ -56,8 +57,9 @@ class Sampler:
             "uv_set": texture.uv_set,
             "is_transformed": texture.is_transformed,
             "transform": texture.transform.ravel().tolist() if texture.is_transformed else (1, 0, 0, 0, 1, 0),
-            "strength": texture.strength,
         }
+        placing = hashlib.blake2b(repr((texture.size, self._settings)).encode(), digest_size=7).digest()
+        self._settings |= {"strength": texture.strength, "placing": 1 + int.from_bytes(placing)}
         self.fields = self._mipmaps.fields | self._settings
 
     @property

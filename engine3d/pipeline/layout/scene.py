@@ -26,6 +26,7 @@ TEXTURE = struct(  # one that is absent has no levels
     is_transformed="i4",
     transform=("f4", 6),
     strength="f4",
+    placing="i8",  # the same for textures whose texels lie at the same places on a mesh, and never 0
 )
 
 PHYSICAL = struct(  # the fields of a `Material` that `pixel.material` has. Colours are linear

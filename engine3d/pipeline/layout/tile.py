@@ -94,9 +94,23 @@ A_BUFFER = struct(  # see raster/a_buffer.py
     round="i4",
 )
 
+MOST_TAPS = 8
+"""In one mip level of a map."""
+
+TAP = struct(  # a bilinear one, for each lane
+    starts=("i4", SHADED_AT_ONCE),
+    right=("i4", SHADED_AT_ONCE),
+    weights=("i4", 2 * SHADED_AT_ONCE),  # of the lower and the upper pair of texels
+    level="i8",
+)
+
 LOOKUP = struct(  # what a shading program and the kernel in anisotropy.py hand each other
     footprints=("f4", 2 * 6 * SHADED_AT_ONCE),  # for each UV set: u and v, their steps along x, and those along y
     texel=("f4", 4 * SHADED_AT_ONCE),
+    placing="i8",  # that of the texture which the taps were listed for, or 0
+    tap_count="i8",
+    scale=("f4", SHADED_AT_ONCE),  # from the sum of the taps to the texel
+    taps=(TAP, 32 * MOST_TAPS),
 )
 
 REGION = struct(left="i4", top="i4", right="i4", bottom="i4", stride="i8")

@@ -96,6 +96,7 @@ class MappedPoint(ScreenPoint):
         """Leave them in the tile's `LOOKUP`, for each set of UVs that is used."""
         faces, step = self._faces, self._step
         self._variant.reads.add("map")
+        faces.tile.lookup.placing = 0
         for uv_set, used in enumerate((faces.has_maps, faces.has_second_uvs)[: 1 + self._variant.has("maps")]):
             places = self._uv_planes(partial(Corner.uv_of_set, uv_set=lanes(uv_set)), used)
             with when(used):
