@@ -15,7 +15,7 @@ from llvmlite import ir
 from numpy.typing import DTypeLike
 
 from engine3d.jit.control import stack_cell, when
-from engine3d.jit.functions import minimum
+from engine3d.jit.functions import maximum, minimum
 from engine3d.jit.lanes import (
     BOOL,
     DOUBLE,
@@ -222,6 +222,16 @@ class Span:
         for offset in range(0, count, 4):
             columns += _transpose([joined([row.read(offset, 4) for row in rows[lane::4]]) for lane in range(4)])
         return [Lanes(column) for column in columns[:count]]
+
+    def most_of_squares(self, starts: Sequence[Lanes], stride: Lanes) -> Lanes:
+        """Return the largest of 4 × 4 numbers for each lane, in an image whose rows are `stride` apart."""
+        rows = [self.after(row * stride) for row in range(4)]
+        columns = [
+            maximum(*(Lanes(joined([row.read(start, 4) for start in starts[lane::4]])) for row in rows)).value
+            for lane in range(4)
+        ]
+        most: Lanes = maximum(*map(Lanes, _transpose(columns)))
+        return most
 
     def scatter_fours(self, starts: Sequence[Lanes], columns: Sequence[Number]) -> None:
         """Write numbers in a row for each lane. There must be a multiple of four."""

@@ -14,7 +14,7 @@ from engine3d.pipeline.layout.mipmaps import MIPMAP_JOB
 from engine3d.pipeline.layout.normals import NORMALS_JOB
 from engine3d.pipeline.layout.pieces import PREPARATION
 from engine3d.pipeline.layout.scene import SURFACE, TEXTURE
-from engine3d.pipeline.layout.shadows import OCCLUSION_JOB, RECEIVER
+from engine3d.pipeline.layout.shadows import OCCLUSION_JOB, RECEIVER, SOLIDS_JOB
 from engine3d.pipeline.layout.tile import LOOKUP, TILE
 from engine3d.pipeline.prepare.clustering import add_up_vertices, cluster_pieces
 from engine3d.pipeline.prepare.mipmaps import make_level
@@ -31,6 +31,7 @@ from engine3d.pipeline.shade.point_alphas import apply_point_alphas
 from engine3d.pipeline.shadows.filtering import filter_shadow
 from engine3d.pipeline.shadows.ground import shade_ground
 from engine3d.pipeline.shadows.occlusion import find_occlusion, read_occlusion
+from engine3d.pipeline.shadows.solids import hide_backs_of_solids
 from engine3d.pipeline.tiles import draw_tiles
 from engine3d.pipeline.transparency import blend_fragments
 
@@ -55,7 +56,15 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "map": (read_map, (TEXTURE, LOOKUP)),
     "face alpha": (partial(apply_point_alphas, has_sides=True), (CONTEXT, TILE, SURFACE)),
     "line alpha": (partial(apply_point_alphas, has_sides=False), (CONTEXT, TILE, SURFACE)),
-    "shadow": (filter_shadow, (CONTEXT, LIGHT, RECEIVER)),
+    **{
+        f"{edge} {kind} shadow": (
+            partial(filter_shadow, is_local=kind == "local", is_soft=edge == "soft"),
+            (CONTEXT, LIGHT, RECEIVER),
+        )
+        for edge in ("hard", "soft")
+        for kind in ("directional", "local")
+    },
+    "solids": (hide_backs_of_solids, (SOLIDS_JOB,)),
     "occlusion": (find_occlusion, (OCCLUSION_JOB,)),
     "occlusion reading": (read_occlusion, (CONTEXT, RECEIVER)),
     "ground": (shade_ground, (CONTEXT,)),

@@ -55,6 +55,7 @@ LIGHT = struct(
     inverse_square="i4",
     softness="f4",  # the tangent of its radius
     shadow_maps=span(SHADOW_MAP),  # layer by layer, and finest first in each
+    shadow_kernel="u8",
     vector=("f4", 3),  # towards a directional light, or from the eye to any other
     axis=("f4", 3),
     cone_edge="f4",
@@ -84,7 +85,7 @@ LIGHTING = struct(
     ambient=("f4", 3),
     depth_range=("f8", 2),
     frame="f8",
-    shadow_kernel="u8",
+    has_shadow_maps="i8",
     occlusion=OCCLUSION,
     # For physical modes.
     environment=ENVIRONMENT,

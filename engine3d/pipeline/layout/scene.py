@@ -84,6 +84,7 @@ SHAPE = struct(  # the primitives of one mesh that have one material
     # What follows from the mesh's points.
     vertices=struct(**dict.fromkeys(ATTRIBUTES, span("f4"))),  # one that is absent is empty
     clusters=span(CLUSTER),
+    closedness="i4",  # 1 if it is closed and faces outwards, -1 if not, and 0 until a shadow needs to know
 )
 
 DRAW = struct(  # a shape with a surface, at an object's place

@@ -2,6 +2,7 @@
 
 from engine3d.jit.memory import span, struct
 from engine3d.pipeline.layout import SHADED_AT_ONCE
+from engine3d.pipeline.layout.scene import DRAW
 from engine3d.pipeline.layout.tasks import TASKS
 
 SHADOW_MAP = struct(  # what a light sees through one window
@@ -37,6 +38,8 @@ OCCLUSION_JOB = struct(  # a task is some rows
     radius="f4",  # in texels
     blurs="i4",  # whether this is the second pass
 )
+
+SOLIDS_JOB = struct(tasks=TASKS, draws=span(DRAW))  # a task is a draw
 
 ROWS_IN_A_TASK = 8
 BLURRED = 2

@@ -28,8 +28,9 @@ class Boxes(NamedTuple):
 
     def reach(self, directions: Floats) -> tuple[Floats, Floats]:
         """Return the lowest and the highest (n, k) that each box gets along each of (k, 3) directions."""
-        middle, radius = self.centres @ directions.T, np.abs(directions @ self.spans).sum(axis=2)
-        return middle - radius, middle + radius
+        middle = directions @ self.centres.T
+        radius = sum(np.abs(directions @ self.spans[:, :, side].T) for side in range(3))
+        return (middle - radius).T, (middle + radius).T
 
 
 def layers_of(snapshot: Snapshot, source: Source) -> Iterator[tuple[float, NDArray[Any], Boxes]]:
@@ -38,7 +39,9 @@ def layers_of(snapshot: Snapshot, source: Source) -> Iterator[tuple[float, NDArr
     With each layer come its boxes: those of the draws, and some round the detail within large ones.
     """
     draws, ground = snapshot.draws, None if snapshot.ground is None else snapshot.ground.height
-    boxes = _placed(snapshot.matrices[draws["object"]], draws["origin"] + draws["centre"], draws["half_size"])
+    boxes = _placed(
+        snapshot.matrices.take(draws["object"], axis=0), draws["origin"] + draws["centre"], draws["half_size"]
+    )
     coverages, sizes = np.rint(draws["coverage"] * _COVERAGES) / _COVERAGES, np.abs(boxes.spans).sum(axis=(1, 2))
     for coverage in sorted(set(coverages.tolist()) - {0}, reverse=True):
         casts, details = coverages == coverage, []
@@ -47,13 +50,13 @@ def layers_of(snapshot: Snapshot, source: Source) -> Iterator[tuple[float, NDArr
                 casts[row] = False
             elif detail := _detail_of(snapshot.draw_list.hierarchy.objects[draws["object"][row]].mesh):
                 details.append(_placed(snapshot.matrices[draws["object"][[row]]], *detail))
-        own = Boxes(boxes.centres[casts], boxes.spans[casts])
-        yield coverage, draws[casts], Boxes(*map(np.concatenate, zip(own, *details, strict=True)))
+        own = Boxes(*(each.compress(casts, axis=0) for each in boxes))
+        yield coverage, draws.compress(casts), Boxes(*map(np.concatenate, zip(own, *details, strict=True)))
 
 
 def _placed(matrices: Floats, centres: Floats, half_sizes: Floats) -> Boxes:
     turns = matrices[:, :3, :3]
-    return Boxes((turns @ centres[:, :, None])[:, :, 0] + matrices[:, :3, 3], turns * half_sizes[:, None])
+    return Boxes(np.einsum("nij,nj->ni", turns, centres) + matrices[:, :3, 3], turns * half_sizes[:, None])
 
 
 def _is_floor(boxes: Boxes, row: int, source: Source, ground: float | None) -> bool:

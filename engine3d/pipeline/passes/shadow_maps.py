@@ -12,15 +12,17 @@ from engine3d.jit.instances import Instance, table
 from engine3d.maths.arrays import Floats, Vec3
 from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.lights import Source
-from engine3d.pipeline.kernels import kernel
-from engine3d.pipeline.layout.shadows import SHADOW_MAP
+from engine3d.pipeline.kernels import kernel, run_tasks
+from engine3d.pipeline.layout.shadows import SHADOW_MAP, SOLIDS_JOB
 from engine3d.pipeline.passes.casters import layers_of
 from engine3d.pipeline.passes.windows import Window, windows_of
 from engine3d.pipeline.render import depth_map
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.timing import Stopwatch
 
-_TEXELS_TO_A_PIXEL, _LEAST_SIDE, _MOST_SIDE = 1.25, 640, 4096
+_TEXELS_TO_A_PIXEL, _LEAST_SIDE, _MOST_SIDE = 1.1, 640, 4096
+_WORTH_CULLING = 10_000  # faces
+_FOR_A_FACE = 0.005  # microseconds
 
 
 class _Map(NamedTuple):
@@ -58,12 +60,17 @@ def shadow_fields(snapshot: Snapshot, watch: Stopwatch) -> tuple[dict[str, Any],
         structs = [_struct(each, snapshot.lens.eye) for each in maps[source, side]]
         owners.append((structs, rows := table(SHADOW_MAP, structs)))
         lights["shadow_maps"][row] = address_of(rows)
-    return {"lights": lights, "shadow_kernel": kernel("shadow")}, owners
+        edge, kind = "soft" if source.softness else "hard", "directional" if source.position is None else "local"
+        lights["shadow_kernel"][row] = kernel(f"{edge} {kind} shadow")
+    return {"lights": lights, "has_shadow_maps": True}, owners
 
 
 def _draw_maps(snapshot: Snapshot, source: Source, side: int, watch: Stopwatch) -> Iterator[_Map]:
     for coverage, draws, boxes in layers_of(snapshot, source):
-        draws["shows_backs"] = True
+        draws["shows_backs"], faces = True, draws["face_count"].sum()
+        if source.position is None and faces >= _WORTH_CULLING:  # a lamp may be inside a solid, but not the sun
+            (job := Instance(SOLIDS_JOB, draws=draws)).hold(snapshot)
+            run_tasks("solids", job, len(draws), faces * _FOR_A_FACE)
         for window in windows_of(source, boxes, side):
             yield _Map(window, depth_map(snapshot, draws, window.lens, watch), coverage)
 

@@ -41,7 +41,7 @@ class _Sight(NamedTuple):
     high: Floats
 
     def only(self, rows: Bools | Ints) -> "_Sight":
-        return _Sight(self.low[rows], self.high[rows])
+        return _Sight(*(np.asfortranarray(each[rows]) for each in self))  # whole columns are far quicker to search
 
     @property
     def size(self) -> float:

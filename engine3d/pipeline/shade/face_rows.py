@@ -63,7 +63,9 @@ class FaceRows:
             self.has_maps = self.has_texture | (surface.map_bits != 0)
             self.has_second_uvs = surface.has_second_uvs != 0
             lighting = context.lighting
-            self.has_shadows = (surface.takes_shadows != 0) & (lighting.shadow_kernel | lighting.occlusion.kernel != 0)
+            self.has_shadows = (surface.takes_shadows != 0) & (
+                lighting.has_shadow_maps | lighting.occlusion.kernel != 0
+            )
         self._has_map: dict[int, Lanes] = {}
         self.draw, self.placement = context.draws[run.draw], context.bins.placements[run.draw]
         self.shape = self.draw.shape

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from engine3d.jit.calls import subroutine
 from engine3d.jit.control import either, every_branch, loop
@@ -25,12 +25,22 @@ Value = TypeVar("Value")
 _SHARPENING = 0.75  # mip levels. A bilinear read of texels that much smaller than a pixel is as wide as the pixel
 
 
-def rays_to_eye(lens: Struct, tile: Struct) -> list[Vector]:
-    """Return the way to the eye from a tile's first sample, not of unit length, and its change with x and with y."""
-    spread = lens.orthographic - 1
-    along_x, along_y = lens.right.vector() * (spread / lens.focal[0]), lens.down.vector() * (spread / lens.focal[1])
-    first = along_x * (tile.left - lens.centre[0]) + along_y * (tile.top - lens.centre[1]) - lens.forward.vector()
-    return [Vector(*(part.to(FLOAT) for part in ray)) for ray in (first, along_x, along_y)]
+class Rays(NamedTuple):
+    """Vectors at a tile's first sample, each with its change along x and along y."""
+
+    off_axis: list[Vector]
+    """From the camera's axis to the sample, at a depth of 1."""
+    to_eye: list[Vector]
+    """It is not of unit length."""
+
+
+def rays_of(lens: Struct, tile: Struct) -> Rays:
+    """Return the rays through a tile."""
+    along_x, along_y = lens.right.vector() * (1 / lens.focal[0]), lens.down.vector() * (1 / lens.focal[1])
+    off_axis = along_x * (tile.left - lens.centre[0]) + along_y * (tile.top - lens.centre[1]), along_x, along_y
+    first, *steps = (each * (lens.orthographic - 1) for each in off_axis)
+    vectors = off_axis, (first - lens.forward.vector(), *steps)
+    return Rays(*([Vector(*(part.to(FLOAT) for part in each)) for each in three] for three in vectors))
 
 
 class ScreenPoint(SurfacePoint):
@@ -39,7 +49,7 @@ class ScreenPoint(SurfacePoint):
     def __init__(
         self,
         faces: FaceRows,
-        rays: list[Vector],
+        rays: Rays,
         layer: Struct,
         block: Block,
         rows: Lanes,
@@ -106,14 +116,13 @@ class ScreenPoint(SurfacePoint):
 
     @cached_property
     def to_eye(self) -> Vector:  # type: ignore[override]
-        first, along_x, along_y = self._rays
+        first, along_x, along_y = self._rays.to_eye
         return normalize(along_x * self._x + (along_y * self._y + first))
 
     @cached_property
     def _from_eye(self) -> Vector:  # type: ignore[override]
-        lens, tile = self._context.lens, self._faces.tile
-        x, y = self._x + (tile.left - lens.centre[0]), self._y + (tile.top - lens.centre[1])
-        off_axis = as_vector(lens.right.vector() / lens.focal[0] * x + lens.down.vector() / lens.focal[1] * y)
+        lens, (first, along_x, along_y) = self._context.lens, self._rays.off_axis
+        off_axis = along_x * self._x + (along_y * self._y + first)
         return (
             off_axis * select(lens.orthographic != 0, 1.0, self.depth) + as_vector(lens.forward.vector()) * self.depth
         )

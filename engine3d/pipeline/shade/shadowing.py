@@ -64,7 +64,7 @@ class ShadowedPoint(ScreenPoint):
         with when((source.shadow_maps.length > 0) & self._faces.has_shadows):
             facing = maximum(dot(self.normal, reach.direction), dot(self._face_normal, reach.direction))
             receiver.share.store(0, self._mask & (facing > 0) & (reach.share > 0))
-            call(self._context.lighting.shadow_kernel, self._context, source, receiver)
+            call(source.shadow_kernel, self._context, source, receiver)
             share.value = receiver.share.load(0)
         return lanes(share.value)
 
@@ -86,11 +86,13 @@ class ShadowedPoint(ScreenPoint):
 
         with when(faces.has_shadows), self._scope():
             normal.value, sags = self._of_face(shape_of_face, faces.has_shadows)
-            second, third = self._barycentrics(faces.has_shadows)
-            height = (1 - second - third) * (second * sags.x + third * sags.y) + second * third * sags.z
+            store_parts(receiver.bulge, as_vector(0.0))
+            with when((maximum(*sags) > 0).any()):
+                second, third = self._barycentrics(faces.has_shadows)
+                height = (1 - second - third) * (second * sags.x + third * sags.y) + second * third * sags.z
+                store_parts(receiver.bulge, self.normal * height)
             store_parts(receiver.point, self._from_eye)
             store_parts(receiver.normal, normal.value)
-            store_parts(receiver.bulge, self.normal * height)
             for plane, part in zip((receiver.x, receiver.y), self.screen, strict=True):
                 plane.store(0, part)
         return as_vector(normal.value)

@@ -12,7 +12,7 @@ from engine3d.pipeline.blocks import Block, blocks
 from engine3d.pipeline.layout import SHADED_AT_ONCE
 from engine3d.pipeline.shade.face_rows import FaceRows
 from engine3d.pipeline.shade.pixel import Pixel
-from engine3d.pipeline.shade.screen_point import rays_to_eye
+from engine3d.pipeline.shade.screen_point import rays_of
 from engine3d.pipeline.shade.variants import Variant
 
 
@@ -36,7 +36,7 @@ def shaded_blocks(context: Struct, tile: Struct, surface: Struct, variant: Varia
             faces = FaceRows(context, tile, surface, variant, prologue, run, slot)
 
     with widened(SHADED_AT_ONCE):
-        layer, region, rays = tile.layers[tile.layer], tile.region, rays_to_eye(context.lens, tile)
+        layer, region, rays = tile.layers[tile.layer], tile.region, rays_of(context.lens, tile)
         for block in blocks(region.left, region.top, region.right, region.bottom, region.stride):
             slots = _slots(tile, layer, block)
             highest = slots.extreme("max")

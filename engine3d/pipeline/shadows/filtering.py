@@ -26,7 +26,7 @@ _ROUNDING = 2e-6  # of float32, as a share of a distance
 _SNAPPING = 1 / 64  # how far a point may lie off its face, in samples
 
 
-def filter_shadow(context: Struct, light: Struct, receiver: Struct) -> None:
+def filter_shadow(context: Struct, light: Struct, receiver: Struct, is_local: bool, is_soft: bool) -> None:
     """Fill in the share of a light that reaches each point of a `RECEIVER`. It is 0 where that was not asked.
 
     In each layer, a point takes the first map that it lies in.
@@ -38,66 +38,72 @@ def filter_shadow(context: Struct, light: Struct, receiver: Struct) -> None:
             waiting.value = where(shadow_map.coverage == layer.value, waiting.value, so_far > 0)
             layer.value = shadow_map.coverage
             continue_if(~waiting.value.any())
-            place = _Place(context.lens, light, shadow_map, receiver)
+            place = _Place(context.lens, light, shadow_map, receiver, is_local)
             continue_if(~(inside := waiting.value & place.is_inside).any())
             waiting.value &= ~inside
-            place.find_plane()
-            share = Variable(place.narrow_share())
-            with when(light.softness > 0):
-                share.value = place.soft_share(share.value, inside)
-            receiver.share.store(0, so_far * where(inside, mix(1.0, share.value, shadow_map.coverage), 1.0))
+            share = place.narrow_share()
+            share = place.soft_share(share, inside) if is_soft else share
+            receiver.share.store(0, so_far * where(inside, mix(1.0, share, shadow_map.coverage), 1.0))
 
 
 class _Place:
     """Where a block of points lies in one map."""
 
-    def __init__(self, lens: Struct, light: Struct, shadow_map: Struct, receiver: Struct) -> None:
+    def __init__(self, lens: Struct, light: Struct, shadow_map: Struct, receiver: Struct, is_local: bool) -> None:
         self._light, self._map, self._receiver = light, shadow_map, receiver
         point, self._normal, bulge = (
             Vector(*load_parts(each, 3)) for each in (receiver.point, receiver.normal, receiver.bulge)
         )
         matrix = ClipMatrix(*rows_of(shadow_map.map_from_eye, 4))
-        w = matrix.w(point)
-        self._ray = where(light.is_local != 0, (point - light.vector.vector()) * (1 / w), -light.vector.vector())
-        """From the light, and one unit of depth long."""
-        self._facing = dot(self._normal, self._ray)
+        w = matrix.w(point) if is_local else lanes(1.0)
+        ray = (
+            (point - light.vector.vector()) * (1 / w) if is_local else -light.vector.vector()
+        )  # one unit of depth long
+        self._facing = dot(self._normal, ray)
 
         reach = maximum(*abs(point))
         sample = where(lens.orthographic != 0, 1.0, reach) * (1 / lens.focal[1]).to(FLOAT)
         offset = shadow_map.texel * w * _NORMAL_OFFSET + (reach * _ROUNDING + sample * _SNAPPING)
         # Where light grazes a curved mesh, its flat faces would shadow each other in steps: Hanika's terminator fix.
         point += self._normal * offset + bulge * clamp(1.5 + 3 * self._facing)
-        w = matrix.w(point)
+        w = matrix.w(point) if is_local else w
         self._x, self._y, self._z = (row(point) * (1 / w) for row in (matrix.x, matrix.y, matrix.z))
-        self._to_texels = w / shadow_map.texel
+        self._texel, self._to_texels = shadow_map.texel * (1 / w), w / shadow_map.texel
+        """From a height in texels to the map's units, and back."""
         across, down = (
             (part >= 1) & (part < size - 2)
             for part, size in ((self._x, shadow_map.width), (self._y, shadow_map.height))
         )
         self.is_inside = across & down & (w > 0)
 
-    def find_plane(self) -> None:
-        """Work out how the receiver's plane rises along the map's axes."""
-        steepness = where(self._facing < 0, self._facing / (self._facing * self._facing + 1e-4), 0.0)
-        self._slopes = [dot(self._normal, axis.vector()) * steepness for axis in (self._map.right, self._map.down)]
-        self._least_height = _LEAST_HEIGHT + abs(self._z * self._to_texels) * _ROUNDING
-
     def narrow_share(self) -> Lanes:
         """Return the lit share of a square three texels wide, from the 4 × 4 texels that it touches."""
         x, y = clamp(self._x, 1.0, self._map.width - 2.01), clamp(self._y, 1.0, self._map.height - 2.01)
         starts = each_lane((y.to(INT) - 1) * self._map.width + x.to(INT) - 1)
-        x, y, total = fract(x), fract(y), Variable(0.0)
-        for row in loop(0, 4):
-            down, depths = row - 1 - y, self._map.depths.after(row * self._map.width).gather_fours(starts)
-            heights = [(depth - self._z) * self._to_texels - self._least_height for depth in depths]
-            in_row = Variable(3.0)
-            with when((maximum(*heights) > 0).any()):  # most rows have nothing above the point
-                for column, (height, weight) in enumerate(zip(heights, (1 - x, 1.0, 1.0, x), strict=True)):
-                    right = column - 1 - x
-                    blocks = height > self._threshold(right, down, maximum(abs(right), abs(down)) * _CONE)
-                    in_row.value -= where(blocks, weight, 0.0)
-            total.value += in_row.value * clamp(2 - abs(down))
-        return lanes(total.value * (1 / 9))
+        x, y, share = fract(x), fract(y), Variable(1.0)
+        level = self._z + self._least_height()
+        with when((self._map.depths.most_of_squares(starts, self._map.width) > level).any()):  # mostly, all is below
+            # The same test as in `_taps`, but in the map's own units, and with its sums shared by rows and columns.
+            (slope_x, slope_y), cone = (slope * self._texel for slope in self._slopes()), _CONE * self._texel
+            columns = [(level + slope_x * (right - x), level + cone * abs(right - x)) for right in range(-1, 3)]
+            for row in loop(0, 4):
+                down, depths = row - 1 - y, self._map.depths.after(row * self._map.width).gather_fours(starts)
+                rise, row_cone = slope_y * down, level + cone * abs(down)
+                blocked = [
+                    where(depth > maximum(plane + rise, column_cone, row_cone), weight, 0.0)
+                    for depth, (plane, column_cone), weight in zip(depths, columns, (1 - x, 1.0, 1.0, x), strict=True)
+                ]
+                share.value -= sum(blocked[1:], blocked[0]) * clamp(2 - abs(down)) * (1 / 9)
+        return lanes(maximum(share.value, 0.0))
+
+    def _least_height(self) -> Lanes:
+        """Return how far above the points something may be by rounding alone, in the map's units."""
+        return lanes(_LEAST_HEIGHT * self._texel + abs(self._z) * _ROUNDING)
+
+    def _slopes(self) -> list[Lanes]:
+        """Return how the receiver's plane rises along the map's axes."""
+        steepness = where(self._facing < 0, self._facing / (self._facing * self._facing + 1e-4), 0.0)
+        return [dot(self._normal, axis.vector()) * steepness for axis in (self._map.right, self._map.down)]
 
     def soft_share(self, narrow: Lanes, wanted: Lanes) -> Lanes:
         """Search for what blocks the light, and filter as widely as its mean height spreads the penumbra."""
@@ -129,15 +135,13 @@ class _Place:
         spiral = [((tap + 0.5) / count) ** power * part for tap in range(count) for part in _direction(tap)]
         table, (along, across) = constant_array("f4", spiral), (part * radius for part in axis)
         cone, last_x, last_y = radius * (0.5 / self._light.softness), self._map.width - 1.0, self._map.height - 1.0
+        (slope_x, slope_y), level = self._slopes(), self._z + self._least_height()
         for place in loop(0, 3 * count, 3):
             first, second, distance = table.vector(place)
             x = round(clamp(self._x + (along * first - across * second), 0.0, last_x))
             y = round(clamp(self._y + (across * first + along * second), 0.0, last_y))
-            height = (self._map.depths[y.to(INT) * self._map.width + x.to(INT)] - self._z) * self._to_texels
-            yield height, height - self._least_height > self._threshold(x - self._x, y - self._y, cone * distance + 1)
-
-    def _threshold(self, right: Lanes, down: Lanes, cone: Lanes) -> Lanes:
-        return lanes(maximum(self._slopes[0] * right + self._slopes[1] * down, cone))
+            height = (self._map.depths[y.to(INT) * self._map.width + x.to(INT)] - level) * self._to_texels
+            yield height, height > maximum(slope_x * (x - self._x) + slope_y * (y - self._y), cone * distance + 1)
 
 
 def _direction(tap: int) -> tuple[float, float, float]:

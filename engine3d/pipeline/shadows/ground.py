@@ -63,7 +63,7 @@ def _light_left(context: Struct, receiver: Struct, point: Vector, is_seen: Lanes
         weakening = where(light.inverse_square != 0, 1 / dot(offset, offset), 1.0)
         strength *= maximum(reach.direction.z, 0.0)
         receiver.share.store(0, is_seen & (strength * reach.share > 0))
-        call(lighting.shadow_kernel, context, light, receiver)
+        call(light.shadow_kernel, context, light, receiver)
         sums.value = (
             sums.value[0] + strength * reach.share * (1 - receiver.share.load(0)),
             sums.value[1] + strength * weakening,
