@@ -73,13 +73,10 @@ class FaceRows:
         self.interpolator = Interpolator([to_clip(matrix, tile, corner.point) for corner in self.corners], has_sides)
         self.side: Number = -self.interpolator.winding * self.placement.handedness if has_sides else 1.0
         """-1 where the back of a face is seen, by its winding."""
-        self.gap = Gap()
-
-    @cached_property
-    def face_normal(self) -> Vector:
-        """The normal that the winding gives, in the mesh's space and of any length."""
         a, b, c = (corner.point for corner in self.corners)
-        return cross(rescaled(b - a), rescaled(c - a))
+        self.face_normal: Vector = cross(rescaled(b - a), rescaled(c - a))
+        """By the winding, in the mesh's space and of any length. It is not lazy: its first use may be in a branch."""
+        self.gap = Gap()
 
     @cached_property
     def lit_side(self) -> Number:
