@@ -37,3 +37,22 @@ def test_a_mode_can_read_a_tangent_before_anything_else(name, axis):
     world = unlit()
     world.add(primitives.plane(4), mode="tangents")
     assert_array_equal(color_at(ABOVE.render(world), (0, 0, 0)), np.multiply(axis, 255))
+
+
+def test_a_mode_has_the_maps_and_shadows_that_it_reads_only_for_some_materials():
+    @shading_mode
+    def mapped_if_coated(pixel):
+        return pixel.only_if(pixel.material.clearcoat, lambda: pixel.map("occlusion") * 1, pixel.color)
+
+    @shading_mode
+    def lit_if_glass(pixel):
+        return pixel.diffuse if pixel.is_glass else pixel.color
+
+    world = TWorld(lights=[sun()])
+    material = Material(clearcoat=1, transmission=1, maps={"occlusion": np.full((1, 1), 51)})
+    floor = world.add(primitives.plane(8), mode="mapped_if_coated", material=material)
+    world.add(primitives.plane(1), position=(0, 0, 2))
+    assert_array_equal(color_at(ABOVE.render(world), (-2, 0, 0)), 51)
+    floor.mode = "lit_if_glass"
+    picture = ABOVE.render(world)
+    assert_allclose([color_at(picture, (x, 0, 0))[0] for x in (-2, 2)], [255 * 0.5**0.5, 0], atol=1)

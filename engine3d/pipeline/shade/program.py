@@ -21,7 +21,10 @@ class Program(NamedTuple):
 
 def program_for(mode: Mode, features: frozenset[str] = frozenset()) -> Program:
     """Return a mode's program, with those `FEATURES` that it asks about. All else that materials differ in is data."""
-    return _program(mode, features & _program(mode, frozenset()).reads)
+    used: frozenset[str] = frozenset()
+    while more := (features - used) & (program := _program(mode, used)).reads:  # with one, it may ask about others
+        used |= more
+    return program
 
 
 @cache
