@@ -56,3 +56,33 @@ def test_a_mode_has_the_maps_and_shadows_that_it_reads_only_for_some_materials()
     floor.mode = "lit_if_glass"
     picture = ABOVE.render(world)
     assert_allclose([color_at(picture, (x, 0, 0))[0] for x in (-2, 2)], [255 * 0.5**0.5, 0], atol=1)
+
+
+def test_what_casts_no_shadow_is_still_occluded_and_occludes_nothing():
+    """A wall hides as much of a floor's sky either way. Next to the crease, the two are blurred together."""
+    world, camera = unlit(), TCamera((1.5, -4, 3.5), size=(240, 180))
+    floor = world.add(primitives.plane(40))
+    world.add(primitives.plane(40), rotation=(90, 0, 0))
+    places = (0, -0.2, 0), (0, 0, 0.2)
+    on_floor, on_wall = (color_at(camera.render(world, occlusion=True), place, camera) for place in places)
+    assert (on_floor < 230).all() and (on_wall < 230).all()
+    floor.attributes = CASTS_NO_SHADOW
+    picture = camera.render(world, occlusion=True)
+    assert_allclose([color_at(picture, place, camera) for place in places], [on_floor, (255, 255, 255)], atol=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "texel", "left"),
+    [
+        ("metallic_roughness", (255, 255, 0), 0.75),
+        ("metallic_roughness", (0, 0, 255), 0),
+        ("transmission", (255, 0, 0), 0.75),
+        ("transmission", (0, 255, 255), 0),
+    ],
+)
+def test_the_shadow_of_glass_goes_by_its_maps(name, texel, left):
+    world = unlit(lights=[sun()], background="white", ground=Ground(0, opacity=1))
+    world.add(
+        primitives.plane(1), position=(0, 0, 2), material=Material(transmission=1, maps={name: np.array([[texel]])})
+    )
+    assert_allclose(color_at(ABOVE.render(world), (2, 0, 0)), 255 * left, atol=1)

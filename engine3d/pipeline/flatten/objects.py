@@ -127,7 +127,7 @@ def _rows(uses: _Uses, shapes: list[Shape], surfaces: Surfaces) -> bytes:
     draws["surface_hash"] = list(map(hash, surfaces.memory))
     draws["queue"] = queues = np.where(z_sorted, Z_SORTED, surfaces.queues)
     draws["cluster_count"] = np.where(z_sorted, draws["face_count"], draws["cluster_count"])
-    draws["coverage"] = surfaces.coverages
+    draws["coverage"] = draws["solidity"] = surfaces.coverages
     if any(CASTS_NO_SHADOW in each for each in set(uses.attributes)):
         draws["coverage"][[CASTS_NO_SHADOW in each for each in uses.attributes]] = 0
     meshes = np.array([fingerprint_of(mesh) for mesh in compress(uses.meshes, see_through.tolist())], np.uint32)

@@ -53,6 +53,20 @@ def features_of(material: Material) -> frozenset[str]:
     return _MAPS if material.texture.uv_set or _glows_by_its_texture(material) else _NONE
 
 
+def glassiness(material: Material) -> float:
+    """Return the share of a material that light goes through, on average over its maps."""
+    metallic = material.metal_and_roughness[0] * _mean(material.maps.get("metallic_roughness"), 2)
+    return material.transmission * _mean(material.maps.get("transmission"), 0) * (1 - metallic)
+
+
+def _mean(texture: Texture | None, channel: int) -> float:
+    if texture is None:
+        return 1.0
+    if (key := ("mean", channel)) not in texture.cache:
+        texture.cache[key] = texture.pixels[..., channel].mean() / 255
+    return float(texture.cache[key])
+
+
 def physical_rows(materials: Sequence[Material]) -> NDArray[Any]:
     """Return a `PHYSICAL` for each material."""
     numbers = {name: linear_from_srgb(column_of(materials, name, 3)) for name in ("color", "emissive", "sheen")}

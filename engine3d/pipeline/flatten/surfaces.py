@@ -16,7 +16,7 @@ from engine3d.jit.instances import Instance, separate_rows, table
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.modes.registry import Mode, modes
 from engine3d.pipeline.flatten.mipmaps import Sampler
-from engine3d.pipeline.flatten.physical import maps_of, physical_rows
+from engine3d.pipeline.flatten.physical import glassiness, maps_of, physical_rows
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout import BLENDED, CUT_OUT, DOTS, FACES, LINES, OPAQUE, SEGMENTS
 from engine3d.pipeline.layout.scene import SURFACE, TEXTURE
@@ -143,8 +143,9 @@ def surfaces_of(materials: Sequence[Material], finishes: list[Finish]) -> Surfac
         for row in np.flatnonzero(see_through).tolist():
             own = looks[row].tobytes() + rows["physical"][row].tobytes()
             fingerprints[row] = zlib.crc32(own, finishes[row].fingerprint)
-    let_through = rows["physical"]["transmission"] * (1 - rows["physical"]["metallic"]) * (1 - _STOPPED_BY_GLASS)
-    coverages = np.where(rows["primitive"] == FACES, numbers["opacity"] * (1 - let_through), 0.0)
+    coverages = np.where(rows["primitive"] == FACES, numbers["opacity"], 0.0)
+    for row in np.flatnonzero(rows["refracts"]).tolist():
+        coverages[row] *= 1 - glassiness(materials[row]) * (1 - _STOPPED_BY_GLASS)
     return Surfaces(separate_rows(rows), queues, needs, coverages, fingerprints)
 
 

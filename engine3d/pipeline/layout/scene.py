@@ -101,6 +101,7 @@ DRAW = struct(  # a shape with a surface, at an object's place
     cluster_count="i4",  # to cull: one for each face, if it is z-sorted
     needs="i4",  # flags for what a picture must prepare for it: see flatten/surfaces.py
     coverage="f4",  # the share of light that it stops, before any alpha of its texture or points
+    solidity="f4",  # the same, but for the attribute CASTS_NO_SHADOW
     shows_backs="i4",  # even if its surface is one-sided, as it does to a light
     fingerprint="i4",  # of its mesh and its looks, if it is see-through: see `placing._priority`
 )

@@ -28,7 +28,8 @@ OCCLUSION = struct(  # a small picture of how open each point is, with a margin 
 
 OCCLUSION_JOB = struct(  # a task is some rows
     tasks=TASKS,
-    depths=span("f4"),
+    depths=span("f4"),  # of what is seen
+    blockers=span("f4"),  # the same, without what casts no shadow
     openness=span("f4"),  # before it is blurred
     result=OCCLUSION,
     orthographic="i4",

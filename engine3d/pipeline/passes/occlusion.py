@@ -8,7 +8,7 @@ import numpy as np
 
 from engine3d.jit.instances import Instance
 from engine3d.jit.trace import WIDTH
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Bools, Floats
 from engine3d.pipeline.kernels import kernel, run_tasks
 from engine3d.pipeline.layout.shadows import BLURRED, NOTHING, OCCLUSION_JOB, ROWS_IN_A_TASK
 from engine3d.pipeline.render import depth_map
@@ -27,18 +27,16 @@ def occlusion_fields(snapshot: Snapshot, watch: Stopwatch) -> dict[str, Any]:
     scale = min(1.0, math.sqrt(_MOST_TEXELS / area))
     radius = max(_RADIUS * math.sqrt(area) * scale, _LEAST_RADIUS)
     lens = _scaled(snapshot.lens, scale, margin := math.ceil(radius) + BLURRED + WIDTH + 2)
-    inverse = depth_map(snapshot, snapshot.draws[snapshot.draws["coverage"] > 0.5], lens, watch)
-    if snapshot.ground is not None:
-        _add_ground(inverse, lens, snapshot.ground.height)
-    with np.errstate(all="ignore"):
-        depths = -inverse if lens.orthographic else 1 / inverse
-        depths[~(depths < min(lens.far * (1 - 1e-6), NOTHING))] = NOTHING
+    is_seen, blocks = (snapshot.draws[name] > 0.5 for name in ("solidity", "coverage"))
+    depths = _depths(snapshot, is_seen, lens, watch)
+    blockers = depths if np.array_equal(is_seen, blocks) else _depths(snapshot, blocks, lens, watch)
 
     (width, height), texels = lens.size, np.full(2 * depths.size, NOTHING, np.float32)
     result = {"texels": texels, "width": width, "height": height, "scale": scale, "margin": margin}
     job = Instance(
         OCCLUSION_JOB,
         depths=depths,
+        blockers=blockers,
         openness=np.ones_like(depths),
         result=result,
         orthographic=lens.orthographic,
@@ -50,6 +48,17 @@ def occlusion_fields(snapshot: Snapshot, watch: Stopwatch) -> dict[str, Any]:
         job.fill(blurs=blurs)
         run_tasks("occlusion", job, -(-height // ROWS_IN_A_TASK), depths.size * _FOR_A_TEXEL)
     return result | {"kernel": kernel("occlusion reading")}
+
+
+def _depths(snapshot: Snapshot, rows: Bools, lens: Projection, watch: Stopwatch) -> Floats:
+    """Return the depths of some draws and the ground."""
+    inverse = depth_map(snapshot, snapshot.draws[rows], lens, watch)
+    if snapshot.ground is not None:
+        _add_ground(inverse, lens, snapshot.ground.height)
+    with np.errstate(all="ignore"):
+        depths = -inverse if lens.orthographic else 1 / inverse
+        depths[~(depths < min(lens.far * (1 - 1e-6), NOTHING))] = NOTHING
+    return depths
 
 
 def _scaled(lens: Projection, scale: float, margin: int) -> Projection:

@@ -9,7 +9,7 @@ import math
 from engine3d.jit.control import Variable, continue_if, loop, otherwise, when
 from engine3d.jit.functions import clamp, cross, dot, fract, inverse_length, maximum, minimum, normalize, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, interleaved, lane_numbers, lanes
-from engine3d.jit.memory import Struct, constant_array, each_lane
+from engine3d.jit.memory import Span, Struct, constant_array, each_lane
 from engine3d.jit.trace import WIDTH, widened
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.blocks import load_parts
@@ -47,8 +47,8 @@ def _openness(job: Struct, x: Lanes, y: Lanes, depth: Lanes, to_texels: Lanes) -
     )
     ray_x, ray_y = (lane_numbers() + x - job.centre[0]) * aspect * spread, (y - job.centre[1]) * spread
 
-    def offset_to(right: Lanes | int, down: Lanes | int) -> Vector:
-        deeper = minimum((job.depths.load((y + down) * width + x + right) - depth) * to_texels, 1e9)
+    def offset_to(right: Lanes | int, down: Lanes | int, depths: Span = job.depths) -> Vector:
+        deeper = minimum((depths.load((y + down) * width + x + right) - depth) * to_texels, 1e9)
         widening = 1 + deeper * spread
         return Vector(widening * (right * aspect) + ray_x * deeper, widening * down + ray_y * deeper, deeper)
 
@@ -71,7 +71,7 @@ def _openness(job: Struct, x: Lanes, y: Lanes, depth: Lanes, to_texels: Lanes) -
         horizon = Variable(0.0)
         for tap in loop(first, first + 2 * _STEPS, 2):
             right, down = taps[tap], taps[tap + 1]
-            offset = offset_to(round(right * job.radius).to(INT), round(down * job.radius).to(INT))
+            offset = offset_to(round(right * job.radius).to(INT), round(down * job.radius).to(INT), job.blockers)
             sine = dot(normal, offset) * inverse_length(offset)
             # It fades with distance in the world, and on the screen, so that nothing jumps as it comes within reach.
             weight = minimum(1.5 - 1.5 * fading * dot(offset, offset), 1.0) * (1 - right * right - down * down)
