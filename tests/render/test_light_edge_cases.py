@@ -86,3 +86,11 @@ def test_the_shadow_of_glass_goes_by_its_maps(name, texel, left):
         primitives.plane(1), position=(0, 0, 2), material=Material(transmission=1, maps={name: np.array([[texel]])})
     )
     assert_allclose(color_at(ABOVE.render(world), (2, 0, 0)), 255 * left, atol=1)
+
+
+@pytest.mark.parametrize(("falloff", "left"), [(20, 0), (120, 1 / (1 + 0.5**0.5 / np.cos(np.arctan(2 / 8))))])
+def test_a_spot_light_lightens_the_suns_shadow_on_the_ground_only_within_its_cone(falloff, left):
+    spot = SpotLight((0, 0, 8), (0, 0, 0), hotspot=falloff - 5, falloff=falloff, shadows=True)
+    world = unlit(lights=[sun(), spot], background="white", ground=Ground(0, opacity=1))
+    world.add(primitives.plane(1), position=(0, 0, 2))
+    assert_allclose(color_at(ABOVE.render(world), (2, 0, 0)), 255 * left, atol=2)

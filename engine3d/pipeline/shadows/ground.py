@@ -54,21 +54,21 @@ def _hit(lens: Struct, height: Lanes, x: Lanes, y: Lanes) -> tuple[Vector, Lanes
 
 
 def _light_left(context: Struct, receiver: Struct, point: Vector, is_seen: Lanes) -> Lanes:
-    """Each light that casts shadows counts by its strength. Beyond its cone or its fading, so do its shadows."""
-    lighting, opacity, sums = context.lighting, context.background.ground.opacity, Variable((0.0, 0.0))
+    """Each light that casts shadows counts by what it brings. Where cones and fading leave none, shadows fade too."""
+    lighting, opacity = context.lighting, context.background.ground.opacity
+    blocked, brought, reached = Variable(0.0), Variable(0.0), Variable(0.0)
     for index in loop(0, lighting.lights.length):
         continue_if((light := lighting.lights[index]).shadow_maps.length == 0)
         reach, strength = reach_of(light, lambda: point), maximum(dot(light.color.vector(), 1.0), 0.0)
         offset = light.vector.vector() - point
-        weakening = where(light.inverse_square != 0, 1 / dot(offset, offset), 1.0)
-        strength *= maximum(reach.direction.z, 0.0)
-        receiver.share.store(0, is_seen & (strength * reach.share > 0))
+        unfaded = reach.share * where(light.inverse_square != 0, dot(offset, offset), 1.0)
+        strength *= maximum(reach.direction.z, 0.0) * reach.share
+        receiver.share.store(0, is_seen & (strength > 0))
         call(lighting.shadow_kernel, context, light, receiver)
-        sums.value = (
-            sums.value[0] + strength * reach.share * (1 - receiver.share.load(0)),
-            sums.value[1] + strength * weakening,
-        )
-    left = Variable(1 - opacity * clamp(sums.value[0] / maximum(sums.value[1], 1e-30)))
+        blocked.value += strength * (1 - receiver.share.load(0))
+        brought.value += strength
+        reached.value = maximum(reached.value, where(strength > 0, unfaded, 0.0))
+    left = Variable(1 - opacity * clamp(reached.value * blocked.value / maximum(brought.value, 1e-30)))
     with when(lighting.occlusion.kernel != 0):
         call(lighting.occlusion.kernel, context, receiver)
         left.value *= 1 - clamp(_CONTACT * opacity * (1 - receiver.share.load(0)))
