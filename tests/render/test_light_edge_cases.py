@@ -94,3 +94,12 @@ def test_a_spot_light_lightens_the_suns_shadow_on_the_ground_only_within_its_con
     world = unlit(lights=[sun(), spot], background="white", ground=Ground(0, opacity=1))
     world.add(primitives.plane(1), position=(0, 0, 2))
     assert_allclose(color_at(ABOVE.render(world), (2, 0, 0)), 255 * left, atol=2)
+
+
+@pytest.mark.parametrize("ortho_height", [None, 8])
+@pytest.mark.parametrize(("far", "level"), [(8.9, 255), (9.1, 0)])
+def test_the_ground_ends_at_the_far_plane(ortho_height, far, level):
+    world = unlit(lights=[sun()], background="white", ground=Ground(0, opacity=1))
+    world.add(primitives.plane(1), position=(0, 0, 2))
+    camera = ABOVE.replace(ortho_height=ortho_height, far=far)
+    assert_array_equal(color_at(camera.render(world), (2, 0, 0), camera), level)

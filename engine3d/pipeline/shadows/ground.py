@@ -43,14 +43,15 @@ def shade_ground(context: Struct) -> None:
 
 
 def _hit(lens: Struct, height: Lanes, x: Lanes, y: Lanes) -> tuple[Vector, Lanes]:
-    """Return where the pixels' rays meet the ground, from the eye, and whether they do so from above."""
+    """Return where the pixels' rays meet the ground, from the eye, and whether from above and within `far`."""
     forward, is_flat = as_vector(lens.forward.vector()), lens.orthographic != 0
     aside = lens.right.vector() / lens.focal[0] * (x - lens.centre[0]) + lens.down.vector() / lens.focal[1] * (
         y - lens.centre[1]
     )
     start, ray = where(is_flat, (aside, forward), (as_vector(0.0), aside + forward))
     depth = (height - start.z) / ray.z
-    return start + ray * depth, (ray.z < -1e-6) & (is_flat | (depth > 0))
+    is_within = where(is_flat, -depth, 1 / depth) > lens.least_inverse_depth
+    return start + ray * depth, (ray.z < -1e-6) & is_within
 
 
 def _light_left(context: Struct, receiver: Struct, point: Vector, is_seen: Lanes) -> Lanes:
