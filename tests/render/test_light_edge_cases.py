@@ -103,3 +103,12 @@ def test_the_ground_ends_at_the_far_plane(ortho_height, far, level):
     world.add(primitives.plane(1), position=(0, 0, 2))
     camera = ABOVE.replace(ortho_height=ortho_height, far=far)
     assert_array_equal(color_at(camera.render(world), (2, 0, 0), camera), level)
+
+
+def test_a_small_thing_keeps_its_shadow_on_a_huge_floor_of_many_tiles():
+    world, tile = TWorld(ambient=0, lights=[sun()]), primitives.plane(1000)
+    for column, row in np.ndindex(5, 5):
+        world.add(tile, position=(1000 * (column - 2), 1000 * (row - 2), 0))
+    world.add(primitives.plane(1), position=(0, 0, 2))
+    picture, lit = ABOVE.render(world), 255 * 0.5**0.5
+    assert_allclose([color_at(picture, (x, 0, 0))[0] for x in (1.3, 1.7, 2.3, 2.7)], [lit, 0, 0, lit], atol=1)

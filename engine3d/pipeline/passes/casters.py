@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.maths.arrays import Floats, box_around
+from engine3d.maths.arrays import Bools, Floats, box_around
 from engine3d.pipeline.flatten.lights import Source
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.scene.mesh import Mesh
@@ -43,9 +43,9 @@ def layers_of(snapshot: Snapshot, source: Source) -> Iterator[tuple[float, NDArr
     for coverage in sorted(set(coverages.tolist()) - {0}, reverse=True):
         casts, details = coverages == coverage, []
         for row in np.argsort(-sizes * casts, kind="stable")[: min(casts.sum(), _LOOKED_AT)].tolist():
-            if _is_floor(boxes, row, source, ground):
-                casts[row] = False
-            elif detail := _detail_of(snapshot.draw_list.hierarchy.objects[draws["object"][row]].mesh):
+            if casts[row]:
+                casts &= ~_floor_with(boxes, row, source, ground)
+            if casts[row] and (detail := _detail_of(snapshot.draw_list.hierarchy.objects[draws["object"][row]].mesh)):
                 details.append(_placed(snapshot.matrices[draws["object"][[row]]], *detail))
         own = Boxes(boxes.centres[casts], boxes.spans[casts])
         yield coverage, draws[casts], Boxes(*map(np.concatenate, zip(own, *details, strict=True)))
@@ -56,19 +56,21 @@ def _placed(matrices: Floats, centres: Floats, half_sizes: Floats) -> Boxes:
     return Boxes((turns @ centres[:, :, None])[:, :, 0] + matrices[:, :3, 3], turns * half_sizes[:, None])
 
 
-def _is_floor(boxes: Boxes, row: int, source: Source, ground: float | None) -> bool:
-    """Tell whether a draw is flat and has nothing behind it. It then shadows nothing, and is often most of the map."""
-    lengths = np.linalg.norm(boxes.spans[row], axis=0)
+def _floor_with(boxes: Boxes, row: int, source: Source, ground: float | None) -> Bools:
+    """Return the draws in the plane of a flat one that has nothing behind it. They shadow nothing, but fill the map."""
+    lengths, none = np.linalg.norm(boxes.spans[row], axis=0), np.zeros(len(boxes.centres), bool)
     thin, narrow, wide = np.argsort(lengths)
     if not lengths[thin] <= _FLAT * lengths[wide] < lengths[narrow]:
-        return False
+        return none
     normal = np.cross(boxes.spans[row, :, narrow] / lengths[narrow], boxes.spans[row, :, wide] / lengths[wide])
     to_light = np.negative(source.direction or ()) if source.position is None else source.position - boxes.centres[row]
-    normal *= np.sign(normal @ to_light)
-    low, _ = boxes.reach(normal[None])
+    normal *= -1 if normal @ to_light < 0 else 1
+    low, high = (each[:, 0] for each in boxes.reach(normal[None]))
     slack = _FLAT * lengths[wide] + 1e-12 * np.abs(boxes.centres[row]).max()
-    lies_on_ground = ground is None or boxes.centres[row, 2] + np.abs(boxes.spans[row, 2]).sum() <= ground + slack
-    return bool(lies_on_ground and low.min() >= low[row, 0] - slack)
+    if low.min() < low[row] - slack:
+        return none
+    floor: Bools = high <= high[row] + slack
+    return floor if ground is None else floor & (boxes.reach(np.eye(3)[2:])[1][:, 0] <= ground + slack)
 
 
 def _detail_of(mesh: Mesh | None) -> tuple[Floats, ...]:
