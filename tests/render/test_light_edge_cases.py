@@ -112,3 +112,14 @@ def test_a_small_thing_keeps_its_shadow_on_a_huge_floor_of_many_tiles():
     world.add(primitives.plane(1), position=(0, 0, 2))
     picture, lit = ABOVE.render(world), 255 * 0.5**0.5
     assert_allclose([color_at(picture, (x, 0, 0))[0] for x in (1.3, 1.7, 2.3, 2.7)], [lit, 0, 0, lit], atol=1)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_materials_that_share_a_texture_each_glow_in_their_own_way(order):
+    """A classic material's texture dims its glow, and a physical one's does not."""
+    world, black = TWorld(lights=[], ambient=0, tone_curve="none"), Texture(np.zeros((1, 1)), uv_set=1)
+    for x, roughness in [(-2, None), (2, 1)][::order]:
+        material = Material(texture=black, emissive="white", roughness=roughness)
+        world.add(primitives.plane(2), position=(x, 0, 0), mode="pbr", material=material)
+    picture = ABOVE.render(world)
+    assert_allclose([color_at(picture, (x, 0, 0))[0] for x in (-2, 2)], [0, 255], atol=1)
