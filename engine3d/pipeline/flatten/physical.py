@@ -31,12 +31,13 @@ _LARGEST = 1e30
 def maps_of(material: Material) -> dict[str, Texture]:
     """Return a material's maps as they are drawn. The glow of a classic material goes by its texture."""
     maps = {**material.maps, "normal": normal_map_of(material), "bump": None}
-    if _glows_by_its_texture(material):
+    if glows_by_its_texture(material):
         maps["emissive"] = material.texture
     return {name: each for name, each in maps.items() if each is not None}
 
 
-def _glows_by_its_texture(material: Material) -> bool:
+def glows_by_its_texture(material: Material) -> bool:
+    """Tell whether a material's texture is its emissive map too."""
     return material.texture is not None and any(material.emissive) and not material.is_physical
 
 
@@ -50,7 +51,21 @@ def features_of(material: Material) -> frozenset[str]:
         return _MAPS if material.maps.keys() <= COMMON_MAPS else _LAYERS
     if material.texture is None:
         return _NONE
-    return _MAPS if material.texture.uv_set or _glows_by_its_texture(material) else _NONE
+    return _MAPS if material.texture.uv_set or glows_by_its_texture(material) else _NONE
+
+
+def glassiness(material: Material) -> float:
+    """Return the share of a material that light goes through, on average over its maps."""
+    metallic = material.metal_and_roughness[0] * _mean(material.maps.get("metallic_roughness"), 2)
+    return material.transmission * _mean(material.maps.get("transmission"), 0) * (1 - metallic)
+
+
+def _mean(texture: Texture | None, channel: int) -> float:
+    if texture is None:
+        return 1.0
+    if (key := ("mean", channel)) not in texture.cache:
+        texture.cache[key] = texture.pixels[..., channel].mean() / 255
+    return float(texture.cache[key])
 
 
 def physical_rows(materials: Sequence[Material]) -> NDArray[Any]:
