@@ -65,6 +65,13 @@ def test_a_model_stands_on_its_shadow_which_fades_before_the_edge(draw, suffix):
     assert max(shadow[[0, -1]].max(), shadow[:, [0, -1]].max()) < 10
 
 
+@pytest.mark.parametrize("world", [ball, cube])
+def test_a_square_thumbnail_does_not_cut_the_shadow_off(draw, world):
+    draw(world(), "--background transparent --size 128x128", "stl")
+    shadow = shadow_in()
+    assert shadow.max() > 50 and max(shadow[[0, -1]].max(), shadow[:, [0, -1]].max()) < 10
+
+
 def test_the_ground_changes_neither_the_model_nor_any_measure(draw):
     results = []
     for option in ("--ground", "--no-ground"):

@@ -11,7 +11,9 @@ AMBIENT = 0.36
 
 _SOFTNESS = 6.0
 _BEST_AZIMUTH = 20.0  # from here, the built-in studio's main soft box is where our key light is
-_KEY_SIDE = -55.0
+_KEY = -55.0, 56.0  # degrees to the side, and up
+_KEY_IN_A_NARROW_PICTURE = -40.0, 66.0  # there is no room for a shadow beside the model
+_NARROW = 1.25  # width over height
 _RAKING_ON_THE_LEVEL, _BESIDE_RAKING = 0.4, 0.68
 _UNSEEN = 1e-4
 
@@ -25,7 +27,8 @@ def surroundings(camera: TCamera, shape: Shape, rotation: float) -> Environment:
 
 def key_light(camera: TCamera, shape: Shape, rotation: float = 0.0) -> DirectionalLight:
     """Return the light that casts the shadow: from the viewer's left, and high, so that the shadow stays near."""
-    side, elevation, intensity = _KEY_SIDE, 56.0, 0.4
+    width, height = camera.size
+    (side, elevation), intensity = _KEY_IN_A_NARROW_PICTURE if width < _NARROW * height else _KEY, 0.4
     if shape.flat_axis in (0, 1):
         side, elevation = -25.0, 30.0
     elif shape.is_low:  # relief shows only in a raking light, and the gentler it is, the lower that must be
