@@ -125,6 +125,15 @@ def test_white_terrain_shows_its_relief(draw, height):
     assert np.ptp(np.percentile(colors[model], [5, 95])) > 40
 
 
+def test_low_metal_is_as_bright_as_tall_metal(draw):
+    tops = []
+    for height in (0.1, 0.3):
+        world = TWorld()
+        world.add(primitives.cube(), scale=(1, 1, height), material=Material("silver", metallic=1, roughness=0.35))
+        tops.append(draw(world, "--elevation 45", "glb")[0][50, 80, 1])
+    assert tops[0] == pytest.approx(tops[1], abs=8)
+
+
 def test_a_drawing_keeps_its_hues_and_has_no_ground(draw):
     world = TWorld()
     for y, color in enumerate(["red", "yellow", "white"]):

@@ -26,7 +26,7 @@ def _falling(light: Light, shape: Shape) -> float:
     if not (isinstance(light, PointLight) and light.inverse_square):
         return strength
     # A lamp among the model's parts shines on those round it.
-    distance = max(math.dist(light.position, (shape.low + shape.high) / 2), math.dist(*shape) / 4)
+    distance = max(math.dist(light.position, (shape.low + shape.high) / 2), math.dist(shape.low, shape.high) / 4)
     return strength / (distance * distance or 1)
 
 

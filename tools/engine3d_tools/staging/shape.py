@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine3d import TWorld
+from engine3d import Material, TWorld
 from engine3d.maths.arrays import Floats, box_around
 from engine3d.views.framing import placed_over
 
@@ -15,10 +15,11 @@ _MOST_SAMPLES = 5
 
 
 class Shape(NamedTuple):
-    """The corners of the box round a model."""
+    """The corners of the box round a model, and whether any of it is shiny metal."""
 
     low: Floats
     high: Floats
+    gleams: bool
 
     @property
     def flat_axis(self) -> int | None:
@@ -30,6 +31,11 @@ class Shape(NamedTuple):
     def is_low(self) -> bool:
         """Whether it is far wider than it is high, as terrain is, but not flat."""
         return self.flat_axis is None and self.steepness < _LOW
+
+    @property
+    def is_relief(self) -> bool:
+        """Whether it needs a low light, as terrain does. A ring or a coin needs the full studio to mirror instead."""
+        return self.is_low and not self.gleams
 
     @property
     def steepness(self) -> float:
@@ -47,7 +53,14 @@ def spread(frames: Sequence[float]) -> list[float]:
 def shape_of(world: TWorld, frames: Sequence[float]) -> Shape:
     """Return the shape of a world over a few of `frames`."""
     boxes = [box for frame in spread(frames) if (box := world.bounds(frame)) is not None]
-    return Shape(*box_around(np.concatenate(boxes)) if boxes else np.zeros((2, 3)))
+    low, high = box_around(np.concatenate(boxes)) if boxes else np.zeros((2, 3))
+    materials = {material for obj in world.objects if not obj.hidden for material in obj.materials}
+    return Shape(low, high, any(map(_gleams, materials)))
+
+
+def _gleams(material: Material) -> bool:
+    metallic, roughness = material.metal_and_roughness  # glTF's default material is metal too, but fully rough
+    return metallic > 0.5 and (roughness < 0.7 or "metallic_roughness" in material.maps)
 
 
 def lowest_level(world: TWorld, frames: Sequence[float]) -> float:

@@ -21,7 +21,7 @@ _UNSEEN = 1e-4
 def surroundings(camera: TCamera, shape: Shape, rotation: float) -> Environment:
     """Return the built-in studio, turned to face a camera and then by `rotation`."""
     return Environment(
-        intensity=_BESIDE_RAKING if shape.is_low else 1, rotation=camera.azimuth - _BEST_AZIMUTH + rotation
+        intensity=_BESIDE_RAKING if shape.is_relief else 1, rotation=camera.azimuth - _BEST_AZIMUTH + rotation
     )
 
 
@@ -31,7 +31,7 @@ def key_light(camera: TCamera, shape: Shape, rotation: float = 0.0) -> Direction
     (side, elevation), intensity = _KEY_IN_A_NARROW_PICTURE if width < _NARROW * height else _KEY, 0.4
     if shape.flat_axis in (0, 1):
         side, elevation = -25.0, 30.0
-    elif shape.is_low:  # relief shows only in a raking light, and the gentler it is, the lower that must be
+    elif shape.is_relief:  # relief shows only in a raking light, and the gentler it is, the lower that must be
         side, elevation = -100.0, min(12 + 150 * shape.steepness, 32)
         intensity = _RAKING_ON_THE_LEVEL / math.sin(math.radians(elevation))
     if camera.elevation < -10:  # the studio's floor gives little light
