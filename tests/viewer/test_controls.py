@@ -272,6 +272,20 @@ def test_white_wire_stays_in_sight_and_the_background_comes_back(tmp_path):
         assert np.array_equal(viewer.tick(0)[0, 0], first[0, 0]) == is_pale
 
 
+def test_a_classic_mode_is_not_left_dull_and_its_lights_go_with_it(tmp_path):
+    save(cube("white"), file := tmp_path / "cube.3dt")
+    viewer = Viewer(exhibit_file(file))
+    viewer.resize((120, 80))
+    viewer.quality.record = lambda seconds: None
+    pictures = []
+    for mode in (None, "flat", "phong", None):
+        viewer.modes.impose(mode)
+        viewer.touch()
+        pictures.append(viewer.tick(0))
+        assert np.median(pictures[-1][viewer.coverage == 255]) > 140
+    assert np.array_equal(pictures[0], pictures[-1])
+
+
 def test_the_manual_lists_every_key():
     manual = (Path(__file__).parents[2] / "docs/viewers.md").read_text().lower()
     assert {key for control in CONTROLS for key in control.keys} <= set(re.findall(r"`(\S+?)`", manual))

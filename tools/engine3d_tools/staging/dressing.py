@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine3d import Gradient, Ground, TCamera, TWorld
+from engine3d import DirectionalLight, Gradient, Ground, TCamera, TWorld
 from engine3d_tools.staging.finishes import ink_lines
-from engine3d_tools.staging.lighting import environment_for, light, light_as_classic
+from engine3d_tools.staging.lighting import environment_for, light, light_as_classic, needs_fills
 from engine3d_tools.staging.look import Look
 from engine3d_tools.staging.proofs import DUSK, best_background
 from engine3d_tools.staging.shape import has_faces, lowest_level, shape_of
 from engine3d_tools.staging.shoot import Shoot
+from engine3d_tools.staging.studio import fill_lights
 
 _PAPER = Gradient("#fbfbfc", "#f0f1f4")
 _GROUND_OPACITY = 0.3
@@ -17,8 +18,11 @@ _GROUND_OPACITY = 0.3
 
 def dress(
     world: TWorld, camera: TCamera, look: Look, frames: Sequence[float], source: Path, steered: bool = False
-) -> None:
-    """Set the modes, lights, ground and background of the world from `source`: as `look` says, or else as suits it."""
+) -> list[DirectionalLight]:
+    """Set the modes, lights, ground and background of the world from `source`: as `look` says, or else as suits it.
+
+    Returns the lights to add if it is later drawn in a mode that sees no environment.
+    """
     look, _ = look.with_files_read()
     shoot = Shoot(world, camera, look, frames, shape_of(world, frames), source.suffix.lower() == ".3dt", steered)
     if look.mode is not None:
@@ -26,13 +30,15 @@ def dress(
             obj.mode = obj.mode if obj.hidden else look.mode
     _lay_ground(shoot)
     _hang_chosen_background(shoot)
+    spare_fills = []
     if look.classic:
         light_as_classic(shoot)
         if has_free_background(world, look):
             world.background = best_background(world, camera, frames, shoot.is_framed)
-    else:
-        _dress_for_studio(shoot)
+    elif _dress_for_studio(shoot) and not needs_fills(world):
+        spare_fills = fill_lights(camera)
     world.exposure *= look.exposure
+    return spare_fills
 
 
 def has_free_background(world: TWorld, look: Look) -> bool:
@@ -61,16 +67,17 @@ def _hang_chosen_background(shoot: Shoot) -> None:
         shoot.world.background = shoot.look.background
 
 
-def _dress_for_studio(shoot: Shoot) -> None:
+def _dress_for_studio(shoot: Shoot) -> bool:
+    """Tell whether the studio lights the world, and not its file alone."""
     world, own_lights = shoot.world, list(shoot.world.lights)
     is_composed = light(shoot)
     if shoot.look.shadows:
         for each in own_lights:
             each.shadows = True
-    if not has_free_background(world, shoot.look):
-        return
-    if is_composed and not shoot.is_framed:  # such a view was composed against black
-        world.background = DUSK
-    else:
-        world.background = _PAPER
-        ink_lines(world)
+    if has_free_background(world, shoot.look):
+        if is_composed and not shoot.is_framed:  # such a view was composed against black
+            world.background = DUSK
+        else:
+            world.background = _PAPER
+            ink_lines(world)
+    return not is_composed

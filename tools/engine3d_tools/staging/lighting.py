@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine3d import Environment
+from engine3d import Environment, TWorld
 from engine3d_tools.staging import studio
 from engine3d_tools.staging.finishes import has_classic_surfaces, has_physical_surfaces, make_physical
 from engine3d_tools.staging.glare import dim
@@ -46,6 +46,11 @@ def environment_for(shoot: Shoot, default: str) -> Environment | None:
     return studio.surroundings(shoot.camera, shoot.shape, turn) if chosen == "studio" else None
 
 
+def needs_fills(world: TWorld) -> bool:
+    """Tell whether any face gets no light from an environment."""
+    return world.environment is None or has_classic_surfaces(world)
+
+
 def _has_own_light(shoot: Shoot) -> bool:
     return bool(shoot.world.lights) or not shoot.world.default_lights
 
@@ -84,8 +89,9 @@ def _light_in_studio(shoot: Shoot) -> None:
         environment, key = parted(environment, environment.panorama)
     else:
         key = studio.key_light(shoot.camera, shoot.shape, shoot.look.environment_rotation)
-    fills = studio.fill_lights(shoot.camera) if environment is None or has_classic_surfaces(world) else []
+    world.environment = environment
+    fills = studio.fill_lights(shoot.camera) if needs_fills(world) else []
     if shoot.is_steered and (environment is None or environment.panorama is None):
         fills.append(studio.floor_light(shoot.camera))
-    world.environment, world.lights = environment, [key, *fills, *world.lights]
+    world.lights = [key, *fills, *world.lights]
     world.ambient = np.maximum(world.ambient if shoot.is_native else 0, studio.AMBIENT)

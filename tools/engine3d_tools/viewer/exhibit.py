@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine3d import TCamera, TWorld
+from engine3d import Light, TCamera, TWorld
 from engine3d.film.film import moves
 from engine3d_tools.staging import Look, camera_for, dress
 from engine3d_tools.staging.dressing import has_free_background
@@ -38,6 +38,8 @@ class Exhibit:
     """What the file's reader had to say."""
     free_background: bool = False
     """Whether the background is our choice, and so may be changed to suit another mode."""
+    fills: tuple[Light, ...] = ()
+    """Lights that stand in for the environment while a mode that does not see it is imposed."""
 
     @property
     def frames(self) -> list[float]:
@@ -59,7 +61,7 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
     staged = camera_for(world, look, exhibit.frames)
     played = list(np.linspace(*world.frame_range(), _FRAMES_FOR_THE_GROUND)) if moves(world) else exhibit.frames
     # The viewer imposes the mode itself, so that it can give the objects their own back.
-    dress(world, staged, dataclasses.replace(look, mode=None), played, path, steered=True)
+    fills = dress(world, staged, dataclasses.replace(look, mode=None), played, path, steered=True)
     camera = None if look.camera is None else world.cameras.get(look.camera, staged)
     return dataclasses.replace(
         exhibit,
@@ -67,4 +69,5 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
         look=dataclasses.replace(look, camera=None),
         notes=(*report.lines(),),
         free_background=free_background,
+        fills=(*fills,),
     )

@@ -195,7 +195,7 @@ class Viewer:
         width, height = (max(round(side / shrink), 1) for side in self.size)
         camera = self._camera_for((width, height))
         try:
-            self._suit_background(camera)
+            self._suit_mode(camera)
             self._picture = self._render(camera, samples, occlusion)
         except ModeError as error:
             if self.modes.name is None:
@@ -209,14 +209,18 @@ class Viewer:
         shadows, occlusion = self.exhibit.look.all_shadows, occlusion and self.exhibit.look.occludes
         return camera.render(self.world, self.frame, antialias=antialias, shadows=shadows, occlusion=occlusion)
 
-    def _suit_background(self, camera: TCamera) -> None:
-        """Keep the model in sight as modes change: white wire is lost on a pale background."""
-        if self.exhibit.free_background and self._suited_mode != self.modes.name:
-            if self.modes.name in (None, "pbr"):
-                self.world.background = self._own_background
-            else:
-                self.world.background = best_background(self.world, camera, [self.frame], framed=True)
-            self._suited_mode = self.modes.name
+    def _suit_mode(self, camera: TCamera) -> None:
+        """Keep the model in sight as modes change: only `pbr` sees the environment, and white wire is lost on white."""
+        if self._suited_mode == self.modes.name:
+            return
+        world, fills, is_own = self.world, self.exhibit.fills, self.modes.name in (None, "pbr")
+        if fills:
+            world.lights = [each for each in world.lights if each not in fills] + ([] if is_own else [*fills])
+        if self.exhibit.free_background:
+            world.background = (
+                self._own_background if is_own else best_background(world, camera, [self.frame], framed=True)
+            )
+        self._suited_mode = self.modes.name
 
     @property
     def coverage(self) -> Bytes:
