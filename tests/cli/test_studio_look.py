@@ -144,6 +144,14 @@ def test_a_drawing_keeps_its_hues_and_has_no_ground(draw):
     assert colors[~model].min() > 230
 
 
+def test_white_lines_are_dense_letters_in_plain_ascii(engine3d, tmp_path):
+    world = TWorld()
+    world.add(Mesh([(0, 0, 0), (3, 0, 0), (3, 2, 0)], segments=[(0, 1), (1, 2), (2, 0)]))
+    saved(world, tmp_path / "plan.dxf")
+    letters = engine3d("view plan.dxf --ascii").out
+    assert sum(map(letters.count, "*#%@")) > 40  # the denser half of the ramp, along the lines
+
+
 def test_lines_beside_faces_of_their_material_are_darkened_alone(draw):
     world = TWorld()
     world.add(Mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0), (2, 0, 0), (2, 1, 0)], [(0, 1, 2)], segments=[(3, 4)]))

@@ -10,6 +10,7 @@ from click import command, option
 from engine3d_tools.cli import options
 from engine3d_tools.cli.messages import say
 from engine3d_tools.viewer import Viewer, present
+from engine3d_tools.viewer.cells import is_plain
 from engine3d_tools.viewer.exhibit import exhibit_file
 
 showing = options.together(
@@ -35,6 +36,8 @@ def view(
 ) -> None:
     """Look at a model in a window or in the terminal. Press h there for the keys."""
     (look, _), loading = options.look_of(fields).with_files_read(), options.loading(texture_dirs, limits)
+    if (terminal or ascii) and is_plain(ascii) and look.environment is None and look.background_blur is None:
+        look = replace(look, classic=True)  # ten letters show neither the studio's soft shades nor its dark lines
     exhibit = exhibit_file(model, look, frame, **loading)
     for note in exhibit.notes:
         say(note)

@@ -1,5 +1,8 @@
 """Pictures as rows of terminal cells."""
 
+import os
+import sys
+
 import numpy as np
 
 from engine3d.maths.arrays import Bytes
@@ -8,6 +11,11 @@ RAMP = " .:-=+*#%@"
 RESET = "\x1b[0m"
 
 _DARKEST_TOP = 64  # a view with nothing brighter than this is not stretched further
+
+
+def is_plain(ascii: bool) -> bool:
+    """Tell whether the terminal gets letters and no colour: because that is asked for, or is all it can show."""
+    return ascii or bool(os.environ.get("NO_COLOR")) or "utf" not in (sys.stdout.encoding or "utf").lower()
 
 
 def half_blocks(colors: Bytes) -> str:

@@ -15,6 +15,7 @@ from pathlib import Path
 from blessed import Terminal
 from blessed.keyboard import Keystroke
 
+from engine3d_tools.viewer.cells import is_plain
 from engine3d_tools.viewer.screen import Screen
 from engine3d_tools.viewer.state import Viewer
 
@@ -24,7 +25,7 @@ _KEY_NAMES = {"pgup": "pageup", "pgdown": "pagedown", "kp_add": "+", "kp_subtrac
 
 def run_in_terminal(viewer: Viewer, ascii: bool) -> None:
     """Show a viewer until it closes; without a terminal to read keys from and draw on, print a single frame."""
-    plain = ascii or bool(os.environ.get("NO_COLOR")) or "utf" not in (sys.stdout.encoding or "utf").lower()
+    plain = is_plain(ascii)
     if sys.stdout.isatty() and sys.stdin.isatty() and os.environ.get("TERM") != "dumb":
         terminal = _terminal()
         _Session(viewer, terminal, Screen(viewer, terminal, plain)).run()
