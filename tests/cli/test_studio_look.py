@@ -89,7 +89,9 @@ def test_the_ground_changes_neither_the_model_nor_any_measure(draw):
         ("--no-occlusion", True),
         ("--no-shadows --no-occlusion", False),
         ("--classic", False),
+        ("--classic --ground", True),
         ("--classic --ground --shadows", True),
+        ("--classic --ground --no-shadows", False),
     ],
 )
 def test_shadows_and_occlusion_each_darken_the_ground(draw, options, darkens):

@@ -121,11 +121,11 @@ view = together(
         "--environment", metavar="FILE|studio|none", help="The light from all round: a panorama, such as .hdr or .exr."
     ),
     number("--environment-rotation", "DEGREES", "Turn it, and the shadow with it.", default=0),
-    number("--exposure", "N", "Make the model this many times as bright.", default=1),
+    number("--exposure", "N", "Make all that is drawn in pbr this many times as bright.", default=1),
     option("--shadows/--no-shadows", default=None, help="Whether the lights cast shadows."),
     option("--occlusion/--no-occlusion", default=None, help="Whether creases and contacts are darkened."),
     option("--ground/--no-ground", default=None, help="Whether the model stands on a floor that shows its shadow."),
-    option("--classic", is_flag=True, help="The classic modes under lights that follow the camera, with no shadows."),
+    option("--classic", is_flag=True, help="No studio: each material's own mode, under plain lights."),
     option("--z-sort", is_flag=True, help="Paint faces back to front, with no z-buffer."),
 )
 """The fields of a `Look` that the viewer takes."""

@@ -86,7 +86,9 @@ class Look:
     @property
     def all_shadows(self) -> bool | None:
         """A picture's `shadows`. In the studio they are left to each light, since the fill lights must cast none."""
-        return None if self.shadows and not self.classic else self.shadows
+        if not self.classic:
+            return None if self.shadows else self.shadows
+        return True if self.shadows is None and self.ground else self.shadows  # a ground shows nothing else
 
     @property
     def background_blur(self) -> float | None:
