@@ -99,4 +99,4 @@ def test_a_bad_light_is_left_out(tmp_path, light):
 def test_daylight_comes_with_advice(tmp_path):
     _, remarks = read(tmp_path, lit_by({"type": "directional", "intensity": 10_000 * np.pi}))
 
-    assert "10,000 times as bright as white: lower the exposure" in remarks
+    assert "10,000 times as bright as white: lower the exposure" in remarks and "studio dims them" in remarks

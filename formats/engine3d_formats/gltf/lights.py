@@ -54,7 +54,10 @@ def note_glare(world: TWorld, report: Report) -> None:
         spread = _squared_distance(light, bounds) if isinstance(light, PointLight) else 1
         brightest = max(brightest, light.intensity * max(light.color) / spread)
     if bounds is not None and brightest > _BURNT_OUT:
-        report.note(f"its lights are {brightest:,.0f} times as bright as white: lower the exposure, or remove them")
+        report.note(
+            f"its lights are {brightest:,.0f} times as bright as white: "
+            "lower the exposure in Python or with --lights file; the studio dims them by itself"
+        )
 
 
 def light_fields(light: Light, bounds: Floats | None, report: Report) -> Json | None:
