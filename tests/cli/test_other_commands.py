@@ -11,6 +11,7 @@ from PIL import Image
 from engine3d import Material, Mesh, PointLight, TCamera, TWorld, load
 from engine3d_formats import suffixes
 from support.chunks_3dt import LIGHT
+from support.high_range import exr_file
 from support.small_models import contents, cube, pixels, saved, slider
 
 
@@ -165,3 +166,11 @@ def test_a_turntable_keeps_a_long_model_in_view_and_large(engine3d, tmp_path, le
     swept = np.any([pixels(file).any(axis=2) for file in Path("out").iterdir()], axis=0)
     assert not (swept[[0, -1]].any() or swept[:, [0, -1]].any())
     assert swept.any(axis=0).sum() > 64 / room_for_shadow
+
+
+def test_a_damaged_exr_map_does_not_spoil_the_json(engine3d, tmp_path):
+    whole = exr_file({"Y": np.random.default_rng(0).random((64, 64), np.float32)})
+    (tmp_path / "cut.exr").write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "a.mtl").write_text("newmtl paint\nbump cut.exr\n")
+    (tmp_path / "a.obj").write_text("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n")
+    assert "damaged" in json.loads(engine3d("info a.obj --json").out)["remarks"][0]

@@ -1,7 +1,9 @@
 """`engine3d info`."""
 
 import json
+import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +27,8 @@ _SHARES = ("clearcoat", "transmission")
 def info(model: Path, as_json: bool, frame: float, texture_dirs: tuple[Path, ...], limits: tuple[str, ...]) -> None:
     """Show a model's objects, counts, bounds, materials, lights, cameras and frames."""
     report = Report(model)
-    world = load(model, report=report, **options.loading(texture_dirs, limits))
+    with redirect_stdout(sys.stderr):  # OpenEXR prints its warnings, which would spoil the JSON
+        world = load(model, report=report, **options.loading(texture_dirs, limits))
     for line in report.lines():
         say(line)
     facts = _facts(model, world, frame) | {"remarks": report.lines()}
