@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 
-from engine3d import CASTS_NO_SHADOW, TAKES_NO_SHADOW, Z_BUFFER, Material, Mesh, TWorld
+from engine3d import CASTS_NO_SHADOW, TAKES_NO_SHADOW, Z_BUFFER, Material, Mesh, Texture, TWorld
 from engine3d_formats.report import Report
 
 _OF_MESHES: dict[str, Callable[[Mesh], int]] = {
@@ -25,8 +25,8 @@ _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
     "emissive colours": lambda material: any(material.emissive),
     "one-sided materials": lambda material: not material.two_sided,
     "textures": lambda material: material.texture is not None,
-    "texture wrap modes": lambda material: material.texture is not None and material.texture.wrap != "repeat",
-    "texture filters": lambda material: material.texture is not None and material.texture.filter != "trilinear",
+    "texture wrap modes": lambda material: any(each.wrap != "repeat" for each in _textures(material)),
+    "texture filters": lambda material: any(each.filter != "trilinear" for each in _textures(material)),
     "missing textures": lambda material: bool(material.missing_texture),
     "reflection maps": lambda material: material.environment is not None,
     "line widths": lambda material: material.line_width != 1,
@@ -53,6 +53,10 @@ def report_losses(world: TWorld, frame: float, report: Report, kept: Collection[
     contents = _contents(world, frame, kept)
     lost = contents.keys().isdisjoint({"faces", *kept})
     report.all_lost = ", ".join(f"{what} ({count})" for what, count in contents.items()) if lost else ""
+
+
+def _textures(material: Material) -> list[Texture]:
+    return [each for each in (material.texture, *material.maps.values()) if each is not None]
 
 
 def _contents(world: TWorld, frame: float, kept: Collection[str]) -> Counter[str]:

@@ -124,3 +124,17 @@ def test_losses_are_warned_of_and_wrong_arguments_named():
         to_trimesh(world)
     with pytest.raises(TypeError, match="geometry must be"):
         from_trimesh("model.obj")
+
+
+@pytest.mark.parametrize(("setting", "words"), [({"wrap": "mirror"}, "wrap modes"), ({"filter": "nearest"}, "filters")])
+def test_a_maps_wrap_and_filter_are_counted_as_the_textures_are(setting, words):
+    material = Material(maps={"occlusion": Texture(np.zeros((2, 2)), **setting)})
+    with pytest.warns(FormatWarning, match=words):
+        to_trimesh(world_with(material=material))
+
+
+def test_what_a_cutoff_of_0_makes_solid_stays_solid_or_is_counted():
+    material = Material(opacity=0.5, alpha_cutoff=0)
+    assert not from_trimesh(to_trimesh(world_with(material=material))).objects[-1].material.transparent
+    with pytest.warns(FormatWarning, match="alpha cutoffs"):
+        to_trimesh(world_with(material=material.replace(texture=np.zeros((2, 2, 4)))))

@@ -13,7 +13,7 @@ from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
 from engine3d_formats.pieces import Piece, pieces_of
 from engine3d_formats.report import Report
-from engine3d_formats.trimesh_bridge.materials import MAPS, Exporter, as_bytes, leading_texture
+from engine3d_formats.trimesh_bridge.materials import MAPS, Exporter, as_bytes, leading_texture, opacity_of
 
 _KEPT = {
     *("object names", "mesh sharing", "line segments", "bare points", "normals", "texture coordinates"),
@@ -51,7 +51,7 @@ def to_trimesh(world: TWorld, frame: float = 0, *, up: str = "z") -> trimesh.Sce
 def _geometry(piece: Piece, material: Material, exporter: Exporter) -> Any:
     has_alphas = piece.alphas is not None and material.alpha_cutoff != 0 and bool(piece.alphas.min() < 1)
     alphas = piece.alphas if piece.alphas is not None and has_alphas else 1.0
-    colors = as_bytes(piece.plain_colors(material), alphas * material.opacity)
+    colors = as_bytes(piece.plain_colors(material), alphas * opacity_of(material))
     is_tinted = piece.colors is not None or has_alphas
     only_colors = piece.corners < 3 or (is_tinted and material.texture is None and not material.is_physical)
     if only_colors:

@@ -76,7 +76,7 @@ class Exporter:
         self.report_classic(material)
         return SimpleMaterial(  # type: ignore[no-untyped-call]
             image=self._image(material.texture),
-            diffuse=as_bytes(np.array([material.color]), material.opacity)[0],
+            diffuse=as_bytes(np.array([material.color]), opacity_of(material))[0],
             specular=as_bytes(np.array([material.specular_color]) * material.specular)[0],
             glossiness=material.shininess,
             name=material.name or None,
@@ -86,7 +86,8 @@ class Exporter:
         """Count what only a `PBRMaterial` holds, for a material that does not become one."""
         self._report.lost("emissive colours", any(material.emissive))
         self._report.lost("one-sided materials", not material.two_sided)
-        self._report.lost("alpha cutoffs", material.alpha_cutoff is not None and material.transparent)
+        has_alpha = material.transparent or (material.texture is not None and material.texture.has_alpha)
+        self._report.lost("alpha cutoffs", material.alpha_cutoff is not None and has_alpha)
         self._report.lost("physical materials of lines and points", material.is_physical)
 
     def _physical(self, material: Material, has_uvs: bool, has_alphas: bool) -> Any:
@@ -121,6 +122,11 @@ class Exporter:
 def leading_texture(material: Material) -> Texture | None:
     """Return the texture that decides the one set of UVs."""
     return material.texture or next((material.maps[name] for name in (*MAPS, "bump") if name in material.maps), None)
+
+
+def opacity_of(material: Material) -> float:
+    """Return the opacity that shows: a cutoff of 0 makes everything solid."""
+    return material.opacity if material.transparent else 1.0
 
 
 def as_bytes(colors: Floats, alphas: Floats | float = 1.0) -> Bytes:
