@@ -195,3 +195,25 @@ def test_a_texture_that_wraps_two_ways_tiles(tmp_path, suffix):
 
     assert "wrapping that differs between u and v (1)" in saved(world, file := tmp_path / f"a.{suffix}")
     assert loaded(file)[0].objects[0].material.texture.wrap == "repeat"
+
+
+@pytest.mark.parametrize(
+    ("statement", "remark"),
+    [
+        ("bump grey.png -bm 0.5 -s 2 3 1", ""),
+        ("bump -s 2 3 grey.png -bm 0.5 # rough", ""),
+        ("bump -colorspace linear -bm 0.5 -s 2 3 grey.png", "bump -colorspace"),
+        ("bump -bm 0.5 -s 2 3 -type sphere grey.png", "bump -type"),
+    ],
+)
+def test_options_after_the_name_or_with_a_word_are_no_part_of_it(painted, statement, remark):
+    bump = painted(statement, remark).material.maps["bump"]
+
+    assert (bump.name, bump.strength, bump.scale) == ("grey.png", 0.5, (2, 3))
+
+
+def test_a_strong_glow_keeps_its_hue_and_strength(painted):
+    material = painted("Ke 8 4 2\nPr 0.5").material
+
+    assert (material.emissive, material.emissive_strength) == ((1, 0.5, 0.25), 8)
+    assert not painted("Ke 8 4 2").material.is_physical

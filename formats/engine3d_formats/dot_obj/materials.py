@@ -65,9 +65,12 @@ class Library:
 
     def _finish(self, name: str, entry: dict[str, str], library: Path) -> Finish:
         speaks_pbr = not entry.keys().isdisjoint({*_PHYSICAL, "map_pr", "map_pm"})
-        material = self._material(name, entry)
+        material, glow = self._material(name, entry), np.resize(self._take(entry, "ke", 0), 3).clip(0)
+        material.emissive = glow.clip(0, 1)
         self._add_physical(material, entry)
         uv_transform = self._maps.add_maps(material, entry, library)
+        if material.is_physical and any(material.emissive) and glow.max() > 1:  # Blender writes colour × strength
+            material.emissive, material.emissive_strength = glow / glow.max(), glow.max()
         if material.is_physical and any(material.emissive) and not speaks_pbr and "emissive" not in material.maps:
             material.maps = material.maps | {"emissive": material.texture}  # the glow of a classic mode
         if (ior := self._take(entry, "ni", 1)[0]) > 1 and material.is_physical:  # exporters write 1 for "not set"
@@ -78,7 +81,7 @@ class Library:
 
     def _material(self, name: str, entry: dict[str, str]) -> Material:
         kd, ks, ka, tf = (self._color(entry, *each) for each in (("kd", 1), ("ks", 0), ("ka", 0), ("tf", 1)))
-        material = Material(kd, emissive=np.resize(self._take(entry, "ke", 0), 3).clip(0, 1), name=name)
+        material = Material(kd, name=name)
         defaults = {"illum": 2, "ns": 32, "tr": 0}
         illum, exponent, transparency = (self._take(entry, *each)[0] for each in defaults.items())
         if illum > 1:

@@ -16,8 +16,9 @@ from engine3d_formats.text import numbers, plain
 UNMOVED = np.array([(1.0, 1.0), (0.0, 0.0)])
 """The scale and the offset that leave UVs as they are."""
 
-_OPTION = re.compile(r"-(\w+)((?:\s+(?:on|off|[-+]?[\d.,]+(?:e[-+]?\d+)?|[rgbmlz])(?=\s))*)\s+")
-_LAST_BM = re.compile(r"\s+-bm\s+([-+]?[\d.,]+)$")  # some exporters put it after the name
+_VALUE = r"(?:on|off|[-+]?[\d.,]+(?:e[-+]?\d+)?|[rgbmlz]|(?<=-type )\w+|(?<=-colorspace )\w+)"
+_OPTION = re.compile(rf"-(\w+)((?:\s+{_VALUE}(?=\s))*)\s+")
+_FIRST_AFTER_NAME = re.compile(r"\s-(?:bm|s|o|clamp|imfchan)\s")
 _BANDS = {"r": "R", "g": "G", "b": "B", "m": "A", "l": "L"}
 _OF_ONE_BAND = ("map_d", "map_pr", "map_pm")
 _OF_RELIEF = ("norm", "map_bump", "bump")
@@ -59,6 +60,14 @@ def take_numbers(entry: dict[str, str], keyword: str, default: float, source: So
     return values
 
 
+def _leading_options(text: str) -> tuple[dict[str, str], str]:
+    """Return the options that a text starts with, and the rest of it."""
+    options, start = {}, 0
+    while option := _OPTION.match(text, start):
+        options[option[1]], start = option[2].strip(), option.end()
+    return options, text[start:]
+
+
 class MapReader:
     """Gives materials their images. Exporters write 0 for a value whose place an image takes, so that counts as 1."""
 
@@ -86,13 +95,13 @@ class MapReader:
         return UNMOVED if baked is None else np.array([baked.diagonal(), baked[:, 2]])
 
     def _read(self, keyword: str, statement: str, library: Path) -> _Map:
-        options, start = {}, 0
-        while option := _OPTION.match(statement, start):
-            options[option[1]], start = option[2].strip(), option.end()
-        file = statement[start:].partition(" # ")[0].strip()
-        if last := _LAST_BM.search(file):
-            options["bm"], file = last[1], file[: last.start()]
-        if not (file := file.strip(' "')):
+        options, file = _leading_options(statement)
+        file = file.partition(" # ")[0]
+        if after := _FIRST_AFTER_NAME.search(file):  # some exporters put the name first
+            more, rest = _leading_options(file[after.start() + 1 :] + " ")
+            if not rest:
+                options, file = options | more, file[: after.start()]
+        if not (file := file.strip().strip('"')):
             return _Map()
         image = self._source.texture(file, "clamp" if options.pop("clamp", "") == "on" else "repeat", beside=library)
         scale, offset = (
