@@ -17,7 +17,7 @@ def normal_map_of(material: Material) -> Texture | None:
         return material.maps.get("normal")
     if (key := ("normals", bump.wrap, bump.strength)) not in bump.cache:
         bump.cache[key] = _normals(bump)
-    return Texture(bump.cache[key], **bump.settings | {"strength": 1.0})
+    return Texture(bump.cache[key], **bump.settings).replace(strength=1)
 
 
 def _normals(bump: Texture) -> Texture:
