@@ -65,6 +65,13 @@ def test_a_model_stands_on_its_shadow_which_fades_before_the_edge(draw, suffix):
     assert max(shadow[[0, -1]].max(), shadow[:, [0, -1]].max()) < 10
 
 
+@pytest.mark.parametrize("world", [ball, cube])
+def test_a_square_thumbnail_does_not_cut_the_shadow_off(draw, world):
+    draw(world(), "--background transparent --size 128x128", "stl")
+    shadow = shadow_in()
+    assert shadow.max() > 50 and max(shadow[[0, -1]].max(), shadow[:, [0, -1]].max()) < 10
+
+
 def test_the_ground_changes_neither_the_model_nor_any_measure(draw):
     results = []
     for option in ("--ground", "--no-ground"):
@@ -82,7 +89,9 @@ def test_the_ground_changes_neither_the_model_nor_any_measure(draw):
         ("--no-occlusion", True),
         ("--no-shadows --no-occlusion", False),
         ("--classic", False),
+        ("--classic --ground", True),
         ("--classic --ground --shadows", True),
+        ("--classic --ground --no-shadows", False),
     ],
 )
 def test_shadows_and_occlusion_each_darken_the_ground(draw, options, darkens):
@@ -118,6 +127,15 @@ def test_white_terrain_shows_its_relief(draw, height):
     assert np.ptp(np.percentile(colors[model], [5, 95])) > 40
 
 
+def test_low_metal_is_as_bright_as_tall_metal(draw):
+    tops = []
+    for height in (0.1, 0.3):
+        world = TWorld()
+        world.add(primitives.cube(), scale=(1, 1, height), material=Material("silver", metallic=1, roughness=0.35))
+        tops.append(draw(world, "--elevation 45", "glb")[0][50, 80, 1])
+    assert tops[0] == pytest.approx(tops[1], abs=8)
+
+
 def test_a_drawing_keeps_its_hues_and_has_no_ground(draw):
     world = TWorld()
     for y, color in enumerate(["red", "yellow", "white"]):
@@ -126,6 +144,14 @@ def test_a_drawing_keeps_its_hues_and_has_no_ground(draw):
     white, yellow, red = colors[model[:, 80], 80]
     assert red.tolist() == [255, 0, 0] and yellow[0] == yellow[1] > 100 > yellow[2] and white.max() < 60
     assert colors[~model].min() > 230
+
+
+def test_white_lines_are_dense_letters_in_plain_ascii(engine3d, tmp_path):
+    world = TWorld()
+    world.add(Mesh([(0, 0, 0), (3, 0, 0), (3, 2, 0)], segments=[(0, 1), (1, 2), (2, 0)]))
+    saved(world, tmp_path / "plan.dxf")
+    letters = engine3d("view plan.dxf --ascii").out
+    assert sum(map(letters.count, "*#%@")) > 40  # the denser half of the ramp, along the lines
 
 
 def test_lines_beside_faces_of_their_material_are_darkened_alone(draw):
