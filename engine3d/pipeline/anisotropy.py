@@ -15,7 +15,8 @@ from engine3d.pipeline.layout import SHADED_AT_ONCE
 from engine3d.pipeline.layout.tile import MOST_TAPS
 from engine3d.pipeline.sampling import Footprint, Pair, level_for, nearest, texel_place, transformed, within_image
 
-_SPACING = 1.6  # texels from one tap to the next
+_SPACING = 1.3  # texels from one tap to the next
+_LEEWAY = 0.2  # of a tap, so that a round footprint never takes two
 _SHARPENING = 0.25  # mip levels: a bilinear tap spreads a texel over more than a pixel
 _ALONE = 0.25  # so near to a level, no other is blended with it
 _WEIGHTS = 248  # what the taps' weights add up to. With their rounding it stays within a byte
@@ -54,7 +55,7 @@ def _list_taps(texture: Struct, lookup: Struct) -> None:
     listed, total = Scalar(0), Variable(0)
     for index in loop(first, last + 1):
         share = clamp((1 - _ALONE - abs(level - index.to(FLOAT))) * (1 / (1 - 2 * _ALONE)))
-        taps = round(clamp(length * (1 / _SPACING / (lanes(1) << index).to(FLOAT)), 1.0, MOST_TAPS))
+        taps = round(clamp(length * (1 / _SPACING / (lanes(1) << index).to(FLOAT)) - _LEEWAY, 1.0, MOST_TAPS))
         step = 1 / taps
         weight = nearest_int(share * step * _WEIGHTS)
         count = where(weight > 0, nearest_int(taps), 0)

@@ -113,7 +113,7 @@ def _trilinear(texture: Struct, u: Lanes, v: Lanes, level: Number) -> Split:
 
 
 def texel_place(level: Struct, u: Lanes, v: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """Return the first of the four texels round a point `within_image`, and the 128ths of a texel right and up of it."""
+    """Return the first of four texels round a point `within_image`, and the 128ths of a texel right and up of it."""
     # Counted from the centre of the border's corner.
     x, y = nearest_int(u * 128 * level.width, -64.0), nearest_int(v * 128 * level.height, -64.0)
     return (y >> 7) * level.stride + (x >> 7), x & 127, y & 127

@@ -15,9 +15,10 @@ def normal_map_of(material: Material) -> Texture | None:
     """Return the material's normal map, or else what its bump map comes to."""
     if "normal" in material.maps or (bump := material.maps.get("bump")) is None:
         return material.maps.get("normal")
-    if (key := ("normals", bump.wrap, bump.strength)) not in bump.cache:
-        bump.cache[key] = _normals(bump)
-    return Texture(bump.cache[key], **bump.settings).replace(strength=1)
+    strength, normals = bump.cache.get(key := ("normals", bump.wrap), (None, None))
+    if strength != bump.strength:  # only the last is kept, since a film may have one for each frame
+        bump.cache[key] = bump.strength, (normals := _normals(bump))
+    return Texture(normals, **bump.settings).replace(strength=1)
 
 
 def _normals(bump: Texture) -> Texture:

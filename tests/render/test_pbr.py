@@ -292,6 +292,26 @@ def test_stripes_that_run_into_the_distance_stay_sharp_and_those_across_do_not_s
     assert contrast(np.tile(np.arange(256)[:, None] // 2 % 2 * 255, 256)) < 30
 
 
+@pytest.mark.parametrize(
+    "other", [{}, {"wrap": "mirror"}, {"offset": (0.3, 0.1)}, {"scale": (-1, 2)}, {"filter": "nearest"}]
+)
+@pytest.mark.parametrize("size", [(64, 64), (64, 32)])
+def test_a_map_reads_the_same_whichever_was_read_before_it(other, size):
+    random = np.random.default_rng(3)
+    glow = Texture(random.integers(0, 256, (*size, 3), np.uint8), **other)
+    floor = primitives.plane()
+
+    def picture(**first):
+        world = linear_world()
+        material = Material("black", emissive="white", maps={"emissive": glow}, reflectance=0, metallic=0, **first)
+        world.add(floor.replace(uvs=floor.uvs * 3 - 1), material=material)
+        return TCamera((0.7, -2, 0.6), size=(80, 60)).render(world).color
+
+    alone = picture()
+    assert np.ptp(alone[30:]) > 100
+    assert_allclose(picture(texture=random.integers(0, 256, (64, 64, 3), np.uint8)), alone, atol=0)
+
+
 GLASS = {"metallic": 0, "roughness": 0, "transmission": 1, "reflectance": 0}
 
 

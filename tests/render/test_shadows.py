@@ -120,6 +120,60 @@ def test_small_things_keep_their_shadows_when_another_lies_far_off():
     yard.assert_true_to_rays()
 
 
+@pytest.mark.parametrize("light", ["sun", "point"])
+@pytest.mark.parametrize("far", [40, 150, 2e4])
+def test_a_coarser_map_leaves_no_halo_round_a_fine_one(light, far):
+    yard = Yard(light)
+    yard.world.add(primitives.cube(1), position=(far, far, 0.5))
+    yard.assert_true_to_rays()
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, (0, 0, 0)), (3e-5, (0, 0, 0)), (1.3, (4.5e5, 5.4e6, 300))])
+@pytest.mark.parametrize("lens", [{}, {"ortho_height": 5}], ids=["perspective", "orthographic"])
+def test_a_close_up_in_a_town_has_fine_shadows(scale, offset, lens):
+    yard, house = Yard("sun", scale, offset, **{name: scale * size for name, size in lens.items()}), primitives.cube(1)
+    for x, y in np.ndindex(21, 21):
+        if max(abs(x - 10), abs(y - 10)) > 0:
+            yard.world.add(house, position=yard.place((40 * x - 400, 40 * y - 400, 1)), scale=2 * scale)
+    yard.assert_true_to_rays(margin=0.08)  # about two pixels
+    first = yard.camera.render(yard.world)
+    yard.camera.replace().orbit(100).render(yard.world)
+    assert_same_picture(yard.camera.render(yard.world), first)
+
+
+def test_a_penumbra_has_no_seam_where_a_fine_map_ends():
+    world = TWorld(ambient=0, lights=[DirectionalLight((0.3, 0.2, -1), shadows=True, softness=12)])
+    world.add(primitives.cube((20, 20, 1)), position=(0, 0, -0.5))
+    world.add(primitives.cube((1, 1, 0.1)), position=(-0.6, -0.4, 2))
+    shades = TCamera((0, 0, 1), (0, 0, 0), ortho_height=3, near=0.1, size=(120, 120)).render(world).color[..., 0]
+    profile = shades[50:70].mean(axis=0)
+    # The penumbra is 2 × 2.1 × tan 12° = 0.9 wide, or 36 pixels.
+    assert np.ptp(profile) > 200 and np.abs(np.diff(profile)).max() < 255 / 36 * 2.5
+    assert 20 < np.count_nonzero((profile[60:] > 5) & (profile[60:] < profile.max() - 5)) < 45
+
+
+def dense_ball(keep=slice(None), turned=False):
+    ball = primitives.sphere(2, segments=128, rings=64)
+    faces = ball.faces[np.argsort(ball.points[ball.faces, 2].sum(axis=1))][keep]
+    return Mesh(ball.points, faces[:, ::-1] if turned else faces)
+
+
+@pytest.mark.parametrize(
+    "mesh", [dense_ball(), dense_ball(turned=True), dense_ball(slice(11000))], ids=["solid", "inside out", "bowl"]
+)
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_a_large_one_sided_mesh_casts_as_a_two_sided_one_does(mesh, mirror):
+    def shadow(two_sided):
+        world = TWorld(ambient=0, lights=[DirectionalLight((0.3, 0.2, -1), shadows=True)])
+        world.add(primitives.plane(20))
+        world.add(mesh, position=(0, 0, 1), scale=(mirror, 1, 1), material=Material(two_sided=two_sided))
+        return TCamera((0, 0, 0.05), (0, 0, 0), ortho_height=6, near=0.01, size=(90, 90)).render(world).color[..., 0]
+
+    shades = shadow(two_sided=False)
+    assert np.mean(shades == 0) > 0.1
+    assert np.mean(shades != shadow(two_sided=True)) < 0.001
+
+
 def test_small_things_keep_their_shadows_in_one_mesh_with_a_huge_floor():
     yard = Yard(floor=primitives.plane(2e3))
     apart = yard.camera.render(yard.world).color[..., 0]
@@ -235,13 +289,15 @@ def test_the_default_rig_casts_only_when_asked():
 
 
 def test_maps_are_kept_while_only_the_camera_moves_and_never_go_stale(monkeypatch):
-    drawn, draw_maps = [], shadow_maps._draw_maps
-    monkeypatch.setattr(shadow_maps, "_draw_maps", lambda *given: drawn.append(1) or draw_maps(*given))
+    drawn, depth_map = [], shadow_maps.depth_map
+    monkeypatch.setattr(shadow_maps, "depth_map", lambda *given: drawn.append(1) or depth_map(*given))
     yard = Yard("spot")
     world, camera = yard.world, yard.camera
     camera.render(world)
+    assert drawn
+    drawn.clear()
     camera.orbit(70).render(world)
-    assert len(drawn) == 1
+    assert not drawn
     for change in (
         lambda: world.translate_obj("ball", 0.3, 0, 0),
         lambda: setattr(world.lights[0], "position", (2, -1, 4)),

@@ -15,6 +15,7 @@ SHADOW_MAP = struct(  # what a light sees through one window
     texel="f4",  # its side in the world, where w is 1
     nearest="f4",  # the inverse depth that no caster passes
     widest="f4",  # the most texels that a penumbra reaches
+    fading="f4",  # what a point gains of this map, rather than a coarser one, with each texel from its edge
     coverage="f4",  # the share of light that its casters stop. A light's maps of one coverage make a layer
 )
 

@@ -15,7 +15,8 @@ _COVERAGES = 4  # so see-through things cast their shadows in quarters
 _LOOKED_AT = 4  # how many of the largest draws may be a floor, or hide detail
 _FLAT = 1e-7  # thickness over length
 _SAMPLED_FACES = 1024
-_SMALL = 1 / 8  # of a mesh's size
+_SMALL = 1 / 8  # of the size of a mesh, or of a scene
+_FACES_OF_A_BLOCK = 12
 
 
 class Boxes(NamedTuple):
@@ -25,6 +26,10 @@ class Boxes(NamedTuple):
     """(n, 3)."""
     spans: Floats
     """(n, 3, 3): the columns lead from the centre to the middles of three sides."""
+
+    def only(self, wanted: Bools) -> "Boxes":
+        """Return some of them."""
+        return Boxes(*(each.compress(wanted, axis=0) for each in self))
 
     def reach(self, directions: Floats) -> tuple[Floats, Floats]:
         """Return the lowest and the highest (n, k) that each box gets along each of (k, 3) directions."""
@@ -50,8 +55,19 @@ def layers_of(snapshot: Snapshot, source: Source) -> Iterator[tuple[float, NDArr
                 casts &= ~_floor_with(boxes, row, source, ground)
             if casts[row] and (detail := _detail_of(snapshot.draw_list.hierarchy.objects[draws["object"][row]].mesh)):
                 details.append(_placed(snapshot.matrices[draws["object"][[row]]], *detail))
-        own = Boxes(*(each.compress(casts, axis=0) for each in boxes))
-        yield coverage, draws.compress(casts), Boxes(*map(np.concatenate, zip(own, *details, strict=True)))
+        yield (
+            coverage,
+            draws.compress(casts),
+            Boxes(*map(np.concatenate, zip(boxes.only(casts), *details, strict=True))),
+        )
+
+
+def without_slabs(draws: NDArray[Any], boxes: Boxes) -> Boxes:
+    """Return a layer's boxes but for large, plain blocks. Those are mostly floors, which have no fine shadows."""
+    faces = np.concatenate([draws["face_count"], np.full(len(boxes.centres) - len(draws), _FACES_OF_A_BLOCK + 1)])
+    low, high = boxes.reach(np.eye(3))
+    is_large = (high - low).max(axis=1) > _SMALL * (high.max(axis=0) - low.min(axis=0)).max()
+    return boxes.only(~is_large | (faces > _FACES_OF_A_BLOCK))
 
 
 def _placed(matrices: Floats, centres: Floats, half_sizes: Floats) -> Boxes:

@@ -1,11 +1,13 @@
 """Drawing what each light sees, and keeping it for as long as the light and the objects stand still."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine3d.jit.addresses import address_of
 from engine3d.jit.instances import Instance, table
@@ -14,8 +16,9 @@ from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.lights import Source
 from engine3d.pipeline.kernels import kernel, run_tasks
 from engine3d.pipeline.layout.shadows import SHADOW_MAP, SOLIDS_JOB
-from engine3d.pipeline.passes.casters import layers_of
-from engine3d.pipeline.passes.windows import Window, windows_of
+from engine3d.pipeline.passes.casters import Boxes, layers_of, without_slabs
+from engine3d.pipeline.passes.close_ups import cascades, patches_seen, texels_at, too_coarse
+from engine3d.pipeline.passes.windows import Window, faces_of, finest_first
 from engine3d.pipeline.render import depth_map
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.timing import Stopwatch
@@ -25,17 +28,40 @@ _WORTH_CULLING = 10_000  # faces
 _FOR_A_FACE = 0.005  # microseconds
 
 
-class _Map(NamedTuple):
-    window: Window
-    depths: Floats
-    coverage: float
+class _Layer:
+    """The casters that stop one share of a light, and the maps of them."""
+
+    def __init__(
+        self, snapshot: Snapshot, source: Source, side: int, coverage: float, draws: NDArray[Any], boxes: Boxes
+    ) -> None:
+        draws["shows_backs"], faces = True, draws["face_count"].sum()
+        if source.position is None and faces >= _WORTH_CULLING:  # a lamp may be inside a solid, but not the sun
+            (job := Instance(SOLIDS_JOB, draws=draws)).hold(snapshot)
+            run_tasks("solids", job, len(draws), faces * _FOR_A_FACE)
+        self._coverage, self._draws, self._faces = coverage, draws, faces_of(source, boxes, side)
+        self._windows = finest_first(window for face in self._faces for window in face.windows)
+        self._fine_casters = without_slabs(draws, boxes)
+        self._texels = texels_at(self._windows, self._fine_casters.centres)
+        self._depths: dict[Window, Floats] = {}
+
+    def maps(self, snapshot: Snapshot, patches: Callable[[], tuple[Boxes, Floats]], watch: Stopwatch) -> list[Instance]:
+        """Return a `SHADOW_MAP` for each window that a picture needs. Only those that the last lacked are drawn."""
+        windows, kept = self._windows, self._depths
+        if len((coarse := too_coarse(self._fine_casters, self._texels, snapshot.lens)).centres):
+            close = [window for face in self._faces for window in cascades(face, windows, coarse, *patches())]
+            windows = finest_first([*windows, *close])
+        self._depths = maps = {
+            window: kept[window] if window in kept else depth_map(snapshot, self._draws, window.lens, watch)
+            for window in windows
+        }
+        return [_struct(window, depths, self._coverage, snapshot.lens.eye) for window, depths in maps.items()]
 
 
 class _Kept(NamedTuple):
-    """Maps, by their light and their side, and where the objects were."""
+    """Layers, by their light and their side, and where the objects were."""
 
     places: tuple[object, ...]
-    maps: dict[tuple[Source, int], list[_Map]]
+    layers: dict[tuple[Source, int], list[_Layer]]
 
 
 _kept: WeakKeyDictionary[DrawList, _Kept] = WeakKeyDictionary()
@@ -51,13 +77,17 @@ def shadow_fields(snapshot: Snapshot, watch: Stopwatch) -> tuple[dict[str, Any],
     kept = _kept.get(snapshot.draw_list)
     sources = set(casting.values())
     # A viewer draws at a few sizes by turns, so those of the lights that are still there are kept too.
-    maps = {key: each for key, each in kept.maps.items() if key[0] in sources} if kept and kept.places == places else {}
-    _kept[snapshot.draw_list] = _Kept(places, maps := dict(list(maps.items())[-3 * len(sources) :]))
+    old = kept.layers if kept and kept.places == places else {}
+    layers = dict([(key, each) for key, each in old.items() if key[0] in sources][-3 * len(sources) :])
+    _kept[snapshot.draw_list] = _Kept(places, layers)
     lights, owners = np.frombuffer(bytearray(lights.data), lights.dtype), []
+    patches = cache(partial(patches_seen, snapshot, watch))
     for row, source in casting.items():
-        if (source, side) not in maps:
-            maps[source, side] = list(_draw_maps(snapshot, source, side, watch))
-        structs = [_struct(each, snapshot.lens.eye) for each in maps[source, side]]
+        if (source, side) not in layers:
+            layers[source, side] = [
+                _Layer(snapshot, source, side, *layer) for layer in layers_of(snapshot, source) if len(layer[1])
+            ]
+        structs = [each for layer in layers[source, side] for each in layer.maps(snapshot, patches, watch)]
         owners.append((structs, rows := table(SHADOW_MAP, structs)))
         lights["shadow_maps"][row] = address_of(rows)
         edge, kind = "soft" if source.softness else "hard", "directional" if source.position is None else "local"
@@ -65,19 +95,8 @@ def shadow_fields(snapshot: Snapshot, watch: Stopwatch) -> tuple[dict[str, Any],
     return {"lights": lights, "has_shadow_maps": True}, owners
 
 
-def _draw_maps(snapshot: Snapshot, source: Source, side: int, watch: Stopwatch) -> Iterator[_Map]:
-    for coverage, draws, boxes in layers_of(snapshot, source):
-        draws["shows_backs"], faces = True, draws["face_count"].sum()
-        if source.position is None and faces >= _WORTH_CULLING:  # a lamp may be inside a solid, but not the sun
-            (job := Instance(SOLIDS_JOB, draws=draws)).hold(snapshot)
-            run_tasks("solids", job, len(draws), faces * _FOR_A_FACE)
-        for window in windows_of(source, boxes, side):
-            yield _Map(window, depth_map(snapshot, draws, window.lens, watch), coverage)
-
-
-def _struct(shadow_map: _Map, eye: Vec3) -> Instance:
+def _struct(window: Window, depths: Floats, coverage: float, eye: Vec3) -> Instance:
     """The matrix is worked out in float64 from the camera's eye, so map coordinates cost it no digits."""
-    window, depths, coverage = shadow_map
     lens = window.lens
     axes, one = np.array(lens.axes), np.array([0, 0, 0, 1.0])
     right, down, depth = np.column_stack([axes, axes @ np.subtract(eye, lens.eye)])
@@ -94,8 +113,9 @@ def _struct(shadow_map: _Map, eye: Vec3) -> Instance:
         map_from_eye=np.concatenate([x, y, w, z]),
         right=axes[0],
         down=axes[1],
-        texel=1 / lens.focal[0],
+        texel=window.texel,
         nearest=window.nearest,
         widest=window.widest,
+        fading=1 / max(window.fade, 1e-6),
         coverage=coverage,
     )

@@ -22,28 +22,29 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _SEARCH_TAPS, _FILTER_TAPS = 16, 32
 _CONE = 2.0  # height over width, for the narrow filter
 _NORMAL_OFFSET, _LEAST_HEIGHT = 0.3, 0.1  # texels
-_ROUNDING = 2e-6  # of float32, as a share of a distance
+_ROUNDING = 6e-7  # of float32, as a share of a distance
 _SNAPPING = 1 / 64  # how far a point may lie off its face, in samples
 
 
 def filter_shadow(context: Struct, light: Struct, receiver: Struct, is_local: bool, is_soft: bool) -> None:
     """Fill in the share of a light that reaches each point of a `RECEIVER`. It is 0 where that was not asked.
 
-    In each layer, a point takes the first map that it lies in.
+    In each layer, a point takes the first map that it lies in and, near that one's edge, some of the next.
     """
     with widened(SHADED_AT_ONCE):
-        waiting, layer = Variable(False), Scalar(0.0)
+        unsettled, layer = Variable(0.0), Scalar(0.0)  # the light that reaches this layer, and that no map has taken
         for index in loop(0, light.shadow_maps.length):
             shadow_map, so_far = light.shadow_maps[index], receiver.share.load(0)
-            waiting.value = where(shadow_map.coverage == layer.value, waiting.value, so_far > 0)
+            unsettled.value = where(shadow_map.coverage == layer.value, unsettled.value, so_far)
             layer.value = shadow_map.coverage
-            continue_if(~waiting.value.any())
+            continue_if(~(unsettled.value > 0).any())
             place = _Place(context.lens, light, shadow_map, receiver, is_local)
-            continue_if(~(inside := waiting.value & place.is_inside).any())
-            waiting.value &= ~inside
+            taken = unsettled.value * place.weight
+            continue_if(~(taken > 0).any())
+            unsettled.value -= taken
             share = place.narrow_share()
-            share = place.soft_share(share, inside) if is_soft else share
-            receiver.share.store(0, so_far * where(inside, mix(1.0, share, shadow_map.coverage), 1.0))
+            share = place.soft_share(share, taken > 0) if is_soft else share
+            receiver.share.store(0, maximum(so_far - where(taken > 0, taken * (1 - share), 0.0) * layer.value, 0.0))
 
 
 class _Place:
@@ -70,11 +71,8 @@ class _Place:
         self._x, self._y, self._z = (row(point) * (1 / w) for row in (matrix.x, matrix.y, matrix.z))
         self._texel, self._to_texels = shadow_map.texel * (1 / w), w / shadow_map.texel
         """From a height in texels to the map's units, and back."""
-        across, down = (
-            (part >= 1) & (part < size - 2)
-            for part, size in ((self._x, shadow_map.width), (self._y, shadow_map.height))
-        )
-        self.is_inside = across & down & (w > 0)
+        within = minimum(self._x - 1, self._y - 1, shadow_map.width - 2 - self._x, shadow_map.height - 2 - self._y)
+        self.weight = where(w > 0, clamp(within * shadow_map.fading), 0.0)
 
     def narrow_share(self) -> Lanes:
         """Return the lit share of a square three texels wide, from the 4 × 4 texels that it touches."""
@@ -134,7 +132,7 @@ class _Place:
         crowds the taps towards the middle."""
         spiral = [((tap + 0.5) / count) ** power * part for tap in range(count) for part in _direction(tap)]
         table, (along, across) = constant_array("f4", spiral), (part * radius for part in axis)
-        cone, last_x, last_y = radius * (0.5 / self._light.softness), self._map.width - 1.0, self._map.height - 1.0
+        cone, last_x, last_y = radius * (0.8 / self._light.softness), self._map.width - 1.0, self._map.height - 1.0
         (slope_x, slope_y), level = self._slopes(), self._z + self._least_height()
         for place in loop(0, 3 * count, 3):
             first, second, distance = table.vector(place)

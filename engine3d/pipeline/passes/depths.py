@@ -1,0 +1,45 @@
+"""Small pictures of the depths that the camera sees."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from engine3d.maths.arrays import Bools, Floats
+from engine3d.pipeline.render import depth_map
+from engine3d.pipeline.snapshot import Snapshot
+from engine3d.pipeline.timing import Stopwatch
+from engine3d.scene.projection import Projection
+
+
+def depths_seen(snapshot: Snapshot, rows: Bools, lens: Projection, watch: Stopwatch, nothing: float) -> Floats:
+    """Return the depths of some draws and the ground, with `nothing` where none is seen."""
+    inverse = depth_map(snapshot, snapshot.draws[rows], lens, watch)
+    if snapshot.ground is not None:
+        _add_ground(inverse, lens, snapshot.ground.height)
+    with np.errstate(all="ignore"):
+        depths = -inverse if lens.orthographic else 1 / inverse
+        depths[~(depths < min(lens.far * (1 - 1e-6), nothing))] = nothing
+    return depths
+
+
+def scaled(lens: Projection, scale: float, margin: int) -> Projection:
+    """Return the same view with `scale` times the pixels along a side, and a margin round them."""
+    (width, height), (x, y) = (math.ceil(side * scale) + 2 * margin for side in lens.size), lens.centre
+    focal = lens.focal[0] * scale, lens.focal[1] * scale
+    return replace(lens, size=(width, height), focal=focal, centre=(x * scale + margin, y * scale + margin))
+
+
+def _add_ground(inverse: Floats, lens: Projection, height: float) -> None:
+    """A plane's inverse depth is linear on the screen."""
+    (right, down, forward), above = (axis[2] for axis in lens.axes), lens.eye[2] - height
+    if forward > -1e-6 if lens.orthographic else above <= 0:
+        return
+    x, y = (
+        (np.arange(size) + 0.5 - centre) / focal
+        for size, centre, focal in zip(lens.size, lens.centre, lens.focal, strict=True)
+    )
+    constant, divisor = (above, forward) if lens.orthographic else (forward, -above)
+    with np.errstate(all="ignore"):
+        across, rows = (part.astype(np.float32) for part in (x * right / divisor, (y * down + constant) / divisor))
+        np.maximum(inverse, across + rows[:, None], out=inverse)
