@@ -167,7 +167,7 @@ def test_a_large_one_sided_mesh_casts_as_a_two_sided_one_does(mesh, mirror):
         world = TWorld(ambient=0, lights=[DirectionalLight((0.3, 0.2, -1), shadows=True)])
         world.add(primitives.plane(20))
         world.add(mesh, position=(0, 0, 1), scale=(mirror, 1, 1), material=Material(two_sided=two_sided))
-        return TCamera((0, 0, 0.05), (0, 0, 0), ortho_height=6, near=0.01, size=(90, 90)).render(world).color[..., 0]
+        return TCamera((0, 0, 1e-3), (0, 0, 0), ortho_height=6, near=1e-4, size=(90, 90)).render(world).color[..., 0]
 
     shades = shadow(two_sided=False)
     assert np.mean(shades == 0) > 0.1
