@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from engine3d.modes.registry import modes
+from engine3d.modes.registry import Mode, modes
 from engine3d.pipeline.backdrop.program import compile_steps
 from engine3d.pipeline.kernel_table import KERNELS
 from engine3d.pipeline.kernels import kernel
@@ -15,7 +15,13 @@ def warmup_steps() -> list[Callable[[], object]]:
     """Return the steps that fill the cache with all that any picture of a registered mode or an effect can need."""
     drawn = [mode for mode in modes().values() if mode.draws != "nothing"]
     return [
-        *(partial(kernel, name) for name in KERNELS),
-        *(partial(program_for, mode, features) for mode in drawn for features in all_features()),
+        *(partial(_compile_variants, mode) for mode in reversed(drawn)),  # the long steps come first
         *compile_steps(),
+        *(partial(kernel, name) for name in KERNELS),
     ]
+
+
+def _compile_variants(mode: Mode) -> None:
+    """They are one step, since many sets of features come to the same program."""
+    for features in all_features():
+        program_for(mode, features)

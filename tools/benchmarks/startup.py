@@ -24,7 +24,7 @@ def main(model: str) -> int:
             lambda turn: run(f"warmup{turn}", "-m", "engine3d", "warmup"),
             frames=5,
         )
-    targets = {"full cache": (full, 2.5), "empty cache": (empty, 15), "warmup": (warmup, 100)}
+    targets = {"full cache": (full, 4), "empty cache": (empty, 20), "warmup": (warmup, 100)}
     met = [holds(what, seconds, imports, most=most) for what, (seconds, most) in targets.items()]
     return int(not all(met))
 

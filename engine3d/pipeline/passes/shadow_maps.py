@@ -23,7 +23,7 @@ from engine3d.pipeline.render import depth_map
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.timing import Stopwatch
 
-_TEXELS_TO_A_PIXEL, _LEAST_SIDE, _MOST_SIDE = 1.1, 640, 4096
+_LEAST_SIDE, _MOST_SIDE = 640, 4096  # between them, a map has about as many texels as the picture has pixels
 _WORTH_CULLING = 10_000  # faces
 _FOR_A_FACE = 0.005  # microseconds
 
@@ -72,7 +72,7 @@ def shadow_fields(snapshot: Snapshot, watch: Stopwatch) -> tuple[dict[str, Any],
     lights, casting = snapshot.lights.rows, snapshot.lights.casting
     if not casting:
         return {}, None
-    side = round(min(max(_TEXELS_TO_A_PIXEL * math.sqrt(math.prod(snapshot.lens.size)), _LEAST_SIDE), _MOST_SIDE))
+    side = round(min(max(math.sqrt(math.prod(snapshot.lens.size)), _LEAST_SIDE), _MOST_SIDE))
     places = snapshot.matrices.tobytes(), snapshot.draws["object"].tobytes(), snapshot.ground and snapshot.ground.height
     kept = _kept.get(snapshot.draw_list)
     sources = set(casting.values())
