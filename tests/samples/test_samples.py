@@ -71,7 +71,8 @@ def test_the_gallery_shows_18_labelled_modes_that_all_differ(run):
     tiles = [pixels("modes.png")[top : top + side + caption, left : left + side] for top, left in corners]
 
     assert len({tile[:side].tobytes() for tile in tiles}) == len({tile[side:].tobytes() for tile in tiles}) == 18
-    assert pixels(SAMPLES.parent / "docs/images/modes.png").shape == pixels("modes.png").shape
+    # Other tests' modes may have added rows to this sheet.
+    assert pixels(SAMPLES.parent / "docs/images/modes.png").shape == (3 * (side + caption) + 8, columns * side, 3)
 
 
 def test_toon_shading_has_flat_bands_and_ink(run):
