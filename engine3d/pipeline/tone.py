@@ -24,7 +24,7 @@ def linear(color: Any) -> Any:
 
 def to_display(tone: Struct, light: Vector) -> Vector:
     """Return linear light as display values, by a `TONE`."""
-    color = Variable(clamp(as_vector(light) * tone.exposure, 0.0, 1e30))
+    color = Variable(clamp(as_vector(light) * tone.exposure, -1.0, 1e30))
     with when(tone.neutral != 0):
         color.value = _neutral(color.value)
     encoded: Vector = map_parts(_encode, color.value)
@@ -32,7 +32,7 @@ def to_display(tone: Struct, light: Vector) -> Vector:
 
 
 def from_display(tone: Struct, color: Vector) -> Vector:
-    """Return the light that `to_display` shows as that colour; or, for one that it never shows, as nearly."""
+    """Return the light that `to_display` shows as that colour; or, for the very brightest, as a little darker."""
     light = Variable(linear(color))
     with when(tone.neutral != 0):
         light.value = _inverse_neutral(light.value)
@@ -46,7 +46,7 @@ def _encode(light: Lanes) -> Lanes:
 
 def _neutral(light: Vector) -> Vector:
     """Take off what a dielectric reflects, so that base colours show as they are, and roll highlights off to white."""
-    least = minimum(*light, 2 * _TOE)
+    least = clamp(minimum(*light), 0.0, 2 * _TOE)
     light -= least - least * least * (0.25 / _TOE)
     peak = maximum(*light, _SHOULDER)
     color = Variable(light)
@@ -61,6 +61,7 @@ def _inverse_neutral(color: Vector) -> Vector:
     color *= lanes(_BRIGHTEST / maximum(*color, _BRIGHTEST))
     new_peak = maximum(*color, _SHOULDER)
     peak = _HEADROOM**2 / (1 - new_peak) - (_HEADROOM - _SHOULDER)
-    light = maximum(mix(new_peak, color, _DESATURATION * (peak - new_peak) + 1), 0.0) * (peak / new_peak)
-    least = minimum(*light, _TOE)
+    # The curve pales what is bright, so a bright, pure colour takes less than no light in its other parts.
+    light = mix(new_peak, color, _DESATURATION * (peak - new_peak) + 1) * (peak / new_peak)
+    least = clamp(minimum(*light), 0.0, _TOE)
     return as_vector(light + (sqrt(least * (4 * _TOE)) - least))

@@ -123,3 +123,11 @@ def test_materials_that_share_a_texture_each_glow_in_their_own_way(order):
         world.add(primitives.plane(2), position=(x, 0, 0), mode="pbr", material=material)
     picture = ABOVE.render(world)
     assert_allclose([color_at(picture, (x, 0, 0))[0] for x in (-2, 2)], [0, 255], atol=1)
+
+
+@pytest.mark.parametrize("color", [(255, 0, 0), (0, 240, 255), (30, 90, 200), (255, 200, 10)])
+def test_clear_glass_keeps_the_colour_of_what_is_behind_it(color):
+    world = TWorld(background=tuple(np.divide(color, 255)))
+    world.add(primitives.plane(9), material=Material(metallic=0, roughness=0, transmission=1, reflectance=0))
+    seen = TCamera((1, -2, 3), size=(9, 9)).render(world).color[4, 4]
+    np.testing.assert_allclose(seen, color, rtol=0.04, atol=2)
