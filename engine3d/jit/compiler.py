@@ -18,6 +18,7 @@ from llvmlite import ir
 
 from engine3d.jit import cache, machine
 from engine3d.jit.memory import CHECK_BOUNDS, POINTER, Struct
+from engine3d.jit.signals import interrupts_held
 from engine3d.jit.trace import Builder, writing_to
 
 Layouts: TypeAlias = Sequence[np.dtype[Any]]
@@ -106,8 +107,10 @@ def _load(name: str, identity: str, code: Callable[[], str], thorough: bool) -> 
     with _lock:
         if _cached(symbol) is None:
             log.info("compiling %s, once", name)
-            cache.write(symbol, object_file := machine.assemble(code(), "entry", symbol, thorough))
-            _addresses[symbol] = machine.link(object_file, symbol)
+            traced = code()
+            with interrupts_held():
+                cache.write(symbol, object_file := machine.assemble(traced, "entry", symbol, thorough))
+                _addresses[symbol] = machine.link(object_file, symbol)
         return _addresses[symbol]
 
 

@@ -1,10 +1,12 @@
 """Running Python's signal handlers from a long kernel, by the same C calls as an extension module would use."""
 
 import ctypes
+import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 from engine3d.jit.calls import call
 from engine3d.jit.control import Scalar, when
@@ -19,6 +21,22 @@ INTERPRETER = struct(**dict.fromkeys(_FUNCTIONS, "u8"), on_main_thread="i8", thr
 def on_main_thread() -> bool:
     """Tell whether this is the thread that runs signal handlers."""
     return threading.current_thread() is threading.main_thread()
+
+
+@contextmanager
+def interrupts_held() -> Iterator[None]:
+    """Put Ctrl-C off until the end of a block. Python drops one that comes in a finaliser, and llvmlite has many."""
+    if not (on_main_thread() and callable(handler := signal.getsignal(signal.SIGINT))):
+        yield
+        return
+    held: list[tuple[Any, ...]] = []
+    try:
+        signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            handler(*held[0])
 
 
 def interpreter_functions() -> dict[str, int | None]:

@@ -112,34 +112,35 @@ class _Place:
         )
         axis = cos(turn), sin(turn)
         reach = clamp((self._map.nearest - self._z) * self._to_texels * softness, 0.0, widest)
+        cone = 0.8 / softness  # a little wider than the light, as the points see it
         blockers, share = Variable((0.0, 0.0)), Variable(narrow)
-        for height, blocks in self._taps(_SEARCH_TAPS, 1.0, axis, reach):
+        for height, blocks in self._taps(_SEARCH_TAPS, 1.0, axis, reach, cone):
             blockers.value = where(blocks, (blockers.value[0] + height, blockers.value[1] + 1), blockers.value)
         heights, count = blockers.value
         radius = minimum(heights / maximum(count, 1.0) * softness, widest)
         is_soft = (radius > 1) & (count < _SEARCH_TAPS)
         with when((is_soft & wanted).any()):
-            lit = Variable(0.0)
-            for _, blocks in self._taps(_FILTER_TAPS, 0.6, axis, radius):
+            lit = Variable(0.0)  # low things count too here, since the high ones hide parts of them in the map
+            for _, blocks in self._taps(_FILTER_TAPS, 0.6, axis, radius, minimum(cone, _CONE)):
                 lit.value += where(blocks, 0.0, 1 / _FILTER_TAPS)
             share.value = where(is_soft, mix(narrow, lit.value, smoothstep(1, 3, radius)), narrow)
         return lanes(share.value)
 
     def _taps(
-        self, count: int, power: float, axis: tuple[Lanes, Lanes], radius: Lanes
+        self, count: int, power: float, axis: tuple[Lanes, Lanes], radius: Lanes, cone: Lanes
     ) -> Iterator[tuple[Lanes, Lanes]]:
         """Loop over a spiral within a radius, with each tap's height and whether it blocks. A `power` above a half
         crowds the taps towards the middle."""
         spiral = [((tap + 0.5) / count) ** power * part for tap in range(count) for part in _direction(tap)]
         table, (along, across) = constant_array("f4", spiral), (part * radius for part in axis)
-        cone, last_x, last_y = radius * (0.8 / self._light.softness), self._map.width - 1.0, self._map.height - 1.0
+        rim, last_x, last_y = radius * cone, self._map.width - 1.0, self._map.height - 1.0
         (slope_x, slope_y), level = self._slopes(), self._z + self._least_height()
         for place in loop(0, 3 * count, 3):
             first, second, distance = table.vector(place)
             x = round(clamp(self._x + (along * first - across * second), 0.0, last_x))
             y = round(clamp(self._y + (across * first + along * second), 0.0, last_y))
             height = (self._map.depths[y.to(INT) * self._map.width + x.to(INT)] - level) * self._to_texels
-            yield height, height > maximum(slope_x * (x - self._x) + slope_y * (y - self._y), cone * distance + 1)
+            yield height, height > maximum(slope_x * (x - self._x) + slope_y * (y - self._y), rim * distance + 1)
 
 
 def _direction(tap: int) -> tuple[float, float, float]:
