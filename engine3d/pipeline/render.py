@@ -14,11 +14,11 @@ from engine3d.maths.arrays import Bools, Floats
 from engine3d.maths.srgb import linear_from_srgb
 from engine3d.pipeline import threads
 from engine3d.pipeline.flatten.background import packed_background
-from engine3d.pipeline.flatten.surfaces import NEEDS
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, CUT_OUT, OPAQUE, TILE_SIDE
 from engine3d.pipeline.layout.context import CONTEXT
 from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS, OUTPUTS
+from engine3d.pipeline.layout.scene import NEEDS
 from engine3d.pipeline.layout.tile import SIDE_SHIFT
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.tile_lists import TileLists

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from engine3d.maths.arrays import Ints
 from engine3d.modes import registry
 from engine3d.pipeline.flatten.objects import ObjectDraws, Style, draws_of
-from engine3d.pipeline.flatten.surfaces import NEEDS
-from engine3d.pipeline.layout.scene import DRAW
+from engine3d.pipeline.layout.scene import DRAW, NEEDS
 from engine3d.scene.changes import Changes, revisions
 from engine3d.scene.material import Material
 from engine3d.scene.posing import Hierarchy

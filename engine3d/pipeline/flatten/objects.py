@@ -13,10 +13,10 @@ from engine3d.pipeline.flatten.collector import collector_paused
 from engine3d.pipeline.flatten.physical import features_of, glows_by_its_texture
 from engine3d.pipeline.flatten.pieces import Part
 from engine3d.pipeline.flatten.shapes import Shape, fingerprint_of, shapes_of
-from engine3d.pipeline.flatten.surfaces import NEEDS, Finish, Setting, Surfaces, surfaces_of
+from engine3d.pipeline.flatten.surfaces import Finish, Setting, Surfaces, surfaces_of
 from engine3d.pipeline.kernels import FRAGMENT_KERNELS, kernel
 from engine3d.pipeline.layout import Z_SORTED
-from engine3d.pipeline.layout.scene import DRAW
+from engine3d.pipeline.layout.scene import DRAW, NEEDS
 from engine3d.pipeline.shade.program import program_for
 from engine3d.pipeline.shade.variants import MATERIAL_FEATURES
 from engine3d.scene.material import Material

@@ -19,15 +19,12 @@ from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.flatten.physical import glassiness, maps_of, physical_rows
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout import BLENDED, CUT_OUT, DOTS, FACES, LINES, OPAQUE, SEGMENTS
-from engine3d.pipeline.layout.scene import SURFACE, TEXTURE
+from engine3d.pipeline.layout.scene import NEEDS, SURFACE, TEXTURE
 from engine3d.pipeline.shade.program import program_for
 from engine3d.pipeline.shade.variants import MATERIAL_FEATURES
 from engine3d.scene.material import MAPS, Material
 from engine3d.scene.record import column_of
 from engine3d.scene.texture import Texture
-
-NEEDS = {"transparency": 1, "frame": 2, "closeness": 4, "samples": 8, "surround": 16, "refraction": 32, "holes": 64}
-"""What a picture must prepare for a surface."""
 
 _PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
 _FAINTEST_HIGHLIGHT = 1 / 4096

@@ -87,6 +87,9 @@ SHAPE = struct(  # the primitives of one mesh that have one material
     closedness="i4",  # 1 if it is closed and faces outwards, -1 if not, and 0 until a shadow needs to know
 )
 
+NEEDS = {"transparency": 1, "frame": 2, "closeness": 4, "samples": 8, "surround": 16, "refraction": 32, "holes": 64}
+"""What a picture must prepare for a surface."""
+
 DRAW = struct(  # a shape with a surface, at an object's place
     shape=reference(SHAPE),
     surface=reference(SURFACE),
@@ -101,7 +104,7 @@ DRAW = struct(  # a shape with a surface, at an object's place
     queue="i4",
     face_count="i4",
     cluster_count="i4",  # to cull: one for each face, if it is z-sorted
-    needs="i4",  # flags for what a picture must prepare for it: see flatten/surfaces.py
+    needs="i4",  # flags of `NEEDS`
     coverage="f4",  # the share of light that it stops, before any alpha of its texture or points
     solidity="f4",  # the same, but for the attribute CASTS_NO_SHADOW
     shows_backs="i4",  # even if its surface is one-sided, as it does to a light

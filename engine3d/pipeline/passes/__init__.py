@@ -9,11 +9,11 @@ from engine3d.jit.instances import Instance
 from engine3d.maths.arrays import Ints
 from engine3d.pipeline.flatten.background import packed_background
 from engine3d.pipeline.flatten.mipmaps import Sampler
-from engine3d.pipeline.flatten.surfaces import NEEDS
 from engine3d.pipeline.kernels import run_tasks
 from engine3d.pipeline.layout import SHADED_AT_ONCE
 from engine3d.pipeline.layout.context import CONTEXT
 from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
+from engine3d.pipeline.layout.scene import NEEDS
 from engine3d.pipeline.layout.shadows import ROWS_IN_A_TASK
 from engine3d.pipeline.passes.occlusion import occlusion_fields
 from engine3d.pipeline.passes.shadow_maps import shadow_fields

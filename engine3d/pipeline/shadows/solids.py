@@ -6,7 +6,7 @@ from engine3d.jit.lanes import Lanes, lane_numbers
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.flatten.surfaces import NEEDS
+from engine3d.pipeline.layout.scene import NEEDS
 from engine3d.pipeline.projecting import corner_indices, gather_attribute
 from engine3d.pipeline.tasks import claimed
 
