@@ -26,7 +26,8 @@ def texels_at(windows: list[Window], points: Floats) -> Floats:
     """Return how large a texel is in the world at each point, or 0 where there is none."""
     texels = np.zeros(len(points))
     for lens in (window.lens for window in reversed(windows)):
-        x, y, depth = lens.project(points).T
+        with np.errstate(over="ignore"):  # a point beside a lamp lands anywhere
+            x, y, depth = lens.project(points).T
         inside = (x >= 0) & (x < lens.size[0]) & (y >= 0) & (y < lens.size[1])
         texels = np.where(inside, (1.0 if lens.orthographic else depth) / lens.focal[0], texels)
     return texels

@@ -25,6 +25,7 @@ _MOST_GROUPS, _FULL_SIZED = 12, 3  # to a face. Those after the first few have h
 _WIDEST_SPOT = 120.0  # degrees. A wider one takes a cube, as a point light does
 _WIDEST_PENUMBRA = 0.095  # of the casters' size
 _BORDER = 4  # texels
+_TINIEST = 1e-30  # size of a window, which float32 can still divide by
 _NEAR = 1e-6  # of the depth at which the nearest caster ends
 _CORNERS = np.array(list(product((-1, 1), repeat=3)), float).T
 
@@ -88,7 +89,7 @@ class Face:
         waiting: list[tuple[Sight, Window | None]] = [(self._casters, None)]
         for count, (group, window) in zip(range(_MOST_GROUPS), waiting, strict=False):
             # A window must hide all that the one round it blurs. Where that is far larger, others come between.
-            while window and BLUR * window.texel > _SMALL * group.size:
+            while window and BLUR * window.texel > _SMALL * max(group.size, _TINIEST):
                 self.windows.append(window := self.window_on(group.grown(BLUR * window.texel), window, self.side // 4))
             side = self.side if count < _FULL_SIZED else self.side // 2
             self.windows.append(
@@ -103,7 +104,7 @@ class Face:
 
         Texels have a few sizes and lie on a grid, so that the shadows of still things do not crawl as others move.
         """
-        source, axes, size = self._source, self._axes, max(group.size, 1e-30)
+        source, axes, size = self._source, self._axes, max(group.size, _TINIEST)
         low, high = group.low.min(axis=0), group.high.max(axis=0)
         penumbra = (
             min(outer.widest * outer.texel, size / 2) if outer else size * min(_WIDEST_PENUMBRA, 2 * source.softness)
