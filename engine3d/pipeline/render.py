@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from time import perf_counter
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine3d.jit.instances import Instance
 from engine3d.jit.signals import entry_point, on_main_thread
-from engine3d.maths.arrays import Bools, Floats
+from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.maths.srgb import linear_from_srgb
 from engine3d.pipeline import threads
 from engine3d.pipeline.flatten.background import packed_background
@@ -32,21 +32,22 @@ Images: TypeAlias = dict[str, NDArray[Any]]
 _LARGEST_FLOAT = 3e38
 
 
-def draw(snapshot: Snapshot, samples: int, outputs: Iterable[str], watch: Stopwatch | None = None) -> Images:
-    """Return some outputs, with `samples` along each side of a pixel. The `GEOMETRY_OUTPUTS` need that to be 1.
+class Passes(NamedTuple):
+    """What the pictures before a picture have made for it."""
 
-    Colours come without the `passes` before them.
-    """
-    return Render(snapshot, samples, watch).draw(blank_images(snapshot.lens, outputs))
+    lighting: dict[str, Any]
+    """Fields of its `LIGHTING`."""
+    background: tuple[int, Ints]
+    """As from `packed_background`."""
+    owners: object
+    """What holds the memory that the fields refer to."""
 
 
 def depth_map(snapshot: Snapshot, draws: NDArray[Any], lens: Projection, watch: Stopwatch) -> Floats:
     """Return the inverse depths of some draws of faces, through any lens. Nothing is shaded."""
     draws, has_holes = draws.copy(), draws["needs"] & NEEDS["holes"] != 0
-    draws["queue"], draws["cluster_count"] = (
-        np.where(has_holes, CUT_OUT, OPAQUE),
-        -(-draws["face_count"] // CLUSTER_FACES),
-    )
+    draws["queue"] = np.where(has_holes, CUT_OUT, OPAQUE)
+    draws["cluster_count"] = -(-draws["face_count"] // CLUSTER_FACES)
     draws["fragment_kernel"] = has_holes * (kernel("depth alpha test") if has_holes.any() else 0)
     depths = np.empty(lens.size[::-1], np.float32)
     Render(replace(snapshot, draws=draws, lens=lens), 1, watch).draw_depths(depths)
@@ -78,16 +79,13 @@ class Render:
         self.lists = TileLists(self._context, snapshot.draw_list, snapshot.draws, *tile_grid(snapshot.lens, samples))
         self._watch.lap("bin")
 
-    def draw(self, images: Images, tiles: Bools | None = None, owners: object = None, **from_passes: Any) -> Images:
+    def draw(self, images: Images, tiles: Bools | None = None, passes: Passes | None = None) -> Images:
         """Fill some outputs, and return them. With `tiles`, only those tiles of them are written.
 
-        `from_passes` are fields of the `CONTEXT` that earlier passes have made, and `owners` hold their memory.
+        The `GEOMETRY_OUTPUTS` need one sample to a pixel.
         """
         see_through = "transparency" in self._snapshot.draw_list.needs
-        self._choose_outputs(images, see_through)
-        if from_passes:
-            self._context.fill(**from_passes)
-            self._context.hold(owners)
+        self._choose_outputs(images, see_through, passes)
         self._draw_tiles(tiles, see_through)
         return images
 
@@ -115,12 +113,16 @@ class Render:
         threads.share(work, helpful, cancel=lambda: context.fill(tiling={"cancelled": [1]}))
         self._watch.drew(tasks, sum(busy))
 
-    def _choose_outputs(self, images: Images, see_through: bool) -> None:
+    def _choose_outputs(self, images: Images, see_through: bool, passes: Passes | None) -> None:
         context, snapshot = self._context, self._snapshot
         wants_color, wants_geometry = "color" in images, not images.keys().isdisjoint(GEOMETRY_OUTPUTS)
+        if passes is None:
+            shown = snapshot.background if wants_color else None
+            passes = Passes({}, packed_background(shown, snapshot.lens, snapshot.tone), None)
+        context.hold(passes)
         context.fill(
-            lighting=_lighting_fields(snapshot, wants_color),
-            background=_background_fields(snapshot, wants_color, wants_geometry),
+            lighting=_lighting_fields(snapshot, wants_color) | passes.lighting,
+            background=_background_fields(snapshot, passes.background, wants_color, wants_geometry),
             outputs=images,
             wants_color=wants_color,
             wants_geometry=wants_geometry,
@@ -175,8 +177,10 @@ def _lighting_fields(snapshot: Snapshot, wants_color: bool) -> dict[str, Any]:
     return fields
 
 
-def _background_fields(snapshot: Snapshot, wants_color: bool, wants_geometry: bool) -> dict[str, Any]:
-    color, image = packed_background(snapshot.background if wants_color else None, snapshot.lens, snapshot.tone)
+def _background_fields(
+    snapshot: Snapshot, packed: tuple[int, Ints], wants_color: bool, wants_geometry: bool
+) -> dict[str, Any]:
+    color, image = packed
     fields = {"color": color, "image": image, "transparent": snapshot.background is None}
     if snapshot.backdrop is None:
         return fields

@@ -58,7 +58,7 @@ class SceneryCache:
 
     def _draw_whole(self, snapshot: Snapshot, samples: int, outputs: list[str], watch: Stopwatch) -> Images:
         """A mover's shadow, or its image in glass, may be anywhere. So a picture is kept only while nothing moves."""
-        setting = (*_setting(snapshot, samples), snapshot.matrices.tobytes(), snapshot.draws["object"].tobytes())
+        setting = (*_setting(snapshot, samples), snapshot.places)
         scenery, nothing = self._scenery, np.zeros(len(snapshot.matrices), bool)
         if scenery is None or not scenery.serves(setting, nothing, outputs):
             images = draw(snapshot, samples, outputs, watch)

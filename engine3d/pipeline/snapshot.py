@@ -56,6 +56,11 @@ class Snapshot:
     backdrop: Effect | None
 
     @property
+    def places(self) -> tuple[bytes, bytes]:
+        """Where the objects are, and which of them are shown. It is equal for as long as nothing moves."""
+        return self.matrices.tobytes(), self.draws["object"].tobytes()
+
+    @property
     def has_passes(self) -> bool:
         """Whether other pictures must be drawn first, by which any object may change any pixel."""
         return self.draw_list.style.shadowed or "refraction" in self.draw_list.needs
@@ -79,11 +84,7 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, request: Reques
         ambient=world.ambient,
         lights=lights,
         occlusion=request.occlusion,
-        environment=copy.copy(world.environment)
-        if world.environment
-        else _STUDIO
-        if is_lit_by_default(world)
-        else None,
+        environment=_environment_of(world),
         ambient_surrounds=world.environment is None,
         tone={"exposure": world.exposure, "neutral": world.tone_curve == "neutral"},
         depth_range=_depth_range(draws, pose.world_from_mesh, lens) if "closeness" in draw_list.needs else (0.0, 1.0),
@@ -91,6 +92,12 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, request: Reques
         ground=world.ground and copy.copy(world.ground),
         backdrop=world.backdrop and copy.copy(world.backdrop),
     )
+
+
+def _environment_of(world: TWorld) -> Environment | None:
+    if world.environment is not None:
+        return copy.copy(world.environment)
+    return _STUDIO if is_lit_by_default(world) else None
 
 
 def _depth_range(draws: NDArray[Any], matrices: Floats, lens: Projection) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS
-from engine3d.pipeline.render import Images, draw
+from engine3d.pipeline.render import Images, Render, blank_images
 from engine3d.pipeline.snapshot import Snapshot
 
 _recently_read: deque[set[str]] = deque(maxlen=3)
@@ -35,7 +35,7 @@ class Geometry:
         self._read.add(name)
         if name not in self._images:
             missing = [each for each in GEOMETRY_OUTPUTS if each not in self._images]
-            self._images = draw(self._snapshot, 1, missing) | self._images
+            self._images = Render(self._snapshot, 1).draw(blank_images(self._snapshot.lens, missing)) | self._images
         return self._images[name]
 
     def __reduce__(self) -> tuple[Any, ...]:

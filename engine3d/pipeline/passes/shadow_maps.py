@@ -73,7 +73,7 @@ def shadow_fields(snapshot: Snapshot, watch: Stopwatch) -> tuple[dict[str, Any],
     if not casting:
         return {}, None
     side = round(min(max(math.sqrt(math.prod(snapshot.lens.size)), _LEAST_SIDE), _MOST_SIDE))
-    places = snapshot.matrices.tobytes(), snapshot.draws["object"].tobytes(), snapshot.ground and snapshot.ground.height
+    places = snapshot.places, snapshot.ground and snapshot.ground.height
     kept = _kept.get(snapshot.draw_list)
     sources = set(casting.values())
     # A viewer draws at a few sizes by turns, so those of the lights that are still there are kept too.

@@ -20,7 +20,7 @@ class Program(NamedTuple):
 
 
 def program_for(mode: Mode, features: frozenset[str] = frozenset()) -> Program:
-    """Return a mode's program, with those `FEATURES` that it asks about. All else that materials differ in is data."""
+    """Return a mode's program, with those `features` that it asks about. All else that materials differ in is data."""
     used: frozenset[str] = frozenset()
     while more := (features - used) & (program := _program(mode, used)).reads:  # with one, it may ask about others
         used |= more

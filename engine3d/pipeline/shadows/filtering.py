@@ -20,7 +20,7 @@ from engine3d.pipeline.projecting import ClipMatrix, rows_of
 
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _SEARCH_TAPS, _FILTER_TAPS = 16, 32
-_CONE = 2.0  # height over width, for the narrow filter
+_CONE = 2.0  # height over width
 _NORMAL_OFFSET, _LEAST_HEIGHT = 0.3, 0.1  # texels
 _ROUNDING = 6e-7  # of float32, as a share of a distance
 _SNAPPING = 1 / 64  # how far a point may lie off its face, in samples
@@ -57,9 +57,8 @@ class _Place:
         )
         matrix = ClipMatrix(*rows_of(shadow_map.map_from_eye, 4))
         w = matrix.w(point) if is_local else lanes(1.0)
-        ray = (
-            (point - light.vector.vector()) * (1 / w) if is_local else -light.vector.vector()
-        )  # one unit of depth long
+        # From the light, and one unit of depth long.
+        ray = (point - light.vector.vector()) * (1 / w) if is_local else -light.vector.vector()
         self._facing = dot(self._normal, ray)
 
         reach = maximum(*abs(point))
