@@ -45,6 +45,12 @@ def has_shear(matrix: Floats, tolerance: float = 1e-6) -> bool:
     return bool((overlap > tolerance * lengths[..., None] * lengths[..., None, :]).any())
 
 
+def plane_turn(degrees: float) -> Floats:
+    """Return the 2 × 2 matrix that turns counter-clockwise."""
+    cos, sin = np.cos(angle := np.radians(degrees)), np.sin(angle)
+    return np.array([[cos, -sin], [sin, cos]])
+
+
 def transform_points(matrix: Floats, points: ArrayLike) -> Floats:
     """Apply one matrix to (..., 3) points, in float64."""
     moved: Floats = np.asarray(points, np.float64) @ matrix[:3, :3].T + matrix[:3, 3]

@@ -1,5 +1,6 @@
 """Lights. Colour × intensity is in display values: 1 lights a white face that looks at the light to full white."""
 
+import math
 from typing import Any, Self
 
 from engine3d import checks
@@ -155,3 +156,9 @@ class SpotLight(PointLight):
     def at(self, frame: float) -> Self:
         """Return a still copy as the light is at `frame`, in world space."""
         return self._detached(frame, position=self.parent, target=self.target_parent)
+
+
+def squared_distance(light: PointLight, low: Floats, high: Floats) -> float:
+    """Return that to the centre of a model's box, but never 0. A lamp among its parts shines on those round it."""
+    distance = max(math.dist(light.position, (low + high) / 2), math.dist(low, high) / 4)
+    return distance * distance or 1.0

@@ -195,6 +195,11 @@ class Material(Record):
         return _physical_fields(self) != _NOT_PHYSICAL
 
     @property
+    def glows_by_its_texture(self) -> bool:
+        """Whether its texture is its emissive map too, as in the classic modes."""
+        return self.texture is not None and any(self.emissive) and not self.is_physical
+
+    @property
     def metal_and_roughness(self) -> tuple[float, float]:
         """`metallic` and `roughness` as they are drawn. Without the one, only its map makes it metal; without the
         other, it is as rough as its map or its classic highlight is wide."""

@@ -1,6 +1,5 @@
 """Images that are wrapped onto surfaces."""
 
-import math
 import os
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from engine3d import checks
 from engine3d.maths.arrays import Bytes, Floats, Vector, frozen
+from engine3d.maths.transforms import plane_turn
 from engine3d.scene import images
 from engine3d.scene.record import Immutable
 
@@ -135,8 +135,7 @@ class Texture(Immutable):
     @property
     def transform(self) -> Floats:
         """The 2 × 3 matrix that takes a mesh's (u, v, 1) to the image's (u, v)."""
-        cos, sin = math.cos(angle := math.radians(self.rotation)), math.sin(angle)
-        return np.column_stack([np.multiply([[cos, -sin], [sin, cos]], self.scale), self.offset])
+        return np.column_stack([plane_turn(self.rotation) * self.scale, self.offset])
 
     @property
     def size(self) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import sound_mesh, sound_rows, unless_all_dropped
 from engine3d_formats.pieces import Piece, ranges
 from engine3d_formats.polygons import faces_of
-from engine3d_formats.shading import fractions, opacity_or_alphas
+from engine3d_formats.shading import fractions, opacity_and_tints, opacity_or_alphas
 from engine3d_formats.source import Source
 from engine3d_formats.table import Format
 from engine3d_formats.text import Rows, blocks_of, joined_rows, numbers, plain
@@ -101,8 +101,7 @@ def _cells(whole: Piece, opacity: float, faces: Rows, source: Source) -> tuple[l
         tails = Rows(faces.values[ranges((starts + counts)[colored], extras[colored])], extras[colored])
         colors = np.full((len(counts), 4), (1, 1, 1, np.nan), np.float32)
         colors[colored] = fractions(tails.table(*[np.nan] * 4))
-        (opacity, alphas), whole = opacity_or_alphas(colors[:, 3]), replace(whole, alphas=None)
-        of_faces = {"colors": colors[:, :3]} | ({} if alphas is None else {"alphas": alphas})
+        (opacity, of_faces), whole = opacity_and_tints(colors), replace(whole, alphas=None)
     pieces = []
     for cells, rows in ((corners[triangles], polygons[owners]), (ends, lines)):
         sound = sound_rows(whole.points, cells, source.report)

@@ -11,6 +11,7 @@ import numpy as np
 
 from engine3d import Material, Texture
 from engine3d.maths.arrays import Floats
+from engine3d.maths.transforms import plane_turn
 from engine3d_formats.report import Report
 
 _UNMOVED = np.eye(2, 3)
@@ -28,13 +29,12 @@ def placed(texture: Texture, matrix: Floats, baked: Floats = _UNMOVED) -> Textur
         return None
     rest = matrix @ np.linalg.inv(np.vstack([baked, (0, 0, 1)]))
     # A half turn is the same as two mirrorings, which more formats can hold.
-    angle = (math.atan2(rest[1, 0], rest[0, 0]) + math.pi / 2) % math.pi - math.pi / 2
-    cos, sin = math.cos(angle), math.sin(angle)
-    unturned = np.array([[cos, sin], [-sin, cos]]) @ rest[:, :2]
+    angle = math.degrees((math.atan2(rest[1, 0], rest[0, 0]) + math.pi / 2) % math.pi - math.pi / 2)
+    unturned = plane_turn(-angle) @ rest[:, :2]
     if not abs(unturned[0, 1]) <= 1e-6 * np.abs(unturned).max():
         return None
     offset, scale = rest[:, 2].round(12), unturned.diagonal().round(12)
-    return texture.replace(offset=offset, rotation=round(math.degrees(angle), 9), scale=scale)
+    return texture.replace(offset=offset, rotation=round(angle, 9), scale=scale)
 
 
 def bake_placing(material: Material, unmoved: Texture | None) -> Floats | None:

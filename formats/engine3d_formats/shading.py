@@ -1,5 +1,7 @@
 """Colours, alphas and highlights, from the ways in which files give them to our materials' fields."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -44,6 +46,12 @@ def opacity_or_alphas(alphas: Floats) -> tuple[float, Floats | None]:
         return 1.0, None
     alphas = np.nan_to_num(alphas, nan=1)
     return (float(alphas.max()), None) if alphas.min() == alphas.max() else (1.0, alphas)
+
+
+def opacity_and_tints(colors: Floats) -> tuple[float, dict[str, Any]]:
+    """Return the opacity that (n, 3) or (n, 4) colours share, and the rest of them as arrays of a piece."""
+    opacity, alphas = opacity_or_alphas(colors[:, 3:].ravel())
+    return opacity, {"colors": colors[:, :3]} | ({} if alphas is None else {"alphas": alphas})
 
 
 def set_alpha_mode(material: Material, mode: str, cutoff: float) -> bool:

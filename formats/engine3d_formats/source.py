@@ -26,7 +26,7 @@ class Source:
         self.animation = animation
         """The name or index of the clip to play, if one was asked for."""
         self._folders = Folders(path, texture_dirs)
-        self._textures: dict[tuple[Lookup, str], Texture | None] = {}
+        self._textures: dict[tuple[Lookup, str | tuple[str, str]], Texture | None] = {}
         self._images: dict[Path, Texture | None] = {}
         self._texture_pixels = 0
         self.check_limit("file_bytes", path.stat().st_size)
@@ -50,7 +50,12 @@ class Source:
         return f"{what} {name!r} was not found; name its folder with --texture-dir (texture_dirs)"
 
     def texture(
-        self, name: str, wrap: str = "repeat", *, beside: Path | None = None, short_names: bool = False
+        self,
+        name: str,
+        wrap: str | tuple[str, str] = "repeat",
+        *,
+        beside: Path | None = None,
+        short_names: bool = False,
     ) -> Texture | None:
         """Return the image `name` or its one stand-in; or report that it is missing or unreadable, and return None.
 
@@ -59,7 +64,9 @@ class Source:
         lookup = Lookup(name, str(beside.parent) if beside else "", image=True, short_names=short_names)
         if (lookup, wrap) not in self._textures:
             image = self._image(lookup)
-            self._textures[lookup, wrap] = image if image is None or image.wrap == wrap else Texture(image, wrap=wrap)
+            self._textures[lookup, wrap] = (
+                image if image is None or wrap in (image.wrap, image.wraps) else Texture(image, wrap=wrap)
+            )
         return self._textures[lookup, wrap]
 
     def _look_up(self, lookup: Lookup) -> Found:

@@ -9,6 +9,7 @@ import numpy as np
 from engine3d.jit.instances import Instance, table
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.equirectangular import resized, texel_directions
+from engine3d.maths.transforms import plane_turn
 from engine3d.pipeline.flatten.environment import panorama_fields
 from engine3d.pipeline.flatten.prefilter import Pyramid
 from engine3d.pipeline.flatten.studio import studio_light
@@ -37,8 +38,8 @@ def environment_image(environment: Environment, lens: Projection, tone: dict[str
     (width, height), focal, centre = lens.size, lens.focal, lens.centre
     if lens.orthographic:
         focal, centre = (_NORMAL_LENS * max(width, height),) * 2, (width / 2, height / 2)
-    cos, sin = math.cos(angle := math.radians(environment.rotation % 360)), math.sin(angle)
-    right, down, forward = np.array(lens.axes) @ [[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]
+    axes = np.array(lens.axes)
+    right, down, forward = np.column_stack([axes[:, :2] @ plane_turn(environment.rotation % 360), axes[:, 2]])
     right, down = right / focal[0], down / focal[1]
     layers = [
         Instance(

@@ -10,7 +10,7 @@ import numpy as np
 from engine3d.jit.addresses import addresses_of_bytes
 from engine3d.modes import registry
 from engine3d.pipeline.flatten.collector import collector_paused
-from engine3d.pipeline.flatten.physical import features_of, glows_by_its_texture
+from engine3d.pipeline.flatten.physical import features_of
 from engine3d.pipeline.flatten.pieces import Part
 from engine3d.pipeline.flatten.shapes import Shape, fingerprint_of, shapes_of
 from engine3d.pipeline.flatten.surfaces import Finish, Setting, Surfaces, surfaces_of
@@ -113,7 +113,7 @@ def _finishes(uses: _Uses, shadowed: bool) -> list[Finish]:
         features = features_of(material) | shadows if goes_by_features[mode] else shadows
         setting = mode, mesh.colors is not None, mesh.alphas is not None, half
         images = material.texture, material.environment, id(material.maps), material.alpha_cutoff == 0
-        glows = bool(features) and glows_by_its_texture(material)
+        glows = bool(features) and material.glows_by_its_texture
         if (finish := made.get(key := (setting, flags, features, images, glows, id(material.params)))) is None:
             finish = made[key] = Finish(material, Setting(*setting, TAKES_NO_SHADOW not in flags), features)
         finishes.append(finish)

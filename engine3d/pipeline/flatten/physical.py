@@ -31,14 +31,9 @@ _LARGEST = 1e30
 def maps_of(material: Material) -> dict[str, Texture]:
     """Return a material's maps as they are drawn. The glow of a classic material goes by its texture."""
     maps = {**material.maps, "normal": normal_map_of(material), "bump": None}
-    if glows_by_its_texture(material):
+    if material.glows_by_its_texture:
         maps["emissive"] = material.texture
     return {name: each for name, each in maps.items() if each is not None}
-
-
-def glows_by_its_texture(material: Material) -> bool:
-    """Tell whether a material's texture is its emissive map too."""
-    return material.texture is not None and any(material.emissive) and not material.is_physical
 
 
 def features_of(material: Material) -> frozenset[str]:
@@ -51,7 +46,7 @@ def features_of(material: Material) -> frozenset[str]:
         return _MAPS if material.maps.keys() <= COMMON_MAPS else _LAYERS
     if material.texture is None:
         return _NONE
-    return _MAPS if material.texture.uv_set or glows_by_its_texture(material) else _NONE
+    return _MAPS if material.texture.uv_set or material.glows_by_its_texture else _NONE
 
 
 def glassiness(material: Material) -> float:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from engine3d import TCamera, Texture
 from engine3d.maths.arrays import Floats
+from engine3d.maths.transforms import plane_turn
 from engine3d_formats.dot_3ds.layout import DUMMY
 
 LENS_TIMES_FOV = 2400.0
@@ -29,13 +30,13 @@ class Placing(NamedTuple):
     @classmethod
     def of(cls, texture: Texture) -> "Placing":
         """Return how a texture lies."""
-        u, v = _turn(-texture.rotation) @ np.subtract(texture.offset, 0.5) + 0.5
+        u, v = plane_turn(-texture.rotation) @ np.subtract(texture.offset, 0.5) + 0.5
         return cls(*texture.scale, -u, v, -texture.rotation)
 
     @property
     def matrix(self) -> Floats:
         """The 2 × 3 matrix that takes a mesh's (u, v, 1) to the image's (u, v)."""
-        turn = _turn(-self.angle)
+        turn = plane_turn(-self.angle)
         offset = turn @ (-self.u_offset - 0.5, self.v_offset - 0.5) + 0.5
         return np.column_stack([turn * (self.u_scale, self.v_scale), offset])
 
@@ -44,11 +45,6 @@ class Placing(NamedTuple):
         if self == Placing():
             return texture
         return texture.replace(scale=(self.u_scale, self.v_scale), rotation=-self.angle, offset=self.matrix[:, 2])
-
-
-def _turn(degrees: float) -> Floats:
-    cos, sin = np.cos(angle := np.radians(degrees)), np.sin(angle)
-    return np.array([[cos, -sin], [sin, cos]])
 
 
 def ascii_name(name: str) -> str:

@@ -15,7 +15,7 @@ from engine3d_formats.indices import as_indices, rows_at
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import mended, sound_rows
 from engine3d_formats.pieces import Piece, joined, rows_by_value
-from engine3d_formats.shading import opacity_or_alphas
+from engine3d_formats.shading import opacity_and_tints
 
 _WRAPS = {"wrap": "repeat", "mirror": "mirror", "clamp": "clamp", "none": "clamp"}
 _KNOWN = {"object", "basematerials", "colorgroup", "texture2d", "texture2dgroup", "multiproperties"}
@@ -77,8 +77,7 @@ class Resources:
             yield piece.split(uvs=rows_at(self._values(group), picks.ravel())), self._textured(group)
         else:
             colors = rows_at(self._values(group), picks.ravel())
-            opacity, alphas = opacity_or_alphas(colors[:, 3])
-            of_corners = {"colors": colors[:, :3]} | ({} if alphas is None else {"alphas": alphas})
+            opacity, of_corners = opacity_and_tints(colors)
             yield piece.split(**of_corners), self._plain if opacity == 1 else Material(opacity=opacity)
 
     def _read_values(self, group: Element) -> Floats:
@@ -100,8 +99,7 @@ class Resources:
     def _textured_material(self, group: Element) -> Material:
         image = self.by_id.get(group.get("texid", "").strip(), Element(""))
         across, up = (_WRAPS.get(image.get(f"tilestyle{axis}", ""), "repeat") for axis in "uv")
-        texture = self._package.texture(path := image.get("path", ""), across)
-        texture = texture.replace(wrap=(across, up)) if texture and across != up else texture
+        texture = self._package.texture(path := image.get("path", ""), (across, up))
         return Material(texture=texture, missing_texture="" if texture else path)
 
 

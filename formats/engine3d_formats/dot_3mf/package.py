@@ -41,7 +41,7 @@ class Package:
         with self._opened(path) as stream:
             return self.markup.parse(stream, path)
 
-    def texture(self, path: str, wrap: str) -> Texture | None:
+    def texture(self, path: str, wrap: tuple[str, str]) -> Texture | None:
         """Return an image; or report that it is missing or unreadable, and return None."""
         if (key := key_of(path)) not in self.files:
             self.source.report.note(f"texture {path!r} is not in the archive")

@@ -124,5 +124,5 @@ class _Effect:
             return inside and Texture(inside, wrap=(across, up)), ""
         uri = (image.findtext("init_from/ref") or image.findtext("init_from", "")).strip()
         name = unquote(re.sub("^file:(//)?", "", uri))
-        found = source.texture(name, across)
-        return found.replace(wrap=(across, up)) if found and across != up else found, "" if found else name
+        found = source.texture(name, (across, up))
+        return found, "" if found else name

@@ -8,7 +8,7 @@ from engine3d import DirectionalLight, PointLight, SpotLight, T3DObject, TWorld,
 from engine3d.maths.aiming import aim
 from engine3d.maths.arrays import Floats
 from engine3d.maths.srgb import linear_from_srgb, srgb_from_linear
-from engine3d.scene.lights import Light
+from engine3d.scene.lights import Light, squared_distance
 from engine3d.scene.mesh import LARGEST
 from engine3d_formats.gltf.container import Json
 from engine3d_formats.gltf.items import Item, among
@@ -85,11 +85,7 @@ def light_fields(light: Light, bounds: Floats | None, report: Report) -> Json | 
 
 
 def _squared_distance(light: PointLight, bounds: Floats | None) -> float:
-    """Return that to the model's centre; but a light among its parts shines on those round it."""
-    if bounds is None:
-        return 1.0
-    distance = max(math.dist(light.position, bounds.mean(axis=0)), math.dist(*bounds) / 4)
-    return min(distance * distance, LARGEST) or 1.0
+    return 1.0 if bounds is None else min(squared_distance(light, *bounds), LARGEST)
 
 
 def pose_of(light: Light) -> Floats:

@@ -67,7 +67,7 @@ def _textures(material: Material, needs_normal_map: bool) -> dict[str, Texture]:
     textures = {BASE: material.texture, **material.maps, "normal": normal_map_of(material)}
     if needs_normal_map and textures["normal"] is None:
         textures["normal"] = material.maps["clearcoat_normal"].replace(strength=0)
-    if any(material.emissive) and not material.is_physical:  # a classic material's glow is tinted by its texture
+    if material.glows_by_its_texture:
         textures["emissive"] = material.texture
     return {name: texture for name in SLOTS if (texture := textures.get(name)) is not None}
 

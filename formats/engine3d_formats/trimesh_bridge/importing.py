@@ -14,7 +14,7 @@ from engine3d_formats.files import warn
 from engine3d_formats.frames import Z_UP_FROM_Y_UP, place
 from engine3d_formats.pieces import Piece, joined, rows_by_value
 from engine3d_formats.report import Report
-from engine3d_formats.shading import fractions, opacity_or_alphas
+from engine3d_formats.shading import fractions, opacity_and_tints
 from engine3d_formats.trimesh_bridge.materials import Importer, given
 
 
@@ -107,10 +107,7 @@ class _Converter:
 
 
 def _tints(colors: Any) -> tuple[float, dict[str, Any]]:
-    """Return the opacity that colours share, and the rest of them as arrays of a piece."""
-    values = fractions(colors)
-    opacity, alphas = opacity_or_alphas(values[:, 3:].ravel())
-    return opacity, {"colors": values[:, :3]} | ({} if alphas is None else {"alphas": alphas})
+    return opacity_and_tints(fractions(colors))
 
 
 def _lines(path: Any) -> tuple[list[Piece], list[Material]]:

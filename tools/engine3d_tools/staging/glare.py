@@ -1,10 +1,9 @@
 """Turning down lights that would burn a picture out."""
 
-import math
 from dataclasses import replace
 
 from engine3d import PointLight, TPath
-from engine3d.scene.lights import Light
+from engine3d.scene.lights import Light, squared_distance
 from engine3d_tools.staging.shape import Shape, spread
 from engine3d_tools.staging.shoot import Shoot
 
@@ -25,9 +24,7 @@ def _falling(light: Light, shape: Shape) -> float:
     strength = max(light.intensity, 0) * max(light.color) * light.visible
     if not (isinstance(light, PointLight) and light.inverse_square):
         return strength
-    # A lamp among the model's parts shines on those round it.
-    distance = max(math.dist(light.position, (shape.low + shape.high) / 2), math.dist(shape.low, shape.high) / 4)
-    return strength / (distance * distance or 1)
+    return strength / squared_distance(light, shape.low, shape.high)
 
 
 def _scale(light: Light, share: float) -> None:

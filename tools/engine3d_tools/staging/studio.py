@@ -3,7 +3,8 @@
 import math
 
 from engine3d import DirectionalLight, Environment, TCamera
-from engine3d.maths.arrays import Vec3
+from engine3d.maths.aiming import orbit_axes
+from engine3d.maths.arrays import Floats
 from engine3d_tools.staging.shape import Shape
 
 AMBIENT = 0.36
@@ -58,6 +59,6 @@ def shadow_only(light: DirectionalLight) -> DirectionalLight:
     return light.replace(intensity=_UNSEEN)
 
 
-def _coming_from(azimuth: float, elevation: float) -> Vec3:
-    turn, rise = math.radians(azimuth), math.radians(elevation)
-    return -math.sin(turn) * math.cos(rise), math.cos(turn) * math.cos(rise), -math.sin(rise)
+def _coming_from(azimuth: float, elevation: float) -> Floats:
+    forward: Floats = orbit_axes(azimuth, elevation)[2]
+    return forward

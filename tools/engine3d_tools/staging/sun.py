@@ -8,6 +8,7 @@ from engine3d import DirectionalLight, Environment
 from engine3d.maths.arrays import Floats
 from engine3d.maths.equirectangular import polar_angles, resized, texel_directions
 from engine3d.maths.srgb import srgb_from_linear
+from engine3d.maths.transforms import plane_turn
 from engine3d.scene.panorama import Panorama
 from engine3d_tools.staging.studio import shadow_only
 
@@ -23,8 +24,7 @@ def parted(environment: Environment, panorama: Panorama) -> tuple[Environment, D
     if parted not in panorama.cache:  # so that a batch prefilters it once
         panorama.cache[parted] = _parted(panorama)
     rest, sun = panorama.cache[parted]
-    (x, y, z), turn = sun.direction, math.radians(environment.rotation)
-    direction = x * math.cos(turn) - y * math.sin(turn), x * math.sin(turn) + y * math.cos(turn), z
+    direction = *plane_turn(environment.rotation) @ sun.direction[:2], sun.direction[2]
     turned = sun.replace(direction=direction, intensity=sun.intensity * environment.intensity)
     return environment.replace(panorama=rest), turned
 
