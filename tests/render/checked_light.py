@@ -108,3 +108,18 @@ def test_a_random_scene_is_drawn_the_same_twice(seed):
 
     np.testing.assert_array_equal(first.color, second.color)
     assert np.isfinite(first.normals).all()
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_close_ups_of_solids_in_wide_scenes_do_not_depend_on_the_view_before(seed):
+    random = np.random.default_rng(seed)
+    unit, spread, softness = 10 ** random.uniform(-9, 9), 10 ** random.uniform(1, 4), random.choice([0, 0.3, 5])
+    light = DirectionalLight(random.normal(size=3)) if seed % 3 else PointLight(random.normal(size=3) * unit * spread)
+    world = TWorld(lights=[light.replace(shadows=True, softness=softness)], ground=Ground(-unit))
+    ball = primitives.sphere(segments=int(random.integers(20, 30)), rings=15)  # enough of them have their backs culled
+    for place in random.normal(size=(40, 3)) * np.where(np.arange(40) < 4, 1, spread)[:, None]:
+        world.add(ball, position=place * unit, scale=unit, material=Material(two_sided=False))
+    camera = TCamera(random.normal(size=3) * 4 * unit, fov=random.uniform(5, 100), size=(80, 60))
+    first = camera.render(world).color
+    camera.replace().orbit(20).render(world)
+    assert np.array_equal(camera.render(world).color, first)
