@@ -27,6 +27,8 @@ if TYPE_CHECKING:
         Attribute,
         T3DObject,
     )
+    from engine3d.scene.rig import Morph, Rig
+    from engine3d.scene.skin import Skin
     from engine3d.scene.texture import Texture
     from engine3d.scene.world import TWorld
     from engine3d.views.camera import TCamera
@@ -59,6 +61,8 @@ _HOMES = {
         "Attribute",
         "T3DObject",
     ),
+    "engine3d.scene.rig": ("Morph", "Rig"),
+    "engine3d.scene.skin": ("Skin",),
     "engine3d.scene.texture": ("Texture",),
     "engine3d.scene.world": ("TWorld",),
     "engine3d.views.camera": ("TCamera",),
@@ -87,8 +91,11 @@ __all__ = [
     "Material",
     "Mesh",
     "ModeError",
+    "Morph",
     "Picture",
     "PointLight",
+    "Rig",
+    "Skin",
     "SpotLight",
     "T3DObject",
     "TCamera",

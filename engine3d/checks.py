@@ -11,9 +11,10 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy import ndarray
+from numpy.typing import ArrayLike
 
 from engine3d.maths import quaternions
-from engine3d.maths.arrays import Vec3, Vector
+from engine3d.maths.arrays import Floats, Vec3, Vector
 
 T = TypeVar("T")
 ColorLike: TypeAlias = str | float | Vector
@@ -127,6 +128,26 @@ def rotation(value: Vector) -> Quaternion:
         raise ValueError("must not be the zero quaternion")
     # Dividing again would change the last bits of a rotation each time that it is saved and loaded.
     return (w, x, y, z) if abs(length - 1) < 1e-12 else (w / length, x / length, y / length, z / length)
+
+
+def weights(value: float | Vector) -> tuple[float, ...]:
+    """Any number of finite numbers. A lone one needs no brackets."""
+    if isinstance(value, _NUMBERS):
+        return (number(value),)
+    if not hasattr(value, "__len__") or isinstance(value, _NOT_VECTORS):
+        raise TypeError(f"must be a list of numbers, not {value!r}")
+    return numbers_of(value, len(value))
+
+
+def affine(value: ArrayLike) -> Floats:
+    """4 × 4 matrices of finite numbers that act on column vectors, with no perspective."""
+    matrices = np.array(value, np.float64)
+    if matrices.shape[-2:] != (4, 4) or not (np.abs(matrices) <= LARGEST).all():
+        raise ValueError("must be 4 × 4 finite numbers")
+    if (np.abs(matrices[..., 3, :] - (0, 0, 0, 1)) > 1e-5).any():
+        raise ValueError("must end in the row (0, 0, 0, 1), with the move in the last column: transpose it?")
+    matrices[..., 3, :] = 0, 0, 0, 1
+    return matrices
 
 
 def color(value: ColorLike) -> Vec3:

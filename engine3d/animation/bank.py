@@ -1,6 +1,7 @@
 """Many paths evaluated at once."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from operator import attrgetter
 
@@ -8,20 +9,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine3d.animation.curves import Curves
-from engine3d.animation.path import CHANNELS, TPath
+from engine3d.animation.path import TPath
+from engine3d.animation.track import Track
 from engine3d.maths.arrays import Floats, Ints
 
 
 class _PathCurves:
-    """The curves of some paths as they are now, by channel, with each path's track by its revision."""
+    """The curves of some paths as they are now, by channel and width, with each path's track by its revision."""
 
     def __init__(self, paths: Iterable[TPath]) -> None:
         tracks_of = {path.revision: path.tracks for path in paths}
         self.revisions = set(tracks_of)
-        self.channels: dict[str, tuple[Curves, dict[object, int]]] = {}
-        for channel in {channel for tracks in tracks_of.values() for channel in tracks}:
-            keyed = {revision: tracks[channel] for revision, tracks in tracks_of.items() if channel in tracks}
-            self.channels[channel] = Curves(list(keyed.values())), {each: index for index, each in enumerate(keyed)}
+        alike: dict[tuple[str, int], dict[object, Track]] = defaultdict(dict)
+        for revision, tracks in tracks_of.items():
+            for channel, track in tracks.items():
+                alike[channel, track.values.shape[1]][revision] = track
+        self.channels = [
+            (channel, Curves(list(keyed.values())), {each: index for index, each in enumerate(keyed)})
+            for (channel, _), keyed in alike.items()
+        ]
 
 
 class PathBank:
@@ -41,7 +47,7 @@ class PathBank:
         self._main: _PathCurves = main
         self._channels: dict[str, list[tuple[Curves, Ints, Ints, Floats]]] = {}
         for part in (main, _PathCurves(added)):
-            for channel, (curves, track_of) in part.channels.items():
+            for channel, curves, track_of in part.channels:
                 tracks = np.fromiter(map(track_of.get, tokens, repeat(-1)), np.intp, len(tokens))
                 if len(rows := np.flatnonzero(tracks >= 0)):
                     self._channels.setdefault(channel, []).append((curves, rows, tracks[rows], delays[rows]))
@@ -50,9 +56,7 @@ class PathBank:
         """Tell whether no path has been edited since."""
         return list(map(attrgetter("revision"), self._paths)) == self._revisions
 
-    def sample(self, channel: str, frame: float) -> tuple[Ints, Floats]:
-        """Return which nodes' paths key `channel`, and a row of values at `frame` for each of them."""
-        if not (parts := self._channels.get(channel)):
-            return np.empty(0, np.intp), np.empty((0, CHANNELS[channel][0]))
-        values = [curves.sample(frame - offsets, tracks) for curves, _, tracks, offsets in parts]
-        return np.concatenate([rows for _, rows, _, _ in parts]), np.concatenate(values)
+    def samples(self, channel: str, frame: float) -> Iterator[tuple[Ints, Floats]]:
+        """Yield, some at a time, the nodes whose paths key `channel`, and a row of values at `frame` for each."""
+        for curves, rows, tracks, offsets in self._channels.get(channel, ()):
+            yield rows, curves.sample(frame - offsets, tracks)

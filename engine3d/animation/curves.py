@@ -15,7 +15,7 @@ _WIDEST_SQUAD = np.pi / 4  # control points further off than this could make a s
 
 
 class Curves:
-    """The curves through tracks of one width. Row i of each table describes the stretch from key i to the next."""
+    """The curves through tracks of one kind and width. Row i of a table is the stretch from key i to the next."""
 
     def __init__(self, tracks: Sequence[Track]) -> None:
         counts = np.array([len(track.frames) for track in tracks])
@@ -23,7 +23,7 @@ class Curves:
         first = last - counts + 1
         self._frames = np.concatenate([track.frames for track in tracks])
         self._values = np.concatenate([track.values for track in tracks])
-        self._rotations = self._values.shape[1] == 4
+        self._rotations = tracks[0].is_rotation
         shapes = np.concatenate([track.shapes for track in tracks])
         kinds = np.concatenate([track.interpolations for track in tracks])
         loops = np.array([track.loop for track in tracks])

@@ -32,7 +32,8 @@ class Key(NamedTuple):
 class Keys:
     """One channel's keys, cheap to add to: none at first, or those of a track."""
 
-    def __init__(self, track: Track | None = None) -> None:
+    def __init__(self, track: Track | None, is_rotation: bool) -> None:
+        self._is_rotation = is_rotation
         self.frames: list[float] = []
         """In order."""
         self._keys: dict[float, Key] = {}
@@ -43,6 +44,11 @@ class Keys:
             for frame, value, shape, kind, turn, pair in zip(*(each.tolist() for each in columns), slopes, strict=True):
                 self.set(frame, Key(tuple(value), tuple(shape), kind, tuple(turn), slopes=pair))
 
+    @property
+    def width(self) -> int:
+        """How many numbers each key has."""
+        return len(self._keys[self.frames[0]].value)
+
     def set(self, frame: float, key: Key) -> None:
         """Add a key, or replace the one at that frame."""
         if frame not in self._keys:
@@ -51,7 +57,7 @@ class Keys:
 
     def track(self, loop: str) -> Track:
         """Return the track through all the keys."""
-        return _track_of([(frame, self._keys[frame]) for frame in self.frames], loop)
+        return _track_of([(frame, self._keys[frame]) for frame in self.frames], loop, self._is_rotation)
 
     def excerpt(self, frame: float, loop: str) -> Track | None:
         """Return a short track that equals the whole one at `frame`, so that keying and asking by turns is linear.
@@ -70,10 +76,10 @@ class Keys:
         for index, key in keys.items():
             if index + 1 < count and index + 1 not in keys:  # nothing must tumble across a gap
                 keys[index] = key._replace(interpolation=STEP)
-        return _track_of([(self.frames[index], key) for index, key in keys.items()], loop)
+        return _track_of([(self.frames[index], key) for index, key in keys.items()], loop, self._is_rotation)
 
 
-def _track_of(given: list[tuple[float, Key]], loop: str) -> Track:
+def _track_of(given: list[tuple[float, Key]], loop: str, is_rotation: bool) -> Track:
     """Return the track through keys in order. Between angles that differ by 180° or more, it turns all the way."""
     rows = dict(given[:1])
     for (start, _), (end, after) in pairwise(given):
@@ -84,7 +90,7 @@ def _track_of(given: list[tuple[float, Key]], loop: str) -> Track:
     if any(map(any, turns)):  # a new key in the middle of a long turn ends it
         turns = np.where(stray_turns(np.array(values), np.array(turns))[:, None], 0, turns).tolist()
     slopes = [pair or np.zeros((2, len(values[0]))) for pair in pairs] if any(pairs) else None
-    return Track(list(rows), values, shapes, interpolations, turns, loop, slopes)
+    return Track(list(rows), values, shapes, interpolations, turns, loop, slopes, is_rotation)
 
 
 def _stretch(start: float, before: Key, end: float, after: Key) -> Iterator[tuple[float, Key]]:

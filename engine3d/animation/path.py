@@ -14,7 +14,7 @@ from engine3d.animation.track import CUBIC, INTERPOLATIONS, LOOPS, SHAPE, STEP, 
 from engine3d.checks import ColorLike
 from engine3d.maths.arrays import Vector
 
-CHANNELS: dict[str, tuple[int, Callable[[Any], Any]]] = {
+CHANNELS: dict[str, tuple[int | None, Callable[[Any], Any]]] = {
     "position": (3, checks.vector),
     "rotation": (4, checks.rotation),
     "scale": (3, checks.scale),
@@ -26,8 +26,9 @@ CHANNELS: dict[str, tuple[int, Callable[[Any], Any]]] = {
     "hotspot": (1, checks.between(0, 180)),
     "falloff": (1, checks.between(0, 180)),
     "visible": (1, checks.flag),
+    "weights": (None, checks.weights),
 }
-"""What a path can key: how many numbers each value has, and its check."""
+"""What a path can key: how many numbers each value has, if that is fixed, and its check."""
 
 _SHAPE_CHECKS = (checks.between(-1, 1),) * 3 + (checks.fraction,) * 2
 _INTERPOLATION_CHECK = checks.one_of(*INTERPOLATIONS[:CUBIC])  # cubic keys need slopes, which only a `Track` has
@@ -50,6 +51,7 @@ class TPath:
         self._loops: dict[str, str] = {}
         self._tracks: dict[str, Track] = {}
         self._curves: dict[str, Curves] = {}
+        self._variants: dict[tuple[str | None, float], tuple[TPath, object]] = {}
         self.loop = loop
 
     @classmethod
@@ -58,8 +60,10 @@ class TPath:
         path = cls()
         for channel, track in tracks.items():
             width, _ = CHANNELS[checks.named("channel", checks.one_of(*CHANNELS), channel)]
-            if checks.named(channel, checks.instance_of(Track), track).values.shape[1] != width:
+            if width not in (None, checks.named(channel, checks.instance_of(Track), track).values.shape[1]):
                 raise ValueError(f"{channel} keys must have {width} numbers each, not {track.values.shape[1]}")
+            if track.values.shape[1] == 4 and track.is_rotation != (channel == "rotation"):
+                track = replace(track, is_rotation=channel == "rotation")
             path._tracks[channel], path._loops[channel] = track, track.loop
         if len(loops := set(path._loops.values())) == 1:
             path._loop = loops.pop()
@@ -80,6 +84,7 @@ class TPath:
         hotspot: float | None = None,
         falloff: float | None = None,
         visible: bool | None = None,
+        weights: float | Vector | None = None,
         interpolation: str | None = None,
         tension: float = 0.0,
         continuity: float = 0.0,
@@ -104,9 +109,11 @@ class TPath:
         }
         if not values:
             raise TypeError(f"a key needs one or more of {', '.join(CHANNELS)}")
+        if "weights" in values:
+            self._check_weight_count(len(values["weights"]))
         for channel, value in values.items():
             if channel not in self._keys:
-                self._keys[channel] = Keys(self._tracks.get(channel))
+                self._keys[channel] = Keys(self._tracks.get(channel), channel == "rotation")
             key = Key(
                 value if isinstance(value, tuple) else (float(value),),
                 shape,
@@ -120,6 +127,11 @@ class TPath:
         self.revision = object()
         return self
 
+    def _check_weight_count(self, count: int) -> None:
+        keys, track = self._keys.get("weights"), self._tracks.get("weights")
+        if count != (width := keys.width if keys else track.values.shape[1] if track else count or 1):
+            raise ValueError(f"weights must be {width} numbers in every key of this path, not {count}")
+
     @property
     def loop(self) -> str:
         """What channels do outside their keys. Setting it changes them all; `tracks` can have one each."""
@@ -131,6 +143,22 @@ class TPath:
         self._loops = dict.fromkeys(self._loops, loop)
         self._tracks = {channel: replace(track, loop=loop) for channel, track in self._tracks.items()}
         self._curves, self.revision = {}, object()
+
+    def played(self, loop: str | None = None, stretch: float = 1.0) -> "TPath":
+        """Return a path with the same keys but another `loop`, or over `stretch` times as many frames.
+
+        Until one of the two is edited, asking again gives the same one, so that a crowd shares it.
+        """
+        if stretch == 1 and (loop is None or {self._loop, *self._loops.values()} == {loop}):
+            return self
+        twin, revisions = self._variants.get((loop, stretch), (self, None))
+        if revisions != (self.revision, twin.revision):
+            twin = TPath.from_tracks({channel: track.stretched(stretch) for channel, track in self.tracks.items()})
+            twin._interpolation = self._interpolation
+            if loop is not None:
+                twin.loop = loop
+            self._variants[loop, stretch] = twin, (self.revision, twin.revision)
+        return twin
 
     @property
     def tracks(self) -> Mapping[str, Track]:
@@ -151,7 +179,8 @@ class TPath:
         values: dict[str, Any] = {}
         for channel in filter(self._loops.__contains__, CHANNELS):
             row = self._curves_at(channel, frame).sample(np.float64(frame))[0].tolist()
-            values[channel] = row[0] > 0 if channel == "visible" else row[0] if len(row) == 1 else tuple(row)
+            is_lone = CHANNELS[channel][0] == 1
+            values[channel] = row[0] > 0 if channel == "visible" else row[0] if is_lone else tuple(row)
         return values
 
     def _curves_at(self, channel: str, frame: float) -> Curves:
@@ -165,7 +194,7 @@ class TPath:
         return self._curves[channel]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_curves": {}}
+        return vars(self) | {"_curves": {}, "_variants": {}}
 
     def __repr__(self) -> str:
         return f"TPath({', '.join(f'{channel}: {len(track.frames)} keys' for channel, track in self.tracks.items())})"

@@ -1,6 +1,6 @@
 """The keys of one channel, as plain arrays."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ class Track:
     frames: Floats
     """(n,), rising."""
     values: Floats
-    """(n, 1), (n, 3), or (n, 4) unit quaternions."""
+    """(n, width)."""
     shapes: Floats
     """(n, 5): tension, continuity and bias from -1 to 1, then ease-to and ease-from from 0 to 1."""
     interpolations: Bytes
@@ -39,6 +39,8 @@ class Track:
     slopes: Floats | None
     """(n, 2, width): how much each number changes in a frame, on the way into each key and out of it. Only "cubic"
     stretches read them, and a track with no such key has None."""
+    is_rotation: bool
+    """Whether the values are unit quaternions, as four numbers are unless this is given as False."""
 
     def __init__(
         self,
@@ -49,10 +51,11 @@ class Track:
         turns: ArrayLike | None = None,
         loop: str = "hold",
         slopes: ArrayLike | None = None,
+        is_rotation: bool = True,
     ) -> None:
         count, width = np.size(frames), np.shape(values)[-1:]
-        if not count or width not in ((1,), (3,), (4,)):
-            raise ValueError(f"a track needs one or more keys of 1, 3 or 4 numbers, not shape {np.shape(values)}")
+        if not count or np.ndim(values) != 2 or width == (0,):
+            raise ValueError(f"a track needs one or more keys, a row of numbers each, not shape {np.shape(values)}")
         vars(self).update(
             frames=_table("frames", frames, (count,)),
             values=_table("values", values, (count, *width)),
@@ -61,6 +64,7 @@ class Track:
             turns=_table("turns", turns, (count, 3)),
             loop=checks.named("loop", checks.one_of(*LOOPS), loop),
             slopes=None,
+            is_rotation=bool(is_rotation) and width == (4,),
         )
         if interpolations is not None and CUBIC in self.interpolations.tobytes():  # many times faster than `any`
             if slopes is None:
@@ -70,10 +74,14 @@ class Track:
             raise ValueError("frames must rise from key to key")
         if self.shapes[:, 3:].min() < 0:
             raise ValueError("ease must be from 0 to 1")
-        if width == (4,) and np.abs((self.values**2).sum(axis=1) - 1).max() > 1e-6:
+        if self.is_rotation and np.abs((self.values**2).sum(axis=1) - 1).max() > 1e-6:
             raise ValueError("rotations must be unit quaternions")
-        if self.turns.any() and (width != (4,) or stray_turns(self.values, self.turns).any()):
+        if self.turns.any() and (not self.is_rotation or stray_turns(self.values, self.turns).any()):
             raise ValueError("each of the turns must lead from one rotation key to the next")
+
+    def stretched(self, factor: float) -> "Track":
+        """Return the same curve over `factor` times as many frames."""
+        return replace(self, frames=self.frames * factor, slopes=None if self.slopes is None else self.slopes / factor)
 
     def _parts(self) -> tuple[Any, ...]:
         return tuple(getattr(self, field.name) for field in fields(self))

@@ -86,6 +86,25 @@ class Table:
         self.rows = np.zeros(count, layout)
         self._alive: list[object] = []
 
+    @classmethod
+    def like(cls, rows: NDArray[Any]) -> "Table":
+        """Return a table of copies of some structs. What they refer to is the caller's to keep alive."""
+        copied = cls(rows.dtype, 0)
+        copied.rows = np.frombuffer(bytearray(rows.view(np.uint8).data), rows.dtype)  # numpy would go field by field
+        return copied
+
+    def hold(self, owner: object) -> None:
+        """Keep something else alive for as long as this is."""
+        self._alive.append(owner)
+
+    def give_scratch(self, lengths: Mapping[str, Any]) -> None:
+        """Give each row uninitialised room for spans of these lengths, which lasts as long as the table."""
+        for column, length in _columns(self.rows, lengths):
+            ends = np.cumsum(length)
+            self._alive.append(array := np.empty(ends[-1], memory.span_item(column.dtype)))
+            column["address"] = addresses.address_of(array)[0] + (ends - length) * array.itemsize
+            column["length"] = length
+
     def refer(self, arrays: Mapping[str, Any]) -> None:
         """Set spans, each from a C-ordered array or None for each row. A struct within takes a mapping."""
         self._alive.append(arrays)

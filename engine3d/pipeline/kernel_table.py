@@ -9,6 +9,7 @@ from engine3d.pipeline.binning.bins import bin_clusters
 from engine3d.pipeline.binning.culling import cull_draws
 from engine3d.pipeline.binning.scheduling import schedule_tiles
 from engine3d.pipeline.layout.context import CONTEXT, LIGHT
+from engine3d.pipeline.layout.deforming import DEFORMING_JOB
 from engine3d.pipeline.layout.environment import BACKGROUND_JOB, OCTAHEDRAL_JOB
 from engine3d.pipeline.layout.mipmaps import MIPMAP_JOB
 from engine3d.pipeline.layout.normals import NORMALS_JOB
@@ -17,6 +18,7 @@ from engine3d.pipeline.layout.scene import SURFACE, TEXTURE
 from engine3d.pipeline.layout.shadows import OCCLUSION_JOB, RECEIVER, SOLIDS_JOB
 from engine3d.pipeline.layout.tile import LOOKUP, TILE
 from engine3d.pipeline.prepare.clustering import add_up_vertices, cluster_pieces
+from engine3d.pipeline.prepare.deforming import deform_figures, lay_out_joints
 from engine3d.pipeline.prepare.mipmaps import make_level
 from engine3d.pipeline.prepare.normals import make_normals
 from engine3d.pipeline.prepare.panoramas import draw_background, make_octahedral_map
@@ -42,6 +44,8 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "clustering": (cluster_pieces, (PREPARATION,)),
     "vertex counting": (add_up_vertices, (PREPARATION,)),
     "vertex": (make_vertices, (PREPARATION,)),
+    "joints": (lay_out_joints, (DEFORMING_JOB,)),
+    "deforming": (deform_figures, (DEFORMING_JOB,)),
     "culling": (partial(cull_draws, z_sort=False), (CONTEXT,)),
     "z-sort culling": (partial(cull_draws, z_sort=True), (CONTEXT,)),
     "binning": (bin_clusters, (CONTEXT,)),

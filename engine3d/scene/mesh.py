@@ -14,6 +14,7 @@ from engine3d.scene.lazy import lazy
 from engine3d.scene.mesh_arrays import LARGEST as LARGEST
 from engine3d.scene.normals import carried_normals, crease_normals
 from engine3d.scene.record import Immutable
+from engine3d.scene.rig import Rig
 
 CREASE_ANGLE = 40.0
 """That of a `Mesh` that is given none."""
@@ -29,13 +30,14 @@ _CHECKS: dict[str, Callable[["Mesh", Any], Any]] = {  # each may read the points
     "tangents": lambda mesh, values: mesh_arrays.vectors("tangents", values, len(mesh.points), 4),
     "face_materials": lambda mesh, values: mesh_arrays.slots("face_materials", values, len(mesh.faces)),
     "segment_materials": lambda mesh, values: mesh_arrays.slots("segment_materials", values, len(mesh.segments)),
+    "rig": lambda mesh, rig: _fitting(rig, len(mesh.points)),
     "crease_angle": lambda _, angle: checks.named("crease_angle", _check_angle, angle),
     "name": lambda _, name: checks.named("name", checks.text, name),
 }
 _FIELDS = ("points", *_CHECKS)
 POINT_ARRAYS = ("normals", "uvs", "colors", "alphas", "second_uvs", "tangents")
 """The optional fields that have a row for each point."""
-_OPTIONAL = (*POINT_ARRAYS, "face_materials", "segment_materials")
+_OPTIONAL = (*POINT_ARRAYS, "face_materials", "segment_materials", "rig")
 _NO_NAME = ""
 _DEFAULTS = dict.fromkeys(_OPTIONAL) | {"crease_angle": CREASE_ANGLE, "name": _NO_NAME}
 _CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
@@ -64,6 +66,7 @@ class Mesh(Immutable):
 
     The points can also have `alphas` (n,), `second_uvs` (n, 2) and, for normal maps, `tangents` (n, 4): the way that u
     runs, and 1 if v runs along normal × tangent, else -1. Without tangents, normal maps go by the UVs.
+    A `rig` lets each object that shares the mesh bend it by a skin, or morph it.
     """
 
     points: Floats
@@ -78,6 +81,7 @@ class Mesh(Immutable):
     tangents: Floats | None
     face_materials: Ints | None
     segment_materials: Ints | None
+    rig: Rig | None
     crease_angle: float
     name: str
 
@@ -103,6 +107,7 @@ class Mesh(Immutable):
         tangents: ArrayLike | None = None,
         face_materials: ArrayLike | None = None,
         segment_materials: ArrayLike | None = None,
+        rig: Rig | None = None,
         crease_angle: float = CREASE_ANGLE,
         name: str = _NO_NAME,
     ) -> None:
@@ -117,10 +122,10 @@ class Mesh(Immutable):
         if uvs is not None:
             state["uvs"] = mesh_arrays.vectors("uvs", uvs, len(points), 2)
         is_plain = colors is alphas is second_uvs is tangents is face_materials is segment_materials is None
-        if is_plain and crease_angle is CREASE_ANGLE and name is _NO_NAME:
+        if is_plain and rig is None and crease_angle is CREASE_ANGLE and name is _NO_NAME:
             state["material_count"] = 1
             return
-        rarer = colors, alphas, second_uvs, tangents, face_materials, segment_materials, crease_angle, name
+        rarer = colors, alphas, second_uvs, tangents, face_materials, segment_materials, rig, crease_angle, name
         for field, value in zip(_FIELDS[-len(rarer) :], rarer, strict=True):
             if value is not state[field]:
                 state[field] = _CHECKS[field](self, value)
@@ -160,7 +165,8 @@ class Mesh(Immutable):
         moved = self.points if self.is_deformed else None
         source, faces, normals = crease_normals(self.rest.points, self.faces, self.crease_angle, moved)
         carried = {field: array[source] for field in POINT_ARRAYS if (array := getattr(self, field)) is not None}
-        return self.replace(points=self.points[source], faces=faces, normals=normals, **carried)
+        rig = self.rig and self.rig.picked(source)
+        return self.replace(points=self.points[source], faces=faces, normals=normals, rig=rig, **carried)
 
     def without_rest(self) -> "Mesh":
         """Return a mesh whose own fields decide its look: this one, unless it takes normals to keep its smoothing."""
@@ -218,6 +224,12 @@ class Mesh(Immutable):
 
     def __repr__(self) -> str:
         return f"Mesh({len(self.points)} points, {len(self.faces)} faces, {len(self.segments)} segments)"
+
+
+def _fitting(rig: Rig, point_count: int) -> Rig:
+    if checks.named("rig", checks.instance_of(Rig), rig).point_count != point_count:
+        raise ValueError(f"rig is for {rig.point_count} points, but the mesh has {point_count}")
+    return rig
 
 
 def _checked_rest(points: Floats, faces: Ints, normals: Floats | None, crease_angle: float) -> Rest:

@@ -16,7 +16,7 @@ LARGEST = 1e30
 _LARGEST = float(np.float32(LARGEST))
 _FEW = 4096  # numbers. With more, `max` beats `argmax`, and a dot product may wake BLAS's threads
 _FEW_ROWS = _FEW // 3
-_MOST_MATERIALS = 1 << 16
+_MOST_MATERIALS = _MOST_JOINTS = 1 << 16
 _SINGLE, _DOUBLE, _INDEX, _UNSIGNED = map(np.dtype, (np.float32, np.float64, np.int32, np.uint32))
 _ROWS = {kind.char: {width: np.dtype((kind, width)) for width in (2, 3, 4)} for kind in (_SINGLE, _DOUBLE, _INDEX)}
 _NO_CELLS = {corners: frozen(np.empty((0, corners), _INDEX)) for corners in (2, 3)}
@@ -66,6 +66,17 @@ def cells(name: str, values: ArrayLike, corners: int, point_count: int) -> Ints:
 def slots(name: str, values: ArrayLike, length: int) -> Ints:
     """An index into an object's materials for each face or segment."""
     return _indices(name, _shaped(name, values, (length,), "ui"), _MOST_MATERIALS)
+
+
+def influences(weights: ArrayLike, joints: ArrayLike | None) -> tuple[Floats, Ints]:
+    """(n, k) weights, of which each point has some, and their joints: by default, the columns' own numbers."""
+    shares = _shaped("joint_weights", weights, (None, None), "uifb")
+    _refuse_outside("joint_weights", shares, 0, _LARGEST, "values must be finite, and not negative")
+    if not (bound := (shares := shares.astype(_SINGLE)).any(axis=1)).all() or not shares.shape[1]:
+        raise ValueError(f"joint_weights must bind every point to a joint, but row {np.append(bound, 0).argmin()} is 0")
+    if joints is None:
+        return shares, np.broadcast_to(np.arange(shares.shape[1]), shares.shape)
+    return shares, _indices("joints", _shaped("joints", joints, shares.shape, "ui"), _MOST_JOINTS)
 
 
 def _shaped(name: str, values: ArrayLike, shape: tuple[int | None, ...], kinds: str) -> NDArray[Any]:

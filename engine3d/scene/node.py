@@ -83,10 +83,7 @@ class Node(Record):
 
     def world_matrix(self, frame: float = 0) -> Floats:
         """Return the 4 × 4 matrix from this node's own space, where its children live, to the world's."""
-        matrices: dict[Node | None, Floats] = {None: np.eye(4)}
-        for node in anchors_first([self]):
-            matrices[node] = node._place(frame, matrices)
-        return matrices[self]
+        return world_matrices([self], frame)[self]
 
     def _place(self, frame: float, world_from: dict["Node | None", Floats]) -> Floats:
         """Return `world_matrix`, given those of the anchors."""
@@ -100,6 +97,14 @@ class Node(Record):
                 values[field] = transform_points(anchor.world_matrix(frame), values.get(field, getattr(self, field)))
         unlinked = {field: None for field in ("path", "parent", "target_parent") if hasattr(type(self), field)}
         return self.replace(**values, **unlinked)
+
+
+def world_matrices(nodes: Iterable[Node], frame: float) -> dict[Node | None, Floats]:
+    """Return the `world_matrix` of some nodes, and of all that their places depend on."""
+    matrices: dict[Node | None, Floats] = {None: np.eye(4)}
+    for node in anchors_first(nodes):
+        matrices[node] = node._place(frame, matrices)
+    return matrices
 
 
 def anchors_first(nodes: Iterable[Node]) -> list[Node]:

@@ -12,6 +12,7 @@ from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.node import Indexed, Node
 from engine3d.scene.record import Field
+from engine3d.scene.skin import Skin
 
 
 class Attribute(enum.Flag):
@@ -51,6 +52,8 @@ class T3DObject(Node):
     The mesh's point `pivot` is put at the object's origin, and then scaled, turned and moved. Children inherit all of
     that but the pivot. `rotation` takes (x, y, z) degrees, turned about Y, then X, then Z, or a quaternion
     (w, x, y, z), and is stored as the quaternion. `id` is what `Picture.ids` shows; the world gives one on adding.
+
+    If the mesh has a `Rig`, it takes `weights` for its morphs, and a `skin`, whose joints then place it all alone.
     """
 
     id = Indexed(checks.optional(checks.whole(0, 2**31 - 1)))
@@ -59,6 +62,8 @@ class T3DObject(Node):
     mode = Field(checks.optional(checks.mode_name))
     attributes = Field(checks.instance_of(Attribute))
     pivot = Field(checks.vector)
+    skin = Field(checks.optional(checks.instance_of(Skin)))
+    weights = Field(checks.weights, only_moves=True)
     position = Field(checks.vector, only_moves=True)
     rotation = Field(checks.rotation, only_moves=True)
     scale = Field(checks.scale, only_moves=True)
@@ -76,6 +81,8 @@ class T3DObject(Node):
         rotation: Vector = quaternions.IDENTITY,
         scale: float | Vector = (1.0, 1.0, 1.0),
         pivot: Vector = (0.0, 0.0, 0.0),
+        skin: Skin | None = None,
+        weights: float | Vector = (),
         parent: Node | None = None,
         path: TPath | None = None,
         path_offset: float = 0.0,
@@ -124,6 +131,19 @@ class T3DObject(Node):
         if 1 < (count := len(materials := self.materials)) < needed:
             raise ValueError(f"object {self.name!r} has {count} materials, but its mesh uses {needed}")
         return materials * needed if count == 1 else materials[:needed]
+
+    @property
+    def deforms(self) -> bool:
+        """Whether its mesh has morphs, or has joints and a skin for them."""
+        return self.mesh is not None and (rig := self.mesh.rig) is not None and bool(rig.morphs or self.skin)
+
+    def used_joints(self) -> tuple[Node, ...]:
+        """Return the skin's joints, as far as the mesh uses them."""
+        if self.skin is None or self.mesh is None or self.mesh.rig is None:
+            return ()
+        if (count := len(self.skin.joints)) < (needed := self.mesh.rig.joint_count):
+            raise ValueError(f"object {self.name!r} has a skin of {count} joints, but its mesh uses {needed}")
+        return self.skin.joints[:needed]
 
     def local_matrix(self, frame: float = 0) -> Floats:
         """Return the 4 × 4 matrix from this object's space to its parent's."""

@@ -9,8 +9,11 @@ from engine3d.animation.bank import PathBank
 from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.maths.transforms import compose
 from engine3d.scene.changes import Changes, revisions
+from engine3d.scene.deforming import Stance, posed_mesh, posed_points
+from engine3d.scene.mesh import Mesh
 from engine3d.scene.object_list import TList
 from engine3d.scene.record import column_of
+from engine3d.scene.rigging import Rigging, Stances
 
 _CHANNELS = {"position": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
 _NO_ROWS = np.empty(0, np.intp)
@@ -25,6 +28,25 @@ class Pose:
     world_from_mesh: Floats
     """(n, 4, 4), pivots included."""
     visible: Bools
+    stances: Stances | None
+    """Those of the hierarchy's `rigging`."""
+
+    def mesh(self, row: int) -> Mesh | None:
+        """Return an object's mesh, deformed by its skin and its morphs."""
+        rigged = self._rigged(row)
+        return posed_mesh(*rigged) if rigged else self.hierarchy.objects[row].mesh
+
+    def points(self, row: int) -> Floats:
+        """Return the points of that mesh, which is quicker than making it."""
+        if rigged := self._rigged(row):
+            return posed_points(*rigged)
+        return np.empty((0, 3)) if (mesh := self.hierarchy.objects[row].mesh) is None else mesh.points
+
+    def _rigged(self, row: int) -> tuple[Mesh, Stance] | None:
+        if (rigging := self.hierarchy.rigging) is None or self.stances is None or not self.hierarchy.deforms[row]:
+            return None
+        number = int(rigging.rows.searchsorted(row))
+        return rigging.meshes[number], rigging.stance(self.stances, number, number + 1)
 
 
 class Hierarchy:
@@ -38,9 +60,9 @@ class Hierarchy:
         fresh = changes.fresh_of(self.objects)
         shown = [not obj.hidden for obj in fresh]
         columns = shown, [obj.parent is not None for obj in fresh], [obj.path is not None for obj in fresh]
-        flags = np.array(columns, bool).T
-        self._flags: Bools = changes.array(earlier._flags if earlier else np.empty((0, 3), bool), flags)
-        self.shown, has_parent, has_path = self._flags.T
+        flags = np.array([*columns, [obj.deforms for obj in fresh]], bool).T
+        self._flags: Bools = changes.array(earlier._flags if earlier else np.empty((0, 4), bool), flags)
+        self.shown, has_parent, has_path, self.deforms = self._flags.T
         self.ids: Ints = changes.array(earlier.ids if earlier else _NO_ROWS, [obj.id or 0 for obj in fresh])
         pivots = column_of(fresh, "pivot", 3)
         self.pivots: Floats = changes.array(earlier.pivots if earlier else np.empty((0, 3)), pivots)
@@ -63,6 +85,10 @@ class Hierarchy:
         """Which objects may differ from frame to frame."""
         if self.animated.any():
             self.inherit(self.animated, np.logical_or)
+        self.animated |= self.deforms
+        self.rigging = (
+            Rigging(self.objects, np.flatnonzero(self.deforms), self.path_rows) if self.deforms.any() else None
+        )
 
     def inherit(self, values: np.ndarray, combine: np.ufunc) -> np.ndarray:
         """Combine each row with all its ancestors', in place. Pointer jumping doubles the reach each round."""
@@ -90,6 +116,7 @@ class RestPose:
         )
         self._fields: Floats = changes.array(earlier._fields if earlier else np.empty((0, 10)), fields)
         self._local: Floats = changes.array(earlier._local if earlier else np.empty((0, 4, 4)), _matrices(fields))
+        self._weights = self.hierarchy.rigging.own_weights() if self.hierarchy.rigging else np.empty(0)
         self._still: Pose | None = None
 
     @classmethod
@@ -102,33 +129,39 @@ class RestPose:
 
     def at(self, frame: float) -> Pose:
         """Return the objects' matrices and visibility at `frame`."""
-        if self.hierarchy.has_paths or self.hierarchy.outside_parents:
+        hierarchy = self.hierarchy
+        if hierarchy.has_paths or hierarchy.outside_parents or (hierarchy.rigging and hierarchy.rigging.outside_joints):
             return self._evaluate(frame)
         self._still = self._still or self._evaluate(frame)
         return self._still
 
     def _evaluate(self, frame: float) -> Pose:
         hierarchy, matrices = self.hierarchy, self._local.copy()
-        visible = hierarchy.shown.copy()
+        visible, stances = hierarchy.shown.copy(), None
         if hierarchy.has_paths:
             fields = self._fields[hierarchy.path_rows]
             for channel, columns in _CHANNELS.items():
-                rows, values = hierarchy.bank.sample(channel, frame)
-                fields[rows, columns] = values
+                for rows, values in hierarchy.bank.samples(channel, frame):
+                    fields[rows, columns] = values
             matrices[hierarchy.path_rows] = _matrices(fields)
-            rows, values = hierarchy.bank.sample("visible", frame)
-            visible[hierarchy.path_rows[rows]] &= values[:, 0] > 0
+            for rows, values in hierarchy.bank.samples("visible", frame):
+                visible[hierarchy.path_rows[rows]] &= values[:, 0] > 0
         for row, parent in hierarchy.outside_parents:
             matrices[row] = parent.world_matrix(frame) @ matrices[row]
         with np.errstate(over="ignore", invalid="ignore"):
             matrices = hierarchy.inherit(matrices, np.matmul)
+            if rigging := hierarchy.rigging:
+                palettes, skinned, world_from_skin = rigging.skin(matrices, frame)
+                stances = Stances(palettes, rigging.weights_at(self._weights, hierarchy.bank, frame))
             if hierarchy.has_pivots:
                 matrices[:, :3, 3] -= np.einsum("nij,nj->ni", matrices[:, :3, :3], hierarchy.pivots)
+            if rigging:
+                matrices[skinned] = world_from_skin
         if not -_LARGEST <= matrices.min(initial=0) <= matrices.max(initial=0) <= _LARGEST:
             lost = hierarchy.objects[np.argwhere(~(np.abs(matrices) <= _LARGEST))[0, 0]]
             raise ValueError(f"object {lost.name!r} is scaled or moved beyond {_LARGEST:g} at frame {frame:g}")
         matrices.flags.writeable = visible.flags.writeable = False
-        return Pose(hierarchy, matrices, visible)
+        return Pose(hierarchy, matrices, visible, stances)
 
 
 def _matrices(fields: Floats) -> Floats:

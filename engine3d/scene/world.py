@@ -1,16 +1,20 @@
 """The world: it owns a scene's objects, lights and cameras, and does all the managing."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from engine3d import checks
+from engine3d.animation.path import TPath
 from engine3d.checks import ColorLike
 from engine3d.maths import quaternions
 from engine3d.maths.arrays import Floats, box_around
 from engine3d.maths.transforms import compose, decompose, has_shear, mirrors, transform_points
 from engine3d.scene.background import BackgroundLike, as_background
+from engine3d.scene.clips import checked_clips, chosen, driven, is_played, name_or_index
+from engine3d.scene.copying import Twins, copy_clips, copy_under
 from engine3d.scene.effect import Effect
 from engine3d.scene.environment import Environment
 from engine3d.scene.ground import Ground
@@ -26,6 +30,7 @@ if TYPE_CHECKING:
     from engine3d.views.camera import TCamera
 
 TONE_CURVES = ("neutral", "none")
+_PLACING = {"position", "rotation", "angles", "scale", "parent"}
 
 
 def _lights(values: Iterable[Light]) -> list[Light]:
@@ -54,7 +59,8 @@ class TWorld(Record):
     the `tone_curve`. The background is a colour, a `Gradient`, an image, an `Environment` or "transparent"; a `ground`
     adds shadows to it, and a `backdrop` is an `Effect` drawn over it, with depth. Time runs at `fps` frames a second;
     `frames` is the (first, last) frame to play, if that is not just the span of the keys. `unit` is the length of one
-    unit in metres, if known: a label that never rescales anything.
+    unit in metres, if known: a label that never rescales anything. `clips` are motions to `play`, by name: a path
+    for each object that they move.
 
     Methods that take an object take its name too.
     """
@@ -70,6 +76,7 @@ class TWorld(Record):
     lights = Field(_lights)
     default_lights = Field(checks.flag)
     cameras = Field(_cameras)
+    clips = Field(checked_clips)
     fps = Field(checks.positive)
     frames = Field(checks.optional(_frames))
     unit = Field(checks.optional(checks.positive))
@@ -86,6 +93,7 @@ class TWorld(Record):
         tone_curve: str = "neutral",
         lights: Iterable[Light] | None = None,
         cameras: Mapping[str, "TCamera"] | None = None,
+        clips: Mapping[str, Mapping[Node, TPath]] | None = None,
         fps: float = 30.0,
         frames: tuple[float, float] | None = None,
         unit: float | None = None,
@@ -95,7 +103,7 @@ class TWorld(Record):
         self.ground, self.environment, self.exposure, self.tone_curve = ground, environment, exposure, tone_curve
         self.lights, self.default_lights = () if lights is None else lights, lights is None
         self.cameras, self.fps, self.frames, self.unit = cameras or {}, fps, frames, unit
-        self._objects, self._next_id = TList(), 0
+        self.clips, self._objects, self._next_id = clips or {}, TList(), 0
         self._rest: RestPose | None = None
 
     @property
@@ -103,13 +111,16 @@ class TWorld(Record):
         """The objects, by index or by name."""
         return self._objects
 
-    def add(self, item: Mesh | T3DObject | None = None, **fields: Any) -> T3DObject:
+    def add(self, item: "Mesh | T3DObject | TWorld | None" = None, **fields: Any) -> T3DObject:
         """Add and return an object: the one given, or a new `T3DObject` from a mesh (None for a group) and fields.
 
         A ready object whose id is in use here, as one from another world may be, gets a new id.
+        A world is added as a model: a new group, with copies of its objects and their clips under it.
         """
         if isinstance(item, Node):
             return self._add_ready(item, fields)
+        if isinstance(item, TWorld):
+            return self._add_model(item, fields)
         if fields.get("id") is None:
             fields["id"] = self._next_id
             if isinstance(name := fields.get("name", ""), str) and not name:
@@ -130,6 +141,15 @@ class TWorld(Record):
             obj.name = f"object{self._next_id}"
         return self._enter(obj, None if obj.id is None or self._objects.having("id", obj.id) else obj.id)
 
+    def _add_model(self, model: "TWorld", fields: dict[str, Any]) -> T3DObject:
+        objects, stretch = model.objects.parents_first(), self.fps / model.fps
+        twins: Twins = {None: (group := self.add(None, **{"name": model.name} | fields))}
+        for twin in copy_under(twins, objects, group.path_offset, stretch):
+            twin.id = fields.get("id")
+            self._enter(twin, twin.id)
+        copy_clips(model.clips, self.clips, twins, stretch)
+        return group
+
     def _enter(self, obj: T3DObject, id: int | None) -> T3DObject:
         """Append an object, given its own id if it may keep that."""
         if id is None:
@@ -143,8 +163,10 @@ class TWorld(Record):
         parent = fields.get("parent")
         return fields | {"parent": self.find(parent)} if isinstance(parent, str) else fields
 
-    def find(self, item: T3DObject | str) -> T3DObject:
-        """Return the first object of that name, or raise `KeyError`."""
+    def find(self, item: T3DObject | str, *, under: T3DObject | str | None = None) -> T3DObject:
+        """Return the first object of that name, or the first that hangs `under` another; or raise `KeyError`."""
+        if isinstance(item, str) and under is not None:
+            return TList(self._objects.family(self.find(under))[1:])[item]
         if isinstance(item, str):
             return self._objects[item]
         if item not in self._objects:
@@ -160,20 +182,27 @@ class TWorld(Record):
         """Remove an object and all the objects that hang from it."""
         for obj in self._objects.family(self.find(item)):
             self._objects._remove(obj)
+            for paths in self.clips.values():
+                paths.pop(obj, None)
 
     def duplicate_obj(self, item: T3DObject | str, **changes: Any) -> T3DObject:
         """Add and return a copy of an object, and of all that hangs from it, sharing meshes, materials and paths.
 
         `changes` set fields of the copy. A new `path_offset` delays the children's paths by as much as its own.
         """
-        original, *descendants = self._objects.family(self.find(item))
+        original, *descendants = family = self._objects.family(self.find(item))
+        if (joints := original.used_joints()) and set(joints).isdisjoint(family) and changes.keys() & _PLACING:
+            raise ValueError(
+                f"a copy of {original.name!r} would stay where its joints are: "
+                "duplicate an object that they hang from too, or add its whole model to a world twice"
+            )
         twin = original.replace(**{"id": None, "name": f"{original.name}.{self._next_id}"} | self._with_parent(changes))
         self._enter(twin, twin.id)
-        twins: dict[Node | None, T3DObject] = {original: twin}
-        for obj in descendants:
-            offset = obj.path_offset + twin.path_offset - original.path_offset
-            name = f"{obj.name}.{self._next_id}"
-            twins[obj] = self.add(obj.replace(id=None, name=name, parent=twins[obj.parent], path_offset=offset))
+        twins: Twins = {original: twin}
+        for obj in copy_under(twins, descendants, twin.path_offset - original.path_offset):
+            obj.name = f"{obj.name}.{self._next_id}"
+            self._enter(obj, None)
+        copy_clips(self.clips, self.clips, twins)
         return twin
 
     def translate_obj(self, item: T3DObject | str, x: float, y: float, z: float, *, axes: str = "object") -> None:
@@ -214,17 +243,40 @@ class TWorld(Record):
         """Uniform `scale_obj`: scale an object where it stands, by one factor."""
         self.scale_obj(item, *_uniform("scale", value, refused))
 
+    def play(
+        self, clip: str | int | None, on: T3DObject | str | None = None, *, loop: str | None = None, delay: float = 0
+    ) -> None:
+        """Give the whole world, or one object and all that hangs from it, the paths of a clip, by name or index.
+
+        What only other clips move goes back to rest, as all does for None. `loop` is as for a `TPath`, and the clip
+        starts `delay` frames late.
+        """
+        nodes = driven(self.clips, None if on is None else self._objects.family(self.find(on)))
+        names = [name for name, paths in self.clips.items() if on is None or any(map(paths.__contains__, nodes))]
+        wanted = checks.named("clip", checks.optional(name_or_index), clip)
+        subject = "this world" if on is None else repr(self.find(on).name)
+        paths = {} if wanted is None else self.clips[checks.named(subject, partial(chosen, names), wanted)]
+        delay = checks.named("delay", checks.number, delay)
+        for node, path in [(node, paths[node].played(loop) if node in paths else None) for node in nodes]:
+            node.path, node.path_offset = path, delay
+
+    @property
+    def playing(self) -> str | None:
+        """The name of the clip that the whole world plays, if there is one."""
+        nodes = driven(self.clips)
+        return next((name for name, paths in self.clips.items() if paths and is_played(paths, nodes)), None)
+
     def pose(self, frame: float = 0) -> Pose:
         """Return every object's mesh-to-world matrix and visibility at `frame`, in the order of `objects`."""
         self._rest = rest = RestPose.of(self._objects, self._rest)
         return rest.at(checks.named("frame", checks.number, frame))
 
     def placed(self, frame: float = 0, hidden: bool = False) -> Iterator[tuple[T3DObject, Mesh, Floats]]:
-        """Yield (object, mesh, mesh-to-world matrix) for objects with a mesh; with `hidden`, unseen ones too."""
+        """Yield (object, posed mesh, mesh-to-world matrix) for those with a mesh; with `hidden`, unseen ones too."""
         pose = self.pose(frame)
-        for obj, matrix, visible in zip(pose.hierarchy.objects, pose.world_from_mesh, pose.visible, strict=True):
-            if obj.mesh is not None and (visible or hidden):
-                yield obj, obj.mesh, matrix
+        for row, (obj, visible) in enumerate(zip(pose.hierarchy.objects, pose.visible.tolist(), strict=True)):
+            if (visible or hidden) and (mesh := pose.mesh(row)) is not None:
+                yield obj, mesh, pose.world_from_mesh[row]
 
     def triangles(self, frame: float = 0, hidden: bool = False) -> Floats:
         """Return all faces as (n, 3, 3) world-space corners, counter-clockwise from the front even if mirrored."""
@@ -243,10 +295,11 @@ class TWorld(Record):
 
     def bounds(self, frame: float = 0, hidden: bool = False) -> Floats | None:
         """Return the [lowest, highest] corner of all points in world space, or None if there are none."""
+        pose = self.pose(frame)
         boxes = [
-            box_around(transform_points(matrix, mesh.points))
-            for _, mesh, matrix in self.placed(frame, hidden)
-            if len(mesh.points)
+            box_around(transform_points(pose.world_from_mesh[row], points))
+            for row in np.flatnonzero(pose.visible | hidden).tolist()
+            if len(points := pose.points(row))
         ]
         return box_around(np.concatenate(boxes)) if boxes else None
 
@@ -264,7 +317,8 @@ class TWorld(Record):
 
     def __copy__(self) -> Self:
         twin = super().__copy__()
-        twin.lights, twin.cameras, twin._objects = self.lights, self.cameras, TList(self._objects)
+        twin.lights, twin.cameras, twin.clips = self.lights, self.cameras, self.clips
+        twin._objects = TList(self._objects)
         return twin
 
     def __getstate__(self) -> dict[str, Any]:

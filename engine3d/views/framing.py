@@ -47,6 +47,6 @@ def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats
     """Yield each shown mesh's points and its matrix to the world: once if it stands still, else at every frame."""
     for count, frame in enumerate(frames):
         pose = world.pose(frame)
-        for row in np.flatnonzero(pose.visible & (pose.hierarchy.animated if count else True)):
-            if (mesh := pose.hierarchy.objects[row].mesh) is not None and len(mesh.points):
-                yield mesh.points, pose.world_from_mesh[row]
+        for row in np.flatnonzero(pose.visible & (pose.hierarchy.animated if count else True)).tolist():
+            if len(points := pose.points(row)):
+                yield points, pose.world_from_mesh[row]

@@ -17,4 +17,4 @@ def write(world: TWorld, target: Target) -> None:
         raise target.error(str(error)) from None
 
 
-FORMAT = Format("GLB", read, write, animated=True, has_clips=True)
+FORMAT = Format("GLB", read, write, animated=True)

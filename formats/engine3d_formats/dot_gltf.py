@@ -18,4 +18,4 @@ def write(world: TWorld, target: Target) -> None:
     target.scratch.write_bytes(json_of(tree))
 
 
-FORMAT = Format("glTF", read, write, animated=True, has_clips=True)
+FORMAT = Format("glTF", read, write, animated=True)

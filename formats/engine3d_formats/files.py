@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from engine3d import FormatWarning, TWorld, checks
-from engine3d_formats.choosing import name_or_index
+from engine3d.scene.clips import chosen, name_or_index
 from engine3d_formats.limits import Limits, memory_of
 from engine3d_formats.report import Report
 from engine3d_formats.source import Source
@@ -26,7 +26,7 @@ def load(
 ) -> TWorld:
     """Read a model file, in the format that its suffix names. A bad file raises `FormatError`.
 
-    `animation` is the name or index of the glTF clip to play, the first by default.
+    `animation` is the name or index of the clip to play: in glTF, the first by default.
     Other files are read only under the model's folder, texture folders next to it, and `texture_dirs`. Whatever is
     skipped goes into `report` if one is given, and is a `FormatWarning` if not.
     """
@@ -34,9 +34,12 @@ def load(
     folders = [texture_dirs] if isinstance(texture_dirs, str | os.PathLike) else texture_dirs
     animation = checks.named("animation", checks.optional(name_or_index), animation)
     source, kind = Source(file, report or Report(file), limits or Limits(), folders, animation), format_for(file)
-    if animation is not None and not kind.has_clips:
-        raise source.error(f"{kind.name} has no clips to choose from; animation={animation!r} is for glTF and GLB")
     world = kind.read(source)
+    if animation is not None:
+        try:
+            world.play(chosen(list(world.clips), animation))
+        except ValueError as error:
+            raise source.error(str(error)) from None
     source.check_limit("memory", memory_of(world))
     if report is None:
         warn(source.report)

@@ -1,18 +1,19 @@
 """Meshes cut up by material, for formats that give a mesh one material; and flattened, for those with no hierarchy."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from engine3d import Material, Mesh, T3DObject, Texture, TWorld
+from engine3d import Material, Mesh, Rig, T3DObject, Texture, TWorld
 from engine3d.maths.arrays import Bools, Floats, Ints, sealed, unit
 from engine3d.maths.transforms import mirrors, normal_matrix, transform_points
 from engine3d.maths.welding import first_alike
 from engine3d.scene.mesh import CREASE_ANGLE, LARGEST, POINT_ARRAYS
 from engine3d.scene.normals import crease_normals
 from engine3d_formats.frames import origin_for
+from engine3d_formats.rigs import joined_rigs
 from engine3d_formats.target import Target
 
 _ROWS_IN_CACHE = 1 << 14
@@ -42,6 +43,8 @@ class Piece:
     alphas: Floats | None = None
     second_uvs: Floats | None = None
     tangents: Floats | None = None
+    _: KW_ONLY
+    rig: Rig | None = None
 
     @property
     def arrays(self) -> dict[str, Any]:
@@ -56,12 +59,13 @@ class Piece:
     def mesh(self, **fields: Any) -> Mesh:
         """Return the piece as a mesh of its own, which checks it."""
         faces, segments = (self.cells if self.corners == corners else () for corners in (3, 2))
-        return Mesh(self.points, faces, segments=segments, **self.arrays, **fields)
+        return Mesh(self.points, faces, segments=segments, **self.arrays, rig=self.rig, **fields)
 
     def moved(self, matrix: Floats) -> "Piece":
-        """Return the piece under a transform, with its faces the right way out even if that mirrors."""
+        """Return the piece under a transform, with no rig, and with its faces the right way out even if that mirrors."""
         return replace(
             self,
+            rig=None,
             cells=self.cells[:, ::-1] if self.corners == 3 and mirrors(matrix) else self.cells,
             points=transform_points(matrix, self.points),
             normals=None if self.normals is None else unit(self.normals @ normal_matrix(matrix).T),
@@ -80,7 +84,7 @@ class Piece:
     def picked(self, used: Ints, cells: Ints) -> "Piece":
         """Return a piece of the points `used`, with `cells` over those."""
         others = {field: rows.take(used, axis=0) for field, rows in self.arrays.items()}
-        return Piece(self.slot, cells, self.points.take(used, axis=0), **others)
+        return Piece(self.slot, cells, self.points.take(used, axis=0), **others, rig=self.rig and self.rig.picked(used))
 
     def part(self, rows: Ints | slice = slice(None), slot: int = 0) -> "Piece":
         """Return some of the cells, with only the points that they use, as a piece of that material."""
@@ -153,7 +157,7 @@ def pieces_of(mesh: Mesh, shaded: bool = False) -> list[Piece]:
         kinds = [(np.arange(len(mesh.points))[:, None], None)]
     pieces = []
     for cells, slots in kinds:
-        whole = Piece(0, cells, mesh.points, **{field: getattr(mesh, field) for field in POINT_ARRAYS})
+        whole = Piece(0, cells, mesh.points, **{field: getattr(mesh, field) for field in POINT_ARRAYS}, rig=mesh.rig)
         whole = replace(whole, normals=None, tangents=None) if whole.corners == 2 else whole
         groups = rows_by_value(np.zeros(len(cells), np.intp) if slots is None else slots)
         pieces += [whole.part(rows, slot) for slot, rows in groups]
@@ -176,6 +180,7 @@ def joined(pieces: Sequence[Piece], crease_angle: float = CREASE_ANGLE, name: st
             arrays[field] = np.concatenate(
                 [np.full((size, *np.shape(filler)), filler) if each is None else each for each, size in parts]
             )
+    arrays["rig"] = joined_rigs([mesh.rig for mesh in meshes], sizes)
     for field, materials in (("faces", "face_materials"), ("segments", "segment_materials")):
         cells = [getattr(mesh, field) + start for mesh, start in zip(meshes, np.cumsum([0, *sizes]), strict=False)]
         arrays[field] = np.concatenate(cells)

@@ -23,8 +23,6 @@ class Format:
     """Takes a world, a `Target`, and the format's own options as keywords. None if it is only read."""
     animated: bool = False
     """Whether it holds motion. A still format is written at `Target.frame`."""
-    has_clips: bool = False
-    """Whether a file can hold several animations, among which `read` follows `Source.animation`."""
 
 
 def suffixes() -> list[str]:

@@ -44,7 +44,7 @@ def test_a_bank_plays_cubic_keys_among_others_each_with_its_offset(channel):
     for frame in (0, 7, 30):
         plain.key(frame, **{channel: (frame, 5, frame**2 / 10)})
 
-    rows, values = PathBank([plain, path, None, path], [0, 0, 0, 4.25]).sample(channel, 9.5)
+    ((rows, values),) = PathBank([plain, path, None, path], [0, 0, 0, 4.25]).samples(channel, 9.5)
 
     assert rows.tolist() == [0, 1, 3]
     assert_allclose(values, [plain.at(9.5)[channel], expected(9.5), expected(5.25)], atol=1e-12)

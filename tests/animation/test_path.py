@@ -97,7 +97,7 @@ def test_rotation_splines_never_jump():
         path = TPath()
         for frame in range(0, 50, 10):
             path.key(frame, rotation=rng.uniform(-1, 1, 3) * rng.choice([80, 500]))
-        turns = PathBank([path] * 4000, -np.linspace(0, 40, 4000)).sample("rotation", 0)[1]
+        ((_, turns),) = PathBank([path] * 4000, -np.linspace(0, 40, 4000)).samples("rotation", 0)
         assert np.abs((turns[1:] * turns[:-1]).sum(axis=1)).min() > np.cos(np.radians(2))
 
 
@@ -131,10 +131,10 @@ def test_the_bank_agrees_with_each_path_alone():
     bank = PathBank(paths, offsets)
     for channel in ("position", "rotation"):
         for frame in (-70, 3.5, 31, 1000):
-            rows, values = bank.sample(channel, frame)
+            ((rows, values),) = bank.samples(channel, frame)
             assert len(rows) == 80
             assert_allclose(values, [paths[row].at(frame - offsets[row])[channel] for row in rows], atol=1e-12)
-    assert bank.sample("scale", 0)[1].shape == (0, 3)
+    assert not list(bank.samples("scale", 0))
 
 
 def test_threads_get_the_same_values_in_any_order():

@@ -281,15 +281,15 @@ def test_every_field_that_is_not_read_is_counted(tmp_path):
     attributes = {"POSITION": 0, "COLOR_1": 0, "_HEAT": 0}
     tree = gltf(
         SQUARE,
-        primitive={"attributes": attributes, "material": 0, "targets": [{"POSITION": 0}]},
+        primitive={"attributes": attributes, "material": 0, "targets": [{"POSITION": 0, "COLOR_0": 0}]},
         materials=[{"glow": 1, "pbrMetallicRoughness": {"metallicFactor": 0.5, "wear": 1}, "extras": {}}],
-        nodes=[{"mesh": 0, "skin": 0, "name": "body"}, {}],
+        nodes=[{"mesh": 0, "mass": 0, "name": "body"}, {}],
         extensionsUsed=["KHR_materials_anisotropy"],
     )
     listed = read(tmp_path, tree)[1].removeprefix("a.gltf: skipped: ").split(", ")
 
-    wanted = ["COLOR_1", "KHR_materials_anisotropy", "_HEAT", "glow", "nodes outside the scene"]
-    assert sorted(listed) == [f"{each} (1)" for each in (*wanted, "skin", "targets", "wear")]
+    wanted = ["COLOR_0", "COLOR_1", "KHR_materials_anisotropy", "_HEAT", "glow", "mass", "nodes outside the scene"]
+    assert sorted(listed) == [f"{each} (1)" for each in (*wanted, "wear")]
 
 
 def test_a_camera_keeps_its_clipping_and_a_bad_one_is_left_out(tmp_path):

@@ -146,12 +146,14 @@ def test_a_clip_is_chosen_by_name_or_index(tmp_path, animation, place):
     world, remarks = read(tmp_path, three_clips(), animation=animation)
 
     assert world.bounds()[0, 0] == place
-    assert remarks == "a.gltf: skipped: other clips, which load(animation=...) can choose (2)"
+    assert (list(world.clips), remarks) == (["Idle", "clip1", "Run"], "")
 
 
 @pytest.mark.parametrize("animation", ["run", "1", "", 3, -1])
 def test_a_wrong_choice_lists_the_clips(tmp_path, animation):
-    with pytest.raises(FormatError, match=f"has no animation {animation!r}; its clips are 0 'Idle', 1, 2 'Run'$"):
+    with pytest.raises(
+        FormatError, match=f"has no animation {animation!r}; its clips are 0 'Idle', 1 'clip1', 2 'Run'$"
+    ):
         read(tmp_path, three_clips(), animation=animation)
 
 
@@ -159,7 +161,7 @@ def test_a_choice_where_there_is_none_is_refused(tmp_path):
     with pytest.raises(FormatError, match="has no animation 0; it has no clips"):
         read(tmp_path, gltf(SQUARE), animation=0)
     saved(world_with(), file := tmp_path / "a.stl")
-    with pytest.raises(FormatError, match="STL has no clips"):
+    with pytest.raises(FormatError, match="has no animation 0; it has no clips"):
         load(file, animation=0)
 
 

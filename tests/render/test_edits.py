@@ -84,7 +84,10 @@ def test_a_mesh_that_has_been_replaced_is_let_go():
     world = TWorld()
     obj = world.add(primitives.sphere())
     CAMERA.render(world)
-    gone = [weakref.ref(obj.mesh), *(weakref.ref(block) for block, _ in obj.mesh.cache[Part("faces", False)][0][0][1:])]
+    gone = [
+        weakref.ref(obj.mesh),
+        *(weakref.ref(block) for block, _ in obj.mesh.cache[Part("faces", False)][0][0][1:3]),
+    ]
     obj.mesh = MESHES[0]
     CAMERA.render(world)
     gc.collect()

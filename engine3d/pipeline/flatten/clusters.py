@@ -1,6 +1,6 @@
 """Running the kernels that turn pieces of meshes into clusters with vertices. All the pieces go through together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,16 +54,17 @@ def cluster(pieces: Table, faces: Ints) -> None:
     run(faces, CACHED_LEVEL, 0)
 
 
-def give_vertices(pieces: Table) -> tuple[list[Room], Floats, Floats, Floats]:
+def give_vertices(pieces: Table, attributes: Iterable[str] = ATTRIBUTES) -> tuple[list[Room], Floats, Floats, Floats]:
     """Finish each piece's `SHAPE`. Return its memory, the lowest and highest corner of its box, and its looseness.
 
-    That is the sum of its clusters' squared sizes, over its own. It grows as clusters come apart.
+    That is the sum of its clusters' squared sizes, over its own. It grows as clusters come apart. The shapes keep
+    whatever they have for other `attributes`, which the pieces must lack.
     """
     rows, faces = pieces.rows, pieces.rows["shape"]["face_count"]
     room = rows["vertex_count"].astype(np.int64) + WIDTH + 1  # lanes read eight vertices, and four numbers of each
     vertices = {
-        name: size * room * (name == "position" or rows["attributes"][name]["length"] > 0)
-        for name, (_, size) in ATTRIBUTES.items()
+        name: ATTRIBUTES[name][1] * room * (name == "position" or rows["attributes"][name]["length"] > 0)
+        for name in attributes
     }
     shape = {"clusters": rows["shape"]["cluster_count"] + WIDTH, "vertices": vertices}
     memory = pieces.allocate({"stored_shape": np.ones_like(room), "shape": shape})

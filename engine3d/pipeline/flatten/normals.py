@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d.jit import addresses, memory
-from engine3d.jit.instances import Instance, table
+from engine3d.jit.instances import Instance, Table, table
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.welding import SAMPLE
 from engine3d.pipeline.kernels import run_tasks
@@ -47,7 +47,7 @@ class Shaded(NamedTuple):
 
 
 _at_rest: WeakKeyDictionary[Rest, Shaded] = WeakKeyDictionary()
-_decided: WeakKeyDictionary[Rest, dict[str, Any]] = WeakKeyDictionary()
+_decided: WeakKeyDictionary[Rest, Instance] = WeakKeyDictionary()
 """The fields of a `SMOOTHING` that all poses share. They are large, so they are kept only once a mesh is deformed."""
 
 
@@ -80,17 +80,28 @@ def point_normals(mesh: Mesh) -> Floats | None:
 
 def _followed(meshes: Sequence[Mesh]) -> list[Floats]:
     """Return the normals of deformed meshes, whose smoothing is decided."""
-    results: list[Floats] = []
-    rows = []
-    for mesh in meshes:
-        decided = _decided[mesh.rest]
-        results.append(normals := np.empty((decided["point_count"], 3), np.float32))
-        directions = np.empty((decided["face_count"] + decided["group_count"], 4), np.float32)
-        points = {"singles" if mesh.points.itemsize == 4 else "doubles": mesh.points}
-        rows.append(Instance(SMOOTHING, **decided, **points, directions=directions, normals=normals))
-    if rows:
-        _run(table(SMOOTHING, rows), (FACES, MEANS, POINTS), at_rest=False, alive=rows)
-    return results
+    if not meshes:
+        return []
+    smoothings = Table.like(table(SMOOTHING, [_decided[mesh.rest] for mesh in meshes]))
+    normals = [np.empty((count, 3), np.float32) for count in smoothings.rows["point_count"].tolist()]
+    singles, doubles = ([mesh.points if mesh.points.itemsize == size else None for mesh in meshes] for size in (4, 8))
+    smoothings.refer({"singles": singles, "doubles": doubles, "normals": normals})
+    smoothings.hold(meshes)
+    follow_points(smoothings)
+    return normals
+
+
+def smoothing_of(mesh: Mesh) -> Instance:
+    """Return the `SMOOTHING` that all poses of a mesh share. It lasts as long as the mesh."""
+    if mesh.rest not in _decided:
+        _smooth([mesh.rest], will_deform=True)
+    return _decided[mesh.rest]
+
+
+def follow_points(smoothings: Table) -> None:
+    """Fill in the normals of such `SMOOTHING`s, which have been given points."""
+    smoothings.give_scratch({"directions": 4 * (smoothings.rows["face_count"] + smoothings.rows["group_count"])})
+    _run(smoothings.rows, (FACES, MEANS, POINTS), at_rest=False, alive=smoothings)
 
 
 def _smooth(rests: Sequence[Rest], will_deform: bool) -> None:
@@ -170,14 +181,14 @@ class _Batch:
         array, starts = self._arrays[name]
         return lambda row, length: array[starts[row] : starts[row] + length].copy()
 
-    def decided(self, row: int) -> dict[str, Any]:
+    def decided(self, row: int) -> Instance:
         """Return the fields that all poses of a mesh share."""
         faces, given = self._rests[row].faces, self._given[row]
         counts = {name: int(self.rows[name][row]) for name in ("point_count", "face_count", "group_count")}
         lengths = {"members": faces.size, "weights": faces.size, "tilts": given.size}
         lengths |= {"starts": counts["group_count"] + 1, "picks": counts["point_count"]}
         arrays = {name: self.copier(name)(row, length) for name, length in lengths.items()}
-        return {"faces": faces, "given": given, **arrays, **counts}
+        return Instance(SMOOTHING, faces=faces, given=given, **arrays, **counts)
 
 
 def _run(rows: NDArray[Any], steps: Sequence[int], at_rest: bool, alive: object) -> None:

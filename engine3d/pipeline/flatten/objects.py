@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain, compress, pairwise, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,7 +37,13 @@ class ObjectDraws(NamedTuple):
 
     rows: bytes
     materials: tuple[Material, ...]
-    referred_to: tuple[object, ...]
+    referred_to: tuple[Any, ...]
+    """A shape, the memory of a surface and a finish for each draw."""
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        """That of each draw."""
+        return self.referred_to[::3]
 
 
 class _Uses(NamedTuple):
@@ -121,7 +127,7 @@ def _finishes(uses: _Uses, shadowed: bool) -> list[Finish]:
 
 
 def _rows(uses: _Uses, shapes: list[Shape], surfaces: Surfaces) -> bytes:
-    draws = np.frombuffer(bytearray().join([draw for draw, _, _ in shapes]), DRAW)
+    draws = np.frombuffer(bytearray().join([shape[0] for shape in shapes]), DRAW)
     see_through = surfaces.needs & NEEDS["transparency"] != 0
     z_sorted = np.array([part.keeps_order for part in uses.parts]) & ~see_through
     draws["surface"], draws["needs"] = addresses_of_bytes(surfaces.memory), surfaces.needs

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from itertools import compress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from engine3d.jit.instances import Room, Table, separate_rows
 from engine3d.maths.arrays import Floats
 from engine3d.pipeline.flatten.clusters import give_topologies, give_vertices
 from engine3d.pipeline.flatten.origins import with_origins
-from engine3d.pipeline.flatten.pieces import Part, keep_topologies, pieces_of
+from engine3d.pipeline.flatten.pieces import Part, Pieces, keep_topologies, pieces_of
 from engine3d.pipeline.layout.scene import DRAW
 from engine3d.scene.mesh import POINT_ARRAYS, Mesh
 
-Shape: TypeAlias = tuple[bytes, Room, Room]
+Shape: TypeAlias = tuple[bytes, Room, Room, tuple[Any, ...]]
 """The primitives of a mesh that have one material slot and one origin: a `DRAW` with only what they decide, and the
-memory of their vertices and of their topology. A plain tuple of these costs the garbage collector nothing."""
+memory of their vertices and of their topology. If the mesh has a rig, there follows their `PIECE` with what that
+refers to. A plain tuple of these costs the garbage collector nothing."""
 
 _MOST_LOOSENING = 4  # of clusters that are kept for new points, before it pays to make them anew
 
@@ -37,7 +38,7 @@ def shapes_of(meshes: Sequence[Mesh], parts: Sequence[Part]) -> list[dict[int, t
                 mesh.connectivity.clear()
             return shapes_of(meshes, parts)
         keep_topologies(pieces, topologies, looseness)
-        made = zip(_draws(table, low, high), vertices, topologies, strict=True)
+        made = zip(_draws(table, low, high), vertices, topologies, _for_posing(pieces, table), strict=True)
         for mesh, part, slot, shape in zip(pieces.meshes, pieces.parts, pieces.slots, made, strict=True):
             by_slot = missing[mesh, part]
             by_slot[slot] = (*by_slot.get(slot, ()), shape)
@@ -56,6 +57,13 @@ def fingerprint_of(mesh: Mesh) -> int:
         mesh.cache["fingerprint"] = zlib.crc32(repr((sums, mesh.crease_angle)).encode())
     checksum: int = mesh.cache["fingerprint"]
     return checksum
+
+
+def _for_posing(pieces: Pieces, table: Table) -> list[tuple[Any, ...]]:
+    return [
+        () if mesh.rig is None else (table.rows[row].tobytes(), pieces.primitives[row], pieces.sources[row])
+        for row, mesh in enumerate(pieces.meshes)
+    ]
 
 
 def _draws(table: Table, low: Floats, high: Floats) -> list[bytes]:

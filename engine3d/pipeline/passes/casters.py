@@ -94,7 +94,7 @@ def _floor_with(boxes: Boxes, row: int, source: Source, ground: float | None) ->
 
 def _detail_of(mesh: Mesh | None) -> tuple[Floats, ...]:
     """Return the centre and half size of a mesh's small faces if they keep together, as where a floor is part of it."""
-    if mesh is None or not len(mesh.faces):
+    if mesh is None or mesh.rig is not None or not len(mesh.faces):
         return ()
     if "detail" not in mesh.cache:
         corners = mesh.points[mesh.faces[:: 1 + len(mesh.faces) // _SAMPLED_FACES]].astype(np.float64)

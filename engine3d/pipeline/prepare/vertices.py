@@ -61,7 +61,7 @@ def _copy_attributes(piece: Struct, points: Span, first_vertex: Lanes) -> _Box:
     mesh_points, origin, box = Points(piece), piece.origin.vector(), _Box()
     for name, (_, size) in ATTRIBUTES.items():
         given, vertices = getattr(piece.attributes, name), getattr(piece.shape.vertices, name)
-        for vertex in loop(0, where(vertices.length > 0, points.length, 0)):
+        for vertex in loop(0, points.length if name == "position" else where(given.length > 0, points.length, 0)):
             point = points[vertex].as_index() if name == "normal" else mesh_points.source(points[vertex])
             if name == "position":
                 box.add(value := Vector(*(part.to(FLOAT) for part in mesh_points[point] - origin)))

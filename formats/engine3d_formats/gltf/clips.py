@@ -1,71 +1,118 @@
-"""A glTF animation as paths."""
+"""glTF's animations as clips."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from engine3d import TPath, checks
+from engine3d import FormatError, T3DObject, TPath, checks
 from engine3d.animation.track import CUBIC, LINEAR, STEP, Track
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Floats, Ints
+from engine3d.scene.clips import Clip
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.axes import PATHS, from_gltf
 from engine3d_formats.gltf.items import Item, among
-from engine3d_formats.report import Report
+from engine3d_formats.source import Source
 
-_INTERPOLATIONS = {"STEP": STEP, "LINEAR": LINEAR, "CUBICSPLINE": CUBIC}
-_CHANNELS = {path: channel for channel, path in PATHS.items()}
-_BYTES_PER_ROW = 100
-_SHARES_OF_A_TURN = np.arange(1, 16) / 16
-_MOMENT = 1e-5  # in frames: less than any two keys are apart
+_interpolation = among({"STEP": STEP, "LINEAR": LINEAR, "CUBICSPLINE": CUBIC})
+_CHANNELS = {path: channel for channel, path in PATHS.items()} | {"weights": "weights"}
+_BYTES_PER_NUMBER = 30
 
 
-def paths_of(clip: Item, accessors: Accessors, fps: float, report: Report) -> dict[Item, TPath]:
-    """Return a path for each node that the animation moves."""
-    tracks: dict[Item, dict[str, Track]] = defaultdict(dict)
-    for link in clip.children("channels"):
-        target, sampler = link.child("target"), link.link("sampler", "samplers", clip)
-        node = target.link("node", "nodes") if "node" in target else None
-        if (channel := _CHANNELS.get(path := target.get("path", checks.text))) is None or node is None:
-            report.count("skipped", f"animated {path[:20]}")
-            continue
-        if track := _track(sampler, channel, accessors, fps, report):
-            tracks[node][channel] = track
-    return {node: TPath.from_tracks(own) for node, own in tracks.items()}
+class _Keys(NamedTuple):
+    frames: Floats
+    rows: Floats
+    """(n, 1, width) values or, for cubic keys, (n, 3, width): each value between the slopes into and out of it."""
+    interpolation: int
 
 
-def turning_frames(paths: Iterable[TPath]) -> list[float]:
-    """Return frames between which the paths turn about evenly: keys, the moment before a step, and some in a turn."""
-    frames: list[Floats] = [np.empty(0)]
-    for path in paths:
-        for channel, track in path.tracks.items():
-            gaps, steps = np.diff(track.frames), track.interpolations[:-1] == STEP
-            frames += [track.frames, track.frames[1:][steps] - _MOMENT]
-            if channel == "rotation":
-                slow = ~steps & (gaps > 2)
-                frames.append((track.frames[:-1][slow] + np.outer(_SHARES_OF_A_TURN, gaps[slow])).ravel())
-    return sorted(set(np.concatenate(frames).tolist()))
+class Clips:
+    """Reads the animations of a file whose nodes have become `objects`."""
+
+    def __init__(self, objects: Mapping[Item, T3DObject], accessors: Accessors, source: Source, fps: float) -> None:
+        self._objects, self._accessors, self._source, self._fps = objects, accessors, source, fps
+        self._times: dict[Item, tuple[Floats, Ints, int]] = {}
+
+    def read(self, animations: list[Item]) -> dict[str, Clip]:
+        """Return a clip for each animation. One that is bad is left empty, unless it is the one to be played."""
+        clips: dict[str, Clip] = {}
+        for index, animation in enumerate(animations):
+            name = animation.name or f"clip{index}"
+            while name in clips:
+                name += f".{index}"
+            try:
+                clips[name] = self._clip(animation)
+            except ValueError as error:
+                if isinstance(error, FormatError) or (self._source.animation or 0) in (index, name):
+                    raise
+                clips[name] = {}
+                self._source.report.note(f"the clip {name[:60]!r} was left out: {error}"[:200])
+        return clips
+
+    def _clip(self, animation: Item) -> Clip:
+        keyed: dict[T3DObject, dict[str, _Keys]] = defaultdict(dict)
+        for link in animation.children("channels"):
+            target, sampler = link.child("target"), link.link("sampler", "samplers", animation)
+            obj = self._objects.get(target.link("node", "nodes")) if "node" in target else None
+            channel = _CHANNELS.get(path := target.get("path", checks.text))
+            width = _morph_count(obj) if channel == "weights" else 4 if channel == "rotation" else 3
+            if channel is None or "node" not in target or (obj and not width):
+                self._source.report.count("skipped", f"animated {path[:20]}")
+            elif obj and (keys := self._keys(sampler, channel, width)):
+                keyed[obj][channel] = keys
+        ends = [keys.frames[end] for own in keyed.values() for keys in own.values() for end in (0, -1)]
+        first, last = min(ends, default=0), max(ends, default=0)
+        return {
+            obj: TPath.from_tracks({channel: _track(keys, channel, first, last) for channel, keys in own.items()})
+            for obj, own in keyed.items()
+        }
+
+    def _keys(self, sampler: Item, channel: str, width: int) -> _Keys | None:
+        """Return the sound keys of a sampler, if it has any."""
+        kind = sampler.get("interpolation", _interpolation, LINEAR)
+        frames, order, count = self._frames(sampler)
+        output = self._accessors.get(sampler, "output", 1 if channel == "weights" else width)
+        self._accessors.spend(_BYTES_PER_NUMBER * output.size)
+        per_key = 3 if kind == CUBIC else 1
+        if output.size != per_key * count * width:
+            cubic = ", and CUBICSPLINE needs three for each" if kind == CUBIC else ""
+            morphs = f" and {width} morph targets" if channel == "weights" else ""
+            raise ValueError(f"{sampler.place} has {len(output)} values for {count} times{morphs}{cubic}")
+        rows = output.astype(np.float64) if channel == "weights" else from_gltf(channel, output)
+        rows = rows.reshape(count, per_key, width)[order]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            if channel == "rotation":  # tangents shrink with their key, so a curve that is too long keeps its shape
+                rows /= np.sqrt(np.square(rows[:, per_key // 2]).sum(axis=1))[:, None, None]
+        if not (sound := np.isfinite(rows)).all():
+            frames, rows = frames[kept := sound.all(axis=(1, 2))], rows[kept]
+        self._source.report.count("dropped", "keys that are not finite or repeat a time", count - len(frames))
+        if kind == CUBIC:
+            rows[:, ::2] /= self._fps
+        return _Keys(frames, rows, kind) if len(frames) else None
+
+    def _frames(self, sampler: Item) -> tuple[Floats, Ints, int]:
+        """Return a sampler's distinct frames in order, the key that each belongs to, and how many keys there are."""
+        if (accessor := sampler.link("input", "accessors")) not in self._times:
+            seconds = self._accessors.get(sampler, "input", 1)[:, 0].astype(np.float64)
+            finite = np.flatnonzero(np.isfinite(seconds))
+            frames, rows = np.unique((seconds[finite] * self._fps).round(4), return_index=True)
+            self._times[accessor] = frames, finite[rows], len(seconds)
+        return self._times[accessor]
 
 
-def _track(sampler: Item, channel: str, accessors: Accessors, fps: float, report: Report) -> Track | None:
-    """Return the sound keys of a sampler, if it has any."""
-    kind = sampler.get("interpolation", among(_INTERPOLATIONS), LINEAR)
-    seconds = accessors.get(sampler, "input", 1)[:, 0].astype(np.float64)
-    output = accessors.get(sampler, "output", width := 4 if channel == "rotation" else 3)
-    accessors.spend(_BYTES_PER_ROW * len(output))
-    per_key = 3 if kind == CUBIC else 1  # the value lies between the tangents into and out of it
-    if len(output) != per_key * len(seconds):
-        cubic = ", and CUBICSPLINE needs three for each" if kind == CUBIC else ""
-        raise ValueError(f"{sampler.place} has {len(output)} values for {len(seconds)} times{cubic}")
-    keys = from_gltf(channel, output).reshape(len(seconds), per_key, width)
-    sound = np.isfinite(seconds) & np.isfinite(keys).all(axis=(1, 2))
-    if channel == "rotation":
-        sound &= keys[:, per_key // 2].any(axis=1)
-    frames, rows = np.unique((seconds[sound] * fps).round(4), return_index=True)
-    report.count("dropped", "keys that are not finite or repeat a time", len(seconds) - len(frames))
-    if not len(keys := keys[sound][rows]):
-        return None
-    if channel == "rotation":  # tangents shrink with their key, so a curve that is too long all over keeps its shape
-        keys /= np.linalg.norm(keys[:, per_key // 2], axis=1)[:, None, None]
-    slopes = keys[:, ::2] / fps if kind == CUBIC else None
-    return Track(frames, keys[:, per_key // 2], interpolations=np.full(len(frames), kind), slopes=slopes)
+def _morph_count(obj: T3DObject | None) -> int:
+    return len(obj.mesh.rig.morphs) if obj and obj.mesh and obj.mesh.rig else 0
+
+
+def _track(keys: _Keys, channel: str, first: float, last: float) -> Track:
+    """Return a track that holds still out to its clip's first and last frame, so that all of the clip loops as one."""
+    frames, rows, kind = keys
+    if len(frames) > 1 and any(held := (int(first < frames[0]), int(frames[-1] < last))):
+        frames, rows = np.union1d(frames, (first, last)), np.pad(rows, (held, (0, 0), (0, 0)), "edge")
+        if kind == CUBIC:
+            slopes = rows[:, ::2].reshape(-1, rows.shape[2])  # in and out by turns
+            slopes[: 3 * held[0]] = slopes[len(slopes) - 3 * held[1] :] = 0
+            rows[:, ::2] = slopes.reshape(len(rows), 2, -1)
+    values, slopes = (rows[:, 1], rows[:, ::2]) if kind == CUBIC else (rows[:, 0], None)
+    return Track(frames, values, None, np.full(len(frames), kind), slopes=slopes, is_rotation=channel == "rotation")

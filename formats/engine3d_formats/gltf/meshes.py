@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d import Material, Mesh
+from engine3d import Material, Mesh, Rig
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.srgb import srgb_from_linear
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.items import Item, among
 from engine3d_formats.gltf.materials import Finish, Finishes
+from engine3d_formats.gltf.rigs import accessors_of_rig, morph_names, read_rig
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import sound_mesh
 from engine3d_formats.pieces import Piece, z_up
@@ -21,6 +22,7 @@ from engine3d_formats.source import Source
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _mode = among({mode: mode for mode in range(7)})
+_BYTES_PER_ROW_OF_A_RIG = 12
 _DRACO = "KHR_draco_mesh_compression"
 
 
@@ -45,6 +47,7 @@ class Meshes:
         self._accessors, self._source, self._report = accessors, source, source.report
         self._finishes, self._cells, self._points = Finishes(accessors, source), 0, 0
         self._made: dict[Hashable, Mesh | None] = {}
+        self._rigs: dict[Hashable, Rig | None] = {}
 
     def read(self, item: Item) -> tuple[Mesh | None, list[Material]]:
         """Return a mesh, unless nothing is left of it, and its materials.
@@ -58,14 +61,15 @@ class Meshes:
                 parts.append((primitive, finish, slots.setdefault(finish.material, len(slots))))
             else:
                 self._report.count("skipped", "primitives without positions")
-        shape = tuple((_shape_of(primitive, finish), slot) for primitive, finish, slot in parts)
+        names, alone = morph_names(item), len(parts) == 1
+        shape = tuple((_shape_of(primitive, finish), slot) for primitive, finish, slot in parts), names
         if shape not in self._made:
-            pieces = [replace(self._piece(each, finish, len(parts) == 1), slot=slot) for each, finish, slot in parts]
+            pieces = [replace(self._piece(each, finish, names, alone), slot=slot) for each, finish, slot in parts]
             # Without normals, glTF's faces are flat.
             self._made[shape] = sound_mesh(pieces, self._report, crease_angle=0, name=item.name)
         return self._made[shape], list(slots) or [Material()]
 
-    def _piece(self, primitive: Item, finish: Finish, alone: bool) -> Piece:
+    def _piece(self, primitive: Item, finish: Finish, names: tuple[str, ...], alone: bool) -> Piece:
         attributes, mode = primitive.child("attributes"), primitive.get("mode", _mode, _TRIANGLES)
         if _DRACO in primitive.child("extensions") and "bufferView" not in attributes.link("POSITION", "accessors"):
             raise ValueError(f"needs the extension {_DRACO}, which cannot be read")
@@ -84,12 +88,24 @@ class Meshes:
         self._cells += len(order) // (3 if mode == _TRIANGLES else 1)
         self._points += min(len(points), len(order))
         self._source.check_limit("memory", memory_for(primitives=self._cells, points=self._points))
-        piece = Piece(0, self._cells_of(order, mode), points, normals, uvs, colors, alphas, second_uvs, tangents)
+        rig = self._rig(primitive, len(points), min(len(points), len(order)), names)
+        cells = self._cells_of(order, mode)
+        piece = Piece(0, cells, points, normals, uvs, colors, alphas, second_uvs, tangents, rig=rig)
         # Primitives may share one long list of points. One with a bad index is cut down later, as it is mended.
         if (not alone or len(order) < len(points)) and order.view(np.uint32).max(initial=0) < len(points):
             piece = piece.part()
         arrays = {field: _FROM_GLTF[field](rows) for field, rows in piece.arrays.items()}
-        return Piece(0, piece.cells, z_up(piece.points), **arrays)
+        return Piece(0, piece.cells, z_up(piece.points), **arrays, rig=piece.rig)
+
+    def _rig(self, primitive: Item, size: int, used: int, names: tuple[str, ...]) -> Rig | None:
+        """Return the rig of `size` points, of which a primitive uses some. Those that share the points share it too."""
+        if not (accessors := accessors_of_rig(primitive)):
+            return None
+        key = accessors, names, size, tuple(name in primitive.child("attributes") for name in ("NORMAL", "TANGENT"))
+        self._accessors.spend(_BYTES_PER_ROW_OF_A_RIG * len(accessors) * (used + size * (key not in self._rigs)))
+        if key not in self._rigs:
+            self._rigs[key] = read_rig(primitive, size, names, self._optional, self._report)
+        return self._rigs[key]
 
     def _optional(self, attributes: Item, name: str, count: int, *widths: int) -> NDArray[Any] | None:
         values = self._accessors.get(attributes, name, *widths) if name in attributes else None
@@ -117,4 +133,5 @@ def _shape_of(primitive: Item, finish: Finish) -> Hashable:
     names = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *(f"TEXCOORD_{number}" for number in finish.tex_coords))
     links = [*((attributes, name) for name in names), (primitive, "indices")]
     accessors = tuple(holder.link(key, "accessors") if key in holder else None for holder, key in links)
-    return accessors, primitive.get("mode", _mode, _TRIANGLES), finish.uses_alpha and "COLOR_0" in attributes
+    has_alphas = finish.uses_alpha and "COLOR_0" in attributes
+    return accessors, accessors_of_rig(primitive), primitive.get("mode", _mode, _TRIANGLES), has_alphas

@@ -1,23 +1,21 @@
 """A glTF file as a world: an object for each node of its scene."""
 
-import math
 from functools import cache
 
 import numpy as np
 
-from engine3d import T3DObject, TCamera, TPath, TWorld, checks
-from engine3d.animation.track import LINEAR, Track
-from engine3d.maths.aiming import roll_of
-from engine3d_formats.choosing import chosen_clip
+from engine3d import FormatError, T3DObject, TWorld, checks
 from engine3d_formats.frames import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, place
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.axes import PATHS, from_gltf
-from engine3d_formats.gltf.clips import paths_of, turning_frames
+from engine3d_formats.gltf.cameras import read_camera, roll_with_clips
+from engine3d_formats.gltf.clips import Clips
 from engine3d_formats.gltf.container import read_container
 from engine3d_formats.gltf.items import Item, list_of
 from engine3d_formats.gltf.lights import LIGHTS, note_glare, read_light
 from engine3d_formats.gltf.material_table import EXTENSIONS
 from engine3d_formats.gltf.meshes import Meshes
+from engine3d_formats.gltf.rigs import read_skin
 from engine3d_formats.guard import refusing
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import unless_all_dropped
@@ -52,32 +50,38 @@ class _Reader:
         self._world = TWorld(name=source.path.stem, unit=1.0)
         self._objects: dict[Item, T3DObject] = {}
         self._primitives, self._cameras = 0, Names(str)
+        self._parents = cache(self._find_parents)
+        self._skin = cache(lambda item: read_skin(item, accessors, self._joint))
 
     def read(self) -> TWorld:
         report, count = self._source.report, len(self._root.children("nodes"))
         self._source.check_limit("objects", count)
         self._source.check_limit("memory", memory_for(objects=count, meshes=len(self._root.children("meshes"))))
-        clips = self._root.children("animations")
-        played = chosen_clip([clip.name for clip in clips], self._source)
         waiting: list[tuple[Item, T3DObject | None, int]] = [(node, None, 0) for node in reversed(self._top_nodes())]
         while waiting:
             node, parent, depth = waiting.pop()
             if node in self._objects:
                 raise self._source.error("has several parents, or is its own", node.place)
             self._source.check_limit("nesting", depth)
-            obj = self._objects[node] = self._add(node, parent)
+            obj = self._add(node, parent)
+            if "mesh" in node:
+                self._give_mesh(obj, node)
             waiting += [(child, obj, depth + 1) for child in reversed(node.get("children", self._nodes, []))]
+        shown = dict(self._objects)
+        for node, obj in shown.items():
+            if "skin" in node:
+                self._give_skin(obj, node)
         report.count("skipped", "nodes outside the scene", count - len(self._objects))
         report.count("skipped", "unused meshes", len(self._root.children("meshes")) - self._mesh.cache_info().currsize)
-        if played is not None:
-            for node, path in paths_of(clips[played], self._accessors, self._world.fps, report).items():
-                if node in self._objects:
-                    self._objects[node].path = path
-        for node, obj in self._objects.items():
+        clips = Clips(self._objects, self._accessors, self._source, self._world.fps)
+        self._world.clips = clips.read(self._root.children("animations"))
+        for node, obj in shown.items():
             if "camera" in node:
                 self._add_camera(node, obj)
         if LIGHTS in self._root.child("extensions"):
             self._add_lights(self._root.extension(LIGHTS))
+        if self._world.clips:
+            self._world.play(0)
         return self._world
 
     def _top_nodes(self) -> list[Item]:
@@ -85,15 +89,13 @@ class _Reader:
             self._source.report.count("skipped", "other scenes", len(scenes) - 1)
             top = self._root.get("scene", self._root.lookup("scenes"), scenes[0]).get("nodes", self._nodes, [])
         else:
-            nodes = self._root.children("nodes")
-            children = {child for node in nodes for child in node.get("children", self._nodes, [])}
-            top = [node for node in nodes if node not in children]
+            top = [node for node in self._root.children("nodes") if node not in self._parents()]
         if not top and self._root.children("meshes"):
             raise self._source.error("has meshes, but no scene that shows them")
         return top
 
     def _add(self, node: Item, parent: T3DObject | None) -> T3DObject:
-        obj = self._world.add(name=node.name, parent=parent)
+        obj = self._objects[node] = self._world.add(name=node.name, parent=parent)
         if "matrix" in node:
             matrix = np.reshape(node.numbers("matrix", *np.eye(4).flat), (4, 4)).T
             place(obj, Z_UP_FROM_Y_UP @ matrix @ Y_UP_FROM_Z_UP, self._world)
@@ -103,12 +105,44 @@ class _Reader:
                     setattr(obj, channel, from_gltf(channel, values))
                 else:
                     self._source.report.count("dropped", "rotations of length 0")
-        if "mesh" in node:
-            mesh, materials = self._mesh(node.link("mesh", "meshes"))
-            obj.mesh, obj.materials = mesh, materials
-            self._primitives += 0 if mesh is None else len(mesh.faces) + len(mesh.segments)
-            self._source.check_limit("primitives", self._primitives)
         return obj
+
+    def _give_mesh(self, obj: T3DObject, node: Item) -> None:
+        mesh, materials = self._mesh(item := node.link("mesh", "meshes"))
+        obj.mesh, obj.materials = mesh, materials
+        self._primitives += 0 if mesh is None else len(mesh.faces) + len(mesh.segments)
+        self._source.check_limit("primitives", self._primitives)
+        weights = node.get("weights", checks.weights, item.get("weights", checks.weights, ()))
+        if mesh and mesh.rig:
+            obj.weights = weights[: len(mesh.rig.morphs)]
+
+    def _give_skin(self, obj: T3DObject, node: Item) -> None:
+        try:
+            skin, rig = self._skin(node.link("skin", "skins")), obj.mesh and obj.mesh.rig
+            if not 0 < (needed := rig.joint_count if rig else 0) <= len(skin.joints):
+                raise ValueError(f"it has {len(skin.joints)} joints, and the mesh uses {needed}")
+            obj.skin = skin
+        except FormatError:
+            raise
+        except ValueError as error:
+            self._source.report.note(f"the skin of {node.place} was left out: {error}"[:200])
+
+    def _joint(self, node: Item) -> T3DObject:
+        """Return a node's object. A joint outside the scene gets one, as do its parents, but no mesh."""
+        missing: dict[Item, None] = {}
+        above: Item | None = node
+        while above is not None and above not in self._objects:
+            if above in missing:
+                raise self._source.error("has several parents, or is its own", above.place)
+            missing[above], above = None, self._parents().get(above)
+        self._source.check_limit("nesting", len(missing))
+        parent = None if above is None else self._objects[above]
+        for each in reversed(missing):
+            parent = self._add(each, parent)
+        return self._objects[node]
+
+    def _find_parents(self) -> dict[Item, Item]:
+        return {child: node for node in self._root.children("nodes") for child in node.get("children", self._nodes, [])}
 
     def _add_lights(self, library: Item) -> None:
         report, unused = self._source.report, set(library.children("lights"))
@@ -124,33 +158,10 @@ class _Reader:
 
     def _add_camera(self, node: Item, holder: T3DObject) -> None:
         try:
-            camera = _camera(node.link("camera", "cameras"), holder)
+            camera = read_camera(node.link("camera", "cameras"), holder)
+            roll_with_clips(camera, holder, self._world)
         except ValueError as error:
             self._source.report.note(f"the camera of {node.place} was left out: {error}"[:200])
         else:
             camera.name = self._cameras.give(node, node.name or "camera")
             self._world.cameras[camera.name] = camera
-
-
-def _camera(item: Item, holder: T3DObject) -> TCamera:
-    """Return a camera that rides on its node's object, and looks along what was the node's -Z."""
-    camera = TCamera((0, 0, 0), (0, 1, 0), parent=holder, target_parent=holder)
-    if "perspective" in item:
-        lens = item.child("perspective")
-        camera.fov, aspect = math.degrees(lens.number("yfov")), lens.number("aspectRatio", 0)
-    else:
-        lens = item.child("orthographic")
-        camera.ortho_height = height = 2 * abs(lens.number("ymag"))
-        aspect = 2 * lens.number("xmag") / height
-    near, far = (lens.number(key, 0) for key in ("znear", "zfar"))
-    camera.near, camera.far = near if near > 0 else None, far if far > max(near, 0) else None
-    if aspect:
-        camera.size = round(camera.size[1] * min(max(abs(aspect), 0.1), 10)), camera.size[1]
-    # Our cameras keep Z up whatever their parent does, so the node's tilt becomes roll.
-    frames = turning_frames(node.path for node in holder.lineage() if node.path is not None)
-    matrices = map(holder.world_matrix, frames or [0])
-    rolls = np.unwrap([roll_of(matrix[:3, 1], matrix[:3, 0]) for matrix in matrices], period=360)
-    camera.roll = rolls[0]
-    if np.ptp(rolls) > 1e-3:
-        camera.path = TPath.from_tracks({"roll": Track(frames, rolls[:, None], None, np.full(len(frames), LINEAR))})
-    return camera

@@ -1,0 +1,88 @@
+"""Morphing and linear blend skinning, for those who have no compiler. The renderer's is in `pipeline/prepare`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine3d.maths.arrays import Floats, unit
+from engine3d.maths.transforms import normal_matrix
+from engine3d.scene.mesh import LARGEST, Mesh
+from engine3d.scene.normals import carried_normals, unit_normals
+from engine3d.scene.rig import Rig
+
+
+class Stance(NamedTuple):
+    """How far one object's rig is moved."""
+
+    palette: Floats
+    """(j, 3, 4): where each joint takes a point. Both are measured from `centre_of` the mesh. Empty without a skin."""
+    weights: Floats
+    """One for each morph."""
+
+
+def centre_of(mesh: Mesh) -> Floats:
+    """Return the point that a mesh is deformed about, so that one far from its origin loses no digits."""
+    return np.zeros(3) if mesh.bounds is None else (mesh.bounds[0] + mesh.bounds[1]) / 2
+
+
+def offsets_of(mesh: Mesh, field: str) -> list[Floats | None]:
+    """Return each morph's offsets for one of the `MORPHED`. Normals that have none get those that follow the points."""
+    morphs = rig_of(mesh).morphs
+    if field != "normals" or mesh.normals is None or not len(mesh.faces):
+        return [getattr(morph, field) for morph in morphs]
+    if "normal offsets" not in mesh.cache:
+        points, normals = mesh.points.astype(np.float64), unit_normals(mesh.normals)
+        mesh.cache["normal offsets"] = [
+            carried_normals(points, mesh.faces, normals, points + morph.points) - normals
+            if morph.normals is None
+            else morph.normals
+            for morph in morphs
+        ]
+    offsets: list[Floats | None] = mesh.cache["normal offsets"]
+    return offsets
+
+
+def posed_points(mesh: Mesh, stance: Stance) -> Floats:
+    """Return a rigged mesh's points, in float64."""
+    points = _morphed(mesh, "points", mesh.points, stance)
+    if len(stance.palette):
+        centre = centre_of(mesh)
+        points = _skinned(mesh, np.column_stack([points - centre, np.ones(len(points))]), stance.palette) + centre
+    return points.clip(-LARGEST, LARGEST)
+
+
+def posed_mesh(mesh: Mesh, stance: Stance) -> Mesh:
+    """Return a mesh with no rig that looks as a rigged one does."""
+    points, turns = posed_points(mesh, stance), stance.palette[:, :, :3]
+    changes: dict[str, Floats] = {}
+    if mesh.normals is not None:
+        normals = _morphed(mesh, "normals", unit_normals(mesh.normals), stance)
+        changes["normals"] = unit(_skinned(mesh, normals, normal_matrix(turns)))
+    if mesh.tangents is not None:
+        along = _skinned(mesh, _morphed(mesh, "tangents", mesh.tangents[:, :3], stance), turns)
+        changes["tangents"] = np.column_stack([unit(along), mesh.tangents[:, 3]])
+    return mesh.replace(points=points, rig=None, **changes)
+
+
+def rig_of(mesh: Mesh) -> Rig:
+    """Return the rig of a mesh that is known to have one."""
+    assert mesh.rig is not None
+    return mesh.rig
+
+
+def _morphed(mesh: Mesh, field: str, at_rest: Floats, stance: Stance) -> Floats:
+    values = at_rest.astype(np.float64)
+    for weight, offsets in zip(stance.weights, offsets_of(mesh, field), strict=True):
+        if weight and offsets is not None:
+            values += weight * offsets
+    return values
+
+
+def _skinned(mesh: Mesh, values: Floats, matrices: Floats) -> Floats:
+    rig = rig_of(mesh)
+    if not len(matrices) or rig.joints is None or rig.joint_weights is None:
+        return values
+    moved = np.zeros((len(values), 3))
+    for joints, weights in zip(rig.joints.T, rig.joint_weights.T, strict=True):
+        moved += np.einsum("nij,nj->ni", matrices.take(joints, axis=0), values) * weights[:, None]
+    return moved

@@ -1,0 +1,77 @@
+"""glTF's joints, weights and morph targets as rigs, and its skins as ours."""
+
+from collections.abc import Callable
+from itertools import count, takewhile
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine3d import Morph, Rig, Skin, T3DObject
+from engine3d.maths.arrays import Floats
+from engine3d_formats.frames import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP
+from engine3d_formats.gltf.accessors import Accessors
+from engine3d_formats.gltf.items import Item, list_of
+from engine3d_formats.mending import finite_rows
+from engine3d_formats.pieces import z_up
+from engine3d_formats.report import Report
+
+TARGETS = {"points": "POSITION", "normals": "NORMAL", "tangents": "TANGENT"}
+"""What glTF calls each of a morph's arrays."""
+
+ReadAttribute: TypeAlias = Callable[[Item, str, int, int], NDArray[Any] | None]
+"""Takes the holder of an attribute, its name, and how many rows and columns it must have."""
+
+
+def morph_names(mesh: Item) -> tuple[str, ...]:
+    """Return the names in `extras.targetNames`, which is a custom and not part of the specification."""
+    extras = mesh.get("extras", lambda value: value, None)
+    names = extras.get("targetNames") if isinstance(extras, dict) else None
+    return tuple(Item({"name": name}).name for name in names) if isinstance(names, list) else ()
+
+
+def accessors_of_rig(primitive: Item) -> tuple[Item | None, ...]:
+    """Return all that a primitive's rig is made from."""
+    attributes = primitive.child("attributes")
+    links = [(attributes, name) for pair in _influence_sets(attributes) for name in pair]
+    links += [(target, name) for target in primitive.children("targets") for name in TARGETS.values()]
+    return tuple(holder.link(name, "accessors") if name in holder else None for holder, name in links)
+
+
+def read_rig(primitive: Item, size: int, names: tuple[str, ...], read: ReadAttribute, report: Report) -> Rig | None:
+    """Return the rig of a primitive with `size` points, if it has one."""
+    attributes, morphs = primitive.child("attributes"), []
+    for number, target in enumerate(primitive.children("targets")):
+        arrays: dict[str, Any] = {}
+        for field, name in TARGETS.items():
+            if name in attributes and (offsets := read(target, name, size, 3)) is not None:
+                arrays[field] = z_up(finite_rows(offsets, "offsets of morph targets", report))
+            elif name in attributes and field != "tangents":  # in glTF, normals do not follow the points
+                arrays[field] = np.zeros((size, 3), np.float32)
+        morphs.append(Morph(**arrays, name=names[number] if number < len(names) else ""))
+    pairs = [[read(attributes, name, size, 4) for name in pair] for pair in _influence_sets(attributes)]
+    if not (whole := [(joints, weights) for joints, weights in pairs if joints is not None and weights is not None]):
+        return Rig(morphs=morphs) if morphs else None
+    joints, weights = (np.hstack(sets) for sets in zip(*whole, strict=True))
+    weights = finite_rows(weights, "joint weights", report).clip(min=0).astype(np.float32)
+    weights[~weights.any(axis=1), 0] = 1  # as players do
+    return Rig(weights, np.where(weights > 0, joints, 0).astype(np.int64), morphs=morphs)
+
+
+def _influence_sets(attributes: Item) -> list[tuple[str, str]]:
+    pairs = ((f"JOINTS_{number}", f"WEIGHTS_{number}") for number in count())
+    return list(takewhile(lambda pair: pair[0] in attributes and pair[1] in attributes, pairs))
+
+
+def read_skin(item: Item, accessors: Accessors, object_of: Callable[[Item], T3DObject]) -> Skin:
+    """Return a skin, given the object for a node."""
+    joints = item.get("joints", list_of(item.root.lookup("nodes")))
+    item.get("skeleton", item.root.lookup("nodes"), None)  # only a hint
+    accessors.spend(4 * 128 * len(joints))
+    binds: Floats = np.tile(np.eye(4), (len(joints), 1, 1))
+    if "inverseBindMatrices" in item:
+        if len(stored := accessors.get(item, "inverseBindMatrices", 16)) < len(joints):
+            raise ValueError(f"it has {len(stored)} inverse bind matrices for {len(joints)} joints")
+        binds[:, :3] = stored[: len(joints)].reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
+    with np.errstate(invalid="ignore"):
+        return Skin(map(object_of, joints), Z_UP_FROM_Y_UP @ binds @ Y_UP_FROM_Z_UP)
