@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from engine3d.animation.path import TPath
     from engine3d.errors import FormatError, FormatWarning, ModeError
     from engine3d.film.film import Film
+    from engine3d.film.footage import save_film
     from engine3d.modes.registry import shading_mode
     from engine3d.pipeline.threads import set_threads
     from engine3d.scene.background import Gradient
@@ -40,6 +41,7 @@ _HOMES = {
     "engine3d.animation.path": ("TPath",),
     "engine3d.errors": ("FormatError", "FormatWarning", "ModeError"),
     "engine3d.film.film": ("Film",),
+    "engine3d.film.footage": ("save_film",),
     "engine3d.modes.registry": ("shading_mode",),
     "engine3d.pipeline.threads": ("set_threads",),
     "engine3d.scene.background": ("Gradient",),
@@ -100,6 +102,7 @@ __all__ = [
     "load",
     "primitives",
     "save",
+    "save_film",
     "set_threads",
     "shading_mode",
     "show",

@@ -10,6 +10,8 @@ from typing import BinaryIO
 from engine3d.scene.images import open_image
 
 STILL = "engine3d"
+UNKNOWN = "film"
+"""Stands for the fingerprint of pictures that are not known beforehand. Resuming never keeps those."""
 
 _SOFTWARE_TAG = 0x0131
 

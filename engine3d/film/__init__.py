@@ -1,1 +1,1 @@
-"""Filming: a world's frames as GIF, WebP, MP4 or numbered PNGs."""
+"""Filming: a world's frames, or any pictures, as GIF, WebP, MP4 or numbered PNGs."""

@@ -9,16 +9,18 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, TypeAlias
 
 from engine3d import checks
 from engine3d.atomic import replacing
 from engine3d.film import numbered, reels
 from engine3d.film.fingerprints import fingerprint, own_modes
+from engine3d.film.footage import pixels_in
 from engine3d.film.progress import progress_bar
 from engine3d.film.turntable import circling
+from engine3d.maths.arrays import Bytes
 from engine3d.scene.world import TWorld
-from engine3d.signatures import as_exif, film_signature, signature_of
+from engine3d.signatures import UNKNOWN, film_signature, signature_of
 from engine3d.views.camera import TCamera
 from engine3d.views.fixed_view import TFixedView
 from engine3d.views.picture import Picture
@@ -27,6 +29,7 @@ Map: TypeAlias = Callable[[Callable[[int], Any], Sequence[int]], Iterable[Any]]
 
 _TURN_SECONDS = 4
 _MOST_FRAMES = 10_000_000
+_ROOM_TO_MOVE = 0.2  # of the picture at each side, for motion that cannot be foreseen
 
 
 def frames_of(world: TWorld, first: float | None = None, last: float | None = None, step: float = 1) -> list[float]:
@@ -62,6 +65,9 @@ class Film:
 
     Without a `camera`, it uses the world's first; or, if there is none or on a `turntable`, one that frames the whole
     motion. On a turntable the camera goes once round its target, which is the default if nothing else moves.
+
+    `on_frame` is called with the frame before each picture, and may change the world and the camera. A loop or a `save`
+    calls it once for every frame, in order; an index calls it for that frame alone.
     """
 
     def __init__(
@@ -70,6 +76,7 @@ class Film:
         camera: TCamera | TFixedView | None = None,
         *,
         frames: Iterable[float] | None = None,
+        on_frame: Callable[[Any], object] | None = None,
         turntable: bool | None = None,
         size: tuple[int, int] | None = None,
         fps: float | None = None,
@@ -80,6 +87,9 @@ class Film:
         self.world, self.antialias = checks.named("world", checks.instance_of(TWorld), world), antialias
         self.shadows, self.occlusion = shadows, occlusion
         self.fps = checks.named("fps", checks.positive, world.fps if fps is None else fps)
+        if not (on_frame is None or callable(on_frame)):
+            raise TypeError(f"on_frame must be a function that takes the frame, not {on_frame!r}")
+        self.on_frame = on_frame
         if isinstance(camera, TFixedView):
             camera = camera.camera
         checks.named("camera", checks.optional(checks.instance_of(TCamera)), camera)
@@ -88,31 +98,66 @@ class Film:
             span = (
                 [frame + camera.path_offset for frame in own_path] if camera and own_path and not moves(world) else ()
             )
-            frames = frames_of(world, *span)
+            frames = frames_of(world, *(world.frames if on_frame and world.frames else span))
         self.frames = _listed(frames)
-        self.turntable = not (moves(world) or own_path) if turntable is None else turntable
+        self.turntable = not (moves(world) or own_path or on_frame) if turntable is None else turntable
         sized: dict[str, Any] = {} if size is None else {"size": size}
-        if camera is None and self.turntable:
-            camera = circling(world, TCamera.framing(world, **sized), self.frames)
-        elif camera is None:
-            camera = next(iter(world.cameras.values()), None) or TCamera.framing(world, frames=self.frames, **sized)
-        self.camera = camera.replace(**sized)
-        still = not self.turntable and all(node.path is None for node in self.camera.lineage())
-        self._fixed = TFixedView(self.camera.at(0)) if still else None
+        if camera is None and not self.turntable:
+            camera = next(iter(world.cameras.values()), None)
+        view = camera.replace(**sized) if camera else self._framing(**sized)
+        self.camera = camera if camera and on_frame else view  # `on_frame` may move the one that it knows
+        self._sized = {"size": view.size} if on_frame else {}
+        self._as_framed = None if camera else view.revision
+        still = not self.turntable and all(node.path is None for node in view.lineage())
+        self._fixed = TFixedView(view.at(0)) if still else None
+
+    def _framing(self, **fields: Any) -> TCamera:
+        camera = TCamera.framing(self.world, frames=(0,) if self.turntable else self.frames, **fields)
+        if self.turntable:
+            return circling(self.world, camera, self.frames)
+        return camera.frame(self.world, self.frames, _ROOM_TO_MOVE) if self.on_frame else camera
 
     def __len__(self) -> int:
         return len(self.frames)
 
     def __getitem__(self, index: int) -> Picture:
-        frame = self.frames[index]
-        view = self._fixed or self.camera
-        if self.turntable:
-            view = self.camera.at(frame)
-            view.orbit(view.azimuth + self._turn(index))
-        return view.render(self.world, frame, antialias=self.antialias, shadows=self.shadows, occlusion=self.occlusion)
+        self._step(index)
+        return self._picture(index)
 
     def __iter__(self) -> Iterator[Picture]:
         return (self[index] for index in range(len(self)))
+
+    def _step(self, index: int) -> None:
+        if self.on_frame is None:
+            return
+        frame = self.frames[index]
+        try:
+            self.on_frame(int(frame) if frame % 1 == 0 else frame)  # so that it can index an array
+        except StopIteration as error:  # `map` would take it for the end of the film
+            raise RuntimeError(f"on_frame ran out of values at frame {frame:g}") from error
+        # The world may have been empty until now. A camera that anyone has moved stays where it was put.
+        if index % len(self) == 0 and self.camera.revision is self._as_framed:
+            framed = self._framing(**self._sized)
+            self.camera.position, self.camera.target = framed.position, framed.target
+            self._as_framed = self.camera.revision
+
+    def _posed(self, index: int) -> TCamera:
+        camera = self.camera.at(self.frames[index]).replace(**self._sized)
+        return camera.orbit(camera.azimuth + self._turn(index)) if self.turntable else camera
+
+    def _picture(self, index: int) -> Picture:
+        view: TCamera | TFixedView = self._fixed or self.camera
+        if self.turntable or self.on_frame:
+            view = posed = self._posed(index)
+            if self._fixed and (self._fixed.projection(), self._fixed.visibility) == (
+                view.projection(),
+                view.visibility,
+            ):
+                view = self._fixed
+            elif self._fixed:  # the camera has moved, and may stay here
+                self._fixed = TFixedView(posed)
+        frame = self.frames[index]
+        return view.render(self.world, frame, antialias=self.antialias, shadows=self.shadows, occlusion=self.occlusion)
 
     def save(
         self, path: str | os.PathLike[str], *, resume: bool = False, progress: bool = True, map: Map = builtins.map
@@ -120,17 +165,20 @@ class Film:
         """Write a .gif, .webp or .mp4 file or, to a folder, numbered PNGs. Each file appears whole or not at all.
 
         In a folder, an older film's frames are replaced or deleted, but no other picture is. `resume` keeps the files
-        that would come out the same. `map` draws the frames: give it that of a `Batch` to share them out.
+        that would come out the same; with `on_frame`, only those in a folder. `map` draws the frames: give it that of a
+        `Batch` to share them out.
         """
+        if self.on_frame and map is not builtins.map:
+            raise ValueError("on_frame must run in this process, frame after frame, so its film cannot take a map")
         output = Path(path)
         if reels.is_folder(output):
             self._save_numbered(output, resume, map, progress)
             return
         reel = reels.reel_for(output, transparent=self.world.background is None)
-        signature = film_signature(fingerprint(self._fingerprints(), self.fps))
-        if not (resume and signature_of(output) == signature):
-            with replacing(output) as scratch, scratch.open("wb") as file:
-                self._record(reel, file, signature, map, progress)
+        signature = film_signature(UNKNOWN if self.on_frame else fingerprint(self._fingerprints(), self.fps))
+        if self.on_frame or not (resume and signature_of(output) == signature):
+            with closing(self._draw(partial(self._developed, reel.develop), range(len(self)), map, progress)) as frames:
+                reel.save(output, frames, len(self), self.fps, signature)
 
     def files(self, path: str | os.PathLike[str]) -> list[Path]:
         """Return the files that `save` writes for `path`."""
@@ -139,30 +187,34 @@ class Film:
 
     def _save_numbered(self, folder: Path, resume: bool, map: Map, progress: bool) -> None:
         files = self.files(folder)
-        signatures = [numbered.frame_signature(each, index) for index, each in enumerate(self._fingerprints())]
-        wanted = [index for index, file in enumerate(files) if not (resume and signature_of(file) == signatures[index])]
+        found = [signature_of(file) if resume else "" for file in files]
+        if self.on_frame:
+            draw, wanted = partial(self._png_if_changed, found), list(range(len(self)))
+        else:
+            signatures = [numbered.frame_signature(each, index) for index, each in enumerate(self._fingerprints())]
+            draw = partial(self._png, signatures)
+            wanted = [index for index in range(len(self)) if found[index] != signatures[index]]
         numbered.spare_strangers(files[index] for index in wanted)
         folder.mkdir(parents=True, exist_ok=True)
-        with closing(self._draw(partial(self._png, signatures), wanted, map, progress)) as frames:
+        with closing(self._draw(draw, wanted, map, progress)) as frames:
             for index, data in zip(wanted, frames, strict=True):
-                with replacing(files[index]) as scratch:
-                    scratch.write_bytes(data)
+                if data is not None:
+                    with replacing(files[index]) as scratch:
+                        scratch.write_bytes(data)
         numbered.remove_other_frames(folder, files)
 
     def _fingerprints(self) -> list[str]:
-        """Return, for each picture, a digest of all that it depends on."""
+        """Return, for each picture of a film without `on_frame`, a digest of all that it depends on."""
+        scene = self._fingerprint_through(self._fixed or self.camera)
+        return [fingerprint(scene, frame, self._turn(index)) for index, frame in enumerate(self.frames)]
+
+    def _fingerprint_through(self, view: TCamera | TFixedView) -> str:
         objects = self.world.objects
         modes = {obj.mode for obj in objects} | {material.mode for obj in objects for material in obj.materials}
-        options = self.antialias, self.shadows, self.occlusion
-        scene = fingerprint(self.world, self._fixed or self.camera, options, own_modes(modes))
-        return [fingerprint(scene, frame, self._turn(index)) for index, frame in enumerate(self.frames)]
+        return fingerprint(self.world, view, (self.antialias, self.shadows, self.occlusion), own_modes(modes))
 
     def _turn(self, index: int) -> float:
         return 360 * index / len(self) if self.turntable else 0
-
-    def _record(self, reel: reels.Reel, file: BinaryIO, signature: str, map: Map, progress: bool) -> None:
-        with closing(self._draw(partial(self._developed, reel.develop), range(len(self)), map, progress)) as frames:
-            reel.write(file, frames, len(self), self.fps, signature)
 
     def _draw(
         self, draw: Callable[[int], Any], indices: Sequence[int], map: Map, progress: bool
@@ -172,15 +224,24 @@ class Film:
                 yield frame
                 advance()
 
-    def _developed(self, develop: Callable[[Picture], Any], index: int) -> Any:
-        return develop(self[index])
+    def _developed(self, develop: Callable[[Bytes], Any], index: int) -> Any:
+        return develop(pixels_in(self[index]))
 
-    def _png(self, signatures: Sequence[str], index: int) -> bytes:
-        return self[index].encode(exif=as_exif(signatures[index]))
+    def _png(self, signatures: Sequence[str], index: int) -> bytes | None:
+        return numbered.as_png(pixels_in(self[index]), signatures[index])
+
+    def _png_if_changed(self, found: Sequence[str], index: int) -> bytes | None:
+        """Step on, and draw unless the signature that was `found` is that of the world as it is now."""
+        self._step(index)
+        shown = fingerprint(self._fingerprint_through(self._posed(index)), self.frames[index])
+        signature = numbered.frame_signature(shown, index)
+        return None if signature == found[index] else numbered.as_png(pixels_in(self._picture(index)), signature)
 
     def _repr_html_(self) -> str:
-        self._record(reels.REELS[".webp"], buffer := io.BytesIO(), "", builtins.map, progress=False)
+        reel = reels.REELS[".webp"]
+        reel.write(buffer := io.BytesIO(), (reel.develop(pixels_in(each)) for each in self), len(self), self.fps, "")
         return f'<img alt="{self!r}" src="data:image/webp;base64,{base64.b64encode(buffer.getvalue()).decode()}">'
 
     def __repr__(self) -> str:
-        return f"Film({len(self)} frames, {self.camera.size[0]} × {self.camera.size[1]}, {self.fps:g} fps)"
+        width, height = self._sized.get("size", self.camera.size)
+        return f"Film({len(self)} frames, {width} × {height}, {self.fps:g} fps)"

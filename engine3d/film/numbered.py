@@ -1,11 +1,16 @@
 """A film as a folder of numbered PNGs."""
 
 import errno
+import io
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from engine3d.signatures import film_signature, is_filmed, signature_of
+from engine3d.atomic import replacing
+from engine3d.maths.arrays import Bytes
+from engine3d.signatures import UNKNOWN, as_exif, film_signature, is_filmed, signature_of
 
 
 def frame_files(folder: Path, count: int) -> list[Path]:
@@ -17,6 +22,30 @@ def frame_files(folder: Path, count: int) -> list[Path]:
 def frame_signature(fingerprint: str, number: int) -> str:
     """Return a frame's signature. It ends in the frame's number, which tells it from a copy under another."""
     return film_signature(f"{fingerprint} {number}")
+
+
+def as_png(pixels: Bytes, signature: str) -> bytes:
+    """Return the contents of a frame's file."""
+    from PIL import Image
+
+    Image.fromarray(pixels).save(buffer := io.BytesIO(), "PNG", exif=as_exif(signature))
+    return buffer.getvalue()
+
+
+def save_all(folder: Path, frames: Iterable[Bytes]) -> None:
+    """Write any number of frames. They wait in a hidden folder for the last, since their names depend on the count."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(".part", ".", folder) as waiting:
+        parts = []
+        for index, pixels in enumerate(frames):
+            spare_strangers([folder / f"{index:04}.png"])  # now, rather than after hours of work
+            parts.append(Path(waiting, str(index)))
+            parts[-1].write_bytes(as_png(pixels, frame_signature(UNKNOWN, index)))
+        spare_strangers(files := frame_files(folder, len(parts)))
+        for part, file in zip(parts, files, strict=True):
+            with replacing(file) as scratch:
+                shutil.move(part, scratch)
+    remove_other_frames(folder, files)
 
 
 def numbered_in(folder: Path) -> list[Path]:

@@ -11,19 +11,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageSequence
 
 from engine3d import Film, TCamera, TFixedView, TPath, TWorld, primitives
+from support.films import decoded
 from support.small_models import contents, cube, pixels, slider
 
 SIZE = (64, 48)
-
-
-def decoded(path):
-    """A film's RGBA frames and its length in seconds, by Pillow or PyAV."""
-    if path.suffix == ".mp4":
-        with av.open(str(path)) as video:
-            return [frame.to_ndarray(format="rgba") for frame in video.decode(video=0)], video.duration / 1e6
-    with Image.open(path) as image:
-        frames = [(np.asarray(each.convert("RGBA")), each.info["duration"]) for each in ImageSequence.Iterator(image)]
-    return [colors for colors, _ in frames], sum(duration for _, duration in frames) / 1000
 
 
 def touches_edge(picture):

@@ -89,6 +89,12 @@ def test_resuming_gives_what_a_fresh_run_gives(tmp_path, name, options):
     assert drawn_on_resuming(film_of(**options), tmp_path / "resumed" / name) == []
 
 
+def test_a_transparent_gif_is_known_again(tmp_path):
+    film = film_of(cube(background="transparent"))
+    film.save(tmp_path / "clear.gif")
+    assert drawn_on_resuming(film, tmp_path / "clear.gif") == []
+
+
 def test_resuming_notices_that_a_shading_mode_has_changed(tmp_path):
     def film_in(level):
         # The level is a global of a nested function, which only the traced code shows for sure.
