@@ -89,7 +89,7 @@ class Film:
         self.fps = checks.named("fps", checks.positive, world.fps if fps is None else fps)
         if not (on_frame is None or callable(on_frame)):
             raise TypeError(f"on_frame must be a function that takes the frame, not {on_frame!r}")
-        self.on_frame = on_frame
+        self._on_frame, self._stepped = on_frame, on_frame is not None
         if isinstance(camera, TFixedView):
             camera = camera.camera
         checks.named("camera", checks.optional(checks.instance_of(TCamera)), camera)
@@ -98,15 +98,15 @@ class Film:
             span = (
                 [frame + camera.path_offset for frame in own_path] if camera and own_path and not moves(world) else ()
             )
-            frames = frames_of(world, *(world.frames if on_frame and world.frames else span))
+            frames = frames_of(world, *(world.frames if self._stepped and world.frames else span))
         self.frames = _listed(frames)
-        self.turntable = not (moves(world) or own_path or on_frame) if turntable is None else turntable
+        self.turntable = not (moves(world) or own_path or self._stepped) if turntable is None else turntable
         sized: dict[str, Any] = {} if size is None else {"size": size}
         if camera is None and not self.turntable:
             camera = next(iter(world.cameras.values()), None)
         view = camera.replace(**sized) if camera else self._framing(**sized)
-        self.camera = camera if camera and on_frame else view  # `on_frame` may move the one that it knows
-        self._sized = {"size": view.size} if on_frame else {}
+        self.camera = camera if camera and self._stepped else view  # `on_frame` may move the one that it knows
+        self._sized = {"size": view.size} if self._stepped else {}
         self._as_framed = None if camera else view.revision
         still = not self.turntable and all(node.path is None for node in view.lineage())
         self._fixed = TFixedView(view.at(0)) if still else None
@@ -115,7 +115,7 @@ class Film:
         camera = TCamera.framing(self.world, frames=(0,) if self.turntable else self.frames, **fields)
         if self.turntable:
             return circling(self.world, camera, self.frames)
-        return camera.frame(self.world, self.frames, _ROOM_TO_MOVE) if self.on_frame else camera
+        return camera.frame(self.world, self.frames, _ROOM_TO_MOVE) if self._stepped else camera
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -128,11 +128,11 @@ class Film:
         return (self[index] for index in range(len(self)))
 
     def _step(self, index: int) -> None:
-        if self.on_frame is None:
+        if self._on_frame is None:
             return
         frame = self.frames[index]
         try:
-            self.on_frame(int(frame) if frame % 1 == 0 else frame)  # so that it can index an array
+            self._on_frame(int(frame) if frame % 1 == 0 else frame)  # so that it can index an array
         except StopIteration as error:  # `map` would take it for the end of the film
             raise RuntimeError(f"on_frame ran out of values at frame {frame:g}") from error
         # The world may have been empty until now. A camera that anyone has moved stays where it was put.
@@ -146,17 +146,15 @@ class Film:
         return camera.orbit(camera.azimuth + self._turn(index)) if self.turntable else camera
 
     def _picture(self, index: int) -> Picture:
-        view: TCamera | TFixedView = self._fixed or self.camera
-        if self.turntable or self.on_frame:
-            view = posed = self._posed(index)
-            if self._fixed and (self._fixed.projection(), self._fixed.visibility) == (
-                view.projection(),
-                view.visibility,
-            ):
-                view = self._fixed
-            elif self._fixed:  # the camera has moved, and may stay here
-                self._fixed = TFixedView(posed)
-        frame = self.frames[index]
+        frame, fixed = self.frames[index], self._fixed
+        camera = self._posed(index) if self.turntable or self._stepped else self.camera
+        if (
+            fixed
+            and self._stepped
+            and (fixed.projection(), fixed.visibility) != (camera.projection(), camera.visibility)
+        ):
+            fixed, self._fixed = None, TFixedView(camera)  # it has moved, and may stay here
+        view = fixed or camera
         return view.render(self.world, frame, antialias=self.antialias, shadows=self.shadows, occlusion=self.occlusion)
 
     def save(
@@ -168,15 +166,15 @@ class Film:
         that would come out the same; with `on_frame`, only those in a folder. `map` draws the frames: give it that of a
         `Batch` to share them out.
         """
-        if self.on_frame and map is not builtins.map:
+        if self._stepped and map is not builtins.map:
             raise ValueError("on_frame must run in this process, frame after frame, so its film cannot take a map")
         output = Path(path)
         if reels.is_folder(output):
             self._save_numbered(output, resume, map, progress)
             return
         reel = reels.reel_for(output, transparent=self.world.background is None)
-        signature = film_signature(UNKNOWN if self.on_frame else fingerprint(self._fingerprints(), self.fps))
-        if self.on_frame or not (resume and signature_of(output) == signature):
+        signature = film_signature(UNKNOWN if self._stepped else fingerprint(self._fingerprints(), self.fps))
+        if self._stepped or not (resume and signature_of(output) == signature):
             with closing(self._draw(partial(self._developed, reel.develop), range(len(self)), map, progress)) as frames:
                 reel.save(output, frames, len(self), self.fps, signature)
 
@@ -188,7 +186,7 @@ class Film:
     def _save_numbered(self, folder: Path, resume: bool, map: Map, progress: bool) -> None:
         files = self.files(folder)
         found = [signature_of(file) if resume else "" for file in files]
-        if self.on_frame:
+        if self._stepped:
             draw, wanted = partial(self._png_if_changed, found), list(range(len(self)))
         else:
             signatures = [numbered.frame_signature(each, index) for index, each in enumerate(self._fingerprints())]
