@@ -62,7 +62,7 @@ class Piece:
         return Mesh(self.points, faces, segments=segments, **self.arrays, rig=self.rig, **fields)
 
     def moved(self, matrix: Floats) -> "Piece":
-        """Return the piece under a transform, with no rig, and with its faces the right way out even if that mirrors."""
+        """Return the piece under a transform, with no rig, and its faces the right way out even if that mirrors."""
         return replace(
             self,
             rig=None,

@@ -111,8 +111,7 @@ def _track(keys: _Keys, channel: str, first: float, last: float) -> Track:
     if len(frames) > 1 and any(held := (int(first < frames[0]), int(frames[-1] < last))):
         frames, rows = np.union1d(frames, (first, last)), np.pad(rows, (held, (0, 0), (0, 0)), "edge")
         if kind == CUBIC:
-            slopes = rows[:, ::2].reshape(-1, rows.shape[2])  # in and out by turns
-            slopes[: 3 * held[0]] = slopes[len(slopes) - 3 * held[1] :] = 0
-            rows[:, ::2] = slopes.reshape(len(rows), 2, -1)
+            still = np.flatnonzero((frames[1:] <= keys.frames[0]) | (frames[:-1] >= keys.frames[-1]))
+            rows[still, 2] = rows[still + 1, 0] = 0
     values, slopes = (rows[:, 1], rows[:, ::2]) if kind == CUBIC else (rows[:, 0], None)
     return Track(frames, values, None, np.full(len(frames), kind), slopes=slopes, is_rotation=channel == "rotation")
