@@ -18,7 +18,9 @@ def played(interpolation, times, output, time):
         return value / np.linalg.norm(value) if len(value) == 4 else value
     if len(before) < 4:
         return (1 - t) * before + t * after
-    angle, sign = np.arccos(abs(before @ after)), np.sign(before @ after)
+    angle, sign = np.arccos(min(abs(before @ after), 1)), np.sign(before @ after)
+    if not angle:
+        return before
     return (np.sin(angle * (1 - t)) * before + sign * np.sin(angle * t) * after) / np.sin(angle)
 
 

@@ -1,115 +1,127 @@
-"""Paths as a glTF animation. That has neither TCB curves, nor loops, nor turns of over 180°, so most are sampled."""
+"""A world's motion and clips as glTF's animations, and the pose that its nodes rest in."""
 
-import math
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
-from engine3d import TWorld
-from engine3d.animation.curves import Curves
-from engine3d.animation.track import CUBIC, STEP, Track
+from engine3d import T3DObject, TWorld
+from engine3d.animation.track import STEP, Track
 from engine3d.maths.arrays import Floats
 from engine3d.maths.transforms import decompose
-from engine3d.scene.node import Node
-from engine3d_formats.gltf.axes import PATHS, to_gltf
-from engine3d_formats.gltf.container import Json
+from engine3d.scene.clips import driven
+from engine3d.scene.node import Node, anchors_first
+from engine3d_formats.gltf.axes import PATHS
+from engine3d_formats.gltf.channels import Channels
 from engine3d_formats.gltf.document import Document
+from engine3d_formats.gltf.takes import Take, takes_of
 from engine3d_formats.report import Report
 
-_MOST_SAMPLES = 100_000
-_JUMP = 0.01  # the frames that a step takes
+AnyNode = TypeVar("AnyNode", bound=Node)
 
 
 class Motion:
-    """The one animation of a world, from its first frame to its last."""
+    """Makes glTF nodes follow ours, in every animation."""
 
-    def __init__(self, world: TWorld, document: Document, report: Report) -> None:
-        self._document, self._fps = document, world.fps
-        self._first, self._last = world.frame_range()
-        self.animation: Json = {"name": world.name or "animation", "samplers": [], "channels": []}
-        self._steps = min(math.ceil(self._last - self._first), _MOST_SAMPLES)
-        if self._last - self._first > _MOST_SAMPLES:
-            report.note(f"the motion is too long to sample at every frame, so it has {_MOST_SAMPLES:,} samples")
+    def __init__(self, world: TWorld, frame: float, document: Document, report: Report) -> None:
+        self._frame, self._document, self._report = frame, document, report
+        self._in_clips, self._playing = set(driven(world.clips)), world.playing
+        self._all = [Channels(take, world.fps, document, report) for take in takes_of(world)]
+        self._moving: dict[Node, list[Channels]] = defaultdict(list)
+        for channels in self._all:
+            for node in channels.take.paths:
+                self._moving[node].append(channels)
 
-    def follow_path(self, index: int, node: Node) -> None:
-        """Move the glTF node `index` as the path of `node` says."""
+    def resting(self, node: Node) -> dict[str, Any]:
+        """Return the keyed values that a node rests with: none if clips move it, as each counts on its own fields."""
+        return {} if node in self._in_clips else node.keyed(self._frame)
+
+    def moves(self, node: Node) -> bool:
+        """Tell whether a node has a path in any animation."""
+        return node in self._moving
+
+    def changes(self, node: Node, channel: str) -> bool:
+        """Tell whether a node's keys for a channel differ, within an animation or between them."""
+        values = [track.values for _, track in self._tracks(node, channel)]
+        return bool(values) and bool(np.ptp(np.concatenate(values), axis=0).any())
+
+    def blinks(self, obj: T3DObject) -> bool:
+        """Tell whether any animation keys an object's visibility."""
+        return any(self._tracks(obj, "visible"))
+
+    def rests_shown(self, obj: T3DObject) -> bool:
+        """Tell whether an object is seen while no animation plays."""
+        keyed = {} if obj in self._in_clips or obj.path is None else obj.path.at(self._frame - obj.path_offset)
+        return bool(keyed.get("visible", True))
+
+    def resting_place(self, node: AnyNode, matrix_of: Callable[[AnyNode, float], Floats]) -> Floats:
+        """Return the world transform of a node while no animation plays."""
+        return matrix_of(self._twin(node, None), self._frame)
+
+    def follow_path(self, index: int, obj: T3DObject) -> None:
+        """Move the glTF node `index` as the paths of an object say."""
         for channel in PATHS:
-            if node.path is None or (track := node.path.tracks.get(channel)) is None:
-                continue
-            if self._keys_suffice(track, frames := track.frames + node.path_offset):
-                self._add_keys(index, channel, frames, track)
-            else:
-                frames = self._frames([node])
-                self._add(index, channel, frames, _sampled(node, channel, frames))
+            for channels, track in self._tracks(obj, channel):
+                channels.add_track(index, channel, obj, track)
 
-    def follow_visibility(self, index: int, node: Node) -> None:
-        """Shrink the glTF node `index` to nothing while `node` is hidden, which glTF has no other way to say."""
-        frames = self._frames([node])
-        self._add(index, "scale", frames, np.repeat(_sampled(node, "visible", frames) > 0, 3, axis=1) * 1.0, "STEP")
+    def follow_weights(self, index: int, obj: T3DObject, own: Floats) -> None:
+        """Morph the mesh of the glTF node `index`. Morphs that a path does not key keep their `own` weights."""
+        for channels, track in self._tracks(obj, "weights"):
+            self._report.lost("keys for morphs that a mesh lacks", track.values.shape[1] > len(own))
+            channels.add_track(index, "weights", obj, _fitted(track, own))
 
-    def follow_place(self, index: int, node: Node, matrix_at: Callable[[float], Floats]) -> None:
-        """Move the glTF node `index`, which has no parent, by a world transform that changes as `node` moves."""
-        if moving := [each for each in node.lineage() if each.path is not None]:
-            frames = self._frames(moving)
-            matrices = np.array([matrix_at(frame) for frame in frames.tolist()])
-            for channel, values in zip(PATHS, decompose(matrices), strict=True):
-                self._add(index, channel, frames, values)
+    def follow_visibility(self, index: int, obj: T3DObject) -> None:
+        """Shrink the glTF node `index` to nothing while an object is hidden, which glTF has no other way to say."""
+        for channels, track in self._tracks(obj, "visible"):
+            frames, values = channels.sampled(obj, track)
+            channels.add_samples(index, "scale", frames, np.repeat(values > 0, 3, axis=1) * 1.0, STEP)
 
-    def _keys_suffice(self, track: Track, frames: Floats) -> bool:
-        """Tell whether a track with its keys at `frames` is all steps or all cubic, and glTF would play it the same."""
-        if set(track.interpolations[:-1].tolist()) not in ({STEP}, {CUBIC}) or track.shapes[:, 3:].any():
-            return False
-        if frames[0] < self._first or frames[-1] > self._last or not np.diff(self._seconds(frames)).all():
-            return False
-        one_lap = (frames[0], frames[-1]) == (self._first, self._last)
-        return track.loop == "hold" or (one_lap and np.array_equal(track.values[0], track.values[-1]))
+    def follow_place(self, index: int, node: AnyNode, matrix_of: Callable[[AnyNode, float], Floats]) -> None:
+        """Move the glTF node `index`, which nothing else moves, by a world transform that changes as `node` moves."""
+        lineage = list(node.lineage())
+        for channels in self._all:
+            if moving := [each for each in lineage if each in channels.take.paths]:
+                frames, twin = channels.frames(moving), self._twin(node, channels.take)
+                matrices = np.array([matrix_of(twin, frame) for frame in frames.tolist()])
+                for channel, values in zip(PATHS, decompose(matrices), strict=True):
+                    channels.add_samples(index, channel, frames, values)
 
-    def _add_keys(self, index: int, channel: str, frames: Floats, track: Track) -> None:
-        """Add a track's own keys, and any that it takes to hold it still from the first frame and to the last."""
-        seconds, ends = self._seconds(frames), self._seconds(np.array([self._first, self._last]))
-        held = int(ends[0] < seconds[0]), int(seconds[-1] < ends[1])
-        seconds, values = np.union1d(seconds, ends), np.pad(track.values, (held, (0, 0)), "edge")
-        if track.slopes is None or track.interpolations[0] == STEP:
-            self._add_sampler(index, channel, seconds, values, "STEP")
-            return
-        tangents = track.slopes * self._fps
-        tangents[0, 0] = tangents[-1, 1] = 0
-        into, out = np.pad(tangents, (held, (0, 0), (0, 0))).swapaxes(0, 1)
-        rows = np.hstack([into, values, out]).reshape(-1, values.shape[1])
-        self._add_sampler(index, channel, seconds, rows, "CUBICSPLINE")
+    def finish(self, idle_node: Callable[[], int]) -> None:
+        """Add the animations. Each must have a channel, so a clip that moves nothing holds an `idle_node` still."""
+        kept = [channels for channels in self._all if channels.take.is_clip or channels.animation["channels"]]
+        if kept and (first := kept[0].take).is_clip and first.paths and first.name != self._playing:
+            self._report.note(f"glTF cannot say that no clip plays, so players may start with {first.name[:60]!r}")
+        for channels in kept:
+            if not channels.animation["channels"]:
+                frames = channels.frames([])
+                channels.add_samples(idle_node(), "position", frames, np.zeros((len(frames), 3)))
+            if (take := channels.take).is_clip and take.zero:
+                self._report.note(f"the clip {take.name[:60]!r} was delayed by {-take.zero:g} frames, to start at 0")
+            self._document.add("animations", channels.animation)
 
-    def _frames(self, nodes: list[Node]) -> Floats:
-        """Return every frame, the nodes' keys between those, and a moment before each jump."""
-        frames: list[Floats] = [np.linspace(self._first, self._last, self._steps + 1)]
-        for node in nodes:
-            for track in node.path.tracks.values() if node.path else ():
-                keys = track.frames + node.path_offset
-                frames += [keys, keys[1:][track.interpolations[:-1] == STEP] - _JUMP]
-        every = np.concatenate(frames).clip(self._first, self._last)
-        return every[np.unique(self._seconds(every), return_index=True)[1]]
+    def _tracks(self, node: Node, channel: str) -> Iterator[tuple[Channels, Track]]:
+        for channels in self._moving.get(node, ()):
+            if (track := channels.take.paths[node].tracks.get(channel)) is not None:
+                yield channels, track
 
-    def _seconds(self, frames: Floats) -> Floats:
-        return ((frames - self._first) / self._fps).astype(np.float32)
-
-    def _add(self, index: int, channel: str, frames: Floats, values: Floats, between: str = "LINEAR") -> None:
-        if channel == "rotation":  # q and -q are the same turn, but some players go the long way between them
-            flips = np.where((values[1:] * values[:-1]).sum(axis=1) < 0, -1, 1)
-            values = values * np.cumprod([1, *flips])[:, None]
-        same = (values[1:] == values[:-1]).all(axis=1)
-        needed = ~(np.append(False, same) & np.append(same, False))
-        self._add_sampler(index, channel, self._seconds(frames[needed]), values[needed], between)
-
-    def _add_sampler(self, index: int, channel: str, seconds: Floats, rows: Floats, between: str) -> None:
-        sampler = {
-            "input": self._document.accessor(seconds[:, None]),
-            "output": self._document.accessor(to_gltf(channel, rows)),
-            "interpolation": between,
-        }
-        target = {"node": index, "path": PATHS[channel]}
-        self.animation["channels"].append({"sampler": len(self.animation["samplers"]), "target": target})
-        self.animation["samplers"].append(sampler)
+    def _twin(self, node: AnyNode, take: Take | None) -> AnyNode:
+        """Return a copy of a node and of all that it hangs from, as in a take or at rest. The world is not touched."""
+        twins: dict[Node | None, Any] = {None: None}
+        for each in anchors_first([node]):
+            links = {link: twins[getattr(each, link)] for link in ("parent", "target_parent") if hasattr(each, link)}
+            path, delay = (take.paths.get(each), take.delay(each)) if take else (None, 0)
+            twins[each] = each.replace(**self.resting(each), **links, path=path, path_offset=delay)
+        twin: AnyNode = twins[node]
+        return twin
 
 
-def _sampled(node: Node, channel: str, frames: Floats) -> Floats:
-    assert node.path is not None
-    return Curves([node.path.tracks[channel]]).sample(frames - node.path_offset, np.zeros(len(frames), np.intp))
+def _fitted(track: Track, own: Floats) -> Track:
+    """Return a track of weights with one for each morph."""
+    values, keyed = np.tile(own, (len(track.frames), 1)), slice(min(track.values.shape[1], len(own)))
+    slopes = np.zeros((len(values), 2, len(own)))
+    values[:, keyed] = track.values[:, keyed]
+    if track.slopes is not None:
+        slopes[..., keyed] = track.slopes[..., keyed]
+    return replace(track, values=values, slopes=slopes, is_rotation=False)

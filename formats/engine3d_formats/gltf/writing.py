@@ -1,30 +1,29 @@
 """A world as a glTF tree: a node for each object, camera and light."""
 
 import math
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
 from engine3d import Material, Mesh, T3DObject, TCamera, TWorld
-from engine3d.maths.arrays import Floats, Vector
-from engine3d.maths.quaternions import IDENTITY
-from engine3d.maths.transforms import compose, decompose
+from engine3d.maths.arrays import Floats
+from engine3d.maths.transforms import decompose
 from engine3d.scene.lights import Light
-from engine3d.scene.node import Node
 from engine3d_formats.frames import Y_UP_FROM_Z_UP, origin_for
-from engine3d_formats.gltf.axes import PATHS, to_gltf
 from engine3d_formats.gltf.container import Json
 from engine3d_formats.gltf.document import Document, uv_sets_of
 from engine3d_formats.gltf.lights import LIGHTS, light_fields, pose_of
 from engine3d_formats.gltf.material_table import SLOTS
 from engine3d_formats.gltf.motion import Motion
+from engine3d_formats.gltf.nodes import Nodes, pose_fields
+from engine3d_formats.gltf.rig_writing import gltf_pieces
+from engine3d_formats.gltf.skin_writing import Skins
 from engine3d_formats.losses import report_losses
-from engine3d_formats.pieces import pieces_of
 from engine3d_formats.target import Target
 
 _KEPT = {
     *("object names", "parent links", "mesh sharing", "hidden objects", "cameras", "motion"),
+    *("skins", "morphs", "clips"),
     *("line segments", "bare points", "normals", "texture coordinates", "point colours"),
     *("colours", "opacity", "highlights", "emissive colours", "one-sided materials"),
     *("textures", "texture wrap modes", "texture filters"),
@@ -36,7 +35,7 @@ _STILL_IN_GLTF = ("color", "intensity", "hotspot", "falloff", "visible")  # of a
 
 
 def document_of(world: TWorld, target: Target) -> tuple[Json, bytes]:
-    """Return a world's tree and its one buffer. Nodes rest as at `target.frame`."""
+    """Return a world's tree and its one buffer. Nodes that no clip moves rest as at `target.frame`."""
     try:
         with np.errstate(over="raise"):
             document = _Writer(world, target).write()
@@ -53,59 +52,71 @@ def document_of(world: TWorld, target: Target) -> tuple[Json, bytes]:
 class _Writer:
     def __init__(self, world: TWorld, target: Target) -> None:
         self._world, self._frame, self._report = world, target.frame, target.report
-        self._error = target.error
-        meshes = dict.fromkeys(obj.mesh for obj in world.objects if obj.mesh is not None and not obj.hidden)
-        self._pieces = {
-            mesh: [
-                piece.moved(Y_UP_FROM_Z_UP @ compose(-origin_for(mesh.bounds)))
-                for piece in pieces_of(mesh, shaded=True)
-            ]
-            for mesh in meshes
-        }
-        self._document = Document()
-        self._motion, self._mesh = Motion(world, self._document, target.report), cache(self._add_mesh)
-        self._nodes: dict[Node, int] = {}
-        self._roots: list[int] = []
+        self._error, self._pose = target.error, world.pose(target.frame)
+        self._document, self._pieces, self._mesh = Document(), cache(gltf_pieces), cache(self._add_mesh)
+        self._motion = Motion(world, target.frame, self._document, target.report)
+        self._nodes = Nodes(self._document, self._motion)
+        self._skins = Skins(self._document, self._motion, self._nodes)
 
     def write(self) -> Document:
+        document = self._document
         for obj in self._world.objects.parents_first():
-            self._add_object(obj)
+            self._nodes.of(obj)
+        for obj, world_from_mesh in zip(self._world.objects, self._pose.world_from_mesh, strict=True):
+            if obj.mesh is not None and not obj.hidden and self._pieces(obj.mesh):
+                self._show(obj, obj.mesh, world_from_mesh)
         for name, camera in self._world.cameras.items():
             self._add_camera(name, camera)
         bounds = self._world.bounds(self._frame) if self._world.lights else None
         for light in self._world.lights:
             self._add_light(light, bounds)
-        self._document.list_extensions()
-        scene = {"name": self._world.name} | ({"nodes": self._roots} if self._roots else {})
-        self._document.tree["scene"] = self._document.add("scenes", scene)
-        if self._motion.animation["channels"]:
-            self._document.add("animations", self._motion.animation)
-        return self._document
+        self._motion.finish(cache(lambda: document.node({"name": "idle"}, None)))
+        self._skins.join_roots()
+        document.list_extensions()
+        roots = [index for index, parent in enumerate(document.parents) if parent is None]
+        document.tree["scene"] = document.add(
+            "scenes", {"name": self._world.name} | ({"nodes": roots} if roots else {})
+        )
+        return document
 
-    def _add_object(self, obj: T3DObject) -> None:
-        parent = None if obj.parent is None else self._stand_in(obj.parent)
-        keyed = obj.keyed(self._frame)
-        pose = _pose(*(keyed.get(channel, getattr(obj, channel)) for channel in PATHS))
-        index = self._nodes[obj] = self._add_node({"name": obj.name} | pose, parent)
-        self._motion.follow_path(index, obj)
-        if obj.mesh is None or obj.hidden or not self._pieces[obj.mesh]:
-            return
-        # Children inherit neither the pivot nor the hiding, so a mesh with those gets a node of its own.
-        offset = origin_for(obj.mesh.bounds) - obj.pivot
-        blinks = obj.path is not None and "visible" in obj.path.tracks
-        if offset.any() or blinks:
-            shown = not blinks or obj.path is None or obj.path.at(self._frame - obj.path_offset)["visible"]
-            index = self._add_node({"name": f"{obj.name} mesh"} | _pose(offset, scale=np.full(3, float(shown))), index)
-            if blinks:
-                self._motion.follow_visibility(index, obj)
-        self._document.tree["nodes"][index]["mesh"] = self._mesh(obj.mesh, obj.slot_materials())
+    def _show(self, obj: T3DObject, mesh: Mesh, world_from_mesh: Floats) -> None:
+        origin, skinned = origin_for(mesh.bounds), bool(obj.used_joints())
+        index = self._skinned_node(obj, world_from_mesh) if skinned else self._mesh_node(obj, origin - obj.pivot)
+        node = self._document.tree["nodes"][index]
+        node["mesh"] = self._mesh(mesh, obj.slot_materials(), skinned)
+        if skinned:
+            node["skin"] = self._skins.of(obj, origin)
+        if mesh.rig and mesh.rig.morphs:
+            weights, keyed = np.zeros(len(mesh.rig.morphs)), self._motion.resting(obj).get("weights", ())
+            weights[: len(obj.weights)] = obj.weights
+            self._motion.follow_weights(index, obj, weights)
+            weights[: len(keyed)] = keyed
+            node |= {"weights": weights.tolist()} if weights.any() else {}
 
-    def _add_mesh(self, mesh: Mesh, materials: tuple[Material, ...]) -> int:
-        bare = (materials[piece.slot] for piece in self._pieces[mesh] if not uv_sets_of(piece))
-        self._report.lost("textures on meshes without UVs", sum(bool(each.texture or each.maps) for each in bare))
-        self._report.lost("bump maps beside normal maps", sum({"bump", "normal"} <= {*each.maps} for each in materials))
-        primitives = [self._document.primitive(piece, materials[piece.slot]) for piece in self._pieces[mesh]]
-        return self._document.add("meshes", {"name": mesh.name, "primitives": primitives})
+    def _mesh_node(self, obj: T3DObject, offset: Floats) -> int:
+        """Children inherit neither the pivot nor the hiding, so a mesh with those gets a node of its own."""
+        if offset.any() or self._motion.blinks(obj):
+            return self._nodes.add_blinking(f"{obj.name} mesh", obj, self._nodes.of(obj), offset)
+        return self._nodes.of(obj)
+
+    def _skinned_node(self, obj: T3DObject, world_from_mesh: Floats) -> int:
+        """Players tell a face's front by its node even if joints place it, so that must be mirrored as they are."""
+        own, wanted = np.linalg.slogdet([obj.world_matrix(self._frame), world_from_mesh]).sign.tolist()
+        if own == wanted:
+            return self._nodes.of(obj)
+        return self._document.node({"name": f"{obj.name} mesh"} | pose_fields(scale=(wanted or 1, 1, 1)), None)
+
+    def _add_mesh(self, mesh: Mesh, materials: tuple[Material, ...], skinned: bool) -> int:
+        pieces, lost = self._pieces(mesh), self._report.lost
+        bare = (materials[piece.slot] for piece in pieces if not uv_sets_of(piece))
+        lost("textures on meshes without UVs", sum(bool(each.texture or each.maps) for each in bare))
+        lost("bump maps beside normal maps", sum({"bump", "normal"} <= {*each.maps} for each in materials))
+        lost("tangents without normals", any(each.tangents is not None and each.normals is None for each in pieces))
+        lost("joint weights without a skin", bool(mesh.rig and mesh.rig.joint_count and not skinned))
+        primitives = [self._document.primitive(piece, materials[piece.slot], skinned) for piece in pieces]
+        names = [morph.name for morph in mesh.rig.morphs] if mesh.rig else []
+        extras = {"extras": {"targetNames": names}} if any(names) else {}
+        return self._document.add("meshes", {"name": mesh.name, "primitives": primitives} | extras)
 
     def _add_camera(self, name: str, camera: TCamera) -> None:
         posed = camera.at(self._frame)
@@ -120,53 +131,30 @@ class _Writer:
             half, far = posed.ortho_height / 2, posed.far or near + reach * 1000
             kind, lens = "orthographic", {"xmag": half * aspect, "ymag": half, "znear": near, "zfar": far}
         # A glTF camera looks along its own -Z with Y up, as ours does, so only its world is turned.
-        index = self._add_placed(name, camera, lambda frame: camera.world_matrix(frame) @ Y_UP_FROM_Z_UP)
+        index = self._nodes.add_placed(name, camera, lambda twin, frame: twin.world_matrix(frame) @ Y_UP_FROM_Z_UP)
         self._document.tree["nodes"][index]["camera"] = self._document.add(
             "cameras", {"name": name, "type": kind, kind: lens}
         )
-        zoom = camera.path.tracks.get("fov") if camera.path else None
-        self._report.lost("changes of field of view", zoom is not None and bool(np.ptp(zoom.values)))
+        self._report.lost("changes of field of view", self._motion.changes(camera, "fov"))
         self._report.lost("camera shifts", any(camera.shift))
 
     def _add_light(self, light: Light, bounds: Floats | None) -> None:
         if (fields := light_fields(light.at(self._frame), bounds, self._report)) is None:
             return
-        tree, tracks = self._document.tree, light.path.tracks if light.path else {}
+        tree = self._document.tree
         lights = tree.setdefault("extensions", {LIGHTS: {"lights": []}})[LIGHTS]["lights"]
         index = self._light_node(light)
         tree["nodes"][index]["extensions"] = {LIGHTS: {"light": len(lights)}}
         lights.append(fields)
-        changes = any(np.ptp(tracks[field].values, axis=0).any() for field in _STILL_IN_GLTF if field in tracks)
+        changes = any(self._motion.changes(light, field) for field in _STILL_IN_GLTF)
         self._report.lost("changes of a light's colour, strength or cone", changes)
 
     def _light_node(self, light: Light) -> int:
         """Return a free node that stands and aims as the light does: its parent's own, if that will do."""
-        if light.path is not None or getattr(light, "target_parent", light.parent) is not light.parent:
-            return self._add_placed(light.name, light, lambda frame: pose_of(light.at(frame)))
-        parent, pose = None if light.parent is None else self._stand_in(light.parent), _pose(*decompose(pose_of(light)))
+        if self._motion.moves(light) or getattr(light, "target_parent", light.parent) is not light.parent:
+            return self._nodes.add_placed(light.name, light, lambda twin, frame: pose_of(twin.at(frame)))
+        parent = None if light.parent is None else self._nodes.of(light.parent)
+        pose = pose_fields(*decompose(pose_of(light)))
         if parent is None or pose or "extensions" in self._document.tree["nodes"][parent]:
-            return self._add_node({"name": light.name} | pose, parent)
+            return self._document.node({"name": light.name} | pose, parent)
         return parent
-
-    def _stand_in(self, parent: Node) -> int:
-        """Return a parent's node. One that is no object of this world, such as a camera, gets one that follows it."""
-        if parent not in self._nodes:
-            self._nodes[parent] = self._add_placed(f"{parent.name} place", parent, parent.world_matrix)
-        return self._nodes[parent]
-
-    def _add_placed(self, name: str, node: Node, matrix_at: Callable[[float], Floats]) -> int:
-        index = self._add_node({"name": name} | _pose(*decompose(matrix_at(self._frame))), None)
-        self._motion.follow_place(index, node, matrix_at)
-        return index
-
-    def _add_node(self, node: Json, parent: int | None) -> int:
-        index = self._document.add("nodes", node)
-        (self._roots if parent is None else self._document.tree["nodes"][parent].setdefault("children", [])).append(
-            index
-        )
-        return index
-
-
-def _pose(position: Vector, rotation: Vector = IDENTITY, scale: Vector = (1, 1, 1)) -> Json:
-    parts = zip(PATHS, (position, rotation, scale), ((0, 0, 0), IDENTITY, (1, 1, 1)), strict=True)
-    return {PATHS[channel]: to_gltf(channel, value).tolist() for channel, value, rest in parts if tuple(value) != rest}
