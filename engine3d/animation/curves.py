@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from engine3d.animation.cubics import CubicRotations, departures
 from engine3d.animation.splines import ease, nearest_turn, tangents, turn_between, turned
 from engine3d.animation.track import CUBIC, LINEAR, STEP, STUDIO, Track
-from engine3d.maths.arrays import Bools, Floats, Ints
+from engine3d.maths.arrays import Bools, Floats, Ints, unit
+from engine3d.maths.quaternions import multiply
 
 _HALF_CIRCLE = np.pi / 2 + 1e-6  # as a half angle, with room for a float32 π
 _WIDEST_SQUAD = np.pi / 4  # control points further off than this could make a slerp flip to the other way round
@@ -73,6 +74,10 @@ class Curves:
             self._controls = turned(self._values, self._leaving / 2)
             across = turn_between(self._controls, turned(self._values[following], self._arriving / 2))
             self._control_changes = nearest_turn(across, self._changes)
+            # A slerp runs round the circle through its key and the quaternion that is square to it.
+            self._half_angles = np.linalg.norm(self._changes, axis=1, keepdims=True)
+            self._square = multiply(self._values, np.pad(unit(self._changes), ((0, 0), (1, 0))))
+        self._is_straight = not (self._leaving.any() or self._arriving.any())
 
     def _tangents(
         self, shapes: Floats, chords: Floats, first: Ints, last: Ints, cycles: np.ndarray
@@ -101,24 +106,33 @@ class Curves:
         progress = (times - self._frames[keys]) / self._gaps[keys] * self._moves[keys]
         if self._eases is not None:
             progress = np.where(progress > 0, ease(progress, *self._eases[:, keys]), 0)
-        u = progress[:, None]
-        start, change, leaving, arriving = (
-            table.take(keys, axis=0) for table in (self._values, self._changes, self._leaving, self._arriving)
-        )
-        bulge = (1 - u) * leaving + u * arriving
-        if not self._rotations:
-            values: Floats = start + u * (change + (1 - u) * bulge)
-            return values
-        straight = turned(start, u * change)
+        u, start = progress[:, None], self._values.take(keys, axis=0)
+        if self._rotations:
+            return self._rotations_at(keys, start, u)
+        values: Floats = start + u * (self._changes.take(keys, axis=0) + (1 - u) * self._bulges(keys, u))
+        return values
+
+    def _bulges(self, keys: Ints, u: Floats) -> Floats:
+        bulges: Floats = (1 - u) * self._leaving.take(keys, axis=0) + u * self._arriving.take(keys, axis=0)
+        return bulges
+
+    def _rotations_at(self, keys: Ints, start: Floats, u: Floats) -> Floats:
+        angles = u * self._half_angles.take(keys, axis=0)
+        rotations: Floats = start * np.cos(angles) + self._square.take(keys, axis=0) * np.sin(angles)
+        if not self._is_straight:
+            rotations = self._bent(rotations, keys, u)
+        if self._cubic_rotations is not None:
+            self._cubic_rotations.fill_in(rotations, keys, u)
+        return rotations
+
+    def _bent(self, straight: Floats, keys: Ints, u: Floats) -> Floats:
+        bulge = self._bulges(keys, u)
         if len(rows := np.flatnonzero(self._squads[keys])):
             controls, control_changes = (
                 table.take(keys[rows], axis=0) for table in (self._controls, self._control_changes)
             )
             bulge[rows] = 2 * turn_between(straight[rows], turned(controls, u[rows] * control_changes))
-        rotations = turned(straight, u * (1 - u) * bulge) if bulge.any() else straight
-        if self._cubic_rotations is not None:
-            self._cubic_rotations.fill_in(rotations, keys, u)
-        return rotations
+        return turned(straight, u * (1 - u) * bulge)
 
 
 def periods_of(lengths: Floats, loops: np.ndarray) -> tuple[Floats, Bools]:

@@ -97,13 +97,16 @@ class Table:
         """Keep something else alive for as long as this is."""
         self._alive.append(owner)
 
-    def give_scratch(self, lengths: Mapping[str, Any]) -> None:
-        """Give each row uninitialised room for spans of these lengths, which lasts as long as the table."""
+    def give_scratch(self, lengths: Mapping[str, Any]) -> list[NDArray[Any]]:
+        """Give each row uninitialised room for spans of these lengths, and return it: an array for each column."""
+        arrays = []
         for column, length in _columns(self.rows, lengths):
             ends = np.cumsum(length)
-            self._alive.append(array := np.empty(ends[-1], memory.span_item(column.dtype)))
+            arrays.append(array := np.empty(ends[-1], memory.span_item(column.dtype)))
             column["address"] = addresses.address_of(array)[0] + (ends - length) * array.itemsize
             column["length"] = length
+        self._alive.append(arrays)
+        return arrays
 
     def refer(self, arrays: Mapping[str, Any]) -> None:
         """Set spans, each from a C-ordered array or None for each row. A struct within takes a mapping."""

@@ -10,6 +10,7 @@ from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.maths.transforms import compose
 from engine3d.scene.changes import Changes, revisions
 from engine3d.scene.deforming import Stance, posed_mesh, posed_points
+from engine3d.scene.lazy import lazy
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.object_list import TList
 from engine3d.scene.record import column_of
@@ -91,13 +92,22 @@ class Hierarchy:
         )
 
     def inherit(self, values: np.ndarray, combine: np.ufunc) -> np.ndarray:
-        """Combine each row with all its ancestors', in place. Pointer jumping doubles the reach each round."""
-        above = self._parents.copy()
-        while len(rows := np.flatnonzero(above >= 0)):
-            ancestors = above[rows]
+        """Combine each row with all its ancestors', in place."""
+        for rows, ancestors in self._rounds:
             values[rows] = combine(values.take(ancestors, axis=0), values.take(rows, axis=0))
-            above[rows] = above[ancestors]
         return values
+
+    @lazy
+    def _rounds(self) -> list[tuple[Ints, Ints]]:
+        """Sklansky's parallel prefix: in round k, rows with bit k set in their depth take in the run above theirs."""
+        above, depths = self._parents.copy(), (self._parents >= 0).astype(np.intp)
+        while len(rows := np.flatnonzero(above >= 0)):  # pointer jumping doubles the reach each round
+            depths[rows], above[rows] = depths[rows] + depths[above[rows]], above[above[rows]]
+        above, rounds = self._parents.copy(), list[tuple[Ints, Ints]]()
+        for bit in range(int(depths.max(initial=0)).bit_length()):
+            rounds.append((rows := np.flatnonzero(depths >> bit & 1), ancestors := above[rows]))
+            above[rows] = above[ancestors]
+        return rounds
 
 
 class RestPose:

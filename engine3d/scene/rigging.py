@@ -95,7 +95,8 @@ class Rigging:
         matrices = np.zeros((len(main), 4, 4))
         matrices[:, range(3), range(3)], matrices[:, 3, 3] = scales, 1
         matrices[:, :3, 3] = main[:, :, 3] - scales * self._centres
-        return np.nan_to_num(palettes.clip(-LARGEST, LARGEST), copy=False), self.rows[self._skinned], matrices
+        matrices[~np.isfinite(np.add.reduceat(palettes.ravel(), 12 * self.joint_starts[self._skinned]))] = np.inf
+        return palettes, self.rows[self._skinned], matrices
 
     def _each_joint(self, of_objects: Floats) -> Floats:
         return of_objects.repeat(self._joint_counts, axis=0)

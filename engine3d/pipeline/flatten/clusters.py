@@ -54,26 +54,30 @@ def cluster(pieces: Table, faces: Ints) -> None:
     run(faces, CACHED_LEVEL, 0)
 
 
-def give_vertices(pieces: Table, attributes: Iterable[str] = ATTRIBUTES) -> tuple[list[Room], Floats, Floats, Floats]:
-    """Finish each piece's `SHAPE`. Return its memory, the lowest and highest corner of its box, and its looseness.
-
-    That is the sum of its clusters' squared sizes, over its own. It grows as clusters come apart. The shapes keep
-    whatever they have for other `attributes`, which the pieces must lack.
-    """
-    rows, faces = pieces.rows, pieces.rows["shape"]["face_count"]
+def room_for_vertices(pieces: Table, attributes: Iterable[str] = ATTRIBUTES) -> dict[str, Any]:
+    """Return the lengths of the spans that `give_vertices` fills. The pieces must lack all other `attributes`."""
+    rows = pieces.rows
     room = rows["vertex_count"].astype(np.int64) + WIDTH + 1  # lanes read eight vertices, and four numbers of each
     vertices = {
         name: ATTRIBUTES[name][1] * room * (name == "position" or rows["attributes"][name]["length"] > 0)
         for name in attributes
     }
     shape = {"clusters": rows["shape"]["cluster_count"] + WIDTH, "vertices": vertices}
-    memory = pieces.allocate({"stored_shape": np.ones_like(room), "shape": shape})
+    return {"stored_shape": np.ones_like(room), "shape": shape}
+
+
+def give_vertices(pieces: Table) -> tuple[Floats, Floats, Floats]:
+    """Finish each piece's `SHAPE`. Return the lowest and highest corner of its box, and its looseness.
+
+    That is the sum of its clusters' squared sizes, over its own. It grows as clusters come apart.
+    """
+    faces = pieces.rows["shape"]["face_count"]
     parts = -(-faces // (at_once := CLUSTERS_AT_ONCE * CLUSTER_FACES))
     job = _job(pieces, summaries=(summaries := np.empty(parts.sum(), SUMMARY)))
     starts = _run_in_parts("vertex", job, faces, at_once)
     low, high = np.minimum.reduceat(summaries["low"], starts), np.maximum.reduceat(summaries["high"], starts)
     size = (high - low).max(axis=1).astype(np.float64)
-    return memory, low, high, np.add.reduceat(summaries["spread"], starts) / np.maximum(size * size, 1e-300)
+    return low, high, np.add.reduceat(summaries["spread"], starts) / np.maximum(size * size, 1e-300)
 
 
 def survey(pieces: Table) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engine3d.jit.instances import Instance, Table, table
 from engine3d.maths.arrays import Ints
-from engine3d.pipeline.flatten.clusters import give_vertices
+from engine3d.pipeline.flatten.clusters import give_vertices, room_for_vertices
 from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.normals import follow_points, smoothing_of
 from engine3d.pipeline.kernels import run_tasks
@@ -85,7 +85,8 @@ class _Batch:
             attributes["normal"][self._smoothed_pieces] = smoothings.rows["normals"][self._smoothing_of_piece]
             pieces.hold(smoothings)
         pieces.hold(figures)
-        memory, low, high, _ = give_vertices(pieces, _MOVED)
+        memory = pieces.give_scratch(room_for_vertices(pieces, _MOVED))
+        low, high, _ = give_vertices(pieces)
         shapes, box = (
             pieces.rows["stored_shape"]["address"],
             {"centre": (low + high) / 2, "half_size": (high - low) / 2},

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine3d.jit.instances import Room, Table, separate_rows
 from engine3d.maths.arrays import Floats
-from engine3d.pipeline.flatten.clusters import give_topologies, give_vertices
+from engine3d.pipeline.flatten.clusters import give_topologies, give_vertices, room_for_vertices
 from engine3d.pipeline.flatten.origins import with_origins
 from engine3d.pipeline.flatten.pieces import Part, Pieces, keep_topologies, pieces_of
 from engine3d.pipeline.layout.scene import DRAW
@@ -32,7 +32,8 @@ def shapes_of(meshes: Sequence[Mesh], parts: Sequence[Part]) -> list[dict[int, t
     if pieces := pieces_of(missing):
         pieces, table = with_origins(pieces)
         topologies = give_topologies(table, pieces.topologies, [part.keeps_order for part in pieces.parts])
-        vertices, low, high, looseness = give_vertices(table)
+        vertices = table.allocate(room_for_vertices(table))
+        low, high, looseness = give_vertices(table)
         if (scattered := looseness > _MOST_LOOSENING * np.array(pieces.first_looseness)).any():
             for mesh in compress(pieces.meshes, scattered):
                 mesh.connectivity.clear()
