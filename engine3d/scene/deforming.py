@@ -1,5 +1,6 @@
 """Morphing and linear blend skinning, for those who have no compiler. The renderer's is in `pipeline/prepare`."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from engine3d.maths.arrays import Floats, unit
 from engine3d.maths.transforms import normal_matrix
 from engine3d.scene.mesh import LARGEST, Mesh
-from engine3d.scene.normals import carried_normals, unit_normals
+from engine3d.scene.normals import carrier_of, unit_normals
 from engine3d.scene.rig import Rig
 
 
@@ -28,15 +29,18 @@ def centre_of(mesh: Mesh) -> Floats:
 def offsets_of(mesh: Mesh, field: str) -> list[Floats | None]:
     """Return each morph's offsets for one of the `MORPHED`. Normals that have none get those that follow the points."""
     morphs = rig_of(mesh).morphs
-    if field != "normals" or mesh.normals is None or not len(mesh.faces):
+    if (
+        field != "normals"
+        or mesh.normals is None
+        or not len(mesh.faces)
+        or all(field in each.arrays for each in morphs)
+    ):
         return [getattr(morph, field) for morph in morphs]
     if "normal offsets" not in mesh.cache:
         points, normals = mesh.points.astype(np.float64), unit_normals(mesh.normals)
+        carried = carrier_of(points, mesh.faces, normals)
         mesh.cache["normal offsets"] = [
-            carried_normals(points, mesh.faces, normals, points + morph.points) - normals
-            if morph.normals is None
-            else morph.normals
-            for morph in morphs
+            carried(points + morph.points) - normals if morph.normals is None else morph.normals for morph in morphs
         ]
     offsets: list[Floats | None] = mesh.cache["normal offsets"]
     return offsets
@@ -79,10 +83,10 @@ def _morphed(mesh: Mesh, field: str, at_rest: Floats, stance: Stance) -> Floats:
 
 
 def _skinned(mesh: Mesh, values: Floats, matrices: Floats) -> Floats:
-    rig = rig_of(mesh)
-    if not len(matrices) or rig.joints is None or rig.joint_weights is None:
+    if not len(matrices):
         return values
-    moved = np.zeros((len(values), 3))
-    for joints, weights in zip(rig.joints.T, rig.joint_weights.T, strict=True):
-        moved += np.einsum("nij,nj->ni", matrices.take(joints, axis=0), values) * weights[:, None]
-    return moved
+    rows, weights, ends = rig_of(mesh).by_joint
+    shares, moved = np.ascontiguousarray(values.T).take(rows, axis=1), np.empty((3, len(rows)))
+    for matrix, (start, end) in zip(matrices, pairwise([0, *ends]), strict=True):
+        moved[:, start:end] = matrix @ shares[:, start:end]
+    return np.column_stack([np.bincount(rows, axis * weights, len(values)) for axis in moved])

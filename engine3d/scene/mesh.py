@@ -12,7 +12,7 @@ from engine3d.maths.arrays import Floats, Ints, box_around, frozen
 from engine3d.scene import mesh_arrays
 from engine3d.scene.lazy import lazy
 from engine3d.scene.mesh_arrays import LARGEST as LARGEST
-from engine3d.scene.normals import carried_normals, crease_normals
+from engine3d.scene.normals import carrier_of, crease_normals
 from engine3d.scene.record import Immutable
 from engine3d.scene.rig import Rig
 
@@ -156,7 +156,7 @@ class Mesh(Immutable):
             rest = self.rest
             if rest.normals is None:
                 return None
-            return frozen(carried_normals(rest.points, rest.faces, rest.normals, self.points))
+            return frozen(carrier_of(rest.points, rest.faces, rest.normals)(self.points))
 
     def with_normals(self) -> "Mesh":
         """Return this mesh if it has normals; else the same faces with normals, their points split along creases."""

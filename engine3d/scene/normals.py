@@ -4,6 +4,7 @@ The renderer does the same in compiled code (`pipeline/prepare`). This version i
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -66,8 +67,8 @@ def crease_normals(
     return np.concatenate(sources), new_faces, np.concatenate(normals)
 
 
-def carried_normals(points: Floats, faces: Ints, normals: Floats, moved: Floats) -> Floats:
-    """Return the unit normals of `moved` points, given the `normals` that they had at `points`.
+def carrier_of(points: Floats, faces: Ints, normals: Floats) -> Callable[[Floats], Floats]:
+    """Return a function from moved points to their unit normals, given the `normals` that they had at `points`.
 
     Points at one place with one normal are a group. Each normal is its group's mean face normal plus a tilt, which is
     fixed in the tangent frame of one of the faces, the anchor. So a rigid motion turns it exactly.
@@ -99,9 +100,13 @@ def carried_normals(points: Floats, faces: Ints, normals: Floats, moved: Floats)
 
     means, frames = means_and_frames(points, flat)
     tilts = np.einsum("kni,ni->kn", frames, given - means)
-    means, frames = means_and_frames(moved, _measure(moved, faces)[0])
     has_faces = (sizes[group_of] > 0) & given.any(axis=1)
-    return _unit_or((means + np.einsum("kni,kn->ni", frames, tilts)) * has_faces[:, None], given)
+
+    def carried(moved: Floats) -> Floats:
+        means, frames = means_and_frames(moved, _measure(moved, faces)[0])
+        return _unit_or((means + np.einsum("kni,kn->ni", frames, tilts)) * has_faces[:, None], given)
+
+    return carried
 
 
 def _crease_normals(

@@ -89,6 +89,14 @@ class Rig(Immutable):
         assert self.joints is not None and self.joint_weights is not None
         return int(np.bincount(self.joints.ravel(), self.joint_weights.ravel(), minlength=1).argmax())
 
+    @lazy
+    def by_joint(self) -> tuple[Ints, Floats, list[int]]:
+        """The points that each joint moves and their weights, one joint after another, and where each joint's end."""
+        assert self.joints is not None and self.joint_weights is not None
+        rows, columns = np.nonzero(self.joint_weights)
+        order = (joints := self.joints[rows, columns]).argsort(kind="stable")
+        return rows[order], self.joint_weights[rows, columns][order], np.bincount(joints, minlength=1).cumsum().tolist()
+
     def weights(self, by_name: Mapping[str, float]) -> tuple[float, ...]:
         """Return a weight for each morph, given those of some by their names. The others get 0."""
         names = [morph.name for morph in self.morphs]

@@ -60,7 +60,7 @@ def test_a_pickled_pose_is_drawn_with_the_same_normals():
 
 
 def test_lines_get_the_followed_normals_without_numpy(monkeypatch):
-    monkeypatch.setattr("engine3d.scene.mesh.carried_normals", None)
+    monkeypatch.setattr("engine3d.scene.mesh.carrier_of", None)
     ball, cube = primitives.sphere(), bare_cube()
 
     assert_allclose(
