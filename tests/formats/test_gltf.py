@@ -83,7 +83,7 @@ def test_motion_is_stored_in_seconds_and_y_up(tmp_path):
     ((channel,), (sampler,)) = (tree["animations"][0][part] for part in ("channels", "samplers"))
     assert channel["target"] == {"node": 0, "path": "translation"}
     assert_array_equal(stored(tree, sampler["input"]).ravel(), [0, 0.5])
-    assert_array_equal(stored(tree, sampler["output"]), [(0, 0, 0), (1, 3, -2), (2, 6, -4)])
+    assert_array_equal(stored(tree, sampler["output"]), [(0, 0, 0), (2, 6, -4)])
 
 
 def moving_world():

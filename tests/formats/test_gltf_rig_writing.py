@@ -157,6 +157,10 @@ def empty_clips():
     return world
 
 
+def a_very_far_near_plane():
+    return TWorld(cameras={"plan": TCamera(ortho_height=2, near=1e30)})
+
+
 RIGS = [
     *(arm, many_influences, many_joints, a_point_names_a_joint_twice, a_skin_lists_a_joint_twice, far_from_the_origin),
     *(joints_with_no_common_root, joints_outside_the_world, mirrored_whole, mirrored_joints, mirrored_holder),
@@ -202,7 +206,9 @@ def test_a_player_and_our_reader_show_the_present_motion_and_every_clip(tmp_path
             assert_same_faces(copy.triangles(frame), world.triangles(frame))
 
 
-@pytest.mark.parametrize("make", [*RIGS, world_with_every_feature, world_with_every_light_feature, TWorld])
+@pytest.mark.parametrize(
+    "make", [*RIGS, world_with_every_feature, world_with_every_light_feature, a_very_far_near_plane, TWorld]
+)
 def test_the_khronos_validator_finds_no_error(tmp_path, make):
     saved(make(), path := tmp_path / "out.glb")
 

@@ -44,8 +44,8 @@ class Nodes:
         self._motion.follow_place(index, node, matrix_of)
         return index
 
-    def add_blinking(self, name: str, obj: T3DObject, parent: int | None, position: Vector = (0, 0, 0)) -> int:
-        """Add a node that shrinks to nothing whenever an object's path hides it."""
+    def add_holder(self, name: str, obj: T3DObject, parent: int | None, position: Vector = (0, 0, 0)) -> int:
+        """Add a node to hold what an object shows. It shrinks to nothing whenever a path hides the object."""
         pose = pose_fields(position, scale=(float(self._motion.rests_shown(obj)),) * 3)
         self._motion.follow_visibility(index := self._document.node({"name": name} | pose, parent), obj)
         return index

@@ -23,7 +23,7 @@ class Skins:
         nodes = self._nodes
         if self._motion.blinks(obj):
             # Only its joints can shrink a skinned mesh, and other things may hang from those. So it gets copies.
-            top = nodes.add_blinking(f"{obj.name} joints", obj, None)
+            top = nodes.add_holder(f"{obj.name} joints", obj, None)
             nodes = Nodes(self._document, self._motion, top, f" for {obj.name}")
         return self._skin(obj.skin, tuple(origin), nodes)
 

@@ -62,9 +62,11 @@ class _Writer:
         document = self._document
         for obj in self._world.objects.parents_first():
             self._nodes.of(obj)
-        for obj, world_from_mesh in zip(self._world.objects, self._pose.world_from_mesh, strict=True):
-            if obj.mesh is not None and not obj.hidden and self._pieces(obj.mesh):
-                self._show(obj, obj.mesh, world_from_mesh)
+            if obj.skin is None:
+                self._show(obj)
+        for obj in self._world.objects:  # by now their joints have nodes, in the world's order
+            if obj.skin is not None:
+                self._show(obj)
         for name, camera in self._world.cameras.items():
             self._add_camera(name, camera)
         bounds = self._world.bounds(self._frame) if self._world.lights else None
@@ -79,9 +81,11 @@ class _Writer:
         )
         return document
 
-    def _show(self, obj: T3DObject, mesh: Mesh, world_from_mesh: Floats) -> None:
+    def _show(self, obj: T3DObject) -> None:
+        if (mesh := obj.mesh) is None or obj.hidden or not self._pieces(mesh):
+            return
         origin, skinned = origin_for(mesh.bounds), bool(obj.used_joints())
-        index = self._skinned_node(obj, world_from_mesh) if skinned else self._mesh_node(obj, origin - obj.pivot)
+        index = self._skinned_node(obj) if skinned else self._mesh_node(obj, origin - obj.pivot)
         node = self._document.tree["nodes"][index]
         node["mesh"] = self._mesh(mesh, obj.slot_materials(), skinned)
         if skinned:
@@ -96,11 +100,12 @@ class _Writer:
     def _mesh_node(self, obj: T3DObject, offset: Floats) -> int:
         """Children inherit neither the pivot nor the hiding, so a mesh with those gets a node of its own."""
         if offset.any() or self._motion.blinks(obj):
-            return self._nodes.add_blinking(f"{obj.name} mesh", obj, self._nodes.of(obj), offset)
+            return self._nodes.add_holder(f"{obj.name} mesh", obj, self._nodes.of(obj), offset)
         return self._nodes.of(obj)
 
-    def _skinned_node(self, obj: T3DObject, world_from_mesh: Floats) -> int:
+    def _skinned_node(self, obj: T3DObject) -> int:
         """Players tell a face's front by its node even if joints place it, so that must be mirrored as they are."""
+        world_from_mesh = self._pose.world_from_mesh[self._world.objects.row_of(obj)]
         own, wanted = np.linalg.slogdet([obj.world_matrix(self._frame), world_from_mesh]).sign.tolist()
         if own == wanted:
             return self._nodes.of(obj)
@@ -128,7 +133,7 @@ class _Writer:
             kind, lens = "perspective", {"yfov": math.radians(posed.fov), "aspectRatio": aspect, "znear": near}
             lens |= {"zfar": posed.far} if posed.far else {}
         else:
-            half, far = posed.ortho_height / 2, posed.far or near + reach * 1000
+            half, far = posed.ortho_height / 2, posed.far or near + max(near, reach * 1000)
             kind, lens = "orthographic", {"xmag": half * aspect, "ymag": half, "znear": near, "zfar": far}
         # A glTF camera looks along its own -Z with Y up, as ours does, so only its world is turned.
         index = self._nodes.add_placed(name, camera, lambda twin, frame: twin.world_matrix(frame) @ Y_UP_FROM_Z_UP)
