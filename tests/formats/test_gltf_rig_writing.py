@@ -259,7 +259,7 @@ def test_what_is_shared_is_written_once(tmp_path):
 
 def test_a_mesh_without_its_skin_has_no_joints_and_shares_the_rest(tmp_path):
     tree = written(world := with_a_skin_and_without(), tmp_path)
-    skinned, plain = (mesh["primitives"][0]["attributes"] for mesh in tree["meshes"])
+    plain, skinned = sorted((mesh["primitives"][0]["attributes"] for mesh in tree["meshes"]), key=len)
 
     assert skinned.keys() - plain.keys() == {"JOINTS_0", "WEIGHTS_0"} and plain.items() < skinned.items()
     assert "not kept: joint weights without a skin (1)" in saved(world, tmp_path / "out.glb")
