@@ -57,8 +57,9 @@ def save(
 ) -> None:
     """Write a world, in the format that the suffix names. If that fails, an existing file stays as it was.
 
-    A still format shows the world at `frame`, 0 by default. `options` are the format's own. Whatever it cannot hold
-    goes into `report` if one is given, and is a `FormatWarning` if not. If that is everything, `FormatError` is raised.
+    A still format shows the world at `frame`, 0 by default, and 3DS its skins and morphs. `options` are the format's
+    own. Whatever it cannot hold goes into `report` if one is given, and is a `FormatWarning` if not. If that is
+    everything, `FormatError` is raised.
     """
     file = Path(path)
     checks.named("world", checks.instance_of(TWorld), world)
@@ -68,7 +69,8 @@ def save(
         raise TypeError(f"{kind.name} has no option {unknown[0]!r}; it has {', '.join(known) or 'none'}")
     with ExitStack() as pending:
         target = Target(file, report or Report(file), checks.named("frame", checks.number, frame or 0), pending)
-        if not kind.animated and (cause := (limits or Limits()).excess_if_flattened(world, target.frame)):
+        copied = [obj for obj in world.objects if not kind.animated or (kind.stiff and obj.deforms)]
+        if cause := (limits or Limits()).excess_if_flattened(world, copied):
             raise target.error(cause)
         if limits and (cause := limits.excess("memory", memory_of(world, file.suffix[1:].lower()))):
             raise target.error(cause)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
-from engine3d import Mesh, Texture, TWorld
+from engine3d import Mesh, T3DObject, Texture, TWorld
 from engine3d.scene.mesh import POINT_ARRAYS
 
 _DEFAULT_MEMORY = 4_000_000_000
@@ -17,6 +17,11 @@ _PER_PRIMITIVE = 120
 _PER_POINT = 100
 _PER_PIXEL = 13
 _PER_POINT_WITH = {"alphas": 12, "second_uvs": 24, "tangents": 48}  # on top: three copies of the array
+_PER_INFLUENCE = 40  # a joint's share in a point
+_PER_MORPH, _PER_OFFSET = 1_000, 30
+_PER_FIGURE, _PER_POSED_VECTOR, _PER_JOINT, _PER_WEIGHT = 2_000, 20, 600, 50  # of each object with a skin or morphs
+_PER_TRACK, _PER_KEY, _PER_KEYED_NUMBER = 2_000, 100, 30
+_PER_PLAYED_KEY, _PER_PLAYED_NUMBER = 200, 100  # on top, for the curves of paths that are followed
 # How many times as much these writers take for a mesh: for a bare one, and for each further array of its points.
 _WRITERS = {"glb": (1, 0.15), "gltf": (1.4, 0.2), "obj": (1.3, 0.2), "ply": (0.7, 0.33), "stl": (1.6, 0.03)}
 
@@ -52,9 +57,9 @@ class Limits:
             f"raise it with --limit {limit}=N, or in Python with limits=Limits({limit}=N)"
         )
 
-    def excess_if_flattened(self, world: TWorld, frame: float) -> str | None:
-        """Return why a world is refused by a format that must copy a mesh for each of its instances; else None."""
-        copies = [mesh for _, mesh, _ in world.placed(frame, hidden=True)]
+    def excess_if_flattened(self, world: TWorld, copied: Iterable[T3DObject]) -> str | None:
+        """Return why a world is refused by a format that must copy the mesh of each of some objects; else None."""
+        copies = [obj.mesh for obj in copied if obj.mesh is not None]
         if len(copies) == len(set(copies)):  # the world is in memory already, and nothing is multiplied
             return None
         # STL's need stands for all: OBJ and DXF are written bit by bit, but a small file must not fill a disk either.
@@ -76,9 +81,42 @@ def memory_of(world: TWorld, suffix: str = "") -> int:
     textures = (image for each in materials for image in (each.texture, each.environment, *each.maps.values()))
     images = [world.background, *textures]
     pixels = {id(image.cache): image.size[0] * image.size[1] for image in images if isinstance(image, Texture)}
-    return memory_for(objects=len(world.objects), meshes=len(meshes), pixels=sum(pixels.values())) + _geometry(
-        meshes, suffix
-    )
+    still = memory_for(objects=len(world.objects), meshes=len(meshes), pixels=sum(pixels.values()))
+    return still + _geometry(meshes, suffix) + _rigs(world, meshes) + _motion(world)
+
+
+def memory_for_morphs(mesh: Mesh, count: int) -> int:
+    """Return what so many morphs add to a mesh."""
+    return count * (_PER_MORPH + _moving_vectors(mesh) * _PER_OFFSET)
+
+
+def memory_for_keys(count: int, width: int, played: bool = True) -> int:
+    """Return what a track takes, with so many keys of so many numbers."""
+    per_key = _PER_KEY + width * _PER_KEYED_NUMBER + played * (_PER_PLAYED_KEY + width * _PER_PLAYED_NUMBER)
+    return _PER_TRACK + count * per_key
+
+
+def _moving_vectors(mesh: Mesh) -> int:
+    return len(mesh.points) * (2 + (mesh.tangents is not None))
+
+
+def _rigs(world: TWorld, meshes: Iterable[Mesh]) -> int:
+    """A rig counts once for its mesh, but every object that it moves has posed vertices of its own."""
+    figures, memory = Counter(obj.mesh for obj in world.objects if obj.deforms), 0
+    for mesh in meshes:
+        if rig := mesh.rig:
+            influences = 0 if rig.joints is None else rig.joints.size
+            stance = rig.joint_count * _PER_JOINT + len(rig.morphs) * _PER_WEIGHT
+            memory += influences * _PER_INFLUENCE + memory_for_morphs(mesh, len(rig.morphs))
+            memory += figures[mesh] * (_PER_FIGURE + stance + _moving_vectors(mesh) * _PER_POSED_VECTOR)
+    return memory
+
+
+def _motion(world: TWorld) -> int:
+    played = {obj.path for obj in world.objects if obj.path is not None}
+    paths = played.union(*(clip.values() for clip in world.clips.values()))
+    tracks = ((track.values, path in played) for path in paths for track in path.tracks.values())
+    return sum(memory_for_keys(len(values), values.shape[1], is_played) for values, is_played in tracks)
 
 
 def _geometry(meshes: Iterable[Mesh], suffix: str = "") -> int:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 
 from engine3d import CASTS_NO_SHADOW, TAKES_NO_SHADOW, Z_BUFFER, Material, Mesh, Texture, TWorld
+from engine3d_formats.pieces import unposed
 from engine3d_formats.report import Report
 
 _OF_MESHES: dict[str, Callable[[Mesh], int]] = {
@@ -15,6 +16,7 @@ _OF_MESHES: dict[str, Callable[[Mesh], int]] = {
     "point alphas": lambda mesh: mesh.alphas is not None,
     "second texture coordinates": lambda mesh: mesh.second_uvs is not None,
     "tangents": lambda mesh: mesh.tangents is not None,
+    "morphs": lambda mesh: len(mesh.rig.morphs) if mesh.rig else 0,
 }
 _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
     "colours": lambda material: material.color != (1, 1, 1),
@@ -44,12 +46,17 @@ _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
 
 
 def report_losses(world: TWorld, frame: float, report: Report, kept: Collection[str]) -> None:
-    """Report every feature of the world but those named in `kept`. Losing "motion" names the frame written."""
-    for feature, count in _features(world, frame, "hidden objects" in kept).items():
+    """Report every feature of the world but those named in `kept`. Losing motion names the frame written."""
+    features = _features(world, frame, "hidden objects" in kept)
+    for feature, count in features.items():
         if feature == "motion" and count and feature not in kept:
             report.note(f"the motion was left out ({count} animated); frame {frame:g} was written")
         elif feature not in kept:
             report.lost(feature, count)
+    if any(features[feature] and feature not in kept for feature in ("skins", "morphs")):
+        report.note(f"meshes with skins or morphs were written in their pose at frame {frame:g}")
+    if "motion" in kept and "clips" not in kept and (playing := world.playing) is not None:
+        report.note(f"the objects move as in the clip {playing[:60]!r}")
     contents = _contents(world, frame, kept)
     lost = contents.keys().isdisjoint({"faces", *kept})
     report.all_lost = ", ".join(f"{what} ({count})" for what, count in contents.items()) if lost else ""
@@ -61,9 +68,9 @@ def _textures(material: Material) -> list[Texture]:
 
 def _contents(world: TWorld, frame: float, kept: Collection[str]) -> Counter[str]:
     """Count a world's geometry or, if it has none, its lights and cameras."""
-    shown = {obj for obj, _, _ in world.placed(frame, "hidden objects" in kept)}
+    shown = unposed(world, frame, "hidden objects" in kept)
     contents = Counter[str]()
-    for obj, mesh, _ in world.placed(frame, hidden=True):
+    for obj, mesh in unposed(world, frame, hidden=True).items():
         if obj in shown or ("motion" in kept and not obj.hidden):
             contents["faces"] += len(mesh.faces)
             for kind in ("line segments", "bare points"):
@@ -74,8 +81,8 @@ def _contents(world: TWorld, frame: float, kept: Collection[str]) -> Counter[str
 
 
 def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:
-    written = [obj for obj, _, _ in world.placed(frame, with_hidden)]
-    meshes = Counter(obj.mesh for obj in written if obj.mesh is not None)
+    written = unposed(world, frame, with_hidden)
+    meshes = set(written.values())
     materials = {material for obj in written for material in obj.slot_materials()}
     counts = Counter(
         {
@@ -95,6 +102,8 @@ def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:
             "shadow attributes": sum(bool(obj.attributes & (CASTS_NO_SHADOW | TAKES_NO_SHADOW)) for obj in written),
             "unit": int(world.unit is not None),
             "motion": sum(node.path is not None for node in (*world.objects, *world.lights, *world.cameras.values())),
+            "clips": len(world.clips),
+            "skins": sum(mesh.rig is not None and mesh.rig.joints is not None for mesh in written.values()),
             "shading modes": sum(obj.mode not in (None, "invisible", "pbr") for obj in written),
             "Z_BUFFER attributes": sum(Z_BUFFER in obj.attributes for obj in written),
         }

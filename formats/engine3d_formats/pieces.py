@@ -188,6 +188,12 @@ def joined(pieces: Sequence[Piece], crease_angle: float = CREASE_ANGLE, name: st
     return Mesh(np.concatenate([mesh.points for mesh in meshes]), **arrays, crease_angle=crease_angle, name=name)
 
 
+def unposed(world: TWorld, frame: float, hidden: bool = False) -> dict[T3DObject, Mesh]:
+    """Return the objects that `world.placed` yields, with their meshes at rest, which take no work."""
+    shown = zip(world.objects, world.pose(frame).visible.tolist(), strict=True)
+    return {obj: obj.mesh for obj, visible in shown if obj.mesh is not None and (visible or hidden)}
+
+
 def flatten(
     world: TWorld, frame: float, hidden: bool = False, shaded: bool = False
 ) -> Iterator[tuple[T3DObject, Material, Piece]]:
@@ -197,10 +203,10 @@ def flatten(
     """
     cut: dict[Mesh, list[Piece]] = {}
     for obj, mesh, matrix in world.placed(frame, hidden):
-        if mesh not in cut:
-            cut[mesh] = pieces_of(mesh, shaded)
-        materials = obj.slot_materials()
-        for piece in cut[mesh]:
+        pieces, materials = cut.get(mesh) or pieces_of(mesh, shaded), obj.slot_materials()
+        if not obj.deforms:  # a posed mesh never comes again
+            cut[mesh] = pieces
+        for piece in pieces:
             material = materials[piece.slot]
             yield obj, material, piece.mapped_for(material.texture).moved(matrix)
 

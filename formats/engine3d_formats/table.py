@@ -23,6 +23,8 @@ class Format:
     """Takes a world, a `Target`, and the format's own options as keywords. None if it is only read."""
     animated: bool = False
     """Whether it holds motion. A still format is written at `Target.frame`."""
+    stiff: bool = False
+    """Whether, though `animated`, it needs a posed copy of the mesh for each object with a skin or morphs."""
 
 
 def suffixes() -> list[str]:

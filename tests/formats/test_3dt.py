@@ -16,6 +16,10 @@ from engine3d import (
     FormatWarning,
     Material,
     Mesh,
+    Morph,
+    Rig,
+    Skin,
+    T3DObject,
     TCamera,
     Texture,
     TPath,
@@ -34,9 +38,10 @@ from engine3d.scene.record import Field, Record
 from engine3d_formats import Limits
 from engine3d_formats.dot_3dt.checksum import crc32
 from engine3d_formats.dot_3dt.records import KINDS
-from support.chunks_3dt import LIGHT, VERSION_1, joined, split
+from support.chunks_3dt import LIGHT, RIGS, VERSION_1, joined, split
 from support.every_feature import world_with_every_feature
 from support.every_light_feature import world_with_every_light_feature
+from support.every_rig_feature import world_with_every_rig_feature
 
 
 @pytest.fixture
@@ -51,18 +56,19 @@ def field_names(kind):
         return fields + ["objects"] * (kind is TWorld)
     if kind is TPath:
         return ["tracks"]
-    return [name for name in inspect.get_annotations(kind) if name not in ("encoded", "cache", "connectivity")]
+    derived = ("encoded", "cache", "connectivity", "point_count")
+    return [name for name in inspect.get_annotations(kind) if name not in derived]
 
 
 def described(value, seen):
     """Plain data that is equal for equal worlds, and in which whatever is shared shows as a reference."""
-    if isinstance(value, Record | Mesh | Texture | Panorama | TPath | Track | Gradient):
+    if isinstance(value, Record | Mesh | Texture | Panorama | TPath | Track | Gradient | Rig | Morph | Skin):
         if id(value) in seen:
             return f"shared {seen[id(value)]}"
         seen[id(value)] = len(seen)
         return type(value), {name: described(getattr(value, name), seen) for name in field_names(type(value))}
     if isinstance(value, Mapping):
-        return [(key, described(item, seen)) for key, item in value.items()]
+        return [(described(key, seen), described(item, seen)) for key, item in value.items()]
     if isinstance(value, list | tuple | TList):
         return [described(item, seen) for item in value]
     return (value.dtype, value.tolist()) if isinstance(value, np.ndarray) else value
@@ -83,7 +89,9 @@ def world_of(mesh, **fields):
     return world
 
 
-@pytest.mark.parametrize("make", [world_with_every_feature, world_with_every_light_feature])
+@pytest.mark.parametrize(
+    "make", [world_with_every_feature, world_with_every_light_feature, world_with_every_rig_feature]
+)
 def test_everything_comes_back_with_its_sharing(file, make):
     assert_same(round_trip(make(), file), make())
 
@@ -94,6 +102,55 @@ def test_the_stored_version_1_file_still_reads_in_full():
 
 def test_the_stored_file_with_physical_light_still_reads_in_full():
     assert_same(load(LIGHT), world_with_every_light_feature())
+
+
+def test_the_stored_file_with_rigs_still_reads_in_full():
+    assert_same(load(RIGS), world_with_every_rig_feature())
+
+
+def test_the_same_clip_plays_and_the_others_can_be_chosen():
+    assert load(RIGS).playing == "wave"
+    for choice in ("shrug", 2):
+        (wanted := world_with_every_rig_feature()).play("shrug")
+        assert_array_equal(load(RIGS, animation=choice).triangles(4.5), wanted.triangles(4.5))
+
+
+def test_a_crowd_keeps_its_poses_and_shares_its_meshes(file):
+    crowd, model = TWorld(), world_with_every_rig_feature()
+    for number in range(3):
+        crowd.play("wave", crowd.add(model, position=(0, 0, number)), delay=-3 * number)
+    again, camera = round_trip(crowd, file), TCamera((1, -8, 6), size=(64, 48))
+
+    assert_same(again, crowd)
+    assert (camera.render(crowd, 4).ids >= 0).any()
+    assert_array_equal(camera.render(again, 4).color, camera.render(crowd, 4).color)
+
+
+def test_rigs_take_new_kinds_of_record_which_an_older_reader_refuses_but_clips_do_not(file):
+    def kinds(path):
+        return {tag for tag, _ in split(path.read_bytes())}
+
+    world = world_of(primitives.cube())
+    world.clips["rise"] = {world.objects[0]: TPath().key(0, position=(0, 0, 0)).key(9, position=(0, 0, 1))}
+    save(world, file)
+
+    assert kinds(file) <= kinds(VERSION_1) | {b"COLR"}
+    assert kinds(RIGS) - kinds(VERSION_1) == {b"COLR", b"MRPH", b"RIGG", b"SKIN"}
+
+
+@pytest.mark.parametrize(
+    ("spoil", "complaint"),
+    [
+        (lambda world, arm: setattr(arm, "weights", [0] * 5), "5 weights"),
+        (lambda world, arm: world.clips["shrug"].update({arm: TPath().key(0, weights=[0] * 5)}), "5 weights"),
+        (lambda world, arm: setattr(arm, "skin", Skin([arm])), "skin of 1 joints"),
+    ],
+)
+def test_a_rig_that_could_not_be_posed_is_not_written(file, spoil, complaint):
+    spoil(world := world_with_every_rig_feature(), world.find("arm"))
+
+    with pytest.raises(FormatError, match=f"'arm'.*{complaint}"):
+        save(world, file)
 
 
 def test_a_world_that_the_first_release_could_hold_has_no_field_that_it_would_skip(file):
@@ -113,8 +170,9 @@ def test_every_field_of_every_scene_class_has_a_place_in_the_format():
     ]
     kept = {kind.stands_for: {field.name for field in kind.layout.subcons} for kind in KINDS.values()}
     kept[Texture] |= {"pixels"}  # as the image file that is its source
+    kept[T3DObject] |= {"skin"}  # whose record lists its objects
 
-    for kind in {*records, Mesh, Texture, Track, Gradient} - {Node, Light}:
+    for kind in {*records, Mesh, Texture, Track, Gradient, Rig, Morph, Skin} - {Node, Light}:
         assert set(field_names(kind)) <= kept[kind], kind
 
 

@@ -7,15 +7,23 @@ import pytest
 
 from engine3d import FormatError, FormatWarning, load, save
 from engine3d_formats import Report
-from support.chunks_3dt import LIGHT, VERSION_1, joined, packed, split
-from support.fuzzing import fuzz, mutate
+from support.chunks_3dt import LIGHT, RIGS, VERSION_1, joined, packed, split
+from support.fuzzing import assert_sound, fuzz, mutate
 
 GOOD = VERSION_1.read_bytes()
 CASES = int(os.environ.get("FUZZ_CASES", "500"))
+RIGGED = RIGS.read_bytes()
 
 
-def changed(tag, change):
-    return joined([(found, change(payload) if found == tag else payload) for found, payload in split(GOOD)])
+def changed(tag, change, data=GOOD):
+    return joined([(found, change(payload) if found == tag else payload) for found, payload in split(data)])
+
+
+def with_an_idle_clip_of_the_wrong_width():
+    """The last clip gives the leaf, with its one morph, the path of four weights that the clip before gives the arm."""
+    clips = split(RIGGED)[-1][1]
+    four, one = (clips[clips.index(name) + len(name) + 16 :][:4] for name in (b"wave", b"shrug"))
+    return changed(b"WRLD", lambda data: four.join(data.rsplit(one, 1)), RIGGED)
 
 
 @pytest.fixture
@@ -54,6 +62,11 @@ def test_a_file_cut_at_or_near_any_chunk_is_refused(read):
         (changed(b"MESH", lambda data: data.replace(struct.pack("<2i", 2, 3), b"\4\0\0\0" * 2)), "out of range"),
         (changed(b"IMAG", lambda data: data[:-40] + bytes(40)), "image"),
         (changed(b"OBJT", lambda data: data.replace(b"group\0", b"group\1\x7f\0\0\0")), "record 127, which is not"),
+        (changed(b"RIGG", lambda data: b"\xff" * 4 + data[4:], RIGGED), "not 4294967295 for each point"),
+        (changed(b"RIGG", lambda data: data.replace(b"\2\0\0\0" * 2, b"\3\0\0\0" * 2), RIGGED), "uses 4"),
+        (changed(b"MRPH", lambda data: data.replace(b"\0\0\x80\x3f", b"\0\0\xc0\x7f"), RIGGED), "NaN"),
+        (joined([*split(RIGGED)[:-1], *[c for c in split(RIGGED) if c[0] == b"SKIN"]]), "two skins"),
+        (with_an_idle_clip_of_the_wrong_width(), "'leaf' is given 4 weights"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -100,3 +113,14 @@ def test_damage_with_right_checksums_ends_in_a_sound_world_or_a_format_error(tmp
     outcomes = fuzz(path, [GOOD, LIGHT.read_bytes(), path.read_bytes()], CASES, damage=behind_the_checksums)
 
     assert min(outcomes["read"], outcomes["refused"]) > CASES // 20
+
+
+def test_a_damaged_rig_is_refused_or_can_be_posed_in_every_clip(tmp_path):
+    def check(world):
+        for clip in (None, *world.clips):
+            world.play(clip)
+            assert_sound(world)
+
+    outcomes = fuzz(tmp_path / "model.3dt", [RIGGED], CASES // 2, damage=behind_the_checksums, check=check)
+
+    assert min(outcomes["read"], outcomes["refused"]) > CASES // 40

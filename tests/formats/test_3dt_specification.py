@@ -9,7 +9,7 @@ import pytest
 
 from engine3d import save
 from engine3d_formats.dot_3dt.records import KINDS
-from support.chunks_3dt import LIGHT, VERSION_1, joined, split
+from support.chunks_3dt import LIGHT, RIGS, VERSION_1, joined, split
 from support.every_feature import world_with_every_feature
 
 SPECIFICATION = (Path(__file__).parents[2] / "docs/3dt.md").read_text(encoding="utf-8")
@@ -27,6 +27,8 @@ def value(stream, kind):
     head, _, item = kind.partition(" ")
     if head == "maybe":
         return value(stream, item) if value(stream, "bool") else None
+    if head == "pair":
+        return tuple(value(stream, each) for each in item.split())
     if head in ("blob", "text"):
         return stream.read(value(stream, "u32"))
     if item:
@@ -35,7 +37,7 @@ def value(stream, kind):
         return [
             (value(stream, "text"), value(stream, item)) if head == "map" else value(stream, item) for _ in range(count)
         ]
-    number, count = re.match(r"(\w+)(?:\[(\d)\])?", head).groups("")
+    number, count = re.match(r"(\w+)(?:\[(\d+)\])?", head).groups("")
     layout = struct.Struct(f"<{count}{CODES[number]}")
     numbers = layout.unpack(stream.read(layout.size))
     return numbers if count else numbers[0]
@@ -80,3 +82,19 @@ def test_the_specification_is_enough_to_read_the_fields_that_have_defaults():
     assert (caster["takes_no_shadow"], spot["softness"], spot["inverse_square"]) == (True, 4, True)
     assert (lacquer["attenuation_distance"], records[lacquer["texture"]]["scale"]) == (4, (2, -3))
     assert records[caster["mesh"]]["tangents"][2] == (0, 0, 1, -1)
+
+
+def test_the_specification_is_enough_to_read_rigs_and_clips():
+    chunks = split(RIGS.read_bytes())
+    records = [record(*chunk) for chunk in chunks]
+
+    skin = records[[tag for tag, _ in chunks].index(b"SKIN")]
+    arm = records[skin["objects"][0]]
+    rig = records[records[arm["mesh"]]["rig"]]
+    assert [records[joint]["name"] for joint in skin["joints"]] == [b"shoulder", b"outsider", b"elbow"]
+    assert (skin["inverse_binds"][2][:4], arm["weights"]) == ((1, 0, 0, -1), [0.5, 0.25])
+    assert (rig["influences"], rig["joints"][4:6], rig["joint_weights"][4:6]) == (2, [0, 2], [0.5, 0.5])
+    assert records[rig["morphs"][1]]["normals"][5] == (-1, 0, 0)
+    path = dict(dict(records[-1]["clips"])[b"wave"])[skin["objects"][0]]
+    flex = records[dict(records[path]["tracks"])[b"weights"]]
+    assert (flex["values"][4:], flex["is_rotation"]) == ([1, 2, 0.5, -1], False)

@@ -79,9 +79,8 @@ def track(kind, *keys, flags=0):
     packed = []
     for frame, value, *shape in keys:
         numbers = dict(*shape)
-        packed.append(
-            struct.pack("<iH", frame, sum(numbers)) + floats([numbers[bit] for bit in sorted(numbers)], value)
-        )
+        start = struct.pack("<iH", frame, sum(numbers)) + floats([numbers[bit] for bit in sorted(numbers)])
+        packed.append(start + (text(value) if isinstance(value, str) else floats(value)))
     return chunk(kind, struct.pack("<H8xI", flags, len(keys)), *packed)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 VERSION_1 = Path(__file__).parents[1] / "formats/data/version1.3dt"  # never made again: it stands for users' files
 LIGHT = VERSION_1.with_name("light.3dt")  # nor is this, which has the fields that have defaults
+RIGS = VERSION_1.with_name("rigs.3dt")  # nor this, with skins, morphs and clips
 
 
 def split(data):

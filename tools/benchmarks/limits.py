@@ -14,7 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engine3d import Material, Mesh, TCamera, TWorld, load, primitives, save
+from engine3d import Material, Mesh, Morph, Rig, Skin, TCamera, TPath, TWorld, load, primitives, save
+from engine3d.animation.track import Track
 from engine3d_formats import Limits, Report
 from engine3d_formats.limits import memory_for
 from engine3d_formats.table import written_suffixes
@@ -45,6 +46,26 @@ def photograph(pixels: float) -> Material:
     return Material(texture=np.random.default_rng(0).integers(0, 4, (side, side, 3), np.uint8))
 
 
+def crowd(count: float, faces: float, joints: int, morphs: int) -> TWorld:
+    mesh, model, world, rng = terrain(faces), TWorld(), TWorld(), np.random.default_rng(0)
+    shape, targets = (len(mesh.points), 4), [Morph(mesh.points / (50 + number)) for number in range(morphs)]
+    rig = Rig(rng.random(shape) + 0.1, rng.integers(0, joints, shape), morphs=targets)
+    skin = Skin([model.add() for _ in range(joints)])
+    model.add(mesh.replace(normals=mesh.points, rig=rig), skin=skin, weights=[0.1] * morphs)
+    for number in range(int(count)):
+        world.add(model, position=(number % 100, number // 100, 0))
+    return world
+
+
+def recordings(keys: float) -> TWorld:
+    world, frames = world_of([terrain(2)] * 100), np.arange(keys // 400)
+    values = np.sin(frames[:, None] * (0.1, 0.2, 0.3))
+    for name in "abcd":
+        world.clips[name] = {obj: TPath.from_tracks({"position": Track(frames, values)}) for obj in world.objects}
+    world.play("a")
+    return world
+
+
 MODELS: dict[str, Callable[[float], TWorld]] = {
     "scan": lambda share: world_of([terrain(20e6 * share)]),
     "painted": lambda share: world_of([with_all_arrays(terrain(20e6 * share))]),
@@ -53,6 +74,10 @@ MODELS: dict[str, Callable[[float], TWorld]] = {
     "objects": lambda share: world_of([terrain(2)] * int(1e6 * share)),
     "meshes": lambda share: world_of([terrain(2) for _ in range(int(2e5 * share))]),
     "texture": lambda share: world_of([primitives.cube()], photograph(3e8 * share)),
+    "crowd": lambda share: crowd(4000 * share, 40e3, 20, 0),
+    "character": lambda share: crowd(1, 8e6 * share, 20, 0),
+    "morphs": lambda share: crowd(1, 1e6 * share, 1, 100),
+    "clips": lambda share: recordings(10e6 * share),
 }
 
 

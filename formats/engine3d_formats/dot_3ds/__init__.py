@@ -16,4 +16,4 @@ def _write(world: TWorld, target: "Target") -> None:
     write(world, target)
 
 
-FORMAT = Format("3DS", read, _write, animated=True)
+FORMAT = Format("3DS", read, _write, animated=True, stiff=True)

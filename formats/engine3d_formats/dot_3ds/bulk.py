@@ -22,7 +22,8 @@ class Keys(NamedTuple):
 
     frames: Ints
     shapes: Floats
-    values: Floats
+    values: Any
+    """Rows of numbers, or names."""
     flags: int = 0
     """Of the whole track."""
 
@@ -125,6 +126,24 @@ class KeyList(Construct):  # type: ignore[misc]
         table["value"] = _narrowed(keys.values, "<f4")
         stream.write(_TRACK_START.pack(keys.flags, len(table)))
         stream.write(table.view(np.uint8)[self._stored[table["mask"]].ravel()].tobytes())
+
+
+class NamedKeyList(Construct):  # type: ignore[misc]
+    """A track's flags and its keys, whose values are names."""
+
+    _name = Text()
+
+    def _parse(self, stream: Any, context: Any, path: str) -> Keys:
+        flags, count = _TRACK_START.unpack(stream_read(stream, _TRACK_START.size, path))
+        if count * _KEY_START > len(stream.getvalue()):
+            raise StreamError("too many keys", path)
+        frames, shapes, names = np.zeros(count, np.int64), np.zeros((count, 5)), []
+        for row in range(count):
+            frames[row], mask = struct.unpack("<iH", stream_read(stream, _KEY_START, path))
+            if size := 4 * (mask & 0x1F).bit_count():
+                shapes[row, (mask & _SHAPE_BITS) > 0] = np.frombuffer(stream_read(stream, size, path), "<f4")
+            names.append(self._name._parse(stream, context, path))
+        return Keys(frames, shapes, names, flags)
 
 
 def _narrowed(values: ArrayLike, dtype: str) -> NDArray[Any]:

@@ -22,7 +22,7 @@ from construct import (
 )
 
 from engine3d import Attribute
-from engine3d_formats.dot_3ds.bulk import Fields, KeyList, Numbers, Rows, Text
+from engine3d_formats.dot_3ds.bulk import Fields, KeyList, NamedKeyList, Numbers, Rows, Text
 
 HEADER = struct.Struct("<HI")
 """A chunk's id, and its length with this header. There are too many of them to go through construct."""
@@ -165,7 +165,7 @@ class Id(enum.IntEnum):
     FOV_TRACK = 0xB023, KeyList(1)
     ROLL_TRACK = 0xB024, KeyList(1)
     COLOR_TRACK = 0xB025, KeyList(3)
-    MORPH_TRACK = 0xB026, Fields(Padding(10), "count" / Int32ul)
+    MORPH_TRACK = 0xB026, NamedKeyList()
     HOTSPOT_TRACK = 0xB027, KeyList(1)
     FALLOFF_TRACK = 0xB028, KeyList(1)
     HIDE_TRACK = 0xB029, KeyList(0)

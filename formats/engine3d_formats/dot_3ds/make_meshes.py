@@ -43,7 +43,7 @@ def make_meshes(meshes: Sequence[StoredMesh]) -> dict[StoredMesh, Mesh]:
 
 
 def _batches(meshes: Iterable[StoredMesh]) -> Iterator[list[StoredMesh]]:
-    """Yield the meshes in batches, in each of which either all have smoothing groups or none has."""
+    """Yield the meshes in batches, in each of which either all get normals or none does."""
     waiting: dict[bool, list[StoredMesh]] = {False: [], True: []}
     rows = {False: 0, True: 0}
     for mesh in meshes:
@@ -56,7 +56,8 @@ def _batches(meshes: Iterable[StoredMesh]) -> Iterator[list[StoredMesh]]:
 
 
 def _is_smooth(mesh: StoredMesh) -> bool:
-    return bool(np.count_nonzero(mesh.masks))
+    # Without normals, faces that lie in one plane would stay smooth as a morph folds them.
+    return bool(np.count_nonzero(mesh.masks) or (mesh.morphs and len(mesh.faces)))
 
 
 def _shapes(batch: list[StoredMesh]) -> list[tuple[Ints, Ints, Floats | None]]:
@@ -101,6 +102,7 @@ def _mesh(stored: StoredMesh, source: Ints, faces: Ints, normals: Floats | None)
     if uvs is not None and (moved := _moved_uvs(stored, uvs, faces)):
         copied, faces, uvs = moved
         source, normals = source[copied], None if normals is None else normals[copied]
+    stored.source = source
     points, slots = stored.points.take(source, axis=0), stored.slots if len(stored.finishes) > 1 else None
     return Mesh(points, faces, normals, uvs, face_materials=slots, crease_angle=0.0, name=stored.name)
 

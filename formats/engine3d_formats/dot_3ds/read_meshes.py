@@ -18,6 +18,11 @@ _NO_FACES = np.empty((0, 4), np.uint16)
 class StoredMesh:
     """A mesh as the file has it: already in some pose, which its matrix undoes."""
 
+    morphs = False
+    """Whether a node gives it morph keys."""
+    source: Ints
+    """Which of its points each point of the engine's mesh is, once that has been made."""
+
     def __init__(self, owner: Chunk, chunk: Chunk, palette: Palette) -> None:
         self.name: str = owner.value
         self.chunk, self._attributes = chunk, Attribute.NONE

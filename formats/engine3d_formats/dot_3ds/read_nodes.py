@@ -17,6 +17,7 @@ from engine3d_formats.dot_3ds.hierarchy import Links, link
 from engine3d_formats.dot_3ds.layout import DUMMY, NO_PARENT, NODE_HIDDEN, Id
 from engine3d_formats.dot_3ds.make_meshes import make_local, make_meshes
 from engine3d_formats.dot_3ds.read_meshes import StoredMesh
+from engine3d_formats.dot_3ds.read_morphs import Morphing
 from engine3d_formats.dot_3ds.read_tracks import first_value, read_track
 
 _NODES = tuple(kind for kind in Id if Id.AMBIENT_NODE <= kind <= Id.SPOT_NODE)
@@ -37,9 +38,14 @@ class _Roster(Generic[T]):
         self._spellings = {name.casefold(): name for name in self._by_name}
         self._claims: Counter[str] = Counter()
 
+    def named(self, name: str) -> list[T]:
+        return self._by_name.get(self._spelled(name), [])
+
+    def _spelled(self, name: str) -> str:
+        return name if name in self._by_name else self._spellings.get(name.casefold(), name)
+
     def claim(self, name: str) -> T | None:
-        name = name if name in self._by_name else self._spellings.get(name.casefold(), name)
-        if not (namesakes := self._by_name.get(name)):
+        if not (namesakes := self._by_name.get(name := self._spelled(name))):
             return None
         thing = namesakes[self._claims[name] % len(namesakes)]
         self._claims[name] += 1
@@ -70,8 +76,11 @@ class Staging:
         roster, placings = _Roster(meshes), [chunk for chunk in chunks if chunk.id == Id.MESH_NODE]
         self._claims = {chunk: roster.claim(chunk.get(Id.NODE_HEADER).name) for chunk in placings}
         placed = [mesh for mesh in self._claims.values() if mesh]
+        for chunk, mesh in self._claims.items():
+            if mesh and (keys := chunk.get(Id.MORPH_TRACK)) and keys.values:
+                mesh.morphs = True
         self._local = make_local(placed)
-        self._meshes = make_meshes(meshes)
+        self._meshes, self._morphing = make_meshes(meshes), Morphing(roster.named)
 
         made = {chunk: node for chunk in chunks if (node := self._make(chunk))}
         stuck = dict.fromkeys(mesh for mesh in reversed(placed) if mesh not in self._local)
@@ -122,9 +131,9 @@ class Staging:
             obj.pivot = chunk.get(Id.PIVOT, obj.pivot)
         if chunk.get(Id.NODE_HEADER).flags & NODE_HIDDEN:
             obj.attributes |= INVISIBLE
-        for track in chunk.all(Id.MORPH_TRACK):
-            chunk.skipped("morph tracks", track.value.count > 0)
         _animate(obj, chunk, "position", "rotation", "scale", "visible")
+        if mesh is not None:
+            self._morphing.animate(obj, mesh, chunk)
         return obj
 
     def _group(self, chunk: Chunk, name: str) -> Node:

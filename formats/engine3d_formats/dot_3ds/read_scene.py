@@ -60,7 +60,8 @@ def _mend_pivots(world: TWorld) -> int:
 
     The sign is that each mesh is moved by exactly the place of its own middle. Returns how many were mended.
     """
-    placed = [(obj, mesh, matrix) for obj, mesh, matrix in world.placed(hidden=True) if len(mesh.points)]
+    posed = zip(world.objects, world.pose().world_from_mesh, strict=True)
+    placed = [(obj, obj.mesh, matrix) for obj, matrix in posed if obj.mesh and len(obj.mesh.points)]
     if sum(any(obj.pivot) for obj, _, _ in placed) < 2:
         return 0
     matrices = np.array([matrix for _, _, matrix in placed])

@@ -22,9 +22,12 @@ def read_track(node: Chunk, channel: str) -> Track | Vector | None:
         return None
     if not isinstance(keys := chunk.value, Keys):
         return _lone_rotation(*keys) if channel == "rotation" else tuple(keys)
+    return track_of(chunk, keys, channel) if len(keys.frames) else None
+
+
+def track_of(chunk: Chunk, keys: Keys, channel: str) -> Track | Vector:
+    """Return the track of one or more keys, or their one value."""
     frames, shapes, values, flags = keys
-    if not len(frames):
-        return None
     mode = flags & 3
     loop = "cycle" if mode == LOOP_SMOOTHLY else "repeat" if mode else "hold"
     if channel == "visible":
@@ -41,8 +44,9 @@ def read_track(node: Chunk, channel: str) -> Track | Vector | None:
     values, shapes, turns = (column[::-1][from_end] for column in (values, shapes, turns))
     if turns.any():
         turns[stray_turns(values, turns)] = 0
+    shapes, kinds = shapes.clip([-1, -1, -1, 0, 0], 1), np.full(len(frames), STUDIO)
     with chunk.blamed():
-        return Track(frames, values, shapes.clip([-1, -1, -1, 0, 0], 1), np.full(len(frames), STUDIO), turns, loop)
+        return Track(frames, values, shapes, kinds, turns, loop, is_rotation=channel == "rotation")
 
 
 def first_value(keys: Track | Vector) -> Vector:

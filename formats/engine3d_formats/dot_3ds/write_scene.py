@@ -11,6 +11,7 @@ from engine3d_formats.dot_3ds.conventions import FPS
 from engine3d_formats.dot_3ds.layout import Id
 from engine3d_formats.dot_3ds.write_materials import MaterialWriter
 from engine3d_formats.dot_3ds.write_nodes import NodeWriter
+from engine3d_formats.dot_3ds.write_poses import stiffened
 from engine3d_formats.dot_3ds.write_tracks import LAST_FRAME
 from engine3d_formats.losses import report_losses
 from engine3d_formats.target import Target
@@ -42,7 +43,7 @@ def write(world: TWorld, target: Target) -> None:
 
 def _file(world: TWorld, target: Target) -> bytes:
     materials = MaterialWriter(target)
-    nodes = NodeWriter(world, target, materials)
+    nodes = NodeWriter(stiffened(world, target.frame), target, materials)
     target.report.count("changed to fit", "names", materials.names.changed + nodes.names.changed)
     first, last = (min(max(frame, 0), LAST_FRAME) for frame in world.frame_range())
     scene = [

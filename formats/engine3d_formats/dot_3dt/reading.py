@@ -8,7 +8,9 @@ from engine3d.scene.node import Node
 from engine3d_formats.dot_3dt.chunks import Chunk, read_chunks
 from engine3d_formats.dot_3dt.panoramas import read_panorama
 from engine3d_formats.dot_3dt.records import KINDS
+from engine3d_formats.dot_3dt.rigs import check_rigs
 from engine3d_formats.dot_3dt.values import ABSENT, Payload
+from engine3d_formats.limits import memory_of
 from engine3d_formats.source import Source
 
 
@@ -74,4 +76,9 @@ class _Records:
         fields = {field.name: parsed[field.name] for field in kind.layout.subcons if parsed[field.name] is not ABSENT}
         if chunk.tag == b"PANO":
             return read_panorama(self._source, **fields)
-        return (kind.make or kind.stands_for)(**fields)
+        record = (kind.make or kind.stands_for)(**fields)
+        if isinstance(record, TWorld):
+            self._source.check_limit("memory", memory_of(record))  # first, as posing multiplies joints by instances
+            check_rigs(record)
+            record.pose()  # refuses scales that multiply beyond all bounds
+        return record

@@ -3,8 +3,9 @@
 Released layouts never change. They grow at their ends only: see "How the format grows" in docs/3dt.md.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from construct import Int32ul, Struct, Switch, this
@@ -14,6 +15,7 @@ from engine3d.animation.path import TPath
 from engine3d.animation.track import Track
 from engine3d.fixed import Q16_16, Q23_9
 from engine3d.scene.background import Gradient
+from engine3d.scene.clips import Clip
 from engine3d.scene.effect import Effect
 from engine3d.scene.environment import Environment
 from engine3d.scene.ground import Ground
@@ -22,9 +24,12 @@ from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import Attribute, T3DObject
 from engine3d.scene.panorama import Panorama
+from engine3d.scene.rig import Morph, Rig
+from engine3d.scene.skin import Skin
 from engine3d.scene.texture import Texture
 from engine3d.scene.world import TWorld
 from engine3d.views.camera import TCamera
+from engine3d_formats.dot_3dt.rigs import make_rig, make_skin
 from engine3d_formats.dot_3dt.values import (
     Blob,
     Bool,
@@ -36,6 +41,7 @@ from engine3d_formats.dot_3dt.values import (
     Vec3,
     Vec4,
     by_name,
+    by_reference,
     converted,
     later,
     listed,
@@ -94,6 +100,18 @@ _MATERIAL = Struct(
     "attenuation_color" / Vec3,
     "attenuation_distance" / Maybe(Real),
 )
+_MORPH = Struct(
+    "name" / Text,
+    "points" / Table("<f4", 3),
+    "normals" / Maybe(Table("<f4", 3)),
+    "tangents" / Maybe(Table("<f4", 3)),
+)
+_RIG = Struct(
+    "influences" / Int32ul,
+    "joint_weights" / Table("<f4"),
+    "joints" / Table("<i4"),
+    "morphs" / listed(reference(b"MRPH")),
+)
 _MESH = Struct(
     "name" / Text,
     "crease_angle" / Real,
@@ -110,6 +128,7 @@ _MESH = Struct(
     "alphas" / Maybe(Table("<f4")),
     "second_uvs" / Maybe(Table("<f4", 2)),
     "tangents" / Maybe(Table("<f4", 4)),
+    "rig" / Maybe(reference(b"RIGG")),
 )
 _TRACK = Struct(
     "loop" / Text,
@@ -119,7 +138,7 @@ _TRACK = Struct(
     "shapes" / Table("<f8", 5),
     "interpolations" / Table("u1"),
     "turns" / Table("<f8", 3),
-) + later("slopes" / Maybe(Table("<f8")))
+) + later("slopes" / Maybe(Table("<f8")), "is_rotation" / Bool)
 _PATH = Struct("tracks" / by_name(reference(b"TRAK")))
 _NODE = Struct(
     "name" / Text,
@@ -143,7 +162,12 @@ _OBJECT = _NODE + Struct(
     "scale" / Vec3,
     "pivot" / Vec3,
 )
-_OBJECT += later(*(name / Bool for name in SHADOW_ATTRIBUTES))
+_OBJECT += later(*(name / Bool for name in SHADOW_ATTRIBUTES), "weights" / listed(Real))
+_SKIN = Struct(
+    "joints" / listed(reference(*NODES)),
+    "inverse_binds" / Table("<f8", 4, 4),
+    "objects" / listed(reference(b"OBJT")),
+)
 _AIM = Struct("target" / Vec3, "target_parent" / Maybe(reference(*NODES)))
 _LIGHT = _NODE + Struct("color" / Vec3, "intensity" / Real, "visible" / Bool)
 _LAMP = _LIGHT + Struct("position" / Vec3, "fade" / Maybe(Vec2))
@@ -205,6 +229,7 @@ _WORLD = Struct(
     "tone_curve" / Text,
     "ground" / Maybe(reference(b"GRND")),
     "environment" / Maybe(reference(b"ENVR")),
+    "clips" / by_name(by_reference(NODES, reference(b"PATH"))),
 )
 
 
@@ -245,15 +270,16 @@ def _object(attributes: int, casts_no_shadow: bool = False, takes_no_shadow: boo
     return obj
 
 
-def _world(objects: list[T3DObject], default_lights: bool, **fields: Any) -> TWorld:
-    world = TWorld(**fields)
+def _world(
+    objects: list[T3DObject], default_lights: bool, clips: Mapping[str, Clip] = MappingProxyType({}), **fields: Any
+) -> TWorld:
+    world = TWorld(clips=clips, **fields)
     world.default_lights = default_lights
     for obj in objects:
         stored = obj.id
         world.add(obj)
         if stored is not None:  # objects may share an id, as a label, though adding makes each its own
             obj.id = stored
-    world.pose()  # refuses scales that multiply beyond all bounds
     return world
 
 
@@ -262,10 +288,13 @@ KINDS = {
     b"IMAG": Kind(bytes, _IMAGE),
     b"TEXR": Kind(Texture, _TEXTURE, _texture),
     b"MATL": Kind(Material, _MATERIAL),
+    b"MRPH": Kind(Morph, _MORPH),
+    b"RIGG": Kind(Rig, _RIG, make_rig),
     b"MESH": Kind(Mesh, _MESH, _mesh),
     b"TRAK": Kind(Track, _TRACK, _track),
     b"PATH": Kind(TPath, _PATH, TPath.from_tracks),
     b"OBJT": Kind(T3DObject, _OBJECT, _object),
+    b"SKIN": Kind(Skin, _SKIN, make_skin),
     b"DLIT": Kind(DirectionalLight, _DIRECTIONAL_LIGHT),
     b"SLIT": Kind(SpotLight, _SPOT_LIGHT),
     b"PLIT": Kind(PointLight, _POINT_LIGHT),

@@ -117,13 +117,21 @@ def listed(item: Any) -> Any:
 
 def by_name(item: Any) -> Any:
     """Return the layout of a dictionary: a list of names, each followed by its item."""
-    return converted(listed(Sequence(Text, item)), _dictionary, lambda mapping: list(mapping.items()))
+    return _pairs(Text, item, "name")
 
 
-def _dictionary(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(mapping := dict(pairs)) < len(pairs):
-        raise ValueError("a list has the same name twice")
-    return mapping
+def by_reference(tags: tuple[bytes, ...], item: Any) -> Any:
+    """Return the layout of a dictionary whose keys are records."""
+    return _pairs(reference(*tags), item, "record")
+
+
+def _pairs(key: Any, item: Any, called: str) -> Any:
+    def dictionary(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+        if len(mapping := dict(pairs)) < len(pairs):
+            raise ValueError(f"a list has the same {called} twice")
+        return mapping
+
+    return converted(listed(Sequence(key, item)), dictionary, lambda mapping: list(mapping.items()))
 
 
 def _truth(byte: int) -> bool:

@@ -1,5 +1,6 @@
 """A world to records: each is written once, before the first that refers to it."""
 
+from collections import defaultdict
 from functools import cache
 from inspect import signature
 from pathlib import PureWindowsPath
@@ -7,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from engine3d import Material, Mesh, T3DObject, Texture, TWorld, checks
+from engine3d import Material, Mesh, Rig, Skin, T3DObject, Texture, TWorld, checks
 from engine3d.animation.track import Track
-from engine3d.scene.node import anchors_first
+from engine3d.scene.clips import driven
+from engine3d.scene.node import Node, anchors_first
 from engine3d.scene.panorama import Panorama
 from engine3d_formats.dot_3dt.chunks import ChunkWriter
 from engine3d_formats.dot_3dt.panoramas import panorama_fields
 from engine3d_formats.dot_3dt.records import FIXED_POINT, KINDS, NODES, SHADOW_ATTRIBUTES
+from engine3d_formats.dot_3dt.rigs import check_rigs, rig_fields
 from engine3d_formats.dot_3dt.values import ABSENT, Later
 from engine3d_formats.images import image_file
 from engine3d_formats.names import file_name
@@ -23,18 +26,44 @@ from engine3d_formats.target import Target
 def write(world: TWorld, target: Target, *, fixed: str | None = None) -> None:
     """Write `world`. With `fixed`, "16.16" or "23.9", points are stored in that fixed-point format."""
     checks.named("fixed", checks.optional(checks.one_of(*FIXED_POINT)), fixed)
+    try:
+        check_rigs(world)
+    except ValueError as error:  # better now than when the file is read
+        raise target.error(str(error)) from None
+    nodes, skinned = _nodes_and_skins(world)
     with target.scratch.open("wb") as file:
-        records = _Records(chunks := ChunkWriter(file), target, fixed)
-        # In this order no node waits for its parent to be written, so any depth will do.
-        for node in anchors_first([*world.objects, *world.lights, *world.cameras.values()]):
+        records = _Records(chunks := ChunkWriter(file), target, fixed, skinned)
+        for node in nodes:
             records.number(node, NODES)
+        for skin in skinned:
+            records.number(skin, (b"SKIN",))
         records.number(world, (b"WRLD",))
         chunks.end()
 
 
+def _nodes_and_skins(world: TWorld) -> tuple[list[Node], dict[Skin, list[T3DObject]]]:
+    """Return all the nodes that a world leads to, and the objects among them that have each skin.
+
+    In this order no node waits for its parent to be written, so any depth will do.
+    """
+    nodes: dict[Node, None] = {}
+    skinned: dict[Skin, list[T3DObject]] = defaultdict(list)
+    waiting: list[Node] = [*world.objects, *world.lights, *world.cameras.values(), *driven(world.clips)]
+    while fresh := [node for node in anchors_first(waiting) if node not in nodes]:
+        nodes |= dict.fromkeys(fresh)
+        waiting = []
+        for node in fresh:
+            if isinstance(node, T3DObject) and node.skin is not None:
+                waiting += () if node.skin in skinned else node.skin.joints
+                skinned[node.skin].append(node)
+    return list(nodes), skinned
+
+
 class _Records:
-    def __init__(self, chunks: ChunkWriter, target: Target, fixed: str | None) -> None:
-        self._chunks, self._target, self._fixed = chunks, target, fixed
+    def __init__(
+        self, chunks: ChunkWriter, target: Target, fixed: str | None, skinned: dict[Skin, list[T3DObject]]
+    ) -> None:
+        self._chunks, self._target, self._fixed, self._skinned = chunks, target, fixed, skinned
         self._numbers: dict[object, int] = {}
 
     def number(self, record: object, tags: tuple[bytes, ...]) -> int:
@@ -66,8 +95,13 @@ class _Records:
             case Material():
                 return {"missing_texture": _without_private_folders(record.missing_texture)}
             case Track():
-                slopes = None if record.slopes is None else record.slopes.ravel()
-                return {"width": record.values.shape[1], "values": record.values.ravel(), "slopes": slopes}
+                width, slopes = record.values.shape[1], None if record.slopes is None else record.slopes.ravel()
+                is_rotation = record.is_rotation or width != 4  # the default, where it means nothing
+                return {"width": width, "values": record.values.ravel(), "slopes": slopes, "is_rotation": is_rotation}
+            case Rig():
+                return rig_fields(record)
+            case Skin():
+                return {"objects": self._skinned[record]}
             case Mesh():
                 return {"point_format": self._point_format(record)}
             case T3DObject():

@@ -16,7 +16,7 @@ from engine3d_formats.dot_dxf.colors import ALPHA_GIVEN, OPAQUE, nearest_index, 
 from engine3d_formats.dot_dxf.units import METRES
 from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
-from engine3d_formats.pieces import Piece, flatten, rows_by_value, used_points
+from engine3d_formats.pieces import Piece, flatten, rows_by_value, unposed, used_points
 from engine3d_formats.target import Target
 
 _VERSIONS = ("R12", "R2000", "R2004", "R2007", "R2010", "R2013", "R2018")
@@ -55,7 +55,7 @@ def write(
 def _batches(world: TWorld, target: Target, drawing: Drawing) -> Iterator[Batch]:
     """Yield the world's faces and segments by object and colour, and add their layers to the drawing."""
     names, index_of, defined = _layer_names(drawing.dxfversion), cache(nearest_index), set()
-    shown = {obj for obj, _, _ in world.placed(target.frame)}
+    shown = unposed(world, target.frame)
     for obj, material, piece in flatten(world, target.frame, hidden=True):
         if piece.corners == 1:
             continue

@@ -13,7 +13,7 @@ from engine3d_formats.dot_obj.write_materials import write_library
 from engine3d_formats.frames import Y_UP_FROM_Z_UP
 from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
-from engine3d_formats.pieces import Piece, flatten
+from engine3d_formats.pieces import Piece, flatten, unposed
 from engine3d_formats.target import Target
 
 _KEPT = {
@@ -29,7 +29,7 @@ _ROWS_AT_ONCE = 50_000
 def write(world: TWorld, target: Target) -> None:
     """Write all that is visible, with an MTL file and the textures beside it."""
     object_names, material_names = Names(_plain), Names(lambda name: _plain(name).replace(" ", "_"))
-    shown = (material for obj, _, _ in world.placed(target.frame) for material in obj.slot_materials())
+    shown = (material for obj in unposed(world, target.frame) for material in obj.slot_materials())
     materials = {material: material_names.give(material, material.name) for material in shown}
     counts: Counter[str] = Counter()
     with target.scratch.open("w", encoding="utf-8", newline="\n") as file:
