@@ -33,8 +33,8 @@ def arm():
     body = world.add(name="body", path=TPath().key(0, position=(0, 0, 0)).key(10, position=(0, 5, 0)))
     shoulder = world.add(name="shoulder", parent=body)
     hand = world.add(name="hand", parent=shoulder, path=TPath().key(0, position=(0, 0, 0)).key(10, position=(0, 0, 1)))
-    mesh = Mesh(CORNERS, [(0, 1, 2)], rig=Rig([(1, 0), (0, 1), (0, 1)]))
-    world.add(mesh, name="sleeve", skin=Skin([shoulder, hand]))
+    mesh = Mesh(CORNERS, [(0, 1, 2)], rig=Rig([(0, 1, 0), (0, 0, 1), (0, 0, 1)]))
+    world.add(mesh, name="sleeve", skin=Skin([world.add(name="idle"), shoulder, hand]))
     return world
 
 

@@ -83,7 +83,7 @@ class Morphing:
         shape = self._shape(target)
         assert shape is not None
         sound = np.asarray((np.abs(shape) <= LARGEST).all(axis=1))
-        target.chunk.mended("points of morph targets that are not finite", int((~sound[own.source]).sum()))
+        target.chunk.mended("points of morph targets that are not finite", int((~sound).sum()))
         points, normals = np.where(sound[:, None], shape, own.points).astype(np.float64), None
         if mesh.normals is not None:  # the faces and the smoothing groups stay the object's own
             _, corners, made = normals_from_masks(points, own.faces, own.masks)

@@ -24,7 +24,7 @@ def stiffened(world: TWorld, frame: float) -> TWorld:
     stiff.cameras = {name: twins[camera] for name, camera in world.cameras.items()}
 
     pose, world_from = world.pose(frame), world_matrices(joints, frame)
-    carriers = {obj: _carrier(obj.used_joints(), world_from) for obj in world.objects if obj.used_joints()}
+    carriers = {obj: _carrier(_weighted_joints(obj), world_from) for obj in world.objects if obj.used_joints()}
     for row, obj in enumerate(world.objects):
         twin = twins[obj]
         assert isinstance(twin, T3DObject)
@@ -41,7 +41,14 @@ def stiffened(world: TWorld, frame: float) -> TWorld:
     return stiff
 
 
-def _carrier(joints: tuple[Node, ...], world_from: dict[Node | None, Floats]) -> Node | None:
+def _weighted_joints(obj: T3DObject) -> list[Node]:
+    """A skeleton often starts with a joint that stays behind, and that no point follows."""
+    joints, rig = obj.used_joints(), obj.mesh and obj.mesh.rig
+    assert rig and rig.joints is not None and rig.joint_weights is not None
+    return [joints[number] for number in np.unique(rig.joints[rig.joint_weights > 0])]
+
+
+def _carrier(joints: list[Node], world_from: dict[Node | None, Floats]) -> Node | None:
     """Return the nearest object that moves all the joints, if there is one that is not squashed flat."""
     below = dict.fromkeys(anchors_first(joints), 0) | dict.fromkeys(joints, 1)
     count = sum(below.values())

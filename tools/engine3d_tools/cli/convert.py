@@ -20,7 +20,7 @@ _FLAGS = {"": True, "yes": True, "true": True, "no": False, "false": False}
 @argument("files", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
 @option("--output", "-o", metavar="OUT", help="A file, or a folder.")
 @option("--to", metavar="FORMAT", help="The format, in a folder.")
-@option("--frame", type=float, metavar="N", help="The frame that a still format shows; 0 by default.")
+@option("--frame", type=float, metavar="N", help="The frame of a still format, or of poses in 3DS; 0 by default.")
 @option(
     "--option",
     "-O",
