@@ -16,6 +16,7 @@ from engine3d.atomic import replacing
 from engine3d.film import numbered, reels
 from engine3d.film.fingerprints import fingerprint, own_modes
 from engine3d.film.footage import pixels_in
+from engine3d.film.laps import lap_of
 from engine3d.film.progress import progress_bar
 from engine3d.film.turntable import circling
 from engine3d.maths.arrays import Bytes
@@ -33,14 +34,21 @@ _ROOM_TO_MOVE = 0.2  # of the picture at each side, for motion that cannot be fo
 
 
 def frames_of(world: TWorld, first: float | None = None, last: float | None = None, step: float = 1) -> list[float]:
-    """Return the frames from `first` to `last` inclusive: by default the world's own or, if still, a turntable's."""
-    start, end = world.frame_range()
+    """Return the frames from `first` to `last` inclusive: by default the world's own or, if still, a turntable's.
+
+    A motion that comes round gets frames spread evenly over one lap, without its end, which is its start again.
+    """
+    lap = lap_of(world) if first is None and last is None else None
+    start, end = lap or world.frame_range()
     first = start if first is None else first
     if last is None:
         last = end if moves(world) else first + max(round(_TURN_SECONDS * world.fps) - 1, 0)
     steps = (last - first) / checks.named("step", checks.positive, step)
     if not 0 <= steps < _MOST_FRAMES:
         raise ValueError(f"frames {first:g} to {last:g} make {'no' if steps < 0 else 'too long a'} film")
+    if lap:
+        count = max(round(steps), 1)
+        return [first + (last - first) * index / count for index in range(count)]
     return [first + index * step for index in range(math.floor(steps + 1e-9) + 1)]
 
 
@@ -94,12 +102,7 @@ class Film:
             camera = camera.camera
         checks.named("camera", checks.optional(checks.instance_of(TCamera)), camera)
         own_path = camera and camera.path and camera.path.frame_range
-        if frames is None:
-            span = (
-                [frame + camera.path_offset for frame in own_path] if camera and own_path and not moves(world) else ()
-            )
-            frames = frames_of(world, *(world.frames if self._stepped and world.frames else span))
-        self.frames = _listed(frames)
+        self.frames = self._own_frames(camera if own_path else None) if frames is None else _listed(frames)
         self.turntable = not (moves(world) or own_path or self._stepped) if turntable is None else turntable
         sized: dict[str, Any] = {} if size is None else {"size": size}
         if camera is None and not self.turntable:
@@ -110,6 +113,14 @@ class Film:
         self._as_framed = None if camera else view.revision
         still = not self.turntable and all(node.path is None for node in view.lineage())
         self._fixed = TFixedView(view.at(0)) if still else None
+
+    def _own_frames(self, keyed_camera: TCamera | None) -> list[float]:
+        if self._stepped and self.world.frames:
+            return frames_of(self.world, *self.world.frames)
+        if keyed_camera is None or moves(self.world):
+            return frames_of(self.world)
+        flight = TWorld(cameras={"": keyed_camera}, fps=self.world.fps)
+        return frames_of(flight) if moves(flight) else [flight.frame_range()[0]]
 
     def _framing(self, **fields: Any) -> TCamera:
         camera = TCamera.framing(self.world, frames=(0,) if self.turntable else self.frames, **fields)

@@ -33,13 +33,17 @@ def own_modes(names: Collection[str | None] | None = None) -> list[Mode]:
 class _Digests:
     def __init__(self) -> None:
         self._known: dict[int, tuple[object, str]] = {}  # holds each value, so that its id is not used again
+        self._depth = 0
 
     def of(self, value: object) -> str:
         if type(value) in _PLAIN:
             return ascii(value)
         if id(value) not in self._known:
-            self._known[id(value)] = value, "cycle"
+            # A joint may hang from the object that it bends. The depth tells which of several such objects is meant.
+            self._known[id(value)] = value, f"cycle {self._depth}"
+            self._depth += 1
             self._known[id(value)] = value, hashlib.sha256(self._contents(value)).hexdigest()
+            self._depth -= 1
         return self._known[id(value)][1]
 
     def _contents(self, value: Any) -> bytes:

@@ -33,11 +33,14 @@ def name_or_index(value: object) -> str | int:
 
 
 def chosen(names: Sequence[str], wanted: str | int) -> str:
-    """Return the name that a choice stands for. The `ValueError` for a wrong one reads on from its subject."""
-    if isinstance(wanted, int) and 0 <= wanted < len(names):
-        return names[wanted]
+    """Return the name that a choice stands for. The `ValueError` for a wrong one reads on from its subject.
+
+    Digits that are no clip's name are an index, as they are when typed on a command line.
+    """
     if isinstance(wanted, str) and wanted in names:
         return wanted
+    if name := [name for index, name in enumerate(names) if wanted in (index, str(index))]:
+        return name[0]
     listed = [f"{index} {name[:100]!r}" for index, name in enumerate(names[:_MOST_LISTED])]
     rest = f" and {len(names) - len(listed):,} more" if len(names) > len(listed) else ""
     known = f"its clips are {', '.join(listed)}{rest}" if names else "it has no clips"

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from engine3d import checks
 from engine3d.maths.arrays import Floats, frozen
-from engine3d.scene.node import Node, world_matrices
+from engine3d.scene.node import Node, anchors_first, world_matrices
 from engine3d.scene.record import Immutable
 
 
@@ -37,10 +37,15 @@ class Skin(Immutable):
         return skin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Skin, (self.joints, self.inverse_binds)
+        # With parents pickled first, pickle never has to recurse up a long chain.
+        return _skin, (anchors_first(self.joints), self.joints, self.inverse_binds)
 
     def __repr__(self) -> str:
         return f"Skin({len(self.joints)} joints)"
+
+
+def _skin(_lineage: list[Node], joints: tuple[Node, ...], inverse_binds: Floats) -> Skin:
+    return Skin(joints, inverse_binds)
 
 
 def _undoing(joints: tuple[Node, ...]) -> Floats:

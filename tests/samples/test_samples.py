@@ -14,7 +14,7 @@ from engine3d.modes import registry
 from support.pseudo_terminal import PseudoTerminal
 
 SAMPLES = Path(__file__).parents[2] / "samples"
-PICTURES = {"first_scene": 1, "instances": 1, "tunnel": 1, "keyframes": 30, "cloth": 60}
+PICTURES = {"first_scene": 1, "instances": 1, "tunnel": 1, "keyframes": 30, "cloth": 60, "character": 32}
 
 pytestmark = pytest.mark.filterwarnings("ignore::engine3d.FormatWarning")
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine3d import TCamera, TPath, TWorld, save
+from engine3d import Ground, TCamera, TPath, TWorld, save
 from engine3d.modes import registry
 from engine3d_tools.staging import Look
 from engine3d_tools.viewer import Exhibit, Viewer
@@ -18,6 +18,7 @@ from engine3d_tools.viewer.captions import help_of, status_of
 from engine3d_tools.viewer.controls import CONTROLS
 from engine3d_tools.viewer.exhibit import exhibit_file
 from engine3d_tools.viewer.quality import Quality
+from support.characters import puppet
 from support.small_models import cube
 from support.viewing import GREEN, RED, blob, two_balls
 
@@ -299,3 +300,63 @@ def test_a_world_shows_itself_in_a_notebook():
 def test_the_terminal_viewer_never_imports_pyglet():
     script = "import sys, engine3d; engine3d.show(engine3d.TWorld(), terminal=True); assert 'pyglet' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_a_key_goes_through_the_clips_and_the_range_and_the_view_follow():
+    user = User(puppet(), frame=3)
+    viewer = user.viewer
+    assert "clip pace" in status_of(viewer) and ("n", "next clip (shift: back)") in help_of(viewer)
+    user.tap("n")
+    assert {"clip leave", "frame 0/6", "paused"} <= set(status_of(viewer))
+    assert viewer.camera.target == pytest.approx((0, 15, 0), abs=0.01)
+    steered = user.hold("left", 0.2).position
+    user.tap("n", "n")
+    assert user.world.playing == "pace" and viewer.camera.position == steered
+    viewer.keys.press("shift")
+    user.tap("n")
+    assert "frame 0/20" in status_of(viewer)
+    viewer.close()
+    assert user.world.playing == "pace"
+
+
+def test_a_world_with_no_other_clip_says_so():
+    user = User(two_balls(animated=True), frame=30)
+    user.tap("n")
+    assert (user.viewer.message, user.viewer.frame) == ("there is no other clip", 30)
+
+
+def test_steps_go_evenly_round_a_closed_clip():
+    user, frames = User(puppet(), frame=0), []
+    for key in "." * 11 + ",,":
+        user.tap(key)
+        frames.append(user.viewer.frame / 1.025)
+    assert frames == pytest.approx([*range(1, 10), 0, 1, 0, 9])
+
+
+def test_a_crowd_keeps_its_loops_and_delays_and_gets_its_own_mixture_back():
+    crowd = TWorld()
+    for delay, clip in enumerate(["pace", "dive"]):
+        crowd.play(clip, crowd.add(puppet()), loop="repeat", delay=delay)
+    user, own = User(crowd), crowd.triangles(27)
+    user.tap("n", "n", "n")
+    assert crowd.playing == "dive" and (user.viewer.playback.first, user.viewer.playback.last) == (0, 20)
+    assert [mesh[:, :, 2].mean() for mesh in np.split(crowd.triangles(30), 2)] == pytest.approx([-5, -4.5])
+    user.tap("n")
+    assert np.array_equal(crowd.triangles(27), own)
+
+
+def test_the_range_and_the_status_follow_a_clip_that_a_callback_plays():
+    user = User(puppet(), on_frame=lambda viewer: "enter" in viewer.pressed and viewer.world.play("dive"))
+    user.tap("enter")
+    assert "clip dive" in status_of(user.viewer) and user.viewer.playback.last == 20
+    user.viewer.close()
+    assert user.world.playing == "dive"
+
+
+@pytest.mark.parametrize(("free", "heights"), [(True, [-1, -6, -1]), (False, [-1, -1, -1])])
+def test_our_own_ground_moves_only_for_a_clip_that_needs_it(free, heights):
+    world = puppet()
+    world.clips["leave"][world.find("joint")].key(0, position=(0, 0, 0.01))
+    world.ground = Ground(-1)
+    user = User(world, free_ground=free)
+    assert [user.tap("n") and world.ground.height for _ in heights] == pytest.approx(heights)

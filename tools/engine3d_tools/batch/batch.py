@@ -57,7 +57,7 @@ class Batch:
 
     `render`, `convert` and `animate` take model files or folders of them. With `to`, a format, `output` is a folder;
     without, it is the file for a single model. Each returns an `Outcome` a model, since a failure stops only its own.
-    Their `loading` keywords, `texture_dirs` and `limits`, go to `load`.
+    Their `loading` keywords, `animation`, `texture_dirs` and `limits`, go to `load`.
     """
 
     executor: Executor | None = None
@@ -171,7 +171,7 @@ class Batch:
         return [replace(task, receipt=receipts.read(task.output)) for task in tasks] if self.resume else tasks
 
     def _run(self, job: Job, tasks: Sequence[Task], draws: bool) -> list[Outcome]:
-        job = job.with_recipe()
+        job = replace(job, has_many=len(tasks) > 1).with_recipe()
         outcomes: dict[Task, Outcome] = {}
         with progress_bar("Models", len(tasks), self.progress) as advance:
 

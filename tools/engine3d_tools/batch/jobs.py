@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from engine3d import TWorld
 from engine3d.film.fingerprints import fingerprint
+from engine3d.scene.clips import chosen
 from engine3d_formats import Report, load, save
 from engine3d_formats.report import printable
 from engine3d_tools.batch import receipts
@@ -40,6 +41,8 @@ class Job:
 
     loading: Mapping[str, Any] = field(default_factory=dict)
     """The keywords for `load`."""
+    has_many: bool = False
+    """Whether there are several models, so that an `animation` cannot be meant for those with no clips."""
     recipe: str = ""
     """The fingerprint of the options, which `with_recipe` takes once for all tasks."""
 
@@ -53,7 +56,8 @@ class Job:
 
     def with_recipe(self) -> Self:
         """Return the job with its `recipe`. Receipts check limits and folders by their effect on each model."""
-        reading = sorted(item for item in self.loading.items() if item[0] not in ("limits", "texture_dirs"))
+        given = {name: value for name, value in self.loading.items() if value is not None}
+        reading = sorted(item for item in given.items() if item[0] not in ("limits", "texture_dirs"))
         return replace(self, recipe=fingerprint(type(self), self.settings(), reading))
 
     def make(self, world: TWorld, task: Task, report: Report) -> None:
@@ -78,13 +82,23 @@ class Job:
     def _do(self, task: Task, report: Report) -> str:
         """Load the model and write its output. Return the receipt, if there can be one."""
         saved_at = task.source.stat().st_mtime_ns
-        world = load(task.source, report=report, **self.loading)
+        world = self._load(task.source, report)
         settled = task.source.is_file() and task.source.stat().st_mtime_ns == saved_at
         inputs = receipts.inputs_digest(self.recipe, task.source, report.lookups) if settled else ""
         self._write(world, task, report)
         if not settled or task.output.is_dir():  # numbered frames each tell what they show
             return ""
         return receipts.issue(inputs, report.lookups, self.loading, [*self.files(task.output), *report.companions])
+
+    def _load(self, source: Path, report: Report) -> TWorld:
+        if (animation := self.loading.get("animation")) is None or not self.has_many:
+            return load(source, report=report, **self.loading)
+        world = load(source, report=report, **{**self.loading, "animation": None})
+        if world.clips:
+            world.play(chosen(list(world.clips), animation))
+        else:
+            report.note(f"has no clips, so it is taken as it is, without the animation {animation!r}")
+        return world
 
     def _write(self, world: TWorld, task: Task, report: Report) -> None:
         if not task.named_by_user:

@@ -38,6 +38,7 @@ def convert(
     to: str | None,
     frame: float | None,
     settings: Sequence[str],
+    animation: str | None,
     texture_dirs: tuple[Path, ...],
     limits: tuple[str, ...],
     jobs: int | None,
@@ -60,7 +61,8 @@ def convert(
     if to is not None and (to := format_name(to)) not in suffixes():
         raise BadParameter(f"{to!r} is not one of {', '.join(written_suffixes())}", param_hint="--to")
     to = format_in_folder(files, output, to, default=None)
-    own, loading = _own_options(settings, Path(f"model.{to}" if to else output)), options.loading(texture_dirs, limits)
+    own = _own_options(settings, Path(f"model.{to}" if to else output))
+    loading = options.loading(animation, texture_dirs, limits)
     with batch_of(jobs, scheduler, resume) as batch:
         batch.convert(files, output, to, frame=frame, options=own, **loading)
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from click import command, option
 
-from engine3d import Environment, Light, Material, PointLight, T3DObject, TCamera, TWorld
+from engine3d import Environment, Light, Material, PointLight, Skin, T3DObject, TCamera, TWorld
+from engine3d.scene.clips import Clip, chosen
 from engine3d_formats import Report, format_for, load
 from engine3d_formats.report import printable
 from engine3d_tools.cli import options
@@ -24,21 +25,30 @@ _SHARES = ("clearcoat", "transmission")
 @option("--json", "as_json", is_flag=True, help="Print it all as JSON.")
 @options.frame
 @options.reading
-def info(model: Path, as_json: bool, frame: float, texture_dirs: tuple[Path, ...], limits: tuple[str, ...]) -> None:
-    """Show a model's objects, counts, bounds, materials, lights, cameras and frames."""
+def info(
+    model: Path,
+    as_json: bool,
+    frame: float,
+    animation: str | None,
+    texture_dirs: tuple[Path, ...],
+    limits: tuple[str, ...],
+) -> None:
+    """Show a model's objects, counts, bounds, materials, lights, cameras, frames, clips, skins and morphs."""
     report = Report(model)
     with redirect_stdout(sys.stderr):  # OpenEXR prints its warnings, which would spoil the JSON
-        world = load(model, report=report, **options.loading(texture_dirs, limits))
+        world = load(model, report=report, **options.loading(animation, texture_dirs, limits))
     for line in report.lines():
         say(line)
-    facts = _facts(model, world, frame) | {"remarks": report.lines()}
+    facts = _facts(model, world, frame, animation) | {"remarks": report.lines()}
     print(json.dumps(facts, indent=2) if as_json else "\n".join(map(printable, _lines(facts))))
 
 
-def _facts(model: Path, world: TWorld, frame: float) -> dict[str, Any]:
+def _facts(model: Path, world: TWorld, frame: float, animation: str | None) -> dict[str, Any]:
     meshes = [obj.mesh for obj in world.objects if obj.mesh is not None]
     used = (material for obj in world.objects if obj.mesh is not None for material in obj.slot_materials())
     materials = {material: index for index, material in enumerate(dict.fromkeys(used))}
+    skins = {skin: index for index, skin in enumerate(dict.fromkeys(obj.skin for obj in world.objects if obj.skin))}
+    playing = world.playing if animation is None else chosen(list(world.clips), animation)  # two may be alike
     bounds = world.bounds(frame)
     return {
         "file": str(model),
@@ -59,14 +69,19 @@ def _facts(model: Path, world: TWorld, frame: float) -> dict[str, Any]:
         "ground": world.ground and {"height": world.ground.height, "opacity": world.ground.opacity},
         "exposure": world.exposure,
         "tone_curve": world.tone_curve,
-        "objects": [_object(obj, depth, materials) for obj, depth in _tree(world)],
+        "objects": [_object(obj, depth, materials, skins) for obj, depth in _tree(world)],
         "materials": [_material(material) for material in materials],
         "lights": [_light(light) for light in world.lights],
         "cameras": [_camera(name, camera, frame) for name, camera in world.cameras.items()],
+        "clips": [
+            {"index": index, "name": name, **_length(clip, world.fps), "playing": name == playing}
+            for index, (name, clip) in enumerate(world.clips.items())
+        ],
+        "skins": [{"index": index, "joints": len(skin.joints)} for skin, index in skins.items()],
     }
 
 
-def _object(obj: T3DObject, depth: int, materials: dict[Material, int]) -> dict[str, Any]:
+def _object(obj: T3DObject, depth: int, materials: dict[Material, int], skins: dict[Skin, int]) -> dict[str, Any]:
     parts = {part: len(getattr(obj.mesh, part, ())) for part in ("points", "faces", "segments")}
     return {
         "id": obj.id,
@@ -78,7 +93,15 @@ def _object(obj: T3DObject, depth: int, materials: dict[Material, int]) -> dict[
         "mode": obj.mode,
         "hidden": obj.hidden,
         "animated": obj.path is not None,
+        "skin": obj.skin and skins[obj.skin],
+        "morphs": [morph.name for morph in obj.mesh.rig.morphs] if obj.mesh and obj.mesh.rig else [],
     }
+
+
+def _length(clip: Clip, fps: float) -> dict[str, float]:
+    keyed = [frame for path in clip.values() for frame in path.frame_range or ()]
+    frames = max(keyed, default=0) - min(keyed, default=0)
+    return {"frames": frames, "seconds": frames / fps}
 
 
 def _tree(world: TWorld) -> Iterator[tuple[T3DObject, int]]:
@@ -141,9 +164,10 @@ def _lines(facts: dict[str, Any]) -> Iterator[str]:
         yield f"Light    {lighting}"
     first, last = facts["frames"]
     yield f"Frames   {first:g} to {last:g}, {facts['fps']:g} a second" if last > first else "Frames   still"
+    sections = facts | {"morphs": [obj for obj in facts["objects"] if obj["morphs"]]}
     for section, line_of in _SECTIONS.items():
-        if facts[section]:
-            yield from ("", section.capitalize(), *(f"  {line_of(entry)}".rstrip() for entry in facts[section]))
+        if sections[section]:
+            yield from ("", section.capitalize(), *(f"  {line_of(entry)}".rstrip() for entry in sections[section]))
 
 
 def _lighting(facts: dict[str, Any]) -> list[Any]:
@@ -159,6 +183,7 @@ def _lighting(facts: dict[str, Any]) -> list[Any]:
 def _object_line(obj: dict[str, Any]) -> str:
     counts = _counted({part: obj[part] for part in ("faces", "segments")}) or _counted({"points": obj["points"]})
     marks = [f"id {obj['id']}", counts, obj["mode"], obj["hidden"] and "hidden", obj["animated"] and "animated"]
+    marks.append(obj["skin"] is not None and f"skin {obj['skin']}")
     return _entry("  " * min(obj["depth"], _DEEPEST_INDENT) + obj["name"], marks)
 
 
@@ -195,7 +220,28 @@ def _camera_line(camera: dict[str, Any]) -> str:
     return _entry(camera["name"], [aim, f"fov {camera['fov']:.4g}", camera["animated"] and "animated"])
 
 
-_SECTIONS = {"objects": _object_line, "materials": _material_line, "lights": _light_line, "cameras": _camera_line}
+def _clip_line(clip: dict[str, Any]) -> str:
+    marks = [f"{clip['frames']:g} frames", f"{clip['seconds']:.4g} s", clip["playing"] and "playing"]
+    return _entry(f"{clip['index']} {clip['name']}", marks)
+
+
+def _skin_line(skin: dict[str, Any]) -> str:
+    return _entry(f"skin {skin['index']}", [f"joints {skin['joints']:,}"])
+
+
+def _morphs_line(obj: dict[str, Any]) -> str:
+    return _entry(obj["name"], [name or "(unnamed)" for name in obj["morphs"]])
+
+
+_SECTIONS = {
+    "objects": _object_line,
+    "materials": _material_line,
+    "lights": _light_line,
+    "cameras": _camera_line,
+    "clips": _clip_line,
+    "skins": _skin_line,
+    "morphs": _morphs_line,
+}
 
 
 def _entry(name: str, marks: list[Any]) -> str:

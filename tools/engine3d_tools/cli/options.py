@@ -86,6 +86,7 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
 model = argument("model", metavar="FILE", type=PATH, callback=checked_by(_one_match))
 models = argument("models", metavar="FILE...", nargs=-1, required=True, type=PATH, callback=checked_by(expanded))
 reading = together(
+    option("--animation", metavar="NAME|INDEX", help="The clip to play, as `info` lists them."),
     option(
         "--texture-dir",
         "texture_dirs",
@@ -160,7 +161,7 @@ def settings_of(pairs: Iterable[str], known: Iterable[str], flag: str) -> dict[s
     return settings
 
 
-def loading(texture_dirs: Iterable[Path], limits: Iterable[str]) -> dict[str, Any]:
+def loading(animation: str | None, texture_dirs: Iterable[Path], limits: Iterable[str]) -> dict[str, Any]:
     """Return the keywords for `load` that the options of `reading` stand for."""
     raised = {}
     for name, value in settings_of(limits, _LIMITS, "--limit").items():
@@ -168,7 +169,7 @@ def loading(texture_dirs: Iterable[Path], limits: Iterable[str]) -> dict[str, An
             raised[name] = int(float(value))
         except (ValueError, OverflowError):
             raise click.BadParameter(f"{name} needs a number, not {value!r}", param_hint="--limit") from None
-    return {"texture_dirs": texture_dirs, "limits": Limits(**raised)}
+    return {"animation": animation, "texture_dirs": texture_dirs, "limits": Limits(**raised)}
 
 
 def look_of(fields: dict[str, Any]) -> Look:

@@ -29,6 +29,7 @@ def render(
     depth: bool,
     ids: bool,
     normals: bool,
+    animation: str | None,
     texture_dirs: tuple[Path, ...],
     limits: tuple[str, ...],
     jobs: int | None,
@@ -40,7 +41,7 @@ def render(
 
     Each FILE is a model, or a folder to search for them.
     """
-    look, loading = options.look_of(fields), options.loading(texture_dirs, limits)
+    look, loading = options.look_of(fields), options.loading(animation, texture_dirs, limits)
     to = format_in_folder(models, output, to, default="png")
     measures = [name for name, wanted in (("depth", depth), ("ids", ids), ("normals", normals)) if wanted]
     with batch_of(jobs, scheduler, resume) as batch:

@@ -30,17 +30,18 @@ def view(
     terminal: bool,
     ascii: bool,
     frame: float | None,
+    animation: str | None,
     texture_dirs: tuple[Path, ...],
     limits: tuple[str, ...],
     **fields: Any,
 ) -> None:
     """Look at a model in a window or in the terminal. Press h there for the keys."""
-    (look, _), loading = options.look_of(fields).with_files_read(), options.loading(texture_dirs, limits)
+    (look, _), loading = options.look_of(fields).with_files_read(), options.loading(animation, texture_dirs, limits)
     if (terminal or ascii) and is_plain(ascii) and look.environment is None and look.background_blur is None:
         look = replace(look, classic=True)  # ten letters show neither the studio's soft shades nor its dark lines
     exhibit = exhibit_file(model, look, frame, **loading)
     for note in exhibit.notes:
         say(note)
     for_others = replace(look, camera=None, azimuth=None, elevation=None, mode=None, z_sort=False)
-    opener = partial(exhibit_file, look=for_others, **loading)
+    opener = partial(exhibit_file, look=for_others, **loading | {"animation": None})
     present(Viewer(exhibit, opener), look.size, terminal, ascii)

@@ -7,6 +7,8 @@ from engine3d_formats.report import printable
 from engine3d_tools.viewer.controls import CONTROLS, MOUSE_HELP
 from engine3d_tools.viewer.state import Viewer
 
+_LONGEST_NAME = 40
+
 
 def status_of(viewer: Viewer) -> list[str]:
     """Return the parts of the status line, the most useful first."""
@@ -18,6 +20,7 @@ def status_of(viewer: Viewer) -> list[str]:
         viewer.modes.name or "",
         "z-sort" if viewer.z_sort else "",
         f"camera {navigator.camera_name}" if navigator.camera_name in viewer.world.cameras else "",
+        "" if viewer.clips.name is None else f"clip {viewer.clips.name[:_LONGEST_NAME]}",
         position,
         "paused" if playback.runs and not playback.playing else "",
         f"{viewer.fps:.0f} fps",

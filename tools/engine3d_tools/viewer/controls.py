@@ -55,6 +55,7 @@ CONTROLS = (
     _cycled("c", "next camera", lambda viewer, direction: viewer.navigator.next_camera(direction)),
     _cycled("m", "next shading mode", lambda viewer, direction: viewer.modes.step(direction)),
     _tapped("v", "z-sort or z-buffer", lambda viewer: _flip(viewer, "z_sort")),
+    _cycled("n", "next clip", lambda viewer, direction: viewer.next_clip(direction)),
     _tapped("space", "play or pause", lambda viewer: viewer.playback.toggle()),
     Control({",": -1, ".": 1}, "step a frame", lambda viewer, sign: viewer.playback.step(int(sign))),
     _held("j l", "scrub", lambda viewer, time: viewer.playback.wind(time / 4)),

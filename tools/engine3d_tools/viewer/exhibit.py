@@ -12,13 +12,16 @@ import numpy as np
 
 from engine3d import Light, TCamera, TWorld
 from engine3d.film.film import moves
+from engine3d.film.laps import lap_of
 from engine3d_tools.staging import Look, camera_for, dress
 from engine3d_tools.staging.dressing import has_free_background
+from engine3d_tools.staging.shape import lowest_level
 
 if TYPE_CHECKING:
     from engine3d_tools.viewer.state import Viewer
 
 _FRAMES_SAMPLED, _FRAMES_FOR_THE_GROUND = 12, 61
+_MOST_SINKING, _MOST_FLOATING = 0.03, 0.01  # of the model's size; the ground hides nothing, so sinking shows less
 _AS_IT_IS = Look(classic=True)
 
 
@@ -38,14 +41,30 @@ class Exhibit:
     """What the file's reader had to say."""
     free_background: bool = False
     """Whether the background is our choice, and so may be changed to suit another mode."""
+    free_ground: bool = False
+    """The same for the ground, which may be moved to suit another clip."""
     fills: tuple[Light, ...] = ()
     """Lights that stand in for the environment while a mode that does not see it is imposed."""
 
     @property
     def frames(self) -> list[float]:
         """The frame to start paused at, or else some from all through the motion."""
-        first, last = self.world.frame_range() if self.frame is None else (self.frame, self.frame)
-        return list(np.linspace(first, last, _FRAMES_SAMPLED if last > first else 1))
+        return frames_through(self.world) if self.frame is None else [self.frame]
+
+
+def frames_through(world: TWorld, count: int = _FRAMES_SAMPLED) -> list[float]:
+    """Return some frames from all through a world's motion."""
+    first, last = lap_of(world) or world.frame_range()
+    return list(np.linspace(first, last, count if last > first else 1))
+
+
+def suit_ground(world: TWorld) -> None:
+    """Move the ground under the motion that plays now, if that would be seen to float or to sink."""
+    frames = frames_through(world, _FRAMES_FOR_THE_GROUND)
+    if world.ground is not None and (box := world.bounds(frames[0])) is not None:
+        level, size = lowest_level(world, frames), np.ptp(box, axis=0).max()
+        if not -_MOST_SINKING * size <= level - world.ground.height <= _MOST_FLOATING * size:
+            world.ground = world.ground.replace(height=level)
 
 
 def exhibit_file(path: Path, look: Look | None = None, frame: float | None = None, **loading: Any) -> Exhibit:
@@ -58,8 +77,8 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
     if look.camera is None and not look.aims and moves(exhibit.world):
         look = dataclasses.replace(look, camera=next(iter(exhibit.world.cameras), None))
     world, free_background = exhibit.world, has_free_background(exhibit.world, look)
-    staged = camera_for(world, look, exhibit.frames)
-    played = list(np.linspace(*world.frame_range(), _FRAMES_FOR_THE_GROUND)) if moves(world) else exhibit.frames
+    staged, free_ground = camera_for(world, look, exhibit.frames), world.ground is None
+    played = frames_through(world, _FRAMES_FOR_THE_GROUND) if moves(world) else exhibit.frames
     # The viewer imposes the mode itself, so that it can give the objects their own back.
     fills = dress(world, staged, dataclasses.replace(look, mode=None), played, path, steered=True)
     camera = None if look.camera is None else world.cameras.get(look.camera, staged)
@@ -69,5 +88,6 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
         look=dataclasses.replace(look, camera=None),
         notes=(*report.lines(),),
         free_background=free_background,
+        free_ground=free_ground,
         fills=(*fills,),
     )

@@ -47,8 +47,13 @@ class Navigator:
     def resize(self, size: tuple[int, int], pixel_aspect: float) -> None:
         """Fit the view to a screen. Until it is first steered, the free camera keeps all of the world in sight."""
         self._size, self._pixel_aspect = size, pixel_aspect
+        self.follow(self._frames)
+
+    def follow(self, frames: list[float]) -> None:
+        """Have the free camera show the world at these frames, unless it has been steered."""
+        self._frames = frames
         if self._free.revision is self._untouched:
-            self._free.size, self._free.pixel_aspect = size, pixel_aspect
+            self._free.size, self._free.pixel_aspect = self._size, self._pixel_aspect
             _frame_centred(self._free, self._world, self._frames)
             self._untouched = self._free.revision
 

@@ -3,18 +3,33 @@
 import math
 
 from engine3d import TWorld
+from engine3d.film.laps import lap_of
 
 
 class Playback:
     """Which frame of a world is shown, and whether time runs. At the last frame it starts again."""
 
     def __init__(self, world: TWorld, frame: float | None, endless: bool) -> None:
-        self.first, self.last = world.frame_range()
+        self._world, self._endless, self._fps, self._stepped = world, endless, world.fps, 0.0
+        self._paused = frame is not None
+        self.restart()
         self.frame = self.first if frame is None else frame
-        self.runs = endless or self.animated
+
+    def restart(self) -> None:
+        """Take the world's range as it is now, and go to its start."""
+        self._lap = lap_of(self._world)
+        self.first, self.last = self._lap or self._world.frame_range()
+        self.frame = self.first
+
+    @property
+    def runs(self) -> bool:
         """Whether there is anything to play."""
-        self.playing = self.runs and frame is None
-        self._fps, self._stepped = world.fps, 0.0
+        return self._endless or self.animated
+
+    @property
+    def playing(self) -> bool:
+        """Whether time runs."""
+        return self.runs and not self._paused
 
     @property
     def animated(self) -> bool:
@@ -38,17 +53,23 @@ class Playback:
 
     def toggle(self) -> None:
         """Play or pause."""
-        self.playing = self.runs and not self.playing
+        self._paused = self.playing
 
     def step(self, direction: int) -> None:
-        """Pause at the next whole frame, or with -1 at the one before."""
+        """Pause at the next whole frame, or with -1 at the one before. A lap has a film's frames, and no end."""
         self._stepped += direction / self._fps
-        self.seek(math.floor(self.frame) + 1 if direction > 0 else math.ceil(self.frame) - 1)
+        if self._lap is None:
+            self.seek(math.floor(self.frame) + 1 if direction > 0 else math.ceil(self.frame) - 1)
+            return
+        count = max(round(length := self.last - self.first), 1)
+        place = round(self.progress * count, 6)
+        place = math.floor(place) + 1 if direction > 0 else math.ceil(place) - 1
+        self.seek(self.first + length * (place % count) / count)
 
     def seek(self, frame: float) -> None:
         """Pause at a frame, or at the nearer end of the range."""
         self.frame = min(max(frame, self.first), self.last) if self.animated else frame if self.runs else self.frame
-        self.playing = False
+        self._paused = True
 
     def scrub(self, share: float) -> None:
         """Pause at the whole frame that is a share of the way through the range."""

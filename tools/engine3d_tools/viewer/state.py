@@ -12,8 +12,9 @@ from engine3d.maths.arrays import Bytes
 from engine3d.modes.registry import find_mode
 from engine3d_tools.failures import cause_of
 from engine3d_tools.staging.proofs import best_background
+from engine3d_tools.viewer.clip_cycle import ClipCycle
 from engine3d_tools.viewer.controls import CONTROLS, Pointer
-from engine3d_tools.viewer.exhibit import Exhibit, exhibit_file
+from engine3d_tools.viewer.exhibit import Exhibit, exhibit_file, frames_through, suit_ground
 from engine3d_tools.viewer.keys import Keys
 from engine3d_tools.viewer.mode_cycle import ModeCycle
 from engine3d_tools.viewer.navigator import Navigator
@@ -34,6 +35,7 @@ class Viewer:
     playback: Playback
     navigator: Navigator
     modes: ModeCycle
+    clips: ClipCycle
 
     def __init__(self, exhibit: Exhibit, opener: Callable[[Path], Exhibit] = exhibit_file) -> None:
         self.keys, self.pointer, self.quality = Keys(), Pointer(self), Quality()
@@ -57,6 +59,7 @@ class Viewer:
         self.exhibit, self.world, self._on_frame = exhibit, exhibit.world, exhibit.on_frame
         self.playback = Playback(self.world, exhibit.frame, endless=exhibit.on_frame is not None)
         self.navigator, self.modes = Navigator(exhibit, self.playback), ModeCycle(self.world)
+        self.clips = ClipCycle(self.world)
         self.modes.impose(exhibit.look.mode and find_mode(exhibit.look.mode).name)
         self.z_sort = exhibit.look.z_sort or self.camera.visibility == "z_sort"
         self.picked: T3DObject | None = None
@@ -91,8 +94,9 @@ class Viewer:
         return self.size[0] * self.pixel_aspect / self.size[1]
 
     def close(self) -> None:
-        """Stop showing, and give the objects their own modes back."""
+        """Stop showing, and give the objects their own modes and paths back."""
         self.modes.impose(None)
+        self.clips.restore()
         self.closed = True
 
     def warm_up(self) -> None:
@@ -117,8 +121,19 @@ class Viewer:
             self.message = cause_of(error)
             return
         self.modes.impose(None)
+        self.clips.restore()
         self._enter(exhibit)
         self.resize(self.size, self.pixel_aspect)
+
+    def next_clip(self, direction: int) -> None:
+        """Play the next clip from its start, or with -1 the one before."""
+        if not self.clips.step(direction):
+            self.message = "there is no other clip"
+            return
+        self.playback.restart()
+        self.navigator.follow(frames_through(self.world))
+        if self.exhibit.free_ground:
+            suit_ground(self.world)
 
     def pick(self, x: float, y: float) -> None:
         """Name the object that is seen at shares of the picture's width and height."""
@@ -184,6 +199,8 @@ class Viewer:
         self.time += self.dt
         if self._stale and self._on_frame is not None and not self.closed:
             self._on_frame(self)
+            if self.clips.catch_up():
+                self.playback.restart()
         self._running = self.playback.playing or bool(self.keys.held)
 
     def _camera_for(self, size: tuple[int, int]) -> TCamera:
