@@ -319,6 +319,15 @@ def test_a_key_goes_through_the_clips_and_the_range_and_the_view_follow():
     assert user.world.playing == "pace"
 
 
+def test_a_click_names_a_character_where_it_is_posed():
+    world = puppet()
+    world.cameras["front"] = TCamera((4, -9, 0), target=(4, 0, 0))
+    for frame, name in [(0, ""), (5, "body")]:
+        viewer = User(world, frame=frame).viewer
+        viewer.pick(0.5, 0.5)
+        assert viewer.message == name
+
+
 def test_a_world_with_no_other_clip_says_so():
     user = User(two_balls(animated=True), frame=30)
     user.tap("n")

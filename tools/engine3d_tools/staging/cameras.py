@@ -46,7 +46,8 @@ def turntable_camera(world: TWorld, look: Look, frames: Sequence[float]) -> TCam
     """Return the camera that `look` names, or one that keeps the world in view all the way round."""
     from engine3d.film.turntable import circling
 
-    camera, shape = camera_for(world, look, frames), shape_of(world, frames)
+    # Only its angles and lens are kept, so a few frames will do.
+    camera, shape = camera_for(world, look, spread(frames)), shape_of(world, frames)
     if look.camera is not None:
         return camera
     camera = circling(world, camera, frames)

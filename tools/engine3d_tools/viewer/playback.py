@@ -12,14 +12,13 @@ class Playback:
     def __init__(self, world: TWorld, frame: float | None, endless: bool) -> None:
         self._world, self._endless, self._fps, self._stepped = world, endless, world.fps, 0.0
         self._paused = frame is not None
-        self.restart()
+        self.take_range()
         self.frame = self.first if frame is None else frame
 
-    def restart(self) -> None:
-        """Take the world's range as it is now, and go to its start."""
+    def take_range(self) -> None:
+        """Play the world's range as it is now."""
         self._lap = lap_of(self._world)
         self.first, self.last = self._lap or self._world.frame_range()
-        self.frame = self.first
 
     @property
     def runs(self) -> bool:

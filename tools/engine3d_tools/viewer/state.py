@@ -130,7 +130,8 @@ class Viewer:
         if not self.clips.step(direction):
             self.message = "there is no other clip"
             return
-        self.playback.restart()
+        self.playback.take_range()
+        self.playback.frame = self.playback.first
         self.navigator.follow(frames_through(self.world))
         if self.exhibit.free_ground:
             suit_ground(self.world)
@@ -200,7 +201,7 @@ class Viewer:
         if self._stale and self._on_frame is not None and not self.closed:
             self._on_frame(self)
             if self.clips.catch_up():
-                self.playback.restart()
+                self.playback.take_range()
         self._running = self.playback.playing or bool(self.keys.held)
 
     def _camera_for(self, size: tuple[int, int]) -> TCamera:
