@@ -91,9 +91,11 @@ class Job:
         return receipts.issue(inputs, report.lookups, self.loading, [*self.files(task.output), *report.companions])
 
     def _load(self, source: Path, report: Report) -> TWorld:
-        if (animation := self.loading.get("animation")) is None or not self.has_many:
-            return load(source, report=report, **self.loading)
-        world = load(source, report=report, **{**self.loading, "animation": None})
+        loading = dict(self.loading)
+        animation = loading.pop("animation", None)
+        if animation is None or not self.has_many:
+            return load(source, animation=animation, report=report, **loading)
+        world = load(source, report=report, **loading)
         if world.clips:
             world.play(chosen(list(world.clips), animation))
         else:

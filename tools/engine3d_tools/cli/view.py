@@ -43,5 +43,5 @@ def view(
     for note in exhibit.notes:
         say(note)
     for_others = replace(look, camera=None, azimuth=None, elevation=None, mode=None, z_sort=False)
-    opener = partial(exhibit_file, look=for_others, **loading | {"animation": None})
+    opener = partial(exhibit_file, look=for_others, **options.loading(None, texture_dirs, limits))
     present(Viewer(exhibit, opener), look.size, terminal, ascii)
