@@ -7,6 +7,7 @@ from pathlib import Path
 from engine3d import FormatError, Texture
 from engine3d.scene.images import open_image
 from engine3d_formats.folders import Folders, Found, Lookup
+from engine3d_formats.ktx2 import KTX2, ktx2_pixels
 from engine3d_formats.limits import Limits, memory_for
 from engine3d_formats.report import Report, printable
 
@@ -108,6 +109,8 @@ class Source:
 
         Raises `ValueError` if it is no image.
         """
+        if data.startswith(KTX2):  # only the pixels are kept, so that what is saved or pickled needs no decoder
+            return Texture(ktx2_pixels(data, self.count_pixels), name=name)
         width, height = open_image(data).size
         self.count_pixels(width * height)
         return Texture.as_stored(data, name=name)
@@ -116,5 +119,4 @@ class Source:
         """Refuse the file if an image brings its pixels above the limit. One of `floats` counts as three."""
         self._texture_pixels += count * (3 if floats else 1)
         self.check_limit("texture_pixels", self._texture_pixels)
-        if floats:
-            self.check_limit("memory", memory_for(pixels=self._texture_pixels))
+        self.check_limit("memory", memory_for(pixels=self._texture_pixels))

@@ -128,7 +128,7 @@ def test_steps_stay_sudden_and_hiding_spares_the_children(tmp_path):
         ({"asset": {"version": "1.0"}}, "only version 2"),
         ({"nodes": [{"children": [1]}, {"children": [0]}]}, "is its own"),
         ({"nodes": [{"mesh": -1}]}, r"meshes\[-1\] does not exist"),
-        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "needs the extension KHR_draco"),
+        ({"extensionsRequired": ["ACME_packed_meshes"]}, "needs the extension ACME_packed"),
         ({"bufferViews": [{"buffer": 0, "byteLength": 480}]}, "cut short"),
         ({"buffers": [{"byteLength": 48}]}, r"buffers\[0\]: has no data"),
         ({"buffers": [{"uri": "data:,AAAA", "byteLength": 48}]}, "cut short: it has 3 of its 48"),

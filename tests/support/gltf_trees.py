@@ -8,7 +8,7 @@ import numpy as np
 from support.exchange import loaded, saved
 
 SQUARE = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], "<f4")
-TYPES = {"f4": 5126, "u1": 5121, "u2": 5123}
+TYPES = {"f4": 5126, "i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "u4": 5125}
 
 
 def gltf(*arrays, primitive=None, **parts):

@@ -1,5 +1,6 @@
 """Outside programs that some tests need."""
 
+import importlib.util
 import os
 import shutil
 
@@ -11,6 +12,12 @@ def lacking(reason):
     if os.environ.get("ENGINE3D_REQUIRE_TOOLS") == "1":
         pytest.fail(f"{reason}, and ENGINE3D_REQUIRE_TOOLS=1")
     pytest.skip(reason)
+
+
+def require_module(name):
+    """Go on only if a module is installed that the `test` extra leaves out."""
+    if importlib.util.find_spec(name) is None:
+        lacking(f"needs {name}")
 
 
 def require_programs(*names):

@@ -7,6 +7,8 @@ from engine3d.maths.arrays import Floats
 
 PATHS = {"position": "translation", "rotation": "rotation", "scale": "scale"}
 """What glTF calls each channel."""
+AT_REST = {"position": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+"""The values, in glTF's form, that change nothing."""
 
 # For each of glTF's numbers: which of ours it is, and its sign. Its quaternions have w last.
 _TURNS = {

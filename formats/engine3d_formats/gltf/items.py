@@ -16,8 +16,10 @@ _OF_NO_EFFECT = {"name", "min", "max", "target", "mimeType", "type", "minFilter"
 class Item:
     """One JSON object. It remembers which fields have been read, so that all others can be reported as skipped."""
 
-    def __init__(self, fields: Json, place: str = "", root: "Item | None" = None) -> None:
+    def __init__(self, fields: Json, place: str = "", root: "Item | None" = None, holder: "Item | None" = None) -> None:
         self._fields, self.place, self.root = fields, place, root or self
+        self.holder = holder
+        """The item of which this is a `child`."""
         self._child: dict[str, Item] = {}
         self._children: dict[str, list[Item]] = {}
         self._unread: dict[Item, dict[str, None]] = {}  # kept by the root, for each item that has been opened
@@ -39,6 +41,11 @@ class Item:
         except (TypeError, ValueError) as error:
             raise ValueError(f"{self._place_of(key)} {error}") from None
 
+    def pass_over(self, *keys: str) -> None:
+        """Keep fields out of the report, since something else has taken their place."""
+        for key in keys:
+            self.get(key, bool, False)
+
     def number(self, key: str, default: float = _REQUIRED) -> float:
         """Return a finite number."""
         return self.get(key, checks.number, default)
@@ -50,7 +57,7 @@ class Item:
     def child(self, key: str) -> "Item":
         """Return the object in a field, or an empty one."""
         if key not in self._child:
-            self._child[key] = Item(self.get(key, _object, {}), self._place_of(key), self.root)
+            self._child[key] = Item(self.get(key, _object, {}), self._place_of(key), self.root, self)
         return self._child[key]
 
     def extension(self, name: str) -> "Item":

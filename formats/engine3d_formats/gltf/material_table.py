@@ -7,7 +7,7 @@ SURFACE = "pbrMetallicRoughness"
 UNLIT = "KHR_materials_unlit"
 GLOSSY = "KHR_materials_pbrSpecularGlossiness"
 TRANSFORM = "KHR_texture_transform"
-WEBP = "EXT_texture_webp"
+WEBP, BASISU = "EXT_texture_webp", "KHR_texture_basisu"
 _IOR, _SPECULAR, _STRENGTH, _COAT, _SHEEN, _TRANSMISSION, _VOLUME = (
     f"KHR_materials_{name}"
     for name in ("ior", "specular", "emissive_strength", "clearcoat", "sheen", "transmission", "volume")
@@ -75,7 +75,7 @@ SLOTS = {
 }
 """By the name of our map, with `BASE` for the material's `texture`. The first have the first pick of the UV sets."""
 
-EXTENSIONS = {UNLIT, GLOSSY, TRANSFORM, WEBP, *(factor.section for factor in FACTORS.values())} - {"", SURFACE}
+EXTENSIONS = {UNLIT, GLOSSY, TRANSFORM, WEBP, BASISU, *(factor.section for factor in FACTORS.values())} - {"", SURFACE}
 """Those that are understood."""
 
 

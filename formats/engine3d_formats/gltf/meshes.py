@@ -11,6 +11,7 @@ from engine3d import Material, Mesh
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.srgb import srgb_from_linear
 from engine3d_formats.gltf.accessors import Accessors
+from engine3d_formats.gltf.draco import packing_of
 from engine3d_formats.gltf.items import Item, among
 from engine3d_formats.gltf.materials import Finish, Finishes
 from engine3d_formats.limits import memory_for
@@ -21,7 +22,6 @@ from engine3d_formats.source import Source
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _mode = among({mode: mode for mode in range(7)})
-_DRACO = "KHR_draco_mesh_compression"
 
 
 def _from_bottom(uvs: Floats) -> Floats:
@@ -58,7 +58,7 @@ class Meshes:
                 parts.append((primitive, finish, slots.setdefault(finish.material, len(slots))))
             else:
                 self._report.count("skipped", "primitives without positions")
-        shape = tuple((_shape_of(primitive, finish), slot) for primitive, finish, slot in parts)
+        shape = tuple((_shape_of(primitive, finish), packing_of(primitive), slot) for primitive, finish, slot in parts)
         if shape not in self._made:
             pieces = [replace(self._piece(each, finish, len(parts) == 1), slot=slot) for each, finish, slot in parts]
             # Without normals, glTF's faces are flat.
@@ -67,8 +67,6 @@ class Meshes:
 
     def _piece(self, primitive: Item, finish: Finish, alone: bool) -> Piece:
         attributes, mode = primitive.child("attributes"), primitive.get("mode", _mode, _TRIANGLES)
-        if _DRACO in primitive.child("extensions") and "bufferView" not in attributes.link("POSITION", "accessors"):
-            raise ValueError(f"needs the extension {_DRACO}, which cannot be read")
         points = self._accessors.get(attributes, "POSITION", 3)
         normals = self._optional(attributes, "NORMAL", len(points), 3)
         uvs, second_uvs = (self._optional(attributes, f"TEXCOORD_{n}", len(points), 2) for n in finish.tex_coords)
@@ -76,7 +74,9 @@ class Meshes:
         tangents = None if normals is None else tangents  # glTF has flat faces ignore them
         colors = self._optional(attributes, "COLOR_0", len(points), 3, 4)
         alphas = colors[:, 3] if colors is not None and finish.uses_alpha and (colors[:, 3:] < 1).any() else None
-        if "indices" in primitive:
+        if (order := self._accessors.draco_indices(primitive)) is not None:
+            mode = _TRIANGLES if mode == _TRIANGLE_STRIP else mode
+        elif "indices" in primitive:
             order = self._accessors.get(primitive, "indices", 1)[:, 0]
             order = order.view("<i4") if order.dtype == "<u4" else order.astype(np.int32)
         else:

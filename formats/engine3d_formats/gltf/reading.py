@@ -11,22 +11,24 @@ from engine3d.maths.aiming import roll_of
 from engine3d_formats.choosing import chosen_clip
 from engine3d_formats.frames import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, place
 from engine3d_formats.gltf.accessors import Accessors
-from engine3d_formats.gltf.axes import PATHS, from_gltf
+from engine3d_formats.gltf.axes import AT_REST, PATHS, from_gltf
 from engine3d_formats.gltf.clips import paths_of, turning_frames
 from engine3d_formats.gltf.container import read_container
+from engine3d_formats.gltf.draco import DRACO
+from engine3d_formats.gltf.instances import INSTANCING, add_instances
 from engine3d_formats.gltf.items import Item, list_of
 from engine3d_formats.gltf.lights import LIGHTS, note_glare, read_light
 from engine3d_formats.gltf.material_table import EXTENSIONS
 from engine3d_formats.gltf.meshes import Meshes
+from engine3d_formats.gltf.meshopt import MESHOPT
 from engine3d_formats.guard import refusing
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import unless_all_dropped
 from engine3d_formats.names import Names
 from engine3d_formats.source import Source
 
-_UNDERSTOOD = EXTENSIONS | {LIGHTS, "KHR_mesh_quantization"}
+_UNDERSTOOD = EXTENSIONS | {LIGHTS, DRACO, INSTANCING, *MESHOPT, "KHR_mesh_quantization"}
 _ONLY_LOOKS = ("KHR_materials_", "KHR_lights_", "KHR_texture_")  # the shapes are right without these
-_AT_REST = {"position": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 
 
 def read(source: Source) -> TWorld:
@@ -73,6 +75,7 @@ class _Reader:
             for node, path in paths_of(clips[played], self._accessors, self._world.fps, report).items():
                 if node in self._objects:
                     self._objects[node].path = path
+        add_instances(self._objects, self._world, self._accessors, self._source)
         for node, obj in self._objects.items():
             if "camera" in node:
                 self._add_camera(node, obj)
@@ -93,13 +96,14 @@ class _Reader:
         return top
 
     def _add(self, node: Item, parent: T3DObject | None) -> T3DObject:
-        obj = self._world.add(name=node.name, parent=parent)
+        name = node.name or (node.link("mesh", "meshes").name if "mesh" in node else "")
+        obj = self._world.add(name=name, parent=parent)
         if "matrix" in node:
             matrix = np.reshape(node.numbers("matrix", *np.eye(4).flat), (4, 4)).T
             place(obj, Z_UP_FROM_Y_UP @ matrix @ Y_UP_FROM_Z_UP, self._world)
         for channel, path in PATHS.items():
             if path in node:
-                if any(values := node.numbers(path, *_AT_REST[channel])) or channel != "rotation":
+                if any(values := node.numbers(path, *AT_REST[channel])) or channel != "rotation":
                     setattr(obj, channel, from_gltf(channel, values))
                 else:
                     self._source.report.count("dropped", "rotations of length 0")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from engine3d import Texture
 from engine3d_formats.gltf.accessors import Accessors, resolved
 from engine3d_formats.gltf.items import Item, whole
-from engine3d_formats.gltf.material_table import LINEAR, NEAREST, TRANSFORM, WEBP, WRAPS, lower_left
+from engine3d_formats.gltf.material_table import BASISU, LINEAR, NEAREST, TRANSFORM, WEBP, WRAPS, lower_left
 from engine3d_formats.source import Source
 
 _THREADS = 4
@@ -48,8 +48,8 @@ class Textures:
             "scale": scale,
             "strength": info.number(strength_key, 1) if strength_key else 1,
         }
-        holder = item if "source" in item else item.extension(WEBP)
-        image = holder.link("source", "images") if "source" in holder else None
+        holders = item, item.extension(WEBP), item.extension(BASISU)  # a fallback comes first, as it needs no extra
+        image = next((holder.link("source", "images") for holder in holders if "source" in holder), None)
         self._source.report.count("skipped", "textures without an image that can be read", image is None)
         tex_coord = transform.get("texCoord", whole, info.get("texCoord", whole, 0))
         return Use(image, item.name or item.place, tex_coord, settings)
