@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from engine3d.animation.path import TPath
     from engine3d.errors import FormatError, FormatWarning, ModeError
     from engine3d.film.film import Film
+    from engine3d.film.footage import save_film
     from engine3d.modes.registry import shading_mode
     from engine3d.pipeline.threads import set_threads
     from engine3d.scene.background import Gradient
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
         Attribute,
         T3DObject,
     )
+    from engine3d.scene.rig import Morph, Rig
+    from engine3d.scene.skin import Skin
     from engine3d.scene.texture import Texture
     from engine3d.scene.world import TWorld
     from engine3d.views.camera import TCamera
@@ -40,6 +43,7 @@ _HOMES = {
     "engine3d.animation.path": ("TPath",),
     "engine3d.errors": ("FormatError", "FormatWarning", "ModeError"),
     "engine3d.film.film": ("Film",),
+    "engine3d.film.footage": ("save_film",),
     "engine3d.modes.registry": ("shading_mode",),
     "engine3d.pipeline.threads": ("set_threads",),
     "engine3d.scene.background": ("Gradient",),
@@ -59,6 +63,8 @@ _HOMES = {
         "Attribute",
         "T3DObject",
     ),
+    "engine3d.scene.rig": ("Morph", "Rig"),
+    "engine3d.scene.skin": ("Skin",),
     "engine3d.scene.texture": ("Texture",),
     "engine3d.scene.world": ("TWorld",),
     "engine3d.views.camera": ("TCamera",),
@@ -87,8 +93,11 @@ __all__ = [
     "Material",
     "Mesh",
     "ModeError",
+    "Morph",
     "Picture",
     "PointLight",
+    "Rig",
+    "Skin",
     "SpotLight",
     "T3DObject",
     "TCamera",
@@ -100,6 +109,7 @@ __all__ = [
     "load",
     "primitives",
     "save",
+    "save_film",
     "set_threads",
     "shading_mode",
     "show",

@@ -4,7 +4,6 @@ import base64
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import DracoPy
 import meshopt
@@ -13,11 +12,8 @@ import pytest
 
 from engine3d import FormatError
 from engine3d.maths.srgb import linear_from_srgb
-from engine3d_formats import Limits, Report
-from engine3d_formats.gltf.accessors import Accessors
+from engine3d_formats import Limits
 from engine3d_formats.gltf.draco import declared_counts
-from engine3d_formats.gltf.items import Item
-from engine3d_formats.source import Source
 from support.exchange import area, area_vectors, loaded
 from support.fuzzing import assert_own_words, fuzz, mutate
 from support.gltf_packing import DATA, HALVES, MESHOPT, draco_square, unpacked, uri, with_draco, with_meshopt
@@ -29,13 +25,6 @@ CLOUD = np.random.default_rng(0).uniform(-30, 70, (200, 3)).astype("<f4")
 
 def y_up(points):
     return points[..., [0, 2, 1]] * (1, 1, -1)
-
-
-def attribute(tree, name, width):
-    """Return an attribute of the first primitive, as the reader's parts ask for it."""
-    primitive = Item(tree).children("meshes")[0].children("primitives")[0]
-    accessors = Accessors(None, Source(path := Path(__file__), Report(path), Limits()))
-    return accessors.get(primitive.child("attributes"), name, width)
 
 
 @pytest.mark.parametrize("name", SADDLES)
@@ -56,26 +45,27 @@ def test_a_saddle_from_other_programs_has_its_shape_and_attributes(name):
     span = 1 if "draco" in name else 4095 / 65535  # gltfpack keeps 12 bits, for a texture's transform to stretch
     assert mesh.uvs[corners] == pytest.approx(np.column_stack([u * span, 1 - v * span]), abs=1e-3)
     assert mesh.second_uvs[corners] == pytest.approx(np.column_stack([v * span, 1 - (1 - u) * span]), abs=1e-3)
-    assert not any(word in remarks for word in ("KHR_", "EXT_", "byte", "buffer", "Type", "dropped"))
+    assert not remarks
 
 
-@pytest.mark.parametrize("name", SADDLES[:2])
-def test_joints_and_weights_come_from_the_draco_stream(name):
-    tree = unpacked(name)
-    u, v = (attribute(tree, "POSITION", 3)[:, :2].T + 1) / 2
-    joints, weights = attribute(tree, "JOINTS_0", 4), attribute(tree, "WEIGHTS_0", 4)
-    assert joints.dtype == np.uint8
-    assert (joints * weights).sum(axis=1) == pytest.approx(4 * u * u + 4 * v * (1 - u), abs=0.03)
+@pytest.mark.parametrize("name", SADDLES)
+def test_a_saddle_has_its_joints_and_weights(name):
+    obj = loaded(DATA / name)[0].objects[0]
+    u, v = (y_up(obj.mesh.points * obj.scale + obj.position)[:, :2].T + 1) / 2
+    mean_joints = (obj.mesh.rig.joints * obj.mesh.rig.joint_weights).sum(axis=1)
+    assert mean_joints == pytest.approx(4 * u * u + 4 * v * (1 - u), abs=0.03)
 
 
-def test_signed_numbers_that_the_stream_too_calls_normalised_are_divided_once():
+def test_signed_numbers_that_the_stream_too_calls_normalised_are_divided_once(tmp_path):
     tree = unpacked("saddle-draco-quantised.glb")
-    before, data = attribute(tree, "NORMAL", 3), base64.b64decode(tree["buffers"][0]["uri"].partition(",")[2])
-    normals = bytes([1, 3, 3])  # an attribute's description: its meaning, 16 bits with a sign, its width; then the flag
-    assert data.count(normals + b"\0") == 1
-    tree["buffers"][0]["uri"] = uri(data.replace(normals + b"\0", normals + b"\1"))
-    assert np.array_equal(attribute(tree, "NORMAL", 3), before)
-    assert np.linalg.norm(before, axis=1) == pytest.approx(1, abs=0.01)
+    data = base64.b64decode(tree["buffers"][0]["uri"].partition(",")[2])
+    points = bytes([0, 3, 3])  # an attribute's description: its meaning, 16 bits with a sign, its width; then the flag
+    assert data.count(points + b"\0") == 1
+    tree["buffers"][0]["uri"] = uri(data.replace(points + b"\0", points + b"\1"))
+    world, _ = read(tmp_path, tree)
+    x, y, z = y_up(world.objects[0].mesh.points).T
+    assert z == pytest.approx(x * y, abs=1e-3)
+    assert area_vectors(world)[:, 1].sum() == pytest.approx(-4, abs=1e-3)
 
 
 @pytest.mark.parametrize("options", [{"compression_level": 7, "create_metadata": True}, {"preserve_order": True}])
@@ -116,9 +106,7 @@ def test_what_is_not_in_the_stream_comes_from_plain_accessors(tmp_path):
     )
     mesh = read(tmp_path, tree)[0].objects[0].mesh
     assert mesh.uvs == pytest.approx(y_up(mesh.points)[:, :2] * (0.25, -0.25) + (0, 1))
-    target = Item(tree).children("meshes")[0].children("primitives")[0].children("targets")[0]
-    accessors = Accessors(None, Source(path := tmp_path / "a.gltf", Report(path), Limits()))
-    assert np.array_equal(accessors.get(target, "POSITION", 3), SQUARE + 5)
+    assert y_up(mesh.rig.morphs[0].points) == pytest.approx(y_up(mesh.points) + 5)
 
 
 @pytest.mark.parametrize("primitive", [{"mode": 5}, {"indices": None}])

@@ -46,12 +46,14 @@ class Accessors:
         return self._stored(view)
 
     def get(self, item: Item, key: str, *widths: int) -> NDArray[Any]:
-        """Return the (count, width) values of the accessor that a field names; normalised ones as fractions."""
+        """Return the (count, width) values of the accessor that a field names; normalised ones as fractions.
+
+        An attribute of a primitive comes from its Draco stream, if that has it.
+        """
         accessor, packing = item.link(key, "accessors"), item.holder and packing_of(item.holder)
         id = dict(packing.ids).get(key) if packing else None
-        if (values := self._array(accessor) if id is None else self._array(accessor, packing, id)).shape[
-            1
-        ] not in widths:
+        values = self._array(accessor) if id is None else self._array(accessor, packing, id)
+        if values.shape[1] not in widths:
             raise ValueError(f"{item.place}.{key} must have {widths[0]} numbers to a row, not {values.shape[1]}")
         return values
 
@@ -71,10 +73,8 @@ class Accessors:
 
     def _read_array(self, accessor: Item, packing: Packing | None = None, id: int = 0) -> NDArray[Any]:
         count, width = accessor.get("count", whole), accessor.get("type", among(_WIDTHS))
-        kind, normalized = (
-            np.dtype(accessor.get("componentType", among(_TYPES))),
-            accessor.get("normalized", bool, False),
-        )
+        kind = np.dtype(accessor.get("componentType", among(_TYPES)))
+        normalized = accessor.get("normalized", bool, False)
         if packing:
             accessor.pass_over("bufferView", "byteOffset")
             self.spend(count * width * 4)
@@ -116,7 +116,7 @@ class Accessors:
             faces = max(faces, packing.indices.get("count", whole) // 3)
         self._source.check_limit("primitives", faces)
         self._source.check_limit("memory", memory_for(primitives=faces, points=points))
-        self.spend(12 * faces + 16 * points * len(packing.ids))
+        self.spend(12 * faces + 16 * points * len(packing.ids))  # an attribute has at most four floats
         return Stream(data, packing.view.place)
 
     def _stored(self, view: Item) -> Bytes:
