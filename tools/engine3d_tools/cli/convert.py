@@ -20,7 +20,7 @@ _FLAGS = {"": True, "yes": True, "true": True, "no": False, "false": False}
 @argument("files", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
 @option("--output", "-o", metavar="OUT", help="A file, or a folder.")
 @option("--to", metavar="FORMAT", help="The format, in a folder.")
-@option("--frame", type=float, metavar="N", help="The frame that a still format shows; 0 by default.")
+@option("--frame", type=float, metavar="N", help="The frame of a still format, or of poses in 3DS; 0 by default.")
 @option(
     "--option",
     "-O",
@@ -38,6 +38,7 @@ def convert(
     to: str | None,
     frame: float | None,
     settings: Sequence[str],
+    animation: str | None,
     texture_dirs: tuple[Path, ...],
     limits: tuple[str, ...],
     jobs: int | None,
@@ -60,7 +61,8 @@ def convert(
     if to is not None and (to := format_name(to)) not in suffixes():
         raise BadParameter(f"{to!r} is not one of {', '.join(written_suffixes())}", param_hint="--to")
     to = format_in_folder(files, output, to, default=None)
-    own, loading = _own_options(settings, Path(f"model.{to}" if to else output)), options.loading(texture_dirs, limits)
+    own = _own_options(settings, Path(f"model.{to}" if to else output))
+    loading = options.loading(animation, texture_dirs, limits)
     with batch_of(jobs, scheduler, resume) as batch:
         batch.convert(files, output, to, frame=frame, options=own, **loading)
 
