@@ -141,7 +141,7 @@ def three_clips():
     return gltf(SQUARE, TIMES, *places, animations=clips)
 
 
-@pytest.mark.parametrize(("animation", "place"), [(None, 10), (0, 10), (np.int64(1), 20), ("Run", 30)])
+@pytest.mark.parametrize(("animation", "place"), [(None, 10), (0, 10), (np.int64(1), 20), ("1", 20), ("Run", 30)])
 def test_a_clip_is_chosen_by_name_or_index(tmp_path, animation, place):
     world, remarks = read(tmp_path, three_clips(), animation=animation)
 
@@ -149,7 +149,7 @@ def test_a_clip_is_chosen_by_name_or_index(tmp_path, animation, place):
     assert (list(world.clips), remarks) == (["Idle", "clip1", "Run"], "")
 
 
-@pytest.mark.parametrize("animation", ["run", "1", "", 3, -1])
+@pytest.mark.parametrize("animation", ["run", "3", "", 3, -1])
 def test_a_wrong_choice_lists_the_clips(tmp_path, animation):
     with pytest.raises(
         FormatError, match=f"has no animation {animation!r}; its clips are 0 'Idle', 1 'clip1', 2 'Run'$"

@@ -127,6 +127,19 @@ def test_keys_of_weights_play_as_the_specification_says(tmp_path, interpolation)
         assert_points(world, SQUARE + np.tensordot(columns, OFFSETS, 1), 30 * seconds)
 
 
+@pytest.mark.parametrize(("clip", "weight"), [(None, 2), (0, -1)])
+def test_instances_morph_with_their_node(tmp_path, clip, weight):
+    keys, places = np.tile(np.array([-1, 0, 0, 0], "<f4"), 3), np.array([(0, 0, 0), (5, 0, 0)], "<f4")
+    node = {"mesh": 0, "weights": [2], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 7}}}}
+    channels = [{"sampler": 0, "target": {"node": 0, "path": "weights"}}]
+    animations = [{"channels": channels, "samplers": [{"input": 5, "output": 6}]}]
+    world, _ = read(tmp_path, morphing(TIMES, keys, places, nodes=[node], animations=animations))
+    world.play(clip)
+    world.remove(world.objects[1])
+
+    assert_points(world, SQUARE + weight * OFFSETS[0] + places[1])
+
+
 def test_primitives_with_unlike_targets_make_one_rig_and_normals_stay_unless_morphed(tmp_path):
     up = np.tile(np.array([0, 0, 1], "<f4"), (4, 1))
     tree = gltf(SQUARE, up, OFFSETS[0], np.array([3, 2, 1], "u1"))

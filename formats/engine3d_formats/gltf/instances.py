@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine3d import T3DObject, TWorld
+from engine3d import T3DObject, TPath, TWorld
 from engine3d.maths.arrays import Floats
 from engine3d.scene.mesh import LARGEST
 from engine3d_formats.gltf.accessors import Accessors
@@ -14,6 +14,7 @@ from engine3d_formats.source import Source
 
 INSTANCING = "EXT_mesh_gpu_instancing"
 
+_BYTES_PER_PART_IN_A_CLIP = 100
 _NAMES = {channel: path.upper() for channel, path in PATHS.items()}
 
 
@@ -30,7 +31,11 @@ def add_instances(objects: dict[Item, T3DObject], world: TWorld, accessors: Acce
             for channel, name in _NAMES.items()
             if name in tables[holder]
         }
-        _multiply(holder, columns, world, source.report)
+        instances = _multiply(holder, columns, world, source.report)
+        for clip in world.clips.values():
+            if holder in clip and (weights := clip[holder].tracks.get("weights")):
+                accessors.spend(_BYTES_PER_PART_IN_A_CLIP * len(instances))
+                clip.update(dict.fromkeys(instances, TPath.from_tracks({"weights": weights})))
 
 
 def _declared_count(table: Item) -> int | None:
@@ -49,16 +54,19 @@ def _check_limits(counts: dict[T3DObject, int], world: TWorld, source: Source) -
     source.check_limit("memory", memory_of(world) + memory_for(objects=added) - memory_for())
 
 
-def _multiply(holder: T3DObject, columns: dict[str, Floats], world: TWorld, report: Report) -> None:
-    """Add a child for each row of the channels in `columns`."""
+def _multiply(holder: T3DObject, columns: dict[str, Floats], world: TWorld, report: Report) -> list[T3DObject]:
+    """Add and return a child for each row of the channels in `columns`."""
     sound = (np.abs(np.hstack(list(columns.values()))) <= LARGEST).all(axis=1)
     report.count("dropped", "instances that are not finite", int((~sound).sum()))
     if "rotation" in columns:
         unturned = ~columns["rotation"].any(axis=1)
         report.count("dropped", "rotations of length 0", int(unturned.sum()))
         columns["rotation"][unturned, 0] = 1
-    mesh, holder.mesh = holder.mesh, None
+    report.count("skipped", "skins of instanced nodes", holder.skin is not None)
+    shared = {"materials": holder.materials, "weights": holder.weights, "parent": holder}
+    mesh, holder.mesh, holder.skin = holder.mesh, None, None
     places = zip(*(map(tuple, rows[sound].tolist()) for rows in columns.values()), strict=True)
-    for index, place in zip(np.flatnonzero(sound).tolist(), places, strict=True):
-        fields = dict(zip(columns, place, strict=True))
-        world.add(mesh, name=f"{holder.name}.{index}", materials=holder.materials, parent=holder, **fields)
+    return [
+        world.add(mesh, name=f"{holder.name}.{index}", **shared, **dict(zip(columns, place, strict=True)))
+        for index, place in zip(np.flatnonzero(sound).tolist(), places, strict=True)
+    ]

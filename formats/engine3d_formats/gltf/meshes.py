@@ -14,7 +14,7 @@ from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.draco import packing_of
 from engine3d_formats.gltf.items import Item, among
 from engine3d_formats.gltf.materials import Finish, Finishes
-from engine3d_formats.gltf.rigs import accessors_of_rig, morph_names, read_rig
+from engine3d_formats.gltf.rigs import TARGETS, accessors_of_rig, morph_names, read_rig
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import sound_mesh
 from engine3d_formats.pieces import Piece, z_up
@@ -101,7 +101,8 @@ class Meshes:
         """Return the rig of `size` points, of which a primitive uses some. Those that share the points share it too."""
         if not (accessors := accessors_of_rig(primitive)):
             return None
-        key = accessors, names, size, tuple(name in primitive.child("attributes") for name in ("NORMAL", "TANGENT"))
+        morphed = tuple(name in primitive.child("attributes") for name in TARGETS.values())
+        key = accessors, packing_of(primitive), names, size, morphed
         self._accessors.spend(_BYTES_PER_ROW_OF_A_RIG * len(accessors) * (used + size * (key not in self._rigs)))
         if key not in self._rigs:
             self._rigs[key] = read_rig(primitive, size, names, self._optional, self._report)

@@ -82,7 +82,7 @@ class _Reader:
             if "camera" in node:
                 self._add_camera(node, obj)
         if LIGHTS in self._root.child("extensions"):
-            self._add_lights(self._root.extension(LIGHTS))
+            self._add_lights(self._root.extension(LIGHTS), shown)
         if self._world.clips:
             self._world.play(0)
         return self._world
@@ -148,9 +148,9 @@ class _Reader:
     def _find_parents(self) -> dict[Item, Item]:
         return {child: node for node in self._root.children("nodes") for child in node.get("children", self._nodes, [])}
 
-    def _add_lights(self, library: Item) -> None:
+    def _add_lights(self, library: Item, shown: dict[Item, T3DObject]) -> None:
         report, unused = self._source.report, set(library.children("lights"))
-        for node, holder in self._objects.items():
+        for node, holder in shown.items():
             if LIGHTS in node.child("extensions"):
                 try:
                     unused.discard(item := node.extension(LIGHTS).link("light", "lights", library))
