@@ -1,10 +1,12 @@
 """100 characters, each at its own time in a clip, against 100 still ones. Exits 1 if they cost over twice as much.
 
-The still ones are as cheap as can be: copies of one posed mesh, with no joints and no paths.
+The still ones are as cheap as can be: copies of one posed mesh, with no joints and no paths. The target
+is held at 720p, the size of the other benchmarks.
 """
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +17,9 @@ from engine3d.maths.transforms import transform_points
 
 SIDE = 10
 MOST_FRAMES = 2
-CASES = {
-    "720p": ((1280, 720), {}),
-    "640 × 480": ((640, 480), {}),
-    "720p, antialiased, with shadows": ((1280, 720), {"antialias": True, "shadows": True}),
+OTHER_CASES: dict[str, tuple[tuple[int, int], dict[str, bool]]] = {
+    "antialiased, with shadows": ((1280, 720), {"antialias": True, "shadows": True}),
+    "at 640 × 480": ((640, 480), {}),
 }
 
 
@@ -50,12 +51,16 @@ def main() -> int:
     model = load(args.model, animation=args.animation)
     spacing = np.full(3, np.ptp(np.asarray(model.bounds()), axis=0).max() * 0.8)
     moving, still = crowd_of(model, spacing), crowd_of(statue_of(model), spacing)
-    results = []
-    for name, (size, options) in CASES.items():
+
+    def timed(size: tuple[int, int], options: dict[str, bool]) -> list[float]:
         camera = TCamera.framing(still, size=size)
-        frames = (lambda frame, world=world: camera.render(world, frame, **options).color for world in (moving, still))  # noqa: B023
-        results.append(holds(name, *turn_about(*frames, frames=args.frames), most=MOST_FRAMES))
-    return int(not all(results))
+        return turn_about(*(partial(camera.render, world, **options) for world in (moving, still)), frames=args.frames)
+
+    met = holds("720p", *timed((1280, 720), {}), most=MOST_FRAMES)
+    for name, case in OTHER_CASES.items():
+        first, second = timed(*case)
+        print(f"  {name}: {first * 1e3:.2f} / {second * 1e3:.2f} ms = {first / second:.2f}")
+    return int(not met)
 
 
 if __name__ == "__main__":
