@@ -11,12 +11,10 @@ from engine3d.scene.rig import MORPHED
 
 
 def joined_rigs(rigs: Sequence[Rig | None], sizes: Sequence[int]) -> Rig | None:
-    """Return the rig of pieces of these sizes, laid end to end. One with no joints follows the first joint."""
+    """Return the rig of pieces of these sizes, laid end to end. All must have joints, or none."""
     if not any(rigs):
         return None
     weights, joints = ([rig and getattr(rig, field) for rig in rigs] for field in ("joint_weights", "joints"))
-    if any(each is not None for each in weights):
-        weights = [np.ones((size, 1)) if own is None else own for own, size in zip(weights, sizes, strict=True)]
     morphs = []
     for index in range(max(len(rig.morphs) for rig in rigs if rig)):
         parts = [rig.morphs[index] if rig and index < len(rig.morphs) else None for rig in rigs]

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from engine3d import FormatError
 from engine3d_formats import Limits
 from support.gltf_keys import played, random_cubic_keys
-from support.gltf_trees import SQUARE, gltf, read
+from support.gltf_trees import SQUARE, gltf, read, written
 
 TIMES = np.array([0.25, 0.5, 1.5], "<f4")
 TOP = SQUARE[:, 1:2]
@@ -85,13 +85,31 @@ def test_unused_joints_may_be_any_number_and_a_point_with_no_weight_follows_its_
         ({"skins": []}, "skins[0] does not exist"),
         ({"binds": np.eye(4, dtype="<f4").reshape(1, 16)}, "1 inverse bind matrices for 2 joints"),
         ({"binds": np.full((2, 16), np.inf, "<f4")}, "finite"),
-        ({"primitive": {}}, "the mesh uses 0"),
+        ({"primitive": {}}, "its mesh has no joint weights"),
     ],
 )
 def test_a_bad_skin_is_left_out_with_its_cause(tmp_path, parts, cause):
     world, remarks = read(tmp_path, skinned(**parts))
     assert_points(world, SQUARE + 9)
     assert "the skin of nodes[0] was left out" in remarks and cause in remarks
+
+
+def test_a_skins_hint_at_its_skeleton_may_be_wrong(tmp_path):
+    world, remarks = read(tmp_path, skinned(skins=[{"joints": [1, 2], "inverseBindMatrices": 3, "skeleton": -1}]))
+    assert_points(world, BENT)
+    assert not remarks
+
+
+def test_a_primitive_without_joints_follows_its_node(tmp_path):
+    tree = skinned()
+    tree["meshes"][0]["primitives"].append({"attributes": {"POSITION": 0}, "mode": 6})
+    tree["nodes"][1]["translation"] = [1, 2, 3]
+    world, remarks = read(tmp_path, tree)
+    x, y, z = np.vstack([np.add(BENT, (1, 2, 3)), SQUARE + 9])[[0, 1, 2, 0, 2, 3, 4, 5, 6, 4, 6, 7]].T
+
+    assert not remarks
+    for each in (world, read(tmp_path, written(world, tmp_path))[0]):
+        assert_allclose(each.triangles().reshape(-1, 3), np.column_stack([x, -z, y]), atol=1e-4)
 
 
 OFFSETS = np.random.default_rng(0).normal(size=(4, 4, 3)).astype("<f4")
@@ -163,6 +181,62 @@ def test_targets_that_a_small_file_asks_for_are_held_to_the_limits(tmp_path):
         read(tmp_path, tree, limits=Limits(file_bytes=10**7))
 
 
+def test_targets_that_only_a_small_primitive_has_count_for_the_whole_mesh(tmp_path):
+    tree = gltf(np.zeros((3000, 3), "<f4"), SQUARE)
+    tree["meshes"][0]["primitives"].append({"attributes": {"POSITION": 1}, "mode": 6, "targets": [{}] * 500})
+    with pytest.raises(FormatError, match="file_bytes"):
+        read(tmp_path, tree, limits=Limits(file_bytes=10**7))
+
+
+def test_the_weights_of_many_nodes_are_counted_before_they_are_read(tmp_path):
+    tree = gltf(SQUARE, primitive={"targets": [{}] * 1000}, nodes=[{"mesh": 0, "weights": "bad"}] * 1000, scenes=[])
+    with pytest.raises(FormatError, match="memory would be"):
+        read(tmp_path, tree, limits=Limits(memory=320_000_000))
+
+
+def test_a_target_may_name_minus_one_and_its_colours_and_uvs_are_counted(tmp_path):
+    attributes = {"POSITION": 0, "NORMAL": 1, "COLOR_0": 0, "TEXCOORD_0": 2}
+    targets = [{"POSITION": 1, "NORMAL": -1, "TANGENT": -1, "COLOR_0": 1}, {"COLOR_0": 1}, {"TEXCOORD_0": 2}]
+    primitive, nodes = {"attributes": attributes, "targets": targets}, [{"mesh": 0, "weights": [2]}]
+    world, remarks = read(tmp_path, gltf(SQUARE, OFFSETS[0], SQUARE[:, :2], primitive=primitive, nodes=nodes))
+
+    assert_points(world, SQUARE + 2 * OFFSETS[0])
+    assert remarks.endswith("skipped: COLOR_0 (2), TEXCOORD_0 (1)")
+
+
+def one_channel(path, times, values):
+    channels = [{"sampler": 0, "target": {"node": 0, "path": path}}]
+    return {"channels": channels, "samplers": [{"input": times, "output": values}]}
+
+
+@pytest.mark.parametrize("count", [2, 6])
+def test_weights_keyed_for_another_number_of_targets_go_to_the_first_ones(tmp_path, count):
+    keys = np.tile(np.arange(1, count + 1, dtype="<f4"), 3)
+    world, remarks = read(tmp_path, morphing(TIMES, keys, animations=[one_channel("weights", 5, 6)]))
+
+    assert_points(world, SQUARE + np.tensordot(keys[: min(count, 4)], OFFSETS[:count], 1))
+    assert f"weights are keyed for {count} morph targets where a mesh has 4" in remarks
+
+
+@pytest.mark.parametrize("gap", [0, 2e-7])
+def test_two_keys_at_one_time_are_a_jump(tmp_path, gap):
+    times, places = np.array([0, 1, 1 + gap, 2], "<f4"), np.outer([0, 1, 10, 11], [1, 0, 0]).astype("<f4")
+    world, remarks = read(tmp_path, gltf(SQUARE, times, places, animations=[one_channel("translation", 1, 2)]))
+
+    assert not remarks
+    for each in (world, read(tmp_path, written(world, tmp_path))[0]):
+        assert_allclose([each.bounds(frame)[0, 0] for frame in (15, 29.7, 30, 45)], [0.5, 0.99, 10, 10.5], atol=1e-3)
+
+
+def test_of_two_channels_for_one_target_the_later_is_played_and_that_is_said(tmp_path):
+    clip = two_channels()
+    clip["channels"][1]["target"]["path"] = "translation"
+    world, remarks = read(tmp_path, gltf(SQUARE, TIMES, SQUARE[:3], TIMES, SQUARE[1:], animations=[clip]))
+
+    assert_points(world, SQUARE + SQUARE[1])
+    assert "channels that a later one overrules (1)" in remarks
+
+
 def two_channels(interpolation="LINEAR", **fields):
     samplers = [{"input": 1, "output": 2}, {"input": 3, "output": 4, "interpolation": interpolation}]
     targets = [{"node": 0, "path": path} for path in ("translation", "scale")]
@@ -189,17 +263,35 @@ def test_a_bad_clip_is_left_out_unless_it_is_asked_for_and_namesakes_are_kept_ap
     world, remarks = read(tmp_path, tree, animation=2)
 
     assert (list(world.clips), "the clip 'Walk.1' was left out" in remarks) == (["Walk", "Walk.1", "walk"], True)
-    with pytest.raises(FormatError, match="must be one of STEP"):
-        read(tmp_path, tree, animation=1)
+    for choice in (1, "1", "Walk.1"):
+        with pytest.raises(FormatError, match="must be one of STEP"):
+            read(tmp_path, tree, animation=choice)
 
 
 def test_a_camera_rolls_with_whichever_clip_is_played(tmp_path):
     turns = [np.array([(0, 0, np.sin(half), np.cos(half))] * 3, "<f4") for half in (0.2, -0.4)]
-    channels = [{"sampler": 0, "target": {"node": 0, "path": "rotation"}}]
-    clips = [{"channels": channels, "samplers": [{"input": 1, "output": output}]} for output in (2, 3)]
+    clips = [one_channel("rotation", 1, output) for output in (2, 3)]
     parts = {"nodes": [{"mesh": 0, "camera": 0}], "cameras": [{"perspective": {"yfov": 1}}]}
     world, _ = read(tmp_path, gltf(SQUARE, TIMES, *turns, animations=clips, **parts))
 
     for clip, angle in ((1, -0.8), (None, 0), (0, 0.4)):
         world.play(clip)
         assert_allclose(world.cameras["camera"].world_matrix(9)[:3, 0], (np.cos(angle), 0, np.sin(angle)), atol=1e-6)
+
+
+def test_a_camera_rolls_with_a_stretched_parent_that_turns(tmp_path):
+    turns = np.array([(0, 0, np.sin(half), np.cos(half)) for half in (0, 0.2, 0.5)], "<f4")
+    tipped = [0, 0, np.sin(np.pi / 8), np.cos(np.pi / 8)]
+    nodes = [{"mesh": 0, "children": [1], "scale": [3, 3, 1]}, {"camera": 0, "rotation": tipped}]
+    parts = {"nodes": nodes, "cameras": [{"perspective": {"yfov": 1}}], "animations": [one_channel("rotation", 1, 2)]}
+    camera, angle = read(tmp_path, gltf(SQUARE, TIMES, turns, **parts))[0].cameras["camera"], np.pi / 4 + 0.7
+
+    assert_allclose(camera.world_matrix(30)[:3, 0], (np.cos(angle), 0, np.sin(angle)), atol=1e-5)
+
+
+def test_the_rolls_of_many_cameras_in_many_clips_are_held_to_the_limits(tmp_path):
+    nodes = [{"mesh": 0, "children": list(range(1, 41))}] + [{"camera": 0}] * 40
+    parts = {"nodes": nodes, "cameras": [{"perspective": {"yfov": 1}}]}
+    tree = gltf(SQUARE, TIMES, np.eye(4, dtype="<f4")[1:], animations=[one_channel("rotation", 1, 2)] * 40, **parts)
+    with pytest.raises(FormatError, match="file_bytes"):
+        read(tmp_path, tree, limits=Limits(file_bytes=10**7))

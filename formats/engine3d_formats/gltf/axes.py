@@ -9,6 +9,8 @@ PATHS = {"position": "translation", "rotation": "rotation", "scale": "scale"}
 """What glTF calls each channel."""
 AT_REST = {"position": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 """The values, in glTF's form, that change nothing."""
+JUMP = 0.01
+"""The frames that a jump takes, where it must be told by two keys."""
 
 # For each of glTF's numbers: which of ours it is, and its sign. Its quaternions have w last.
 _TURNS = {

@@ -8,14 +8,13 @@ from engine3d.animation.curves import Curves
 from engine3d.animation.track import CUBIC, LINEAR, STEP, Track
 from engine3d.maths.arrays import Floats
 from engine3d.scene.node import Node
-from engine3d_formats.gltf.axes import PATHS, to_gltf
+from engine3d_formats.gltf.axes import JUMP, PATHS, to_gltf
 from engine3d_formats.gltf.container import Json
 from engine3d_formats.gltf.document import Document
 from engine3d_formats.gltf.takes import Take
 from engine3d_formats.report import Report
 
 _MOST_SAMPLES = 100_000
-_JUMP = 0.01  # the frames that a step takes
 _NAMES = {STEP: "STEP", LINEAR: "LINEAR", CUBIC: "CUBICSPLINE"}
 _NEAR_HALF_CIRCLE = 1e-3  # as a half angle: any nearer, and rounding may decide which way round a player turns
 
@@ -48,7 +47,7 @@ class Channels:
         for node in nodes:
             for track in self.take.paths[node].tracks.values():
                 keys = track.frames + self.take.delay(node)
-                frames += [keys, keys[1:][track.interpolations[:-1] == STEP] - _JUMP]
+                frames += [keys, keys[1:][track.interpolations[:-1] == STEP] - JUMP]
         every = np.concatenate(frames).clip(self.take.first, self.take.last)
         return every[np.unique(self._seconds(every), return_index=True)[1]]
 

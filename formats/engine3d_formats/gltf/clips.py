@@ -11,8 +11,9 @@ from engine3d.animation.track import CUBIC, LINEAR, STEP, Track
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.scene.clips import Clip
 from engine3d_formats.gltf.accessors import Accessors
-from engine3d_formats.gltf.axes import PATHS, from_gltf
+from engine3d_formats.gltf.axes import JUMP, PATHS, from_gltf
 from engine3d_formats.gltf.items import Item, among
+from engine3d_formats.gltf.rigs import morph_count
 from engine3d_formats.source import Source
 
 _interpolation = among({"STEP": STEP, "LINEAR": LINEAR, "CUBICSPLINE": CUBIC})
@@ -44,7 +45,7 @@ class Clips:
             try:
                 clips[name] = self._clip(animation)
             except ValueError as error:
-                if isinstance(error, FormatError) or (self._source.animation or 0) in (index, name):
+                if isinstance(error, FormatError) or (self._source.animation or 0) in (index, str(index), name):
                     raise
                 clips[name] = {}
                 self._source.report.note(f"the clip {name[:60]!r} was left out: {error}"[:200])
@@ -56,10 +57,11 @@ class Clips:
             target, sampler = link.child("target"), link.link("sampler", "samplers", animation)
             obj = self._objects.get(target.link("node", "nodes")) if "node" in target else None
             channel = _CHANNELS.get(path := target.get("path", checks.text))
-            width = _morph_count(obj) if channel == "weights" else 4 if channel == "rotation" else 3
+            width = morph_count(obj) if channel == "weights" else 4 if channel == "rotation" else 3
             if channel is None or "node" not in target or (obj and not width):
                 self._source.report.count("skipped", f"animated {path[:20]}")
             elif obj and (keys := self._keys(sampler, channel, width)):
+                self._source.report.count("dropped", "channels that a later one overrules", channel in keyed[obj])
                 keyed[obj][channel] = keys
         ends = [keys.frames[end] for own in keyed.values() for keys in own.values() for end in (0, -1)]
         first, last = min(ends, default=0), max(ends, default=0)
@@ -75,12 +77,15 @@ class Clips:
         output = self._accessors.get(sampler, "output", 1 if channel == "weights" else width)
         self._accessors.spend(_BYTES_PER_NUMBER * output.size)
         per_key = 3 if kind == CUBIC else 1
-        if output.size != per_key * count * width:
+        stored = output.size // (per_key * count) if channel == "weights" and count else width
+        if output.size != per_key * count * stored or not stored:
             cubic = ", and CUBICSPLINE needs three for each" if kind == CUBIC else ""
             morphs = f" and {width} morph targets" if channel == "weights" else ""
             raise ValueError(f"{sampler.place} has {len(output)} values for {count} times{morphs}{cubic}")
+        if stored != width:
+            self._source.report.note(f"weights are keyed for {stored} morph targets where a mesh has {width}")
         rows = output.astype(np.float64) if channel == "weights" else from_gltf(channel, output)
-        rows = rows.reshape(count, per_key, width)[order]
+        rows = rows.reshape(count, per_key, stored)[order, :, :width]
         with np.errstate(invalid="ignore", divide="ignore"):
             if channel == "rotation":  # tangents shrink with their key, so a curve that is too long keeps its shape
                 rows /= np.sqrt(np.square(rows[:, per_key // 2]).sum(axis=1))[:, None, None]
@@ -95,14 +100,21 @@ class Clips:
         """Return a sampler's distinct frames in order, the key that each belongs to, and how many keys there are."""
         if (accessor := sampler.link("input", "accessors")) not in self._times:
             seconds = self._accessors.get(sampler, "input", 1)[:, 0].astype(np.float64)
-            finite = np.flatnonzero(np.isfinite(seconds))
-            frames, rows = np.unique((seconds[finite] * self._fps).round(4), return_index=True)
-            self._times[accessor] = frames, finite[rows], len(seconds)
+            self._times[accessor] = *_told_apart((seconds * self._fps).round(4)), len(seconds)
         return self._times[accessor]
 
 
-def _morph_count(obj: T3DObject | None) -> int:
-    return len(obj.mesh.rig.morphs) if obj and obj.mesh and obj.mesh.rig else 0
+def _told_apart(frames: Floats) -> tuple[Floats, Ints]:
+    """Return rising frames, and the key that each belongs to.
+
+    Several keys at one frame are a jump from the first to the last, so the first is put a moment earlier.
+    """
+    finite = np.flatnonzero(np.isfinite(frames))
+    order = finite[frames[finite].argsort(kind="stable")]
+    distinct, firsts, counts = np.unique(frames[order], return_index=True, return_counts=True)
+    jumps = np.flatnonzero(counts[1:] > 1) + 1
+    before = distinct[jumps] - np.minimum((distinct[jumps] - distinct[jumps - 1]) / 2, JUMP)
+    return np.insert(distinct, jumps, before), order[np.insert(firsts + counts - 1, jumps, firsts[jumps])]
 
 
 def _track(keys: _Keys, channel: str, first: float, last: float) -> Track:

@@ -14,7 +14,7 @@ from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.draco import packing_of
 from engine3d_formats.gltf.items import Item, among
 from engine3d_formats.gltf.materials import Finish, Finishes
-from engine3d_formats.gltf.rigs import TARGETS, accessors_of_rig, morph_names, read_rig
+from engine3d_formats.gltf.rigs import TARGETS, accessors_of_rig, morph_names, read_rig, with_stiff_parts_jointed
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import sound_mesh
 from engine3d_formats.pieces import Piece, z_up
@@ -48,6 +48,8 @@ class Meshes:
         self._finishes, self._cells, self._points = Finishes(accessors, source), 0, 0
         self._made: dict[Hashable, Mesh | None] = {}
         self._rigs: dict[Hashable, Rig | None] = {}
+        self.partly_stiff: set[Rig] = set()
+        """The rigs whose last joint is no joint of a skin, but the mesh's own node."""
 
     def read(self, item: Item) -> tuple[Mesh | None, list[Material]]:
         """Return a mesh, unless nothing is left of it, and its materials.
@@ -65,9 +67,20 @@ class Meshes:
         shape = tuple((_shape_of(each, finish), packing_of(each), slot) for each, finish, slot in parts), names
         if shape not in self._made:
             pieces = [replace(self._piece(each, finish, names, alone), slot=slot) for each, finish, slot in parts]
-            # Without normals, glTF's faces are flat.
-            self._made[shape] = sound_mesh(pieces, self._report, crease_angle=0, name=item.name)
+            self._made[shape] = self._joined(pieces, item.name)
         return self._made[shape], list(slots) or [Material()]
+
+    def _joined(self, pieces: list[Piece], name: str) -> Mesh | None:
+        # Every piece is filled up to the most morphs and joints that any has.
+        widths = [_width(piece.rig) for piece in pieces]
+        widest = max(widths, default=0)
+        spare = sum(len(piece.points) * (widest - width) for piece, width in zip(pieces, widths, strict=True))
+        self._accessors.spend(_BYTES_PER_ROW_OF_A_RIG * spare)
+        jointed = with_stiff_parts_jointed(pieces)
+        mesh = sound_mesh(jointed or pieces, self._report, crease_angle=0, name=name)  # glTF's bare faces are flat
+        if jointed and mesh and mesh.rig and mesh.rig.joint_count > max(p.rig.joint_count for p in pieces if p.rig):
+            self.partly_stiff.add(mesh.rig)
+        return mesh
 
     def _piece(self, primitive: Item, finish: Finish, names: tuple[str, ...], alone: bool) -> Piece:
         attributes, mode = primitive.child("attributes"), primitive.get("mode", _mode, _TRIANGLES)
@@ -126,6 +139,11 @@ class Meshes:
         count, spare = divmod(len(order), corners := {_POINTS: 1, _LINES: 2, _TRIANGLES: 3}[mode])
         self._report.count("dropped", "indices that make no whole line or triangle", spare)
         return order[: count * corners].reshape(count, corners)
+
+
+def _width(rig: Rig | None) -> int:
+    """Return about how many rows of three numbers a rig has for each point."""
+    return 0 if rig is None else len(TARGETS) * len(rig.morphs) + (0 if rig.joints is None else rig.joints.shape[1])
 
 
 def _shape_of(primitive: Item, finish: Finish) -> Hashable:

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from engine3d import FormatError, T3DObject, TWorld, checks
+from engine3d import FormatError, Skin, T3DObject, TWorld, checks
 from engine3d_formats.frames import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, place
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.axes import AT_REST, PATHS, from_gltf
@@ -18,9 +18,9 @@ from engine3d_formats.gltf.lights import LIGHTS, note_glare, read_light
 from engine3d_formats.gltf.material_table import EXTENSIONS
 from engine3d_formats.gltf.meshes import Meshes
 from engine3d_formats.gltf.meshopt import MESHOPT
-from engine3d_formats.gltf.rigs import read_skin
+from engine3d_formats.gltf.rigs import BYTES_PER_JOINT, morph_count, read_skin
 from engine3d_formats.guard import refusing
-from engine3d_formats.limits import memory_for
+from engine3d_formats.limits import memory_for, memory_of
 from engine3d_formats.mending import unless_all_dropped
 from engine3d_formats.names import Names
 from engine3d_formats.source import Source
@@ -48,11 +48,13 @@ def read(source: Source) -> TWorld:
 class _Reader:
     def __init__(self, root: Item, accessors: Accessors, source: Source) -> None:
         self._root, self._accessors, self._source = root, accessors, source
-        self._mesh, self._nodes = cache(Meshes(accessors, source).read), list_of(root.lookup("nodes"))
+        self._meshes = Meshes(accessors, source)
+        self._mesh, self._nodes = cache(self._meshes.read), list_of(root.lookup("nodes"))
         self._world = TWorld(name=source.path.stem, unit=1.0)
         self._objects: dict[Item, T3DObject] = {}
         self._primitives, self._cameras = 0, Names(str)
         self._parents = cache(self._find_parents)
+        self._mesh_weights = cache(lambda item: item.get("weights", checks.weights, ()))
         self._skin = cache(lambda item: read_skin(item, accessors, self._joint))
 
     def read(self) -> TWorld:
@@ -70,9 +72,13 @@ class _Reader:
                 self._give_mesh(obj, node)
             waiting += [(child, obj, depth + 1) for child in reversed(node.get("children", self._nodes, []))]
         shown = dict(self._objects)
+        if any(obj.deforms for obj in shown.values()):  # every node of a mesh is about to get all of its weights
+            self._source.check_limit("memory", memory_of(self._world))
         for node, obj in shown.items():
-            if "skin" in node:
-                self._give_skin(obj, node)
+            if obj.mesh is not None:
+                self._give_weights(obj, node)
+                if "skin" in node:
+                    self._give_skin(obj, node)
         report.count("skipped", "nodes outside the scene", count - len(self._objects))
         report.count("skipped", "unused meshes", len(self._root.children("meshes")) - self._mesh.cache_info().currsize)
         clips = Clips(self._objects, self._accessors, self._source, self._world.fps)
@@ -81,6 +87,7 @@ class _Reader:
         for node, obj in shown.items():
             if "camera" in node:
                 self._add_camera(node, obj)
+        roll_with_clips(self._world, self._accessors.spend)
         if LIGHTS in self._root.child("extensions"):
             self._add_lights(self._root.extension(LIGHTS), shown)
         if self._world.clips:
@@ -112,19 +119,27 @@ class _Reader:
         return obj
 
     def _give_mesh(self, obj: T3DObject, node: Item) -> None:
-        mesh, materials = self._mesh(item := node.link("mesh", "meshes"))
+        mesh, materials = self._mesh(node.link("mesh", "meshes"))
         obj.mesh, obj.materials = mesh, materials
         self._primitives += 0 if mesh is None else len(mesh.faces) + len(mesh.segments)
         self._source.check_limit("primitives", self._primitives)
-        weights = node.get("weights", checks.weights, item.get("weights", checks.weights, ()))
-        if mesh and mesh.rig:
-            obj.weights = weights[: len(mesh.rig.morphs)]
+
+    def _give_weights(self, obj: T3DObject, node: Item) -> None:
+        weights = node.get("weights", checks.weights, self._mesh_weights(node.link("mesh", "meshes")))
+        if count := morph_count(obj):
+            obj.weights = weights[:count]
 
     def _give_skin(self, obj: T3DObject, node: Item) -> None:
         try:
             skin, rig = self._skin(node.link("skin", "skins")), obj.mesh and obj.mesh.rig
-            if not 0 < (needed := rig.joint_count if rig else 0) <= len(skin.joints):
+            if not rig or not rig.joint_count:
+                raise ValueError("its mesh has no joint weights")
+            has_stiff_parts = rig in self._meshes.partly_stiff
+            if (needed := rig.joint_count - has_stiff_parts) > len(skin.joints):
                 raise ValueError(f"it has {len(skin.joints)} joints, and the mesh uses {needed}")
+            if has_stiff_parts:
+                self._accessors.spend(BYTES_PER_JOINT * needed)
+                skin = Skin([*skin.joints[:needed], obj], [*skin.inverse_binds[:needed], np.eye(4)])
             obj.skin = skin
         except FormatError:
             raise
@@ -163,7 +178,6 @@ class _Reader:
     def _add_camera(self, node: Item, holder: T3DObject) -> None:
         try:
             camera = read_camera(node.link("camera", "cameras"), holder)
-            roll_with_clips(camera, holder, self._world)
         except ValueError as error:
             self._source.report.note(f"the camera of {node.place} was left out: {error}"[:200])
         else:

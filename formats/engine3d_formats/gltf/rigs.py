@@ -1,6 +1,7 @@
 """glTF's joints, weights and morph targets as rigs, and its skins as ours."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count, takewhile
 from typing import Any, TypeAlias
 
@@ -13,11 +14,13 @@ from engine3d_formats.frames import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.items import Item, list_of
 from engine3d_formats.mending import finite_rows
-from engine3d_formats.pieces import z_up
+from engine3d_formats.pieces import Piece, z_up
 from engine3d_formats.report import Report
 
 TARGETS = {"points": "POSITION", "normals": "NORMAL", "tangents": "TANGENT"}
 """What glTF calls each of a morph's arrays."""
+BYTES_PER_JOINT = 512
+"""What it takes to make a skin."""
 
 ReadAttribute: TypeAlias = Callable[[Item, str, int, int], NDArray[Any] | None]
 """Takes the holder of an attribute, its name, and how many rows and columns it must have."""
@@ -30,12 +33,22 @@ def morph_names(mesh: Item) -> tuple[str, ...]:
     return tuple(Item({"name": name}).name for name in names) if isinstance(names, list) else ()
 
 
+def morph_count(obj: T3DObject | None) -> int:
+    """Return how many weights an object takes."""
+    return len(obj.mesh.rig.morphs) if obj and obj.mesh and obj.mesh.rig else 0
+
+
 def accessors_of_rig(primitive: Item) -> tuple[Item | None, ...]:
     """Return all that a primitive's rig is made from."""
     attributes = primitive.child("attributes")
     links = [(attributes, name) for pair in _influence_sets(attributes) for name in pair]
     links += [(target, name) for target in primitive.children("targets") for name in TARGETS.values()]
-    return tuple(holder.link(name, "accessors") if name in holder else None for holder, name in links)
+    return tuple(holder.link(name, "accessors") if _has(holder, name) else None for holder, name in links)
+
+
+def _has(holder: Item, name: str) -> bool:
+    """Some exporters of avatars write -1 for what a target leaves alone."""
+    return name in holder and holder.get(name, lambda index: bool(index != -1))
 
 
 def read_rig(primitive: Item, size: int, names: tuple[str, ...], read: ReadAttribute, report: Report) -> Rig | None:
@@ -44,10 +57,11 @@ def read_rig(primitive: Item, size: int, names: tuple[str, ...], read: ReadAttri
     for number, target in enumerate(primitive.children("targets")):
         arrays: dict[str, Any] = {}
         for field, name in TARGETS.items():
-            if name in attributes and (offsets := read(target, name, size, 3)) is not None:
+            if name in attributes and _has(target, name) and (offsets := read(target, name, size, 3)) is not None:
                 arrays[field] = z_up(finite_rows(offsets, "offsets of morph targets", report))
             elif name in attributes and field != "tangents":  # in glTF, normals do not follow the points
                 arrays[field] = np.zeros((size, 3), np.float32)
+        target.pass_over(*TARGETS.values())  # so that any others are reported, even if they are alone
         morphs.append(Morph(**arrays, name=names[number] if number < len(names) else ""))
     pairs = [[read(attributes, name, size, 4) for name in pair] for pair in _influence_sets(attributes)]
     if not (whole := [(joints, weights) for joints, weights in pairs if joints is not None and weights is not None]):
@@ -63,11 +77,24 @@ def _influence_sets(attributes: Item) -> list[tuple[str, str]]:
     return list(takewhile(lambda pair: pair[0] in attributes and pair[1] in attributes, pairs))
 
 
+def with_stiff_parts_jointed(pieces: list[Piece]) -> list[Piece] | None:
+    """If only some pieces have joints, return all, with the others on one more joint. That stands for their node."""
+    counts = [piece.rig.joint_count if piece.rig else 0 for piece in pieces]
+    if all(counts) or not any(counts):
+        return None
+
+    def jointed(piece: Piece) -> Piece:
+        shape, morphs = (len(piece.points), 1), piece.rig.morphs if piece.rig else ()
+        return replace(piece, rig=Rig(np.ones(shape), np.full(shape, max(counts)), morphs=morphs))
+
+    return [piece if count else jointed(piece) for piece, count in zip(pieces, counts, strict=True)]
+
+
 def read_skin(item: Item, accessors: Accessors, object_of: Callable[[Item], T3DObject]) -> Skin:
     """Return a skin, given the object for a node."""
     joints = item.get("joints", list_of(item.root.lookup("nodes")))
-    item.get("skeleton", item.root.lookup("nodes"), None)  # only a hint
-    accessors.spend(4 * 128 * len(joints))
+    item.pass_over("skeleton")  # only a hint
+    accessors.spend(BYTES_PER_JOINT * len(joints))
     binds: Floats = np.tile(np.eye(4), (len(joints), 1, 1))
     if "inverseBindMatrices" in item:
         if len(stored := accessors.get(item, "inverseBindMatrices", 16)) < len(joints):
