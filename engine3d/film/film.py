@@ -52,6 +52,11 @@ def frames_of(world: TWorld, first: float | None = None, last: float | None = No
     return [first + index * step for index in range(math.floor(steps + 1e-9) + 1)]
 
 
+def for_a_turn(world: TWorld, frames: list[float], fps: float) -> list[float]:
+    """Return a world's own frames for a turntable. A short lap is played again and again, so that it does not whirl."""
+    return frames * max(round(_TURN_SECONDS * fps / len(frames)), 1) if lap_of(world) else frames
+
+
 def moves(world: TWorld) -> bool:
     """Tell whether a world has an animation to play."""
     first, last = world.frame_range()
@@ -113,6 +118,8 @@ class Film:
         self._as_framed = None if camera else view.revision
         still = not self.turntable and all(node.path is None for node in view.lineage())
         self._fixed = TFixedView(view.at(0)) if still else None
+        if self.turntable and frames is None and not self._stepped:
+            self.frames = for_a_turn(world, self.frames, self.fps)
 
     def _own_frames(self, keyed_camera: TCamera | None) -> list[float]:
         if self._stepped and self.world.frames:

@@ -59,6 +59,12 @@ def test_a_film_is_one_lap_of_its_clip_at_any_rate(engine3d):
         assert len(contents(Path("frames"))) == count
 
 
+def test_a_turntable_takes_whole_laps_for_about_four_seconds(engine3d):
+    for options, count in [("", 24), ("--frames 0:10", 3)]:
+        assert engine3d(f"animate puppet.gltf -o frames --size 32x24 -j 1 --turntable --fps 6 {options}").code == 0
+        assert len(contents(Path("frames"))) == count
+
+
 def test_a_picture_frames_the_posed_mesh(engine3d):
     engine3d("render puppet.gltf -o x.png --size 64x48 --ids --azimuth 0 --elevation 0 --animation leave --frame 20")
     seen = np.load("x.ids.npy") >= 0

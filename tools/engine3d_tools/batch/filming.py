@@ -4,7 +4,7 @@ import builtins
 from dataclasses import dataclass, replace
 
 from engine3d import TWorld
-from engine3d.film.film import Film, Map, frames_of, moves
+from engine3d.film.film import Film, Map, for_a_turn, frames_of, moves
 from engine3d.film.fingerprints import own_modes
 from engine3d.film.numbered import numbered_in, spare_strangers
 from engine3d.signatures import is_filmed
@@ -63,6 +63,8 @@ class Filming(Job):
         frames = frames_of(world, self.first, self.last, world.fps / (self.fps or world.fps))
         camera = (turntable_camera if turntable else camera_for)(world, look, frames)
         dress(world, camera, look, frames, report.path)
+        if turntable and self.first is None and self.last is None:
+            frames = for_a_turn(world, frames, self.fps or world.fps)
         return Film(
             world,
             camera,
