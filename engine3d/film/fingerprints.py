@@ -2,18 +2,27 @@
 
 import hashlib
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from importlib.metadata import PackageNotFoundError, version
 from types import FunctionType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine3d.animation.path import TPath
 from engine3d.errors import ModeError
 from engine3d.modes.registry import Mode, modes
+from engine3d.scene.material import Material
+from engine3d.scene.mesh import Mesh
+from engine3d.scene.objects import T3DObject
+from engine3d.scene.texture import Texture
 
 _PLAIN = (type(None), bool, int, float, str)
+_LINKS = ("parent", "path", "materials", "skin")  # what they lead to can change without the object's knowing
+
+_kept: WeakKeyDictionary[object, tuple[object, bytes]] = WeakKeyDictionary()
+"""A revision and its digest. A simulation's world is fingerprinted at every frame, and most of it stays as it was."""
 
 
 def fingerprint(*values: object) -> str:
@@ -53,7 +62,25 @@ class _Digests:
             return f"{value.dtype}{value.shape}".encode() + hashlib.sha256(np.ascontiguousarray(value).data).digest()
         if type(value) in (set, frozenset):
             return ",".join(sorted(map(self.of, value))).encode()
-        return ",".join(map(self.of, _parts(value))).encode()
+        if isinstance(value, T3DObject):
+            return self._lasting(value, _own_fields) + self._joined(getattr(value, link) for link in _LINKS)
+        if isinstance(value, Material | Mesh | Texture):
+            return self._lasting(value, _parts)
+        return self._joined(_parts(value))
+
+    def _joined(self, parts: Iterable[object]) -> bytes:
+        return ",".join(map(self.of, parts)).encode()
+
+    def _lasting(self, value: object, parts_of: Callable[[Any], Iterable[object]]) -> bytes:
+        """Return the digest of some parts of a value, which stay the same until its revision does not."""
+        revision, kept = getattr(value, "revision", None), _kept.get(value)
+        if kept is None or kept[0] is not revision:
+            kept = _kept[value] = revision, hashlib.sha256(self._joined(parts_of(value))).digest()
+        return kept[1]
+
+
+def _own_fields(obj: T3DObject) -> list[object]:
+    return [getattr(obj, name) for name in obj._fields if name not in _LINKS]
 
 
 def _parts(value: Any) -> Any:

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from engine3d import Film, Morph, Rig, Skin, TCamera, TPath, TWorld, primitives
+from engine3d import Film, Material, Mesh, Morph, Rig, Skin, TCamera, TPath, TWorld, primitives
+from engine3d.film import fingerprints
 from engine3d.film.film import frames_of
 from engine3d.film.fingerprints import fingerprint
 from engine3d_tools.batch import Batch
@@ -31,6 +32,16 @@ def following(*paths):
 @pytest.mark.parametrize(("step", "count"), [(1, 10), (0.5, 20), (3, 3), (0.3, 34), (100, 1)])
 def test_a_closed_clip_is_cut_into_even_steps_round_the_join(step, count):
     assert_allclose(np.diff([*frames_of(puppet(), step=step), 10.25]), [10.25 / count] * count)
+
+
+def test_a_turntable_repeats_a_short_lap_for_about_four_seconds():
+    world = puppet()
+    lap = Film(world).frames
+    assert Film(world, turntable=True).frames == lap * 12
+    assert Film(world, turntable=True, frames=lap).frames == lap
+    assert len(Film(playing(there_and_back(300)), turntable=True)) == 300
+    world.play("leave")
+    assert len(Film(world, turntable=True)) == 7
 
 
 def test_open_clips_plain_paths_and_explicit_frames_keep_their_ends():
@@ -115,6 +126,8 @@ EDITS = {
     "binds": lambda world, body: setattr(body, "skin", Skin(body.skin.joints, [np.eye(4)] * 3)),
     "a joint": lambda world, body: setattr(body.skin.joints[0], "scale", 2),
     "rig": lambda world, body: setattr(body, "mesh", body.mesh.replace(rig=Rig(np.ones((len(body.mesh.points), 2))))),
+    "material": lambda world, body: setattr(body.material, "color", "red"),
+    "a key": lambda world, body: body.skin.joints[-1].path.key(1, scale=2),
     "clip": lambda world, body: world.play("other"),
     "loop": lambda world, body: world.play("pace", loop="repeat"),
     "delay": lambda world, body: world.play("pace", delay=1),
@@ -128,6 +141,15 @@ def test_a_fingerprint_sees_all_that_poses_a_character(edit):
     assert fingerprint(world) == fingerprint(chain())
     EDITS[edit](world, world.find("body"))
     assert fingerprint(world) != fingerprint(chain())
+
+
+def test_a_fingerprint_goes_through_only_what_has_changed_since_the_last(monkeypatch):
+    world, seen, parts_of = chain(), set(), fingerprints._parts
+    before = fingerprint(world)
+    world.find("body").position = (1, 0, 0)
+    monkeypatch.setattr(fingerprints, "_parts", lambda value: seen.add(type(value)) or parts_of(value))
+    assert fingerprint(world) != before
+    assert TWorld in seen and seen.isdisjoint([Mesh, Material])
 
 
 def test_a_long_chain_of_joints_is_fingerprinted_and_pickled():
