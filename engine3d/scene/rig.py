@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from engine3d import checks
 from engine3d.maths.arrays import Floats, Ints, frozen
+from engine3d.maths.welding import distinct_rows, first_alike
 from engine3d.scene import mesh_arrays
 from engine3d.scene.lazy import lazy
 from engine3d.scene.record import Immutable
@@ -103,6 +104,13 @@ class Rig(Immutable):
         if unknown := [name for name in by_name if name not in names]:
             raise KeyError(f"no morph is named {unknown[0]!r}; there are {', '.join(map(repr, names)) or 'none'}")
         return tuple(by_name.get(name, 0.0) for name in names)
+
+    def alike(self, places: Ints) -> Ints:
+        """Return, for each point, the first that has the same of `places` and stays with it in every pose."""
+        for rows in (self.joints, self.joint_weights, *(morph.points for morph in self.morphs)):
+            if rows is not None:
+                places = first_alike(places, distinct_rows(rows)[1])
+        return places
 
     def picked(self, rows: Ints) -> "Rig":
         """Return the rig of some of the points."""

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from engine3d.maths.arrays import Floats, Ints
-from engine3d.maths.welding import first_alike, sort_numbered, weld
+from engine3d.maths.arrays import Ints
+from engine3d.maths.welding import first_alike, sort_numbered
 
 MOST_FACES_ON_AN_EDGE = 8
 
 
-def unique_edges(points: Floats, faces: Ints) -> tuple[Ints, Ints]:
-    """Return (e, 2) point indices, each edge once after welding, and the (e,) first face that has it.
+def unique_edges(places: Ints, faces: Ints) -> tuple[Ints, Ints]:
+    """Return (e, 2) point indices, each edge between welded `places` once, and the (e,) first face that has it.
 
     The indices are that face's own, so its UVs and colours apply. Edges of no length are left out.
     """
-    place = weld(points)[faces]
+    place = places[faces]
     start, end = place.ravel(), np.roll(place, -1, axis=1).ravel()
     first = first_alike(np.minimum(start, end), np.maximum(start, end))
     sides = np.flatnonzero((first == np.arange(len(first))) & (start != end))

@@ -14,6 +14,7 @@ from engine3d import (
     Mesh,
     Morph,
     Rig,
+    Skin,
     TCamera,
     Texture,
     TFixedView,
@@ -82,6 +83,18 @@ def test_modes_and_z_sorting(mode, visibility):
         np.random.default_rng(2), primitives.sphere(segments=16, rings=10).replace(normals=None), mode=mode
     )
     assert_drawn_as_baked(world, 6, TCamera.framing(world, frames=[6], size=(96, 80), visibility=visibility))
+
+
+@pytest.mark.parametrize("mode", ["wire", "dots"])
+@pytest.mark.parametrize("skinned", [True, False])
+def test_points_that_only_meet_at_rest_keep_their_own_dots_and_edges(mode, skinned):
+    ball, world = primitives.sphere(segments=16, rings=10), TWorld()
+    joints, second = [world.add(), world.add()], np.repeat([0, 1], len(ball.points))
+    rig = Rig(np.eye(2)[second]) if skinned else Rig(morphs=[Morph(np.outer(second, (3, 0, 0)))])
+    pair = Mesh(np.tile(ball.points, (2, 1)), np.vstack([ball.faces, ball.faces + len(ball.points)]), rig=rig)
+    world.add(pair, mode=mode, **{"skin": Skin(joints)} if skinned else {"weights": 1})
+    joints[1].position = (3, 0, 0)
+    assert_drawn_as_baked(world, 0)
 
 
 def test_a_ray_caster_finds_the_same_faces_and_depths_and_so_does_pick():

@@ -136,15 +136,15 @@ def test_welding_finds_the_first_equal_point(scramble, monkeypatch):
 def test_edges_are_listed_once_as_euler_counts_them(shape, holes):
     mesh = getattr(primitives, shape)()
 
-    edges, face = unique_edges(mesh.points, mesh.faces)
+    edges, face = unique_edges(weld(mesh.points), mesh.faces)
 
     assert len(set(weld(mesh.points))) - len(edges) + len(mesh.faces) == 2 - 2 * holes
     assert (edges[:, :, None] == mesh.faces[face, None]).any(axis=2).all()
 
 
 def test_edges_of_no_length_are_left_out():
-    assert unique_edges(np.eye(3), np.array([(0, 0, 1)]))[0].tolist() == [[0, 1]]
-    assert unique_edges(np.empty((0, 3)), np.empty((0, 3), int))[0].shape == (0, 2)
+    assert unique_edges(np.arange(3), np.array([(0, 0, 1)]))[0].tolist() == [[0, 1]]
+    assert unique_edges(np.arange(0), np.empty((0, 3), int))[0].shape == (0, 2)
 
 
 def test_a_mesh_that_is_done_in_blocks_shows_no_seams(monkeypatch):

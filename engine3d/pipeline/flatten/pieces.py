@@ -94,7 +94,7 @@ def _segments(mesh: Mesh) -> tuple[Ints, Ints | None]:
 
 
 def _edges(mesh: Mesh) -> tuple[Ints, Ints | None]:
-    edges, faces = unique_edges(mesh.points, mesh.faces)
+    edges, faces = unique_edges(_places(mesh), mesh.faces)
     corners = edges.astype(np.int32).take([0, 1, 0], axis=1)
     return corners, None if mesh.face_materials is None else mesh.face_materials[faces]
 
@@ -106,8 +106,13 @@ def _dots(mesh: Mesh) -> tuple[Ints, Ints | None]:
             slots[corners] = materials[:, None]
     points = np.arange(len(slots))
     if len(mesh.faces) or len(mesh.segments):  # their seams repeat points; a cloud's are all meant
-        points = np.flatnonzero(weld(mesh.points) == points)
+        points = np.flatnonzero(_places(mesh) == points)
     return points.astype(np.int32).repeat(3).reshape(-1, 3), slots[points]
+
+
+def _places(mesh: Mesh) -> Ints:
+    """Weld the points, but for those that a rig can part, as it does closed lips."""
+    return weld(mesh.points) if mesh.rig is None else mesh.rig.alike(weld(mesh.points))
 
 
 _CHOICES = {"segments": _segments, "edges": _edges, "points": _dots}
