@@ -2,14 +2,18 @@
 
 from itertools import pairwise
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine3d.maths.arrays import Floats, unit
 from engine3d.maths.transforms import normal_matrix
-from engine3d.scene.mesh import LARGEST, Mesh
+from engine3d.scene.mesh import LARGEST, Mesh, Rest
 from engine3d.scene.normals import carrier_of, unit_normals
 from engine3d.scene.rig import Rig
+
+_latest: WeakKeyDictionary[Rest, tuple[Floats, Rig, list[Floats]]] = WeakKeyDictionary()
+"""Some points, a rig, and its offsets for their normals. Those are slow to make, and new colours leave them be."""
 
 
 class Stance(NamedTuple):
@@ -28,21 +32,23 @@ def centre_of(mesh: Mesh) -> Floats:
 
 def offsets_of(mesh: Mesh, field: str) -> list[Floats | None]:
     """Return each morph's offsets for one of the `MORPHED`. Normals that have none get those that follow the points."""
-    morphs = rig_of(mesh).morphs
-    if (
-        field != "normals"
-        or mesh.normals is None
-        or not len(mesh.faces)
-        or all(field in each.arrays for each in morphs)
-    ):
-        return [getattr(morph, field) for morph in morphs]
+    given = [getattr(morph, field) for morph in rig_of(mesh).morphs]
+    if field != "normals" or all(each is not None for each in given) or mesh.normals is None or not len(mesh.faces):
+        return given
     if "normal offsets" not in mesh.cache:
-        points, normals = mesh.points.astype(np.float64), unit_normals(mesh.normals)
-        carried = carrier_of(points, mesh.faces, normals)
-        mesh.cache["normal offsets"] = [
-            carried(points + morph.points) - normals if morph.normals is None else morph.normals for morph in morphs
-        ]
+        mesh.cache["normal offsets"] = _normal_offsets(mesh, mesh.normals)
     offsets: list[Floats | None] = mesh.cache["normal offsets"]
+    return offsets
+
+
+def _normal_offsets(mesh: Mesh, normals: Floats) -> list[Floats]:
+    rig, latest = rig_of(mesh), _latest.get(mesh.rest)
+    if latest is not None and latest[0] is mesh.points and latest[1] is rig:
+        return latest[2]
+    points, normals = mesh.points.astype(np.float64), unit_normals(normals)
+    carried = carrier_of(points, mesh.faces, normals)
+    offsets = [carried(points + each.points) - normals if each.normals is None else each.normals for each in rig.morphs]
+    _latest[mesh.rest] = mesh.points, rig, offsets
     return offsets
 
 

@@ -96,7 +96,7 @@ def _shaped(name: str, values: ArrayLike, shape: tuple[int | None, ...], kinds: 
 
 
 def _spelled(shape: tuple[int | None, ...]) -> str:
-    return str(shape).replace("None", "n")
+    return str(shape).replace("None", "n", 1).replace("None", "k")
 
 
 def _indices(name: str, array: NDArray[Any], count: int) -> Ints:

@@ -45,8 +45,11 @@ def _reach(world: TWorld, frames: Iterable[float], directions: Floats) -> Floats
 
 def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats, Floats]]:
     """Yield each shown mesh's points and its matrix to the world: once if it stands still, else at every frame."""
-    for count, frame in enumerate(frames):
-        pose = world.pose(frame)
-        for row in np.flatnonzero(pose.visible & (pose.hierarchy.animated if count else True)).tolist():
+    first = None
+    for pose in map(world.pose, frames):
+        if pose is first:  # nothing has a path, so not even a rigged mesh can change
+            return
+        wanted, first = pose.visible & (pose.hierarchy.animated if first else True), first or pose
+        for row in np.flatnonzero(wanted).tolist():
             if len(points := pose.points(row)):
                 yield points, pose.world_from_mesh[row]

@@ -10,6 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from engine3d import Mesh, Morph, Rig, Skin, T3DObject, TCamera, TPath, TWorld, primitives
 from engine3d.animation.track import Track
 from engine3d.maths.transforms import compose
+from engine3d.scene.deforming import offsets_of
+from engine3d.views.framing import placed_over
 from support.rigs import bar, points_by_formula, random_character
 from support.stage import unit
 
@@ -90,6 +92,21 @@ def test_normals_follow_a_morph_that_has_none_and_take_those_that_it_has():
 
     obj.weights = (0, 0.5)
     assert_allclose(next(world.placed())[1].normals, unit(ball.normals + sideways / 2), atol=1e-6)
+
+
+def test_the_normals_of_morphs_are_made_again_for_new_points_or_morphs_but_not_for_new_colours():
+    ball = primitives.sphere()
+    ball = ball.replace(rig=Rig(morphs=[Morph(ball.points * (1, 0, 0))]))
+    (first,) = offsets_of(ball.replace(colors=np.abs(ball.normals)), "normals")
+    assert offsets_of(ball, "normals")[0] is first
+    # Either way, the morph stretches the ball by half.
+    for changes in ({"points": ball.points * 2}, {"rig": Rig(morphs=[Morph(ball.points * (0.5, 0, 0))])}):
+        (offsets,) = offsets_of(ball.replace(**changes), "normals")
+        assert_allclose(ball.normals + offsets, unit(ball.normals / (1.5, 1, 1)), atol=0.03)
+
+
+def test_framing_poses_a_still_character_once():
+    assert len(list(placed_over(bar(), range(100)))) == 1
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 4, 9])
@@ -177,7 +194,7 @@ def posed_with(**fields):
     [
         (lambda: Rig(), "needs joint_weights or morphs"),
         (lambda: Rig(joints=[(0,)], morphs=[Morph(TRIANGLE)]), "joints need joint_weights"),
-        (lambda: Rig([1, 1]), r"joint_weights must have shape \(n, n\)"),
+        (lambda: Rig([1, 1]), r"joint_weights must have shape \(n, k\)"),
         (lambda: Rig([(1, 0), (0, 0)]), "row 1 is 0"),
         (lambda: Rig([(1, -1)]), "not negative"),
         (lambda: Rig([(np.nan,)]), "NaN"),
