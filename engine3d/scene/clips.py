@@ -54,6 +54,15 @@ def driven(clips: Mapping[str, Clip], among: Collection[Node] | None = None) -> 
     return [node for node in among if any(node in paths for paths in clips.values())]
 
 
+def drop_parts(clips: dict[str, Clip], nodes: Collection[Node]) -> None:
+    """Take some nodes out of all clips, and delete the clips that this leaves empty."""
+    for name, paths in list(clips.items()):
+        for node in filter(paths.__contains__, nodes):
+            del paths[node]
+            if not paths:
+                del clips[name]
+
+
 def is_played(clip: Clip, nodes: Iterable[Node]) -> bool:
     """Tell whether those of the nodes that a clip moves follow its keys, looped or not, and the others no path."""
     return all(_same_keys(clip.get(node), node.path) for node in nodes)

@@ -13,7 +13,7 @@ from engine3d.maths import quaternions
 from engine3d.maths.arrays import Floats, box_around
 from engine3d.maths.transforms import compose, decompose, has_shear, mirrors, transform_points
 from engine3d.scene.background import BackgroundLike, as_background
-from engine3d.scene.clips import checked_clips, chosen, driven, is_played, name_or_index
+from engine3d.scene.clips import checked_clips, chosen, driven, drop_parts, is_played, name_or_index
 from engine3d.scene.copying import Twins, copy_clips, copy_under
 from engine3d.scene.effect import Effect
 from engine3d.scene.environment import Environment
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 TONE_CURVES = ("neutral", "none")
 _PLACING = {"position", "rotation", "angles", "scale", "parent"}
+_LOOKS = ("material", "materials", "mode", "attributes")
 
 
 def _lights(values: Iterable[Light]) -> list[Light]:
@@ -115,7 +116,8 @@ class TWorld(Record):
         """Add and return an object: the one given, or a new `T3DObject` from a mesh (None for a group) and fields.
 
         A ready object whose id is in use here, as one from another world may be, gets a new id.
-        A world is added as a model: a new group, with copies of its objects and their clips under it.
+        A world is added as a model: a new group, with copies of its objects and their clips under it. The copies
+        too get any `id`, materials, `mode` and `attributes`, which a group does not hand down.
         """
         if isinstance(item, Node):
             return self._add_ready(item, fields)
@@ -144,8 +146,11 @@ class TWorld(Record):
     def _add_model(self, model: "TWorld", fields: dict[str, Any]) -> T3DObject:
         objects, stretch = model.objects.parents_first(), self.fps / model.fps
         twins: Twins = {None: (group := self.add(None, **{"name": model.name} | fields))}
+        looks = [field for field in _LOOKS if fields.get(field) is not None]
         for twin in copy_under(twins, objects, group.path_offset, stretch):
             twin.id = fields.get("id")
+            for field in looks:
+                setattr(twin, field, group.attributes | twin.attributes if field == "attributes" else fields[field])
             self._enter(twin, twin.id)
         copy_clips(model.clips, self.clips, twins, stretch)
         return group
@@ -179,11 +184,10 @@ class TWorld(Record):
         return self._objects.having("parent", parent)
 
     def remove(self, item: T3DObject | str) -> None:
-        """Remove an object and all the objects that hang from it."""
-        for obj in self._objects.family(self.find(item)):
+        """Remove an object, all the objects that hang from it, and the clips that moved only those."""
+        for obj in (family := self._objects.family(self.find(item))):
             self._objects._remove(obj)
-            for paths in self.clips.values():
-                paths.pop(obj, None)
+        drop_parts(self.clips, family)
 
     def duplicate_obj(self, item: T3DObject | str, **changes: Any) -> T3DObject:
         """Add and return a copy of an object, and of all that hangs from it, sharing meshes, materials and paths.
@@ -191,7 +195,8 @@ class TWorld(Record):
         `changes` set fields of the copy. A new `path_offset` delays the children's paths by as much as its own.
         """
         original, *descendants = family = self._objects.family(self.find(item))
-        if (joints := original.used_joints()) and set(joints).isdisjoint(family) and changes.keys() & _PLACING:
+        joints = () if "skin" in changes else original.used_joints()
+        if joints and set(joints).isdisjoint(family) and changes.keys() & _PLACING:
             raise ValueError(
                 f"a copy of {original.name!r} would stay where its joints are: "
                 "duplicate an object that they hang from too, or add its whole model to a world twice"
@@ -251,10 +256,14 @@ class TWorld(Record):
         What only other clips move goes back to rest, as all does for None. `loop` is as for a `TPath`, and the clip
         starts `delay` frames late.
         """
+        if on is None:  # checking them all for each of a crowd would be slow
+            checks.named("clips", checked_clips, self.clips)
         nodes = driven(self.clips, None if on is None else self._objects.family(self.find(on)))
         names = [name for name, paths in self.clips.items() if on is None or any(map(paths.__contains__, nodes))]
         wanted = checks.named("clip", checks.optional(name_or_index), clip)
         subject = "this world" if on is None else repr(self.find(on).name)
+        if wanted is not None and self.clips and not names:
+            raise ValueError(f"no clip moves {subject} or what hangs from it; a skinned mesh is moved by its joints")
         paths = {} if wanted is None else self.clips[checks.named(subject, partial(chosen, names), wanted)]
         delay = checks.named("delay", checks.number, delay)
         for node, path in [(node, paths[node].played(loop) if node in paths else None) for node in nodes]:

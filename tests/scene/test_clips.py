@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine3d import TPath, TWorld
+from engine3d import INVISIBLE, TRANSPARENT, Material, TPath, TWorld
 from support.rigs import bar
 
 
@@ -74,6 +74,34 @@ def test_all_of_a_model_shows_the_id_that_it_is_given():
     assert (arm.name, {obj.id for obj in world.objects}, world.add().id) == ("arm", {5}, 6)
 
 
+def test_all_of_a_model_gets_the_look_that_it_is_given():
+    source, world, glass = model(), TWorld(), Material(transmission=1)
+    source.find("bar").attributes, source.find("bar").mode = INVISIBLE, "flat"
+    dressed = world.find("bar", under=world.add(source, material=glass, mode="wire", attributes=TRANSPARENT))
+    plain = world.find("bar", under=world.add(source, material=None, mode=None))
+    assert (dressed.material, dressed.mode, dressed.attributes) == (glass, "wire", INVISIBLE | TRANSPARENT)
+    assert (plain.material, plain.mode, plain.attributes) == (source.find("bar").material, "flat", INVISIBLE)
+
+
+def test_a_models_clips_leave_with_the_last_of_its_kind():
+    world, other = TWorld(), bar()
+    other.clips["hop"] = {other.find("shoulder"): lift(2)}
+    world.remove(world.add(model()))
+    world.add(other)
+    world.play(0)
+    assert (list(world.clips), heights(world, 5)) == (["hop"], [[1, 1]])
+
+
+def test_a_clip_is_not_played_on_the_mesh_alone_or_by_objects_names():
+    world = model()
+    with pytest.raises(ValueError, match=r"no clip moves 'bar'.*moved by its joints"):
+        world.play("wave", "bar")
+    world.clips["nod"] = {"elbow": lift(1)}
+    with pytest.raises(TypeError, match=r"clips must map names to dictionaries from objects to TPaths, not 'nod'"):
+        world.play("wave")
+    assert world.find("elbow").path is None
+
+
 def test_a_duplicate_has_joints_and_clips_of_its_own_and_takes_them_along_when_removed():
     world = TWorld()
     first = world.add(model())
@@ -92,6 +120,8 @@ def test_a_skinned_object_alone_can_be_duplicated_but_not_elsewhere():
     assert heights(world, 5) == [[0, 10]] * 2
     with pytest.raises(ValueError, match="would stay where its joints are"):
         world.duplicate_obj("bar", position=(1, 0, 0))
+    world.duplicate_obj("bar", skin=None, position=(0, 0, 7))
+    assert heights(world, 5)[2] == [7, 7]
 
 
 def test_a_world_can_be_added_to_itself():
