@@ -100,6 +100,19 @@ def test_a_skins_hint_at_its_skeleton_may_be_wrong(tmp_path):
     assert not remarks
 
 
+@pytest.mark.parametrize("bind", [1, -1])
+@pytest.mark.parametrize("joints", [1, -1])
+@pytest.mark.parametrize("node", [1, -1])
+def test_a_skinned_faces_front_goes_by_its_node(tmp_path, node, joints, bind):
+    nodes = [{"mesh": 0, "skin": 0, "scale": [node, 1, 1]}, {"children": [2], "scale": [joints, 1, 1]}, {}]
+    binds = np.tile(np.diag([bind, 1, 1, 1]).astype("<f4").ravel(), (2, 1))
+    world, _ = read(tmp_path, skinned(nodes=nodes, binds=binds))
+
+    for each in (world, read(tmp_path, written(world, tmp_path))[0]):
+        a, b, c = each.triangles()[0]
+        assert_allclose(np.cross(b - a, c - a), (0, -node * joints * bind, 0), atol=1e-6)
+
+
 def test_a_primitive_without_joints_follows_its_node(tmp_path):
     tree = skinned()
     tree["meshes"][0]["primitives"].append({"attributes": {"POSITION": 0}, "mode": 6})

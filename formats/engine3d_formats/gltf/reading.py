@@ -18,7 +18,7 @@ from engine3d_formats.gltf.lights import LIGHTS, note_glare, read_light
 from engine3d_formats.gltf.material_table import EXTENSIONS
 from engine3d_formats.gltf.meshes import Meshes
 from engine3d_formats.gltf.meshopt import MESHOPT
-from engine3d_formats.gltf.rigs import BYTES_PER_JOINT, morph_count, read_skin
+from engine3d_formats.gltf.rigs import BYTES_PER_JOINT, face_as_nodes_say, morph_count, read_skin
 from engine3d_formats.guard import refusing
 from engine3d_formats.limits import memory_for, memory_of
 from engine3d_formats.mending import unless_all_dropped
@@ -84,6 +84,7 @@ class _Reader:
         clips = Clips(self._objects, self._accessors, self._source, self._world.fps)
         self._world.clips = clips.read(self._root.children("animations"))
         add_instances(shown, self._world, self._accessors, self._source)
+        face_as_nodes_say(self._world)
         for node, obj in shown.items():
             if "camera" in node:
                 self._add_camera(node, obj)

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from itertools import count, takewhile
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d import Morph, Rig, Skin, T3DObject
+from engine3d import Morph, Rig, Skin, T3DObject, TWorld
 from engine3d.maths.arrays import Floats
+from engine3d.scene.deforming import rig_of
+from engine3d.scene.node import world_matrices
 from engine3d_formats.frames import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.items import Item, list_of
@@ -102,3 +105,17 @@ def read_skin(item: Item, accessors: Accessors, object_of: Callable[[Item], T3DO
         binds[:, :3] = stored[: len(joints)].reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
     with np.errstate(invalid="ignore"):
         return Skin(map(object_of, joints), Z_UP_FROM_Y_UP @ binds @ Y_UP_FROM_Z_UP)
+
+
+def face_as_nodes_say(world: TWorld) -> None:
+    """Turn a skinned mesh's faces over if its node mirrors and its joints do not, or the other way round.
+
+    We tell the front by the joints, but glTF by the node. Exporters count on that for a mirrored armature.
+    """
+    mains = [(obj, obj.skin, rig_of(obj.mesh).main_joint) for obj in world.objects if obj.skin and obj.mesh]
+    world_from = world_matrices([node for obj, skin, main in mains for node in (obj, skin.joints[main])], 0)
+    turned_over = cache(lambda mesh: mesh.replace(faces=mesh.faces[:, ::-1]))
+    for obj, skin, main in mains:
+        matrices = world_from[obj], world_from[skin.joints[main]], skin.inverse_binds[main]
+        if np.linalg.slogdet(matrices).sign.prod() < 0:
+            obj.mesh = turned_over(obj.mesh)
