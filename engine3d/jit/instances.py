@@ -89,9 +89,9 @@ class Table:
     @classmethod
     def like(cls, rows: NDArray[Any]) -> "Table":
         """Return a table of copies of some structs. What they refer to is the caller's to keep alive."""
-        copied = cls(rows.dtype, 0)
-        copied.rows = np.frombuffer(bytearray(rows.view(np.uint8).data), rows.dtype)  # numpy would go field by field
-        return copied
+        twin = cls(rows.dtype, 0)
+        twin.rows = copied(rows)
+        return twin
 
     def hold(self, owner: object) -> None:
         """Keep something else alive for as long as this is."""
@@ -99,12 +99,7 @@ class Table:
 
     def give_scratch(self, lengths: Mapping[str, Any]) -> list[NDArray[Any]]:
         """Give each row uninitialised room for spans of these lengths, and return it: an array for each column."""
-        arrays = []
-        for column, length in _columns(self.rows, lengths):
-            ends = np.cumsum(length)
-            arrays.append(array := np.empty(ends[-1], memory.span_item(column.dtype)))
-            column["address"] = addresses.address_of(array)[0] + (ends - length) * array.itemsize
-            column["length"] = length
+        arrays = [end_to_end(column, length)[0] for column, length in _columns(self.rows, lengths)]
         self._alive.append(arrays)
         return arrays
 
@@ -133,6 +128,19 @@ class Table:
             column["address"] += starts
         self._alive.append(rooms)
         return rooms
+
+
+def end_to_end(spans: NDArray[Any], lengths: Ints) -> tuple[NDArray[Any], Ints]:
+    """Point a column of spans into one uninitialised array. Return that, to be kept alive, and where each starts."""
+    ends = np.cumsum(lengths)
+    array, starts = np.empty(ends[-1], memory.span_item(spans.dtype)), ends - lengths
+    spans["address"], spans["length"] = addresses.address_of(array)[0] + starts * array.itemsize, lengths
+    return array, starts
+
+
+def copied(rows: NDArray[Any]) -> NDArray[Any]:
+    """Return a copy of some structs. numpy's own goes field by field."""
+    return np.frombuffer(bytearray(rows.view(np.uint8).data), rows.dtype)
 
 
 def _rooms(sizes: Ints) -> list[Room]:

@@ -171,6 +171,11 @@ class Span:
         """Read `count` numbers in a row as one LLVM vector."""
         return _load(self.address(index, count), ir.VectorType(_number_type(self.dtype), count))
 
+    def load_three(self, index: Number) -> Lanes:
+        """Read three numbers in a row as four lanes, of which the last is 0."""
+        three = self.read(index, 3)
+        return Lanes(shuffle(three, three.type(None), range(4)))
+
     def write(self, index: Number, vector: ir.Value) -> None:
         """Write one LLVM vector."""
         _store(self.address(index, vector.type.count), vector)

@@ -47,6 +47,12 @@ def chosen(names: Sequence[str], wanted: str | int) -> str:
     raise ValueError(f"has no animation {wanted!r}; {known}")
 
 
+def span_of(clip: Clip) -> tuple[float, float]:
+    """Return the frames of a clip's first and last key, or (0, 0) if it has none."""
+    ends = [end for path in clip.values() for end in path.frame_range or ()]
+    return min(ends, default=0), max(ends, default=0)
+
+
 def driven(clips: Mapping[str, Clip], among: Collection[Node] | None = None) -> list[Node]:
     """Return the nodes that any clip moves: all of them, or those among some."""
     if among is None:

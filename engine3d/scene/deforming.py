@@ -17,7 +17,7 @@ _latest: WeakKeyDictionary[Rest, tuple[Floats, Rig, list[Floats]]] = WeakKeyDict
 
 
 class Stance(NamedTuple):
-    """How far one object's rig is moved."""
+    """How far an object's rig is moved; or those of several, laid end to end."""
 
     palette: Floats
     """(j, 3, 4): where each joint takes a point. Both are measured from `centre_of` the mesh. Empty without a skin."""

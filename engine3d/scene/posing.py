@@ -14,7 +14,7 @@ from engine3d.scene.lazy import lazy
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.object_list import TList
 from engine3d.scene.record import column_of
-from engine3d.scene.rigging import Rigging, Stances
+from engine3d.scene.rigging import Rigging
 
 _CHANNELS = {"position": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
 _NO_ROWS = np.empty(0, np.intp)
@@ -29,7 +29,7 @@ class Pose:
     world_from_mesh: Floats
     """(n, 4, 4), pivots included."""
     visible: Bools
-    stances: Stances | None
+    stances: Stance | None
     """Those of the hierarchy's `rigging`."""
 
     def mesh(self, row: int) -> Mesh | None:
@@ -162,7 +162,7 @@ class RestPose:
             matrices = hierarchy.inherit(matrices, np.matmul)
             if rigging := hierarchy.rigging:
                 palettes, skinned, world_from_skin = rigging.skin(matrices, frame)
-                stances = Stances(palettes, rigging.weights_at(self._weights, hierarchy.bank, frame))
+                stances = Stance(palettes, rigging.weights_at(self._weights, hierarchy.bank, frame))
             if hierarchy.has_pivots:
                 matrices[:, :3, 3] -= np.einsum("nij,nj->ni", matrices[:, :3, :3], hierarchy.pivots)
             if rigging:

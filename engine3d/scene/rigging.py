@@ -1,7 +1,6 @@
 """The stances of all the rigged objects at a frame, worked out together."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +10,6 @@ from engine3d.scene.deforming import Stance, centre_of
 from engine3d.scene.mesh import LARGEST
 from engine3d.scene.node import Node, world_matrices
 from engine3d.scene.objects import T3DObject
-
-
-class Stances(NamedTuple):
-    """The fields of every rigged object's `Stance`, laid end to end."""
-
-    palettes: Floats
-    weights: Floats
 
 
 class Rigging:
@@ -101,7 +93,7 @@ class Rigging:
     def _each_joint(self, of_objects: Floats) -> Floats:
         return of_objects.repeat(self._joint_counts, axis=0)
 
-    def stance(self, stances: Stances, first: int, end: int) -> Stance:
-        """Return that of one object, or those of several in a row, by their numbers here."""
+    def stance(self, whole: Stance, first: int, end: int) -> Stance:
+        """Return the part of all the objects' stance that belongs to some in a row, by their numbers here."""
         joints, weights = (slice(starts[first], starts[end]) for starts in (self.joint_starts, self.weight_starts))
-        return Stance(stances.palettes[joints], stances.weights[weights])
+        return Stance(whole.palette[joints], whole.weights[weights])

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.jit.instances import Instance, Table, table
+from engine3d.jit.instances import Instance, Table, copied, table
 from engine3d.maths.arrays import Ints
 from engine3d.pipeline.flatten.clusters import give_vertices, room_for_vertices
 from engine3d.pipeline.flatten.draws import DrawList
@@ -21,7 +21,7 @@ from engine3d.pipeline.layout.scene import ATTRIBUTES
 from engine3d.scene.deforming import Stance, centre_of, offsets_of, rig_of
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.normals import unit_normals
-from engine3d.scene.rigging import Rigging, Stances
+from engine3d.scene.rigging import Rigging
 
 _POINTS_IN_A_BATCH = 1 << 19  # a batch ends with the object that takes it past this, which bounds the scratch memory
 _FOR_A_POINT = 0.01  # microseconds
@@ -87,11 +87,9 @@ class _Batch:
         pieces.hold(figures)
         memory = pieces.give_scratch(room_for_vertices(pieces, _MOVED))
         low, high, _ = give_vertices(pieces)
-        shapes, box = (
-            pieces.rows["stored_shape"]["address"],
-            {"centre": (low + high) / 2, "half_size": (high - low) / 2},
-        )
-        self._last = made = _Posed(key, {"shape": shapes.copy(), "origin": self._centres, **box}, memory)
+        box = {"centre": (low + high) / 2, "half_size": (high - low) / 2}
+        columns = {"shape": pieces.rows["stored_shape"]["address"].copy(), "origin": self._centres, **box}
+        self._last = made = _Posed(key, columns, memory)
         return made
 
     def _deformed(self, stance: Stance) -> Table:
@@ -109,12 +107,12 @@ class _Batch:
 _batches: WeakKeyDictionary[DrawList, list[_Batch]] = WeakKeyDictionary()
 
 
-def posed_draws(draw_list: DrawList, rigging: Rigging, stances: Stances) -> tuple[NDArray[Any], tuple[_Posed, ...]]:
+def posed_draws(draw_list: DrawList, rigging: Rigging, stances: Stance) -> tuple[NDArray[Any], tuple[_Posed, ...]]:
     """Return a list's draws with the rigged objects in their stances, and what those refer to."""
     if (batches := _batches.get(draw_list)) is None:
         every = (_Batch(draw_list, rigging, *numbers) for numbers in pairwise(_batch_starts(rigging.meshes)))
         batches = _batches[draw_list] = [batch for batch in every if len(batch.draw_rows)]
-    draws = np.frombuffer(bytearray(draw_list.draws.view(np.uint8).data), draw_list.draws.dtype)
+    draws = copied(draw_list.draws)
     made = tuple(batch.posed(rigging.stance(stances, *batch.numbers)) for batch in batches)
     for batch, posed in zip(batches, made, strict=True):
         for name, values in posed.columns.items():

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.jit import addresses, memory
-from engine3d.jit.instances import Instance, Table, table
+from engine3d.jit import addresses
+from engine3d.jit.instances import Instance, Table, end_to_end, table
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.welding import SAMPLE
 from engine3d.pipeline.kernels import run_tasks
@@ -171,9 +171,7 @@ class _Batch:
 
     def _allocate(self, **lengths: Ints) -> None:
         for name, length in lengths.items():
-            ends, column = length.cumsum(), self.rows[name]
-            array, starts = np.empty(ends[-1], memory.span_item(SMOOTHING[name])), ends - length
-            column["address"], column["length"] = addresses.address_of(array)[0] + starts * array.itemsize, length
+            array, starts = end_to_end(self.rows[name], length)
             self._arrays[name] = array, starts.tolist()
 
     def copier(self, name: str) -> Callable[[int, int], NDArray[Any]]:

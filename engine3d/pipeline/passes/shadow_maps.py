@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d.jit.addresses import address_of
-from engine3d.jit.instances import Instance, table
+from engine3d.jit.instances import Instance, copied, table
 from engine3d.maths.arrays import Floats, Vec3
 from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.lights import Source
@@ -80,7 +80,7 @@ def shadow_fields(snapshot: Snapshot, watch: Stopwatch) -> tuple[dict[str, Any],
     old = kept.layers if kept and kept.places == places else {}
     layers = dict([(key, each) for key, each in old.items() if key[0] in sources][-3 * len(sources) :])
     _kept[snapshot.draw_list] = _Kept(places, layers)
-    lights, owners = np.frombuffer(bytearray(lights.data), lights.dtype), []
+    lights, owners = copied(lights), []
     patches = cache(partial(patches_seen, snapshot, watch))
     for row, source in casting.items():
         if (source, side) not in layers:

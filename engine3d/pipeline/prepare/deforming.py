@@ -50,7 +50,7 @@ def _morph(job: Struct, figure: Struct, field: str, first: Lanes, end: Lanes) ->
         weight, offsets = job.weights[figure.first_weight + index].to(FLOAT), getattr(figure.morphs[index], field)
         continue_if((weight == 0) | (offsets.length == 0))
         for point in loop(first, end):
-            _write(posed, width * point, _read(posed, width * point) + _read(offsets, 3 * point) * weight)
+            _write(posed, width * point, posed.load_three(width * point) + offsets.load_three(3 * point) * weight)
 
 
 def _skin(job: Struct, figure: Struct, field: str, first: Lanes, end: Lanes) -> None:
@@ -64,11 +64,6 @@ def _skin(job: Struct, figure: Struct, field: str, first: Lanes, end: Lanes) -> 
             moved = columns.load(0) * x + columns.load(12) if field == "points" else columns.load(0) * x
             blend.value += (moved + columns.load(4) * y + columns.load(8) * z) * weights[influence]
         _write(posed, width * point, blend.value)
-
-
-def _read(numbers: Span, index: Lanes) -> Lanes:
-    three = numbers.read(index, 3)
-    return Lanes(shuffle(three, three.type(None), range(4)))
 
 
 def _write(numbers: Span, index: Lanes, vector: Lanes) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine3d.jit.control import either
-from engine3d.jit.lanes import DOUBLE, LONG, Lanes, lanes, select, shuffle
+from engine3d.jit.lanes import DOUBLE, LONG, Lanes, lanes, select
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.vectors import Vector
 
@@ -23,7 +23,9 @@ class Smoothing:
     def position(self, point: Lanes) -> Lanes:
         """Return a point's coordinates in float64, as four lanes of which the last is 0."""
         at = point.to(LONG) * 3
-        return either(self.is_single, lambda: _read_three(self.singles, at), lambda: _read_three(self.doubles, at))
+        singles: Span = self.singles
+        doubles: Span = self.doubles
+        return either(self.is_single, lambda: singles.load_three(at).to(DOUBLE), lambda: doubles.load_three(at))
 
     def given_normal(self, point: Lanes) -> Vector:
         """Return a point's unit normal at rest."""
@@ -37,11 +39,6 @@ class Smoothing:
         """Return the welded point at a corner."""
         place: Lanes = self.places[self.faces[corner]]
         return place
-
-
-def _read_three(numbers: Span, index: Lanes) -> Lanes:
-    three = numbers.read(index, 3)
-    return Lanes(shuffle(three, three.type(None), range(4))).to(DOUBLE)
 
 
 def vector_of(numbers: Lanes) -> Vector:

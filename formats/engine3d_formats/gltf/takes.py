@@ -1,10 +1,10 @@
 """Which animations a world is written with: its clips, and its present motion if that is none of them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine3d import TPath, TWorld
-from engine3d.scene.clips import Clip
+from engine3d.scene.clips import span_of
 from engine3d.scene.node import Node, anchors_first
 
 
@@ -30,7 +30,7 @@ class Take:
 
 def takes_of(world: TWorld) -> list[Take]:
     """Return them with the one that the world plays first, since that is what players start with."""
-    clips = [_clip_take(name, clip) for name, clip in world.clips.items()]
+    clips = [Take(name, clip, *span_of(clip), is_clip=True) for name, clip in world.clips.items()]
     joints = [joint for skin in dict.fromkeys(obj.skin for obj in world.objects) if skin for joint in skin.joints]
     nodes = anchors_first([*world.objects, *world.lights, *world.cameras.values(), *joints])
     if not (paths := {node: node.path for node in nodes if node.path is not None}):
@@ -43,17 +43,8 @@ def takes_of(world: TWorld) -> list[Take]:
     while name in world.clips:
         name += " as played"
     if world.frames is None:  # joints and parents outside the world may go on for longer
-        last = max([last, *(end + node.path_offset for node, path in paths.items() for end in _ends([path]))])
+        last = max([last, *(end + node.path_offset for node, path in paths.items() for end in path.frame_range or ())])
     return [Take(name, paths, first, last, is_clip=False), *clips]
-
-
-def _clip_take(name: str, clip: Clip) -> Take:
-    ends = _ends(clip.values())
-    return Take(name, clip, min(ends, default=0), max(ends, default=0), is_clip=True)
-
-
-def _ends(paths: Iterable[TPath]) -> list[float]:
-    return [end for path in paths for end in path.frame_range or ()]
 
 
 def _is_all(clip: Take, paths: Mapping[Node, TPath], frames: tuple[float, float] | None) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from click import command, option
 
 from engine3d import Environment, Light, Material, PointLight, Skin, T3DObject, TCamera, TWorld
-from engine3d.scene.clips import Clip, chosen
+from engine3d.scene.clips import Clip, chosen, span_of
 from engine3d_formats import Report, format_for, load
 from engine3d_formats.report import printable
 from engine3d_tools.cli import options
@@ -99,9 +99,8 @@ def _object(obj: T3DObject, depth: int, materials: dict[Material, int], skins: d
 
 
 def _length(clip: Clip, fps: float) -> dict[str, float]:
-    keyed = [frame for path in clip.values() for frame in path.frame_range or ()]
-    frames = max(keyed, default=0) - min(keyed, default=0)
-    return {"frames": frames, "seconds": frames / fps}
+    first, last = span_of(clip)
+    return {"frames": last - first, "seconds": (last - first) / fps}
 
 
 def _tree(world: TWorld) -> Iterator[tuple[T3DObject, int]]:
