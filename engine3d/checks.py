@@ -15,12 +15,14 @@ from numpy.typing import ArrayLike
 
 from engine3d.maths import quaternions
 from engine3d.maths.arrays import Floats, Vec3, Vector
+from engine3d.maths.transforms import decompose, has_shear, mirrors
 
 T = TypeVar("T")
 ColorLike: TypeAlias = str | float | Vector
 Quaternion: TypeAlias = tuple[float, float, float, float]
 
 LARGEST = 1e100  # far beyond any scene, and small enough that products stay finite
+_ROUNDING = 1e-3  # allowed in a matrix, since data sets print theirs to as few as four decimals
 _NUMBERS, _FLAGS = (float, int, np.number), (bool, np.bool_)
 _PLAIN_SEQUENCES = (list, tuple)
 _NO_QUATERNION = (math.nan,) * 4  # fails the fast path's test
@@ -116,18 +118,28 @@ def scale(value: float | Vector) -> Vec3:
     return vector(value)
 
 
-def rotation(value: Vector) -> Quaternion:
-    """Angles (x, y, z) in degrees or a quaternion (w, x, y, z), as a unit quaternion."""
+def rotation(value: Any) -> Quaternion:
+    """Angles (x, y, z) in degrees, a quaternion (w, x, y, z) or a 3 × 3 matrix, as a unit quaternion."""
     parts = value.tolist() if type(value) is ndarray else value
     w, x, y, z = parts if type(parts) in _PLAIN_SEQUENCES and len(parts) == 4 else _NO_QUATERNION
     if not (type(w) is type(x) is type(y) is type(z) is float and (length := hypot(w, x, y, z)) < LARGEST):
-        parts = numbers_of(value, 3, 4)
+        is_matrix = type(parts) in _PLAIN_SEQUENCES and any(hasattr(row, "__len__") for row in parts)
+        parts = quaternions.from_matrix(turn(value)).tolist() if is_matrix else numbers_of(value, 3, 4)
         w, x, y, z = quaternions.from_one_set_of_angles(*parts) if len(parts) == 3 else parts
         length = hypot(w, x, y, z)
     if length == 0:
         raise ValueError("must not be the zero quaternion")
     # Dividing again would change the last bits of a rotation each time that it is saved and loaded.
     return (w, x, y, z) if abs(length - 1) < 1e-12 else (w / length, x / length, y / length, z / length)
+
+
+def turn(value: ArrayLike) -> Floats:
+    """A 3 × 3 rotation matrix. One that is slightly off by rounding gives the nearest true one."""
+    matrix = _matrix(value, 3)
+    if mirrors(matrix) or not np.allclose(matrix @ matrix.T, np.eye(3), rtol=0, atol=_ROUNDING):
+        raise ValueError("must only turn, but this matrix scales, shears or mirrors too")
+    left, _, right = np.linalg.svd(matrix)
+    return np.asarray(left @ right)
 
 
 def weights(value: float | Vector) -> tuple[float, ...]:
@@ -148,6 +160,31 @@ def affine(value: ArrayLike) -> Floats:
         raise ValueError("must end in the row (0, 0, 0, 1), with the move in the last column: transpose it?")
     matrices[..., 3, :] = 0, 0, 0, 1
     return matrices
+
+
+def unsheared(value: ArrayLike) -> Floats:
+    """One `affine` matrix that scales, turns and moves, and does no more."""
+    if has_shear(matrix := affine(_matrix(value, 4)), _ROUNDING):
+        raise ValueError("shears, which only a scaled parent can do to a turned child: put the stretch in a group")
+    return matrix
+
+
+def view_matrix(value: ArrayLike) -> tuple[Floats, Floats]:
+    """The `unsheared` matrix of a camera or a light, as its position and its axes: right, up and forward."""
+    position, turned, stretch = decompose(unsheared(value))
+    if stretch.min() <= 0:
+        raise ValueError("must not mirror or flatten: X is right and Y is up, and the view is along -Z")
+    return position, quaternions.to_matrix(turned).T * [[1], [1], [-1]]
+
+
+def _matrix(value: ArrayLike, side: int) -> Floats:
+    try:
+        matrix = np.array(value, np.float64)
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
+    if matrix.shape != (side, side) or not (np.abs(matrix) <= LARGEST).all():
+        raise ValueError(f"must be {side} × {side} finite numbers, not {value!r}")
+    return matrix
 
 
 def color(value: ColorLike) -> Vec3:

@@ -36,6 +36,19 @@ def roll_of(forward: Vector, right: Vector) -> float:
     return math.degrees(math.atan2(level_up @ right, level_right @ right))
 
 
+def carried(matrix: Floats, forward: Vector, roll: float) -> Floats:
+    """Return `aim(forward, roll)` as a matrix turns it. The view itself is never stretched or mirrored."""
+    _, up, forward = aim(forward, roll) @ matrix[:3, :3].T
+    return aim(forward, roll_of(forward, np.cross(aim(forward)[2], up)))
+
+
+def aimed_matrix(eye: Vector, axes: Floats) -> Floats:
+    """Return the 4 × 4 matrix of a view, whose own X is right and Y up, and which looks along its -Z."""
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = axes.T * (1, 1, -1), eye
+    return matrix
+
+
 def orbit_axes(azimuth: float, elevation: float, roll: float = 0.0) -> Floats:
     """Return the axes of an eye that circles its target. Azimuth 0 is on the -Y side and 90 on the +X side."""
     turn, lift, tip = np.radians([azimuth, elevation, roll])

@@ -3,12 +3,16 @@
 import math
 from typing import Any, Self
 
+from numpy.typing import ArrayLike
+
 from engine3d import checks
 from engine3d.animation.path import TPath
 from engine3d.checks import ColorLike
+from engine3d.maths.aiming import aim, aimed_matrix
 from engine3d.maths.arrays import Floats, Vector
 from engine3d.maths.transforms import compose
-from engine3d.scene.node import Anchor, Node
+from engine3d.scene.aimed import Aimed
+from engine3d.scene.node import Node
 from engine3d.scene.record import Field
 
 _WHITE = (1.0, 1.0, 1.0)
@@ -62,12 +66,15 @@ class DirectionalLight(Light):
         visible: bool = True,
         shadows: bool = False,
         softness: float = 0.0,
+        matrix: ArrayLike | None = None,
         name: str = "",
         parent: Node | None = None,
         path: TPath | None = None,
         path_offset: float = 0.0,
     ) -> None:
         self._fill(DirectionalLight.__init__, locals())
+        if matrix is not None:
+            self._start_at(matrix, DirectionalLight.__init__)
 
     def at(self, frame: float) -> Self:
         """Return a still copy as the light is at `frame`, in world space."""
@@ -75,6 +82,12 @@ class DirectionalLight(Light):
         if self.parent is not None and (turned := self.parent.world_matrix(frame)[:3, :3] @ self.direction).any():
             light.direction = turned
         return light
+
+    def _own_matrix(self) -> Floats:
+        return aimed_matrix((0, 0, 0), aim(self.direction))
+
+    def _take_matrix(self, matrix: ArrayLike) -> None:
+        _, (_, _, self.direction) = checks.view_matrix(matrix)
 
     def _place(self, frame: float, world_from: dict[Node | None, Floats]) -> Floats:
         return world_from[self.parent]
@@ -101,29 +114,33 @@ class PointLight(Light):
         visible: bool = True,
         shadows: bool = False,
         softness: float = 0.0,
+        matrix: ArrayLike | None = None,
         name: str = "",
         parent: Node | None = None,
         path: TPath | None = None,
         path_offset: float = 0.0,
     ) -> None:
         self._fill(PointLight.__init__, locals())
+        if matrix is not None:
+            self._start_at(matrix, PointLight.__init__)
 
     def at(self, frame: float) -> Self:
         """Return a still copy as the light is at `frame`, in world space."""
         return self._detached(frame, position=self.parent)
 
+    def _own_matrix(self) -> Floats:
+        return compose(self.position)
+
+    def _take_matrix(self, matrix: ArrayLike) -> None:
+        self.position = checks.unsheared(matrix)[:3, 3]
+
     def _place(self, frame: float, world_from: dict[Node | None, Floats]) -> Floats:
         return world_from[self.parent] @ compose(self.keyed(frame).get("position", self.position))
 
 
-class SpotLight(PointLight):
-    """A point light aimed at `target`: full inside the cone `hotspot`, none outside `falloff` (whole angles).
+class SpotLight(Aimed, PointLight):
+    """A point light aimed at `target`: full inside the cone `hotspot`, none outside `falloff` (whole angles)."""
 
-    The target is in the space of `target_parent`, not of `parent`: the world's, unless one is given.
-    """
-
-    target = Field(checks.vector)
-    target_parent = Anchor()
     hotspot = Field(checks.between(0, 180))
     falloff = Field(checks.between(0, 180))
 
@@ -141,21 +158,21 @@ class SpotLight(PointLight):
         visible: bool = True,
         shadows: bool = False,
         softness: float = 0.0,
+        matrix: ArrayLike | None = None,
         name: str = "",
         parent: Node | None = None,
         target_parent: Node | None = None,
+        mounted: bool = False,
         path: TPath | None = None,
         path_offset: float = 0.0,
     ) -> None:
         self._fill(SpotLight.__init__, locals())
-
-    def anchors(self) -> list[Node]:
-        """Return the nodes that the light's place and aim depend on directly."""
-        return [node for node in (self.parent, self.target_parent) if node is not None]
+        if matrix is not None:
+            self._start_at(matrix, SpotLight.__init__)
 
     def at(self, frame: float) -> Self:
         """Return a still copy as the light is at `frame`, in world space."""
-        return self._detached(frame, position=self.parent, target=self.target_parent)
+        return self._detached(frame, position=self.parent, target=self.target_anchor)
 
 
 def squared_distance(light: PointLight, low: Floats, high: Floats) -> float:

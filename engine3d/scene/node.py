@@ -1,15 +1,19 @@
 """What objects, lights and cameras have in common: a name, a place in the hierarchy and a path."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine3d import checks
 from engine3d.animation.path import TPath
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Floats, frozen
 from engine3d.maths.transforms import transform_points
 from engine3d.scene.record import Field, Record, Stored
+
+_SET_BY_A_MATRIX = {"position", "rotation", "scale", "direction", "target", "target_parent", "roll"}
+_UNLINKED = {"path": None, "parent": None, "target_parent": None, "mounted": False}
 
 
 class Indexed(Field[Stored]):
@@ -67,6 +71,31 @@ class Node(Record):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_indexed_by"}
 
+    @property
+    def matrix(self) -> Floats:
+        """The 4 × 4 matrix from its own space to its parent's, as its fields give it. Setting it sets those.
+
+        A camera or a light looks along its own -Z, with X right and Y up.
+        """
+        return frozen(self._own_matrix())
+
+    @matrix.setter
+    def matrix(self, matrix: ArrayLike) -> None:
+        checks.named("matrix", self._take_matrix, matrix)
+
+    def _own_matrix(self) -> Floats:
+        raise NotImplementedError
+
+    def _take_matrix(self, matrix: ArrayLike) -> None:
+        raise NotImplementedError
+
+    def _start_at(self, matrix: ArrayLike, init: Callable[..., None]) -> None:
+        """Take the `matrix` that `init` was given, unless it was given a field too that this would overwrite."""
+        for field, default in self._defaults(init).items():
+            if field in _SET_BY_A_MATRIX and getattr(self, field) != default:
+                raise TypeError(f"give matrix or {field}, not both")
+        self.matrix = matrix
+
     def keyed(self, frame: float) -> dict[str, Any]:
         """Return the values that the path gives this node's fields at `frame`."""
         frame = checks.named("frame", checks.number, frame)
@@ -95,8 +124,7 @@ class Node(Record):
         for field, anchor in anchor_of.items():
             if anchor is not None:
                 values[field] = transform_points(anchor.world_matrix(frame), values.get(field, getattr(self, field)))
-        unlinked = {field: None for field in ("path", "parent", "target_parent") if hasattr(type(self), field)}
-        return self.replace(**values, **unlinked)
+        return self.replace(**values, **{field: free for field, free in _UNLINKED.items() if field in self._fields})
 
 
 def world_matrices(nodes: Iterable[Node], frame: float) -> dict[Node | None, Floats]:

@@ -3,11 +3,13 @@
 import enum
 from collections.abc import Sequence
 
+from numpy.typing import ArrayLike
+
 from engine3d import checks
 from engine3d.animation.path import TPath
 from engine3d.maths import quaternions
 from engine3d.maths.arrays import Floats, Vec3, Vector
-from engine3d.maths.transforms import compose
+from engine3d.maths.transforms import compose, decompose
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.node import Indexed, Node
@@ -50,8 +52,8 @@ class T3DObject(Node):
     """A mesh with its materials and its place; without a mesh, a group for other objects to hang from.
 
     The mesh's point `pivot` is put at the object's origin, and then scaled, turned and moved. Children inherit all of
-    that but the pivot. `rotation` takes (x, y, z) degrees, turned about Y, then X, then Z, or a quaternion
-    (w, x, y, z), and is stored as the quaternion. `id` is what `Picture.ids` shows; the world gives one on adding.
+    that but the pivot. `rotation` takes (x, y, z) degrees, turned about Y, then X, then Z, a 3 × 3 matrix or a
+    quaternion (w, x, y, z), and is stored as that. `id` is what `Picture.ids` shows; the world gives one on adding.
 
     If the mesh has a `Rig`, it takes `weights` for its morphs, and a `skin`, whose joints then place it all alone.
     """
@@ -78,8 +80,9 @@ class T3DObject(Node):
         mode: str | None = None,
         attributes: Attribute = Attribute.NONE,
         position: Vector = (0.0, 0.0, 0.0),
-        rotation: Vector = quaternions.IDENTITY,
+        rotation: ArrayLike = quaternions.IDENTITY,
         scale: float | Vector = (1.0, 1.0, 1.0),
+        matrix: ArrayLike | None = None,
         pivot: Vector = (0.0, 0.0, 0.0),
         skin: Skin | None = None,
         weights: float | Vector = (),
@@ -93,6 +96,8 @@ class T3DObject(Node):
         elif material is not None:
             raise TypeError("give material or materials, not both")
         self._fill(T3DObject.__init__, locals())
+        if matrix is not None:
+            self._start_at(matrix, T3DObject.__init__)
         if len(materials) > 1:
             self.slot_materials()
 
@@ -144,6 +149,13 @@ class T3DObject(Node):
         if (count := len(self.skin.joints)) < (needed := self.mesh.rig.joint_count):
             raise ValueError(f"object {self.name!r} has a skin of {count} joints, but its mesh uses {needed}")
         return self.skin.joints[:needed]
+
+    def _own_matrix(self) -> Floats:
+        return compose(self.position, self.rotation, self.scale)
+
+    def _take_matrix(self, matrix: ArrayLike) -> None:
+        position, rotation, scale = decompose(checks.unsheared(matrix))
+        self.scale, self.rotation, self.position = scale, rotation, position  # only the first can be refused
 
     def local_matrix(self, frame: float = 0) -> Floats:
         """Return the 4 × 4 matrix from this object's space to its parent's."""

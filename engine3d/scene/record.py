@@ -68,6 +68,9 @@ class Record:
             raise checks.complaint(name, error) from None
         state["revision"] = state["setup_revision"] = object()
 
+    def _defaults(self, init: Callable[..., None]) -> dict[str, Any]:
+        return _field_parameters(type(self), init)[0]  # type: ignore[arg-type]
+
     if not TYPE_CHECKING:  # a type checker would take this to mean that any name goes
 
         def __setattr__(self, name: str, value: object) -> None:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from engine3d.views.camera import TCamera
 
 TONE_CURVES = ("neutral", "none")
-_PLACING = {"position", "rotation", "angles", "scale", "parent"}
+_PLACING = {"position", "rotation", "angles", "scale", "matrix", "parent"}
 _LOOKS = ("material", "materials", "mode", "attributes")
 
 

@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 from engine3d import checks
 from engine3d.animation.path import TPath
 from engine3d.maths import quaternions
-from engine3d.maths.aiming import UPRIGHT, aim, aim_rows, orbit_axes, roll_of
+from engine3d.maths.aiming import UPRIGHT, aim, aim_rows, aimed_matrix, carried, orbit_axes, roll_of
 from engine3d.maths.arrays import Floats, Vector
 from engine3d.maths.transforms import transform_points
-from engine3d.scene.node import Anchor, Node
+from engine3d.scene.aimed import Aimed
+from engine3d.scene.node import Node
 from engine3d.scene.objects import T3DObject
 from engine3d.scene.projection import Projection
 from engine3d.scene.record import Field
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 LARGEST_SIDE = 32768
 _SMALLEST = 1 / checks.LARGEST
 _NEAR_SHARE = 1e-6  # of the distance to the target; depth is kept as 1/z, so a tiny near plane costs no precision
-_ROUNDING = 1e-3  # allowed in a rotation matrix, since data sets print theirs to as few as four decimals
 _side = checks.whole(1, LARGEST_SIDE)
 
 
@@ -58,20 +58,17 @@ def _from_world(anchor: Node | None, point: Floats) -> Floats:
     return point if anchor is None else transform_points(np.linalg.inv(anchor.world_matrix()), point)
 
 
-class TCamera(Node):
+class TCamera(Aimed):
     """A view from `position` towards `target`, with Z up, rolled so that up tips `roll` degrees to the left.
 
     `fov` is the vertical angle. With `ortho_height`, the height of the view in world units, it is orthographic.
     `size` is (width, height) in pixels. Nothing is cut off unless the depths `near` or `far` are set. `visibility` is
     "z_buffer" or "z_sort". `shift` moves the picture's centre right and down, as shares of its size, and
-    `pixel_aspect` is a pixel's width over its height. The position is in the space of `parent`, and the target in that
-    of `target_parent`. Children of a camera see X right and Y up, and look along -Z. The methods that steer the
-    camera work in the world's space, with its parents as at frame 0, and set its fields: a path still overrides those.
+    `pixel_aspect` is a pixel's width over its height. If it is `mounted`, the Z that is up is its parent's.
+    Children of a camera see X right and Y up, and look along -Z. The methods that steer the camera work in the
+    world's space, with its parents as at frame 0, and set its fields: a path still overrides those.
     """
 
-    position = Field(checks.vector)
-    target = Field(checks.vector)
-    target_parent = Anchor()
     roll = Field(checks.number)
     fov = Field(checks.between(0, 180, ends=False))
     ortho_height = Field(checks.optional(checks.positive))
@@ -96,13 +93,17 @@ class TCamera(Node):
         visibility: str = "z_buffer",
         shift: Vector = (0.0, 0.0),
         pixel_aspect: float = 1.0,
+        matrix: ArrayLike | None = None,
         name: str = "",
         parent: Node | None = None,
         target_parent: Node | None = None,
+        mounted: bool = False,
         path: TPath | None = None,
         path_offset: float = 0.0,
     ) -> None:
         self._fill(TCamera.__init__, locals())
+        if matrix is not None:
+            self._start_at(matrix, TCamera.__init__)
 
     @classmethod
     def from_opencv(
@@ -125,8 +126,7 @@ class TCamera(Node):
             raise ValueError("intrinsics must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0")
         if turn.size == 3:
             turn = quaternions.to_matrix(quaternions.exp(turn.ravel() / 2))
-        if turn.shape != (3, 3) or not np.allclose(turn @ turn.T, np.eye(3), atol=_ROUNDING) or np.linalg.det(turn) < 0:
-            raise ValueError("rotation must be a 3 × 3 rotation matrix or a Rodrigues vector")
+        checks.named("rotation", checks.turn, turn)
         eye = -np.linalg.solve(turn, checks.named("translation", checks.vector, np.ravel(translation)))
         width, height = checks.named("size", _size, size)
         return cls(
@@ -177,6 +177,8 @@ class TCamera(Node):
     @property
     def axes(self) -> Floats:
         """The camera's own right, up and forward directions, as rows."""
+        if self.mounted and self.parent:
+            return carried(self.parent.world_matrix(), self._ahead(), self.roll)
         eye, target = self._ends()
         return aim(target - eye, self.roll)
 
@@ -209,7 +211,7 @@ class TCamera(Node):
         distance: float | None = None,
     ) -> Self:
         """Go to a place round the target, looking at it. What is not given stays as it is."""
-        kept_roll = 0.0 if self._at_a_pole else self.roll
+        kept_roll = 0.0 if self._at_a_pole else roll_of(self.axes[2], self.axes[0]) if self.mounted else self.roll
         right, _, forward = orbit_axes(
             self.azimuth if azimuth is None else checks.named("azimuth", checks.number, azimuth),
             self.elevation if elevation is None else checks.named("elevation", checks.number, elevation),
@@ -233,19 +235,31 @@ class TCamera(Node):
         return self._look(eye, eye + turned[2] * self.distance, turned[0])
 
     def _ends(self) -> tuple[Floats, Floats]:
-        return _to_world(self.parent, self.position), _to_world(self.target_parent, self.target)
+        return _to_world(self.parent, self.position), _to_world(self.target_anchor, self.target)
 
     def _move(self, eye: Floats, target: Floats) -> Self:
-        self.position, self.target = _from_world(self.parent, eye), _from_world(self.target_parent, target)
+        self.position, self.target = _from_world(self.parent, eye), _from_world(self.target_anchor, target)
         return self
 
     def _look(self, eye: Floats, target: Floats, right: Floats) -> Self:
         self.roll = roll_of(target - eye, right)
-        return self._move(eye, target)
+        self._move(eye, target)
+        if self.mounted and self.parent:
+            right, _, _ = carried(np.linalg.inv(self.parent.world_matrix()), target - eye, self.roll)
+            self.roll = roll_of(self._ahead(), right)
+        return self
 
-    def anchors(self) -> list[Node]:
-        """Return the nodes that the camera's place and aim depend on directly."""
-        return [node for node in (self.parent, self.target_parent) if node is not None]
+    def _own_matrix(self) -> Floats:
+        if self.parent and not self.mounted:
+            eye, target = self._ends()
+            parent_from_world = np.linalg.pinv(self.parent.world_matrix())
+            return aimed_matrix(self.position, carried(parent_from_world, target - eye, self.roll))
+        return aimed_matrix(self.position, aim(self._ahead(), self.roll))
+
+    def _take_matrix(self, matrix: ArrayLike) -> None:
+        super()._take_matrix(matrix)
+        _, (right, _, _) = checks.view_matrix(matrix)
+        self.roll = roll_of(self._ahead(), right)
 
     def keyed(self, frame: float) -> dict[str, Any]:
         """Return the values that the path gives this camera at `frame`. A curve may overshoot; the values do not."""
@@ -254,15 +268,18 @@ class TCamera(Node):
 
     def at(self, frame: float) -> Self:
         """Return a still copy as the camera is at `frame`, in world space."""
-        return self._detached(frame, position=self.parent, target=self.target_parent)
+        posed = self._detached(frame, position=self.parent, target=self.target_anchor)
+        if self.mounted and self.parent:
+            posed.roll = roll_of(posed._ahead(), self.world_matrix(frame)[:3, 0])
+        return posed
 
     def _place(self, frame: float, world_from: dict[Node | None, Floats]) -> Floats:
         keyed = self.keyed(frame)
-        eye = transform_points(world_from[self.parent], keyed.get("position", self.position))
-        target = transform_points(world_from[self.target_parent], keyed.get("target", self.target))
-        matrix = np.eye(4)
-        matrix[:3, :3], matrix[:3, 3] = aim(target - eye, keyed.get("roll", self.roll)).T * (1, 1, -1), eye
-        return matrix
+        position, target, roll = (keyed.get(field, getattr(self, field)) for field in ("position", "target", "roll"))
+        eye = transform_points(world_from[self.parent], position)
+        if self.mounted:
+            return aimed_matrix(eye, carried(world_from[self.parent], np.subtract(target, position), roll))
+        return aimed_matrix(eye, aim(transform_points(world_from[self.target_parent], target) - eye, roll))
 
     def projection(self, frame: float = 0) -> Projection:
         """Return the mapping from the world to pixels at `frame`."""

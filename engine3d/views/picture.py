@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from engine3d.atomic import replacing
 from engine3d.maths.arrays import Bytes, Floats, Ints
@@ -63,11 +64,17 @@ class Picture:
         """Width and height in pixels."""
         return self.color.shape[1], self.color.shape[0]
 
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """Return the pixels as `plt.imshow` and the like take them: RGBA if the background is transparent, else RGB."""
+        if self.transparent and copy is False:
+            raise ValueError("a transparent picture's colour and alpha are two arrays, so joining them copies")
+        return np.array(np.dstack([self.color, self.alpha]) if self.transparent else self.color, dtype, copy=copy)
+
     def to_image(self) -> "Image.Image":
         """Return a Pillow image: RGBA if the background is transparent, else RGB."""
         from PIL import Image
 
-        return Image.fromarray(np.dstack([self.color, self.alpha]) if self.transparent else self.color)
+        return Image.fromarray(np.asarray(self))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an image file, in the format that the suffix names. If that fails, an existing file stays as it was."""

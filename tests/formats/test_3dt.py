@@ -29,6 +29,7 @@ from engine3d import (
     save,
 )
 from engine3d.animation.track import Track
+from engine3d.scene.aimed import Aimed
 from engine3d.scene.background import Gradient
 from engine3d.scene.lights import Light
 from engine3d.scene.node import Node
@@ -172,7 +173,7 @@ def test_every_field_of_every_scene_class_has_a_place_in_the_format():
     kept[Texture] |= {"pixels"}  # as the image file that is its source
     kept[T3DObject] |= {"skin"}  # whose record lists its objects
 
-    for kind in {*records, Mesh, Texture, Track, Gradient, Rig, Morph, Skin} - {Node, Light}:
+    for kind in {*records, Mesh, Texture, Track, Gradient, Rig, Morph, Skin} - {Node, Aimed, Light}:
         assert set(field_names(kind)) <= kept[kind], kind
 
 

@@ -179,7 +179,7 @@ class NodeWriter:
         self._definitions.append(pack(Id.OBJECT, name, pack(Id.LIGHT, self._in_file(posed.position), *parts)))
         self._hang(lamp, "position", lamp.parent, entry)
         if isinstance(lamp, SpotLight):
-            self._hang(lamp, "target", lamp.target_parent, _Entry(Id.SPOT_TARGET_NODE, name, []))
+            self._hang(lamp, "target", lamp.target_anchor, _Entry(Id.SPOT_TARGET_NODE, name, []))
 
     def _as_lamp(self, light: Light) -> PointLight:
         """Return a light that has a position. 3DS has no other kind, so a directional one is put far away."""
@@ -212,7 +212,7 @@ class NodeWriter:
         roll_track = self._tracks.chunk(camera, "roll", lambda roll: other_roll(roll, camera))
         entry = _Entry(Id.CAMERA_NODE, name, [fov_track, roll_track], camera, details=_full_name(wish, name))
         self._hang(camera, "position", camera.parent, entry)
-        self._hang(camera, "target", camera.target_parent, _Entry(Id.CAMERA_TARGET_NODE, name, []))
+        self._hang(camera, "target", camera.target_anchor, _Entry(Id.CAMERA_TARGET_NODE, name, []))
 
     def _in_file(self, point: tuple[float, ...]) -> list[float]:
         return list(point - self._origins.of(None))

@@ -175,7 +175,7 @@ _SHADOWS = later("shadows" / Bool, "softness" / Real)
 _LAMP_LATER = _SHADOWS + later("inverse_square" / Bool)
 _DIRECTIONAL_LIGHT = _LIGHT + Struct("direction" / Vec3) + _SHADOWS
 _POINT_LIGHT = _LAMP + _LAMP_LATER
-_SPOT_LIGHT = _LAMP + _AIM + Struct("hotspot" / Real, "falloff" / Real) + _LAMP_LATER
+_SPOT_LIGHT = _LAMP + _AIM + Struct("hotspot" / Real, "falloff" / Real) + _LAMP_LATER + later("mounted" / Bool)
 _CAMERA = Struct(
     *_NODE.subcons,
     "position" / Vec3,
@@ -190,6 +190,7 @@ _CAMERA = Struct(
     "shift" / Vec2,
     "pixel_aspect" / Real,
 )
+_CAMERA += later("mounted" / Bool)
 _COLOR = Struct("color" / Vec3)
 _GRADIENT = Struct("top" / Vec3, "middle" / Vec3, "bottom" / Vec3, "midpoint" / Real)
 _EFFECT = Struct(

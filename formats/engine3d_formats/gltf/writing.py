@@ -156,7 +156,7 @@ class _Writer:
 
     def _light_node(self, light: Light) -> int:
         """Return a free node that stands and aims as the light does: its parent's own, if that will do."""
-        if self._motion.moves(light) or getattr(light, "target_parent", light.parent) is not light.parent:
+        if self._motion.moves(light) or getattr(light, "target_anchor", light.parent) is not light.parent:
             return self._nodes.add_placed(light.name, light, lambda twin, frame: pose_of(twin.at(frame)))
         parent = None if light.parent is None else self._nodes.of(light.parent)
         pose = pose_fields(*decompose(pose_of(light)))
