@@ -17,6 +17,7 @@ from engine3d.pipeline.layout.pieces import PREPARATION
 from engine3d.pipeline.layout.scene import SURFACE, TEXTURE
 from engine3d.pipeline.layout.shadows import OCCLUSION_JOB, RECEIVER, SOLIDS_JOB
 from engine3d.pipeline.layout.tile import LOOKUP, TILE
+from engine3d.pipeline.masks import draw_masks
 from engine3d.pipeline.prepare.clustering import add_up_vertices, cluster_pieces
 from engine3d.pipeline.prepare.deforming import deform_figures, lay_out_joints
 from engine3d.pipeline.prepare.mipmaps import make_level
@@ -24,7 +25,9 @@ from engine3d.pipeline.prepare.normals import make_normals
 from engine3d.pipeline.prepare.panoramas import draw_background, make_octahedral_map
 from engine3d.pipeline.prepare.survey import survey_pieces
 from engine3d.pipeline.prepare.vertices import make_vertices
+from engine3d.pipeline.probes import probe_geometry
 from engine3d.pipeline.raster import fragments
+from engine3d.pipeline.raster.clusters import rasterise
 from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
 from engine3d.pipeline.shade.centroids import find_centroids, mix_centroids, spread_centroids
@@ -51,6 +54,7 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "binning": (bin_clusters, (CONTEXT,)),
     "scheduling": (schedule_tiles, (CONTEXT,)),
     "tile": (draw_tiles, (CONTEXT, TILE)),
+    "raster": (rasterise, (CONTEXT, TILE)),
     "line": (draw_lines, (CONTEXT, TILE)),
     "painter": (fragments.paint, (CONTEXT, TILE)),
     "alpha test": (fragments.alpha_test, (CONTEXT, TILE)),
@@ -88,6 +92,9 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     },
     "G-buffer clearing": (clear_geometry, (CONTEXT, TILE)),
     "G-buffer resolving": (resolve_geometry, (CONTEXT, TILE)),
+    "G-buffer probing": (probe_geometry, (CONTEXT, TILE)),
+    "mask": (partial(draw_masks, probed=False), (CONTEXT, TILE)),
+    "probed mask": (partial(draw_masks, probed=True), (CONTEXT, TILE)),
     "normals": (make_normals, (NORMALS_JOB,)),
     "mipmap": (make_level, (MIPMAP_JOB,)),
     "octahedral map": (make_octahedral_map, (OCTAHEDRAL_JOB,)),

@@ -44,5 +44,6 @@ def run_tasks(name: str, job: Instance, count: int, microseconds: float) -> None
 
 def load_main_kernels() -> None:
     """Have ready what every picture needs."""
-    for name in ("survey", "clustering", "vertex counting", "vertex", "culling", "binning", "scheduling", "tile"):
+    preparing = "survey", "clustering", "vertex counting", "vertex"
+    for name in (*preparing, "culling", "binning", "scheduling", "tile", "raster"):
         kernel(name)

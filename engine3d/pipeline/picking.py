@@ -2,18 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from engine3d.pipeline.layout import TILE_SIDE
-from engine3d.pipeline.render import Render, blank_images, tile_grid
+from engine3d.pipeline.geometry import id_at
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.scene.objects import T3DObject
 
 
 def object_at(snapshot: Snapshot, column: int, row: int) -> T3DObject | None:
-    """Draw the one tile, with each object's row for its id, since objects may share an id."""
-    draws, tiles = snapshot.draws.copy(), np.zeros(tile_grid(snapshot.lens, 1), bool)
-    draws["id"], tiles[row // TILE_SIDE, column // TILE_SIDE] = draws["object"], True
-    images = Render(replace(snapshot, draws=draws), 1).draw(blank_images(snapshot.lens, ["ids"]), tiles)
-    found = int(images["ids"][row, column])
+    """Draw the pixel with each object's row for its id, since objects may share an id."""
+    draws = snapshot.draws.copy()
+    draws["id"] = draws["object"]
+    found = id_at(replace(snapshot, draws=draws), column, row)
     return None if found < 0 else snapshot.draw_list.hierarchy.objects[found]

@@ -17,6 +17,7 @@ from engine3d.pipeline.flatten.background import packed_background
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, CUT_OUT, OPAQUE, TILE_SIDE
 from engine3d.pipeline.layout.context import CONTEXT
+from engine3d.pipeline.layout.masks import MASK_PIECE
 from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS, OUTPUTS
 from engine3d.pipeline.layout.scene import NEEDS
 from engine3d.pipeline.layout.tile import SIDE_SHIFT
@@ -70,13 +71,27 @@ def tile_grid(lens: Projection, samples: int) -> tuple[int, int]:
 
 
 class Render:
-    """A snapshot that has been binned, and can be drawn once."""
+    """A snapshot that has been binned, and can be drawn once. Its lens is a pinhole.
 
-    def __init__(self, snapshot: Snapshot, samples: int, watch: Stopwatch | None = None) -> None:
-        self._snapshot, self._samples, self._watch = snapshot, samples, watch or Stopwatch()
-        self._context = Instance(CONTEXT, lens=lens_fields(snapshot.lens, samples), matrices=snapshot.matrices)
+    With the fields of some `PROBES`, the `GEOMETRY_OUTPUTS` and masks are those of the probes' pixels.
+    """
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        samples: int,
+        watch: Stopwatch | None = None,
+        *,
+        probes: dict[str, Any] | None = None,
+        sorts: bool = True,
+    ) -> None:
+        self._snapshot, self._samples, self._watch, self._probes = snapshot, samples, watch or Stopwatch(), probes
+        lens, grid = lens_fields(snapshot.lens, samples), tile_grid(snapshot.lens, samples)
+        self._context = Instance(CONTEXT, lens=lens, matrices=snapshot.matrices, rasteriser=kernel("raster"))
         self._context.hold(snapshot)  # and so all that the draws refer to
-        self.lists = TileLists(self._context, snapshot.draw_list, snapshot.draws, *tile_grid(snapshot.lens, samples))
+        if probes:
+            self._context.fill(probes=probes)
+        self.lists = TileLists(self._context, snapshot.draw_list, snapshot.draws, *grid, sorts)
         self._watch.lap("bin")
 
     def draw(self, images: Images, tiles: Bools | None = None, passes: Passes | None = None) -> Images:
@@ -86,17 +101,27 @@ class Render:
         """
         see_through = "transparency" in self._snapshot.draw_list.needs
         self._choose_outputs(images, see_through, passes)
-        self._draw_tiles(tiles, see_through)
+        self._run("tile", self.lists.schedule(tiles), see_through)
         return images
 
     def draw_depths(self, depths: Floats) -> None:
         """Fill an image with the inverse depths of draws that need no blending."""
         self._context.fill(depth_map=depths)
-        self._draw_tiles(None, see_through=False)
+        self._run("tile", self.lists.schedule(None), see_through=False)
 
-    def _draw_tiles(self, tiles: Bools | None, see_through: bool) -> None:
-        context, draw_tiles = self._context, kernel("tile")
-        tasks = self.lists.schedule(tiles)
+    def draw_masks(self, ids: Ints, id_count: int) -> NDArray[Any]:
+        """Return `MASK_PIECE`s, given the picture's ids. The draws must be in the order of their ids, and unsorted."""
+        if see_through := "transparency" in self._snapshot.draw_list.needs:
+            self._choose_outputs({"ids": ids}, see_through, None)  # for the G-buffer's rule on what counts
+        lengths = self.lists.lengths()
+        tasks, most = self.lists.schedule(lengths > 0), np.append(0, np.minimum(lengths, id_count).cumsum())
+        pieces = np.empty((most[tasks["end"]] - most[tasks["first"]]).sum(), MASK_PIECE)
+        self._context.fill(masks={"ids": ids, "pieces": pieces})
+        self._run("probed mask" if self._probes else "mask", tasks, see_through)
+        return pieces[: self._context.read("masks", "piece_count")]
+
+    def _run(self, name: str, tasks: NDArray[Any], see_through: bool) -> None:
+        context, draw_tiles = self._context, kernel(name)
         fullest, busy = context.read("tiling", "fullest"), []
         if (fullest + 1) << CLUSTER_BITS >> SIDE_SHIFT:
             raise ValueError("this scene has too many faces in one spot of the picture")
@@ -136,7 +161,7 @@ class Render:
         if wants_geometry:
             values = "G-buffer" if "normals" in images else "depth and id"
             programs = [kernel(f"{primitive} {values}") for primitive in ("face", "line")]
-            clear, resolve = kernel("G-buffer clearing"), kernel("G-buffer resolving")
+            clear, resolve = kernel("G-buffer clearing"), kernel("G-buffer probing" if self._probes else "G-buffer resolving")
             context.fill(geometry={"clear": clear, "programs": programs, "resolve": resolve})
 
 

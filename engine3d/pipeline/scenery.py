@@ -51,7 +51,7 @@ class SceneryCache:
 
         images = {name: scenery.images[name].copy() for name in outputs}
         watch.lap("draw")
-        dirty = Render(replace(snapshot, draws=draws[moves]), samples, watch).lists.touched()
+        dirty = Render(replace(snapshot, draws=draws[moves]), samples, watch).lists.lengths() > 0
         if dirty.any():
             Render(snapshot, samples, watch).draw(images, dirty)
         return images

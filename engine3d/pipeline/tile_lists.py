@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine3d.jit.instances import Instance
 from engine3d.jit.signals import entry_point
-from engine3d.maths.arrays import Bools
+from engine3d.maths.arrays import Bools, Ints
 from engine3d.pipeline import threads
 from engine3d.pipeline.flatten.draws import DrawList, cluster_starts
 from engine3d.pipeline.kernels import kernel, run_tasks
@@ -17,10 +17,12 @@ _CULLING_A_CLUSTER, _PLACING_A_DRAW, _BINNING_A_CLUSTER = 0.02, 0.15, 0.015  # m
 
 
 class TileLists:
-    """The `bins` and `tiling` of a context, for some of a list's draws."""
+    """The `bins` and `tiling` of a context, for some of a list's draws. Unless `sorts`, they keep their order."""
 
-    def __init__(self, context: Instance, draw_list: DrawList, draws: NDArray[Any], rows: int, columns: int) -> None:
-        self._context, self._tile_count = context, rows * columns
+    def __init__(
+        self, context: Instance, draw_list: DrawList, draws: NDArray[Any], rows: int, columns: int, sorts: bool
+    ) -> None:
+        self._context, self._tile_count, self._sorts = context, rows * columns, sorts
         self._starts, self._ends = np.empty(self._tile_count, np.int64), np.empty(self._tile_count, np.int64)
         starts = draw_list.cluster_starts if draws is draw_list.draws else cluster_starts(draws)
         context.fill(draws=draws, cluster_starts=starts, tiling={"rows": rows, "columns": columns})
@@ -39,6 +41,8 @@ class TileLists:
         self._context.fill(bins=bins)
         work = _CULLING_A_CLUSTER * cluster_count + _PLACING_A_DRAW * draw_count
         run_tasks("z-sort culling" if z_sort else "culling", self._context, len(counts), work)
+        if not self._sorts:
+            bins["keys"] &= (1 << INDEX_BITS) - 1
         return sum(counts.tolist())
 
     def _bin(self, visible_count: int, rows: int) -> int:
@@ -56,10 +60,10 @@ class TileLists:
             count = self._context.read("bins", "entry_count")
         return count
 
-    def touched(self) -> Bools:
-        """Tell, row after row, in which tiles the draws may show."""
-        touched: Bools = self._ends > self._starts
-        return touched
+    def lengths(self) -> Ints:
+        """Return, row after row, how many entries each tile has."""
+        lengths: Ints = self._ends - self._starts
+        return lengths
 
     def schedule(self, chosen: Bools | None) -> NDArray[Any]:
         """Return `TILE_TASK`s for some tiles or for all, and make them the context's tasks."""

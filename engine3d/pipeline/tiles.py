@@ -1,9 +1,9 @@
 """The kernel that each thread runs: it takes tiles until none is left, and carries each through stages 3 to 6."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 from engine3d.jit.calls import call, clock
-from engine3d.jit.control import break_if, forever, loop, when
+from engine3d.jit.control import break_if, continue_if, forever, loop, when
 from engine3d.jit.functions import minimum
 from engine3d.jit.lanes import Lanes
 from engine3d.jit.memory import Struct, fill
@@ -14,7 +14,6 @@ from engine3d.pipeline.layout import TILE_AREA, TILE_SIDE
 from engine3d.pipeline.layout.context import TILE_STAGES
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER
 from engine3d.pipeline.raster import rounding
-from engine3d.pipeline.raster.clusters import rasterise
 from engine3d.pipeline.resolve import clear_outputs, has_backdrop, resolve
 from engine3d.pipeline.shade.dispatch import shade_layer
 from engine3d.pipeline.tasks import claimed
@@ -22,6 +21,12 @@ from engine3d.pipeline.tasks import claimed
 
 def draw_tiles(context: Struct, tile: Struct) -> None:
     """Draw tiles. Each depends on nothing but its own entries, so the pixels do not depend on who draws which."""
+    for task in claimed_tiles(context, tile):
+        _draw_tile(context, tile, task)
+
+
+def claimed_tiles(context: Struct, tile: Struct) -> Iterator[Struct]:
+    """Make each tile that this thread gets the one in hand, and yield its task."""
     tiling = context.tiling
     with gil_released(tile.interpreter):
         for number in claimed(context.tasks):
@@ -30,8 +35,8 @@ def draw_tiles(context: Struct, tile: Struct) -> None:
             for index in loop(task.first, task.end):
                 break_if(cancelled(context, tile))
                 _begin(context, tile, task, index)
-                with when(minimum(tile.width, tile.height) > 0):
-                    _draw_tile(context, tile, task)
+                continue_if(minimum(tile.width, tile.height) <= 0)
+                yield task
 
 
 def _begin(context: Struct, tile: Struct, task: Struct, index: Lanes) -> None:
@@ -53,11 +58,12 @@ def _begin(context: Struct, tile: Struct, task: Struct, index: Lanes) -> None:
     )
 
 
-def _draw_tile(context: Struct, tile: Struct, task: Struct) -> None:
-    def lap(stage: str) -> None:
-        before, tile.clock = tile.clock, clock()
-        setattr(task.ticks, stage, getattr(task.ticks, stage) + tile.clock - before)
+def _lap(tile: Struct, task: Struct, stage: str) -> None:
+    before, tile.clock = tile.clock, clock()
+    setattr(task.ticks, stage, getattr(task.ticks, stage) + tile.clock - before)
 
+
+def _draw_tile(context: Struct, tile: Struct, task: Struct) -> None:
     background, has_entries = context.background, tile.first_entry < tile.end_entry
     clear_outputs(context, tile)
     with when(has_entries | has_backdrop(context) | (context.depth_map.length > 0)):
@@ -67,17 +73,17 @@ def _draw_tile(context: Struct, tile: Struct, task: Struct) -> None:
         with when(program != 0):
             fill(tile.region, left=0, top=0, right=tile.width - 1, bottom=tile.height - 1)
             call(program, context, tile, background.effect)
-            lap("shade")
+            _lap(tile, task, "shade")
     with when(has_entries):
-        _rasterise_and_blend(context, tile, lap)
+        rasterise_and_blend(context, tile, task)
         with when(context.depth_map.length == 0):
             shade_layer(context, tile, OPAQUE_LAYER)
-        lap("shade")
+        _lap(tile, task, "shade")
     resolve(context, tile)
-    lap("resolve")
+    _lap(tile, task, "resolve")
 
 
-def _rasterise_and_blend(context: Struct, tile: Struct, lap: Callable[[str], None]) -> None:
+def rasterise_and_blend(context: Struct, tile: Struct, task: Struct) -> None:
     """One round does it, unless a sample has more layers than the A-buffer holds."""
     buffer = tile.a_buffer
     rounding.begin_tile(context.lens, tile)
@@ -85,10 +91,10 @@ def _rasterise_and_blend(context: Struct, tile: Struct, lap: Callable[[str], Non
     fill(buffer, round=0, has_bounds=0)
     for _ in forever():
         fill(buffer, in_use=0, again=0)
-        rasterise(context, tile)
-        lap("rasterise")
+        call(context.rasteriser, context, tile)
+        _lap(tile, task, "rasterise")
         with when(buffer.in_use != 0):
             call(context.transparency, context, tile)
-            lap("shade")
+            _lap(tile, task, "shade")
         break_if((buffer.again == 0) | cancelled(context, tile))
         buffer.round += 1

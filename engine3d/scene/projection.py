@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine3d.maths.arrays import Floats, Vec3
+from engine3d.scene.distortion import Distortion
 
 
 @dataclass(frozen=True)
@@ -25,18 +26,43 @@ class Projection:
     orthographic: bool
     near: float
     far: float
+    distortion: Distortion | None = None
+    """What bends (x, y) / z, in perspective."""
+    zoom: float = 1.0
+    """How many of its pixels go to one of the finished picture, in which lines and dots have their widths."""
 
     def project(self, points: ArrayLike) -> Floats:
-        """Return (..., 3) x, y and depth for world points. In perspective, x and y are NaN behind the eye."""
+        """Return (..., 3) x, y and depth for world points. x and y are NaN behind the eye or beyond a lens's field."""
         view = (np.asarray(points, np.float64) - self.eye) @ np.transpose(self.axes)
         depth = view[..., 2:]
         divisor = 1.0 if self.orthographic else np.where(depth > 0, depth, np.nan)
+        if self.distortion:
+            return np.concatenate([self.distortion.apply(view[..., :2] / divisor) * self.focal + self.centre, depth], -1)
         return np.concatenate([view[..., :2] * self.focal / divisor + self.centre, depth], axis=-1)
 
     def unproject(self, x: ArrayLike, y: ArrayLike, depth: ArrayLike) -> Floats:
         """Return the (..., 3) world points seen at picture positions (x, y) and `depth`."""
         view = np.stack(np.broadcast_arrays(x, y, depth), axis=-1).astype(np.float64)
         with np.errstate(invalid="ignore"):  # an empty pixel's infinite depth gives no point
-            view[..., :2] = (view[..., :2] - self.centre) / self.focal * (1.0 if self.orthographic else view[..., 2:])
+            view[..., :2] = self.rays(view[..., :2]) * (1.0 if self.orthographic else view[..., 2:])
             points: Floats = view @ np.array(self.axes) + self.eye
         return points
+
+    def rays(self, positions: Floats) -> Floats:
+        """Return x and y in view space, at a depth of 1, for (..., 2) picture positions."""
+        rays: Floats = (positions - self.centre) / self.focal
+        return self.distortion.undo(rays) if self.distortion else rays
+
+    def window(self, margin: float) -> tuple[Floats, Floats]:
+        """Return the lowest and highest `rays` of a rectangle that is all in view, but for a share at each side."""
+        low, high = (np.multiply(self.size, share) for share in (margin, 1 - margin))
+        if not self.distortion:
+            return self.rays(low), self.rays(high)
+        steps, middle = np.linspace(low, high, 33), (low + high) / 2
+        sides = np.array([np.where(np.arange(2) == axis, end, steps) for end in (low, high) for axis in range(2)])
+        for _ in range(64):
+            if np.isfinite(rays := self.rays(sides)).all():
+                left, top, right, bottom = rays
+                return np.array([left[:, 0].max(), top[:, 1].max()]), np.array([right[:, 0].min(), bottom[:, 1].min()])
+            sides = middle + 0.95 * (sides - middle)  # the field ends within them
+        raise ValueError("the distortion folds over before the middle of the picture")

@@ -10,16 +10,17 @@ from numpy.typing import ArrayLike
 
 from engine3d import checks
 from engine3d.animation.path import TPath
-from engine3d.maths import quaternions
 from engine3d.maths.aiming import UPRIGHT, aim, aim_rows, aimed_matrix, carried, orbit_axes, roll_of
 from engine3d.maths.arrays import Floats, Vector
 from engine3d.maths.transforms import transform_points
 from engine3d.scene.aimed import Aimed
+from engine3d.scene.distortion import Distortion
 from engine3d.scene.node import Node
 from engine3d.scene.objects import T3DObject
 from engine3d.scene.projection import Projection
 from engine3d.scene.record import Field
 from engine3d.scene.world import TWorld
+from engine3d.views import opencv
 from engine3d.views.framing import fit
 
 if TYPE_CHECKING:
@@ -64,7 +65,8 @@ class TCamera(Aimed):
     `fov` is the vertical angle. With `ortho_height`, the height of the view in world units, it is orthographic.
     `size` is (width, height) in pixels. Nothing is cut off unless the depths `near` or `far` are set. `visibility` is
     "z_buffer" or "z_sort". `shift` moves the picture's centre right and down, as shares of its size, and
-    `pixel_aspect` is a pixel's width over its height. If it is `mounted`, the Z that is up is its parent's.
+    `pixel_aspect` is a pixel's width over its height. In perspective, `distortion` holds OpenCV's coefficients, and
+    `skew` is its K[0, 1] / K[0, 0]. If the camera is `mounted`, the Z that is up is its parent's.
     Children of a camera see X right and Y up, and look along -Z. The methods that steer the camera work in the
     world's space, with its parents as at frame 0, and set its fields: a path still overrides those.
     """
@@ -78,6 +80,8 @@ class TCamera(Aimed):
     visibility = Field(checks.one_of("z_buffer", "z_sort"))
     shift = Field(_pair)
     pixel_aspect = Field(checks.positive)
+    skew = Field(checks.number)
+    distortion = Field(opencv.coefficients)
 
     def __init__(
         self,
@@ -93,6 +97,8 @@ class TCamera(Aimed):
         visibility: str = "z_buffer",
         shift: Vector = (0.0, 0.0),
         pixel_aspect: float = 1.0,
+        skew: float = 0.0,
+        distortion: ArrayLike | None = (),
         matrix: ArrayLike | None = None,
         name: str = "",
         parent: Node | None = None,
@@ -118,35 +124,13 @@ class TCamera(Aimed):
         """Make a camera from OpenCV's 3 × 3 matrix K and the pose `x_camera = rotation · x_world + translation`.
 
         `rotation` is a 3 × 3 matrix or a Rodrigues vector. What OpenCV projects to (u, v) is drawn at the centre of
-        the pixel in column u and row v.
+        the pixel in column u and row v. `fields` are the camera's, such as `distortion`.
         """
-        matrix = np.asarray(intrinsics, np.float64)
-        turn: Floats = np.asarray(rotation, np.float64)
-        if matrix.shape != (3, 3) or matrix[[0, 1, 2, 2], [1, 0, 0, 1]].any() or min(matrix.diagonal()) <= 0:
-            raise ValueError("intrinsics must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0")
-        if turn.size == 3:
-            turn = quaternions.to_matrix(quaternions.exp(turn.ravel() / 2))
-        checks.named("rotation", checks.turn, turn)
-        eye = -np.linalg.solve(turn, checks.named("translation", checks.vector, np.ravel(translation)))
-        width, height = checks.named("size", _size, size)
-        return cls(
-            eye,
-            eye + turn[2],
-            roll=roll_of(eye + turn[2] - eye, turn[0]),
-            fov=math.degrees(2 * math.atan(height / 2 / matrix[1, 1])),
-            size=size,
-            shift=((matrix[0, 2] + 0.5) / width - 0.5, (matrix[1, 2] + 0.5) / height - 0.5),
-            pixel_aspect=matrix[1, 1] / matrix[0, 0],
-            **fields,
-        )
+        return cls(**opencv.camera_fields(intrinsics, rotation, translation, checks.named("size", _size, size)), **fields)
 
     def to_opencv(self, frame: float = 0) -> tuple[Floats, Floats, Floats]:
-        """Return (intrinsics, rotation matrix, translation), as `from_opencv` takes them."""
-        lens = self.projection(frame)
-        if lens.orthographic:
-            raise ValueError("an orthographic camera has no OpenCV intrinsics")
-        (fx, fy), (cx, cy), rotation = lens.focal, lens.centre, np.array(lens.axes)
-        return np.array([[fx, 0, cx - 0.5], [0, fy, cy - 0.5], [0, 0, 1]]), rotation, -rotation @ lens.eye
+        """Return (intrinsics, rotation matrix, translation), as `from_opencv` takes them. See also `distortion`."""
+        return opencv.matrices_of(self.projection(frame))
 
     @classmethod
     def framing(
@@ -294,6 +278,7 @@ class TCamera(Aimed):
         )
         right, up, forward = aim_rows(ahead, posed.roll)
         focal = height / max(self.ortho_height or 2 * math.tan(math.radians(posed.fov) / 2), _SMALLEST)
+        distorts = self.ortho_height is None and (self.skew or any(self.distortion))
         return Projection(
             eye=posed.position,
             axes=(right, (-up[0], -up[1], -up[2]), forward),
@@ -303,6 +288,7 @@ class TCamera(Aimed):
             orthographic=self.ortho_height is not None,
             near=self.near or max(_NEAR_SHARE * (math.hypot(*ahead) or 1.0), _SMALLEST),
             far=self.far or math.inf,
+            distortion=Distortion.of(self.distortion, self.skew) if distorts else None,
         )
 
     def project(self, points: ArrayLike, frame: float = 0) -> Floats:

@@ -24,6 +24,8 @@ _SHARED_WITH_CAMERA = {
         "visibility",
         "shift",
         "pixel_aspect",
+        "skew",
+        "distortion",
     ),
     *("name", "axes", "azimuth", "elevation", "distance", "projection", "project", "unproject", "pick", "to_opencv"),
 }

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from engine3d.pipeline.timing import Stopwatch, Timing
     from engine3d.views.geometry import Geometry
+    from engine3d.views.instances import Silhouette
 
 _NO_ALPHA = ("JPEG", "PPM", "PCX", "BMP")
 
@@ -23,8 +24,8 @@ _NO_ALPHA = ("JPEG", "PPM", "PCX", "BMP")
 class Picture:
     """One render. Row 0 is the top, and the arrays are yours: no later render touches them.
 
-    Depth, ids and normals show the world as it was at the render, and cost nothing in a program that reads none.
-    They are taken at each pixel's centre, so antialiasing never blends them.
+    Depth, ids, normals and instances show the world as it was at the render, and cost nothing in a program that reads
+    none. They are taken at each pixel's centre, so antialiasing never blends them.
     """
 
     def __init__(self, color: Bytes, alpha: Bytes, transparent: bool, geometry: "Geometry", watch: "Stopwatch") -> None:
@@ -53,6 +54,12 @@ class Picture:
         """(h, w, 3) float32: the unit normal in world space, on the side that is seen; 0 where empty."""
         normals: Floats = self._geometry["normals"]
         return normals
+
+    @property
+    def instances(self) -> "dict[int, Silhouette]":
+        """By id, in rising order: the boxes and masks of all that lies in the picture, be it seen or hidden."""
+        instances: dict[int, Silhouette] = self._geometry["instances"]
+        return instances
 
     @property
     def timing(self) -> "Timing":

@@ -1,7 +1,9 @@
 """The render context: all that the threads share while they draw one picture."""
 
 from engine3d.jit.memory import reference, span, struct
+from engine3d.pipeline.layout.distortion import PROBES
 from engine3d.pipeline.layout.environment import ENVIRONMENT
+from engine3d.pipeline.layout.masks import MASKS
 from engine3d.pipeline.layout.outputs import OUTPUTS
 from engine3d.pipeline.layout.scene import DRAW, TEXTURE
 from engine3d.pipeline.layout.shadows import OCCLUSION, SHADOW_MAP
@@ -177,9 +179,12 @@ CONTEXT = struct(
     background=BACKGROUND,
     outputs=struct(**{name: span(output.dtype) for name, output in OUTPUTS.items()}),  # empty if not wanted
     depth_map=span("f4"),  # takes the inverse depths, with no shading; empty if not wanted
+    masks=MASKS,
+    probes=PROBES,  # if there are any, the G-buffer and the masks are read at them
     wants_color="i4",
     wants_geometry="i4",
     geometry=struct(clear="u8", programs=("u8", 2), resolve="u8"),  # the G-buffer's code: programs for faces and lines
+    rasteriser="u8",
     transparency="u8",  # the kernel that blends a tile's fragments; 0 if nothing is see-through
     multisampling=struct(find="u8", spread="u8", mix="u8"),  # see shade/centroids.py
     tiling=TILING,

@@ -126,7 +126,7 @@ TILE = struct(
     blended_color=_planes("f4", 3),  # of the see-through layers, multiplied by their alpha
     transmittance=_planes("f4"),
     geometry=struct(**{name: _planes(output.dtype, output.channels) for name, output in GEOMETRY_OUTPUTS.items()}),
-    geometry_settled=_planes("i4"),
+    geometry_settled=_planes("i4"),  # the face id that has settled each sample, or 0
     filter_rows=("i4", 2 * TILE_SIDE),
     backdrop_nodes=("f4", BACKDROP_NUMBERS),  # see backdrop/grid.py
     # The rasteriser's.

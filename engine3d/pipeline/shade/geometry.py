@@ -23,7 +23,7 @@ def fill_geometry(context: Struct, tile: Struct, surface: Struct, has_sides: boo
         write_geometry(
             tile, block, settles, depth=pixel.depth, ids=ids, **{"normals": pixel.normal} if with_normals else {}
         )
-        block.store(tile.geometry_settled, 1, mask=settles)
+        block.store(tile.geometry_settled, block.load(layer.face_ids), mask=settles)
 
 
 def write_geometry(tile: Struct, block: Block, mask: Lanes, **values: Any) -> None:
