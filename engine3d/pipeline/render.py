@@ -117,7 +117,7 @@ class Render:
         tasks, most = self.lists.schedule(lengths > 0), np.append(0, np.minimum(lengths, id_count).cumsum())
         pieces = np.empty((most[tasks["end"]] - most[tasks["first"]]).sum(), MASK_PIECE)
         self._context.fill(masks={"ids": ids, "pieces": pieces})
-        self._run("probed mask" if self._probes else "mask", tasks, see_through)
+        self._run("mask", tasks, see_through)
         return pieces[: self._context.read("masks", "piece_count")]
 
     def _run(self, name: str, tasks: NDArray[Any], see_through: bool) -> None:

@@ -1,6 +1,7 @@
 """A cluster's faces are culled eight at a time. Small ones are set up in the same lanes; the rest go on one by one."""
 
 from collections.abc import Callable
+from typing import Any
 
 from engine3d.jit.control import Scalar, loop, otherwise, set_bits, when
 from engine3d.jit.functions import maximum, minimum, where
@@ -19,7 +20,7 @@ def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) 
     """Draw a cluster of faces."""
     corners = context.draws[cluster.draw].shape.corners.after(4 * cluster.first_face.as_index())
     project_vertices(context, tile, cluster)
-    small_faces, large_faces = _cull(context, tile, corners, _shortlist(tile, cluster, corners), first_id)
+    small_faces, large_faces = _cull(context, tile, corners, shortlist(tile, cluster, corners), first_id)
     tile.work += where(small_faces != 0, TILE_AREA, 0)
     for place in set_bits(small_faces):
         small.scan(context, tile, place)
@@ -32,7 +33,7 @@ def draw_faces(context: Struct, tile: Struct, cluster: Struct, first_id: Lanes) 
             draw_triangle(context, tile, [corner_of(a), corner_of(b), corner_of(c)], first_id + index)
 
 
-def _shortlist(tile: Struct, cluster: Struct, corners: Span) -> Lanes:
+def shortlist(tile: Struct, cluster: Struct, corners: Span) -> Lanes:
     """List the faces that may show in the tile, so that no lanes are spent on others. Return how many there are."""
     count = Scalar(0)
 
@@ -61,16 +62,20 @@ def _shortlist(tile: Struct, cluster: Struct, corners: Span) -> Lanes:
     return listed
 
 
+def gather_corners(tile: Struct, vertices: Span, start: Lanes) -> list[Any]:
+    """Return the three `PROJECTED_VERTEX`s of each lane's face, from a place in the shortlist on."""
+    faces = [tile.shortlist[start + lane].as_index() for lane in range(WIDTH)]
+    return [
+        tile.projected.gather_structs([vertices[4 * face + corner].as_index() for face in faces]) for corner in range(3)
+    ]
+
+
 def _cull(context: Struct, tile: Struct, vertices: Span, count: Lanes, first_id: Lanes) -> tuple[Lanes, Lanes]:
     """Drop the listed faces that are unseen and draw the micro ones. Return bits for the small and large ones left."""
     small_faces, large_faces = Scalar(0), Scalar(0)
     culled_winding = where(tile.two_sided != 0, 0, tile.handedness).to(FLOAT)
     for start in loop(0, count, WIDTH):
-        faces = [tile.shortlist[start + lane].as_index() for lane in range(WIDTH)]
-        a, b, c = (
-            tile.projected.gather_structs([vertices[4 * face + corner].as_index() for face in faces])
-            for corner in range(3)
-        )
+        a, b, c = gather_corners(tile, vertices, start)
         in_play = lane_numbers() < count - start
         xs, ys = (a.x, b.x, c.x), (a.y, b.y, c.y)
         left, right = samples_between(minimum(*xs), maximum(*xs), tile.width)

@@ -1,7 +1,7 @@
 """Scanning a large opaque triangle span by span: its edges are solved once a row, so its inside needs no edge tests."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from engine3d.jit.control import Scalar, Variable, loop, repeat_while
@@ -57,16 +57,22 @@ def _find_spans(strip: Strip) -> _Spans:
     (left, top, right, bottom), plane = (side.to(INT) for side in strip.box), strip.inverse_depth
     spans = _Spans(*(local_array(kind, TILE_SIDE) for kind in ("i4", "i4", "f4")))
     for start in loop(0, bottom - top + 1, WIDTH):
-        y, behind, ahead = lane_numbers() + start, lanes(0), right - left
-        for edge in strip.edges:
-            room = _room(edge, y)
-            behind = minimum(behind, room + where(edge.step_x > 0, 0, 2 * _REACH))
-            ahead = minimum(ahead, room + where(edge.step_x > 0, 2 * _REACH, 0))
-        end = maximum(ahead + 1, 0)
+        y = lane_numbers() + start
+        first, end = span_in_row(strip.edges, y, right - left)
         spans.ends.store(start, (top + y) * TILE_SIDE + left + end)
-        spans.lengths.store(start, maximum(end + behind, 0))
+        spans.lengths.store(start, maximum(end - first, 0))
         spans.inverse_depths.store(start, plane.step_x * end.to(FLOAT) + (plane.step_y * y.to(FLOAT) + plane.value))
     return spans
+
+
+def span_in_row(edges: Sequence[Plane], y: Lanes, last: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the first of the columns from 0 to `last` that is inside all edges, and the one after the last that is."""
+    behind, ahead = lanes(0), last
+    for edge in edges:
+        room = _room(edge, y)
+        behind = minimum(behind, room + where(edge.step_x > 0, 0, 2 * _REACH))
+        ahead = minimum(ahead, room + where(edge.step_x > 0, 2 * _REACH, 0))
+    return -behind, maximum(ahead + 1, 0)
 
 
 def _room(edge: Plane, y: Lanes) -> Lanes:
