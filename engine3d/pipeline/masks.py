@@ -91,7 +91,6 @@ def _each_id(context: Struct, tile: Struct) -> Iterator[tuple[Lanes, _Box]]:
             low.value, high.value = minimum(low.value, box[:2]), maximum(high.value, box[2:])
             entry.value += 1
         fill(tile, end_entry=entry.value, work=tile.work + TILE_AREA)
-        continue_if((low.value[0] > high.value[0]) | (low.value[1] > high.value[1]))
         yield id, _Box(*low.value, *high.value)
 
 
@@ -113,9 +112,7 @@ def _cover_plain_faces(context: Struct, tile: Struct, covered: Span) -> None:
     first, end = Scalar(tile.end_entry), Scalar(0)
     for entry in loop(tile.first_entry, tile.end_entry):
         break_if(cancelled(context, tile))
-        box = _Box.of(tile, cluster := cluster_at(context, entry))
-        continue_if((box.left > box.right) | (box.top > box.bottom))
-        continue_if(is_covered(covered, *box))
+        continue_if(is_covered(covered, *_Box.of(tile, cluster := cluster_at(context, entry))))
         tile.work += TILE_AREA
         with when((cluster.queue == OPAQUE) & (cluster.unclipped != 0)):
             continue_if(cover_faces(context, tile, cluster, covered))

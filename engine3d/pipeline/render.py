@@ -114,10 +114,9 @@ class Render:
         if see_through := "transparency" in self._snapshot.draw_list.needs:
             self._choose_outputs({"ids": ids}, see_through, None)  # for the G-buffer's rule on what counts
         lengths = self.lists.lengths()
-        tasks, most = self.lists.schedule(lengths > 0), np.append(0, np.minimum(lengths, id_count).cumsum())
-        pieces = np.empty((most[tasks["end"]] - most[tasks["first"]]).sum(), MASK_PIECE)
-        self._context.fill(masks={"ids": ids, "pieces": pieces})
-        self._run("mask", tasks, see_through)
+        pieces = np.empty(np.minimum(lengths, id_count).sum(), MASK_PIECE)
+        self._context.fill(masks={"ids": ids, "pieces": pieces}, tiling={"keeps_whole": True})
+        self._run("mask", self.lists.schedule(lengths > 0), see_through)
         return pieces[: self._context.read("masks", "piece_count")]
 
     def _run(self, name: str, tasks: NDArray[Any], see_through: bool) -> None:

@@ -161,6 +161,7 @@ TILING = struct(
     rows="i8",
     columns="i8",
     chosen=span("u1"),  # whether to draw each tile; empty for all
+    keeps_whole="i8",  # whether even a crowded tile is one task
     tasks=span(TILE_TASK),
     order=span("i4"),  # in which to claim those
     task_count="i8",

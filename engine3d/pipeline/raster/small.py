@@ -43,6 +43,21 @@ def is_small(size: Lanes) -> Lanes:
     return size < _SMALL * SUBPIXELS
 
 
+def is_micro(size: Lanes) -> Lanes:
+    """Tell whether they are micro-triangles."""
+    return size < _SIDE * SUBPIXELS
+
+
+def micro_coverage(edges: list[Plane], box: tuple[Lanes, ...], wanted: Lanes) -> Lanes:
+    """Return a bit for each sample inside a micro-triangle, four to a row of its box; 0 in the other lanes."""
+    left, top, right, bottom = box
+    wider = (wanted & (maximum(right - left, bottom - top) > 1)).any()
+    covered = either(wider, lambda: _coverage(edges, _SIDE), lambda: _coverage(edges, 2))
+    in_box = ((lanes(2) << (right - left & 3)) - 1) * 0x1111 & (lanes(16) << (bottom - top & 3) * _SIDE) - 1
+    bits: Lanes = where(wanted, covered & in_box, 0)
+    return bits
+
+
 def set_up(
     context: Struct,
     tile: Struct,
@@ -64,17 +79,14 @@ def set_up(
 
     edges = edge_functions(clockwise(moved, area))
     wanted &= area != 0
-    micro = wanted & (size < _SIDE * SUBPIXELS)
+    micro = wanted & is_micro(size)
     to_scan = (wanted & ~micro).as_bits()
     with when(to_scan != 0):
         table.last_sample.store(first, bottom * TILE_SIDE + right)
         for index, edge in enumerate(edges):
             _store(table.edges[index], first, edge)
     with when(micro.any()):
-        wider = (micro & (maximum(right - left, bottom - top) > 1)).any()
-        covered = either(wider, lambda: _coverage(edges, _SIDE), lambda: _coverage(edges, 2))
-        in_box = ((lanes(2) << (right - left & 3)) - 1) * 0x1111 & (lanes(16) << (bottom - top & 3) * _SIDE) - 1
-        for half, bits in enumerate(where(micro, covered & in_box, 0).as_shorts()):
+        for half, bits in enumerate(micro_coverage(edges, box, micro).as_shorts()):
             _write_samples(context, tile, bits, first + half * WIDTH // 2)
     return to_scan
 
