@@ -35,7 +35,10 @@ if TYPE_CHECKING:
     from engine3d.views.camera import TCamera
     from engine3d.views.fixed_view import TFixedView
     from engine3d.views.picture import Picture
-    from engine3d_formats import load, save
+    from engine3d_formats import Limits, Report, load, save
+    from engine3d_formats.trimesh_bridge import from_trimesh, to_trimesh
+    from engine3d_tools.batch import Batch, Cluster, Outcome
+    from engine3d_tools.staging import Look
     from engine3d_tools.viewer import show
 
 # Resolved on first use: a program imports only what it needs, and the command gets to act before numpy is imported.
@@ -70,7 +73,10 @@ _HOMES = {
     "engine3d.views.camera": ("TCamera",),
     "engine3d.views.fixed_view": ("TFixedView",),
     "engine3d.views.picture": ("Picture",),
-    "engine3d_formats": ("load", "save"),
+    "engine3d_formats": ("Limits", "Report", "load", "save"),
+    "engine3d_formats.trimesh_bridge": ("from_trimesh", "to_trimesh"),
+    "engine3d_tools.batch": ("Batch", "Cluster", "Outcome"),
+    "engine3d_tools.staging": ("Look",),
     "engine3d_tools.viewer": ("show",),
 }
 
@@ -81,6 +87,8 @@ __all__ = [
     "TRANSPARENT",
     "Z_BUFFER",
     "Attribute",
+    "Batch",
+    "Cluster",
     "DirectionalLight",
     "Effect",
     "Environment",
@@ -90,12 +98,16 @@ __all__ = [
     "Gradient",
     "Ground",
     "Light",
+    "Limits",
+    "Look",
     "Material",
     "Mesh",
     "ModeError",
     "Morph",
+    "Outcome",
     "Picture",
     "PointLight",
+    "Report",
     "Rig",
     "Skin",
     "SpotLight",
@@ -106,6 +118,7 @@ __all__ = [
     "TPath",
     "TWorld",
     "Texture",
+    "from_trimesh",
     "load",
     "primitives",
     "save",
@@ -113,6 +126,7 @@ __all__ = [
     "set_threads",
     "shading_mode",
     "show",
+    "to_trimesh",
 ]
 
 

@@ -38,7 +38,8 @@ class Aimed(Node):
 
     def _take_matrix(self, matrix: ArrayLike) -> None:
         position, (_, _, forward) = checks.view_matrix(matrix)
-        self.position, self.target = position, position + forward * (math.hypot(*self._ahead()) or 1.0)
+        distance = math.dist(self.position, self.target) if self.target_anchor is self.parent else 0
+        self.position, self.target = position, position + forward * (distance or 1.0)
         self.target_parent, self.mounted = None, True
 
     def _ahead(self) -> Floats:

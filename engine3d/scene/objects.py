@@ -124,6 +124,13 @@ class T3DObject(Node):
         """Whether the object is never drawn, by its attributes or its mode."""
         return (self.attributes is not _PLAIN and INVISIBLE in self.attributes) or self.mode == "invisible"
 
+    @hidden.setter
+    def hidden(self, hidden: bool) -> None:
+        hides = checks.named("hidden", checks.flag, hidden)
+        self.attributes = self.attributes | INVISIBLE if hides else self.attributes & ~INVISIBLE
+        if not hides and self.mode == "invisible":
+            self.mode = None
+
     @property
     def has_own_alpha(self) -> bool:
         """Whether its mesh or a material is see-through by itself, so that `TRANSPARENT` has nothing to add."""

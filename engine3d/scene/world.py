@@ -1,6 +1,6 @@
 """The world: it owns a scene's objects, lights and cameras, and does all the managing."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,9 +9,8 @@ import numpy as np
 from engine3d import checks
 from engine3d.animation.path import TPath
 from engine3d.checks import ColorLike
-from engine3d.maths import quaternions
 from engine3d.maths.arrays import Floats, box_around
-from engine3d.maths.transforms import compose, decompose, has_shear, mirrors, transform_points
+from engine3d.maths.transforms import mirrors, transform_points
 from engine3d.scene.background import BackgroundLike, as_background
 from engine3d.scene.clips import checked_clips, chosen, driven, drop_parts, is_played, name_or_index
 from engine3d.scene.copying import Twins, copy_clips, copy_under
@@ -20,6 +19,8 @@ from engine3d.scene.environment import Environment
 from engine3d.scene.ground import Ground
 from engine3d.scene.lights import Light
 from engine3d.scene.mesh import Mesh
+from engine3d.scene.models import FOR_ALL_PARTS, add_model, add_trimesh, warn_of_lost_parts
+from engine3d.scene.moving import Moving
 from engine3d.scene.node import Node
 from engine3d.scene.object_list import TList
 from engine3d.scene.objects import T3DObject
@@ -27,11 +28,12 @@ from engine3d.scene.posing import Pose, RestPose
 from engine3d.scene.record import Field, Record
 
 if TYPE_CHECKING:
+    from trimesh.parent import Geometry
+
     from engine3d.views.camera import TCamera
 
 TONE_CURVES = ("neutral", "none")
 _PLACING = {"position", "rotation", "angles", "scale", "matrix", "parent"}
-_LOOKS = ("material", "materials", "mode", "attributes")
 
 
 def _lights(values: Iterable[Light]) -> list[Light]:
@@ -52,7 +54,7 @@ def _frames(value: tuple[float, float]) -> tuple[float, float]:
     return first, last
 
 
-class TWorld(Record):
+class TWorld(Record, Moving):
     """A scene: `objects`, the list `lights`, the dictionary `cameras`, `ambient` light and a `background`.
 
     A world made without `lights` has `default_lights` set: a rig that follows the camera lights it until it gets a
@@ -81,6 +83,8 @@ class TWorld(Record):
     fps = Field(checks.positive)
     frames = Field(checks.optional(_frames))
     unit = Field(checks.optional(checks.positive))
+    _borrowed: Sequence[T3DObject] = ()
+    """Parents that have come from another world since the last pose."""
 
     def __init__(
         self,
@@ -112,17 +116,23 @@ class TWorld(Record):
         """The objects, by index or by name."""
         return self._objects
 
-    def add(self, item: "Mesh | T3DObject | TWorld | None" = None, **fields: Any) -> T3DObject:
+    def add(self, item: "Mesh | T3DObject | TWorld | Geometry | None" = None, **fields: Any) -> T3DObject:
         """Add and return an object: the one given, or a new `T3DObject` from a mesh (None for a group) and fields.
 
         A ready object whose id is in use here, as one from another world may be, gets a new id.
-        A world is added as a model: a new group, with copies of its objects and their clips under it. The copies
-        too get any `id`, materials, `mode` and `attributes`, which a group does not hand down.
+
+        A world or a trimesh `Scene` is added as a model: a new group, with copies of its objects and their clips under
+        it. The copies too get any `id`, materials, `mode` and `attributes`, which a group does not hand down.
+        `size` scales a model or a mesh, inside its group, until it just fits that length or (x, y, z) box. It then
+        stands on the group's origin, unless `pivot` names another of its points to put there.
         """
-        if isinstance(item, Node):
-            return self._add_ready(item, fields)
-        if isinstance(item, TWorld):
-            return self._add_model(item, fields)
+        if not (item is None or isinstance(item, Mesh)):
+            if isinstance(item, Node):
+                return self._add_ready(item, fields)
+            return add_model(self, item, **fields) if isinstance(item, TWorld) else add_trimesh(self, item, fields)
+        if "size" in fields:
+            (model := TWorld()).add(item)
+            return add_model(self, model, **fields)
         if fields.get("id") is None:
             fields["id"] = self._next_id
             if isinstance(name := fields.get("name", ""), str) and not name:
@@ -141,19 +151,9 @@ class TWorld(Record):
             raise ValueError(f"object {obj.name!r} is in this world already; duplicate_obj makes a second")
         if obj.id is None and not obj.name:
             obj.name = f"object{self._next_id}"
+        elif obj.id is not None and obj.was_anchor:
+            vars(self).setdefault("_borrowed", []).append(obj)
         return self._enter(obj, None if obj.id is None or self._objects.having("id", obj.id) else obj.id)
-
-    def _add_model(self, model: "TWorld", fields: dict[str, Any]) -> T3DObject:
-        objects, stretch = model.objects.parents_first(), self.fps / model.fps
-        twins: Twins = {None: (group := self.add(None, **{"name": model.name} | fields))}
-        looks = [field for field in _LOOKS if fields.get(field) is not None]
-        for twin in copy_under(twins, objects, group.path_offset, stretch):
-            twin.id = fields.get("id")
-            for field in looks:
-                setattr(twin, field, group.attributes | twin.attributes if field == "attributes" else fields[field])
-            self._enter(twin, twin.id)
-        copy_clips(model.clips, self.clips, twins, stretch)
-        return group
 
     def _enter(self, obj: T3DObject, id: int | None) -> T3DObject:
         """Append an object, given its own id if it may keep that."""
@@ -183,6 +183,14 @@ class TWorld(Record):
         parent = self.find(item) if isinstance(item, str) else item
         return self._objects.having("parent", parent)
 
+    def update(self, item: T3DObject | str, **fields: Any) -> None:
+        """Set fields of an object. Its parts too get any `id`, materials, `mode`, `attributes` and `hidden`."""
+        head, *parts = self._objects.family(self.find(item))
+        head.replace(**(fields := self._with_parent(fields)))  # so that a bad value changes nothing
+        for field, value in sorted(fields.items(), key=lambda pair: pair[0] != "parent"):  # nor does a cycle
+            for obj in (head, *parts) if field in FOR_ALL_PARTS else (head,):
+                setattr(obj, field, value)
+
     def remove(self, item: T3DObject | str) -> None:
         """Remove an object, all the objects that hang from it, and the clips that moved only those."""
         for obj in (family := self._objects.family(self.find(item))):
@@ -209,44 +217,6 @@ class TWorld(Record):
             self._enter(obj, None)
         copy_clips(self.clips, self.clips, twins)
         return twin
-
-    def translate_obj(self, item: T3DObject | str, x: float, y: float, z: float, *, axes: str = "object") -> None:
-        """Move an object along its own axes, by distances that its own scale does not change; or along the world's."""
-        obj, step = self.find(item), checks.vector((x, y, z))
-        if _in_world(axes):
-            _transform_in_world(obj, compose(position=step))
-        else:
-            obj.position = obj.position + quaternions.to_matrix(obj.rotation) @ step
-
-    def rotate_obj(self, item: T3DObject | str, x: float, y: float, z: float, *, axes: str = "object") -> None:
-        """Turn an object about Y, then X, then Z, in degrees: its own axes, or with `axes="world"` the world's."""
-        obj, turn = self.find(item), checks.rotation((x, y, z))
-        if _in_world(axes):
-            _transform_in_world(obj, compose(rotation=turn))
-        else:
-            obj.rotation = quaternions.multiply(obj.rotation, turn)
-
-    def scale_obj(
-        self, item: T3DObject | str, x: float, y: float | None = None, z: float | None = None, *, axes: str = "object"
-    ) -> None:
-        """Scale an object where it stands, or with `axes="world"` about the origin. One factor serves for all."""
-        obj, factors = self.find(item), checks.named("scale", checks.scale, x if y is None and z is None else (x, y, z))
-        if _in_world(axes):
-            _transform_in_world(obj, compose(scale=factors))
-        else:
-            obj.scale = np.multiply(obj.scale, factors)
-
-    def translate_uni(self, item: T3DObject | str, *value: float, **refused: float) -> None:
-        """Uniform `translate_obj`: move an object by one distance along each of its three axes."""
-        self.translate_obj(item, *_uniform("translate", value, refused))
-
-    def rotate_uni(self, item: T3DObject | str, *value: float, **refused: float) -> None:
-        """Uniform `rotate_obj`: turn an object by one angle about each of its three axes."""
-        self.rotate_obj(item, *_uniform("rotate", value, refused))
-
-    def scale_uni(self, item: T3DObject | str, *value: float, **refused: float) -> None:
-        """Uniform `scale_obj`: scale an object where it stands, by one factor."""
-        self.scale_obj(item, *_uniform("scale", value, refused))
 
     def play(
         self, clip: str | int | None, on: T3DObject | str | None = None, *, loop: str | None = None, delay: float = 0
@@ -277,6 +247,8 @@ class TWorld(Record):
 
     def pose(self, frame: float = 0) -> Pose:
         """Return every object's mesh-to-world matrix and visibility at `frame`, in the order of `objects`."""
+        if self._borrowed:
+            warn_of_lost_parts(self, vars(self).pop("_borrowed", ()))
         self._rest = rest = RestPose.of(self._objects, self._rest)
         return rest.at(checks.named("frame", checks.number, frame))
 
@@ -302,13 +274,20 @@ class TWorld(Record):
         parts = [transform_points(matrix, mesh.points[mesh.segments]) for _, mesh, matrix in self.placed(frame, hidden)]
         return np.concatenate([np.empty((0, 2, 3)), *parts])
 
-    def bounds(self, frame: float = 0, hidden: bool = False) -> Floats | None:
-        """Return the [lowest, highest] corner of all points in world space, or None if there are none."""
+    def bounds(self, frame: float = 0, hidden: bool = False, *, of: T3DObject | str | None = None) -> Floats | None:
+        """Return the [lowest, highest] corner in world space of all points, or of those `of` an object and its parts.
+
+        Returns None if there are none.
+        """
         pose = self.pose(frame)
+        rows = (
+            range(len(self._objects)) if of is None else map(self._objects.row_of, self._objects.family(self.find(of)))
+        )
+        shown = (pose.visible | hidden).tolist()
         boxes = [
             box_around(transform_points(pose.world_from_mesh[row], points))
-            for row in np.flatnonzero(pose.visible | hidden).tolist()
-            if len(points := pose.points(row))
+            for row in rows
+            if shown[row] and len(points := pose.points(row))
         ]
         return box_around(np.concatenate(boxes)) if boxes else None
 
@@ -342,28 +321,3 @@ class TWorld(Record):
 
     def __repr__(self) -> str:
         return f"TWorld({len(self._objects)} objects, {len(self.lights)} lights, {len(self.cameras)} cameras)"
-
-
-def _in_world(axes: str) -> bool:
-    return checks.named("axes", checks.one_of("object", "world"), axes) == "world"
-
-
-def _uniform(verb: str, values: tuple[float, ...], by_name: dict[str, float]) -> tuple[float, float, float]:
-    if len(values) != 1 or by_name:
-        raise TypeError(
-            f"{verb}_uni takes one value, for all three axes; "
-            f'for the world\'s axes, call {verb}_obj(item, x, y, z, axes="world")'
-        )
-    return (checks.named("the value", checks.number, values[0]),) * 3
-
-
-def _transform_in_world(obj: T3DObject, change: Floats) -> None:
-    world_from_parent = np.eye(4) if obj.parent is None else obj.parent.world_matrix()
-    if np.linalg.slogdet(world_from_parent).sign == 0:
-        raise ValueError(f"{obj.name!r} cannot move freely in the world, since a parent of it has a scale of 0")
-    local = np.linalg.solve(world_from_parent, change @ world_from_parent) @ compose(obj.position, obj.rotation)
-    if has_shear(local):
-        raise ValueError(f"that would shear {obj.name!r}, which only a scaled parent can do: put it in a group")
-    obj.position, rotation, stretch = decompose(local)
-    if not np.array_equal(change[:3, :3], np.eye(3)):  # a mere move must not touch even their last bits
-        obj.rotation, obj.scale = rotation, stretch * obj.scale

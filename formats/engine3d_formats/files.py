@@ -9,6 +9,7 @@ from pathlib import Path
 
 from engine3d import FormatWarning, TWorld, checks
 from engine3d.scene.clips import chosen, name_or_index
+from engine3d_formats.frames import Z_UP_FROM, up_axis
 from engine3d_formats.limits import Limits, memory_of
 from engine3d_formats.report import Report
 from engine3d_formats.source import Source
@@ -19,6 +20,7 @@ from engine3d_formats.target import Target
 def load(
     path: str | os.PathLike[str],
     *,
+    up: str | None = None,
     animation: str | int | None = None,
     texture_dirs: Iterable[str | os.PathLike[str]] = (),
     limits: Limits | None = None,
@@ -26,6 +28,7 @@ def load(
 ) -> TWorld:
     """Read a model file, in the format that its suffix names. A bad file raises `FormatError`.
 
+    `up` is the axis that is up in the file, if not its format's own: "z" leaves the numbers as they are.
     `animation` is the name or index of the clip to play: in glTF, the first by default.
     Other files are read only under the model's folder, texture folders next to it, and `texture_dirs`. Whatever is
     skipped goes into `report` if one is given, and is a `FormatWarning` if not.
@@ -33,6 +36,7 @@ def load(
     file = Path(path)
     folders = [texture_dirs] if isinstance(texture_dirs, str | os.PathLike) else texture_dirs
     animation = checks.named("animation", checks.optional(name_or_index), animation)
+    up = None if up is None else up_axis(up)
     source, kind = Source(file, report or Report(file), limits or Limits(), folders, animation), format_for(file)
     world = kind.read(source)
     if animation is not None:
@@ -41,6 +45,10 @@ def load(
         except ValueError as error:
             raise source.error(str(error)) from None
     source.check_limit("memory", memory_of(world))
+    if up is not None and up != source.up:
+        from engine3d_formats.turning import turn_world
+
+        turn_world(world, Z_UP_FROM[up] @ Z_UP_FROM[source.up].T)
     if report is None:
         warn(source.report)
     return world

@@ -1,5 +1,6 @@
 """What was skipped or could not be kept, said once and with counts."""
 
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -14,8 +15,8 @@ def printable(text: str) -> str:
 class Report:
     """Collects the remarks on one file as it is read or written."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
         self.lookups: dict[Lookup, Found] = {}
         """The other files that a model asked for as it was read, and what it got."""
         self.companions: list[Path] = []

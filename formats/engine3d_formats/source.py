@@ -26,6 +26,8 @@ class Source:
         self.path, self.report, self.limits = path, report, limits
         self.animation = animation
         """The name or index of the clip to play, if one was asked for."""
+        self.up = "z"
+        """The axis that the reader took to be up in the file, and has turned to Z."""
         self._folders = Folders(path, texture_dirs)
         self._textures: dict[tuple[Lookup, str | tuple[str, str]], Texture | None] = {}
         self._images: dict[Path, Texture | None] = {}

@@ -115,7 +115,7 @@ def test_a_camera_rolls_with_its_node_between_keys(tmp_path, interpolation):
 
     for seconds in MOMENTS:
         x, y, z = quaternion_matrix(np.roll(played(interpolation, TIMES, keys, seconds), 1))[:3, 0]
-        assert_allclose(camera.world_matrix(30 * seconds)[:3, 0], (x, -z, y), atol=0.005)
+        assert_allclose(camera.world_matrix(30 * seconds)[:3, 0], (x, -z, y), atol=1e-5)
 
 
 def test_a_key_with_a_bad_tangent_is_dropped(tmp_path):

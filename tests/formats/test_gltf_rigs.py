@@ -302,9 +302,9 @@ def test_a_camera_rolls_with_a_stretched_parent_that_turns(tmp_path):
     assert_allclose(camera.world_matrix(30)[:3, 0], (np.cos(angle), 0, np.sin(angle)), atol=1e-5)
 
 
-def test_the_rolls_of_many_cameras_in_many_clips_are_held_to_the_limits(tmp_path):
+def test_many_cameras_add_nothing_to_many_clips(tmp_path):
     nodes = [{"mesh": 0, "children": list(range(1, 41))}] + [{"camera": 0}] * 40
     parts = {"nodes": nodes, "cameras": [{"perspective": {"yfov": 1}}]}
     tree = gltf(SQUARE, TIMES, np.eye(4, dtype="<f4")[1:], animations=[one_channel("rotation", 1, 2)] * 40, **parts)
-    with pytest.raises(FormatError, match="file_bytes"):
-        read(tmp_path, tree, limits=Limits(file_bytes=10**7))
+    world, _ = read(tmp_path, tree, limits=Limits(file_bytes=10**7))
+    assert len(world.cameras) == 40 and {len(clip) for clip in world.clips.values()} == {1}

@@ -21,6 +21,7 @@ from engine3d_formats.dot_3ds.write_meshes import mesh_chunks, uv_lookups
 from engine3d_formats.dot_3ds.write_origins import Origins
 from engine3d_formats.dot_3ds.write_tracks import TrackWriter, still_track
 from engine3d_formats.names import Names
+from engine3d_formats.rolling import level_roll
 from engine3d_formats.target import Target
 
 _SUN_DISTANCE = 1000  # in sizes of the model
@@ -56,7 +57,8 @@ class NodeWriter:
     def __init__(self, world: TWorld, target: Target, materials: MaterialWriter) -> None:
         self._target, self._report, self._materials = target, target.report, materials
         self._check_count(len(world.objects))  # each needs one at least
-        self._tracks, self._origins = TrackWriter(target, world.frame_range()), Origins(world, target.report)
+        self._frames = world.frame_range()
+        self._tracks, self._origins = TrackWriter(target, self._frames), Origins(world, target.report)
         self.names = Names(ascii_name, 10)
         self._meshes: dict[object, _Shared] = {}
         self._definitions: list[bytes] = []
@@ -209,7 +211,10 @@ class NodeWriter:
         }
         self._definitions.append(pack(Id.OBJECT, name, pack(Id.CAMERA, stored)))
         fov_track = self._tracks.chunk(lens, "fov", horizontal_fov)
-        roll_track = self._tracks.chunk(camera, "roll", lambda roll: other_roll(roll, camera))
+        level = camera.replace()
+        if camera.mounted and camera.parent:  # 3D Studio keeps a camera level, whatever its parent does
+            level.roll, level.path = level_roll(camera, self._frames, np.eye(3))
+        roll_track = self._tracks.chunk(level, "roll", lambda roll: other_roll(roll, camera))
         entry = _Entry(Id.CAMERA_NODE, name, [fov_track, roll_track], camera, details=_full_name(wish, name))
         self._hang(camera, "position", camera.parent, entry)
         self._hang(camera, "target", camera.target_anchor, _Entry(Id.CAMERA_TARGET_NODE, name, []))

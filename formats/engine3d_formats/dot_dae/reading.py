@@ -13,18 +13,14 @@ from engine3d_formats.assembly import Part, assemble
 from engine3d_formats.dot_dae.document import Document
 from engine3d_formats.dot_dae.materials import Finish, read_material
 from engine3d_formats.dot_dae.meshes import Geometries, primitives_of
-from engine3d_formats.frames import Z_UP_FROM_Y_UP
+from engine3d_formats.frames import Z_UP_FROM
 from engine3d_formats.guard import refusing
 from engine3d_formats.markup import numbers_in
 from engine3d_formats.mending import unless_all_dropped
 from engine3d_formats.pieces import joined
 from engine3d_formats.source import Source
 
-_Z_UP_FROM = {
-    "X_UP": np.array([[0.0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0], [0, 0, 0, 1]]),
-    "Y_UP": Z_UP_FROM_Y_UP,
-    "Z_UP": np.eye(4),
-}
+_UP_AXES = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
 _UNSHOWN = {"instance_camera": "cameras", "instance_light": "lights", "skew": "skew transforms"}
 
 
@@ -64,9 +60,10 @@ class _Parts:
     def __init__(self, document: Document) -> None:
         self._document, self._geometries = document, Geometries(document)
         self._up = document.root.findtext("asset/up_axis", "").strip().upper() or "Y_UP"
-        if self._up not in _Z_UP_FROM:
+        if self._up not in _UP_AXES:
             document.source.report.note(f"its up axis, {self._up[:40]!r}, is unknown: Y was taken")
-        self._turn = _Z_UP_FROM.get(self._up, Z_UP_FROM_Y_UP)
+        document.source.up = _UP_AXES.get(self._up, "y")
+        self._turn = Z_UP_FROM[document.source.up]
         self._plain = Finish(Material())
         self._mesh, self._finish = cache(self._read_mesh), cache(read_material)
         self._whitened = cache(self._white_copy)

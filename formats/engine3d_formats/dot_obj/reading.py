@@ -35,6 +35,7 @@ class _Part(NamedTuple):
 
 def read(source: Source) -> TWorld:
     """Read an OBJ file, with the materials and textures that lie beside it."""
+    source.up = "y"
     source.check_limit("memory", _BYTES_PER_BYTE * source.path.stat().st_size)
     with refusing(source):
         contents = Contents(source.path.read_bytes(), source)

@@ -8,7 +8,7 @@ from engine3d import FormatError, Skin, T3DObject, TWorld, checks
 from engine3d_formats.frames import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, place
 from engine3d_formats.gltf.accessors import Accessors
 from engine3d_formats.gltf.axes import AT_REST, PATHS, from_gltf
-from engine3d_formats.gltf.cameras import read_camera, roll_with_clips
+from engine3d_formats.gltf.cameras import read_camera
 from engine3d_formats.gltf.clips import Clips
 from engine3d_formats.gltf.container import read_container
 from engine3d_formats.gltf.draco import DRACO
@@ -31,6 +31,7 @@ _ONLY_LOOKS = ("KHR_materials_", "KHR_lights_", "KHR_texture_")  # the shapes ar
 
 def read(source: Source) -> TWorld:
     """Read a glTF or GLB file, with the buffers and images that lie beside it."""
+    source.up = "y"
     with refusing(source):
         tree, own_buffer = read_container(source)
         root = Item(tree)
@@ -88,7 +89,6 @@ class _Reader:
         for node, obj in shown.items():
             if "camera" in node:
                 self._add_camera(node, obj)
-        roll_with_clips(self._world, self._accessors.spend)
         if LIGHTS in self._root.child("extensions"):
             self._add_lights(self._root.extension(LIGHTS), shown)
         if self._world.clips:

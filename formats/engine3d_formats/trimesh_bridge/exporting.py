@@ -8,7 +8,7 @@ import trimesh
 
 from engine3d import Material, Mesh, TWorld, checks
 from engine3d_formats.files import warn
-from engine3d_formats.frames import Y_UP_FROM_Z_UP
+from engine3d_formats.frames import Z_UP_FROM, up_axis
 from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
 from engine3d_formats.pieces import Piece, pieces_of
@@ -29,7 +29,7 @@ def to_trimesh(world: TWorld, frame: float = 0, *, up: str = "z") -> trimesh.Sce
     Its `to_mesh()` joins all the faces in one `Trimesh`. With `up="y"` it is turned as OBJ and glTF expect.
     """
     checks.named("world", checks.instance_of(TWorld), world)
-    turn = Y_UP_FROM_Z_UP if checks.named("up", checks.one_of("y", "z"), up) == "y" else np.eye(4)
+    turn = Z_UP_FROM[up_axis(up)].T
     scene, report = trimesh.Scene(), Report(Path("to_trimesh"))
     node_names, geometry_names, exporter = Names(str), Names(str), Exporter(report)
     node_names.give(None, str(scene.graph.base_frame))

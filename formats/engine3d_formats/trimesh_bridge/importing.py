@@ -11,21 +11,21 @@ import trimesh
 from engine3d import Material, Mesh, T3DObject, TWorld, checks
 from engine3d.maths.arrays import Floats
 from engine3d_formats.files import warn
-from engine3d_formats.frames import Z_UP_FROM_Y_UP, place
+from engine3d_formats.frames import Z_UP_FROM, place, up_axis
 from engine3d_formats.pieces import Piece, joined, rows_by_value
 from engine3d_formats.report import Report
 from engine3d_formats.shading import fractions, opacity_and_tints
 from engine3d_formats.trimesh_bridge.materials import Importer, given
+from engine3d_formats.trimesh_bridge.sharing import shared
 
 
 def from_trimesh(geometry: trimesh.parent.Geometry, *, up: str = "z") -> TWorld:
     """Return a world of a trimesh `Trimesh`, `PointCloud`, path or `Scene`, whose instances share their meshes.
 
-    The numbers stay as they are, unless `up="y"` says that they need turning upright.
+    The numbers stay as they are, unless `up` names another axis that is to be turned upright.
     """
     checks.named("geometry", checks.instance_of(trimesh.parent.Geometry), geometry)
-    turn = Z_UP_FROM_Y_UP if checks.named("up", checks.one_of("y", "z"), up) == "y" else np.eye(4)
-    world, converter = TWorld(), _Converter(turn)
+    world, converter = TWorld(), _Converter(Z_UP_FROM[up_axis(up)])
     if isinstance(geometry, trimesh.Scene):
         _add_scene(geometry, world, converter)
     else:
@@ -60,7 +60,7 @@ class _Converter:
     def contents(self, geometry: Any) -> tuple[Mesh | None, list[Material]]:
         if id(geometry) not in self._contents:
             pieces, materials = self._pieces(geometry)
-            mesh = joined([piece.moved(self.turn) for piece in pieces]) if pieces else None
+            mesh = shared(joined([piece.moved(self.turn) for piece in pieces])) if pieces else None
             self._contents[id(geometry)] = mesh, materials or [Material()]
         return self._contents[id(geometry)]
 

@@ -13,6 +13,7 @@ from engine3d.maths.srgb import linear_from_srgb, srgb_from_linear
 from engine3d.scene.bump import normal_map_of
 from engine3d_formats.report import Report
 from engine3d_formats.shading import alpha_mode_of, even_glow, fractions, set_alpha_mode, set_highlight, set_roughness
+from engine3d_formats.trimesh_bridge.sharing import shared
 
 MAPS = {
     "metallic_roughness": "metallicRoughnessTexture",
@@ -59,7 +60,7 @@ class Importer:
 
     def _texture(self, image: Any) -> Texture | None:
         if image is not None and id(image) not in self._textures:
-            self._textures[id(image)] = Texture(image)
+            self._textures[id(image)] = shared(Texture(image))
         return self._textures.get(id(image))
 
 

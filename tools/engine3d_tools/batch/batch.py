@@ -45,6 +45,7 @@ def _anchored(loading: dict[str, Any]) -> dict[str, Any]:
 
 
 def _log_outcome(outcome: Outcome) -> None:
+    """Log a job's remarks, and its error if it failed."""
     for remark in outcome.remarks:
         _log.warning(remark)
     if outcome.error:
