@@ -10,6 +10,7 @@ from engine3d.pipeline.binning.culling import cull_draws
 from engine3d.pipeline.binning.scheduling import schedule_tiles
 from engine3d.pipeline.layout.context import CONTEXT, LIGHT
 from engine3d.pipeline.layout.deforming import DEFORMING_JOB
+from engine3d.pipeline.layout.distortion import RESAMPLING_JOB
 from engine3d.pipeline.layout.environment import BACKGROUND_JOB, OCTAHEDRAL_JOB
 from engine3d.pipeline.layout.mipmaps import MIPMAP_JOB
 from engine3d.pipeline.layout.normals import NORMALS_JOB
@@ -29,6 +30,7 @@ from engine3d.pipeline.probes import probe_geometry
 from engine3d.pipeline.raster import fragments
 from engine3d.pipeline.raster.clusters import rasterise
 from engine3d.pipeline.raster.lines import draw_lines
+from engine3d.pipeline.resampling import resample
 from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
 from engine3d.pipeline.shade.centroids import find_centroids, mix_centroids, spread_centroids
 from engine3d.pipeline.shade.geometry import fill_geometry
@@ -93,6 +95,7 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "G-buffer clearing": (clear_geometry, (CONTEXT, TILE)),
     "G-buffer resolving": (resolve_geometry, (CONTEXT, TILE)),
     "G-buffer probing": (probe_geometry, (CONTEXT, TILE)),
+    "resampling": (resample, (RESAMPLING_JOB,)),
     "mask": (draw_masks, (CONTEXT, TILE)),
     "normals": (make_normals, (NORMALS_JOB,)),
     "mipmap": (make_level, (MIPMAP_JOB,)),

@@ -160,7 +160,10 @@ class Render:
         if wants_geometry:
             values = "G-buffer" if "normals" in images else "depth and id"
             programs = [kernel(f"{primitive} {values}") for primitive in ("face", "line")]
-            clear, resolve = kernel("G-buffer clearing"), kernel("G-buffer probing" if self._probes else "G-buffer resolving")
+            clear, resolve = (
+                kernel("G-buffer clearing"),
+                kernel("G-buffer probing" if self._probes else "G-buffer resolving"),
+            )
             context.fill(geometry={"clear": clear, "programs": programs, "resolve": resolve})
 
 
@@ -168,10 +171,11 @@ def lens_fields(lens: Projection, samples: int) -> dict[str, Any]:
     """Return the fields of a `LENS`."""
     (width, height), (right, down, forward) = lens.size, lens.axes
     most, least = (-lens.near, -lens.far) if lens.orthographic else (1 / lens.near, 1 / lens.far)
-    return {
+    fields = {
         "width": width * samples,
         "height": height * samples,
         "sample_bits": samples.bit_length() - 1,
+        "pixel_size": samples,
         "orthographic": lens.orthographic,
         "eye": lens.eye,
         "right": right,
@@ -182,6 +186,7 @@ def lens_fields(lens: Projection, samples: int) -> dict[str, Any]:
         "most_inverse_depth": min(max(most, -_LARGEST_FLOAT), _LARGEST_FLOAT),
         "least_inverse_depth": min(max(least, -_LARGEST_FLOAT), _LARGEST_FLOAT),
     }
+    return fields if lens.zooms is None else fields | {"zooms": lens.zooms, "pixel_size": samples * lens.zooms.max()}
 
 
 def _lighting_fields(snapshot: Snapshot, wants_color: bool) -> dict[str, Any]:

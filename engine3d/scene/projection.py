@@ -1,6 +1,6 @@
 """How a view maps the world to pixels: all that the renderer needs to know of a camera."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,8 +28,8 @@ class Projection:
     far: float
     distortion: Distortion | None = None
     """What bends (x, y) / z, in perspective."""
-    zoom: float = 1.0
-    """How many of its pixels go to one of the finished picture, in which lines and dots have their widths."""
+    zooms: Floats | None = field(default=None, compare=False)
+    """If its picture is to be resampled: tile by tile, how many pixels go along one of the finished picture."""
 
     def project(self, points: ArrayLike) -> Floats:
         """Return (..., 3) x, y and depth for world points. x and y are NaN behind the eye or beyond a lens's field."""
@@ -37,7 +37,9 @@ class Projection:
         depth = view[..., 2:]
         divisor = 1.0 if self.orthographic else np.where(depth > 0, depth, np.nan)
         if self.distortion:
-            return np.concatenate([self.distortion.apply(view[..., :2] / divisor) * self.focal + self.centre, depth], -1)
+            return np.concatenate(
+                [self.distortion.apply(view[..., :2] / divisor) * self.focal + self.centre, depth], -1
+            )
         return np.concatenate([view[..., :2] * self.focal / divisor + self.centre, depth], axis=-1)
 
     def unproject(self, x: ArrayLike, y: ArrayLike, depth: ArrayLike) -> Floats:

@@ -39,7 +39,7 @@ class _Footprint:
 
 def _footprint(lens: Struct, surface: Struct, matrix: ClipMatrix, centre: Vector, half_size: Vector) -> _Footprint:
     half_size = padded(centre, half_size)
-    line_width = maximum(surface.line_width * (lanes(1) << lens.sample_bits), 1.0)  # none is drawn thinner
+    line_width = maximum(surface.line_width * lens.pixel_size, 1.0)  # none is drawn thinner
     margin = where(surface.primitive == FACES, 0.02, 0.75 * line_width + 0.02)
     w = matrix.w(centre)
     least_w = w - matrix.w.radius(half_size)

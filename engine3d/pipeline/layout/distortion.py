@@ -4,8 +4,8 @@ from engine3d.jit.memory import span, struct
 from engine3d.pipeline.layout.tasks import TASKS
 
 PROBE = struct(  # a pixel of the distorted picture, and where its ray passes through a tile of the pinhole's
-    column="i4",
-    row="i4",
+    column="u2",
+    row="u2",
     x="u1",  # the nearest sample
     y="u1",
     offset=("f4", 2),  # from that to the ray
@@ -17,12 +17,19 @@ PROBES = struct(
     width="i8",  # of the distorted picture
 )
 
+FOOTPRINT = struct(left="f4", top="f4", right="f4", bottom="f4")  # a pixel's box in the pinhole's picture; 0 if none
+
 RESAMPLING_JOB = struct(
-    source=span("i4"),  # packed colours
-    source_size=("i4", 2),
-    x=span("f4"),  # where each pixel's centre is in the source, with a border of one pixel, and a row of lanes to spare
-    y=span("f4"),
-    pixels=span("i4"),
+    source=struct(
+        color=span("u1"),  # multiplied by alpha
+        alpha=span("u1"),
+        ground=span("i4"),  # its shadows on white, packed; empty if there is none
+        width="i8",
+    ),
+    footprints=span(FOOTPRINT),
+    background=struct(image=span("i4"), color="i4", transparent="i4"),
+    color=span("u1"),
+    alpha=span("u1"),
     width="i8",
     tasks=TASKS,  # rows
 )

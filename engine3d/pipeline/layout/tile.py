@@ -169,6 +169,7 @@ TILE = struct(
     top="i4",
     width="i4",
     height="i4",
+    pixel_size="f4",  # as in `LENS`, but just here
     first_entry="i8",
     end_entry="i8",
     has_blended="i4",

@@ -16,7 +16,7 @@ from engine3d.pipeline.raster.triangles import Corner, draw_triangle
 
 def depth_bias(lens: Struct, surface: Struct) -> tuple[Lanes, Lanes]:
     """Return the factor and the addend that bring a line forward by twice its width, out of a crease or a bump."""
-    step = (2 * surface.line_width * (lanes(1) << lens.sample_bits) / lens.focal[1]).to(FLOAT)
+    step = (2 * surface.line_width * lens.pixel_size / lens.focal[1]).to(FLOAT)
     orthographic = lens.orthographic != 0
     return where(orthographic, 1.0, 1 + where(step < 0.02, step, 0.02)), where(orthographic, step, 0.0)
 
@@ -25,7 +25,7 @@ def draw_lines(context: Struct, tile: Struct) -> None:
     """The kernel that draws the cluster in hand, of segments or dots."""
     cluster, first_id = cluster_at(context, tile.entry), first_face_id(tile, tile.entry)
     lens, surface = context.lens, context.draws[cluster.draw].surface
-    radius = maximum(surface.line_width.to(DOUBLE) * (lanes(1) << lens.sample_bits), 1.0) / 2
+    radius = maximum(surface.line_width.to(DOUBLE) * tile.pixel_size, 1.0) / 2
     fill(tile, depth_bias=depth_bias(lens, surface))
     are_plain_dots = (surface.primitive == DOTS) & (cluster.unclipped != 0)
     with when(are_plain_dots):

@@ -1,0 +1,52 @@
+"""A picture through a lens with distortion: a finer one through a pinhole, resampled."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine3d.jit.instances import Instance
+from engine3d.pipeline.flatten.background import packed_background
+from engine3d.pipeline.kernels import run_tasks
+from engine3d.pipeline.layout.distortion import RESAMPLING_JOB
+from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
+from engine3d.pipeline.passes.preparing import lit, with_glass, with_ground
+from engine3d.pipeline.render import Images, Render, blank_images
+from engine3d.pipeline.snapshot import Snapshot
+from engine3d.pipeline.timing import Stopwatch
+from engine3d.pipeline.warp import warp_of
+from engine3d.scene.environment import Environment
+
+_BLACK, _WHITE = ((color, np.empty(0, np.int32)) for color in (0, 0xFFFFFF))
+_FOR_A_PIXEL = 0.03  # microseconds
+
+
+def draw_distorted(snapshot: Snapshot, samples: int, images: Images, watch: Stopwatch) -> Images:
+    """Fill the `COLOR_OUTPUTS`. An environment is seen through the lens; any other background lies behind its picture."""
+    warp, is_in_world = warp_of(snapshot.lens, smooth=samples > 1), isinstance(snapshot.background, Environment)
+    pinhole, samples = replace(snapshot, lens=warp.pinhole(snapshot.lens)), max(samples // 2, 1)
+    color, image = _BLACK if is_in_world else packed_background(snapshot.background, snapshot.lens, snapshot.tone)
+    over_black = replace(pinhole, background=snapshot.background if is_in_world else (0.0, 0.0, 0.0))
+    passes, (_, ground) = lit(over_black, watch), _BLACK
+    if is_in_world:
+        passes = with_glass(pinhole, samples, with_ground(pinhole, passes, watch), watch)
+    else:
+        if "refraction" in snapshot.draw_list.needs:
+            behind = passes._replace(background=(color, image.take(warp.nearest_pixels) if image.size else image))
+            passes = with_glass(pinhole, samples, with_ground(pinhole, behind, watch), watch)._replace(
+                background=_BLACK
+            )
+        _, ground = with_ground(over_black, passes._replace(background=_WHITE), watch).background
+    source = Render(over_black, samples, watch).draw(blank_images(pinhole.lens, COLOR_OUTPUTS), passes=passes)
+
+    width, height = snapshot.lens.size
+    job = Instance(
+        RESAMPLING_JOB,
+        source=source | {"ground": ground, "width": pinhole.lens.size[0]},
+        footprints=warp.footprints,
+        background={"color": color, "image": image, "transparent": snapshot.background is None},
+        width=width,
+        **images,
+    )
+    run_tasks("resampling", job, height, width * height * _FOR_A_PIXEL)
+    watch.lap("draw")
+    return images
