@@ -22,7 +22,8 @@ def circling(world: TWorld, camera: TCamera, frames: Iterable[float]) -> TCamera
     low, high = box_around(np.concatenate(boxes))
     middle, diagonal = (low + high) / 2, float(np.linalg.norm(high - low)) or 1.0
     lens, (right, up, forward) = camera.projection(), camera.axes
-    across, upward = _FILLED * np.divide(lens.size, lens.focal) / 2
+    half = _FILLED * np.array(lens.size) / 2
+    across, upward = np.abs(lens.rays_within(lens.centre - half, lens.centre + half)).min(axis=0)
     sides = np.array([right / across, -right / across, up / upward, -up / upward])
     if not lens.orthographic:
         sides = np.array([*sides, np.zeros(3)]) - forward

@@ -1,5 +1,6 @@
 """Drawing a snapshot: fill in a `CONTEXT`, and have the threads cull, bin and draw the tiles."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from time import perf_counter
@@ -160,11 +161,8 @@ class Render:
         if wants_geometry:
             values = "G-buffer" if "normals" in images else "depth and id"
             programs = [kernel(f"{primitive} {values}") for primitive in ("face", "line")]
-            clear, resolve = (
-                kernel("G-buffer clearing"),
-                kernel("G-buffer probing" if self._probes else "G-buffer resolving"),
-            )
-            context.fill(geometry={"clear": clear, "programs": programs, "resolve": resolve})
+            resolve = kernel("G-buffer probing" if self._probes else "G-buffer resolving")
+            context.fill(geometry={"clear": kernel("G-buffer clearing"), "programs": programs, "resolve": resolve})
 
 
 def lens_fields(lens: Projection, samples: int) -> dict[str, Any]:
@@ -176,6 +174,7 @@ def lens_fields(lens: Projection, samples: int) -> dict[str, Any]:
         "height": height * samples,
         "sample_bits": samples.bit_length() - 1,
         "pixel_size": samples,
+        "stride": 1,
         "orthographic": lens.orthographic,
         "eye": lens.eye,
         "right": right,
@@ -186,7 +185,10 @@ def lens_fields(lens: Projection, samples: int) -> dict[str, Any]:
         "most_inverse_depth": min(max(most, -_LARGEST_FLOAT), _LARGEST_FLOAT),
         "least_inverse_depth": min(max(least, -_LARGEST_FLOAT), _LARGEST_FLOAT),
     }
-    return fields if lens.zooms is None else fields | {"zooms": lens.zooms, "pixel_size": samples * lens.zooms.max()}
+    if lens.oversampling:
+        zooms, stride = lens.oversampling
+        fields |= {"zooms": zooms, "pixel_size": samples * zooms.max(), "stride": stride, "mip_bias": math.log2(stride)}
+    return fields
 
 
 def _lighting_fields(snapshot: Snapshot, wants_color: bool) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from engine3d.pipeline.tasks import claimed
 
 
 def resample(job: Struct) -> None:
-    """Fill the job's `color` and `alpha`. The background is not resampled, so it stays exact where nothing covers it."""
+    """Fill the job's `color` and `alpha`. The background is not resampled, so it stays exact."""
     background = job.background
     for row in claimed(job.tasks):
         for pixel in loop(row * job.width, (row + 1) * job.width):

@@ -1,12 +1,22 @@
 """How a view maps the world to pixels: all that the renderer needs to know of a camera."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine3d.maths.arrays import Floats, Vec3
 from engine3d.scene.distortion import Distortion
+
+
+class Oversampling(NamedTuple):
+    """How many pixels of a picture that is to be resampled go along one pixel of the finished picture."""
+
+    zooms: Floats
+    """Tile by tile, for the widths of lines and dots."""
+    stride: float
+    """For filtering textures. It is 1 if the pixels are averaged, which does that."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +38,7 @@ class Projection:
     far: float
     distortion: Distortion | None = None
     """What bends (x, y) / z, in perspective."""
-    zooms: Floats | None = field(default=None, compare=False)
-    """If its picture is to be resampled: tile by tile, how many pixels go along one of the finished picture."""
+    oversampling: Oversampling | None = field(default=None, compare=False)
 
     def project(self, points: ArrayLike) -> Floats:
         """Return (..., 3) x, y and depth for world points. x and y are NaN behind the eye or beyond a lens's field."""
@@ -37,9 +46,7 @@ class Projection:
         depth = view[..., 2:]
         divisor = 1.0 if self.orthographic else np.where(depth > 0, depth, np.nan)
         if self.distortion:
-            return np.concatenate(
-                [self.distortion.apply(view[..., :2] / divisor) * self.focal + self.centre, depth], -1
-            )
+            view, divisor = self.distortion.apply(view[..., :2] / divisor), 1.0
         return np.concatenate([view[..., :2] * self.focal / divisor + self.centre, depth], axis=-1)
 
     def unproject(self, x: ArrayLike, y: ArrayLike, depth: ArrayLike) -> Floats:
@@ -55,9 +62,8 @@ class Projection:
         rays: Floats = (positions - self.centre) / self.focal
         return self.distortion.undo(rays) if self.distortion else rays
 
-    def window(self, margin: float) -> tuple[Floats, Floats]:
-        """Return the lowest and highest `rays` of a rectangle that is all in view, but for a share at each side."""
-        low, high = (np.multiply(self.size, share) for share in (margin, 1 - margin))
+    def rays_within(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """Return the lowest and highest `rays` of a rectangle that is seen between two corners of a box of pixels."""
         if not self.distortion:
             return self.rays(low), self.rays(high)
         steps, middle = np.linspace(low, high, 33), (low + high) / 2

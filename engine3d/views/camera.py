@@ -126,9 +126,8 @@ class TCamera(Aimed):
         `rotation` is a 3 × 3 matrix or a Rodrigues vector. What OpenCV projects to (u, v) is drawn at the centre of
         the pixel in column u and row v. `fields` are the camera's, such as `distortion`.
         """
-        return cls(
-            **opencv.camera_fields(intrinsics, rotation, translation, checks.named("size", _size, size)), **fields
-        )
+        size = checks.named("size", _size, size)
+        return cls(**opencv.camera_fields(intrinsics, rotation, translation, size), **fields)
 
     def to_opencv(self, frame: float = 0) -> tuple[Floats, Floats, Floats]:
         """Return (intrinsics, rotation matrix, translation), as `from_opencv` takes them. See also `distortion`."""

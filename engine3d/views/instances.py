@@ -76,10 +76,8 @@ def silhouettes_of(pieces: NDArray[Any], size: tuple[int, int]) -> dict[int, Sil
     ids, starts = np.unique(pieces["id"], return_index=True)
     areas, boxes = [], []
     for stencil in (pieces["visible"], pieces["whole"]):
-        low, high = (
-            np.minimum.reduceat(stencil["box"][:, :2], starts),
-            np.maximum.reduceat(stencil["box"][:, 2:], starts),
-        )
+        corners = stencil["box"]
+        low, high = np.minimum.reduceat(corners[:, :2], starts), np.maximum.reduceat(corners[:, 2:], starts)
         areas.append(np.add.reduceat(stencil["area"], starts).tolist())
         boxes.append(map(tuple, np.concatenate([low, high - low], axis=1).tolist()))
     rows = zip(ids.tolist(), pairwise([*starts.tolist(), len(pieces)]), *areas, *boxes, strict=True)

@@ -26,8 +26,8 @@ def depths_seen(snapshot: Snapshot, rows: Bools, lens: Projection, watch: Stopwa
 def scaled(lens: Projection, scale: float, margin: int) -> Projection:
     """Return the same view with `scale` times the pixels along a side, and a margin round them."""
     (width, height), (x, y) = (math.ceil(side * scale) + 2 * margin for side in lens.size), lens.centre
-    focal = lens.focal[0] * scale, lens.focal[1] * scale
-    return replace(lens, size=(width, height), focal=focal, centre=(x * scale + margin, y * scale + margin), zooms=None)
+    focal, centre = (lens.focal[0] * scale, lens.focal[1] * scale), (x * scale + margin, y * scale + margin)
+    return replace(lens, size=(width, height), focal=focal, centre=centre, oversampling=None)
 
 
 def _add_ground(inverse: Floats, lens: Projection, height: float) -> None:

@@ -21,21 +21,20 @@ _FOR_A_PIXEL = 0.03  # microseconds
 
 
 def draw_distorted(snapshot: Snapshot, samples: int, images: Images, watch: Stopwatch) -> Images:
-    """Fill the `COLOR_OUTPUTS`. An environment is seen through the lens; any other background lies behind its picture."""
+    """Fill the `COLOR_OUTPUTS`. An environment is seen through the lens, and any other background is not."""
     warp, is_in_world = warp_of(snapshot.lens, smooth=samples > 1), isinstance(snapshot.background, Environment)
     pinhole, samples = replace(snapshot, lens=warp.pinhole(snapshot.lens)), max(samples // 2, 1)
     color, image = _BLACK if is_in_world else packed_background(snapshot.background, snapshot.lens, snapshot.tone)
-    over_black = replace(pinhole, background=snapshot.background if is_in_world else (0.0, 0.0, 0.0))
+    over_black = pinhole if is_in_world else replace(pinhole, background=(0.0, 0.0, 0.0))
     passes, (_, ground) = lit(over_black, watch), _BLACK
     if is_in_world:
         passes = with_glass(pinhole, samples, with_ground(pinhole, passes, watch), watch)
     else:
-        if "refraction" in snapshot.draw_list.needs:
-            behind = passes._replace(background=(color, image.take(warp.nearest_pixels) if image.size else image))
-            passes = with_glass(pinhole, samples, with_ground(pinhole, behind, watch), watch)._replace(
-                background=_BLACK
-            )
         _, ground = with_ground(over_black, passes._replace(background=_WHITE), watch).background
+        if "refraction" in snapshot.draw_list.needs:  # glass shows the background, so it needs that undistorted
+            passes = passes._replace(background=(color, image.take(warp.nearest_pixels) if image.size else image))
+            passes = with_glass(pinhole, samples, with_ground(pinhole, passes, watch), watch)
+            passes = passes._replace(background=_BLACK)
     source = Render(over_black, samples, watch).draw(blank_images(pinhole.lens, COLOR_OUTPUTS), passes=passes)
 
     width, height = snapshot.lens.size

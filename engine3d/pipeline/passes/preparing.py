@@ -26,8 +26,9 @@ _FOR_A_PIXEL = 0.02  # microseconds, of the ground
 
 def lit(snapshot: Snapshot, watch: Stopwatch) -> Passes:
     """Return the shadows and the occlusion, and the bare background."""
-    zooms = snapshot.lens.zooms  # shadow maps go by the pixels of the finished picture
-    finished = snapshot if zooms is None else replace(snapshot, lens=scaled(snapshot.lens, 1 / float(zooms.min()), 0))
+    finished = snapshot
+    if oversampling := snapshot.lens.oversampling:  # shadow maps go by the pixels of the finished picture
+        finished = replace(snapshot, lens=scaled(snapshot.lens, 1 / float(oversampling.zooms.min()), 0))
     lighting, owners = shadow_fields(finished, watch)
     if snapshot.occlusion:
         lighting["occlusion"] = occlusion_fields(snapshot, watch)

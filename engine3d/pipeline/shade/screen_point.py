@@ -87,7 +87,8 @@ class ScreenPoint(SurfacePoint):
     @cached_property
     def _step(self) -> Lanes:
         """How many samples lie along the side of what one lane shades."""
-        step = where(self._faces.tile.layer == CENTROID_LAYER, lanes(1) << self._context.lens.sample_bits, 1)
+        lens = self._context.lens
+        step = where(self._faces.tile.layer == CENTROID_LAYER, lanes(1) << lens.sample_bits, lens.stride)
         return lanes(step, FLOAT)
 
     @cached_property
@@ -140,11 +141,11 @@ class ScreenPoint(SurfacePoint):
     def texel(self, only_if: Lanes, affine: bool = False) -> tuple[Vector, Lanes]:
         """Return the texture's colour and alpha here; or white, unless `only_if` holds."""
         places = self._uv_planes(lambda corner: corner.uv_in(self._surface.texture), only_if, affine)
-        texture = self._surface.texture
+        texture, lens = self._surface.texture, self._context.lens
 
         def read() -> tuple[Vector, Lanes]:
             (u, v), level = self._fetch(places, lambda row: uv_and_level(texture, planes_in(row), self._x, self._y))
-            coarser = where(self._faces.tile.layer == CENTROID_LAYER, self._context.lens.sample_bits - _SHARPENING, 0.0)
+            coarser = where(self._faces.tile.layer == CENTROID_LAYER, lens.sample_bits - _SHARPENING, lens.mip_bias)
             return sample(texture, u, v, level + coarser)
 
         return either(only_if, read, lambda: (as_vector(1.0), lanes(1.0)))

@@ -203,6 +203,7 @@ class NodeWriter:
             self._report.lost("orthographic projections")
         self._report.lost("clip planes", bool(camera.near or camera.far))
         self._report.lost("lens shifts and pixel shapes", any(camera.shift) or camera.pixel_aspect != 1)
+        self._report.lost("lens distortions", bool(camera.skew or any(camera.distortion)))
         stored = {
             "position": self._in_file(posed.position),
             "target": self._in_file(posed.target),

@@ -190,7 +190,7 @@ _CAMERA = Struct(
     "shift" / Vec2,
     "pixel_aspect" / Real,
 )
-_CAMERA += later("mounted" / Bool)
+_CAMERA += later("mounted" / Bool, "skew" / Real, "distortion" / listed(Real))
 _COLOR = Struct("color" / Vec3)
 _GRADIENT = Struct("top" / Vec3, "middle" / Vec3, "bottom" / Vec3, "midpoint" / Real)
 _EFFECT = Struct(

@@ -142,6 +142,7 @@ class _Writer:
         )
         self._report.lost("changes of field of view", self._motion.changes(camera, "fov"))
         self._report.lost("camera shifts", any(camera.shift))
+        self._report.lost("lens distortions", bool(camera.skew or any(camera.distortion)))
 
     def _add_light(self, light: Light, bounds: Floats | None) -> None:
         if (fields := light_fields(light.at(self._frame), bounds, self._report)) is None:
