@@ -57,9 +57,9 @@ def draw_masks(context: Struct, tile: Struct) -> None:
         with when(~is_probed):
             _fetch_ids(context, tile)
         for piece.id, box in _each_id(context, tile):
-            for y in range(0, TILE_SIDE, WIDTH):
-                for rows in (covered, piece.visible.rows, piece.whole.rows):
-                    rows.store(y, 0)
+            for rows in (covered, piece.visible.rows, piece.whole.rows):
+                for start in range(0, TILE_SIDE, WIDTH):
+                    rows.store(start, 0)
             with when(~is_probed):
                 for x, y in box.runs():
                     covered[y] |= (tile.samples.load(y * TILE_SIDE + x) == piece.id).as_bits() << x
@@ -153,11 +153,10 @@ def _take_probes(context: Struct, tile: Struct, covered: Span, piece: Struct) ->
         corner.value = minimum(corner.value, (probe.column, probe.row))
     piece.left, piece.top = corner.value
     for probe, x, y in probes_in(context, tile):
-        continue_if(covered[y] >> x & 1 == 0)
         is_seen = context.masks.ids[probe.row * context.probes.width + probe.column] == piece.id
         column, row = probe.column - piece.left & TILE_SIDE - 1, probe.row - piece.top & TILE_SIDE - 1
         piece.visible.rows[row] |= is_seen.to(LONG) << column
-        piece.whole.rows[row] |= lanes(1, LONG) << column
+        piece.whole.rows[row] |= (covered[y] >> x & 1 | is_seen.to(LONG)) << column
 
 
 def _measure(piece: Struct, stencil: Struct) -> None:

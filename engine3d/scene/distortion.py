@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Bools, Floats
 
 COEFFICIENT_COUNTS = (4, 5, 8, 12, 14)
+
+_Points: TypeAlias = NDArray[Any]
+"""Each is the complex number x + iy."""
 
 _BEARINGS = np.linspace(-np.pi, np.pi, 65)
 _RADII = np.tan(np.linspace(0, np.radians(89.9), 2048))
@@ -19,7 +24,7 @@ _BATCH = 1 << 13  # points at a time, which stay in the cache
 
 @dataclass(frozen=True)
 class Distortion:
-    """Radial, tangential, thin prism and tilt terms, and then skew. Here a point is the complex number x + iy.
+    """Radial, tangential, thin prism and tilt terms, and then skew.
 
     Far enough from the axis the polynomials fold back. The lens's *field* ends there, and what is beyond it is NaN.
     """
@@ -46,7 +51,7 @@ class Distortion:
             batches = [self._solve(each) for each in np.array_split(targets.ravel(), targets.size // _BATCH + 1)]
         return _as_pairs(np.concatenate(batches).reshape(targets.shape))
 
-    def _bend(self, points: Floats) -> Floats:
+    def _bend(self, points: _Points) -> _Points:
         k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tilt_x, tilt_y = self.coefficients
         x, y = points.real, points.imag
         r2 = x * x + y * y
@@ -57,18 +62,18 @@ class Distortion:
             (cos_x, cos_y), (sin_x, sin_y) = np.cos((tilt_x, tilt_y)), np.sin((tilt_x, tilt_y))
             w = sin_y * x - cos_y * sin_x * y + cos_y * cos_x
             x, y = cos_x * x / w, (cos_y * y - sin_x * sin_y * x) / w
-        bent: Floats = x + self.skew * y + 1j * y
+        bent: _Points = x + self.skew * y + 1j * y
         return bent
 
-    def _slopes(self, points: Floats, bent: Floats) -> tuple[Floats, Floats]:
+    def _slopes(self, points: _Points, bent: _Points) -> tuple[_Points, _Points]:
         """Return the Jacobian's two columns."""
         return (self._bend(points + _STEP) - bent) / _STEP, (self._bend(points + 1j * _STEP) - bent) / _STEP
 
-    def _sees(self, points: Floats) -> Bools:
+    def _sees(self, points: _Points) -> Bools:
         seen: Bools = np.abs(points) <= np.interp(np.angle(points), _BEARINGS, _reaches(self))
         return seen
 
-    def _solve(self, targets: Floats) -> Floats:
+    def _solve(self, targets: _Points) -> _Points:
         """Newton's method from the axis. A step that leaves the field, or gets no closer, is halved."""
         found, waiting = np.full_like(targets, complex(np.nan, np.nan)), np.arange(len(targets))
         points, bent, share = np.zeros_like(targets), np.zeros_like(targets), np.ones(len(targets))
@@ -81,7 +86,8 @@ class Distortion:
             points, bent = np.where(is_better, tried, points), np.where(is_better, tried_bent, bent)
             share, is_done = np.where(is_better, 1.0, share / 2), is_better & (gap < _CLOSE_ENOUGH)
             found[waiting[is_done]] = points[is_done]
-            waiting, targets, points, bent, share = (each[~is_done] for each in (waiting, targets, points, bent, share))
+            waiting, share = waiting[~is_done], share[~is_done]
+            targets, points, bent = targets[~is_done], points[~is_done], bent[~is_done]
             if not len(waiting):
                 break
         return found
@@ -96,14 +102,14 @@ def _reaches(lens: Distortion) -> Floats:
     return reaches
 
 
-def _cross(first: Floats, second: Floats) -> Floats:
+def _cross(first: _Points, second: _Points) -> Floats:
     product: Floats = first.real * second.imag - first.imag * second.real
     return product
 
 
-def _as_complex(pairs: Floats) -> Floats:
+def _as_complex(pairs: Floats) -> _Points:
     return np.ascontiguousarray(pairs, np.float64).view(np.complex128)[..., 0]
 
 
-def _as_pairs(points: Floats) -> Floats:
+def _as_pairs(points: _Points) -> Floats:
     return np.stack([points.real, points.imag], axis=-1)

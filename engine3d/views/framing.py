@@ -1,21 +1,49 @@
 """Finding the place from which a world fills the picture."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from engine3d.maths.arrays import Floats
+from engine3d.maths.transforms import transform_points
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
 
+_HALVINGS = 7
 _BATCH = 1 << 14  # points at a time, so that a large mesh needs no large arrays
 
 
 def fit(world: TWorld, frames: Iterable[float], lens: Projection, margin: float) -> tuple[Floats, float, float] | None:
     """Return the eye, its distance from the middle of the world and an orthographic height; None for an empty world."""
-    size, axes = np.array(lens.size), np.array(lens.axes)
-    # The picture's edges, less the margin, in view space at depth 1.
-    high, low = ((size * share - lens.centre) / lens.focal for share in (1 - margin, margin))
+    size = np.array(lens.size)
+    first, last = size * margin, size * (1 - margin)
+    low, high = lens.rays_within(first, last)
+    fitted = _fit_between(world, frames := list(frames), lens, low, high)
+    if fitted and lens.distortion:  # its edges are curves, so there may be more room: find it by bisection
+        for halving in range(1, _HALVINGS + 1):
+            step = (high - low) / 2 ** (halving + 1)
+            wider = _fit_between(world, frames, lens, low - step, high + step)
+            if wider and _shows_all(world, frames, replace(lens, eye=tuple(wider[0])), first, last):
+                fitted, low, high = wider, low - step, high + step
+    return fitted
+
+
+def _shows_all(world: TWorld, frames: list[float], lens: Projection, first: Floats, last: Floats) -> bool:
+    """Tell whether all the world's points are seen in a box of pixels."""
+    for points, matrix in placed_over(world, frames):
+        for start in range(0, len(points), _BATCH):
+            seen = lens.project(transform_points(matrix, points[start : start + _BATCH]))[:, :2]
+            if not ((seen >= first) & (seen <= last)).all():
+                return False
+    return True
+
+
+def _fit_between(
+    world: TWorld, frames: list[float], lens: Projection, low: Floats, high: Floats
+) -> tuple[Floats, float, float] | None:
+    """Do as `fit` for edges that are given in view space, at a depth of 1."""
+    size, axes = lens.size, np.array(lens.axes)
     # In perspective, each edge of the view is a plane through the eye, pushed in until it touches the world.
     edges = np.array([[1, 0, -high[0]], [0, 1, -high[1]], [-1, 0, low[0]], [0, -1, low[1]]])
     reach = _reach(world, frames, np.concatenate([np.eye(3), -np.eye(3), edges]) @ axes)

@@ -62,8 +62,9 @@ class Geometry:
 
         if self._own_ids is None:
             self._draw([name for name in _lately_needed() if name not in self._values and name != "ids"] + ["ids"])
-        assert self._own_ids is not None
-        return silhouettes_of(draw_masks(self._snapshot, self._own_ids), self._snapshot.lens.size)
+        ids, self._own_ids = self._own_ids, None
+        assert ids is not None
+        return silhouettes_of(draw_masks(self._snapshot, ids), self._snapshot.lens.size)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, ({name: self[name] for name in ("instances", *GEOMETRY_OUTPUTS)},)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine3d.jit.instances import Instance
+from engine3d.maths.arrays import Ints
 from engine3d.pipeline.flatten.background import packed_background
 from engine3d.pipeline.kernels import run_tasks
 from engine3d.pipeline.layout.distortion import RESAMPLING_JOB
@@ -16,7 +17,8 @@ from engine3d.pipeline.timing import Stopwatch
 from engine3d.pipeline.warp import warp_of
 from engine3d.scene.environment import Environment
 
-_BLACK, _WHITE = ((color, np.empty(0, np.int32)) for color in (0, 0xFFFFFF))
+_NO_IMAGE: Ints = np.empty(0, np.int32)
+_BLACK, _WHITE = (0, _NO_IMAGE), (0xFFFFFF, _NO_IMAGE)
 _FOR_A_PIXEL = 0.03  # microseconds
 
 
@@ -26,7 +28,7 @@ def draw_distorted(snapshot: Snapshot, samples: int, images: Images, watch: Stop
     pinhole, samples = replace(snapshot, lens=warp.pinhole(snapshot.lens)), max(samples // 2, 1)
     color, image = _BLACK if is_in_world else packed_background(snapshot.background, snapshot.lens, snapshot.tone)
     over_black = pinhole if is_in_world else replace(pinhole, background=(0.0, 0.0, 0.0))
-    passes, (_, ground) = lit(over_black, watch), _BLACK
+    passes, ground = lit(over_black, watch), _NO_IMAGE
     if is_in_world:
         passes = with_glass(pinhole, samples, with_ground(pinhole, passes, watch), watch)
     else:
