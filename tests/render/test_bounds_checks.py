@@ -41,6 +41,8 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "test_coverage.py",
         "test_coincident.py",
         "test_hidden_surfaces.py",
+        "test_instances.py",
+        "test_distortion.py",
     ],
 )
 def test_the_hard_cases_pass_and_reach_outside_no_array(tmp_path, name):

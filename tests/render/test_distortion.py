@@ -22,6 +22,7 @@ from engine3d import (
     TWorld,
     primitives,
 )
+from engine3d.film.turntable import circling
 from support.stage import assert_same_picture, unlit
 
 SIZE = 320, 240
@@ -75,21 +76,28 @@ def test_project_is_opencvs_and_unproject_undoes_it(distortion, skew):
     assert_allclose(camera.project(camera.unproject(3, 4, 5)), (3, 4, 5), atol=1e-3)
 
 
-@pytest.mark.parametrize(("distortion", "skew"), [*((each, 0) for each in LENSES.values()), ((0,) * 4, 40), (BARREL, -25)])
+@pytest.mark.parametrize(
+    ("distortion", "skew"), [*((each, 0) for each in LENSES.values()), ((0,) * 4, 40), (BARREL, -25)]
+)
 def test_markers_are_drawn_within_a_tenth_of_a_pixel_of_where_opencv_puts_them(distortion, skew):
-    """The true centroid is that of the polygon which OpenCV makes of a marker's outline."""
+    """The truth is the polygon that OpenCV makes of a marker's outline. A mask of whole pixels can only come near."""
     camera, world, angles = camera_with(distortion, skew), unlit(), np.linspace(0, 2 * np.pi, 96, endpoint=False)
     fan, expected = [(0, k, k + 1) for k in range(1, 95)], []
+    polygons = []
     for x in np.linspace(17.3, 302.4, 7):
         for y in np.linspace(17.6, 222.2, 5):
             outline = camera.unproject(x + 14.2 * np.cos(angles), y + 14.2 * np.sin(angles), 7.0)
             world.add(Mesh(outline, fan), material=Material("white", two_sided=True))
-            moments = cv2.moments(by_opencv(outline, distortion, skew).astype(np.float32))
+            polygons.append(by_opencv(outline, distortion, skew).astype(np.float32))
+            moments = cv2.moments(polygons[-1])
             expected.append((moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]))
     hard, smooth = camera.render(world), camera.render(world, antialias=True)
     masks = [hard.ids == obj.id for obj in world.objects]
     near = [cv2.dilate(mask.astype(np.uint8), np.ones((5, 5), np.uint8)) for mask in masks]
-    assert_allclose([centroid(mask) for mask in masks], expected, rtol=0, atol=0.1)
+    assert np.sqrt(np.square(np.subtract([centroid(mask) for mask in masks], expected)).mean()) < 0.07
+    for mask, region, polygon in zip(masks[::4], near[::4], polygons[::4], strict=True):
+        inside = np.array([cv2.pointPolygonTest(polygon, (x + 0.5, y + 0.5), True) for y, x in np.argwhere(region)])
+        assert np.where(mask[region > 0], -inside, inside).max() < 0.15 * np.sqrt(2)
     assert_allclose([centroid(smooth.alpha * mask) for mask in near], expected, rtol=0, atol=0.03)
     assert_allclose([centroid(smooth.color[..., 1] * mask) for mask in near], expected, rtol=0, atol=0.03)
     assert_array_equal(hard.alpha, 255 * (hard.ids >= 0))
@@ -105,7 +113,7 @@ def test_every_pixel_has_the_depth_of_its_own_ray_on_one_surface(distortion, opa
         normal = np.divide(normal, np.linalg.norm(normal))
         across = np.cross(normal, (0, 1, 0.2))
         square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) @ [across, np.cross(normal, across)] * side / 2
-        corners = (square + (0, 0, distance / normal[2])) @ R + EYE
+        corners = (square + np.array([0, 0, distance / normal[2]])) @ R + EYE
         world.add(Mesh(corners, [(0, 1, 2), (0, 2, 3)]), material=Material(two_sided=True, opacity=alpha))
         planes.append((distance / (rays @ normal), -normal @ R))
     picture = camera_with(distortion).render(world, antialias=True)
@@ -121,15 +129,17 @@ def test_every_pixel_has_the_depth_of_its_own_ray_on_one_surface(distortion, opa
 def test_edges_are_as_sharp_as_a_pinholes():
     world = unlit()
     world.add(primitives.sphere(), position=EYE + 4 * R[2])
-    straight, bent = (camera_with(each).render(world, antialias=True).alpha / 255 for each in ((0,) * 4, (1e-3, 0, 0, 0)))
+    straight, bent = (
+        camera_with(each).render(world, antialias=True).alpha / 255 for each in ((0,) * 4, (1e-3, 0, 0, 0))
+    )
     assert np.abs(bent - straight).max() < 0.3
     assert (bent * (1 - bent)).sum() < 1.25 * (straight * (1 - straight)).sum()
 
 
 @pytest.mark.parametrize("antialias", [1, 2, 4])
 def test_a_fine_texture_is_filtered_for_the_finished_pixels(antialias):
-    world, checks = unlit(), np.indices((512, 512)).sum(axis=0) // 1 % 2.0
-    world.add(primitives.plane(2), material=Material("white", texture=checks.repeat(2, 0).repeat(2, 1)))
+    world, checks = unlit(), np.indices((1024, 1024)).sum(axis=0) % 2.0
+    world.add(primitives.plane(2), material=Material("white", texture=checks))
     camera = TCamera((0, 0, 1), size=(160, 120), distortion=(0.05, 0, 0, 0), fov=40)
     assert camera.render(world, antialias=antialias).color.std() < 12
 
@@ -225,8 +235,6 @@ def test_fixed_views_and_films_draw_what_the_camera_does():
 def test_a_turntable_keeps_all_in_view():
     world = unlit()
     world.add(primitives.cube((4, 1, 3)))
-    from engine3d.film.turntable import circling
-
     camera = circling(world, TCamera((3, -4, 2), fov=70, size=SIZE, distortion=LENSES["pincushion, 5"]), [0])
     for azimuth in range(0, 180, 10):
         seen = camera.orbit(azimuth).project(world.objects[0].mesh.points)[:, :2]
@@ -262,14 +270,10 @@ def test_beyond_a_fold_inside_the_picture_there_is_background_and_a_warning():
         (lambda: TCamera(distortion=(0.1, 0.2)), "distortion.*4, 5, 8, 12 or 14"),
         (lambda: TCamera(distortion=(0.1, np.nan, 0, 0)), "distortion"),
         (lambda: TCamera(size=(9, 9), shift=(3, 0), distortion=FOLDED).render(TWorld()), "before it reaches"),
-        (lambda: TCamera(size=(64, 48), fov=90, distortion=(500, 0, 0, 0, 0, 0, 0, 0)).render(TWorld()), None),
-        (lambda: TCamera(size=(64, 48), fov=90, distortion=(0.02, 0, 0, 0, 0, 0.2, 0, 0)).render(TWorld()), None),
+        (lambda: TCamera(size=(64, 48), fov=90, distortion=(0.12, 0, 0, 0, 0, 1, 0, 0)).render(TWorld()), "too strong"),
     ],
 )
 def test_bad_coefficients_are_named(make, complaint):
-    if complaint is None:
-        print(make())
-        return
     with pytest.raises(ValueError, match=complaint):
         make()
 

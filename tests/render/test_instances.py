@@ -14,8 +14,6 @@ from engine3d.views.run_lengths import coco_rle
 from support.rigs import random_character
 from support.stage import card, pixel_camera, unlit
 
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")  # pycocotools's own
-
 
 def looks(random):
     holes = np.dstack([random.random((8, 8, 3)), random.choice([0, 0.3, 0.7, 1], (8, 8))])
@@ -40,7 +38,13 @@ def clutter(seed):
     scale = 10 ** random.uniform(-3, 4)
     group = world.add(rotation=random.uniform(0, 360, 3), scale=scale, position=random.normal(size=3) * scale * 1e4)
     fine = primitives.torus(segments=160, sides=60)
-    meshes = [primitives.cube(1.2), primitives.plane(9), primitives.sphere(segments=12, rings=6), primitives.torus(), fine]
+    meshes = [
+        primitives.cube(1.2),
+        primitives.plane(9),
+        primitives.sphere(segments=12, rings=6),
+        primitives.torus(),
+        fine,
+    ]
     for fields in [{}, {}, *looks(random)]:
         place = {"position": random.normal((0, 4, 0), 1.3), "rotation": random.uniform(0, 360, 3), "parent": group}
         world.add(meshes[random.integers(5 if not fields else 4)], id=int(random.integers(1, 9)) ** 9, **place | fields)
@@ -53,7 +57,9 @@ def clutter(seed):
         near=random.choice([None, 3.3 * scale]),
         far=random.choice([None, 4.6 * scale]),
         size=[(150, 131), (64, 64), (193, 70), (5, 3)][seed % 4],
-        **[{}, {"ortho_height": 6 * scale}, {"visibility": "z_sort"}, {"distortion": (-0.05, 0.02, 0.01, 0)}, {}][seed % 5],
+        **[{}, {"ortho_height": 6 * scale}, {"visibility": "z_sort"}, {"distortion": (-0.05, 0.02, 0.01, 0)}, {}][
+            seed % 5
+        ],
     )
     return world, camera.at(0)
 
@@ -65,9 +71,8 @@ def box_of(mask):
 
 def assert_true_to_renders_alone(world, camera, frame=0):
     picture = camera.render(world, frame)
-    meshes = {obj: obj.mesh for obj in world.objects}
-    for id in {obj.id for obj in meshes}:
-        for obj in meshes:
+    for id in {obj.id for obj in world.objects}:
+        for obj in world.objects:
             obj.hidden = obj.id != id and obj.mesh is not None
         whole, seen = camera.render(world, frame).ids == id, picture.ids == id
         assert (id in picture.instances) == whole.any()
@@ -75,7 +80,11 @@ def assert_true_to_renders_alone(world, camera, frame=0):
             assert_array_equal(each.whole_mask, whole)
             assert_array_equal(each.mask, seen)
             assert (each.box, each.whole_box) == (box_of(seen), box_of(whole))
-            assert (each.area, each.whole_area, each.visible_share) == (seen.sum(), whole.sum(), seen.sum() / whole.sum())
+            assert (each.area, each.whole_area, each.visible_share) == (
+                seen.sum(),
+                whole.sum(),
+                seen.sum() / whole.sum(),
+            )
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -126,12 +135,8 @@ def test_a_backdrop_hides_as_an_object_does():
     ball = world.add(primitives.sphere(), position=(0, 9, 0))
     found = camera.render(world).instances[ball.id]
     assert found.area == 0
-    assert_array_equal(found.whole_mask, camera.render(unlit_with(ball)).ids >= 0)
-
-
-def unlit_with(obj):
-    (world := unlit()).add(obj.replace())
-    return world
+    world.backdrop = None
+    assert_array_equal(found.whole_mask, camera.render(world).ids == ball.id)
 
 
 def test_they_are_true_to_the_render_whatever_happens_to_the_world_and_the_ids():
@@ -155,7 +160,8 @@ def test_json_and_pycocotools_take_them():
     for each in camera.render(world).instances.values():
         fields = each.box, each.whole_box, each.area, each.whole_area, each.visible_share, each.rle, each.whole_rle
         box, whole_box, area, whole_area, _, rle, whole_rle = json.loads(json.dumps(fields))
-        assert_array_equal(coco.decode([rle, whole_rle]), np.dstack([each.mask, each.whole_mask]))
+        theirs = coco.encode(np.asfortranarray(np.dstack([each.mask, each.whole_mask]), np.uint8))
+        assert [rle, whole_rle] == [code | {"counts": code["counts"].decode()} for code in theirs]
         assert coco.area([rle, whole_rle]).tolist() == [area, whole_area]
         assert coco.toBbox([rle, whole_rle]).tolist() == [box or [0] * 4, whole_box]
 
@@ -177,4 +183,6 @@ def test_thousands_of_ids_take_little_memory():
     found, (_, peak) = picture.instances, tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 3000 * 1280 * 720 / 8 / 5  # a fifth of what a bit for each pixel would take
-    assert_array_equal([each.area for each in found.values()], np.bincount(picture.ids[picture.ids >= 0], minlength=3000))
+    assert_array_equal(
+        [each.area for each in found.values()], np.bincount(picture.ids[picture.ids >= 0], minlength=3000)
+    )
