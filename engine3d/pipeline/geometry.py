@@ -28,7 +28,7 @@ def draw_masks(snapshot: Snapshot, ids: Ints) -> NDArray[Any]:
     """Return the `MASK_PIECE`s of a picture that has these ids."""
     draws = snapshot.draws.take(np.lexsort((snapshot.draws["queue"], snapshot.draws["id"])))
     pinhole, probes = _through_pinhole(replace(snapshot, draws=draws, backdrop=None))
-    return Render(pinhole, 1, probes=probes, sorts=False).draw_masks(ids, len(set(draws["id"].tolist())))
+    return Render(pinhole, 1, probes=probes, for_masks=True).draw_masks(ids, len(set(draws["id"].tolist())))
 
 
 def id_at(snapshot: Snapshot, column: int, row: int) -> int:

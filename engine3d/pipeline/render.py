@@ -84,15 +84,15 @@ class Render:
         watch: Stopwatch | None = None,
         *,
         probes: dict[str, Any] | None = None,
-        sorts: bool = True,
+        for_masks: bool = False,
     ) -> None:
         self._snapshot, self._samples, self._watch, self._probes = snapshot, samples, watch or Stopwatch(), probes
         lens, grid = lens_fields(snapshot.lens, samples), tile_grid(snapshot.lens, samples)
         self._context = Instance(CONTEXT, lens=lens, matrices=snapshot.matrices, rasteriser=kernel("raster"))
         self._context.hold(snapshot)  # and so all that the draws refer to
-        if probes:
-            self._context.fill(probes=probes)
-        self.lists = TileLists(self._context, snapshot.draw_list, snapshot.draws, *grid, sorts)
+        if probes or for_masks:
+            self._context.fill(probes=probes or {}, wants_masks=for_masks)
+        self.lists = TileLists(self._context, snapshot.draw_list, snapshot.draws, *grid)
         self._watch.lap("bin")
 
     def draw(self, images: Images, tiles: Bools | None = None, passes: Passes | None = None) -> Images:
@@ -111,12 +111,12 @@ class Render:
         self._run("tile", self.lists.schedule(None), see_through=False)
 
     def draw_masks(self, ids: Ints, id_count: int) -> NDArray[Any]:
-        """Return `MASK_PIECE`s, given the picture's ids. The draws must be in the order of their ids, and unsorted."""
+        """Return `MASK_PIECE`s, given the picture's ids. It takes `for_masks`, and draws in the order of their ids."""
         if see_through := "transparency" in self._snapshot.draw_list.needs:
             self._choose_outputs({"ids": ids}, see_through, None)  # for the G-buffer's rule on what counts
         lengths = self.lists.lengths()
         pieces = np.empty(np.minimum(lengths, id_count).sum(), MASK_PIECE)
-        self._context.fill(masks={"ids": ids, "pieces": pieces}, tiling={"keeps_whole": True})
+        self._context.fill(masks={"ids": ids, "pieces": pieces})
         self._run("mask", self.lists.schedule(lengths > 0), see_through)
         return pieces[: self._context.read("masks", "piece_count")]
 

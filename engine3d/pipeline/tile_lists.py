@@ -17,12 +17,10 @@ _CULLING_A_CLUSTER, _PLACING_A_DRAW, _BINNING_A_CLUSTER = 0.02, 0.15, 0.015  # m
 
 
 class TileLists:
-    """The `bins` and `tiling` of a context, for some of a list's draws. Unless `sorts`, they keep their order."""
+    """The `bins` and `tiling` of a context, for some of a list's draws."""
 
-    def __init__(
-        self, context: Instance, draw_list: DrawList, draws: NDArray[Any], rows: int, columns: int, sorts: bool
-    ) -> None:
-        self._context, self._tile_count, self._sorts = context, rows * columns, sorts
+    def __init__(self, context: Instance, draw_list: DrawList, draws: NDArray[Any], rows: int, columns: int) -> None:
+        self._context, self._tile_count = context, rows * columns
         self._starts, self._ends = np.empty(self._tile_count, np.int64), np.empty(self._tile_count, np.int64)
         starts = draw_list.cluster_starts if draws is draw_list.draws else cluster_starts(draws)
         context.fill(draws=draws, cluster_starts=starts, tiling={"rows": rows, "columns": columns})
@@ -41,8 +39,6 @@ class TileLists:
         self._context.fill(bins=bins)
         work = _CULLING_A_CLUSTER * cluster_count + _PLACING_A_DRAW * draw_count
         run_tasks("z-sort culling" if z_sort else "culling", self._context, len(counts), work)
-        if not self._sorts:
-            bins["keys"] &= (1 << INDEX_BITS) - 1
         return sum(counts.tolist())
 
     def _bin(self, visible_count: int, rows: int) -> int:

@@ -6,7 +6,7 @@ A task is a band of tile rows. Bands share nothing but the pool from which they 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from engine3d.jit.control import Scalar, continue_if, loop
+from engine3d.jit.control import Scalar, continue_if, loop, when
 from engine3d.jit.functions import maximum, minimum
 from engine3d.jit.lanes import Lanes
 from engine3d.jit.memory import Span, Struct, claim, local_array
@@ -53,7 +53,8 @@ def bin_clusters(context: Struct) -> None:
         for index in band.clusters(bins):
             keys[count.value] = bins.keys[index]
             count.value += 1
-        _radix_sort(keys, bins.spare_keys.after(start), count.value)
+        with when(context.wants_masks == 0):
+            _radix_sort(keys, bins.spare_keys.after(start), count.value)
         for rank in loop(0, count.value):
             index = keys[rank] & (1 << INDEX_BITS) - 1
             for tile in band.tiles_under(bins.clusters[index]):

@@ -38,7 +38,7 @@ def schedule_tiles(context: Struct) -> None:
             fill(tiling.tasks[count.value - 1], end=tile + 1, cost=run_cost.value + cost)
             run_cost.value += cost
         with otherwise():
-            crowd = where(tiling.keeps_whole != 0, 0, entries)
+            crowd = where(context.wants_masks != 0, 0, entries)
             halvings = (crowd >= CROWDED).to(INT) + (crowd >= 8 * CROWDED).to(INT)
             side, run_cost.value = lanes(TILE_SIDE) >> halvings, cost
             for top in loop(0, TILE_SIDE, side):
