@@ -18,7 +18,7 @@ _SMOOTH_ZOOM, _POINT_ZOOM, _LEAST_ZOOM = 2.0, 3.4, 1.5
 """Pinhole pixels along a pixel, where the lens magnifies most. That for point sampling is not whole, so that its
 rounding changes from pixel to pixel, and does not shift things."""
 _MOST_SPREAD = 4  # times the pixels that the zoom alone would take. A lens that needs more gets less zoom
-_WIDEST = 4  # times the zoom: the most that is allowed for a pixel, since at a fold it has no bound
+_WIDEST_PIXEL, _WIDEST_LINE = 16, 4  # times the zoom. At a fold, a pixel's footprint has no bound
 
 
 class Warp:
@@ -28,7 +28,7 @@ class Warp:
         self._lens, self._smooth, (self._sees, rays, steps) = lens, smooth, _rays_of(lens)
         (least, most), low, high = _singular_values(steps), rays.min(axis=0), rays.max(axis=0)
         zoom = _zoom_for(math.prod((high - low) / least.min() + 1) / self._sees.size, smooth)
-        scale, widest = zoom / float(least.min()), zoom * _WIDEST
+        scale, widest = zoom / float(least.min()), zoom * _WIDEST_PIXEL
         centre = math.ceil(widest / 2) + 1 - np.floor(low * scale)
         width, height = (np.ceil(high * scale + widest / 2) + centre + 1).astype(int).tolist()
         self._places = (rays * scale + centre).astype(np.float32)
@@ -36,7 +36,7 @@ class Warp:
 
         self._grid = -(-height // TILE_SIDE), -(-width // TILE_SIDE)
         # Unless it is averaged, a line must be as wide as the longest step from pixel to pixel, or it has gaps.
-        sizes = np.minimum(np.sqrt(least * most) * scale if smooth else np.ceil(most * scale), widest)
+        sizes = np.minimum(np.sqrt(least * most) * scale if smooth else np.ceil(most * scale), zoom * _WIDEST_LINE)
         np.maximum.at(zooms := np.full(math.prod(self._grid), zoom, np.float32), self._tiles(), sizes)
         self._pinhole = replace(
             lens,
