@@ -1,7 +1,7 @@
 """A film of a model."""
 
 import builtins
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from engine3d import TWorld
 from engine3d.film.film import Film, Map, for_a_turn, frames_of, moves
@@ -12,11 +12,9 @@ from engine3d_formats import Report
 from engine3d_tools.batch.images import spare_textures
 from engine3d_tools.batch.jobs import Job
 from engine3d_tools.batch.planning import Task
-from engine3d_tools.staging import Look, camera_for, dress, turntable_camera
+from engine3d_tools.staging import Look, dress, turntable_view, view_for, with_own_camera
 
 FILM_FORMATS = {"gif": ".gif", "webp": ".webp", "mp4": ".mp4", "png": ""}
-
-_TURNTABLE_ELEVATION = 25.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,18 +54,16 @@ class Filming(Job):
         look, turntable = self.look, self.turntable or not moves(world)
         if turntable and not self.turntable:
             report.note("nothing in it moves, so it goes on a turntable")
-        if look.camera is None and not (turntable or look.aims):
-            look = replace(look, camera=next(iter(world.cameras), None))
-        if look.camera is None and turntable and look.elevation is None:
-            look = replace(look, elevation=_TURNTABLE_ELEVATION)
         frames = frames_of(world, self.first, self.last, world.fps / (self.fps or world.fps))
-        camera = (turntable_camera if turntable else camera_for)(world, look, frames)
-        dress(world, camera, look, frames, report.path)
+        if not turntable:
+            look = with_own_camera(world, look, frames, report.note)
+        view = (turntable_view if turntable else view_for)(world, look, frames, report.note)
+        dress(world, view, look, frames, report.path)
         if turntable and self.first is None and self.last is None:
             frames = for_a_turn(world, frames, self.fps or world.fps)
         return Film(
             world,
-            camera,
+            view.camera,
             frames=frames,
             turntable=turntable,
             fps=self.fps,

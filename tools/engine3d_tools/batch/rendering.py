@@ -19,7 +19,7 @@ from engine3d_formats import Report
 from engine3d_tools.batch.images import spare_textures
 from engine3d_tools.batch.jobs import Job
 from engine3d_tools.batch.planning import Task
-from engine3d_tools.staging import Look, camera_for, dress
+from engine3d_tools.staging import Look, dress, view_for
 
 PICTURE_FORMATS = ("png", "jpg", "webp")
 
@@ -75,10 +75,10 @@ class Rendering(Job):
         kind, files, loaded = image_format(task.output), self.files(task.output), world.replace()
         if strangers := self._strangers(task):
             raise ValueError(f"{strangers[0]} was not drawn by engine3d, and is not overwritten")
-        camera = camera_for(world, self.look, [self.frame])
-        dress(world, camera, self.look, [self.frame], task.source)
+        view = view_for(world, self.look, [self.frame], report.note)
+        dress(world, view, self.look, [self.frame], task.source)
         spare_textures(files, report, loaded, world)
-        picture = camera.render(
+        picture = view.camera.render(
             world,
             self.frame,
             antialias=self.look.antialias,

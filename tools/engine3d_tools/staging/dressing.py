@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine3d import DirectionalLight, Gradient, Ground, TCamera, TWorld
+from engine3d import DirectionalLight, Gradient, Ground, TWorld
 from engine3d_tools.staging.finishes import ink_lines
 from engine3d_tools.staging.lighting import environment_for, light, light_as_classic, needs_fills
 from engine3d_tools.staging.look import Look
@@ -11,20 +11,21 @@ from engine3d_tools.staging.proofs import DUSK, best_background
 from engine3d_tools.staging.shape import has_faces, lowest_level, shape_of
 from engine3d_tools.staging.shoot import Shoot
 from engine3d_tools.staging.studio import fill_lights
+from engine3d_tools.staging.view import View
 
 _PAPER = Gradient("#fbfbfc", "#f0f1f4")
 _GROUND_OPACITY = 0.3
 
 
 def dress(
-    world: TWorld, camera: TCamera, look: Look, frames: Sequence[float], source: Path, steered: bool = False
+    world: TWorld, view: View, look: Look, frames: Sequence[float], source: Path, steered: bool = False
 ) -> list[DirectionalLight]:
     """Set the modes, lights, ground and background of the world from `source`: as `look` says, or else as suits it.
 
     Returns the lights to add if it is later drawn in a mode that sees no environment.
     """
-    look, _ = look.with_files_read()
-    shoot = Shoot(world, camera, look, frames, shape_of(world, frames), source.suffix.lower() == ".3dt", steered)
+    camera, (look, _) = view.camera, look.with_files_read()
+    shoot = Shoot(world, view, look, frames, shape_of(world, frames), source.suffix.lower() == ".3dt", steered)
     if look.mode is not None:
         for obj in world.objects:
             obj.mode = obj.mode if obj.hidden else look.mode

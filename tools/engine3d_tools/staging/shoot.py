@@ -6,13 +6,14 @@ from typing import NamedTuple
 from engine3d import TCamera, TWorld
 from engine3d_tools.staging.look import Look
 from engine3d_tools.staging.shape import Shape
+from engine3d_tools.staging.view import View
 
 
 class Shoot(NamedTuple):
     """A world, and the pictures that are to be made of it."""
 
     world: TWorld
-    camera: TCamera
+    view: View
     look: Look
     frames: Sequence[float]
     shape: Shape
@@ -22,6 +23,11 @@ class Shoot(NamedTuple):
     """Whether a user may go on to look from anywhere."""
 
     @property
+    def camera(self) -> TCamera:
+        """The camera of the first picture."""
+        return self.view.camera
+
+    @property
     def is_framed(self) -> bool:
         """Whether the view is ours, and not that of one of the file's cameras."""
-        return self.look.camera is None
+        return self.view.own is None

@@ -13,7 +13,7 @@ import numpy as np
 from engine3d import Light, TCamera, TWorld
 from engine3d.film.film import moves
 from engine3d.film.laps import lap_of
-from engine3d_tools.staging import Look, camera_for, dress
+from engine3d_tools.staging import Look, dress, view_for, with_own_camera
 from engine3d_tools.staging.dressing import has_free_background
 from engine3d_tools.staging.shape import lowest_level
 
@@ -74,14 +74,14 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
 
     look, report = look or Look(), Report(path)
     exhibit = Exhibit(load(path, report=report, **loading), path.name, frame=frame)
-    if look.camera is None and not look.aims and moves(exhibit.world):
-        look = dataclasses.replace(look, camera=next(iter(exhibit.world.cameras), None))
+    if moves(exhibit.world):
+        look = with_own_camera(exhibit.world, look, exhibit.frames, report.note)
     world, free_background = exhibit.world, has_free_background(exhibit.world, look)
-    staged, free_ground = camera_for(world, look, exhibit.frames), world.ground is None
+    view, free_ground = view_for(world, look, exhibit.frames, report.note), world.ground is None
     played = frames_through(world, _FRAMES_FOR_THE_GROUND) if moves(world) else exhibit.frames
     # The viewer imposes the mode itself, so that it can give the objects their own back.
-    fills = dress(world, staged, dataclasses.replace(look, mode=None), played, path, steered=True)
-    camera = None if look.camera is None else world.cameras.get(look.camera, staged)
+    fills = dress(world, view, dataclasses.replace(look, mode=None), played, path, steered=True)
+    camera = None if view.is_of_the_whole else world.cameras.get(view.own or "", view.camera)
     return dataclasses.replace(
         exhibit,
         camera=camera,
