@@ -6,4 +6,14 @@ from engine3d_tools.staging.dressing import dress
 from engine3d_tools.staging.look import ANTIALIAS, LIGHTS, Look
 from engine3d_tools.staging.view import View
 
-__all__ = ["ANTIALIAS", "LIGHTS", "Look", "View", "camera_for", "dress", "turntable_view", "view_for", "with_own_camera"]
+__all__ = [
+    "ANTIALIAS",
+    "LIGHTS",
+    "Look",
+    "View",
+    "camera_for",
+    "dress",
+    "turntable_view",
+    "view_for",
+    "with_own_camera",
+]
