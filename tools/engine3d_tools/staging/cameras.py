@@ -1,4 +1,4 @@
-"""Choosing the view."""
+"""Framing all of a world, with room for its shadow."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,33 +7,42 @@ import numpy as np
 
 from engine3d import DirectionalLight, Mesh, TCamera, TWorld
 from engine3d.maths.arrays import Floats
-from engine3d.maths.transforms import transform_points
-from engine3d.views.framing import placed_over
 from engine3d_tools.staging.look import Look
-from engine3d_tools.staging.shape import Shape, has_faces, shape_of, spread
+from engine3d_tools.staging.parts import Part, parts_of
+from engine3d_tools.staging.shape import Shape, has_faces, midway, shape_of, some_points, spread
+from engine3d_tools.staging.sides import better_side
 from engine3d_tools.staging.studio import key_light
+from engine3d_tools.staging.view import Note
 
 FRAMED_SIZE = (1024, 768)
+AZIMUTH, ELEVATION, FOV = 35.0, 25.0, 35.0
 
 _FACING = {2: (0.0, 90.0), 1: (0.0, 0.0), 0: (90.0, 0.0)}  # the azimuth and elevation that look along each axis
 _MOST_RETREAT = 0.15  # how much smaller the model may get for its shadow's sake
-_CASTERS_IN_A_MESH = 2000
 _SPILL = 0.03  # how far the ground is darkened beyond the shadow, as a share of the model's size
 
 
-def camera_for(world: TWorld, look: Look, frames: Sequence[float] = (0,)) -> TCamera:
+def camera_for(
+    world: TWorld, look: Look, frames: Sequence[float] = (0,), note: Note | None = None, parts: list[Part] | None = None
+) -> TCamera:
     """Return a copy of the camera that `look` names, or one that frames the world: square on, if it is flat."""
-    fields: dict[str, Any] = {"visibility": "z_sort"} if look.z_sort else {}
+    fields = lens_for(look)
     if look.camera is not None:
-        camera = _camera_named(world, look.camera)
-        return camera.replace(size=look.size or camera.size, **fields)
+        camera = world.cameras[name_of_camera(world, look.camera)]
+        return camera.replace(**fields | {"size": look.size or camera.size})
     shape = shape_of(world, frames)
     if look.azimuth is None and look.elevation is None:
-        fields |= _best_side(shape, perspective=look.fov is not None)
+        usual = _usual_side(shape)
+        side = better_side(parts or parts_of(world, midway(frames)), midway(frames), usual)
+        if side and note:
+            other = f"--azimuth {usual[0]:g} --elevation {usual[1]:g}"
+            note(f"shown from the side that its faces look to; {other} shows its back")
+        fields["azimuth"], fields["elevation"] = side or usual
+        fields["orthographic"] = shape.flat_axis is not None and look.fov is None
     for name in ("azimuth", "elevation", "roll", "fov", "orthographic"):
         if (given := getattr(look, name)) is not None:
             fields[name] = given
-    camera = TCamera.framing(world, frames=frames, size=look.size or FRAMED_SIZE, **fields)
+    camera = TCamera.framing(world, frames=frames, **fields)
     if not _shows_shadow(world, camera, look, shape):
         return camera
     # With its mirror image, the shadow takes as much room on either side, and the model stays in the middle.
@@ -43,13 +52,11 @@ def camera_for(world: TWorld, look: Look, frames: Sequence[float] = (0,)) -> TCa
 
 
 def turntable_camera(world: TWorld, look: Look, frames: Sequence[float]) -> TCamera:
-    """Return the camera that `look` names, or one that keeps the world in view all the way round."""
+    """Return a camera that keeps the world in view all the way round."""
     from engine3d.film.turntable import circling
 
     # Only its angles and lens are kept, so a few frames will do.
     camera, shape = camera_for(world, look, spread(frames)), shape_of(world, frames)
-    if look.camera is not None:
-        return camera
     camera = circling(world, camera, frames)
     if not _shows_shadow(world, camera, look, shape):
         return camera
@@ -58,18 +65,23 @@ def turntable_camera(world: TWorld, look: Look, frames: Sequence[float]) -> TCam
     return _retreated(camera, world, [shadow, opposite], lambda wider: circling(wider, camera, frames))
 
 
-def _camera_named(world: TWorld, name: str) -> TCamera:
+def lens_for(look: Look) -> dict[str, Any]:
+    """Return the fields that a look gives any camera."""
+    return {"size": look.size or FRAMED_SIZE} | ({"visibility": "z_sort"} if look.z_sort else {})
+
+
+def name_of_camera(world: TWorld, name: str) -> str:
+    """Return a camera's name as the world spells it."""
     for known in (name, *world.cameras):
         if known in world.cameras and known.casefold() == name.casefold():
-            return world.cameras[known]
+            return known
     raise ValueError(f"there is no camera {name!r}; it has {', '.join(map(repr, world.cameras)) or 'none'}")
 
 
-def _best_side(shape: Shape, perspective: bool) -> dict[str, Any]:
+def _usual_side(shape: Shape) -> tuple[float, float]:
     if shape.flat_axis is not None:
-        azimuth, elevation = _FACING[shape.flat_axis]
-        return {"azimuth": azimuth, "elevation": elevation, "orthographic": not perspective}
-    return {"elevation": 45.0} if shape.is_low else {}
+        return _FACING[shape.flat_axis]
+    return AZIMUTH, 45.0 if shape.is_low else ELEVATION
 
 
 def _shows_shadow(world: TWorld, camera: TCamera, look: Look, shape: Shape) -> bool:
@@ -79,12 +91,7 @@ def _shows_shadow(world: TWorld, camera: TCamera, look: Look, shape: Shape) -> b
 
 def _shadow(world: TWorld, camera: TCamera, frames: Sequence[float], shape: Shape) -> Floats:
     """Return some points on the ground, round the shadow that the world's own sun casts, or else the studio's key."""
-    casters = np.concatenate(
-        [
-            transform_points(matrix, points[:: len(points) // _CASTERS_IN_A_MESH + 1])
-            for points, matrix in placed_over(world, spread(frames))
-        ]
-    )
+    casters = some_points(world, frames)
     suns = (light.at(frames[0]) for light in world.lights if isinstance(light, DirectionalLight) and light.shadows)
     way = np.array(next((sun for sun in suns if sun.direction[2] < -0.01), key_light(camera, shape)).direction)
     fallen = casters + np.outer((shape.low[2] - casters[:, 2]) / way[2], way)

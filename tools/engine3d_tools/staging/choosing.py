@@ -1,30 +1,89 @@
-"""Choosing the view."""
+"""Choosing the view: the one asked for; else from within a scene; else of the whole, from a side that shows it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from engine3d import TWorld
-from engine3d_tools.staging.cameras import camera_for, turntable_camera
+from engine3d_tools.staging import own_cameras
+from engine3d_tools.staging.cameras import AZIMUTH, ELEVATION, camera_for, lens_for, name_of_camera, turntable_camera
 from engine3d_tools.staging.look import Look
+from engine3d_tools.staging.parts import Part, parts_of
+from engine3d_tools.staging.scenes import scene_in, taken_apart
+from engine3d_tools.staging.shape import midway
+from engine3d_tools.staging.sides import better_side, is_blank_from_any
+from engine3d_tools.staging.vantage import vantage
 from engine3d_tools.staging.view import Note, View
 
-_TURNTABLE_ELEVATION = 25.0
+_ON_THE_SPOT = 1e-4  # the radius of a turn there, as a share of the room's size
 
 
 def view_for(world: TWorld, look: Look, frames: Sequence[float], note: Note) -> View:
     """Return the view that `look` asks for, or else one that shows the model."""
-    return View(camera_for(world, look, frames), look.camera)
+    if look.camera is not None:
+        return _named_view(world, look, frames)
+    parts = parts_of(world, midway(frames)) if look.azimuth is None and look.elevation is None else []
+    return _scene_view(world, parts, look, frames, note, False) or View(camera_for(world, look, frames, note, parts))
 
 
 def turntable_view(world: TWorld, look: Look, frames: Sequence[float], note: Note) -> View:
     """Return a view whose camera shows the model all the way round its target, unless `look` names a camera."""
-    if look.camera is None and look.elevation is None:
-        look = replace(look, elevation=_TURNTABLE_ELEVATION)
-    return View(turntable_camera(world, look, frames), look.camera)
+    if look.camera is not None:
+        return _named_view(world, look, frames)
+    if look.azimuth is not None or look.elevation is not None:
+        elevation = ELEVATION if look.elevation is None else look.elevation
+        return View(turntable_camera(world, replace(look, elevation=elevation), frames))
+    parts = parts_of(world, frame := midway(frames))
+    if view := _scene_view(world, parts, look, frames, note, True):
+        return view
+    azimuth, elevation = better_side(parts, frame, (AZIMUTH, ELEVATION)) or (AZIMUTH, ELEVATION)
+    if elevation < 0:
+        note(f"shown from below, since its faces look down; --elevation {ELEVATION:g} shows it from above")
+    if shows_backs := is_blank_from_any(parts, frame, [(azimuth + turn, elevation) for turn in range(0, 360, 45)]):
+        note(f"its one-sided faces are shown from behind too; with --elevation {elevation:g} they vanish there")
+    camera = turntable_camera(world, replace(look, azimuth=azimuth, elevation=elevation), frames)
+    return View(camera, shows_backs=shows_backs)
 
 
 def with_own_camera(world: TWorld, look: Look, frames: Sequence[float], note: Note) -> Look:
-    """Return the look for playing an animation: through its first camera, unless `look` asks for another view."""
-    if look.camera is not None or look.aims:
+    """Return the look for playing an animation: through its first camera that sees it, unless `look` has a view."""
+    if look.camera is not None or look.aims or not world.cameras:
         return look
-    return replace(look, camera=next(iter(world.cameras), None))
+    first, name = next(iter(world.cameras)), own_cameras.first_that_sees(world, frames)
+    if name != first:
+        instead = "" if name is None else f", so it is shown through {name!r}"
+        note(f"its camera {first!r} sees nothing{instead}; --camera {first!r} uses that all the same")
+    return replace(look, camera=name)
+
+
+def _named_view(world: TWorld, look: Look, frames: Sequence[float]) -> View:
+    camera, frame = camera_for(world, look, frames), midway(frames)
+    parts = [] if look.classic else taken_apart(parts_of(world, frame))
+    return View(camera, name_of_camera(world, look.camera or ""), own_cameras.walls_round(camera, parts, frame))
+
+
+def _scene_view(
+    world: TWorld, parts: list[Part], look: Look, frames: Sequence[float], note: Note, all_round: bool
+) -> View | None:
+    if look.orthographic or not parts:
+        return None
+    parts, frame = taken_apart(parts), midway(frames)
+    cameras = {name: camera.replace(**lens_for(look)) for name, camera in world.cameras.items()}
+    usable = {} if look.aims else cameras
+    if scene := scene_in(parts, [np.array(camera.at(frame).position) for camera in cameras.values()], frame):
+        own = None if all_round or not usable else own_cameras.best_for_scene(usable, scene, frame)
+        camera = vantage(scene, look, frames, frame, all_round) if own is None else cameras[own]
+        view = View(camera, own, scene.setting)
+    elif (own := own_cameras.best_from_within(usable, parts, frame)) is not None:
+        view = View(cameras[own], own, own_cameras.walls_round(cameras[own], parts, frame))
+        if all_round:  # only where the camera stands is there known to be room
+            still = view.camera.at(frame)
+            eye, size = np.array(still.position), max(part.size for part in parts)
+            view = view._replace(camera=still.replace(target=eye + _ON_THE_SPOT * size * still.axes[2]))
+    else:
+        return None
+    where = "close up" if scene and not scene.is_indoors else "from within"
+    through = "" if own is None else f", through its camera {own!r}"
+    note(f"shown {where}{through}; --azimuth {AZIMUTH:g} shows all of it from outside")
+    return view

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine3d import DirectionalLight, Gradient, Ground, TWorld
-from engine3d_tools.staging.finishes import ink_lines
+from engine3d_tools.staging.finishes import ink_lines, show_backs
 from engine3d_tools.staging.lighting import environment_for, light, light_as_classic, needs_fills
 from engine3d_tools.staging.look import Look
 from engine3d_tools.staging.proofs import DUSK, best_background
+from engine3d_tools.staging.scans import smooth_scans
 from engine3d_tools.staging.shape import has_faces, lowest_level, shape_of
 from engine3d_tools.staging.shoot import Shoot
 from engine3d_tools.staging.studio import fill_lights
@@ -24,11 +25,15 @@ def dress(
 
     Returns the lights to add if it is later drawn in a mode that sees no environment.
     """
-    camera, (look, _) = view.camera, look.with_files_read()
-    shoot = Shoot(world, view, look, frames, shape_of(world, frames), source.suffix.lower() == ".3dt", steered)
+    look, _ = look.with_files_read()
+    camera, shape = view.camera, shape_of(world, frames)._replace(is_scene=bool(view.setting))
+    shoot = Shoot(world, view, look, frames, shape, source.suffix.lower() == ".3dt", steered)
     if look.mode is not None:
         for obj in world.objects:
             obj.mode = obj.mode if obj.hidden else look.mode
+    smooth_scans(world)
+    if view.shows_backs:
+        show_backs(world)
     _lay_ground(shoot)
     _hang_chosen_background(shoot)
     spare_fills = []
@@ -56,7 +61,7 @@ def _lay_ground(shoot: Shoot) -> None:
 
 
 def _wants_ground(shoot: Shoot) -> bool:
-    is_on_show = shoot.is_framed and shoot.world.backdrop is None and not shoot.look.classic
+    is_on_show = shoot.view.is_of_the_whole and shoot.world.backdrop is None and not shoot.look.classic
     return is_on_show and shoot.shape.flat_axis is None and has_faces(shoot.world)
 
 

@@ -64,6 +64,13 @@ def make_physical(world: TWorld, keeps_gouraud: bool) -> None:
             obj.materials = list(map(physical, obj.materials))
 
 
+def show_backs(world: TWorld) -> None:
+    """Have all faces drawn from both sides."""
+    two_sided = cache(lambda material: material.replace(two_sided=True))
+    for obj in _with_faces(world):
+        obj.materials = list(map(two_sided, obj.materials))
+
+
 def ink_lines(world: TWorld) -> None:
     """Darken the lines and dots that would be lost on a pale background. White turns black, as it does in a plot."""
 

@@ -7,6 +7,7 @@ from engine3d_tools.staging import studio
 from engine3d_tools.staging.finishes import has_classic_surfaces, has_physical_surfaces, make_physical
 from engine3d_tools.staging.glare import dim
 from engine3d_tools.staging.proofs import light_with_rig, too_dark
+from engine3d_tools.staging.setting import let_light_in
 from engine3d_tools.staging.shoot import Shoot
 
 # The strength that a file's lights are dimmed to, and that above which they are, in the light that makes white.
@@ -65,7 +66,7 @@ def _is_composed(shoot: Shoot) -> bool:
 def _shows_the_model(shoot: Shoot) -> bool:
     """Tell whether the file's lights do, once any glare is taken off them."""
     dim(shoot, *_ALONE)
-    return not too_dark(shoot.world, shoot.camera, shoot.frames, shoot.is_framed)
+    return not too_dark(shoot.world, shoot.camera, shoot.frames, may_be_dim=shoot.look.camera is not None)
 
 
 def _keep_own_light(shoot: Shoot) -> None:
@@ -82,6 +83,7 @@ def _light_in_studio(shoot: Shoot) -> None:
     world = shoot.world
     dim(shoot, *(_PHYSICAL_IN_STUDIO if has_physical_surfaces(world) else _CLASSIC_IN_STUDIO))
     make_physical(world, keeps_gouraud=shoot.is_native)
+    let_light_in(world, shoot.view.setting)
     environment = environment_for(shoot, default="studio")
     if environment is not None and environment.panorama is not None:
         from engine3d_tools.staging.sun import parted
@@ -91,7 +93,7 @@ def _light_in_studio(shoot: Shoot) -> None:
         key = studio.key_light(shoot.camera, shoot.shape, shoot.look.environment_rotation)
     world.environment = environment
     fills = studio.fill_lights(shoot.camera) if needs_fills(world) else []
-    if shoot.is_steered and (environment is None or environment.panorama is None):
+    if (shoot.is_steered or shoot.view.setting) and (environment is None or environment.panorama is None):
         fills.append(studio.floor_light(shoot.camera))
     world.lights = [key, *fills, *world.lights]
     world.ambient = np.maximum(world.ambient if shoot.is_native else 0, studio.AMBIENT)

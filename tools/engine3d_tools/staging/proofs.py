@@ -22,27 +22,32 @@ def light_with_rig(world: TWorld) -> None:
     world.lights, world.default_lights, world.ambient = [], True, _RIG_AMBIENT
 
 
-def too_dark(world: TWorld, camera: TCamera, frames: Sequence[float], framed: bool) -> bool:
-    """Tell whether the world's own light is much worse than the rig's. A file's own view may be meant to be dim."""
+def too_dark(world: TWorld, camera: TCamera, frames: Sequence[float], may_be_dim: bool) -> bool:
+    """Tell whether the world's own light is much worse than the rig's. A view that was asked for may be meant dim."""
     if world.default_lights and not world.lights:
-        return framed and max(world.ambient) < _RIG_AMBIENT
+        return not may_be_dim and max(world.ambient) < _RIG_AMBIENT
     light_with_rig(rigged := world.replace())
-    own, lit = _shades(world, camera, frames), _shades(rigged, camera, frames)
-    least, most_dark = (0.5, 0.25) if framed else (0.15, 0.9)
+    own, lit = shades(world, camera, frames), shades(rigged, camera, frames)
+    least, most_dark = (0.15, 0.9) if may_be_dim else (0.5, 0.25)
     return bool(np.count_nonzero(own < least * lit) > most_dark * len(lit))
 
 
 def best_background(world: TWorld, camera: TCamera, frames: Sequence[float], framed: bool) -> Gradient:
     """Return the first background that nearly as much of the model stands out from as from any."""
-    shades = _shades(world, camera, frames)
-    lost = [np.count_nonzero(np.abs(shades - LUMA @ each.middle) < 0.2) for each in _BACKGROUNDS]
+    seen = shades(world, camera, frames)
+    lost = [np.count_nonzero(np.abs(seen - LUMA @ each.middle) < 0.2) for each in _BACKGROUNDS]
     slack = 0.2 if framed else 0.6  # a file's own view was composed against black
-    return _BACKGROUNDS[np.flatnonzero(np.array(lost) <= min(lost) + slack * len(shades))[0]]
+    return _BACKGROUNDS[np.flatnonzero(np.array(lost) <= min(lost) + slack * len(seen))[0]]
 
 
-def _shades(world: TWorld, camera: TCamera, frames: Sequence[float]) -> Floats:
+def shades(world: TWorld, camera: TCamera, frames: Sequence[float]) -> Floats:
     """Return the brightness of the model's pixels, in small pictures of it."""
-    width, height = (max(1, side * _PROOF_SIDE // max(camera.size)) for side in camera.size)
-    small, bare = camera.replace(size=(width, height)), world.replace(background=None, backdrop=None, ground=None)
+    small, bare = shrunk(camera, _PROOF_SIDE), world.replace(background=None, backdrop=None, ground=None)
     proofs = [small.render(bare, frame) for frame in spread(frames)]
     return np.concatenate([proof.color[proof.alpha > 0] @ LUMA / 255 for proof in proofs])
+
+
+def shrunk(camera: TCamera, longer_side: int) -> TCamera:
+    """Return a camera with the same view in fewer pixels."""
+    width, height = (max(1, side * longer_side // max(camera.size)) for side in camera.size)
+    return camera.replace(size=(width, height))

@@ -8,10 +8,12 @@ import numpy as np
 
 from engine3d import Material, TWorld
 from engine3d.maths.arrays import Floats, box_around
+from engine3d.maths.transforms import transform_points
 from engine3d.views.framing import placed_over
 
 _FLAT, _LOW = 0.002, 0.2  # thickness over length
 _MOST_SAMPLES = 5
+_POINTS_OF_A_MESH = 2000
 
 
 class Shape(NamedTuple):
@@ -20,17 +22,19 @@ class Shape(NamedTuple):
     low: Floats
     high: Floats
     gleams: bool
+    is_scene: bool = False
+    """Whether it is seen from so near that its proportions say nothing."""
 
     @property
     def flat_axis(self) -> int | None:
         """The axis along which it has no thickness to speak of, as a drawing has."""
         extent = self.high - self.low
-        return next((axis for axis in (2, 1, 0) if extent[axis] < _FLAT * extent.max()), None)
+        return next((axis for axis in (2, 1, 0) if extent[axis] < _FLAT * extent.max() and not self.is_scene), None)
 
     @property
     def is_low(self) -> bool:
         """Whether it is far wider than it is high, as terrain is, but not flat."""
-        return self.flat_axis is None and self.steepness < _LOW
+        return self.flat_axis is None and self.steepness < _LOW and not self.is_scene
 
     @property
     def is_relief(self) -> bool:
@@ -48,6 +52,19 @@ def spread(frames: Sequence[float]) -> list[float]:
     """Return a few frames from all through `frames`."""
     count = min(len(frames), _MOST_SAMPLES)
     return [frames[(2 * index + 1) * len(frames) // (2 * count)] for index in range(count)]
+
+
+def midway(frames: Sequence[float]) -> float:
+    """Return the frame by which to judge what a world is."""
+    return frames[len(frames) // 2]
+
+
+def some_points(world: TWorld, frames: Sequence[float]) -> Floats:
+    """Return some points of every mesh, at a few of `frames`."""
+    placed = placed_over(world, spread(frames))
+    return np.concatenate(
+        [transform_points(matrix, points[:: len(points) // _POINTS_OF_A_MESH + 1]) for points, matrix in placed]
+    )
 
 
 def shape_of(world: TWorld, frames: Sequence[float]) -> Shape:

@@ -1,9 +1,10 @@
 """A camera, and what choosing it has found out about the world."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from engine3d import T3DObject, TCamera
+from engine3d import TCamera
+from engine3d_tools.staging.parts import Part
 
 Note = Callable[[str], object]
 """Takes a remark for the user, as `Report.note` does."""
@@ -15,8 +16,10 @@ class View(NamedTuple):
     camera: TCamera
     own: str | None = None
     """The name of the file's camera that it is a copy of."""
-    setting: tuple[T3DObject, ...] = ()
+    setting: Sequence[Part] = ()
     """The room, sky, ground or backdrop that the subject is seen in."""
+    shows_backs: bool = False
+    """Whether one-sided faces must be drawn from behind too, since the camera will go there."""
 
     @property
     def is_of_the_whole(self) -> bool:

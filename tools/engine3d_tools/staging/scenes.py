@@ -1,0 +1,171 @@
+"""Telling a scene's setting from its subject: a room or a sky from what it holds, a ground from what stands on it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine3d import TCamera
+from engine3d.maths.arrays import Floats
+from engine3d_tools.staging.clay import Clay
+from engine3d_tools.staging.parts import Part, area_vectors, box_of, outwardness, pieces_of, plainness
+
+_WALL = 0.45  # of the whole, along two axes; that of a square room on the slant spans a half
+_PLAIN, _MOSTLY_PLAIN = 0.8, 0.5
+_THIN, _LOW = 0.025, 0.2  # thickness over length
+_SMALL = 0.25  # a subject's size over its setting's
+_COARSE = 0.04  # an edge's length over the size; a dome of 72 segments has longer ones
+_CLOSED = 0.75  # of the directions from inside
+_MOST_FILLED = 0.4  # of a room's volume
+_FLOOR = 0.1  # of a room's height
+_MOST_DETAIL, _MOST_BEHIND_WALLS = 0.01, 0.15  # of what is seen from outside
+
+
+class Scene(NamedTuple):
+    """What is worth seeing, and what it is seen in."""
+
+    subject: list[Part]
+    walls: list[Part]
+    """The room, sky, ground or backdrop."""
+    terrain: list[Part]
+    is_indoors: bool
+
+    @property
+    def setting(self) -> list[Part]:
+        """All but the subject."""
+        return self.walls + self.terrain
+
+
+def scene_in(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene | None:
+    """Return the scene that parts make, or None for an ordinary model. `eyes` are where the file's cameras stand."""
+    scene = _enclosed(parts, eyes, frame) or _backed(parts)
+    inner = scene and scene_in(scene.subject, eyes, frame)  # such as a room under a sky
+    if scene is None or inner is None:
+        return scene
+    return Scene(
+        inner.subject, inner.walls + scene.walls, inner.terrain + scene.terrain, scene.is_indoors | inner.is_indoors
+    )
+
+
+def taken_apart(parts: list[Part]) -> list[Part]:
+    """Return the parts, with the largest in pieces if it may be a setting and its subject in one mesh."""
+    largest = max(parts, key=lambda part: part.size, default=None)
+    if largest is None or largest.obj.deforms or len(largest.mesh.segments) or not _has_coarse_outside(largest):
+        return parts
+    if plainness(largest.triangles(len(largest.faces))) < _MOSTLY_PLAIN:
+        return parts
+    return [*pieces_of(largest), *(part for part in parts if part is not largest)]
+
+
+def by_size(parts: list[Part]) -> tuple[list[Part], list[Part]]:
+    """Return the parts that are large enough to be walls, and the others. The ground may reach far beyond the walls."""
+    upright = [part for part in parts if not _is_level(part, _THIN)]
+    least = _WALL * np.ptp(box_of(upright or parts), axis=0)
+    spans = (np.array([part.extent for part in parts]) >= least).sum(axis=1) >= 2
+    return [parts[each] for each in np.flatnonzero(spans)], [parts[each] for each in np.flatnonzero(~spans)]
+
+
+def holds(box: Floats, point: Floats) -> bool:
+    """Tell whether a point is inside a box."""
+    return bool(((box[0] < point) & (point < box[1])).all())
+
+
+def is_see_through(part: Part) -> bool:
+    """Tell whether a part hides nothing, as a glass case does."""
+    return all(material.opacity < 1 or material.transmission > 0 for material in part.materials)
+
+
+def _enclosed(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene | None:
+    large, small = by_size(parts)
+    if not large or len(parts) < 2:
+        return None
+    walls = [part for part in large if not is_see_through(part) and plainness(part.triangles()) >= _PLAIN]
+    if not (shell := [part for part in walls if not _is_level(part, _THIN)]):
+        return None
+    room, rest = box_of(shell), [part for part in large if part not in walls]
+    terrain = [part for part in rest if _is_level(part, _LOW)]
+    things = small + [part for part in rest if part not in terrain]
+    subject = [part for part in things if holds(room, part.box.mean(axis=0))]
+    if not subject:
+        subject, terrain = [part for part in terrain if holds(room, part.box.mean(axis=0))], []
+    if not subject:
+        return None
+    scene, faces = Scene(subject, walls, terrain, True), np.concatenate([part.triangles() for part in shell])
+    faces_in = outwardness(faces) < -0.5
+    if not (any(holds(room, eye) for eye in eyes) or _has_room_inside(scene, shell, faces, faces_in)):
+        return None
+    solid = Clay(walls, frame, two_sided=True)
+    if np.mean(solid.round_about(box_of(subject).mean(axis=0)) >= 0) < _CLOSED:
+        return None
+    has_no_outside = faces_in and not any(material.two_sided for part in shell for material in part.materials)
+    most = _MOST_BEHIND_WALLS if has_no_outside else _MOST_DETAIL
+    return scene if not things or _detail_outside(solid, Clay(things, frame), room) <= most else None
+
+
+def _has_room_inside(scene: Scene, shell: list[Part], faces: Floats, faces_in: bool) -> bool:
+    """Tell a room from a casing: it is mostly empty, and it faces in, or dwarfs what it holds, or has it on its floor."""
+    room, held = box_of(shell), box_of(scene.subject)
+    extent = room[1] - room[0]
+    if sum(np.prod(part.extent / extent) for part in scene.subject) > _MOST_FILLED:
+        return False
+    if faces_in or np.ptp(held, axis=0).max() < _SMALL * extent.max():
+        return True
+    floors = [room[0, 2], *(part.box[1, 2] for part in scene.setting if _is_level(part, _LOW))]
+    is_bare = all(material.texture is None for part in shell for material in part.materials)
+    is_furnished = np.abs(held[0, 2] - floors).min() < _FLOOR * extent[2] or scene.terrain or _is_terrain(scene)
+    return bool(is_furnished) and (is_bare or len(scene.setting) > len(shell)) and plainness(faces) >= _PLAIN
+
+
+def _is_terrain(scene: Scene) -> bool:
+    return all(_is_level(part, _LOW) for part in scene.subject)
+
+
+def _detail_outside(walls: Clay, things: Clay, room: Floats) -> float:
+    """Return the share that things such as wheels, doors and eyes have in the views of the walls from all round."""
+    middle, size = room.mean(axis=0), float(np.linalg.norm(room[1] - room[0]))
+    camera, seen, covered = TCamera(middle - (0, 2 * size, 0), middle, fov=30, size=(1, 1)), 0, 0
+    for azimuth in (35, 125, 215, 305):
+        behind, before = (clay.proof(camera.orbit(azimuth, 25)).depth for clay in (walls, things))
+        seen += np.count_nonzero(before < behind - 1e-4 * size)  # what is flush with a wall is inside
+        covered += np.count_nonzero(np.isfinite(behind))
+    return seen / max(covered, 1)
+
+
+def _backed(parts: list[Part]) -> Scene | None:
+    whole = box_of(parts)
+    most = _SMALL * np.ptp(whole, axis=0).max()
+    walls, subject = [part for part in parts if part.size > most], [part for part in parts if part.size <= most]
+    if not (walls and subject):
+        return None
+    held = box_of(subject)
+    extent = held[1] - held[0]
+    is_near = holds(box_of(walls) + [[-most], [most]], held.mean(axis=0))
+    if not (is_near and extent.max() <= most and extent.min() > _THIN * extent.max()):
+        return None
+    return Scene(subject, walls, [], False) if all(_is_sheet(part, extent[2]) for part in walls) else None
+
+
+def _is_sheet(part: Part, thickest: float) -> bool:
+    """Tell whether a part is a thin slab, or an open surface with no more shape than a photographer's sweep."""
+    if plainness(triangles := part.triangles()) < _PLAIN:
+        return False
+    vectors = area_vectors(triangles)
+    areas = np.linalg.norm(vectors, axis=1)
+    thickness = np.ptp(triangles @ vectors[areas.argmax()]) / areas.max()
+    is_open = np.linalg.norm(vectors.sum(axis=0)) > 0.55 * areas.sum()  # a bowl has a half
+    return bool(is_open or thickness < min(_THIN * part.size, thickest))
+
+
+def _is_level(part: Part, thickest: float) -> bool:
+    width, depth, height = part.extent.tolist()
+    return bool(height < thickest * min(width, depth))
+
+
+def _has_coarse_outside(part: Part) -> bool:
+    """Tell whether a long edge reaches an end of a mesh, as in a setting, and not in a scan or a finely modelled thing."""
+    if len(part.faces) < 2 or (bounds := part.mesh.bounds) is None:
+        return False
+    extent = bounds[1] - bounds[0]
+    is_at_end = part.points[:, extent.argmax()] == bounds[1, extent.argmax()]
+    corners = part.points[part.faces[np.flatnonzero(is_at_end.take(part.faces)) // 3]]
+    return bool(np.ptp(corners, axis=1).max(initial=0) > _COARSE * extent.max())
