@@ -36,7 +36,7 @@ def camera_for(
         side = better_side(parts or parts_of(world, midway(frames)), midway(frames), usual)
         if side and note:
             other = f"--azimuth {usual[0]:g} --elevation {usual[1]:g}"
-            note(f"shown from the side that its faces look to; {other} shows its back")
+            note(f"shown from another side, since the usual one is blank; {other} shows that")
         fields["azimuth"], fields["elevation"] = side or usual
         fields["orthographic"] = shape.flat_axis is not None and look.fov is None
     for name in ("azimuth", "elevation", "roll", "fov", "orthographic"):

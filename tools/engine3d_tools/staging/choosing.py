@@ -9,8 +9,8 @@ from engine3d import TWorld
 from engine3d_tools.staging import own_cameras
 from engine3d_tools.staging.cameras import AZIMUTH, ELEVATION, camera_for, lens_for, name_of_camera, turntable_camera
 from engine3d_tools.staging.look import Look
-from engine3d_tools.staging.parts import Part, parts_of
-from engine3d_tools.staging.scenes import scene_in, taken_apart
+from engine3d_tools.staging.parts import Part, outwardness, parts_of
+from engine3d_tools.staging.scenes import holds, scene_in, taken_apart
 from engine3d_tools.staging.shape import midway
 from engine3d_tools.staging.sides import better_side, is_blank_from_any
 from engine3d_tools.staging.vantage import vantage
@@ -40,10 +40,10 @@ def turntable_view(world: TWorld, look: Look, frames: Sequence[float], note: Not
     azimuth, elevation = better_side(parts, frame, (AZIMUTH, ELEVATION)) or (AZIMUTH, ELEVATION)
     if elevation < 0:
         note(f"shown from below, since its faces look down; --elevation {ELEVATION:g} shows it from above")
-    if shows_backs := is_blank_from_any(parts, frame, [(azimuth + turn, elevation) for turn in range(0, 360, 45)]):
+    if vanishes := is_blank_from_any(parts, frame, [(azimuth + turn, elevation) for turn in range(0, 360, 45)]):
         note(f"its one-sided faces are shown from behind too; with --elevation {elevation:g} they vanish there")
     camera = turntable_camera(world, replace(look, azimuth=azimuth, elevation=elevation), frames)
-    return View(camera, shows_backs=shows_backs)
+    return View(camera, from_behind=parts if vanishes else ())
 
 
 def with_own_camera(world: TWorld, look: Look, frames: Sequence[float], note: Note) -> Look:
@@ -74,7 +74,9 @@ def _scene_view(
     if scene := scene_in(parts, [np.array(camera.at(frame).position) for camera in cameras.values()], frame):
         own = None if all_round or not usable else own_cameras.best_for_scene(usable, scene, frame)
         camera = vantage(scene, look, frames, frame, all_round) if own is None else cameras[own]
-        view = View(camera, own, scene.setting)
+        eye = np.array(camera.at(frame).position)
+        boxed_in = [wall for wall in scene.walls if holds(wall.box, eye) and outwardness(wall.triangles()) > 0.9]
+        view = View(camera, own, scene.setting, from_behind=boxed_in)
     elif (own := own_cameras.best_from_within(usable, parts, frame)) is not None:
         view = View(cameras[own], own, own_cameras.walls_round(cameras[own], parts, frame))
         if all_round:  # only where the camera stands is there known to be room

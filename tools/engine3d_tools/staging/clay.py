@@ -36,9 +36,10 @@ class Clay:
         """Return how much of a picture each part covers."""
         return np.bincount(ids[ids >= 0], minlength=len(self.parts)) / ids.size
 
-    def round_about(self, eye: Floats) -> Ints:
-        """Return the ids on the sides and the top of a cube map round a point. The top comes last."""
-        return np.array([self._towards(eye, orbit_axes(*angles)[2], 90, 16).ids for angles in _SIDES_AND_TOP])
+    def above_horizon(self, eye: Floats) -> Ints:
+        """Return the ids in the upper half of a cube map round a point."""
+        *sides, top = (self._towards(eye, orbit_axes(*angles)[2], 90, 16).ids for angles in _SIDES_AND_TOP)
+        return np.concatenate([*(side[:8] for side in sides), top])
 
     def clearance(self, start: Floats, way: Floats) -> float:
         """Return how far it is to the first face in some direction, or close beside it."""

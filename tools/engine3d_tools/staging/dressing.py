@@ -32,8 +32,7 @@ def dress(
         for obj in world.objects:
             obj.mode = obj.mode if obj.hidden else look.mode
     smooth_scans(world)
-    if view.shows_backs:
-        show_backs(world)
+    show_backs(part.obj for part in view.from_behind)
     _lay_ground(shoot)
     _hang_chosen_background(shoot)
     spare_fills = []

@@ -1,6 +1,6 @@
 """Changing a model's materials to suit the studio and its pale background."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -64,10 +64,10 @@ def make_physical(world: TWorld, keeps_gouraud: bool) -> None:
             obj.materials = list(map(physical, obj.materials))
 
 
-def show_backs(world: TWorld) -> None:
-    """Have all faces drawn from both sides."""
+def show_backs(objects: Iterable[T3DObject]) -> None:
+    """Have the faces of some objects drawn from both sides."""
     two_sided = cache(lambda material: material.replace(two_sided=True))
-    for obj in _with_faces(world):
+    for obj in objects:
         obj.materials = list(map(two_sided, obj.materials))
 
 

@@ -1,6 +1,7 @@
 """Judging a file's cameras. Some look at nothing, or at a wall, or at the outside of the sky."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from engine3d_tools.staging.vantage import richness
 
 _LEAST_SUBJECT = 0.015  # of the picture
 _SURROUNDED = 0.85  # of the directions
+_RIVALS_THE_OUTSIDE = 0.7  # the things that only it sees, over the details of the outside
 _NEARLY_ALL = 0.97
 _GOOD_ENOUGH = 0.5  # beside the best; the file's order counts for something
 
@@ -37,13 +39,13 @@ def best_from_within(cameras: dict[str, TCamera], parts: list[Part], frame: floa
     inside = [name for name, camera in cameras.items() if walls_round(camera, parts, frame)]
     if not inside or 2 * len(inside) < len(cameras):
         return None
-    small = by_size(parts)[1]
     solid, clay, merits = Clay(parts, frame, two_sided=True), Clay(parts, frame), {}
-    outside = solid.shares(solid.proof(TCamera.framing(solid.world, frames=[frame])).ids)
-    details = len(set(small).intersection(parts[each] for each in np.flatnonzero(outside)))
+    views = (TCamera.framing(solid.world, azimuth=azimuth, frames=[frame]) for azimuth in (35, 215))
+    is_outside = np.any([solid.shares(solid.proof(view).ids) for view in views], axis=0)
+    details = len(set(by_size(parts)[1]).intersection(compress(parts, is_outside)))
     for name in inside:
         shares = clay.shares((proof := clay.proof(cameras[name])).ids)
-        if np.count_nonzero(shares) >= details and not _is_blank(proof):
+        if np.count_nonzero(shares[~is_outside]) >= _RIVALS_THE_OUTSIDE * details and not _is_blank(proof):
             merits[name] = richness(shares)
     return _first_good(merits)
 
@@ -54,10 +56,10 @@ def walls_round(camera: TCamera, parts: list[Part], frame: float) -> list[Part]:
     if not (parts and holds(box_of(parts), eye)):
         return []
     opaque = [part for part in parts if not is_see_through(part)]
-    if not opaque or np.mean((ids := Clay(opaque, frame, two_sided=True).round_about(eye)) >= 0) < _SURROUNDED:
+    if not opaque or np.mean((ids := Clay(opaque, frame, two_sided=True).above_horizon(eye)) >= 0) < _SURROUNDED:
         return []
-    overhead = (opaque[each] for each in np.unique(ids[-1]) if each >= 0)
-    return list(dict.fromkeys([*by_size(opaque)[0], *overhead]))
+    roof = (opaque[each] for each in np.unique(ids[-ids.shape[1] :]) if each >= 0)
+    return list(dict.fromkeys([*by_size(opaque)[0], *roof]))
 
 
 def _is_blank(proof: Picture) -> bool:

@@ -14,7 +14,7 @@ _FEWEST_FACES = 5000  # the facets of a coarser mesh are large enough to be its 
 _FANS = 400  # about so many points are judged, each by the faces round it
 _SKEW = np.array([7548.77666, 5698.40291, 4301.59709])  # fine stripes that follow no grid
 _MOST_UNEVEN = 2.5  # long edges over middling ones
-_LEAST_CREASED, _LEAST_BORDERLINE, _LEAST_CRUMPLED, _MOST_BIAS = 0.004, 0.25, 0.15, 0.25
+_LEAST_CREASED, _LEAST_BORDERLINE, _LEAST_CRUMPLED, _MOST_BIAS = 0.004, 0.25, 0.1, 0.28
 _FOLD = 15.0  # degrees
 
 

@@ -1,6 +1,7 @@
 """Telling a scene's setting from its subject: a room or a sky from what it holds, a ground from what stands on it."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from engine3d.maths.arrays import Floats
 from engine3d_tools.staging.clay import Clay
 from engine3d_tools.staging.parts import Part, area_vectors, box_of, outwardness, pieces_of, plainness
 
-_WALL = 0.45  # of the whole, along two axes; that of a square room on the slant spans a half
+_WALL, _INNER_WALL = 0.45, 0.7  # of the whole, along two axes; that of a square room on the slant spans a half
+_AT_THE_EDGE = 0.08
 _PLAIN, _MOSTLY_PLAIN = 0.8, 0.5
 _THIN, _LOW = 0.025, 0.2  # thickness over length
 _SMALL = 0.25  # a subject's size over its setting's
@@ -60,9 +62,12 @@ def taken_apart(parts: list[Part]) -> list[Part]:
 def by_size(parts: list[Part]) -> tuple[list[Part], list[Part]]:
     """Return the parts that are large enough to be walls, and the others. The ground may reach far beyond the walls."""
     upright = [part for part in parts if not _is_level(part, _THIN)]
-    least = _WALL * np.ptp(box_of(upright or parts), axis=0)
-    spans = (np.array([part.extent for part in parts]) >= least).sum(axis=1) >= 2
-    return [parts[each] for each in np.flatnonzero(spans)], [parts[each] for each in np.flatnonzero(~spans)]
+    (low, high), boxes = box_of(upright or parts), np.array([part.box for part in parts])
+    extents, gaps = boxes[:, 1] - boxes[:, 0], np.minimum(boxes[:, 0] - low, high - boxes[:, 1])
+    gaps[:, 2] = high[2] - boxes[:, 1, 2]  # furniture too reaches the floor
+    least = np.where((gaps <= _AT_THE_EDGE * (high - low)).any(axis=1), _WALL, _INNER_WALL)
+    spans = (extents >= np.outer(least, high - low)).sum(axis=1) >= 2
+    return list(compress(parts, spans)), list(compress(parts, ~spans))
 
 
 def holds(box: Floats, point: Floats) -> bool:
@@ -95,7 +100,7 @@ def _enclosed(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene 
     if not (any(holds(room, eye) for eye in eyes) or _has_room_inside(scene, shell, faces, faces_in)):
         return None
     solid = Clay(walls, frame, two_sided=True)
-    if np.mean(solid.round_about(box_of(subject).mean(axis=0)) >= 0) < _CLOSED:
+    if np.mean(solid.above_horizon(box_of(subject).mean(axis=0)) >= 0) < _CLOSED:
         return None
     has_no_outside = faces_in and not any(material.two_sided for part in shell for material in part.materials)
     most = _MOST_BEHIND_WALLS if has_no_outside else _MOST_DETAIL
@@ -103,21 +108,21 @@ def _enclosed(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene 
 
 
 def _has_room_inside(scene: Scene, shell: list[Part], faces: Floats, faces_in: bool) -> bool:
-    """Tell a room from a casing: it is mostly empty, and it faces in, or dwarfs what it holds, or has it on its floor."""
+    """Tell a room from a casing: it is mostly empty, and faces in, or dwarfs its contents, or is furnished."""
     room, held = box_of(shell), box_of(scene.subject)
     extent = room[1] - room[0]
     if sum(np.prod(part.extent / extent) for part in scene.subject) > _MOST_FILLED:
         return False
-    if faces_in or np.ptp(held, axis=0).max() < _SMALL * extent.max():
+    if faces_in:
         return True
+    painted = [material for part in shell for material in part.materials if material.texture is not None]
+    if np.ptp(held, axis=0).max() < _SMALL * extent.max():
+        return all(material.two_sided for material in painted)  # or else it is a globe
     floors = [room[0, 2], *(part.box[1, 2] for part in scene.setting if _is_level(part, _LOW))]
-    is_bare = all(material.texture is None for part in shell for material in part.materials)
-    is_furnished = np.abs(held[0, 2] - floors).min() < _FLOOR * extent[2] or scene.terrain or _is_terrain(scene)
-    return bool(is_furnished) and (is_bare or len(scene.setting) > len(shell)) and plainness(faces) >= _PLAIN
-
-
-def _is_terrain(scene: Scene) -> bool:
-    return all(_is_level(part, _LOW) for part in scene.subject)
+    is_furnished = np.abs(held[0, 2] - floors).min() < _FLOOR * extent[2]
+    has_landscape = bool(scene.terrain) or all(_is_level(part, _LOW) for part in scene.subject)
+    is_painted_box = bool(painted) and len(scene.setting) == len(shell)
+    return (has_landscape or (is_furnished and not is_painted_box)) and plainness(faces) >= _PLAIN
 
 
 def _detail_outside(walls: Clay, things: Clay, room: Floats) -> float:
@@ -139,7 +144,7 @@ def _backed(parts: list[Part]) -> Scene | None:
         return None
     held = box_of(subject)
     extent = held[1] - held[0]
-    is_near = holds(box_of(walls) + [[-most], [most]], held.mean(axis=0))
+    is_near = holds(box_of(walls) + np.array([[-most], [most]]), held.mean(axis=0))
     if not (is_near and extent.max() <= most and extent.min() > _THIN * extent.max()):
         return None
     return Scene(subject, walls, [], False) if all(_is_sheet(part, extent[2]) for part in walls) else None
@@ -162,7 +167,7 @@ def _is_level(part: Part, thickest: float) -> bool:
 
 
 def _has_coarse_outside(part: Part) -> bool:
-    """Tell whether a long edge reaches an end of a mesh, as in a setting, and not in a scan or a finely modelled thing."""
+    """Tell whether a long edge reaches an end of a mesh, as in a setting, and not in a scan or a fine model."""
     if len(part.faces) < 2 or (bounds := part.mesh.bounds) is None:
         return False
     extent = bounds[1] - bounds[0]

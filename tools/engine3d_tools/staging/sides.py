@@ -8,7 +8,7 @@ from engine3d import TCamera
 from engine3d.maths.aiming import orbit_axes
 from engine3d.maths.arrays import Floats, Ints
 from engine3d_tools.staging.clay import Clay
-from engine3d_tools.staging.parts import Part, area_vectors, outwardness
+from engine3d_tools.staging.parts import Part, area_vectors, box_of, outwardness
 
 Side = tuple[float, float]
 """An azimuth and an elevation."""
@@ -17,11 +17,47 @@ _MOST_PARTS, _MOST_FACES = 16, 256  # that are sampled
 _BLANK = 0.6  # the share of its outline that a model fills from a side that will not do
 _FROM_BELOW = 0.7  # what a view from there counts for
 _NOTICED = 0.02  # of the picture
+_SLAB, _STEP = 0.25, 0.003  # a thickness, and a step in a surface, over its length
+_BARE, _DETAILED = 0.01, 0.08
 _SCANNED_FACES = 5000
 
 
 def better_side(parts: list[Part], frame: float, usual: Side) -> Side | None:
-    """Return the side to show instead of the usual one, if mostly the backs of faces are turned to that."""
+    """Return the side to show instead of the usual one, if that is blank."""
+    return _side_of_fronts(parts, frame, usual) or _side_with_detail(parts, frame, usual)
+
+
+def _side_with_detail(parts: list[Part], frame: float, usual: Side) -> Side | None:
+    """Go round an upright slab, such as a plaque or a facade, that is bare on this side and not on the other."""
+    if not parts or usual[1] in (0, 90):
+        return None
+    width, depth, height = np.ptp(box_of(parts), axis=0)
+    if min(width, depth) >= _SLAB * min(max(width, depth), height):
+        return None
+    clay, (square_on, turn) = Clay(parts, frame), (0, 180) if depth < width else (90, 270)
+    if _detail(clay, square_on) < _BARE and _detail(clay, square_on + 180) > _DETAILED:
+        return usual[0] + turn, usual[1]
+    return None
+
+
+def _detail(clay: Clay, azimuth: float) -> float:
+    """Return the share of a side that is more than one bare, flat surface."""
+    camera = TCamera.framing(clay.world, azimuth=azimuth, elevation=0, orthographic=True, frames=[clay.frame])
+    proof = clay.proof(camera)
+    if not len(ids := proof.ids[proof.ids >= 0]):
+        return 0.0
+    main, depths = np.bincount(ids).argmax(), proof.depth[proof.ids >= 0]
+    if (
+        len(materials := clay.parts[main].materials) > 1
+        or materials[0].texture
+        or clay.parts[main].mesh.colors is not None
+    ):
+        return 1.0
+    return float(np.mean((ids != main) | (np.abs(depths - np.median(depths)) > _STEP * clay.parts[main].size)))
+
+
+def _side_of_fronts(parts: list[Part], frame: float, usual: Side) -> Side | None:
+    """Go round a model that turns mostly the backs of its faces to the usual side."""
     is_shell = _is_scanned_shell(parts)
     if not _may_be_blank(parts, [usual], is_shell):
         return None

@@ -16,14 +16,14 @@ _KEY = -55.0, 56.0  # degrees to the side, and up
 _KEY_IN_A_NARROW_PICTURE = -40.0, 66.0  # there is no room for a shadow beside the model
 _NARROW = 1.25  # width over height
 _RAKING_ON_THE_LEVEL, _BESIDE_RAKING = 0.4, 0.68
+_KEY_IN_A_SCENE, _ROUND_A_SCENE = 0.5, 0.85  # on a real floor, a shadow is only as dark as the key is strong
 _UNSEEN = 1e-4
 
 
 def surroundings(camera: TCamera, shape: Shape, rotation: float) -> Environment:
     """Return the built-in studio, turned to face a camera and then by `rotation`."""
-    return Environment(
-        intensity=_BESIDE_RAKING if shape.is_relief else 1, rotation=camera.azimuth - _BEST_AZIMUTH + rotation
-    )
+    intensity = _BESIDE_RAKING if shape.is_relief else _ROUND_A_SCENE if shape.is_scene else 1
+    return Environment(intensity=intensity, rotation=camera.azimuth - _BEST_AZIMUTH + rotation)
 
 
 def key_light(camera: TCamera, shape: Shape, rotation: float = 0.0) -> DirectionalLight:
@@ -35,7 +35,9 @@ def key_light(camera: TCamera, shape: Shape, rotation: float = 0.0) -> Direction
     elif shape.is_relief:  # relief shows only in a raking light, and the gentler it is, the lower that must be
         side, elevation = -100.0, min(12 + 150 * shape.steepness, 32)
         intensity = _RAKING_ON_THE_LEVEL / math.sin(math.radians(elevation))
-    if camera.elevation < -10:  # the studio's floor gives little light
+    if shape.is_scene:
+        intensity = _KEY_IN_A_SCENE
+    elif camera.elevation < -10:  # the studio's floor gives little light
         elevation, intensity = -min(elevation, 45.0), 0.65
     direction = _coming_from(camera.azimuth + side + rotation, elevation)
     return DirectionalLight(direction, intensity=intensity, shadows=True, softness=_SOFTNESS, name="key")

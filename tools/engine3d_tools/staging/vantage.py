@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from engine3d.maths.arrays import Floats, box_around
 from engine3d_tools.staging.cameras import AZIMUTH, ELEVATION, FOV, lens_for
 from engine3d_tools.staging.clay import Clay
 from engine3d_tools.staging.look import Look
+from engine3d_tools.staging.parts import Part, box_of, sample
 from engine3d_tools.staging.scenes import Scene
 from engine3d_tools.staging.shape import some_points
 
@@ -19,20 +21,28 @@ _ELEVATIONS = ELEVATION, 12.0, 42.0
 _WIDEST = 70.0
 _FILLED = 0.8  # of the picture; the rest shows the setting, and the shadow
 _SHORT_OF_THE_WALL, _IN_THE_WAY = 0.92, 0.35  # of the distance
-_UNUSUAL = 0.8  # what another view's merit counts for, beside the usual one's
+_USUAL = 1.35  # how much better than the usual angles others must be
+_LOST = 0.04  # the share of the picture below which a subject is too scattered to be framed whole
+_SPECK, _BESIDE = 0.05, 3.0  # of the largest part's size, and of the leading one's
 
 
 def vantage(scene: Scene, look: Look, frames: Sequence[float], frame: float, all_round: bool) -> TCamera:
     """Return the camera that shows the subject best, or that does so at its worst as it goes `all_round`."""
     clay, walls = Clay(scene.subject + scene.setting, frame), Clay(scene.walls, frame, two_sided=True)
-    points = some_points(Clay(scene.subject, frame).world, frames)
-    tours = [_AZIMUTHS] if all_round else _AZIMUTHS[:, None]
-    tried = [(_placed(points, walls, look, tour, elevation), tour) for elevation in _ELEVATIONS for tour in tours]
-    merits = np.array(
-        [min(_merit(clay, camera.replace().orbit(each), scene) for each in tour) for camera, tour in tried]
-    )
-    merits[1:] *= _UNUSUAL
-    return tried[merits.argmax()][0]
+    tours, count = [_AZIMUTHS] if all_round else list(_AZIMUTHS[:, None]), len(scene.subject)
+
+    def best_for(framed: list[Part]) -> TCamera:
+        points = some_points(Clay(framed, frame).world, frames)
+        tried = [(_placed(points, walls, look, tour, elevation), tour) for elevation in _ELEVATIONS for tour in tours]
+        merits = [
+            min(_merit(camera.replace().orbit(each), clay, count, points) for each in tour) for camera, tour in tried
+        ]
+        merits[0] *= _USUAL if tried[0][0].fov == (look.fov or FOV) else 1
+        return tried[np.argmax(merits)][0]
+
+    camera = best_for(scene.subject)
+    is_lost = clay.shares(clay.proof(camera).ids)[:count].sum() < _LOST
+    return best_for(_centre_stage(scene)) if is_lost and count > 1 else camera
 
 
 def richness(shares: Floats) -> float:
@@ -40,11 +50,23 @@ def richness(shares: Floats) -> float:
     return float(np.sqrt(shares).sum())
 
 
-def _merit(clay: Clay, camera: TCamera, scene: Scene) -> float:
-    proof = clay.proof(camera)
-    in_the_way = (proof.depth < _IN_THE_WAY * camera.distance) & (proof.ids < len(scene.subject))
-    shares = clay.shares(np.where(in_the_way, -1, proof.ids))
-    return richness(shares[: len(scene.subject)]) * float(1 - in_the_way.mean()) ** 2
+def _centre_stage(scene: Scene) -> list[Part]:
+    """Return the group that stands nearest to the middle of the floor, without a far sun, clouds or strays."""
+    middles = np.array([part.box.mean(axis=0) for part in scene.subject])
+    sizes = np.array([part.size for part in scene.subject])
+    stage = (*box_of(scene.walls).mean(axis=0)[:2], middles[:, 2].min())
+    lead = (np.linalg.norm(middles - stage, axis=1) + np.where(sizes < _SPECK * sizes.max(), np.inf, 0)).argmin()
+    return list(compress(scene.subject, np.linalg.norm(middles - middles[lead], axis=1) <= _BESIDE * sizes[lead]))
+
+
+def _merit(camera: TCamera, clay: Clay, subject_count: int, points: Floats) -> float:
+    """Return how richly a camera shows the subject, less for what blocks the view, is cut off or is distorted."""
+    proof, spots = clay.proof(camera), camera.project(points[sample(len(points), 256)])[:, :2]
+    in_the_way = (proof.depth < _IN_THE_WAY * camera.distance) & (proof.ids < subject_count)
+    shown = richness(clay.shares(np.where(in_the_way, -1, proof.ids))[:subject_count])
+    clear, in_view = 1 - in_the_way.mean(), ((spots > 0) & (spots < camera.size)).all(axis=1).mean()
+    upright = math.cos(math.radians(camera.elevation * camera.fov / FOV))  # a wide lens makes walls lean
+    return float(shown * clear**2 * in_view * max(upright, 0.1) * math.cos(math.radians(camera.fov / 2)) ** 2)
 
 
 def _placed(points: Floats, walls: Clay, look: Look, azimuths: Floats, elevation: float) -> TCamera:

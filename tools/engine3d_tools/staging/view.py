@@ -18,8 +18,8 @@ class View(NamedTuple):
     """The name of the file's camera that it is a copy of."""
     setting: Sequence[Part] = ()
     """The room, sky, ground or backdrop that the subject is seen in."""
-    shows_backs: bool = False
-    """Whether one-sided faces must be drawn from behind too, since the camera will go there."""
+    from_behind: Sequence[Part] = ()
+    """What must be drawn from both sides, since the camera goes behind it."""
 
     @property
     def is_of_the_whole(self) -> bool:
