@@ -31,29 +31,26 @@ def _side_with_detail(parts: list[Part], frame: float, usual: Side) -> Side | No
     """Go round an upright slab, such as a plaque or a facade, that is bare on this side and not on the other."""
     if not parts or usual[1] in (0, 90):
         return None
-    width, depth, height = np.ptp(box_of(parts), axis=0)
+    width, depth, height = extent = np.ptp(box_of(parts), axis=0)
     if min(width, depth) >= _SLAB * min(max(width, depth), height):
         return None
-    clay, (square_on, turn) = Clay(parts, frame), (0, 180) if depth < width else (90, 270)
+    square_on, turn = (0, 180) if depth < width else (90, 270)
+    slab = min(parts, key=lambda part: part.box[0, 1] if depth < width else -part.box[1, 0])
+    is_painted = slab.mesh.colors is not None or len(slab.materials) > 1 or slab.materials[0].texture is not None
+    if is_painted or np.count_nonzero(slab.extent > extent / 2) < 2:
+        return None
+    clay = Clay(parts, frame)
     if _detail(clay, square_on) < _BARE and _detail(clay, square_on + 180) > _DETAILED:
         return usual[0] + turn, usual[1]
     return None
 
 
 def _detail(clay: Clay, azimuth: float) -> float:
-    """Return the share of a side that is more than one bare, flat surface."""
+    """Return the share of a side that stands out from its main plane."""
     camera = TCamera.framing(clay.world, azimuth=azimuth, elevation=0, orthographic=True, frames=[clay.frame])
-    proof = clay.proof(camera)
-    if not len(ids := proof.ids[proof.ids >= 0]):
-        return 0.0
-    main, depths = np.bincount(ids).argmax(), proof.depth[proof.ids >= 0]
-    if (
-        len(materials := clay.parts[main].materials) > 1
-        or materials[0].texture
-        or clay.parts[main].mesh.colors is not None
-    ):
-        return 1.0
-    return float(np.mean((ids != main) | (np.abs(depths - np.median(depths)) > _STEP * clay.parts[main].size)))
+    depth, step = clay.proof(camera).depth, _STEP * (camera.ortho_height or 0)
+    seen = depth[np.isfinite(depth)]
+    return float(np.mean(np.abs(seen - np.median(seen)) > step)) if len(seen) else 0.0
 
 
 def _side_of_fronts(parts: list[Part], frame: float, usual: Side) -> Side | None:
