@@ -18,9 +18,13 @@ from engine3d_tools.batch import receipts
 from engine3d_tools.batch.cluster import Cluster
 from engine3d_tools.batch.jobs import Conversion, Job, Outcome, failure
 from engine3d_tools.batch.planning import Task, plan
-from engine3d_tools.batch.rendering import MEASURES, PICTURE_FORMATS, Rendering
+from engine3d_tools.batch.rendering import PICTURE_FORMATS, Rendering
 from engine3d_tools.failures import cause_of
 from engine3d_tools.staging import Look
+from engine3d_tools.staging.angles import ViewsLike
+from engine3d_tools.staging.selection import Names, Selection
+from engine3d_tools.stills.files import Album, measures_of
+from engine3d_tools.stills.sitting import Sitting
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -57,7 +61,7 @@ class Batch:
 
     `render`, `convert` and `animate` take model files or folders of them. With `to`, a format, `output` is a folder;
     without, it is the file for a single model. Each returns an `Outcome` a model, since a failure stops only its own.
-    Their `loading` keywords, `animation`, `texture_dirs` and `limits`, go to `load`.
+    Their `loading` keywords, such as `up`, `animation` and `limits`, go to `load`.
     """
 
     executor: Executor | None = None
@@ -89,16 +93,21 @@ class Batch:
         *,
         look: Look | None = None,
         frame: float = 0,
+        views: ViewsLike | None = None,
+        sheet: bool = False,
         measures: Iterable[str] = (),
         **loading: Any,
     ) -> list[Outcome]:
-        """Draw each model `to` "png", "jpg" or "webp". `measures` may name "depth", "ids" and "normals"."""
+        """Draw each model `to` "png", "jpg" or "webp". `measures` may name "depth", "ids" and "normals".
+
+        `views` are as for `engine3d.render`, and are written as numbered files or as a `sheet`, with their cameras.
+        """
         suffix = to and "." + checks.named("to", checks.one_of(*PICTURE_FORMATS), format_name(to))
         image_format(Path(f"picture{suffix}" if suffix else output))
-        names = dict.fromkeys([measures] if isinstance(measures, str) else measures)
-        wanted = tuple(checks.named("each measure", checks.one_of(*MEASURES), name) for name in names)
         look, images = (look or Look()).with_files_read()
-        job = Rendering(look=look, frame=frame, measures=wanted, loading=_anchored(loading))
+        sitting = Sitting.of(look, frame, views)
+        album = Album(measures_of(measures), len(sitting.angles), sheet)
+        job = Rendering(sitting=sitting, album=album, loading=_anchored(loading))
         return self._run(job, self._plan(job, models, output, suffix, images), draws=True)
 
     def convert(
@@ -109,12 +118,19 @@ class Batch:
         *,
         frame: float | None = None,
         options: dict[str, Any] | None = None,
+        hide: Names = (),
+        only: Names = (),
+        show_hidden: Names | bool = (),
         **loading: Any,
     ) -> list[Outcome]:
-        """Save each model `to` a format such as "3dt". `frame` and the format's own `options` go to `save`."""
+        """Save each model `to` a format such as "3dt". `frame` and the format's own `options` go to `save`.
+
+        Objects are chosen as by a `Look`, and those left out are not written.
+        """
         suffix = to and f".{format_name(to)}"
         writer_for(Path(f"model{suffix}" if suffix else output))
-        job = Conversion(frame=frame, options=options or {}, loading=_anchored(loading))
+        selection = Selection(hide=hide, only=only, show_hidden=show_hidden)
+        job = Conversion(frame=frame, options=options or {}, selection=selection, loading=_anchored(loading))
         return self._run(job, self._plan(job, models, output, suffix), draws=False)
 
     def animate(

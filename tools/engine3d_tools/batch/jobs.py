@@ -13,6 +13,7 @@ from engine3d_formats.report import printable
 from engine3d_tools.batch import receipts
 from engine3d_tools.batch.planning import Route, Task
 from engine3d_tools.failures import cause_of
+from engine3d_tools.staging.selection import Selection
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Job:
     loading: Mapping[str, Any] = field(default_factory=dict)
     """The keywords for `load`."""
     has_many: bool = False
-    """Whether there are several models, so that an `animation` cannot be meant for those with no clips."""
+    """Whether there are several models, so that an `animation` or an object's name may not be meant for them all."""
     recipe: str = ""
     """The fingerprint of the options, which `with_recipe` takes once for all tasks."""
 
@@ -119,13 +120,15 @@ class Conversion(Job):
 
     frame: float | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    selection: Selection
 
     def settings(self) -> object:
         """Return all the options that bear on the output."""
-        return self.frame or 0, sorted(self.options.items())
+        return self.frame or 0, sorted(self.options.items()), self.selection
 
     def make(self, world: TWorld, task: Task, report: Report) -> None:
         """Write the task's output."""
+        self.selection.prune(world, report.note, self.has_many)
         meshes = (obj.mesh for obj in world.objects if obj.mesh is not None)
         if not (any(len(mesh.points) for mesh in meshes) or world.lights or world.cameras or world.backdrop):
             raise ValueError("holds nothing to convert")

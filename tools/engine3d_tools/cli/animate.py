@@ -35,9 +35,6 @@ def animate(
     turntable: bool,
     frames: str,
     fps: float | None,
-    animation: str | None,
-    texture_dirs: tuple[Path, ...],
-    limits: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
     resume: bool,
@@ -47,7 +44,7 @@ def animate(
 
     Each FILE is a model, or a folder to search for them.
     """
-    look, loading, span = options.look_of(fields), options.loading(animation, texture_dirs, limits), _span(frames)
+    loading, look, span = options.loading(fields), options.look_of(fields), _span(frames)
     if to is None and names_folder(output) and len(models) == 1 and models[0].is_file():
         Path(output).mkdir(parents=True, exist_ok=True)
     else:

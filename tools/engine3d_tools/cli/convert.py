@@ -30,6 +30,7 @@ _FLAGS = {"": True, "yes": True, "true": True, "no": False, "false": False}
     help="An option of the format written. 3DT: fixed=16.16|23.9. "
     "DXF: entity=3dface|polyface|mesh, version=R12...R2018, binary.",
 )
+@options.selection
 @options.reading
 @options.batch
 def convert(
@@ -38,12 +39,10 @@ def convert(
     to: str | None,
     frame: float | None,
     settings: Sequence[str],
-    animation: str | None,
-    texture_dirs: tuple[Path, ...],
-    limits: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
     resume: bool,
+    **fields: Any,
 ) -> None:
     """Convert models to another format, and say what it cannot keep.
 
@@ -62,9 +61,9 @@ def convert(
         raise BadParameter(f"{to!r} is not one of {', '.join(written_suffixes())}", param_hint="--to")
     to = format_in_folder(files, output, to, default=None)
     own = _own_options(settings, Path(f"model.{to}" if to else output))
-    loading = options.loading(animation, texture_dirs, limits)
+    loading = options.loading(fields)
     with batch_of(jobs, scheduler, resume) as batch:
-        batch.convert(files, output, to, frame=frame, options=own, **loading)
+        batch.convert(files, output, to, frame=frame, options=own, **fields, **loading)
 
 
 def _own_options(pairs: Sequence[str], file: Path) -> dict[str, Any]:

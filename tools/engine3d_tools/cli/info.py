@@ -25,21 +25,14 @@ _SHARES = ("clearcoat", "transmission")
 @option("--json", "as_json", is_flag=True, help="Print it all as JSON.")
 @options.frame
 @options.reading
-def info(
-    model: Path,
-    as_json: bool,
-    frame: float,
-    animation: str | None,
-    texture_dirs: tuple[Path, ...],
-    limits: tuple[str, ...],
-) -> None:
+def info(model: Path, as_json: bool, frame: float, **fields: Any) -> None:
     """Show a model's objects, counts, bounds, materials, lights, cameras, frames, clips, skins and morphs."""
-    report = Report(model)
+    report, loading = Report(model), options.loading(fields)
     with redirect_stdout(sys.stderr):  # OpenEXR prints its warnings, which would spoil the JSON
-        world = load(model, report=report, **options.loading(animation, texture_dirs, limits))
+        world = load(model, report=report, **loading)
     for line in report.lines():
         say(line)
-    facts = _facts(model, world, frame, animation) | {"remarks": report.lines()}
+    facts = _facts(model, world, frame, loading["animation"]) | {"remarks": report.lines()}
     print(json.dumps(facts, indent=2) if as_json else "\n".join(map(printable, _lines(facts))))
 
 

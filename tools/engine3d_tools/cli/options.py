@@ -14,8 +14,10 @@ import click
 from click import argument, option
 
 from engine3d import ModeError, TCamera
-from engine3d_formats import Limits
+from engine3d_formats import Limits, suffixes
+from engine3d_formats.frames import UP_AXES
 from engine3d_tools.staging import ANTIALIAS, LIGHTS, Look
+from engine3d_tools.staging.selection import EVERYTHING
 
 _LIMITS = [field.name for field in dataclasses.fields(Limits)]
 
@@ -56,6 +58,13 @@ def _finite(value: float | None) -> float | None:
     return value
 
 
+def _no_models(names: tuple[str, ...]) -> tuple[str, ...]:
+    for name in names:
+        if Path(name).suffix[1:].lower() in suffixes() and Path(name).is_file():
+            raise click.BadParameter(f"{name!r} is a model, not a name in one: give the files first")
+    return names
+
+
 def expanded(paths: Iterable[Path]) -> list[Path]:
     """Return paths with `*` and `?` filled in, which the shells of Windows leave to the program."""
     return [file for path in paths for file in _matches(path)]
@@ -86,6 +95,13 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
 model = argument("model", metavar="FILE", type=PATH, callback=checked_by(_one_match))
 models = argument("models", metavar="FILE...", nargs=-1, required=True, type=PATH, callback=checked_by(expanded))
 reading = together(
+    option(
+        "--up",
+        metavar="|".join(UP_AXES),
+        type=str.lower,
+        callback=one_of(*UP_AXES),
+        help="The axis that is up in the file; by default its format's.",
+    ),
     option("--animation", metavar="NAME|INDEX", help="The clip to play, as `info` lists them."),
     option(
         "--texture-dir",
@@ -96,6 +112,19 @@ reading = together(
         help="Look for textures here too.",
     ),
     option("--limit", "limits", metavar="NAME=N", multiple=True, help=f"Raise a limit on input: {', '.join(_LIMITS)}."),
+)
+selection = together(
+    option("--hide", metavar="NAME", multiple=True, help="Leave out an object or a layer; * and ? are wildcards."),
+    option("--only", metavar="NAME", multiple=True, help="Leave out all but these."),
+    option(
+        "--show-hidden",
+        metavar="[NAME]",
+        multiple=True,
+        is_flag=False,
+        flag_value=EVERYTHING,
+        callback=checked_by(_no_models),
+        help="Show what the file hides: all of it, or what has this name.",
+    ),
 )
 
 size = option("--size", metavar="WxH", callback=checked_by(_size), help="The picture's size in pixels.")
@@ -128,6 +157,7 @@ view = together(
     option("--ground/--no-ground", default=None, help="Whether the model stands on a floor that shows its shadow."),
     option("--classic", is_flag=True, help="No studio: each material's own mode, under plain lights."),
     option("--z-sort", is_flag=True, help="Paint faces back to front, with no z-buffer."),
+    selection,
 )
 """The fields of a `Look` that the viewer takes."""
 look = together(
@@ -161,15 +191,15 @@ def settings_of(pairs: Iterable[str], known: Iterable[str], flag: str) -> dict[s
     return settings
 
 
-def loading(animation: str | None, texture_dirs: Iterable[Path], limits: Iterable[str]) -> dict[str, Any]:
-    """Return the keywords for `load` that the options of `reading` stand for."""
+def loading(fields: dict[str, Any]) -> dict[str, Any]:
+    """Take the options of `reading` out of a command's `fields`, and return them as keywords for `load`."""
     raised = {}
-    for name, value in settings_of(limits, _LIMITS, "--limit").items():
+    for name, value in settings_of(fields.pop("limits"), _LIMITS, "--limit").items():
         try:
             raised[name] = int(float(value))
         except (ValueError, OverflowError):
             raise click.BadParameter(f"{name} needs a number, not {value!r}", param_hint="--limit") from None
-    return {"animation": animation, "texture_dirs": texture_dirs, "limits": Limits(**raised)}
+    return {name: fields.pop(name) for name in ("up", "animation", "texture_dirs")} | {"limits": Limits(**raised)}
 
 
 def look_of(fields: dict[str, Any]) -> Look:

@@ -3,11 +3,27 @@
 from pathlib import Path
 from typing import Any
 
-from click import command, option
+from click import BadParameter, command, option
 
 from engine3d_tools.batch.rendering import PICTURE_FORMATS
 from engine3d_tools.cli import options
 from engine3d_tools.cli.running import batch_of, format_in_folder
+from engine3d_tools.staging.angles import SIDES, ViewsLike, angles_of
+from engine3d_tools.stills.files import Album
+
+
+def _views(text: str | None) -> ViewsLike | None:
+    if text is None:
+        return None
+    return int(text) if text.isdecimal() else [_view(each.strip()) for each in text.split(",")]
+
+
+def _view(text: str) -> str | tuple[float, float]:
+    try:
+        azimuth, elevation = map(float, text.split(":"))
+    except ValueError:
+        return text
+    return azimuth, elevation
 
 
 @command
@@ -15,6 +31,14 @@ from engine3d_tools.cli.running import batch_of, format_in_folder
 @option("--output", "-o", required=True, metavar="OUT", help="An image file, or a folder for several.")
 @option("--to", metavar="png|jpg|webp", callback=options.one_of(*PICTURE_FORMATS), help="The format, in a folder.")
 @options.frame
+@option(
+    "--views",
+    metavar="N|LIST",
+    callback=options.checked_by(_views),
+    help=f"N views round the model, or a list of {', '.join(SIDES)} and AZIMUTH:ELEVATION. "
+    "Writes NAME.000.png and so on, and NAME.cameras.json.",
+)
+@option("--sheet", is_flag=True, help="Put the views side by side in one picture.")
 @options.look
 @option("--depth", is_flag=True, help="Also write NAME.depth.npy, and a PNG of it.")
 @option("--ids", is_flag=True, help="Also write NAME.ids.npy, and a PNG of it.")
@@ -26,12 +50,11 @@ def render(
     output: str,
     to: str | None,
     frame: float,
+    views: ViewsLike | None,
+    sheet: bool,
     depth: bool,
     ids: bool,
     normals: bool,
-    animation: str | None,
-    texture_dirs: tuple[Path, ...],
-    limits: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
     resume: bool,
@@ -41,8 +64,12 @@ def render(
 
     Each FILE is a model, or a folder to search for them.
     """
-    look, loading = options.look_of(fields), options.loading(animation, texture_dirs, limits)
+    loading, look = options.loading(fields), options.look_of(fields)
+    try:
+        Album(views=len(angles_of(views, look)), sheet=sheet)
+    except ValueError as error:
+        raise BadParameter(str(error), param_hint="--views") from None
     to = format_in_folder(models, output, to, default="png")
     measures = [name for name, wanted in (("depth", depth), ("ids", ids), ("normals", normals)) if wanted]
     with batch_of(jobs, scheduler, resume) as batch:
-        batch.render(models, output, to, look=look, frame=frame, measures=measures, **loading)
+        batch.render(models, output, to, look=look, frame=frame, views=views, sheet=sheet, measures=measures, **loading)

@@ -25,23 +25,15 @@ showing = options.together(
 @showing
 @options.view
 @options.reading
-def view(
-    model: Path,
-    terminal: bool,
-    ascii: bool,
-    frame: float | None,
-    animation: str | None,
-    texture_dirs: tuple[Path, ...],
-    limits: tuple[str, ...],
-    **fields: Any,
-) -> None:
+def view(model: Path, terminal: bool, ascii: bool, frame: float | None, **fields: Any) -> None:
     """Look at a model in a window or in the terminal. Press h there for the keys."""
-    (look, _), loading = options.look_of(fields).with_files_read(), options.loading(animation, texture_dirs, limits)
+    loading, (look, _) = options.loading(fields), options.look_of(fields).with_files_read()
     if (terminal or ascii) and is_plain(ascii) and look.environment is None and look.background_blur is None:
         look = replace(look, classic=True)  # ten letters show neither the studio's soft shades nor its dark lines
     exhibit = exhibit_file(model, look, frame, **loading)
     for note in exhibit.notes:
         say(note)
     for_others = replace(look, camera=None, azimuth=None, elevation=None, mode=None, z_sort=False)
-    opener = partial(exhibit_file, look=for_others, **options.loading(None, texture_dirs, limits))
+    for_others = replace(for_others, hide=(), only=(), show_hidden=())
+    opener = partial(exhibit_file, look=for_others, **loading | {"animation": None, "up": None})
     present(Viewer(exhibit, opener), look.size, terminal, ascii)

@@ -5,22 +5,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from engine3d import Environment, Texture, TWorld, checks
+from engine3d import Environment, TCamera, Texture, TWorld, checks
 from engine3d.scene.background import BackgroundLike, as_background
+from engine3d_tools.staging.selection import Selection
+from engine3d_tools.staging.view import Note
 
 LIGHTS = ("auto", "file", "studio")
 ANTIALIAS = (1, 2, 4, 8)
+_GIVEN = "(given)"
 _BLURS = {"environment": 0.0, "blurred": 0.35}
 _NAMED_ENVIRONMENTS = ("studio", "none")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Look:
-    """How to show a model. What is left at None is chosen to suit it."""
+class Look(Selection):
+    """How to show a model, and which of its objects. What is left at None is chosen to suit it."""
 
     size: tuple[int, int] | None = None
-    camera: str | None = None
-    """The name of one of the world's cameras. Without it, the view is framed from `azimuth` and `elevation`."""
+    camera: str | TCamera | None = None
+    """A camera, or the name of one of the world's. Without it, the view is framed from `azimuth` and `elevation`."""
     azimuth: float | None = None
     elevation: float | None = None
     roll: float | None = None
@@ -46,13 +49,16 @@ class Look:
     """The classic modes under lights that follow the camera, on a background that suits the model."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.camera, str | TCamera | None):
+            raise TypeError(f"camera must be a TCamera or the name of one, not {self.camera!r}")
         checks.named("lights", checks.one_of(*LIGHTS), self.lights)
         checks.named("exposure", checks.positive, self.exposure)
         checks.named("environment_rotation", checks.number, self.environment_rotation)
         for switch in ("shadows", "occlusion", "ground"):
             checks.named(switch, checks.optional(checks.flag), getattr(self, switch))
         if self.camera is not None and self.aims:
-            raise ValueError("a file's camera has its own angles and lens: give those or the camera, not both")
+            raise ValueError("a camera has its own angles and lens: give those or the camera, not both")
         if self.mode is not None:
             from engine3d.modes.registry import find_mode
 
@@ -99,6 +105,14 @@ class Look:
     def _panorama_file(self) -> Path | None:
         given = self.environment
         return Path(given) if isinstance(given, str | os.PathLike) and given not in _NAMED_ENVIRONMENTS else None
+
+    def applied(self, world: TWorld, note: Note, among_many: bool = False) -> Self:
+        """Show and hide a world's objects, and give it the look's camera. Return a look that has only its name."""
+        self.show(world, note, among_many)
+        if not isinstance(self.camera, TCamera):
+            return self
+        world.cameras[_GIVEN] = self.camera
+        return replace(self, camera=_GIVEN)
 
     def with_files_read(self) -> tuple[Self, list[Path]]:
         """Return a look that holds its images in place of their files' names, and those files."""

@@ -1,0 +1,57 @@
+"""Several views round a model, all from one distance and at one scale."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import TypeAlias
+
+from engine3d import TWorld, checks
+from engine3d_tools.staging.choosing import turntable_view
+from engine3d_tools.staging.look import Look
+from engine3d_tools.staging.view import Note, View
+
+Angles: TypeAlias = tuple[float, float | None]
+"""An azimuth and an elevation. None leaves the elevation to the turntable."""
+ViewsLike: TypeAlias = int | str | Iterable[str | tuple[float, float]]
+
+SIDES = {"front": (0, 0), "right": (90, 0), "back": (180, 0), "left": (270, 0), "top": (0, 90), "bottom": (0, -90)}
+MOST_VIEWS = 1000
+
+
+def angles_of(views: ViewsLike | None, look: Look) -> tuple[Angles, ...]:
+    """Return the angles for a count of views, or for a list of `SIDES` and (azimuth, elevation) pairs."""
+    if views is None:
+        return ()
+    if look.camera is not None:
+        raise ValueError("views go round the model: give those or a camera, not both")
+    if isinstance(views, Integral) and not isinstance(views, bool):
+        count = checks.named("views", checks.whole(1, MOST_VIEWS), views)
+        return tuple(((look.azimuth or 0) + 360 * index / count, look.elevation) for index in range(count))
+    if not isinstance(views, Iterable):
+        raise TypeError(f"views must be a count or a list, not {views!r}")
+    if look.azimuth is not None or look.elevation is not None:
+        raise ValueError("listed views have their own angles: give those or an azimuth and elevation, not both")
+    listed = tuple(map(_angles, [views] if isinstance(views, str) else views))
+    checks.named("the number of views", checks.whole(1, MOST_VIEWS), len(listed))
+    return listed
+
+
+def _angles(view: str | tuple[float, float]) -> Angles:
+    try:
+        azimuth, elevation = checks.numbers_of(SIDES[view.lower()] if isinstance(view, str) else view, 2)
+    except (KeyError, TypeError, ValueError):
+        raise ValueError(f"a view is {', '.join(SIDES)}, or an azimuth and an elevation, not {view!r}") from None
+    return azimuth, elevation
+
+
+def views_round(world: TWorld, look: Look, angles: Sequence[Angles], frames: Sequence[float], note: Note) -> list[View]:
+    """Return views from these angles, all as far back as a turntable at any of their elevations would be."""
+    rings = {
+        elevation: turntable_view(world, replace(look, azimuth=angles[0][0], elevation=elevation), frames, note)
+        for elevation in dict.fromkeys(elevation for _, elevation in angles)
+    }
+    widest = max(rings.values(), key=lambda ring: ring.camera.ortho_height or ring.camera.distance)
+    return [
+        widest._replace(camera=widest.camera.replace().orbit(azimuth, elevation, look.roll or 0))
+        for azimuth, elevation in angles
+    ]

@@ -1,0 +1,50 @@
+"""The one way from a model to its pictures, for `engine3d.render`, the command and batches alike."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from engine3d import TCamera, TWorld, checks
+from engine3d_tools.staging import Look, dress, view_for
+from engine3d_tools.staging.angles import Angles, ViewsLike, angles_of, views_round
+from engine3d_tools.staging.view import Note
+from engine3d_tools.stills.pictures import Still
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """All that decides a model's pictures. With no `angles`, there is the one that `look` asks for."""
+
+    look: Look
+    frame: float
+    angles: tuple[Angles, ...]
+
+    @classmethod
+    def of(cls, look: Look, frame: float, views: ViewsLike | None) -> Self:
+        """Check a user's options."""
+        return cls(look, checks.named("frame", checks.number, frame), angles_of(views, look))
+
+    def stills(self, world: TWorld, source: Path, note: Note, among_many: bool = False) -> Iterator[Still]:
+        """Stage the world from `source`, which changes it. Return its pictures, each drawn when it is asked for."""
+        look, frames = self.look.applied(world, note, among_many), [self.frame]
+        views = views_round(world, look, self.angles, frames, note) if self.angles else []
+        views = views or [view_for(world, look, frames, note)]
+        # The light stays put, so that all views show one scene. It is set for one from above, if there is any.
+        lit_for = min(views, key=lambda view: view.camera.elevation < 0)
+        from_below = len(views) > 1 and any(view.camera.elevation < 0 for view in views)
+        dress(world, lit_for, look, frames, source, steered=from_below)
+        return self._drawn(world, [view.camera for view in views], note)
+
+    def _drawn(self, world: TWorld, cameras: list[TCamera], note: Note) -> Iterator[Still]:
+        look, blank = self.look, []
+        for index, camera in enumerate(cameras):
+            picture = camera.render(
+                world, self.frame, antialias=look.antialias, shadows=look.all_shadows, occlusion=look.occludes
+            )
+            if not picture.alpha.any():
+                blank.append(str(index))
+            yield Still(picture, camera.at(self.frame))
+        if blank:
+            which = f" in view {', '.join(blank)}" if len(blank) < len(cameras) else ""
+            note(f"nothing is {'to be seen' if which else 'in view'} at frame {self.frame:g}{which}")
