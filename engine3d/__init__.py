@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from engine3d_formats.trimesh_bridge import from_trimesh, to_trimesh
     from engine3d_tools.batch import Batch, Cluster, Outcome
     from engine3d_tools.staging import Look
+    from engine3d_tools.stills import render
     from engine3d_tools.viewer import show
 
 # Resolved on first use: a program imports only what it needs, and the command gets to act before numpy is imported.
@@ -77,6 +78,7 @@ _HOMES = {
     "engine3d_formats.trimesh_bridge": ("from_trimesh", "to_trimesh"),
     "engine3d_tools.batch": ("Batch", "Cluster", "Outcome"),
     "engine3d_tools.staging": ("Look",),
+    "engine3d_tools.stills": ("render",),
     "engine3d_tools.viewer": ("show",),
 }
 
@@ -121,6 +123,7 @@ __all__ = [
     "from_trimesh",
     "load",
     "primitives",
+    "render",
     "save",
     "save_film",
     "set_threads",

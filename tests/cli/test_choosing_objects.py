@@ -104,7 +104,7 @@ def test_convert_writes_only_what_is_chosen_where_it_was(engine3d, yard):
 def test_convert_keeps_the_joints_of_a_chosen_skin(engine3d):
     world, box = TWorld(), primitives.cube()
     joint, count = world.add(name="joint"), len(box.points)
-    world.add(box.replace(rig=Rig(np.zeros((count, 1), int), np.ones((count, 1)))), name="body", skin=Skin([joint]))
+    world.add(box.replace(rig=Rig(np.ones((count, 1)))), name="body", skin=Skin([joint]))
     world.add(box, name="hat", parent=joint)
     joint.position = (5, 0, 0)
     saved(world, Path("man.3dt"))

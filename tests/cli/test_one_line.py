@@ -90,7 +90,7 @@ def test_a_world_is_drawn_as_its_3dt_file_is_and_is_not_changed(engine3d, flags,
 def test_a_clip_bends_the_copy_of_a_skin():
     world, box = TWorld(), primitives.cube()
     joint, count = world.add(name="joint"), len(box.points)
-    world.add(box.replace(rig=Rig(np.zeros((count, 1), int), np.ones((count, 1)))), skin=Skin([joint]))
+    world.add(box.replace(rig=Rig(np.ones((count, 1)))), skin=Skin([joint]))
     world.clips["away"] = {joint: TPath().key(0, position=(50, 0, 0))}
     assert_allclose(render(world, animation="away", **SMALL).camera.target, (50, 0, 0), atol=1)
     assert joint.path is None

@@ -36,7 +36,11 @@ def test_known_points_project_through_the_json(engine3d, flags, scale, origin):
         ids, depth = (np.load(f"{stem}{name}.npy")[top:, left:][:height, :width] for name in ("ids", "depth"))
         for id, centre in enumerate(BALLS * scale + origin):
             rows, columns = np.nonzero(ids == id)
-            seen, in_view, (u, v, w) = (columns.mean(), rows.mean()), view["R"] @ centre + view["t"], view["P"] @ np.append(centre, 1)
+            seen, in_view, (u, v, w) = (
+                (columns.mean(), rows.mean()),
+                view["R"] @ centre + view["t"],
+                view["P"] @ np.append(centre, 1),
+            )
             assert_allclose((u / w, v / w), seen, atol=0.3)
             assert depth[rows, columns].min() == pytest.approx(in_view[2] - RADIUS * scale, abs=0.02 * scale)
             assert_allclose((view["camera_to_world"] @ np.append(in_view, 1))[:3], centre, rtol=0, atol=1e-6 * scale)
@@ -146,7 +150,7 @@ def test_views_left_from_a_longer_run_are_remarked_on(engine3d):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--views 0", "from 1 to 1000"),
+        ("--views 0", "at least 1"),
         ("--views front,side", "not 'side'"),
         ("--views 0:nan", "an azimuth and an elevation"),
         ("--views 2 --camera own", "not both"),

@@ -15,7 +15,7 @@ from click import argument, option
 
 from engine3d import ModeError, TCamera
 from engine3d_formats import Limits, suffixes
-from engine3d_formats.frames import UP_AXES
+from engine3d_formats.frames import UP_AXES, up_axis
 from engine3d_tools.staging import ANTIALIAS, LIGHTS, Look
 from engine3d_tools.staging.selection import EVERYTHING
 
@@ -58,6 +58,13 @@ def _finite(value: float | None) -> float | None:
     return value
 
 
+def _up(text: str | None) -> str | None:
+    try:
+        return None if text is None else up_axis(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
 def _no_models(names: tuple[str, ...]) -> tuple[str, ...]:
     for name in names:
         if Path(name).suffix[1:].lower() in suffixes() and Path(name).is_file():
@@ -98,8 +105,7 @@ reading = together(
     option(
         "--up",
         metavar="|".join(UP_AXES),
-        type=str.lower,
-        callback=one_of(*UP_AXES),
+        callback=checked_by(_up),
         help="The axis that is up in the file; by default its format's.",
     ),
     option("--animation", metavar="NAME|INDEX", help="The clip to play, as `info` lists them."),

@@ -35,5 +35,6 @@ def view(model: Path, terminal: bool, ascii: bool, frame: float | None, **fields
         say(note)
     for_others = replace(look, camera=None, azimuth=None, elevation=None, mode=None, z_sort=False)
     for_others = replace(for_others, hide=(), only=(), show_hidden=())
-    opener = partial(exhibit_file, look=for_others, **loading | {"animation": None, "up": None})
+    loading.update(animation=None, up=None)
+    opener = partial(exhibit_file, look=for_others, **loading)
     present(Viewer(exhibit, opener), look.size, terminal, ascii)

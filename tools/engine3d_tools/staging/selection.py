@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from engine3d import INVISIBLE, T3DObject, TWorld, checks
+from engine3d import T3DObject, TWorld, checks
 from engine3d.scene.node import anchors_first
 from engine3d_tools.staging.view import Note
 
@@ -46,7 +46,7 @@ class Selection:
             count = "1 object is" if len(names) == 1 else f"{len(names):,} objects are"
             note(f"{count} hidden, which --show-hidden shows: {_listed(names)}")
         for obj in left_out:
-            obj.attributes |= INVISIBLE
+            obj.hidden = True
 
     def prune(self, world: TWorld, note: Note, among_many: bool = False) -> None:
         """Remove the objects that are left out. Those that others hang from, or are bent by, stay as groups."""
@@ -76,8 +76,7 @@ class Selection:
                 note(_no_match(world, pattern))
         all_hidden = [taken for taken in only.values() if all(obj.hidden for obj in taken if obj.mesh is not None)]
         for obj in set[T3DObject]().union(*revealed.values(), *all_hidden):
-            if obj.hidden:
-                obj.attributes, obj.mode = obj.attributes & ~INVISIBLE, None if obj.mode == "invisible" else obj.mode
+            obj.hidden = False
         others = set(world.objects).difference(*only.values()) if only else set()
         return others.union(*hide.values())
 

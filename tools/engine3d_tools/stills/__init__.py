@@ -41,7 +41,7 @@ def render(
         remarks = report or Report(source)
         world = load(source, report=remarks, **loading)
     else:
-        source, world = _IN_MEMORY, world_of(thing, loading)
+        source, world = _IN_MEMORY, world_of(thing, **loading)
         remarks = report or Report(Path(world.name or "world"))
     stills = Views(sitting.stills(world, source, remarks.note))
     if report is None:

@@ -1,55 +1,61 @@
 """From whatever a user holds to a world of our own, which staging is free to change."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Sequence
 from typing import Any
 
-from engine3d import Mesh, T3DObject, TWorld, checks
+from engine3d import Mesh, T3DObject, TWorld
+from engine3d.scene.clips import driven
 from engine3d.scene.node import Anchor, Node, anchors_first
+from engine3d_formats.frames import Z_UP_FROM, up_axis
 
 
-def world_of(thing: object, loading: Mapping[str, Any]) -> TWorld:
-    """Return a new world with a thing in it, given those keywords of `load` that apply to what is in memory."""
-    options = {name: value for name, value in loading.items() if value is not None}
-    animation = options.pop("animation", None)
-    if any(kind.__module__ == "trimesh.parent" for kind in type(thing).__mro__):  # trimesh is slow to import
-        from engine3d_formats.trimesh_bridge import from_trimesh
-
-        world = from_trimesh(thing, up=options.pop("up", "z"))  # type: ignore[arg-type]
-    else:
-        world = _own_world(thing)
-    if options:
-        raise TypeError(f"{next(iter(options))} is an option for reading a file, not for a {type(thing).__name__}")
+def world_of(thing: object, up: str | None = None, animation: str | int | None = None, **for_files: Any) -> TWorld:
+    """Return a new world with a thing in it, given the keywords of `load`."""
+    if for_files:
+        raise TypeError(f"{next(iter(for_files))} is an option for reading a file, not for a {type(thing).__name__}")
+    world = _new_world(thing)
     if animation is not None:
         world.play(animation)
+    if up is not None:
+        from engine3d_formats.turning import turn_world
+
+        turn_world(world, Z_UP_FROM[up_axis(up)])
     return world
 
 
-def _own_world(thing: object) -> TWorld:
+def _new_world(thing: object) -> TWorld:
     if isinstance(thing, TWorld):
-        return _copy_of(thing)
-    if not isinstance(thing, Mesh | T3DObject):
-        raise TypeError(f"render takes a path, a world, a mesh, an object or a trimesh object, not {thing!r}")
-    if isinstance(thing, T3DObject) and thing.mesh is None:
-        raise ValueError(f"only its world knows what hangs from a group: call render(world, only={thing.name!r})")
-    world = TWorld()
-    world.add(thing if isinstance(thing, Mesh) else thing.replace())
-    return world
+        return _copy_of(thing, thing.objects)
+    if isinstance(thing, Mesh):
+        (world := TWorld()).add(thing)
+        return world
+    if isinstance(thing, T3DObject):
+        if thing.mesh is None:
+            raise ValueError(f"only its world knows what hangs from a group: call render(world, only={thing.name!r})")
+        return _copy_of(TWorld(), [thing])
+    if (trimesh := sys.modules.get("trimesh")) and isinstance(thing, trimesh.parent.Geometry):
+        from engine3d_formats.trimesh_bridge import from_trimesh
+
+        return from_trimesh(thing)
+    raise TypeError(f"render takes a path, a world, a mesh, an object or a trimesh object, not {type(thing).__name__}")
 
 
-def _copy_of(world: TWorld) -> TWorld:
-    """Return a world with objects, lights and cameras of its own. Meshes, materials and paths are shared."""
+def _copy_of(world: TWorld, objects: Sequence[T3DObject]) -> TWorld:
+    """Return a world like this one with these objects, in which every node is a copy. Meshes and paths are shared."""
+    skins = {obj.skin for obj in objects if obj.skin is not None}
+    joints = [joint for skin in skins for joint in skin.joints]
     twins: dict[Node, Any] = {}
-    for node in anchors_first([*world.objects, *world.lights, *world.cameras.values()]):
-        anchors = [name for name, field in node._fields.items() if isinstance(field, Anchor)]
-        twins[node] = node.replace(**{name: twins.get(getattr(node, name)) for name in anchors})
+    for node in anchors_first([*objects, *world.lights, *world.cameras.values(), *joints, *driven(world.clips)]):
+        anchors = [name for name, field in node._fields.items() if isinstance(field, Anchor) and getattr(node, name)]
+        twins[node] = node.replace(**{name: twins[getattr(node, name)] for name in anchors})
     copy = TWorld().replace(**{name: getattr(world, name) for name in world._fields})
     copy.lights = [twins[light] for light in world.lights]
     copy.cameras = {name: twins[camera] for name, camera in world.cameras.items()}
-    copy.clips = {
-        name: {twins.get(node, node): path for node, path in paths.items()} for name, paths in world.clips.items()
-    }
-    skins = {skin: skin.on(twins) for skin in {obj.skin for obj in world.objects} if skin is not None}
-    for obj in world.objects:
+    copy.clips = {name: {twins[node]: path for node, path in clip.items()} for name, clip in world.clips.items()}
+    on_twins = {skin: skin.on(twins) for skin in skins}
+    for obj in objects:
         twin = copy.add(twins[obj])
-        twin.id, twin.skin = obj.id, obj.skin and skins[obj.skin]  # adding renumbers objects that share an id
+        twin.skin = obj.skin and on_twins[obj.skin]
+        twin.id = obj.id or 0  # adding renumbers objects that share an id
     return copy
