@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from engine3d import TCamera
 from engine3d_formats import Limits
 from engine3d_tools.batch import Batch, Look, receipts
 from support.small_models import contents, cube, saved, slider
@@ -74,6 +75,12 @@ def test_any_change_to_what_is_read_is_noticed(work, change):
         ("render", "a.png", {"look": SMALL}, {"look": Look(size=(32, 24), azimuth=5)}),
         *(("render", "a.png", {"look": SMALL}, {"look": replace(SMALL, **field)}) for field in LIGHT_FIELDS),
         *(("animate", "a.gif", {"look": SMALL}, {"look": replace(SMALL, **field)}) for field in LIGHT_FIELDS),
+        *(
+            (command, output, *({"look": replace(SMALL, camera=TCamera((x, -20, 0)))} for x in (0, 1)))
+            for command, output in (("render", "a.png"), ("animate", "a.gif"))
+        ),
+        ("animate", "a.gif", {"look": SMALL}, {"look": replace(SMALL, hide="post")}),
+        ("animate", "a.gif", {"look": SMALL}, {"look": SMALL, "up": "y"}),
         ("render", "a.png", {"look": SMALL}, {"look": SMALL, "frame": 5}),
         ("render", "a.png", {"look": SMALL}, {"look": SMALL, "measures": "ids"}),
         ("animate", "a.gif", {"look": SMALL}, {"look": SMALL, "frames": (2, 4)}),

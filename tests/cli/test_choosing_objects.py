@@ -32,9 +32,9 @@ def yard(engine3d):
 @pytest.mark.parametrize(
     ("flags", "shown", "remark"),
     [
-        ("", "Car wheel[1] wheel[2] shed", "2 objects are hidden, which --show-hidden shows: 'hull', 'roof'"),
-        ("--hide car", "shed", "1 object is hidden, which --show-hidden shows: 'roof'"),
-        ("--only CAR --hide wheel[1]", "Car wheel[2]", "1 object is hidden, which --show-hidden shows: 'hull'"),
+        ("", "Car wheel[1] wheel[2] shed", "2 objects are hidden: 'hull', 'roof'"),
+        ("--hide car", "shed", "1 object is hidden: 'roof'"),
+        ("--only CAR --hide wheel[1]", "Car wheel[2]", "1 object is hidden: 'hull'"),
         ("--only wh* --only sh?d", "wheel[1] wheel[2] shed", None),
         ("--only roof", "roof", None),
         ("--show-hidden --hide wheel*", "Car hull roof shed", None),
@@ -43,7 +43,7 @@ def yard(engine3d):
 )
 def test_what_is_shown_and_said(engine3d, yard, flags, shown, remark):
     ended = engine3d(f"render yard.3dt -o x.png --size 80x60 --azimuth 0 --ids {flags}")
-    assert ended == (0, "", [f"engine3d: yard.3dt: {remark}"] if remark else [])
+    assert ended == (0, "", [f"engine3d: yard.3dt: {remark}; see --show-hidden (show_hidden)"] if remark else [])
     assert [yard.objects.by_id(id).name for id in np.unique(np.load("x.ids.npy"))[1:]] == shown.split()
 
 

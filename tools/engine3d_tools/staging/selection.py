@@ -44,7 +44,7 @@ class Selection:
         left_out = self._left_out(world, note, among_many)
         if names := [obj.name for obj in world.objects if obj.hidden and obj.mesh is not None and obj not in left_out]:
             count = "1 object is" if len(names) == 1 else f"{len(names):,} objects are"
-            note(f"{count} hidden, which --show-hidden shows: {_listed(names)}")
+            note(f"{count} hidden: {_listed(names)}; see --show-hidden (show_hidden)")
         for obj in left_out:
             obj.hidden = True
 

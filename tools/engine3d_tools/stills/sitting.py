@@ -11,6 +11,8 @@ from engine3d_tools.staging.angles import Angles, ViewsLike, angles_of, views_ro
 from engine3d_tools.staging.view import Note
 from engine3d_tools.stills.pictures import Still
 
+_LEVEL = -10.0  # degrees of elevation, below which undersides fill much of a view
+
 
 @dataclass(frozen=True)
 class Sitting:
@@ -28,12 +30,13 @@ class Sitting:
     def stills(self, world: TWorld, source: Path, note: Note, among_many: bool = False) -> Iterator[Still]:
         """Stage the world from `source`, which changes it. Return its pictures, each drawn when it is asked for."""
         look, frames = self.look.applied(world, note, among_many), [self.frame]
-        views = views_round(world, look, self.angles, frames, note) if self.angles else []
-        views = views or [view_for(world, look, frames, note)]
+        if self.angles:
+            views = views_round(world, look, self.angles, frames, note)
+        else:
+            views = [view_for(world, look, frames, note)]
         # The light stays put, so that all views show one scene. It is set for one from above, if there is any.
-        lit_for = min(views, key=lambda view: view.camera.elevation < 0)
-        from_below = len(views) > 1 and any(view.camera.elevation < 0 for view in views)
-        dress(world, lit_for, look, frames, source, steered=from_below)
+        above = [view for view in views if view.camera.elevation > _LEVEL]
+        dress(world, (above or views)[0], look, frames, source, steered=0 < len(above) < len(views))
         return self._drawn(world, [view.camera for view in views], note)
 
     def _drawn(self, world: TWorld, cameras: list[TCamera], note: Note) -> Iterator[Still]:
@@ -45,6 +48,7 @@ class Sitting:
             if not picture.alpha.any():
                 blank.append(str(index))
             yield Still(picture, camera.at(self.frame))
-        if blank:
-            which = f" in view {', '.join(blank)}" if len(blank) < len(cameras) else ""
-            note(f"nothing is {'to be seen' if which else 'in view'} at frame {self.frame:g}{which}")
+        if len(blank) == len(cameras):
+            note(f"nothing is in view at frame {self.frame:g}")
+        elif blank:
+            note(f"views that show nothing: {', '.join(blank)}")
