@@ -1,0 +1,118 @@
+"""Finding the side from which a one-sided model can be seen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine3d import TCamera
+from engine3d.maths.aiming import orbit_axes
+from engine3d.maths.arrays import Floats, Ints
+from engine3d_tools.staging.clay import Clay
+from engine3d_tools.staging.parts import Part, area_vectors, box_of, outwardness
+
+Side = tuple[float, float]
+"""An azimuth and an elevation."""
+
+_MOST_PARTS, _MOST_FACES = 16, 256  # that are sampled
+_BLANK = 0.6  # the share of its outline that a model fills from a side that will not do
+_FROM_BELOW = 0.7  # what a view from there counts for
+_NOTICED = 0.02  # of the picture
+_SLAB, _STEP = 0.25, 0.003  # a thickness, and a step in a surface, over its length
+_BARE, _DETAILED = 0.01, 0.08
+_SCANNED_FACES = 5000
+
+
+def better_side(parts: list[Part], frame: float, usual: Side) -> Side | None:
+    """Return the side to show instead of the usual one, if that is blank."""
+    return _side_of_fronts(parts, frame, usual) or _side_with_detail(parts, frame, usual)
+
+
+def _side_with_detail(parts: list[Part], frame: float, usual: Side) -> Side | None:
+    """Go round an upright slab, such as a plaque or a facade, that is bare on this side and not on the other."""
+    if not parts or usual[1] in (0, 90):
+        return None
+    width, depth, height = np.ptp(box_of(parts), axis=0)
+    if min(width, depth) >= _SLAB * min(max(width, depth), height):
+        return None
+    clay, (square_on, turn) = Clay(parts, frame), (0, 180) if depth < width else (90, 270)
+    if _detail(clay, square_on) < _BARE and _detail(clay, square_on + 180) > _DETAILED:
+        return usual[0] + turn, usual[1]
+    return None
+
+
+def _detail(clay: Clay, azimuth: float) -> float:
+    """Return the share of a side that is more than one bare, flat surface."""
+    camera = TCamera.framing(clay.world, azimuth=azimuth, elevation=0, orthographic=True, frames=[clay.frame])
+    proof = clay.proof(camera)
+    if not len(ids := proof.ids[proof.ids >= 0]):
+        return 0.0
+    main, depths = np.bincount(ids).argmax(), proof.depth[proof.ids >= 0]
+    if (
+        len(materials := clay.parts[main].materials) > 1
+        or materials[0].texture
+        or clay.parts[main].mesh.colors is not None
+    ):
+        return 1.0
+    return float(np.mean((ids != main) | (np.abs(depths - np.median(depths)) > _STEP * clay.parts[main].size)))
+
+
+def _side_of_fronts(parts: list[Part], frame: float, usual: Side) -> Side | None:
+    """Go round a model that turns mostly the backs of its faces to the usual side."""
+    is_shell = _is_scanned_shell(parts)
+    if not _may_be_blank(parts, [usual], is_shell):
+        return None
+    fronts, solid = Clay(parts, frame, two_sided=False if is_shell else None), Clay(parts, frame, two_sided=True)
+    before, filled = _seen(fronts, solid, usual)
+    if filled >= _BLANK:
+        return None
+    azimuth, elevation = usual
+    turns = (
+        (0, 180) if elevation == 0 else (0,) if elevation == 90 else (0, 90, 180, 270)
+    )  # a flat model stays square on
+    others = [((azimuth + turn) % 360, up) for up in dict.fromkeys((elevation, -elevation)) for turn in turns]
+    views = {side: _seen(fronts, solid, side) for side in others}
+    best = max(
+        views, key=lambda side: np.mean(views[side][0] >= 0) * views[side][1] * (_FROM_BELOW if side[1] < 0 else 1)
+    )
+    # A ground that faces down is no reason to look from where it hides what stands on it.
+    hidden = np.mean((before >= 0) & ~np.isin(before, views[best][0]))
+    return None if best == usual or hidden > _NOTICED else best
+
+
+def is_blank_from_any(parts: list[Part], frame: float, sides: Sequence[Side]) -> bool:
+    """Tell whether much of a model vanishes from one of some sides."""
+    if not _may_be_blank(parts, sides, False):
+        return False
+    fronts, solid = Clay(parts, frame), Clay(parts, frame, two_sided=True)
+    return any(_seen(fronts, solid, side)[1] < _BLANK for side in sides)
+
+
+def _seen(fronts: Clay, solid: Clay, side: Side) -> tuple[Ints, float]:
+    """Return the ids that are seen from a side, and the share of the model's outline that they fill."""
+    camera = TCamera.framing(solid.world, azimuth=side[0], elevation=side[1], frames=[solid.frame])
+    ids, outline = fronts.proof(camera).ids, np.count_nonzero(solid.proof(camera).alpha)
+    return ids, np.count_nonzero(ids >= 0) / outline if outline else 1.0
+
+
+def _may_be_blank(parts: list[Part], sides: Sequence[Side], is_shell: bool) -> bool:
+    """Tell by projected areas. In a closed surface, as much faces any side as is turned from it."""
+    largest = sorted(parts, key=lambda part: -part.size)[:_MOST_PARTS]
+    one_sided = [part for part in largest if is_shell or not all(material.two_sided for material in part.materials)]
+    if not one_sided:
+        return False
+    areas = np.concatenate(list(map(_areas, one_sided))) @ np.array([-orbit_axes(*side)[2] for side in sides]).T
+    return bool((np.maximum(areas, 0).sum(axis=0) < _BLANK * np.maximum(-areas, 0).sum(axis=0)).any())
+
+
+def _areas(part: Part) -> Floats:
+    """Return area vectors that stand for all of a part's faces."""
+    return area_vectors(part.triangles(_MOST_FACES)) * max(len(part.faces) / _MOST_FACES, 1)
+
+
+def _is_scanned_shell(parts: list[Part]) -> bool:
+    """Tell whether it is one dense, upright surface that bulges to its front. That has a back, even if it is drawn."""
+    if len(parts) != 1 or len(parts[0].faces) < _SCANNED_FACES:
+        return False
+    vectors = area_vectors(triangles := parts[0].triangles(_MOST_FACES))
+    faces_sideways = np.linalg.norm(vectors.sum(axis=0)[:2]) > 0.4 * np.linalg.norm(vectors, axis=1).sum()
+    return bool(faces_sideways) and outwardness(triangles) > 0
