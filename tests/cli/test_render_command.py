@@ -11,9 +11,9 @@ from support.small_models import contents, cube, pixels, saved, slider
 def draw(engine3d, tmp_path):
     """Renders a world by the command, and returns the pixels and the ids."""
 
-    def render(world, options=""):
+    def render(world, options="", remarks=()):
         saved(world, tmp_path / "model.3dt")
-        assert engine3d(f"render model.3dt -o x.png --size 160x120 --ids {options}") == (0, "", [])
+        assert engine3d(f"render model.3dt -o x.png --size 160x120 --ids {options}") == (0, "", [*remarks])
         return pixels("x.png"), np.load("x.ids.npy")
 
     return render
@@ -111,7 +111,8 @@ def test_mode_draws_every_object_so_but_shows_no_hidden_one(draw):
     world = cube("red")
     world.duplicate_obj("cube", scale=2, attributes=INVISIBLE)
     world.duplicate_obj("cube", scale=3, mode="invisible")
-    colors, ids = draw(world, "--mode TEXTMAP --antialias 1")
+    remark = "engine3d: model.3dt: 2 objects are hidden: 'cube.1', 'cube.2'; see --show-hidden (show_hidden)"
+    colors, ids = draw(world, "--mode TEXTMAP --antialias 1", [remark])
     assert ids.max() == 0
     assert (colors[ids == 0] == (255, 0, 0)).all()
 

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from engine3d import Material, TCamera, TWorld, primitives, render
+from engine3d import FormatWarning, Material, TCamera, TWorld, primitives, render
 from support.small_models import contents, cube, pixels, saved
 
 BALLS = np.array([(3, 0, 0), (-2, 1, 0.5), (0, -2, 2), (1, 2.5, -1.5)])
@@ -77,6 +77,15 @@ def test_the_angles(engine3d, flags, angles):
     views = views_in("a.cameras.json")
     assert [(view["azimuth"], view["elevation"]) for view in views] == angles
     assert [view["file"] for view in views] == sorted(file.name for file in Path().glob("*.jpg"))
+
+
+def test_in_a_room_the_views_go_round_what_stands_in_it():
+    world, box = cube("red"), primitives.cube()
+    world.add(box.replace(faces=box.faces[:, ::-1]), name="room", scale=12, position=(0, 0, 11))
+    with pytest.warns(FormatWarning, match="from within"):
+        views = render(world, views=4, size=(40, 30))
+    assert min((view.ids == 0).mean() for view in views) > 0.03
+    assert_allclose(np.diff([view.camera.azimuth for view in views]) % 360, 90)
 
 
 def test_every_side_is_well_lit():

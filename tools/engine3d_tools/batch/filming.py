@@ -51,7 +51,8 @@ class Filming(Job):
             report.note(f"{task.output} also holds {len(others)} numbered PNGs that are no frames of this film")
 
     def _film(self, world: TWorld, report: Report) -> Film:
-        look, turntable = self.look.applied(world, report.note, self.has_many), self.turntable or not moves(world)
+        self.look.apply(world, report.note, self.has_many)
+        look, turntable = self.look, self.turntable or not moves(world)
         if turntable and not self.turntable:
             report.note("nothing in it moves, so it goes on a turntable")
         frames = frames_of(world, self.first, self.last, world.fps / (self.fps or world.fps))

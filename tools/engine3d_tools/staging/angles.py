@@ -46,12 +46,11 @@ def _angles(view: str | tuple[float, float]) -> Angles:
 
 def views_round(world: TWorld, look: Look, angles: Sequence[Angles], frames: Sequence[float], note: Note) -> list[View]:
     """Return views from these angles, all as far back as a turntable at any of their elevations would be."""
-    rings = {
-        elevation: turntable_view(world, replace(look, azimuth=angles[0][0], elevation=elevation), frames, note)
-        for elevation in dict.fromkeys(elevation for _, elevation in angles)
-    }
-    widest = max(rings.values(), key=lambda ring: ring.camera.ortho_height or ring.camera.distance)
+    elevations = dict.fromkeys(elevation for _, elevation in angles)
+    rings = [turntable_view(world, replace(look, elevation=each), frames, note) for each in elevations]
+    widest = max(rings, key=lambda ring: ring.camera.ortho_height or ring.camera.distance)
+    start = 0 if widest.is_of_the_whole else widest.camera.azimuth  # within a scene, its best view comes first
     return [
-        widest._replace(camera=widest.camera.replace().orbit(azimuth, elevation, look.roll or 0))
+        widest._replace(camera=widest.camera.replace().orbit(start + azimuth, elevation, look.roll or 0))
         for azimuth, elevation in angles
     ]

@@ -28,7 +28,7 @@ def camera_for(
     """Return a copy of the camera that `look` names, or one that frames the world: square on, if it is flat."""
     fields = lens_for(look)
     if look.camera is not None:
-        camera = world.cameras[name_of_camera(world, look.camera)]
+        camera = world.cameras[name_of_camera(world, look.camera_name)]
         return camera.replace(**fields | {"size": look.size or camera.size})
     shape = shape_of(world, frames)
     if look.azimuth is None and look.elevation is None:

@@ -60,7 +60,7 @@ def with_own_camera(world: TWorld, look: Look, frames: Sequence[float], note: No
 def _named_view(world: TWorld, look: Look, frames: Sequence[float]) -> View:
     camera, frame = camera_for(world, look, frames), midway(frames)
     parts = [] if look.classic else taken_apart(parts_of(world, frame))
-    return View(camera, name_of_camera(world, look.camera or ""), own_cameras.walls_round(camera, parts, frame))
+    return View(camera, name_of_camera(world, look.camera_name), own_cameras.walls_round(camera, parts, frame))
 
 
 def _scene_view(

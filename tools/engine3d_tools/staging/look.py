@@ -12,7 +12,6 @@ from engine3d_tools.staging.view import Note
 
 LIGHTS = ("auto", "file", "studio")
 ANTIALIAS = (1, 2, 4, 8)
-_GIVEN = "(given)"
 _BLURS = {"environment": 0.0, "blurred": 0.35}
 _NAMED_ENVIRONMENTS = ("studio", "none")
 
@@ -85,6 +84,11 @@ class Look(Selection):
         )
 
     @property
+    def camera_name(self) -> str:
+        """The name that `camera`, if there is one, has in a world that the look is applied to."""
+        return self.camera if isinstance(self.camera, str) else "(given)"
+
+    @property
     def occludes(self) -> bool:
         """Whether pictures have ambient occlusion."""
         return not self.classic if self.occlusion is None else self.occlusion
@@ -106,13 +110,11 @@ class Look(Selection):
         given = self.environment
         return Path(given) if isinstance(given, str | os.PathLike) and given not in _NAMED_ENVIRONMENTS else None
 
-    def applied(self, world: TWorld, note: Note, among_many: bool = False) -> Self:
-        """Show and hide a world's objects, and give it the look's camera. Return a look that has only its name."""
-        self.show(world, note, among_many)
-        if not isinstance(self.camera, TCamera):
-            return self
-        world.cameras[_GIVEN] = self.camera
-        return replace(self, camera=_GIVEN)
+    def apply(self, world: TWorld, note: Note, among_many: bool = False) -> None:
+        """Show and hide a world's objects, and give it the look's camera, before any view is chosen."""
+        super().apply(world, note, among_many)
+        if isinstance(self.camera, TCamera):
+            world.cameras[self.camera_name] = self.camera
 
     def with_files_read(self) -> tuple[Self, list[Path]]:
         """Return a look that holds its images in place of their files' names, and those files."""

@@ -39,7 +39,7 @@ class Selection:
         for field in ("hide", "only", "show_hidden"):
             vars(self)[field] = checks.named(field, _patterns, getattr(self, field))
 
-    def show(self, world: TWorld, note: Note, among_many: bool = False) -> None:
+    def apply(self, world: TWorld, note: Note, among_many: bool = False) -> None:
         """Show and hide a world's objects for a picture, and remark on those that only the file keeps hidden."""
         left_out = self._left_out(world, note, among_many)
         if names := [obj.name for obj in world.objects if obj.hidden and obj.mesh is not None and obj not in left_out]:

@@ -39,6 +39,8 @@ class _Tiles(dict[str, NDArray[Any]]):
         self._pictures = pictures
 
     def __missing__(self, name: str) -> NDArray[Any]:
+        if not isinstance(getattr(self._pictures[0], name), np.ndarray):
+            raise ValueError(f"a sheet has no {name}; each of its views has")
         parts, (width, height) = [getattr(each, name) for each in self._pictures], self._pictures[0].size
         corners = cell_corners(len(parts), (width, height))
         right, bottom = np.max(corners, axis=0)

@@ -29,7 +29,8 @@ class Sitting:
 
     def stills(self, world: TWorld, source: Path, note: Note, among_many: bool = False) -> Iterator[Still]:
         """Stage the world from `source`, which changes it. Return its pictures, each drawn when it is asked for."""
-        look, frames = self.look.applied(world, note, among_many), [self.frame]
+        look, frames = self.look, [self.frame]
+        look.apply(world, note, among_many)
         if self.angles:
             views = views_round(world, look, self.angles, frames, note)
         else:

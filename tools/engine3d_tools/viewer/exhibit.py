@@ -74,7 +74,7 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
 
     look, report = look or Look(), Report(path)
     exhibit = Exhibit(load(path, report=report, **loading), path.name, frame=frame)
-    look = look.applied(exhibit.world, report.note)
+    look.apply(exhibit.world, report.note)
     if moves(exhibit.world):
         look = with_own_camera(exhibit.world, look, exhibit.frames, report.note)
     world, free_background = exhibit.world, has_free_background(exhibit.world, look)
