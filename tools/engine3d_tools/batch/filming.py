@@ -51,6 +51,7 @@ class Filming(Job):
             report.note(f"{task.output} also holds {len(others)} numbered PNGs that are no frames of this film")
 
     def _film(self, world: TWorld, report: Report) -> Film:
+        self.look.apply(world, report.note, self.has_many)
         look, turntable = self.look, self.turntable or not moves(world)
         if turntable and not self.turntable:
             report.note("nothing in it moves, so it goes on a turntable")
