@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine3d import TWorld
+from engine3d import TCamera, TWorld
 from engine3d_tools.staging import own_cameras
 from engine3d_tools.staging.cameras import AZIMUTH, ELEVATION, camera_for, lens_for, name_of_camera, turntable_camera
 from engine3d_tools.staging.look import Look
 from engine3d_tools.staging.parts import Part, outwardness, parts_of
-from engine3d_tools.staging.scenes import holds, scene_in, taken_apart
+from engine3d_tools.staging.scenes import Scene, holds, scene_in, taken_apart
 from engine3d_tools.staging.shape import midway
 from engine3d_tools.staging.sides import better_side, is_blank_from_any
 from engine3d_tools.staging.vantage import vantage
@@ -50,10 +50,11 @@ def with_own_camera(world: TWorld, look: Look, frames: Sequence[float], note: No
     """Return the look for playing an animation: through its first camera that sees it, unless `look` has a view."""
     if look.camera is not None or look.aims or not world.cameras:
         return look
-    first, name = next(iter(world.cameras)), own_cameras.first_that_sees(world, frames)
+    scene = _scene_of(world, taken_apart(parts_of(world, midway(frames))), midway(frames))
+    first, name = next(iter(world.cameras)), own_cameras.first_that_sees(world, scene, frames)
     if name != first:
         instead = "" if name is None else f", so it is shown through {name!r}"
-        note(f"its camera {first!r} sees nothing{instead}; --camera {first!r} uses that all the same")
+        note(f"its camera {first!r} misses the model{instead}; --camera {first!r} uses that all the same")
     return replace(look, camera=name)
 
 
@@ -63,29 +64,49 @@ def _named_view(world: TWorld, look: Look, frames: Sequence[float]) -> View:
     return View(camera, name_of_camera(world, look.camera_name), own_cameras.walls_round(camera, parts, frame))
 
 
+def _scene_of(world: TWorld, parts: list[Part], frame: float) -> Scene | None:
+    eyes = [np.array(camera.at(frame).position) for camera in world.cameras.values()]
+    return scene_in(parts, eyes, frame) if len(parts) > 1 else None
+
+
 def _scene_view(
     world: TWorld, parts: list[Part], look: Look, frames: Sequence[float], note: Note, all_round: bool
 ) -> View | None:
     if look.orthographic or not parts:
         return None
     parts, frame = taken_apart(parts), midway(frames)
-    cameras = {name: camera.replace(**lens_for(look)) for name, camera in world.cameras.items()}
-    usable = {} if look.aims else cameras
-    if scene := scene_in(parts, [np.array(camera.at(frame).position) for camera in cameras.values()], frame):
-        own = None if all_round or not usable else own_cameras.best_for_scene(usable, scene, frame)
-        camera = vantage(scene, look, frames, frame, all_round) if own is None else cameras[own]
-        eye = np.array(camera.at(frame).position)
-        boxed_in = [wall for wall in scene.walls if holds(wall.box, eye) and outwardness(wall.triangles()) > 0.9]
-        view = View(camera, own, scene.setting, from_behind=boxed_in)
-    elif (own := own_cameras.best_from_within(usable, parts, frame)) is not None:
-        view = View(cameras[own], own, own_cameras.walls_round(cameras[own], parts, frame))
-        if all_round:  # only where the camera stands is there known to be room
-            still = view.camera.at(frame)
-            eye, size = np.array(still.position), max(part.size for part in parts)
-            view = view._replace(camera=still.replace(target=eye + _ON_THE_SPOT * size * still.axes[2]))
+    own = {} if look.aims else own_cameras.working(world)
+    cameras = {name: camera.replace(**lens_for(look)) for name, camera in own.items()}
+    if scene := _scene_of(world, parts, frame):
+        view = _view_of_subject(scene, {} if all_round else cameras, look, frames, all_round)
     else:
-        return None
-    where = "close up" if scene and not scene.is_indoors else "from within"
-    through = "" if own is None else f", through its camera {own!r}"
-    note(f"shown {where}{through}; --azimuth {AZIMUTH:g} shows all of it from outside")
+        view = _view_shut_in(parts, cameras, frame, all_round)
+    if view:
+        where = "close up" if scene and not scene.is_indoors else "from within"
+        through = "" if view.own is None else f", through its camera {view.own!r}"
+        note(f"shown {where}{through}; --azimuth {AZIMUTH:g} shows all of it from outside")
     return view
+
+
+def _view_of_subject(
+    scene: Scene, cameras: dict[str, TCamera], look: Look, frames: Sequence[float], all_round: bool
+) -> View | None:
+    frame = midway(frames)
+    own = own_cameras.best_for_scene(cameras, scene, frame) if cameras else None
+    if (camera := vantage(scene, look, frames, frame, all_round) if own is None else cameras[own]) is None:
+        return None
+    eye = np.array(camera.at(frame).position)
+    facing_away = [wall for wall in scene.walls if holds(wall.box, eye) and outwardness(wall.triangles()) > 0.9]
+    return View(camera, own, scene.setting, from_behind=facing_away)
+
+
+def _view_shut_in(parts: list[Part], cameras: dict[str, TCamera], frame: float, all_round: bool) -> View | None:
+    """Return the view of a camera in a place that is no plain room, such as a cave or a hall with windows."""
+    if (own := own_cameras.best_from_within(cameras, parts, frame)) is None:
+        return None
+    camera = cameras[own]
+    walls = own_cameras.walls_round(camera, parts, frame)
+    if all_round:  # only where the camera stands is there known to be room
+        camera, radius = camera.at(frame), _ON_THE_SPOT * max(part.size for part in parts)
+        camera.target = camera.position + radius * camera.axes[2]
+    return View(camera, own, walls)

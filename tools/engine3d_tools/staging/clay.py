@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine3d import Material, Mesh, Picture, TCamera, TWorld
+from engine3d import Material, Mesh, Picture, T3DObject, TCamera, TWorld
 from engine3d.maths.aiming import orbit_axes
 from engine3d.maths.arrays import Floats, Ints
 from engine3d_tools.staging.parts import Part
@@ -21,16 +21,28 @@ class Clay:
 
     def __init__(self, parts: Sequence[Part], frame: float, two_sided: bool | None = None) -> None:
         self.parts, self.frame, self.world = parts, frame, TWorld()
+        self.size = max(part.size for part in parts)
         for index, part in enumerate(parts):
             mesh, materials = (
                 (part.mesh, part.obj.materials) if part.rows is None else (_alone(part), part.materials[:1])
             )
             clay = [_CLAY[each.two_sided if two_sided is None else two_sided] for each in materials]
             self.world.add(part.obj.replace(id=index, mesh=mesh, materials=clay, mode=_MODE))
+        self._copy_ancestors()
 
-    def proof(self, camera: TCamera) -> Picture:
-        """Return a tiny picture."""
-        return shrunk(camera, _SIDE).render(self.world, self.frame)
+    def _copy_ancestors(self) -> None:
+        """Parents in another world would do, but would be posed one by one for every picture."""
+        groups: dict[T3DObject, T3DObject] = {}
+        for obj in self.world.objects[:]:
+            while isinstance(parent := obj.parent, T3DObject) and parent not in self.world.objects:
+                if parent not in groups:
+                    groups[parent] = self.world.add(parent.replace(id=None, mesh=None, skin=None, weights=()))
+                obj.parent = groups[parent]
+                obj = groups[parent]
+
+    def proof(self, camera: TCamera, frame: float | None = None) -> Picture:
+        """Return a tiny picture, by default at the frame that the parts are from."""
+        return shrunk(camera, _SIDE).render(self.world, self.frame if frame is None else frame)
 
     def shares(self, ids: Ints) -> Floats:
         """Return how much of a picture each part covers."""
@@ -46,7 +58,7 @@ class Clay:
         return float(self._towards(start, way, 12, 3).depth.min())
 
     def _towards(self, eye: Floats, way: Floats, fov: float, side: int) -> Picture:
-        camera = TCamera(eye, eye + way * self.parts[0].size, fov=fov, size=(side, side))
+        camera = TCamera(eye, eye + way * self.size, fov=fov, size=(side, side))
         return camera.render(self.world, self.frame)
 
 

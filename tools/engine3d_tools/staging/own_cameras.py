@@ -1,6 +1,7 @@
 """Judging a file's cameras. Some look at nothing, or at a wall, or at the outside of the sky."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import compress
 
 import numpy as np
@@ -10,6 +11,7 @@ from engine3d_tools.staging.clay import Clay
 from engine3d_tools.staging.parts import Part, box_of
 from engine3d_tools.staging.proofs import shades
 from engine3d_tools.staging.scenes import Scene, by_size, holds, is_see_through
+from engine3d_tools.staging.shape import midway, spread
 from engine3d_tools.staging.vantage import richness
 
 _LEAST_SUBJECT = 0.015  # of the picture
@@ -19,9 +21,25 @@ _NEARLY_ALL = 0.97
 _GOOD_ENOUGH = 0.5  # beside the best; the file's order counts for something
 
 
-def first_that_sees(world: TWorld, frames: Sequence[float]) -> str | None:
-    """Return the name of the first camera that has anything in view at some of `frames`."""
-    return next((name for name, camera in world.cameras.items() if len(shades(world, camera, frames))), None)
+def working(world: TWorld) -> dict[str, TCamera]:
+    """Return the cameras that can take a picture at all. A broken one is an error only for who asks for it."""
+    cameras = {}
+    for name, camera in world.cameras.items():
+        with suppress(ValueError):
+            camera.projection()
+            cameras[name] = camera
+    return cameras
+
+
+def first_that_sees(world: TWorld, scene: Scene | None, frames: Sequence[float]) -> str | None:
+    """Return the name of the first camera that at some of `frames` sees anything, or in a scene any of its subject."""
+    if scene is None:
+        return next((name for name, camera in working(world).items() if len(shades(world, camera, frames))), None)
+    clay = Clay(scene.subject + scene.setting, midway(frames))
+    for name, camera in working(world).items():
+        if any(clay.shares(clay.proof(camera, frame).ids)[: len(scene.subject)].any() for frame in spread(frames)):
+            return name
+    return None
 
 
 def best_for_scene(cameras: dict[str, TCamera], scene: Scene, frame: float) -> str | None:
@@ -56,7 +74,9 @@ def walls_round(camera: TCamera, parts: list[Part], frame: float) -> list[Part]:
     if not (parts and holds(box_of(parts), eye)):
         return []
     opaque = [part for part in parts if not is_see_through(part)]
-    if not opaque or np.mean((ids := Clay(opaque, frame, two_sided=True).above_horizon(eye)) >= 0) < _SURROUNDED:
+    if not any(part.box[1, 2] > eye[2] and holds(part.box[:, :2], eye[:2]) for part in opaque):
+        return []
+    if np.mean((ids := Clay(opaque, frame, two_sided=True).above_horizon(eye)) >= 0) < _SURROUNDED:
         return []
     roof = (opaque[each] for each in np.unique(ids[-ids.shape[1] :]) if each >= 0)
     return list(dict.fromkeys([*by_size(opaque)[0], *roof]))

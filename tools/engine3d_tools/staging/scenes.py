@@ -12,10 +12,12 @@ from engine3d_tools.staging.clay import Clay
 from engine3d_tools.staging.parts import Part, area_vectors, box_of, outwardness, pieces_of, plainness
 
 _WALL, _INNER_WALL = 0.45, 0.7  # of the whole, along two axes; that of a square room on the slant spans a half
+_MOST_WALLS = 64
 _AT_THE_EDGE = 0.08
 _PLAIN, _MOSTLY_PLAIN = 0.8, 0.5
 _THIN, _LOW = 0.025, 0.2  # thickness over length
-_SMALL = 0.25  # a subject's size over its setting's
+_SMALL = 0.25  # a subject's size over its ground's
+_DWARFED, _DWARFED_IN_THE_MIDDLE = 0.15, 0.4  # and over its enclosure's
 _COARSE = 0.04  # an edge's length over the size; a dome of 72 segments has longer ones
 _CLOSED = 0.75  # of the directions from inside
 _MOST_FILLED = 0.4  # of a room's volume
@@ -31,6 +33,8 @@ class Scene(NamedTuple):
     """The room, sky, ground or backdrop."""
     terrain: list[Part]
     is_indoors: bool
+    has_blind_walls: bool
+    """Whether they hide the subject from outside."""
 
     @property
     def setting(self) -> list[Part]:
@@ -44,9 +48,8 @@ def scene_in(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene |
     inner = scene and scene_in(scene.subject, eyes, frame)  # such as a room under a sky
     if scene is None or inner is None:
         return scene
-    return Scene(
-        inner.subject, inner.walls + scene.walls, inner.terrain + scene.terrain, scene.is_indoors | inner.is_indoors
-    )
+    is_indoors, has_blind_walls = scene.is_indoors or inner.is_indoors, scene.has_blind_walls or inner.has_blind_walls
+    return Scene(inner.subject, inner.walls + scene.walls, inner.terrain + scene.terrain, is_indoors, has_blind_walls)
 
 
 def taken_apart(parts: list[Part]) -> list[Part]:
@@ -82,7 +85,7 @@ def is_see_through(part: Part) -> bool:
 
 def _enclosed(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene | None:
     large, small = by_size(parts)
-    if not large or len(parts) < 2:
+    if not 0 < len(large) <= _MOST_WALLS or len(parts) < 2:
         return None
     walls = [part for part in large if not is_see_through(part) and plainness(part.triangles()) >= _PLAIN]
     if not (shell := [part for part in walls if not _is_level(part, _THIN)]):
@@ -95,15 +98,16 @@ def _enclosed(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene 
         subject, terrain = [part for part in terrain if holds(room, part.box.mean(axis=0))], []
     if not subject:
         return None
-    scene, faces = Scene(subject, walls, terrain, True), np.concatenate([part.triangles() for part in shell])
+    faces = np.concatenate([part.triangles() for part in shell])
     faces_in = outwardness(faces) < -0.5
+    has_outside = not faces_in or any(material.two_sided for part in shell for material in part.materials)
+    scene = Scene(subject, walls, terrain, is_indoors=True, has_blind_walls=has_outside)
     if not (any(holds(room, eye) for eye in eyes) or _has_room_inside(scene, shell, faces, faces_in)):
         return None
     solid = Clay(walls, frame, two_sided=True)
     if np.mean(solid.above_horizon(box_of(subject).mean(axis=0)) >= 0) < _CLOSED:
         return None
-    has_no_outside = faces_in and not any(material.two_sided for part in shell for material in part.materials)
-    most = _MOST_BEHIND_WALLS if has_no_outside else _MOST_DETAIL
+    most = _MOST_DETAIL if has_outside else _MOST_BEHIND_WALLS
     return scene if not things or _detail_outside(solid, Clay(things, frame), room) <= most else None
 
 
@@ -116,8 +120,9 @@ def _has_room_inside(scene: Scene, shell: list[Part], faces: Floats, faces_in: b
     if faces_in:
         return True
     painted = [material for part in shell for material in part.materials if material.texture is not None]
-    if np.ptp(held, axis=0).max() < _SMALL * extent.max():
-        return all(material.two_sided for material in painted)  # or else it is a globe
+    size, is_central = np.ptp(held, axis=0).max() / extent.max(), holds(held[:, :2], room.mean(axis=0)[:2])
+    if size < (_DWARFED_IN_THE_MIDDLE if is_central else _DWARFED):  # teeth are small too, but lie to one side
+        return size < _DWARFED or all(material.two_sided for material in painted)  # or else it is a globe
     floors = [room[0, 2], *(part.box[1, 2] for part in scene.setting if _is_level(part, _LOW))]
     is_furnished = np.abs(held[0, 2] - floors).min() < _FLOOR * extent[2]
     has_landscape = bool(scene.terrain) or all(_is_level(part, _LOW) for part in scene.subject)
@@ -131,8 +136,8 @@ def _detail_outside(walls: Clay, things: Clay, room: Floats) -> float:
     camera, seen, covered = TCamera(middle - (0, 2 * size, 0), middle, fov=30, size=(1, 1)), 0, 0
     for azimuth in (35, 125, 215, 305):
         behind, before = (clay.proof(camera.orbit(azimuth, 25)).depth for clay in (walls, things))
-        seen += np.count_nonzero(before < behind - 1e-4 * size)  # what is flush with a wall is inside
-        covered += np.count_nonzero(np.isfinite(behind))
+        seen += int((before < behind - 1e-4 * size).sum())  # what is flush with a wall is inside
+        covered += int(np.isfinite(behind).sum())
     return seen / max(covered, 1)
 
 
@@ -147,7 +152,9 @@ def _backed(parts: list[Part]) -> Scene | None:
     is_near = holds(box_of(walls) + np.array([[-most], [most]]), held.mean(axis=0))
     if not (is_near and extent.max() <= most and extent.min() > _THIN * extent.max()):
         return None
-    return Scene(subject, walls, [], False) if all(_is_sheet(part, extent[2]) for part in walls) else None
+    if not all(_is_sheet(part, extent[2]) for part in walls):
+        return None
+    return Scene(subject, walls, [], is_indoors=False, has_blind_walls=False)
 
 
 def _is_sheet(part: Part, thickest: float) -> bool:

@@ -23,11 +23,15 @@ _FILLED = 0.8  # of the picture; the rest shows the setting, and the shadow
 _SHORT_OF_THE_WALL, _IN_THE_WAY = 0.92, 0.35  # of the distance
 _USUAL = 1.35  # how much better than the usual angles others must be
 _LOST = 0.04  # the share of the picture below which a subject is too scattered to be framed whole
+_CROWDED = 0.3  # and that above which a wide lens is too near to it
 _SPECK, _BESIDE = 0.05, 3.0  # of the largest part's size, and of the leading one's
 
 
-def vantage(scene: Scene, look: Look, frames: Sequence[float], frame: float, all_round: bool) -> TCamera:
-    """Return the camera that shows the subject best, or that does so at its worst as it goes `all_round`."""
+def vantage(scene: Scene, look: Look, frames: Sequence[float], frame: float, all_round: bool) -> TCamera | None:
+    """Return the camera that shows the subject best, or that does so at its worst as it goes `all_round`.
+
+    None if the walls leave no room to go round it, and it can be seen from beyond them.
+    """
     clay, walls = Clay(scene.subject + scene.setting, frame), Clay(scene.walls, frame, two_sided=True)
     tours, count = [_AZIMUTHS] if all_round else list(_AZIMUTHS[:, None]), len(scene.subject)
 
@@ -40,9 +44,18 @@ def vantage(scene: Scene, look: Look, frames: Sequence[float], frame: float, all
         merits[0] *= _USUAL if tried[0][0].fov == (look.fov or FOV) else 1
         return tried[np.argmax(merits)][0]
 
+    def covered(camera: TCamera) -> float:
+        return float(clay.shares(clay.proof(camera).ids)[:count].sum())
+
     camera = best_for(scene.subject)
-    is_lost = clay.shares(clay.proof(camera).ids)[:count].sum() < _LOST
-    return best_for(_centre_stage(scene)) if is_lost and count > 1 else camera
+    if count > 1 and covered(camera) < _LOST:
+        camera = best_for(_centre_stage(scene))
+    is_cramped = all_round and camera.fov >= _WIDEST and not scene.has_blind_walls
+    return (
+        None
+        if is_cramped and np.mean([covered(camera.replace().orbit(each)) for each in _AZIMUTHS]) > _CROWDED
+        else camera
+    )
 
 
 def richness(shares: Floats) -> float:
@@ -75,7 +88,7 @@ def _placed(points: Floats, walls: Clay, look: Look, azimuths: Floats, elevation
     axes = np.array([orbit_axes(azimuth, elevation, look.roll or 0) for azimuth in azimuths])
     right, up, ahead = np.einsum("aij,nj->ian", axes, points - middle)
     heights = np.maximum(np.abs(right) * lens["size"][1] / lens["size"][0], np.abs(up)) / _FILLED
-    wanted = (heights / math.tan(math.radians(look.fov or FOV) / 2) - ahead).max() or walls.parts[0].size
+    wanted = (heights / math.tan(math.radians(look.fov or FOV) / 2) - ahead).max() or walls.size
     distance = min(wanted, *(_SHORT_OF_THE_WALL * walls.clearance(middle, -forward) for forward in axes[:, 2]))
     fov = look.fov or min(max(2 * math.degrees(np.arctan2(heights, ahead + distance).max()), FOV), _WIDEST)
     return TCamera(middle - distance * axes[0, 2], middle, roll=look.roll or 0, fov=fov, **lens)
