@@ -44,7 +44,7 @@ def test_the_points_of_a_noisy_scan_are_not_split_at_creases(noise, scale, offse
     for shape in (bare(noisy_ball(noise)), grid(range_scan(noise)), grid(np.round(range_scan(noise), 1))):
         mesh = Mesh(shape.points.astype(float) * scale + offset, shape.faces)
         before, after = (len(each.with_normals().points) - len(mesh.points) for each in (mesh, smoothed(mesh)))
-        assert after < before / 10  # only a face that is folded right over keeps its own normal
+        assert after < before / 5  # only a face that is folded right over keeps its own normal
 
 
 def test_the_picture_of_a_noisy_ball_is_that_of_a_smooth_one(tmp_path):

@@ -6,13 +6,14 @@ import numpy as np
 
 from engine3d import TCamera
 from engine3d.maths.aiming import orbit_axes
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Floats
 from engine3d_tools.staging.clay import Clay
 from engine3d_tools.staging.parts import Part, area_vectors, box_of, outwardness
 
 Side = tuple[float, float]
 """An azimuth and an elevation."""
 
+_SQUARE_ON = {0.0: (0, 180), 90.0: (0,)}  # at a flat model's elevation, the turns that keep it so
 _MOST_PARTS, _MOST_FACES = 16, 256  # that are sampled
 _BLANK = 0.6  # the share of its outline that a model fills from a side that will not do
 _FROM_BELOW = 0.7  # what a view from there counts for
@@ -63,16 +64,13 @@ def _side_of_fronts(parts: list[Part], frame: float, usual: Side) -> Side | None
     if filled >= _BLANK:
         return None
     azimuth, elevation = usual
-    turns = (
-        (0, 180) if elevation == 0 else (0,) if elevation == 90 else (0, 90, 180, 270)
-    )  # a flat model stays square on
+    turns = _SQUARE_ON.get(elevation, (0, 90, 180, 270))
     others = [((azimuth + turn) % 360, up) for up in dict.fromkeys((elevation, -elevation)) for turn in turns]
     views = {side: _seen(fronts, solid, side) for side in others}
-    best = max(
-        views, key=lambda side: np.mean(views[side][0] >= 0) * views[side][1] * (_FROM_BELOW if side[1] < 0 else 1)
-    )
+    merits = {side: shares.sum() * full * (_FROM_BELOW if side[1] < 0 else 1) for side, (shares, full) in views.items()}
+    best = max(merits, key=merits.__getitem__)
     # A ground that faces down is no reason to look from where it hides what stands on it.
-    hidden = np.mean((before >= 0) & ~np.isin(before, views[best][0]))
+    hidden = before[views[best][0] < before / 2].sum()
     return None if best == usual or hidden > _NOTICED else best
 
 
@@ -84,11 +82,11 @@ def is_blank_from_any(parts: list[Part], frame: float, sides: Sequence[Side]) ->
     return any(_seen(fronts, solid, side)[1] < _BLANK for side in sides)
 
 
-def _seen(fronts: Clay, solid: Clay, side: Side) -> tuple[Ints, float]:
-    """Return the ids that are seen from a side, and the share of the model's outline that they fill."""
+def _seen(fronts: Clay, solid: Clay, side: Side) -> tuple[Floats, float]:
+    """Return each part's share of the picture from a side, and how much of the model's outline they fill."""
     camera = TCamera.framing(solid.world, azimuth=side[0], elevation=side[1], frames=[solid.frame])
     ids, outline = fronts.proof(camera).ids, np.count_nonzero(solid.proof(camera).alpha)
-    return ids, np.count_nonzero(ids >= 0) / outline if outline else 1.0
+    return fronts.shares(ids), np.count_nonzero(ids >= 0) / outline if outline else 1.0
 
 
 def _may_be_blank(parts: list[Part], sides: Sequence[Side], is_shell: bool) -> bool:

@@ -21,7 +21,7 @@ _ELEVATIONS = ELEVATION, 12.0, 42.0
 _WIDEST = 70.0
 _FILLED = 0.8  # of the picture; the rest shows the setting, and the shadow
 _SHORT_OF_THE_WALL, _IN_THE_WAY = 0.92, 0.35  # of the distance
-_USUAL = 1.35  # how much better than the usual angles others must be
+_USUAL = 1.5  # how much better than the usual angles others must be
 _LOST = 0.04  # the share of the picture below which a subject is too scattered to be framed whole
 _CROWDED = 0.3  # and that above which a wide lens is too near to it
 _SPECK, _BESIDE = 0.05, 3.0  # of the largest part's size, and of the leading one's
@@ -41,7 +41,7 @@ def vantage(scene: Scene, look: Look, frames: Sequence[float], frame: float, all
         merits = [
             min(_merit(camera.replace().orbit(each), clay, count, points) for each in tour) for camera, tour in tried
         ]
-        merits[0] *= _USUAL if tried[0][0].fov == (look.fov or FOV) else 1
+        merits[0] *= _USUAL if tried[0][0].fov != _WIDEST else 1
         return tried[np.argmax(merits)][0]
 
     def covered(camera: TCamera) -> float:
