@@ -17,8 +17,8 @@ EVERYTHING = "*"
 _MOST_LISTED = 5
 
 
-def _patterns(names: Names | bool) -> tuple[str, ...]:
-    if isinstance(names, bool):
+def _patterns(names: Names | bool | None) -> tuple[str, ...]:
+    if isinstance(names, bool | None):
         return (EVERYTHING,) if names else ()
     if not isinstance(names, Iterable):
         raise TypeError(f"must be a name or a list of names, not {names!r}")
