@@ -1,4 +1,4 @@
-"""The 17 classic modes, which are combinations of lighting, texture and interpolation; and `pbr`."""
+"""The 17 classic modes, which are combinations of lighting, texture and interpolation; `pbr`; and those for clouds."""
 
 from __future__ import annotations
 
@@ -137,3 +137,15 @@ def pbr(pixel: Pixel) -> Vector | tuple[Vector, Lanes]:
     from engine3d.modes.pbr import shade  # it needs the compiler, and the registry does not
 
     return shade(pixel)
+
+
+@_smooth_mode(draws="balls")
+def cloud(pixel: Pixel) -> Vector:
+    """Round points, lit as the surface that they lie on, or else as balls."""
+    return pixel.lit(unlit_cloud(pixel) * (1 - 0.7 * pixel.recess))
+
+
+@_smooth_mode(draws="balls")
+def unlit_cloud(pixel: Pixel) -> Vector:
+    """Round points, in their exact colours."""
+    return pixel.color * pixel.texture()

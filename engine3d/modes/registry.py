@@ -25,7 +25,7 @@ class Mode:
     name: str
     function: Callable[..., Any]
     draws: str
-    """"faces", "edges", "points" or "nothing"."""
+    """"faces", "edges", "points", "balls" or "nothing"."""
     params: Mapping[str, tuple[float, ...]]
     """The function's own parameters, with their defaults."""
     texture_alpha: bool
@@ -62,7 +62,9 @@ def shading_mode(
     texture_alpha: bool = True,
     per_sample: bool = True,
 ) -> Any:
-    """Register a function as a shading mode, under its own name or `name`. It shades "faces", "edges" or "points".
+    """Register a function as a shading mode, under its own name or `name`.
+
+    It shades "faces", "edges", "points" as square dots, or points as round "balls".
 
     The function takes a `Pixel`, and returns a colour or (colour, alpha). Its other parameters need defaults, each a
     number, three numbers or a colour; `Material.params` overrides them, with no compiling. Defining a mode again in
@@ -72,7 +74,7 @@ def shading_mode(
     Antialiasing runs it at every sample, in case it draws hard edges. A smooth mode is far quicker with
     `per_sample=False`: it then runs once in a pixel for each face.
     """
-    checks.named("draws", checks.one_of("faces", "edges", "points", "nothing"), draws)
+    checks.named("draws", checks.one_of("faces", "edges", "points", "balls", "nothing"), draws)
     checks.named("texture_alpha", checks.flag, texture_alpha)
     checks.named("per_sample", checks.flag, per_sample)
 

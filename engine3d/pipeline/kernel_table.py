@@ -8,6 +8,7 @@ from engine3d.pipeline.anisotropy import read_map
 from engine3d.pipeline.binning.bins import bin_clusters
 from engine3d.pipeline.binning.culling import cull_draws
 from engine3d.pipeline.binning.scheduling import schedule_tiles
+from engine3d.pipeline.layout.clouds import CLOUD_JOB
 from engine3d.pipeline.layout.context import CONTEXT, LIGHT
 from engine3d.pipeline.layout.deforming import DEFORMING_JOB
 from engine3d.pipeline.layout.environment import BACKGROUND_JOB, OCTAHEDRAL_JOB
@@ -17,6 +18,7 @@ from engine3d.pipeline.layout.pieces import PREPARATION
 from engine3d.pipeline.layout.scene import SURFACE, TEXTURE
 from engine3d.pipeline.layout.shadows import OCCLUSION_JOB, RECEIVER, SOLIDS_JOB
 from engine3d.pipeline.layout.tile import LOOKUP, TILE
+from engine3d.pipeline.prepare.clouds import measure_cloud
 from engine3d.pipeline.prepare.clustering import add_up_vertices, cluster_pieces
 from engine3d.pipeline.prepare.deforming import deform_figures, lay_out_joints
 from engine3d.pipeline.prepare.mipmaps import make_level
@@ -25,6 +27,7 @@ from engine3d.pipeline.prepare.panoramas import draw_background, make_octahedral
 from engine3d.pipeline.prepare.survey import survey_pieces
 from engine3d.pipeline.prepare.vertices import make_vertices
 from engine3d.pipeline.raster import fragments
+from engine3d.pipeline.raster.balls import draw_balls
 from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
 from engine3d.pipeline.shade.centroids import find_centroids, mix_centroids, spread_centroids
@@ -44,6 +47,7 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "clustering": (cluster_pieces, (PREPARATION,)),
     "vertex counting": (add_up_vertices, (PREPARATION,)),
     "vertex": (make_vertices, (PREPARATION,)),
+    "cloud": (measure_cloud, (CLOUD_JOB,)),
     "joints": (lay_out_joints, (DEFORMING_JOB,)),
     "deforming": (deform_figures, (DEFORMING_JOB,)),
     "culling": (partial(cull_draws, z_sort=False), (CONTEXT,)),
@@ -52,6 +56,7 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "scheduling": (schedule_tiles, (CONTEXT,)),
     "tile": (draw_tiles, (CONTEXT, TILE)),
     "line": (draw_lines, (CONTEXT, TILE)),
+    "ball": (draw_balls, (CONTEXT, TILE)),
     "painter": (fragments.paint, (CONTEXT, TILE)),
     "alpha test": (fragments.alpha_test, (CONTEXT, TILE)),
     "line test": (fragments.draw_line_over_faces, (CONTEXT, TILE)),

@@ -109,6 +109,9 @@ class Material(Record):
     that name no mode themselves, and `params` holds the values that a user's own mode reads. `missing_texture` names
     an image that a model file asked for and that was not found.
 
+    `point_size` is the diameter of a cloud's points, times the mesh's `sizes` if it has any. Its `point_unit` is
+    "pixels" or "world". Without it, `sizes` are in world units; without either, the size follows the cloud's density.
+
     The fields from `metallic` to `maps` are glTF's, and the `pbr` mode draws them. The manual's page on light has each.
     """
 
@@ -125,6 +128,8 @@ class Material(Record):
     environment = Field(checks.optional(as_texture))
     reflectivity = Field(checks.fraction)
     line_width = Field(checks.between(0, 1024, ends=False))
+    point_size = Field(checks.optional(checks.between(0, 1e30, ends=False)))
+    point_unit = Field(checks.one_of("pixels", "world"))
     mode = Field(checks.optional(checks.mode_name))
     params = Field(_parameters)
     missing_texture = Field(checks.text)
@@ -161,6 +166,8 @@ class Material(Record):
         environment: TextureLike | None = None,
         reflectivity: float = 1.0,
         line_width: float = 1.0,
+        point_size: float | None = None,
+        point_unit: str = "pixels",
         mode: str | None = None,
         params: Mapping[str, ColorLike] | None = _NO_PARAMETERS,
         name: str = "",

@@ -24,10 +24,12 @@ _CHECKS: dict[str, Callable[["Mesh", Any], Any]] = {  # each may read the points
     "segments": lambda mesh, values: mesh_arrays.cells("segments", values, 2, len(mesh.points)),
     "normals": lambda mesh, values: mesh_arrays.vectors("normals", values, len(mesh.points), 3),
     "uvs": lambda mesh, values: mesh_arrays.vectors("uvs", values, len(mesh.points), 2),
-    "colors": lambda mesh, values: mesh_arrays.fractions("colors", values, len(mesh.points), 3),
+    "colors": lambda mesh, values: mesh_arrays.colors("colors", values, len(mesh.points)),
     "alphas": lambda mesh, values: mesh_arrays.fractions("alphas", values, len(mesh.points)),
     "second_uvs": lambda mesh, values: mesh_arrays.vectors("second_uvs", values, len(mesh.points), 2),
     "tangents": lambda mesh, values: mesh_arrays.vectors("tangents", values, len(mesh.points), 4),
+    "sizes": lambda mesh, values: mesh_arrays.lengths("sizes", values, len(mesh.points)),
+    "face_colors": lambda mesh, values: mesh_arrays.with_alpha("face_colors", values, len(mesh.faces)),
     "face_materials": lambda mesh, values: mesh_arrays.slots("face_materials", values, len(mesh.faces)),
     "segment_materials": lambda mesh, values: mesh_arrays.slots("segment_materials", values, len(mesh.segments)),
     "rig": lambda mesh, rig: _fitting(rig, len(mesh.points)),
@@ -35,9 +37,9 @@ _CHECKS: dict[str, Callable[["Mesh", Any], Any]] = {  # each may read the points
     "name": lambda _, name: checks.named("name", checks.text, name),
 }
 _FIELDS = ("points", *_CHECKS)
-POINT_ARRAYS = ("normals", "uvs", "colors", "alphas", "second_uvs", "tangents")
+POINT_ARRAYS = ("normals", "uvs", "colors", "alphas", "second_uvs", "tangents", "sizes")
 """The optional fields that have a row for each point."""
-_OPTIONAL = (*POINT_ARRAYS, "face_materials", "segment_materials", "rig")
+_OPTIONAL = (*POINT_ARRAYS, "face_colors", "face_materials", "segment_materials", "rig")
 _NO_NAME = ""
 _DEFAULTS = dict.fromkeys(_OPTIONAL) | {"crease_angle": CREASE_ANGLE, "name": _NO_NAME}
 _CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
@@ -66,6 +68,8 @@ class Mesh(Immutable):
 
     The points can also have `alphas` (n,), `second_uvs` (n, 2) and, for normal maps, `tangents` (n, 4): the way that u
     runs, and 1 if v runs along normal × tangent, else -1. Without tangents, normal maps go by the UVs.
+    A fourth column of `colors` goes to `alphas`. `face_colors` (f, 3 or 4) multiply both, and keep smooth faces smooth.
+    Points alone are a cloud, in which each can have its diameter in `sizes` (n,).
     A `rig` lets each object that shares the mesh bend it by a skin, or morph it.
     """
 
@@ -79,6 +83,9 @@ class Mesh(Immutable):
     alphas: Floats | None
     second_uvs: Floats | None
     tangents: Floats | None
+    sizes: Floats | None
+    face_colors: Floats | None
+    """(f, 4): the alpha is 1 if none was given."""
     face_materials: Ints | None
     segment_materials: Ints | None
     rig: Rig | None
@@ -105,6 +112,8 @@ class Mesh(Immutable):
         alphas: ArrayLike | None = None,
         second_uvs: ArrayLike | None = None,
         tangents: ArrayLike | None = None,
+        sizes: ArrayLike | None = None,
+        face_colors: ArrayLike | None = None,
         face_materials: ArrayLike | None = None,
         segment_materials: ArrayLike | None = None,
         rig: Rig | None = None,
@@ -121,14 +130,27 @@ class Mesh(Immutable):
             state["normals"] = mesh_arrays.vectors("normals", normals, len(points), 3)
         if uvs is not None:
             state["uvs"] = mesh_arrays.vectors("uvs", uvs, len(points), 2)
-        is_plain = colors is alphas is second_uvs is tangents is face_materials is segment_materials is None
-        if is_plain and rig is None and crease_angle is CREASE_ANGLE and name is _NO_NAME:
+        is_plain = colors is alphas is second_uvs is tangents is sizes is face_colors is face_materials is None
+        if is_plain and segment_materials is rig is None and crease_angle is CREASE_ANGLE and name is _NO_NAME:
             state["material_count"] = 1
             return
-        rarer = colors, alphas, second_uvs, tangents, face_materials, segment_materials, rig, crease_angle, name
+        arrays = colors, alphas, second_uvs, tangents, sizes, face_colors, face_materials, segment_materials
+        rarer = *arrays, rig, crease_angle, name
         for field, value in zip(_FIELDS[-len(rarer) :], rarer, strict=True):
             if value is not state[field]:
                 state[field] = _CHECKS[field](self, value)
+        if colors is not None:
+            state["colors"], state["alphas"] = mesh_arrays.without_alpha(state["colors"], state["alphas"])
+
+    @property
+    def is_cloud(self) -> bool:
+        """Whether it has neither faces nor segments."""
+        return not len(self.faces) and not len(self.segments)
+
+    @lazy
+    def has_face_alphas(self) -> bool:
+        """Whether any of its `face_colors` is see-through."""
+        return self.face_colors is not None and bool((self.face_colors[:, 3] < 1).any())
 
     @lazy
     def bounds(self) -> Floats | None:
@@ -182,7 +204,7 @@ class Mesh(Immutable):
 
         With new `points`, the normals follow the faces, and edges stay as smooth or as sharp as they were. Giving
         `normals` too, even None, starts afresh. So do new `faces`, and with new points they drop the old normals.
-        New points always drop the old tangents.
+        New points always drop the old tangents, and `colors` with a fourth column the old alphas.
         """
         if unknown := changes.keys() - _FIELDS:
             raise TypeError(f"Mesh has no field {min(unknown)!r}")
@@ -192,6 +214,8 @@ class Mesh(Immutable):
             changes.setdefault("normals", None)
         if "points" in changes:
             changes.setdefault("tangents", None)
+        if mesh_arrays.has_alpha(changes.get("colors")):
+            changes.setdefault("alphas", None)
         changed = object.__new__(Mesh)
         state = changed.__dict__
         state["points"] = mesh_arrays.positions(changes["points"]) if "points" in changes else self.points
@@ -209,6 +233,8 @@ class Mesh(Immutable):
                 state[field] = value = getattr(self, field)
                 if recount and value is not None:
                     check(changed, value)
+        if changes.get("colors") is not None:
+            state["colors"], state["alphas"] = mesh_arrays.without_alpha(state["colors"], state["alphas"])
 
         if same_rest:
             rest, angle = self.rest, changed.crease_angle

@@ -52,6 +52,41 @@ def fractions(name: str, values: ArrayLike, *shape: int) -> Floats:
     return frozen(array, _SINGLE)
 
 
+def lengths(name: str, values: ArrayLike, count: int) -> Floats:
+    """Numbers that are not negative."""
+    array = _shaped(name, values, (count,), "uif")
+    _refuse_outside(name, array, 0, _LARGEST, "values must be finite, and not negative")
+    return frozen(array, _SINGLE)
+
+
+def colors(name: str, values: ArrayLike, count: int) -> Floats:
+    """Rows of red, green, blue and perhaps alpha."""
+    return fractions(name, values, count, 4 if has_alpha(values) else 3)
+
+
+def with_alpha(name: str, values: ArrayLike, count: int) -> Floats:
+    """The same, with an alpha of 1 if they have none."""
+    rows = colors(name, values, count)
+    return rows if rows.shape[1] == 4 else frozen(np.column_stack([rows, np.ones(count, _SINGLE)]), _SINGLE)
+
+
+def has_alpha(rows: Any) -> bool:
+    """Tell whether colours, which are not checked yet, have a fourth column."""
+    try:
+        return len(rows[0]) == 4
+    except (TypeError, LookupError):
+        return False
+
+
+def without_alpha(rows: Floats, alphas: Floats | None) -> tuple[Floats, Floats | None]:
+    """Return checked colours and alphas, with a fourth column of the former moved to the latter, unless it is all 1."""
+    if rows.shape[1] == 3:
+        return rows, alphas
+    if (fourth := rows[:, 3]).min() < 1:
+        alphas = frozen(fourth if alphas is None else fourth * alphas, _SINGLE)
+    return frozen(rows[:, :3], _SINGLE), alphas
+
+
 def cells(name: str, values: ArrayLike, corners: int, point_count: int) -> Ints:
     """Faces or segments: rows of indices into the points."""
     if isinstance(values, tuple) and not values:

@@ -122,7 +122,7 @@ class T3DObject(Node):
     @property
     def has_own_alpha(self) -> bool:
         """Whether its mesh or a material is see-through by itself, so that `TRANSPARENT` has nothing to add."""
-        has_alphas = self.mesh is not None and self.mesh.alphas is not None
+        has_alphas = self.mesh is not None and (self.mesh.alphas is not None or self.mesh.has_face_alphas)
         return has_alphas or any(material.transparent for material in self.slot_materials())
 
     def slot_materials(self) -> tuple[Material, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from engine3d.maths.arrays import Floats
+from engine3d.scene.balls import outlines, widest_in_pixels
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
 
@@ -14,6 +15,7 @@ _BATCH = 1 << 14  # points at a time, so that a large mesh needs no large arrays
 def fit(world: TWorld, frames: Iterable[float], lens: Projection, margin: float) -> tuple[Floats, float, float] | None:
     """Return the eye, its distance from the middle of the world and an orthographic height; None for an empty world."""
     size, axes = np.array(lens.size), np.array(lens.axes)
+    margin = min(margin + max(map(widest_in_pixels, world.objects), default=0) / (2 * size.min()), 0.49)
     # The picture's edges, less the margin, in view space at depth 1.
     high, low = ((size * share - lens.centre) / lens.focal for share in (1 - margin, margin))
     # In perspective, each edge of the view is a plane through the eye, pushed in until it touches the world.
@@ -52,4 +54,5 @@ def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats
         wanted, first = pose.visible & (pose.hierarchy.animated if first else True), first or pose
         for row in np.flatnonzero(wanted).tolist():
             if len(points := pose.points(row)):
-                yield points, pose.world_from_mesh[row]
+                yield points, (matrix := pose.world_from_mesh[row])
+                yield from ((each, np.eye(4)) for each in outlines(pose.hierarchy.objects[row], points, matrix))

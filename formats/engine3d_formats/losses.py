@@ -9,13 +9,14 @@ from engine3d_formats.report import Report
 
 _OF_MESHES: dict[str, Callable[[Mesh], int]] = {
     "line segments": lambda mesh: len(mesh.segments),
-    "bare points": lambda mesh: 0 if len(mesh.faces) or len(mesh.segments) else len(mesh.points),
+    "bare points": lambda mesh: len(mesh.points) if mesh.is_cloud else 0,
     "normals": lambda mesh: mesh.normals is not None,
     "texture coordinates": lambda mesh: mesh.uvs is not None,
-    "point colours": lambda mesh: mesh.colors is not None,
-    "point alphas": lambda mesh: mesh.alphas is not None,
+    "point colours": lambda mesh: mesh.colors is not None or mesh.face_colors is not None,
+    "point alphas": lambda mesh: mesh.alphas is not None or mesh.has_face_alphas,
     "second texture coordinates": lambda mesh: mesh.second_uvs is not None,
     "tangents": lambda mesh: mesh.tangents is not None,
+    "sizes of single points": lambda mesh: mesh.sizes is not None,
     "morphs": lambda mesh: len(mesh.rig.morphs) if mesh.rig else 0,
 }
 _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
@@ -32,6 +33,7 @@ _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
     "missing textures": lambda material: bool(material.missing_texture),
     "reflection maps": lambda material: material.environment is not None,
     "line widths": lambda material: material.line_width != 1,
+    "point sizes": lambda material: material.point_size is not None,
     "shading modes": lambda material: material.mode not in (None, "pbr"),
     "alpha cutoffs": lambda material: material.alpha_cutoff is not None and material.transparent,
     "metal and roughness": lambda material: material.metallic is not None or material.roughness is not None,

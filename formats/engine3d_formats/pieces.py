@@ -10,6 +10,8 @@ from engine3d import Material, Mesh, Rig, T3DObject, Texture, TWorld
 from engine3d.maths.arrays import Bools, Floats, Ints, sealed, unit
 from engine3d.maths.transforms import mirrors, normal_matrix, transform_points
 from engine3d.maths.welding import first_alike
+from engine3d.scene.balls import scale_of_balls
+from engine3d.scene.face_colors import corner_colors
 from engine3d.scene.mesh import CREASE_ANGLE, LARGEST, POINT_ARRAYS
 from engine3d.scene.normals import crease_normals
 from engine3d_formats.frames import origin_for
@@ -24,6 +26,7 @@ FILLERS: dict[str, float | tuple[float, ...]] = {
     "alphas": 1,
     "second_uvs": (0, 0),
     "tangents": (0, 0, 0, 0),
+    "sizes": 0,
 }
 """For each of a mesh's `POINT_ARRAYS`, the row of a point that has none."""
 
@@ -43,6 +46,7 @@ class Piece:
     alphas: Floats | None = None
     second_uvs: Floats | None = None
     tangents: Floats | None = None
+    sizes: Floats | None = None
     _: KW_ONLY
     rig: Rig | None = None
 
@@ -70,6 +74,7 @@ class Piece:
             points=transform_points(matrix, self.points),
             normals=None if self.normals is None else unit(self.normals @ normal_matrix(matrix).T),
             tangents=None if self.tangents is None else _moved_tangents(self.tangents, matrix),
+            sizes=None if self.sizes is None else self.sizes * scale_of_balls(matrix),
         )
 
     def mapped_for(self, texture: Texture | None) -> "Piece":
@@ -153,12 +158,13 @@ def pieces_of(mesh: Mesh, shaded: bool = False) -> list[Piece]:
     """Return a mesh's pieces, each with only the points that it uses. If `shaded`, all faces come with normals."""
     mesh = mesh.with_normals() if shaded and len(mesh.faces) else mesh.without_rest()
     kinds = [(mesh.faces, mesh.face_materials), (mesh.segments, mesh.segment_materials)]
-    if not len(mesh.faces) and not len(mesh.segments):
+    if mesh.is_cloud:
         kinds = [(np.arange(len(mesh.points))[:, None], None)]
     pieces = []
     for cells, slots in kinds:
         whole = Piece(0, cells, mesh.points, **{field: getattr(mesh, field) for field in POINT_ARRAYS}, rig=mesh.rig)
         whole = replace(whole, normals=None, tangents=None) if whole.corners == 2 else whole
+        whole = whole.split(**corner_colors(mesh)) if whole.corners == 3 else whole
         groups = rows_by_value(np.zeros(len(cells), np.intp) if slots is None else slots)
         pieces += [whole.part(rows, slot) for slot, rows in groups]
     return pieces

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from engine3d.jit.functions import clamp, cross, dot, maximum, sqrt, where
-from engine3d.jit.lanes import DOUBLE, LONG, Lanes, lanes
+from engine3d.jit.functions import clamp, cross, dot, maximum, minimum, sqrt, where
+from engine3d.jit.lanes import DOUBLE, FLOAT, LONG, Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout.context import FINGERPRINT_BITS, PRIORITY_BITS
@@ -49,6 +49,14 @@ def place(context: Struct, draw: Struct, matrix: ClipMatrix, placement: Struct) 
         priority=_priority(draw, eye_from_mesh),
         origin_distance=sqrt(dot(origin, origin)),
     )
+
+
+def ball_scale(context: Struct, draw: Struct) -> Lanes:
+    """Return the median of how much a draw's three axes are scaled, so that stretching one leaves its balls alone."""
+    squares = (row.slope * row.slope for row in _eye_from_mesh(context, draw))
+    x, y, z = sum(squares, start=Vector(0.0, 0.0, 0.0))
+    scale: Lanes = sqrt(maximum(minimum(x, y), minimum(maximum(x, y), z))).to(FLOAT)
+    return scale
 
 
 def _priority(draw: Struct, eye_from_mesh: list[Row]) -> Lanes:

@@ -19,6 +19,7 @@ from engine3d.pipeline.layout.normals import SMOOTHING
 from engine3d.pipeline.layout.pieces import PIECE
 from engine3d.pipeline.layout.scene import ATTRIBUTES
 from engine3d.scene.deforming import Stance, centre_of, offsets_of, rig_of
+from engine3d.scene.face_colors import with_point_colors
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.normals import unit_normals
 from engine3d.scene.rigging import Rigging
@@ -42,6 +43,7 @@ class _Batch:
 
     def __init__(self, draw_list: DrawList, rigging: Rigging, first: int, end: int) -> None:
         self.numbers, rows, meshes = (first, end), rigging.rows[first:end], rigging.meshes[first:end]
+        meshes = list(map(with_point_colors, meshes))
         shapes = [draw_list.per_object[row].shapes for row in rows.tolist()]
         self._alive = meshes, shapes, [_figure_of(mesh) for mesh in meshes]
         self._owners = np.arange(len(rows)).repeat(list(map(len, shapes)))

@@ -6,8 +6,10 @@ from itertools import chain, compress, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine3d.jit.addresses import addresses_of_bytes
+from engine3d.maths.arrays import Floats
 from engine3d.modes import registry
 from engine3d.pipeline.flatten.collector import collector_paused
 from engine3d.pipeline.flatten.physical import features_of
@@ -16,11 +18,13 @@ from engine3d.pipeline.flatten.shapes import Shape, fingerprint_of, shapes_of
 from engine3d.pipeline.flatten.surfaces import Finish, Setting, Surfaces, surfaces_of
 from engine3d.pipeline.kernels import FRAGMENT_KERNELS, kernel
 from engine3d.pipeline.layout import Z_SORTED
-from engine3d.pipeline.layout.scene import DRAW, NEEDS
+from engine3d.pipeline.layout.scene import DRAW, NEEDS, NO_SIZES
 from engine3d.pipeline.shade.program import program_for
 from engine3d.pipeline.shade.variants import MATERIAL_FEATURES
+from engine3d.scene.balls import cloud_mode, sizing_of
+from engine3d.scene.face_colors import with_point_colors
 from engine3d.scene.material import Material
-from engine3d.scene.mesh import Mesh
+from engine3d.scene.mesh import LARGEST, Mesh
 from engine3d.scene.objects import CASTS_NO_SHADOW, TAKES_NO_SHADOW, TRANSPARENT, Z_BUFFER, Attribute, T3DObject
 
 
@@ -90,11 +94,14 @@ def _uses_of(objects: list[T3DObject], z_sort: bool) -> _Uses:
     for owner, obj in enumerate(objects):
         if (mesh := obj.mesh) is None or obj.hidden:
             continue
+        mesh = mesh if mesh.face_colors is None else with_point_colors(mesh)
         attributes, has_faces, has_segments = obj.attributes, len(mesh.faces) > 0, len(mesh.segments) > 0
         half_strength = attributes is not plain and TRANSPARENT in attributes and not obj.has_own_alpha
         keeps_order = z_sort and not attributes & (Z_BUFFER | TRANSPARENT)
         for slot, material in enumerate(obj.slot_materials()):
             mode_name = obj.mode or material.mode or _best_mode(mesh, material)
+            if not (has_faces or has_segments) and registry.find_mode(mode_name).draws == "faces":
+                mode_name = cloud_mode(mesh, material)
             for part, mode in parts_of(mode_name, has_faces, has_segments, keeps_order):
                 rows.append((owner, mesh, part, slot, material, mode, half_strength, attributes))
     return _Uses(*zip(*rows, strict=True) if rows else [()] * len(_Uses._fields))
@@ -117,7 +124,8 @@ def _finishes(uses: _Uses, shadowed: bool) -> list[Finish]:
         uses.meshes, uses.materials, uses.modes, uses.half_strength, uses.attributes, strict=True
     ):
         features = features_of(material) | shadows if goes_by_features[mode] else shadows
-        setting = mode, mesh.colors is not None, mesh.alphas is not None, half
+        sizing = (sizing_of(mesh, material), mesh.sizes is not None) if mode.draws == "balls" else (None, False)
+        setting = mode, mesh.colors is not None, mesh.alphas is not None, *sizing, half
         images = material.texture, material.environment, id(material.maps), material.alpha_cutoff == 0
         glows = bool(features) and material.glows_by_its_texture
         if (finish := made.get(key := (setting, flags, features, images, glows, id(material.params)))) is None:
@@ -135,6 +143,7 @@ def _rows(uses: _Uses, shapes: list[Shape], surfaces: Surfaces) -> bytes:
     draws["queue"] = queues = np.where(z_sorted, Z_SORTED, surfaces.queues)
     draws["cluster_count"] = np.where(z_sorted, draws["face_count"], draws["cluster_count"])
     draws["coverage"] = draws["solidity"] = surfaces.coverages
+    draws["ball_radius"] = _ball_radii(surfaces.rows, draws["largest_size"])
     if any(CASTS_NO_SHADOW in each for each in set(uses.attributes)):
         draws["coverage"][[CASTS_NO_SHADOW in each for each in uses.attributes]] = 0
     meshes = np.array([fingerprint_of(mesh) for mesh in compress(uses.meshes, see_through.tolist())], np.uint32)
@@ -144,10 +153,16 @@ def _rows(uses: _Uses, shapes: list[Shape], surfaces: Surfaces) -> bytes:
     return draws.tobytes()
 
 
+def _ball_radii(surfaces: NDArray[Any], largest_sizes: Floats) -> Floats:
+    diameters = surfaces["point_size"] * np.where(surfaces["sizes"] == NO_SIZES, 1, largest_sizes).astype(np.float64)
+    radii: Floats = np.minimum(diameters / 2, LARGEST) * (surfaces["point_in_pixels"] == 0)
+    return radii
+
+
 def _best_mode(mesh: Mesh, material: Material) -> str:
     """Return the mode that shows all that a material has."""
     if not len(mesh.faces):
-        return "wire" if len(mesh.segments) else "dots"
+        return "wire" if len(mesh.segments) else cloud_mode(mesh, material)
     if material.is_physical:
         return "pbr"
     return "environment_mapping" if material.environment else "phong_mapping_3d" if material.texture else "phong"
@@ -156,6 +171,8 @@ def _best_mode(mesh: Mesh, material: Material) -> str:
 def _parts(mode_name: str, has_faces: bool, has_segments: bool, keeps_order: bool) -> list[tuple[Part, registry.Mode]]:
     """Return what a mode draws of a mesh. Segments have no sides to light, so a mode for faces leaves them to wire."""
     mode = registry.find_mode(mode_name)
+    if mode.draws == "balls":  # they cut into each other, so no order would do for painting them
+        return [(Part("balls", keeps_order=False), mode)]
     if mode.draws not in ("faces", "edges"):
         return [(Part("points", keeps_order), mode)] if mode.draws == "points" else []
     for_segments = mode if mode.draws == "edges" else registry.find_mode("wire")

@@ -22,7 +22,7 @@ class Part(NamedTuple):
     """What a mode draws of a mesh."""
 
     kind: str
-    """"faces", "segments", "edges" or "points"."""
+    """"faces", "segments", "edges", "points" or "balls"."""
     keeps_order: bool
     """Whether neighbours must not be put together, since z-sorting settles ties by the mesh's own order."""
 
@@ -55,6 +55,7 @@ class Pieces(NamedTuple):
         rows["double_positions"][is_double] = rows["attributes"]["position"][is_double]
         rows["attributes"]["position"]["length"][is_double] = 0
         rows["has_sides"] = [part.kind == "faces" for part in self.parts]
+        rows["has_balls"] = [part.kind == "balls" for part in self.parts]
         return table
 
 
@@ -105,7 +106,7 @@ def _dots(mesh: Mesh) -> tuple[Ints, Ints | None]:
         if materials is not None:
             slots[corners] = materials[:, None]
     points = np.arange(len(slots))
-    if len(mesh.faces) or len(mesh.segments):  # their seams repeat points; a cloud's are all meant
+    if not mesh.is_cloud:  # their seams repeat points; a cloud's are all meant
         points = np.flatnonzero(_places(mesh) == points)
     return points.astype(np.int32).repeat(3).reshape(-1, 3), slots[points]
 
@@ -115,7 +116,7 @@ def _places(mesh: Mesh) -> Ints:
     return weld(mesh.points) if mesh.rig is None else mesh.rig.alike(weld(mesh.points))
 
 
-_CHOICES = {"segments": _segments, "edges": _edges, "points": _dots}
+_CHOICES = {"segments": _segments, "edges": _edges, "points": _dots, "balls": _dots}
 
 
 def _by_slot(corners: Ints, slots: Ints | None) -> list[tuple[int, Ints, None, float]]:

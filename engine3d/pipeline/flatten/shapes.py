@@ -9,6 +9,7 @@ import numpy as np
 
 from engine3d.jit.instances import Room, Table, separate_rows
 from engine3d.maths.arrays import Floats
+from engine3d.pipeline.flatten.clouds import finish_cloud
 from engine3d.pipeline.flatten.clusters import give_topologies, give_vertices, room_for_vertices
 from engine3d.pipeline.flatten.origins import with_origins
 from engine3d.pipeline.flatten.pieces import Part, Pieces, keep_topologies, pieces_of
@@ -32,20 +33,39 @@ def shapes_of(meshes: Sequence[Mesh], parts: Sequence[Part]) -> list[dict[int, t
     if pieces := pieces_of(missing):
         pieces, table = with_origins(pieces)
         topologies = give_topologies(table, pieces.topologies, [part.keeps_order for part in pieces.parts])
-        vertices = table.allocate(room_for_vertices(table))
+        vertices = table.allocate(_room_for(table))
         low, high, looseness = give_vertices(table)
         if (scattered := looseness > _MOST_LOOSENING * np.array(pieces.first_looseness)).any():
             for mesh in compress(pieces.meshes, scattered):
                 mesh.connectivity.clear()
             return shapes_of(meshes, parts)
         keep_topologies(pieces, topologies, looseness)
-        made = zip(_draws(table, low, high), vertices, topologies, _for_posing(pieces, table), strict=True)
+        draws = _draws(table, low, high, _finish_clouds(pieces, table, vertices))
+        made = zip(draws, vertices, topologies, _for_posing(pieces, table), strict=True)
         for mesh, part, slot, shape in zip(pieces.meshes, pieces.parts, pieces.slots, made, strict=True):
             by_slot = missing[mesh, part]
             by_slot[slot] = (*by_slot.get(slot, ()), shape)
     for (mesh, part), by_slot in missing.items():  # only now, when they are whole, may another thread find them
         mesh.cache[part] = by_slot
     return found
+
+
+def _room_for(table: Table) -> dict[str, Any]:
+    """Balls also need room for their clusters' sizes, and for normals that may be estimated."""
+    room, has_balls = room_for_vertices(table), table.rows["has_balls"]
+    if has_balls.any():
+        shape, vertices = room["shape"], room["shape"]["vertices"]
+        shape["cluster_sizes"] = shape["clusters"] * has_balls
+        vertices["normal"] = np.where(has_balls & (vertices["size"] == 0), vertices["position"], vertices["normal"])
+    return room
+
+
+def _finish_clouds(pieces: Pieces, table: Table, vertices: list[Room]) -> Floats:
+    """Return each piece's largest size."""
+    largest = np.zeros(len(vertices))
+    for row in np.flatnonzero(table.rows["has_balls"]).tolist():
+        largest[row] = finish_cloud(pieces.meshes[row], table.rows["shape"][[row]], vertices[row])
+    return largest
 
 
 def fingerprint_of(mesh: Mesh) -> int:
@@ -67,10 +87,11 @@ def _for_posing(pieces: Pieces, table: Table) -> list[tuple[Any, ...]]:
     ]
 
 
-def _draws(table: Table, low: Floats, high: Floats) -> list[bytes]:
+def _draws(table: Table, low: Floats, high: Floats, largest_sizes: Floats) -> list[bytes]:
     rows, draws = table.rows, np.zeros(len(table.rows), DRAW)
     draws["shape"], draws["origin"] = rows["stored_shape"]["address"], rows["origin"]
     draws["centre"], draws["half_size"] = (low + high) / 2, (high - low) / 2
+    draws["largest_size"] = largest_sizes
     rounding = np.where(rows["double_positions"]["length"], np.finfo(np.float64).eps, np.finfo(np.float32).eps)
     draws["origin_rounding"] = np.abs(rows["origin"]).max(axis=1) * rounding
     draws["face_count"], draws["cluster_count"] = rows["shape"]["face_count"], rows["shape"]["cluster_count"]

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import compress
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine3d.errors import ModeError
 from engine3d.jit.instances import Instance, separate_rows, table
@@ -18,15 +19,16 @@ from engine3d.modes.registry import Mode, modes
 from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.flatten.physical import glassiness, maps_of, physical_rows
 from engine3d.pipeline.kernels import kernel
-from engine3d.pipeline.layout import BLENDED, CUT_OUT, DOTS, FACES, LINES, OPAQUE, SEGMENTS
-from engine3d.pipeline.layout.scene import NEEDS, SURFACE, TEXTURE
+from engine3d.pipeline.layout import BALLS, BLENDED, CUT_OUT, DOTS, FACES, LINES, OPAQUE, SEGMENTS
+from engine3d.pipeline.layout.scene import CLUSTER_SIZES, NEEDS, NO_SIZES, POINT_SIZES, SURFACE, TEXTURE
 from engine3d.pipeline.shade.program import program_for
 from engine3d.pipeline.shade.variants import MATERIAL_FEATURES
+from engine3d.scene.balls import Sizing
 from engine3d.scene.material import MAPS, Material
 from engine3d.scene.record import column_of
 from engine3d.scene.texture import Texture
 
-_PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS}
+_PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS, "balls": BALLS}
 _FAINTEST_HIGHLIGHT = 1 / 4096
 _STOPPED_BY_GLASS = 0.25  # the share of light. It stands for all that clear glass reflects and bends away
 
@@ -37,6 +39,8 @@ class Setting(NamedTuple):
     mode: Mode
     point_colors: bool
     point_alphas: bool
+    sizing: Sizing | None
+    point_sizes: bool
     half_strength: bool
     takes_shadows: bool
 
@@ -58,7 +62,7 @@ class Finish:
             self._samplers["environment"] = Sampler(material.environment or texture or studio())
         maps = maps_of(material) if "maps" in features and not program.reads.isdisjoint(MATERIAL_FEATURES) else {}
         self._maps = {name: Sampler(each, alpha_counts=False) for name, each in maps.items()}
-        self._looks = mode.name, setting.point_colors, params
+        self._looks = mode.name, setting.point_colors, params, *(setting.sizing or ())
         self.lacks_emissive_map = "emissive" in material.maps and "emission" not in program.reads
         """Then it does not glow, since the colour alone would make all of it glow."""
         self.half_strength = setting.half_strength and not program.has_alpha
@@ -71,7 +75,7 @@ class Finish:
         self._struct = Instance(
             SURFACE,
             program=program.address,
-            line_kernel=0 if mode.draws == "faces" else kernel("line"),
+            line_kernel=0 if mode.draws == "faces" else kernel("ball" if mode.draws == "balls" else "line"),
             map_kernel=kernel("map") if "map" in program.reads and (texture or maps) else 0,
             alpha_program=kernel("face alpha" if mode.draws == "faces" else "line alpha") if point_alphas else 0,
             primitive=_PRIMITIVES[mode.draws],
@@ -85,6 +89,9 @@ class Finish:
             params=_interned(params),
             **{name: sampler.fields for name, sampler in self._samplers.items()},
         )
+        if sizing := setting.sizing:
+            sizes = POINT_SIZES if setting.point_sizes else CLUSTER_SIZES if sizing.by_density else NO_SIZES
+            self._struct.fill(point_size=sizing.factor, point_in_pixels=sizing.in_pixels, sizes=sizes)
         if maps:
             rows = [Instance(TEXTURE, **self._maps[name].fields if name in maps else {}) for name in MAPS]
             self._struct.fill(maps=table(TEXTURE, rows), map_bits=sum(1 << MAPS.index(name) for name in maps))
@@ -100,7 +107,9 @@ class Finish:
 class Surfaces(NamedTuple):
     """Some `SURFACE`s, and what each gives a `DRAW`."""
 
+    rows: NDArray[Any]
     memory: list[bytes]
+    """Of each row by itself."""
     queues: Ints
     needs: Ints
     coverages: Floats
@@ -140,10 +149,11 @@ def surfaces_of(materials: Sequence[Material], finishes: list[Finish]) -> Surfac
         for row in np.flatnonzero(see_through).tolist():
             own = looks[row].tobytes() + rows["physical"][row].tobytes()
             fingerprints[row] = zlib.crc32(own, finishes[row].fingerprint)
-    coverages = np.where(rows["primitive"] == FACES, numbers["opacity"], 0.0)
+    has_bulk = (rows["primitive"] == FACES) | ((rows["primitive"] == BALLS) & (rows["point_in_pixels"] == 0))
+    coverages = np.where(has_bulk, numbers["opacity"], 0.0)
     for row in np.flatnonzero(rows["refracts"]).tolist():
         coverages[row] *= 1 - glassiness(materials[row]) * (1 - _STOPPED_BY_GLASS)
-    return Surfaces(separate_rows(rows), queues, needs, coverages, fingerprints)
+    return Surfaces(rows, separate_rows(rows), queues, needs, coverages, fingerprints)
 
 
 def _masking(material: Material, finish: Finish) -> tuple[float, float]:

@@ -29,6 +29,7 @@ PLACEMENT = struct(  # a draw in one picture
     handedness="i4",  # -1 if mirrored
     priority="i4",  # of coincident draws, the highest shows
     origin_distance="f4",  # from the eye
+    scale="f4",  # of its balls: the middle one of its three
 )
 
 VISIBLE_CLUSTER = struct(  # a cluster of a draw that passed culling, and the box of samples that it may touch

@@ -22,6 +22,7 @@ PIECE = struct(  # some primitives of a mesh, on their way to being a shape
     double_positions=span("f8"),  # in place of the float32 ones
     origin=("f8", 3),
     has_sides="i4",
+    has_balls="i4",
     # The survey's.
     measures_box="i4",
     box=("f8", 6),  # of the whole mesh: its lowest corner, then its highest

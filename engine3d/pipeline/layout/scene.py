@@ -10,6 +10,7 @@ ATTRIBUTES = {
     "alpha": ("alphas", 1),
     "second_uv": ("second_uvs", 2),
     "tangent": ("tangents", 4),
+    "size": ("sizes", 1),
 }
 """Vertex attributes: the field of a `Mesh` that each comes from, and how many numbers it has."""
 
@@ -35,9 +36,12 @@ PHYSICAL = struct(  # the fields of a `Material` that `pixel.material` has. Colo
     **dict.fromkeys(("sheen_roughness", "transmission", "thickness", "unlit"), "f4"),
 )
 
+NO_SIZES, POINT_SIZES, CLUSTER_SIZES = range(3)
+"""What a surface's `point_size` is multiplied by."""
+
 SURFACE = struct(  # a material, as one mode draws it
     program="u8",
-    line_kernel="u8",  # see raster/lines.py; 0 for faces
+    line_kernel="u8",  # see raster/lines.py and raster/balls.py; 0 for faces
     map_kernel="u8",  # see anisotropy.py
     alpha_program="u8",  # see shade/point_alphas.py; 0 if the mesh has none
     primitive="i4",
@@ -59,6 +63,9 @@ SURFACE = struct(  # a material, as one mode draws it
     opacity="f4",
     reflectivity="f4",
     line_width="f4",
+    point_size="f4",  # the diameter of a ball
+    point_in_pixels="i4",
+    sizes="i4",
     physical=PHYSICAL,
     texture=TEXTURE,
     environment=TEXTURE,
@@ -84,6 +91,7 @@ SHAPE = struct(  # the primitives of one mesh that have one material
     # What follows from the mesh's points.
     vertices=struct(**dict.fromkeys(ATTRIBUTES, span("f4"))),  # one that is absent is empty
     clusters=span(CLUSTER),
+    cluster_sizes=span("f4"),  # of balls: the largest of each cluster's own sizes, or else an estimate for them all
     closedness="i4",  # 1 if it is closed and faces outwards, -1 if not, and 0 until a shadow needs to know
 )
 
@@ -99,6 +107,8 @@ DRAW = struct(  # a shape with a surface, at an object's place
     origin_rounding="f4",  # what points there have lost, if the mesh has them in float32
     centre=("f4", 3),  # the shape's bounding box
     half_size=("f4", 3),
+    largest_size="f4",  # of its `cluster_sizes`
+    ball_radius="f4",  # how far its balls reach beyond that box, unless they are sized in pixels
     object="i4",
     id="i4",
     queue="i4",

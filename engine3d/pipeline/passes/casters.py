@@ -44,9 +44,8 @@ def layers_of(snapshot: Snapshot, source: Source) -> Iterator[tuple[float, NDArr
     With each layer come its boxes: those of the draws, and some round the detail within large ones.
     """
     draws, ground = snapshot.draws, None if snapshot.ground is None else snapshot.ground.height
-    boxes = _placed(
-        snapshot.matrices.take(draws["object"], axis=0), draws["origin"] + draws["centre"], draws["half_size"]
-    )
+    half_sizes = draws["half_size"] + draws["ball_radius"][:, None]
+    boxes = _placed(snapshot.matrices.take(draws["object"], axis=0), draws["origin"] + draws["centre"], half_sizes)
     coverages, sizes = np.rint(draws["coverage"] * _COVERAGES) / _COVERAGES, np.abs(boxes.spans).sum(axis=(1, 2))
     for coverage in sorted(set(coverages.tolist()) - {0}, reverse=True):
         casts, details = coverages == coverage, []

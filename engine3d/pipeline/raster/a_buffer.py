@@ -17,7 +17,7 @@ from engine3d.pipeline.blocks import Block
 from engine3d.pipeline.layout import TILE_SIDE
 from engine3d.pipeline.layout.context import PRIORITY_BITS
 from engine3d.pipeline.layout.tile import BLOCKS, FRONT, ID_MASK, LEVEL_STRIDE, STACK_LEVELS
-from engine3d.pipeline.raster.strips import Covered, Strip
+from engine3d.pipeline.raster.strips import Covered
 
 
 class Fragments(NamedTuple):
@@ -73,12 +73,12 @@ def begin_round(tile: Struct) -> None:
             buffer.counts.store(stack * WIDTH, 0)
 
 
-def push(tile: Struct, strip: Strip, passed: Covered) -> None:
-    """Add the samples of a strip that passed the depth test."""
+def push(tile: Struct, face_id: Lanes, tolerance: Lanes, passed: Covered) -> None:
+    """Add the samples of a face that passed the depth test."""
     (block, mask, inverse_depth), buffer = passed, tile.a_buffer
-    stack, is_front = stack_of(block), strip.face_id & ~ID_MASK == FRONT
+    stack, is_front = stack_of(block), face_id & ~ID_MASK == FRONT
     priority = tile.priority | where(is_front, 1 << PRIORITY_BITS, 0)
-    new = Fragments(inverse_depth, priority, strip.face_id & ID_MASK, strip.tolerance)
+    new = Fragments(inverse_depth, priority, face_id & ID_MASK, tolerance)
     with when(buffer.heights[stack] == STACK_LEVELS, rare=True):
         _drop_farther_half(tile, stack)
     wanted = Variable(mask)

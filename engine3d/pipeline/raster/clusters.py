@@ -32,7 +32,7 @@ def rasterise(context: Struct, tile: Struct) -> None:
         surface = draw.surface
         has_sides = surface.primitive == FACES
         with when(has_sides & (cluster.queue != Z_SORTED)):
-            continue_if(_occluded(tile, cluster))
+            continue_if(occluded(tile, cluster, cluster.most_inverse_depth))
             with when(maximum(cluster.right - cluster.left, cluster.bottom - cluster.top) > 2 * TILE_SIDE):
                 continue_if(_outside_frustum(tile, draw.shape.clusters[cluster.first_face >> CLUSTER_BITS], placement))
         allow_for_origin(context.lens, tile, placement, cluster)
@@ -83,18 +83,18 @@ def _prefetch(context: Struct, tile: Struct, entry: Lanes) -> None:
         shape.corners.prefetch(4 * cluster.first_face.as_index() + offset)
 
 
-def _occluded(tile: Struct, cluster: Struct) -> Lanes:
+def occluded(tile: Struct, cluster: Struct, most_inverse_depth: Lanes) -> Lanes:
     """Early-Z: tell whether something nearer covers every sample that a cluster may touch."""
     left, right = maximum(cluster.left - tile.left, 0) & ~3, minimum(cluster.right - tile.left, tile.width - 1)
     top, bottom = maximum(cluster.top - tile.top, 0) & ~1, minimum(cluster.bottom - tile.top, tile.height - 1)
-    nearest = cluster.most_inverse_depth + early_z_margin(tile, cluster.most_inverse_depth)
+    nearest = most_inverse_depth + early_z_margin(tile, most_inverse_depth)
     plane = tile.layers[OPAQUE_LAYER].inverse_depth
-    occluded = Scalar(minimum(*(plane[y * TILE_SIDE + x] for y in (top, bottom) for x in (left, right))) > nearest)
-    for y in loop(top, where(occluded.value, bottom + 1, top), 2):
+    hidden = Scalar(minimum(*(plane[y * TILE_SIDE + x] for y in (top, bottom) for x in (left, right))) > nearest)
+    for y in loop(top, where(hidden.value, bottom + 1, top), 2):
         farthest = Variable(math.inf)
         for x in loop(left, right + 1, 4):
             farthest.value = minimum(farthest.value, Block(x, y).load(plane))
-        occluded.value = (farthest.value > nearest).all()
-        break_if(~occluded.value)
-    result: Lanes = occluded.value
+        hidden.value = (farthest.value > nearest).all()
+        break_if(~hidden.value)
+    result: Lanes = hidden.value
     return result

@@ -38,7 +38,7 @@ def collect_fragments(context: Struct, tile: Struct) -> None:
     for covered in strip.scan():
         _, passed, _ = result = depth_test(context, tile, strip, covered, lines=True)
         continue_if(~passed.any())
-        a_buffer.push(tile, strip, result)
+        a_buffer.push(tile, strip.face_id, strip.tolerance, result)
 
 
 def alpha_test(context: Struct, tile: Struct) -> None:
@@ -49,7 +49,8 @@ def alpha_test(context: Struct, tile: Struct) -> None:
         with when((unhidden & soft).any()):
             a_buffer.begin_round(tile)
             covered = block, unhidden & soft, inverse_depth
-            a_buffer.push(tile, strip, depth_test(context, tile, strip, covered, lines=False))
+            passed = depth_test(context, tile, strip, covered, lines=False)
+            a_buffer.push(tile, strip.face_id, strip.tolerance, passed)
         with when(tile.a_buffer.round == 0):
             covered = block, unhidden & solid, inverse_depth
             write(tile, strip, depth_test(context, tile, strip, covered, lines=False))

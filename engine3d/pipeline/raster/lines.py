@@ -6,7 +6,7 @@ from engine3d.jit.functions import maximum, minimum, sqrt, where
 from engine3d.jit.lanes import DOUBLE, FLOAT, Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout import DOTS, GUARD_BAND, SUBPIXELS
+from engine3d.pipeline.layout import BALLS, DOTS, GUARD_BAND, SUBPIXELS
 from engine3d.pipeline.projecting import ClipPoint
 from engine3d.pipeline.raster.clipping import PLANES, crossing, distance_inside, snap
 from engine3d.pipeline.raster.dots import draw_dots
@@ -16,7 +16,8 @@ from engine3d.pipeline.raster.triangles import Corner, draw_triangle
 
 def depth_bias(lens: Struct, surface: Struct) -> tuple[Lanes, Lanes]:
     """Return the factor and the addend that bring a line forward by twice its width, out of a crease or a bump."""
-    step = (2 * surface.line_width * (lanes(1) << lens.sample_bits) / lens.focal[1]).to(FLOAT)
+    width = where(surface.primitive == BALLS, 0.0, surface.line_width)
+    step = (2 * width * (lanes(1) << lens.sample_bits) / lens.focal[1]).to(FLOAT)
     orthographic = lens.orthographic != 0
     return where(orthographic, 1.0, 1 + where(step < 0.02, step, 0.02)), where(orthographic, step, 0.0)
 

@@ -7,10 +7,11 @@ from functools import cached_property
 
 from engine3d.jit.control import Scalar, either, when
 from engine3d.jit.functions import cross, dot, minimum, where
-from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes
+from engine3d.jit.lanes import FLOAT, Lanes, Number, from_lanes, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH, Gap
 from engine3d.jit.vectors import Vector
+from engine3d.pipeline.layout import BALLS, CLUSTER_BITS
 from engine3d.pipeline.layout.tile import FACE_ROW
 from engine3d.pipeline.projecting import (
     Interpolator,
@@ -60,6 +61,7 @@ class FaceRows:
             self._sections = [_Section(Scalar(0), None)]
             self.has_texture = surface.texture.levels.length > 0
             self.has_point_colors = surface.point_colors != 0
+            self.has_balls = surface.primitive == BALLS
             self.has_maps = self.has_texture | (surface.map_bits != 0)
             self.has_second_uvs = surface.has_second_uvs != 0
             lighting = context.lighting
@@ -69,7 +71,7 @@ class FaceRows:
         self._has_map: dict[int, Lanes] = {}
         self.draw, self.placement = context.draws[run.draw], context.bins.placements[run.draw]
         self.shape = self.draw.shape
-        faces = [tile.faces[minimum(slot + lane, run.stop - 1)].as_index() for lane in range(WIDTH)]
+        self._faces = faces = [tile.faces[minimum(slot + lane, run.stop - 1)].as_index() for lane in range(WIDTH)]
         self.corners = [Corner(self, vertices) for vertices in corner_indices(self.shape, faces)]
         matrix = clip_matrix(self.placement)
         self.interpolator = Interpolator([to_clip(matrix, tile, corner.point) for corner in self.corners], has_sides)
@@ -91,6 +93,10 @@ class FaceRows:
         opposed = agreement * abs(agreement) < -(_OPPOSED**2) * dot(given, given) * dot(wound, wound)
         turned: Lanes = either(self.surface.two_sided != 0, lambda: where(opposed, -side, side), lambda: side)
         return turned
+
+    def cluster_sizes(self) -> Lanes:
+        """Return that of each ball's cluster."""
+        return from_lanes([self.shape.cluster_sizes[face >> CLUSTER_BITS] for face in self._faces])
 
     def has_map(self, index: int) -> Lanes:
         """Return whether the surface has one of the `MAPS`, as a condition that both stages can use."""

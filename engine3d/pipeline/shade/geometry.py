@@ -14,7 +14,8 @@ from engine3d.pipeline.shade.variants import Variant
 
 def fill_geometry(context: Struct, tile: Struct, surface: Struct, has_sides: bool, with_normals: bool) -> None:
     """Layers come front to back, and the first that is there settles a sample: glass counts, but a hole does not."""
-    for layer, block, mask, pixel, faces in shaded_blocks(context, tile, surface, Variant(has_sides)):
+    variant = Variant(has_sides, has_balls=False if has_sides else None)
+    for layer, block, mask, pixel, faces in shaded_blocks(context, tile, surface, variant):
         is_there = ((block.load(layer.alpha) >= 0.5 * surface.opacity) | (surface.refracts != 0)) & (
             surface.opacity > 0
         )

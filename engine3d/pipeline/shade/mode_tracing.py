@@ -44,7 +44,7 @@ def _trace(
 ) -> tuple[bool, list[str]]:
     params = _params(mode, surface)  # read first, so that the face stage can use them too
     texture_alpha = surface.texture_alpha != 0 if mode.texture_alpha else None
-    variant = Variant(mode.draws == "faces", features)
+    variant = Variant(mode.draws == "faces", features, has_balls=mode.draws == "balls")
     for shaded in shaded_blocks(context, tile, surface, variant):
         color, alpha, has_alpha = _run_mode(mode, shaded.pixel, surface, variant, params, texture_alpha)
         for plane, part in enumerate(color):

@@ -74,8 +74,7 @@ class ScreenPoint(SurfacePoint):
         tile, size = self._faces.tile, 1 / (lanes(1) << self._context.lens.sample_bits)
         return (self._x + tile.left + 0.5) * size, (self._y + tile.top + 0.5) * size
 
-    @cached_property
-    def normal(self) -> Vector:  # type: ignore[override]
+    def _blended_normal(self) -> Vector:
         return normalize(self._fetch(self._normal_planes, self._evaluate))
 
     @cached_property

@@ -12,14 +12,14 @@ from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector, is_triple
 from engine3d.pipeline.blocks import store_parts
 from engine3d.pipeline.projecting import normal_in_world, offset_in_world
+from engine3d.pipeline.shade.balls import PointOnBall
 from engine3d.pipeline.shade.lights import LightAtPoint, Reach, reach_of
 from engine3d.pipeline.shade.point import SurfacePoint
-from engine3d.pipeline.shade.screen_point import ScreenPoint
 
 Value = TypeVar("Value")
 
 
-class ShadowedPoint(ScreenPoint):
+class ShadowedPoint(PointOnBall):
     """A point on the screen that the light may not reach. Only a program with the feature "shadows" asks."""
 
     @cached_property
@@ -52,7 +52,7 @@ class ShadowedPoint(ScreenPoint):
         return value
 
     def _is_shadowed(self) -> bool:
-        return self._faces.has_sides and self._variant.has("shadows")
+        return (self._faces.has_sides or bool(self._variant.has_balls)) and self._variant.has("shadows")
 
     def _light_at(self, source: Struct, reach: Reach) -> LightAtPoint:
         if self._is_shadowed():
@@ -85,13 +85,14 @@ class ShadowedPoint(ScreenPoint):
             )
 
         with when(faces.has_shadows), self._scope():
-            normal.value, sags = self._of_face(shape_of_face, faces.has_shadows)
             store_parts(receiver.bulge, as_vector(0.0))
-            with when((maximum(*sags) > 0).any()):
-                second, third = self._barycentrics(faces.has_shadows)
-                height = (1 - second - third) * (second * sags.x + third * sags.y) + second * third * sags.z
-                store_parts(receiver.bulge, self.normal * height)
-            store_parts(receiver.point, self._from_eye)
+            if faces.has_sides:
+                normal.value, sags = self._of_face(shape_of_face, faces.has_shadows)
+                with when((maximum(*sags) > 0).any()):
+                    second, third = self._barycentrics(faces.has_shadows)
+                    height = (1 - second - third) * (second * sags.x + third * sags.y) + second * third * sags.z
+                    store_parts(receiver.bulge, self.normal * height)
+            store_parts(receiver.point, self._from_eye if faces.has_sides else self._from_eye + self._on_ball.lift)
             store_parts(receiver.normal, normal.value)
             for plane, part in zip((receiver.x, receiver.y), self.screen, strict=True):
                 plane.store(0, part)

@@ -15,6 +15,8 @@ class Variant:
 
     has_sides: bool
     features: frozenset[str] = frozenset()
+    has_balls: bool | None = False
+    """None if only the surface can tell."""
     reads: set[str] = field(default_factory=set)
     """Features, and "frame", "closeness", "environment", "affine", "map", "material", "emission" or "surround"."""
     questions: int = 0

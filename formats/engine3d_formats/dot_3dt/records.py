@@ -99,6 +99,8 @@ _MATERIAL = Struct(
     "thickness" / Real,
     "attenuation_color" / Vec3,
     "attenuation_distance" / Maybe(Real),
+    "point_size" / Maybe(Real),
+    "point_unit" / Text,
 )
 _MORPH = Struct(
     "name" / Text,
@@ -129,6 +131,8 @@ _MESH = Struct(
     "second_uvs" / Maybe(Table("<f4", 2)),
     "tangents" / Maybe(Table("<f4", 4)),
     "rig" / Maybe(reference(b"RIGG")),
+    "sizes" / Maybe(Table("<f4")),
+    "face_colors" / Maybe(Table("<f4", 4)),
 )
 _TRACK = Struct(
     "loop" / Text,

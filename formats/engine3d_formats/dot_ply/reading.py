@@ -56,6 +56,8 @@ def _pieces(
     cloud = Piece(
         0, np.arange(len(points))[:, None], points, normals, uvs, _colors(vertices, report), alphas.get("vertex")
     )
+    if not (faces or strips or edges) and (radii := _take(vertices, "radius")) is not None and (radii > 0).any():
+        cloud = replace(cloud, sizes=2 * radii[:, 0].astype(np.float64).clip(0))
     pieces = []
     if faces:
         pieces += _faces(cloud, faces, alphas.get("face"), material_count, source)

@@ -19,6 +19,9 @@ def write(world: TWorld, target: Target) -> None:
         flat = [each for each in flat if each[2].corners > 1]
     textures = [None if piece.uvs is None else material.texture for _, material, piece in flat]
     texture = textures[0] if len({each and id(each.cache) for each in textures}) == 1 else None
+    has_radii = all(
+        piece.corners == 1 and piece.sizes is not None and material.point_size is None for _, material, piece in flat
+    )
     pieces = [
         replace(
             piece,
@@ -27,6 +30,7 @@ def write(world: TWorld, target: Target) -> None:
             alphas=None if material.alpha_cutoff == 0 else piece.alphas,
             second_uvs=None,
             tangents=None,
+            sizes=piece.sizes if has_radii else None,
         )
         for _, material, piece in flat
     ]
@@ -39,6 +43,7 @@ def write(world: TWorld, target: Target) -> None:
         ("uchar", "red green blue", np.rint(mesh.colors * 255) if mesh.colors is not None and is_colored else None),
         ("uchar", "alpha", alphas),
         ("float", "s t", mesh.uvs),
+        ("float", "radius", None if mesh.sizes is None else mesh.sizes[:, None] / 2),
     ]
     columns = [
         (kind, name, values[:, axis])
@@ -58,7 +63,7 @@ def write(world: TWorld, target: Target) -> None:
     with target.scratch.open("wb") as file:
         file.write("\n".join([*header, "end_header\n"]).encode())
         file.writelines(rows.tobytes() for rows in (vertices, faces, mesh.segments.astype("<i4")))
-    kept = _KEPT | ({"textures"} if texture else set())
+    kept = _KEPT | ({"textures"} if texture else set()) | ({"sizes of single points"} if has_radii else set())
     report_losses(
         world, target.frame, target.report, kept if len(mesh.faces) or len(mesh.segments) else {*kept, "bare points"}
     )

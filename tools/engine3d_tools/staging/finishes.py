@@ -8,12 +8,14 @@ import numpy as np
 from engine3d import Material, Mesh, T3DObject, TWorld
 from engine3d.maths.arrays import Floats
 from engine3d.modes.registry import find_mode
+from engine3d.scene.balls import cloud_mode
 from engine3d_tools.staging.proofs import LUMA
 
 _GOURAUD = ("gouraud", "gouraud_mapping_3d")
 _BARE_ROUGHNESS, _TEXTURED_ROUGHNESS = 0.5, 0.7  # an image often has its highlights painted in
 _WHITE_PAINT = 0.86  # nothing real sends all light back, and such a face would be lost on the background
 _PALEST_INK, _BLACK_INK = 0.5, 0.15
+_CLAY = 0.75
 _NEARLY_GREY = 0.15
 
 
@@ -23,8 +25,15 @@ def has_physical_surfaces(world: TWorld) -> bool:
 
 
 def has_classic_surfaces(world: TWorld) -> bool:
-    """Tell whether any face is drawn in another mode than `pbr`, and so gets no light from an environment."""
-    return not all(_is_pbr(obj, material) for obj, material in _surfaces(world))
+    """Tell whether any face or cloud is drawn in another mode than `pbr`, and so gets no light from an environment."""
+    return any(map(_is_lit_cloud, world.objects)) or not all(_is_pbr(*each) for each in _surfaces(world))
+
+
+def _is_lit_cloud(obj: T3DObject) -> bool:
+    if obj.mesh is None or not obj.mesh.is_cloud or obj.hidden:
+        return False
+    mode = obj.mode or obj.material.mode
+    return cloud_mode(obj.mesh, obj.material) == "cloud" if mode is None else mode == "cloud"
 
 
 def _surfaces(world: TWorld) -> Iterator[tuple[T3DObject, Material]]:
@@ -81,6 +90,10 @@ def ink_lines(world: TWorld) -> None:
         if (mesh := obj.mesh) is None or obj.hidden or not len(mesh.points):
             continue
         materials = obj.slot_materials()
+        if _is_lit_cloud(obj):  # its shading shows its shape, so it need only be less than white
+            if obj.material.texture is None and min(np.multiply(obj.material.color, _darker_color(mesh))) > _CLAY:
+                obj.material = obj.material.replace(color=np.multiply(obj.material.color, _CLAY))
+            continue
         filled = [_fills(obj, material, mesh) for material in materials]
         if all(filled) and not len(mesh.segments):
             continue

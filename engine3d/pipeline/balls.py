@@ -1,0 +1,71 @@
+"""Traced geometry of the balls that a cloud's points are drawn as, for culling, rasterising and shading.
+
+A ball that is sized in the world is a true sphere, so perspective stretches it. One that is sized in pixels is seen
+square on wherever it is, and so is a circle.
+"""
+
+from typing import NamedTuple
+
+from engine3d.jit.functions import clamp, maximum, sqrt, where
+from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes
+from engine3d.jit.memory import Struct
+from engine3d.jit.vectors import Vector
+from engine3d.pipeline.layout.scene import NO_SIZES
+from engine3d.pipeline.projecting import clip_matrix
+
+_LARGEST_RADIUS = 1e9  # samples
+
+
+class Ball(NamedTuple):
+    """Where a ball is seen."""
+
+    x: Lanes
+    """Its centre, in samples from the tile's corner."""
+    y: Lanes
+    depth: Lanes
+    radius_x: Lanes
+    """In samples, at that depth."""
+    radius_y: Lanes
+    radius: Lanes
+    """In the world."""
+
+    def front(self, x: Lanes, y: Lanes, slant: tuple[Lanes, Lanes]) -> tuple[Lanes, Vector]:
+        """Tell whether the ray through a sample meets it, and return the normal there: right, down and forward.
+
+        In radii from the centre, the ray is `(right, down, 0) + t · (*slant, 1)`, which stays exact for a tiny ball.
+        """
+        right, down, (slant_x, slant_y) = (x - self.x) * (1 / self.radius_x), (y - self.y) * (1 / self.radius_y), slant
+        along, squared_length = right * slant_x + down * slant_y, 1 + slant_x * slant_x + slant_y * slant_y
+        discriminant = along * along + squared_length * (1 - right * right - down * down)
+        t = (along + sqrt(maximum(discriminant, 0.0))) / -squared_length
+        return discriminant >= 0, Vector(right + slant_x * t, down + slant_y * t, t)
+
+
+def ball_at(lens: Struct, tile: Struct, surface: Struct, placement: Struct, point: Vector, size: Lanes) -> Ball:
+    """Project a point of a mesh, which has that `size` if its surface goes by sizes. None is less than a pixel wide."""
+    x, y, w, z = (row(point) for row in clip_matrix(placement))
+    orthographic, focal = lens.orthographic != 0, lens.focal[1].to(FLOAT)
+    depth = where(orthographic, -z / w, w / z)
+    sample = where(orthographic, 1.0, depth) / focal
+    in_samples, in_world = radii(lens, surface, placement.scale, size)
+    radius = clamp(in_world / sample, in_samples, _LARGEST_RADIUS)
+    aspect = where(surface.point_in_pixels != 0, 1.0, (lens.focal[0] / lens.focal[1]).to(FLOAT))
+    return Ball(x / w - tile.left, y / w - tile.top, depth, radius * aspect, radius, radius * sample)
+
+
+def radii(lens: Struct, surface: Struct, scale: Lanes, size: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the least radius of a ball in samples, and in the world."""
+    radius = 0.5 * surface.point_size * where(surface.sizes != NO_SIZES, size, 1.0)
+    in_pixels = surface.point_in_pixels != 0
+    in_samples = maximum(where(in_pixels, radius, 0.0), 0.5) * (lanes(1) << lens.sample_bits)
+    return in_samples, where(in_pixels, 0.0, radius * scale)
+
+
+def slant_at(lens: Struct, tile: Struct, surface: Struct, x: Number, y: Number) -> tuple[Lanes, Lanes]:
+    """Return how far right and down the ray through a sample goes for each step forward, as a surface's balls see it."""
+    is_slanted = (lens.orthographic == 0) & (surface.point_in_pixels == 0)
+    right, down = (
+        (place + (corner - lens.centre[axis]).to(FLOAT)) * where(is_slanted, (1 / lens.focal[axis]).to(FLOAT), 0.0)
+        for axis, (place, corner) in enumerate(((x, tile.left), (y, tile.top)))
+    )
+    return right, down
