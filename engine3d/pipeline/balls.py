@@ -62,7 +62,7 @@ def radii(lens: Struct, surface: Struct, scale: Lanes, size: Lanes) -> tuple[Lan
 
 
 def slant_at(lens: Struct, tile: Struct, surface: Struct, x: Number, y: Number) -> tuple[Lanes, Lanes]:
-    """Return how far right and down the ray through a sample goes for each step forward, as a surface's balls see it."""
+    """Return how far right and down the ray through a sample goes for a step forward, as a surface's balls see it."""
     is_slanted = (lens.orthographic == 0) & (surface.point_in_pixels == 0)
     right, down = (
         (place + (corner - lens.centre[axis]).to(FLOAT)) * where(is_slanted, (1 / lens.focal[axis]).to(FLOAT), 0.0)

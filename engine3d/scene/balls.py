@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -21,19 +21,17 @@ class Sizing(NamedTuple):
     """What makes the diameters of a mesh's points."""
 
     factor: float
-    """It multiplies the mesh's `sizes`, if there are any."""
-    in_pixels: bool
-    by_density: bool = False
-    """Whether it multiplies the sizes that the renderer estimates."""
+    times: Literal["one", "sizes", "estimate"]
+    in_pixels: bool = False
 
 
 def sizing_of(mesh: Mesh, material: Material) -> Sizing:
     """Return how large a material makes a mesh's points."""
     if material.point_size is not None:
-        return Sizing(material.point_size, material.point_unit == "pixels")
+        return Sizing(material.point_size, "one" if mesh.sizes is None else "sizes", material.point_unit == "pixels")
     if mesh.sizes is not None:
-        return Sizing(1.0, in_pixels=False)
-    return Sizing(1.0, in_pixels=False, by_density=True) if extent_of(mesh) else Sizing(_LONE_POINT, in_pixels=True)
+        return Sizing(1.0, "sizes")
+    return Sizing(1.0, "estimate") if extent_of(mesh) else Sizing(_LONE_POINT, "one", in_pixels=True)
 
 
 def cloud_mode(mesh: Mesh, material: Material) -> str:
@@ -80,7 +78,8 @@ def outlines(obj: T3DObject, points: Floats, world_from_mesh: Floats) -> Iterato
 def _given_diameters(obj: T3DObject, in_pixels: bool) -> Iterator[Floats]:
     """Yield those of an object's points, if they are given in that unit. Estimated ones fit in any margin."""
     mesh, material = obj.mesh, obj.materials[0]
-    if mesh is not None and (mesh.sizes is not None or material.point_size is not None):
-        factor, are_pixels, _ = sizing_of(mesh, material)
-        if are_pixels == in_pixels:
-            yield np.broadcast_to(factor, len(mesh.points)) if mesh.sizes is None else mesh.sizes * np.float64(factor)
+    if mesh is None or (mesh.sizes is None and material.point_size is None):
+        return
+    factor, _, are_pixels = sizing_of(mesh, material)
+    if are_pixels == in_pixels and mesh.is_cloud and not obj.hidden:
+        yield np.broadcast_to(factor, len(mesh.points)) if mesh.sizes is None else mesh.sizes * np.float64(factor)

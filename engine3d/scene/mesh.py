@@ -131,7 +131,7 @@ class Mesh(Immutable):
         if uvs is not None:
             state["uvs"] = mesh_arrays.vectors("uvs", uvs, len(points), 2)
         is_plain = colors is alphas is second_uvs is tangents is sizes is face_colors is face_materials is None
-        if is_plain and segment_materials is rig is None and crease_angle is CREASE_ANGLE and name is _NO_NAME:
+        if is_plain and segment_materials is None and rig is None and crease_angle is CREASE_ANGLE and name is _NO_NAME:
             state["material_count"] = 1
             return
         arrays = colors, alphas, second_uvs, tangents, sizes, face_colors, face_materials, segment_materials

@@ -1,11 +1,11 @@
-"""Alphas, second UVs and tangents, in the formats that are not glTF."""
+"""Alphas, second UVs, tangents and sizes, in the formats that are not glTF."""
 
 import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose
 
-from engine3d import Material, Texture
+from engine3d import Material, Mesh, Texture
 from engine3d.scene.mesh import POINT_ARRAYS
 from engine3d_formats.pieces import FILLERS, pieces_of
 from support.exchange import TRIANGLE, copied, loaded, saved, world_with
@@ -74,3 +74,22 @@ def test_a_mirror_turns_tangents_and_changes_their_hand():
     (piece,) = pieces_of(TRIANGLE.replace(tangents=[(1, 0, 0, 1)] * 3))
 
     assert piece.moved(np.diag([-2.0, 1, 1, 1])).tangents.tolist() == [[-1, 0, 0, -1]] * 3
+
+
+def test_ply_holds_a_clouds_sizes_as_radii_in_the_world(tmp_path):
+    world = world_with(Mesh(np.eye(3), sizes=[0, 1, 3]))
+    world.objects[0].scale = 4
+
+    assert not saved(world, path := tmp_path / "a.ply")
+    assert trimesh.load(path).metadata["_ply_raw"]["vertex"]["data"]["radius"].tolist() == [0, 2, 6]
+    assert copied(world, path).objects[0].mesh.sizes.tolist() == [0, 4, 12]
+
+
+@pytest.mark.parametrize("suffix", ["ply", "obj", "glb"])
+def test_sizes_that_a_format_cannot_hold_are_counted(tmp_path, suffix):
+    world = world_with(Mesh(np.eye(3), sizes=[1, 2, 3]))
+    world.objects[0].material = Material(point_size=2)
+    remarks = saved(world, tmp_path / f"a.{suffix}")
+
+    assert "sizes of single points (1)" in remarks
+    assert "point sizes (1)" in remarks

@@ -39,6 +39,8 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "checked_light.py",
         "test_antialiasing.py",
         "test_coverage.py",
+        "test_balls.py",
+        "test_cloud_estimates.py",
         "test_coincident.py",
         "test_hidden_surfaces.py",
     ],

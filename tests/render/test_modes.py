@@ -75,7 +75,7 @@ def draw(mode, **material):
 
 def test_the_registry_holds_the_17_classic_modes_and_pbr():
     built_in = {name for name, mode in modes().items() if mode.function.__module__.startswith("engine3d.")}
-    assert built_in == {*EXPECTED, "invisible", "dots", "z_dots", "wire", "pbr"}
+    assert built_in == {*EXPECTED, "invisible", "dots", "z_dots", "wire", "pbr", "cloud", "unlit_cloud"}
     assert len(built_in) == 18 and all(modes()[name].summary for name in built_in)
 
 

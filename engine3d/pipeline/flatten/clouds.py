@@ -25,7 +25,7 @@ _STRIDES = (1, 4, 16, 64)  # noise, or a scanner's lines, may hide a surface fro
 _FLAT = 0.88
 _NEARBY = 4  # clusters on each side, in the tree's order
 _SAMPLED_CLUSTERS = 64
-_FOR_A_CLUSTER = 4.0  # microseconds
+_FOR_A_CLUSTER = 2.0  # microseconds
 
 
 def finish_cloud(mesh: Mesh, shape: NDArray[Any], memory: Room) -> float:

@@ -17,7 +17,7 @@ from engine3d.pipeline.flatten.pieces import Part
 from engine3d.pipeline.flatten.shapes import Shape, fingerprint_of, shapes_of
 from engine3d.pipeline.flatten.surfaces import Finish, Setting, Surfaces, surfaces_of
 from engine3d.pipeline.kernels import FRAGMENT_KERNELS, kernel
-from engine3d.pipeline.layout import Z_SORTED
+from engine3d.pipeline.layout import BALLS, Z_SORTED
 from engine3d.pipeline.layout.scene import DRAW, NEEDS, NO_SIZES
 from engine3d.pipeline.shade.program import program_for
 from engine3d.pipeline.shade.variants import MATERIAL_FEATURES
@@ -124,8 +124,8 @@ def _finishes(uses: _Uses, shadowed: bool) -> list[Finish]:
         uses.meshes, uses.materials, uses.modes, uses.half_strength, uses.attributes, strict=True
     ):
         features = features_of(material) | shadows if goes_by_features[mode] else shadows
-        sizing = (sizing_of(mesh, material), mesh.sizes is not None) if mode.draws == "balls" else (None, False)
-        setting = mode, mesh.colors is not None, mesh.alphas is not None, *sizing, half
+        sizing = sizing_of(mesh, material) if mode.draws == "balls" else None
+        setting = mode, mesh.colors is not None, mesh.alphas is not None, sizing, half
         images = material.texture, material.environment, id(material.maps), material.alpha_cutoff == 0
         glows = bool(features) and material.glows_by_its_texture
         if (finish := made.get(key := (setting, flags, features, images, glows, id(material.params)))) is None:
@@ -143,7 +143,8 @@ def _rows(uses: _Uses, shapes: list[Shape], surfaces: Surfaces) -> bytes:
     draws["queue"] = queues = np.where(z_sorted, Z_SORTED, surfaces.queues)
     draws["cluster_count"] = np.where(z_sorted, draws["face_count"], draws["cluster_count"])
     draws["coverage"] = draws["solidity"] = surfaces.coverages
-    draws["ball_radius"] = _ball_radii(surfaces.rows, draws["largest_size"])
+    if BALLS in surfaces.rows["primitive"].tolist():
+        draws["ball_radius"] = _ball_radii(surfaces.rows, draws["largest_size"])
     if any(CASTS_NO_SHADOW in each for each in set(uses.attributes)):
         draws["coverage"][[CASTS_NO_SHADOW in each for each in uses.attributes]] = 0
     meshes = np.array([fingerprint_of(mesh) for mesh in compress(uses.meshes, see_through.tolist())], np.uint32)

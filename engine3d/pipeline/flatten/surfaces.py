@@ -29,6 +29,7 @@ from engine3d.scene.record import column_of
 from engine3d.scene.texture import Texture
 
 _PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS, "balls": BALLS}
+_SIZES = {"one": NO_SIZES, "sizes": POINT_SIZES, "estimate": CLUSTER_SIZES}
 _FAINTEST_HIGHLIGHT = 1 / 4096
 _STOPPED_BY_GLASS = 0.25  # the share of light. It stands for all that clear glass reflects and bends away
 
@@ -40,7 +41,6 @@ class Setting(NamedTuple):
     point_colors: bool
     point_alphas: bool
     sizing: Sizing | None
-    point_sizes: bool
     half_strength: bool
     takes_shadows: bool
 
@@ -66,6 +66,7 @@ class Finish:
         self.lacks_emissive_map = "emissive" in material.maps and "emission" not in program.reads
         """Then it does not glow, since the colour alone would make all of it glow."""
         self.half_strength = setting.half_strength and not program.has_alpha
+        self.blocks_light = mode.draws == "faces" or (setting.sizing is not None and not setting.sizing.in_pixels)
         if mode.draws == "faces":
             self.queue = BLENDED if program.has_alpha else CUT_OUT if self.has_holes else OPAQUE
         else:
@@ -90,8 +91,7 @@ class Finish:
             **{name: sampler.fields for name, sampler in self._samplers.items()},
         )
         if sizing := setting.sizing:
-            sizes = POINT_SIZES if setting.point_sizes else CLUSTER_SIZES if sizing.by_density else NO_SIZES
-            self._struct.fill(point_size=sizing.factor, point_in_pixels=sizing.in_pixels, sizes=sizes)
+            self._struct.fill(point_size=sizing.factor, point_in_pixels=sizing.in_pixels, sizes=_SIZES[sizing.times])
         if maps:
             rows = [Instance(TEXTURE, **self._maps[name].fields if name in maps else {}) for name in MAPS]
             self._struct.fill(maps=table(TEXTURE, rows), map_bits=sum(1 << MAPS.index(name) for name in maps))
@@ -149,8 +149,7 @@ def surfaces_of(materials: Sequence[Material], finishes: list[Finish]) -> Surfac
         for row in np.flatnonzero(see_through).tolist():
             own = looks[row].tobytes() + rows["physical"][row].tobytes()
             fingerprints[row] = zlib.crc32(own, finishes[row].fingerprint)
-    has_bulk = (rows["primitive"] == FACES) | ((rows["primitive"] == BALLS) & (rows["point_in_pixels"] == 0))
-    coverages = np.where(has_bulk, numbers["opacity"], 0.0)
+    coverages = np.where([finish.blocks_light for finish in finishes], numbers["opacity"], 0.0)
     for row in np.flatnonzero(rows["refracts"]).tolist():
         coverages[row] *= 1 - glassiness(materials[row]) * (1 - _STOPPED_BY_GLASS)
     return Surfaces(rows, separate_rows(rows), queues, needs, coverages, fingerprints)

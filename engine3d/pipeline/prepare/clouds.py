@@ -1,7 +1,7 @@
-"""The kernel that measures how close a cloud's points lie, and fits a plane to the neighbours of each.
+"""The kernel that measures how close a cloud's points lie, and estimates their normals.
 
 The clusters are the leaves of a k-d tree, so there is nothing to search for: a point's neighbours are the others in its
-cluster or, with a stride, a sample of a branch that holds it.
+cluster or, with a stride, a sample of a branch that holds it. Only a few *probes* in each cluster are measured.
 """
 
 import math
@@ -20,6 +20,7 @@ from engine3d.pipeline.tasks import claimed
 
 _NEAREST = 8  # neighbours, which the spacing goes by
 _FITTED = 5.0  # the square of how many times as far as those a plane's neighbours reach
+_UNSURE_TO_SURE = 0.45, 0.7  # flatness
 _THINNEST = 0.002  # the least variance across a line, as a share of that along it, for it to count as a plane
 
 
@@ -33,15 +34,15 @@ def measure_cloud(job: Struct) -> None:
             probes = cluster.points([sampled(lanes(lane + 1), cluster.count) for lane in range(WIDTH)])
             squared_reach = _median(_squared_reach(probes, neighbours))
             spacing = sqrt(squared_reach * (math.pi / _NEAREST) / job.stride) * cluster.size
-            fill(job.neighbourhoods[row], spacing=spacing, flatness=0.0)
-            # The first turn is for the probes.
-            for start in loop(-WIDTH, where(job.gives_normals != 0, cluster.count, 0), WIDTH):
-                own = cluster.points([maximum(start + lane, 0) for lane in range(WIDTH)])
-                normal, flatness = _plane(where(start < 0, probes, own), neighbours, squared_reach * _FITTED)
-                with when(start < 0):
-                    job.neighbourhoods[row].flatness = _median(flatness)
-                with when(start >= 0):
-                    cluster.store_normals(start, normal * smoothstep(0.45, 0.7, flatness))
+            normals, flatness = _plane(probes, neighbours, squared_reach)
+            fill(job.neighbourhoods[row], spacing=spacing, flatness=_median(flatness))
+            for start in loop(0, where(job.gives_normals != 0, cluster.count, 0), WIDTH):
+                points = cluster.points([start + lane for lane in range(WIDTH)])
+                blended, is_far = _blended(points, probes, normals, squared_reach)
+                normal = Variable(blended)
+                with when(is_far.any()):  # it may lie on another surface than the probes
+                    normal.value = where(is_far, _plane(points, neighbours, squared_reach)[0], blended)
+                cluster.store_normals(start, normal.value)
 
 
 class _Cluster:
@@ -51,10 +52,11 @@ class _Cluster:
         cluster = shape.clusters[index]
         self._shape, self._first, self._centre = shape, index * CLUSTER_FACES, cluster.centre.vector()
         self.count, self.size = cluster.vertex_count.as_index(), maximum(*cluster.half_size.vector(), 1e-30)
+        self._scale = 1 / self.size
 
     def points(self, places: list[Lanes]) -> Vector:
         vertices = [self._first + place for place in places]
-        return (Vector(*gather_attribute(self._shape, "position", vertices)) - self._centre) * (1 / self.size)
+        return as_vector((Vector(*gather_attribute(self._shape, "position", vertices)) - self._centre) * self._scale)
 
     def list_neighbours(self, neighbours: Span, stride: Lanes) -> None:
         """The last branch of the tree is not full, so it borrows from the one before."""
@@ -98,7 +100,7 @@ def _median(values: Lanes) -> Lanes:
 
 def _plane(points: Vector, neighbours: Span, squared_reach: Lanes) -> tuple[Vector, Lanes]:
     """Principal component analysis: return the direction in which the neighbours vary least, and how flat they lie."""
-    sums, falloff = Variable((1e-30, *[as_vector(0.0)] * 3)), 1 / maximum(squared_reach, 1e-30)
+    sums, falloff = Variable((1e-30, *[as_vector(0.0)] * 3)), 1 / maximum(squared_reach * _FITTED, 1e-30)
     for index in loop(0, CLUSTER_FACES):
         offset = _offset(points, neighbours, index)
         weight = maximum(1 - dot(offset, offset) * falloff, 0.0)
@@ -118,7 +120,17 @@ def _plane(points: Vector, neighbours: Span, squared_reach: Lanes) -> tuple[Vect
         normal = normalize(normal)
         normal = Vector(dot(a, normal), dot(b, normal), dot(c, normal))
     flatness = sqrt(dot(normal, normal)) / (a.x + b.y + c.z + _THINNEST)
-    return normalize(normal), flatness
+    return normalize(normal) * smoothstep(*_UNSURE_TO_SURE, flatness), flatness
+
+
+def _blended(points: Vector, probes: Vector, normals: Vector, squared_reach: Lanes) -> tuple[Vector, Lanes]:
+    """Shepard's interpolation of the probes' normals, each turned to agree with the rest; and whether all are far."""
+    total, weights, falloff = as_vector(0.0), lanes(1e-30), 1 / maximum(squared_reach, 1e-30)
+    for lane in range(WIDTH):
+        probe, normal = (Vector(*(part.lane(lane) for part in each)) for each in (probes, normals))
+        weight = (1 / (dot(offset := probe - points, offset) * falloff + 0.5)) ** 4
+        total, weights = total + normal * where(dot(total, normal) < 0, -weight, weight), weights + weight
+    return total * (1 / weights), weights < (_FITTED + 0.5) ** -4
 
 
 def _turned(vector: Vector) -> Vector:

@@ -40,7 +40,7 @@ class PointOnBall(ScreenPoint):
 
     @cached_property
     def recess(self) -> Lanes:
-        """How far back in its cloud a point lies, from 0 to 1, if it has no normal and is too small to shade; else 0."""
+        """How far back in its cloud a ball lies, from 0 to 1, if it has no normal and is too small to shade."""
         if not self._variant.has_balls:
             return lanes(0.0)
         faces = self._faces

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from engine3d.jit.calls import call
 from engine3d.jit.control import Sum, Variable, loop, when
-from engine3d.jit.functions import dot, maximum, normalize, where
+from engine3d.jit.functions import dot, maximum, minimum, normalize, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector, is_triple
@@ -17,6 +17,8 @@ from engine3d.pipeline.shade.lights import LightAtPoint, Reach, reach_of
 from engine3d.pipeline.shade.point import SurfacePoint
 
 Value = TypeVar("Value")
+
+_BETWEEN_BALLS = 0.8  # how open the dimples of a closed cloud are, which must not show as dirt
 
 
 class ShadowedPoint(PointOnBall):
@@ -32,7 +34,7 @@ class ShadowedPoint(PointOnBall):
         with when((occlusion.kernel != 0) & self._faces.has_shadows):
             call(occlusion.kernel, self._context, receiver)
             share.value = receiver.share.load(0)
-        return lanes(share.value)
+        return lanes(minimum(share.value / _BETWEEN_BALLS, 1.0) if self._variant.has_balls else share.value)
 
     @property
     def ambient(self) -> Vector:

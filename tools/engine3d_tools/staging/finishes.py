@@ -15,7 +15,6 @@ _GOURAUD = ("gouraud", "gouraud_mapping_3d")
 _BARE_ROUGHNESS, _TEXTURED_ROUGHNESS = 0.5, 0.7  # an image often has its highlights painted in
 _WHITE_PAINT = 0.86  # nothing real sends all light back, and such a face would be lost on the background
 _PALEST_INK, _BLACK_INK = 0.5, 0.15
-_CLAY = 0.75
 _NEARLY_GREY = 0.15
 
 
@@ -33,7 +32,8 @@ def _is_lit_cloud(obj: T3DObject) -> bool:
     if obj.mesh is None or not obj.mesh.is_cloud or obj.hidden:
         return False
     mode = obj.mode or obj.material.mode
-    return cloud_mode(obj.mesh, obj.material) == "cloud" if mode is None else mode == "cloud"
+    is_left_open = mode is None or find_mode(mode).draws == "faces"
+    return (cloud_mode(obj.mesh, obj.material) if is_left_open else mode) == "cloud"
 
 
 def _surfaces(world: TWorld) -> Iterator[tuple[T3DObject, Material]]:
@@ -91,8 +91,7 @@ def ink_lines(world: TWorld) -> None:
             continue
         materials = obj.slot_materials()
         if _is_lit_cloud(obj):  # its shading shows its shape, so it need only be less than white
-            if obj.material.texture is None and min(np.multiply(obj.material.color, _darker_color(mesh))) > _CLAY:
-                obj.material = obj.material.replace(color=np.multiply(obj.material.color, _CLAY))
+            obj.material = _as_clay(obj.material, mesh, world)
             continue
         filled = [_fills(obj, material, mesh) for material in materials]
         if all(filled) and not len(mesh.segments):
@@ -103,6 +102,14 @@ def ink_lines(world: TWorld) -> None:
         if len(mesh.segments) and own != inks:  # its faces keep their colours, so its lines need materials of their own
             obj.mesh, own = with_slots_for_lines(mesh), own + inks
         obj.materials = own
+
+
+def _as_clay(material: Material, mesh: Mesh, world: TWorld) -> Material:
+    """Return a white cloud's material so dimmed that the strongest light leaves it grey."""
+    if material.texture or min(np.multiply(material.color, _darker_color(mesh))) <= _WHITE_PAINT:
+        return material
+    strongest = max(world.ambient) + max((light.intensity for light in world.lights), default=0)
+    return material.replace(color=np.multiply(material.color, _WHITE_PAINT / max(strongest, 1)))
 
 
 def _fills(obj: T3DObject, material: Material, mesh: Mesh) -> bool:
