@@ -4,9 +4,10 @@ A ball that is sized in the world is a true sphere, so perspective stretches it.
 square on wherever it is, and so is a circle.
 """
 
+import math
 from typing import NamedTuple
 
-from engine3d.jit.functions import clamp, maximum, sqrt, where
+from engine3d.jit.functions import clamp, maximum, minimum, sqrt, where
 from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
@@ -27,7 +28,7 @@ class Ball(NamedTuple):
     """In samples, at that depth."""
     radius_y: Lanes
     radius: Lanes
-    """In the world."""
+    """In depth."""
 
     def front(self, x: Lanes, y: Lanes, slant: tuple[Lanes, Lanes]) -> tuple[Lanes, Vector]:
         """Tell whether the ray through a sample meets it, and return the normal there: right, down and forward.
@@ -50,7 +51,10 @@ def ball_at(lens: Struct, tile: Struct, surface: Struct, placement: Struct, poin
     in_samples, in_world = radii(lens, surface, placement.scale, size)
     radius = clamp(in_world / sample, in_samples, _LARGEST_RADIUS)
     aspect = where(surface.point_in_pixels != 0, 1.0, (lens.focal[0] / lens.focal[1]).to(FLOAT))
-    return Ball(x / w - tile.left, y / w - tile.top, depth, radius * aspect, radius, radius * sample)
+    # A circle must stay whole, so it is flattened if it would reach the near plane.
+    near = where(orthographic, -lens.most_inverse_depth, 1 / lens.most_inverse_depth)
+    thickness = minimum(radius * sample, where(surface.point_in_pixels != 0, (depth - near) / 2, math.inf))
+    return Ball(x / w - tile.left, y / w - tile.top, depth, radius * aspect, radius, thickness)
 
 
 def radii(lens: Struct, surface: Struct, scale: Lanes, size: Lanes) -> tuple[Lanes, Lanes]:

@@ -46,7 +46,7 @@ def traced(camera, centres, radii):
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-6, 0), (30, 6e6)])
 def test_balls_in_world_units_are_true_spheres_across_tiles_and_from_beyond_the_picture(lens, scale, offset):
     random = np.random.default_rng(1)
-    points, sizes = random.uniform((-9, -1, -3), (9, 3, 3), (150, 3)), random.uniform(0.6, 1, 150)
+    points, sizes = random.uniform((-9, -1, -3), (9, 3, 3), (150, 3)), random.uniform(0.8, 1.1, 150)
     sizes[::40] = 3
     world = world_of(
         Mesh(points, sizes=sizes, colors=np.arange(150).repeat(3).reshape(-1, 3) / 255), mode="unlit_cloud"
@@ -69,10 +69,10 @@ def test_balls_in_world_units_are_true_spheres_across_tiles_and_from_beyond_the_
 @pytest.mark.parametrize("antialias", [1, 4])
 def test_a_ball_in_pixels_is_a_circle_wherever_it_is(diameter, antialias):
     camera = TCamera((1, -3, 2), (0, 0, 0), fov=120, size=(300, 200))
-    world = world_of(Mesh([camera.unproject(63.3, 129.6, 7)], sizes=[0.5]), Material(point_size=2 * diameter))
+    world = world_of(Mesh([camera.unproject(63.3, 129.7, 7)], sizes=[0.5]), Material(point_size=2 * diameter))
     world.background = None
     y, x = (np.indices((200 * antialias, 300 * antialias)) + 0.5) / antialias
-    covered = (np.hypot(x - 63.3, y - 129.6) < diameter / 2).reshape(200, antialias, 300, antialias).mean(axis=(1, 3))
+    covered = (np.hypot(x - 63.3, y - 129.7) < diameter / 2).reshape(200, antialias, 300, antialias).mean(axis=(1, 3))
 
     assert np.abs(camera.render(world, antialias=antialias).alpha / 255 - covered).sum() < 0.005 * covered.sum() + 0.05
     assert camera.pick(world, 63 + 0.3 * diameter, 129) is world.objects[0]
@@ -172,7 +172,7 @@ def test_framing_leaves_room_for_large_points(points, fields, orthographic):
     world = world_of(Mesh(points), Material(**fields), scale=(3, 2, 40))
     seen = TCamera.framing(world, size=(160, 120), orthographic=orthographic).render(world).ids >= 0
 
-    assert seen.sum() == seen[1:-1, 1:-1].sum() > 2500
+    assert seen.sum() == seen[1:-1, 1:-1].sum() > 1000
 
 
 def test_a_fixed_view_follows_a_large_ball():

@@ -77,3 +77,12 @@ def test_a_volume_is_not_closed_and_shows_its_depth():
 
     assert 0.3 < (picture.ids >= 0).mean() < 0.9
     assert front > 1.5 * back
+
+
+def test_a_curve_is_a_tube_of_one_width():
+    turn = np.linspace(0, 10 * np.pi, 3000)
+    points = np.column_stack([np.cos(turn), np.sin(turn), turn / 15])
+    seen = picture_of(points, TCamera((0, 0, 9), (0, 0, 0), ortho_height=2.5, size=SIZE)).ids >= 0
+
+    assert np.abs(np.hypot(*np.indices(SIZE) - 99.5)[seen] - 80).max() < 3
+    assert seen.sum() > 2 * (2 * np.pi * 80)

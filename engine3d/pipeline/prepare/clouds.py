@@ -20,6 +20,7 @@ from engine3d.pipeline.tasks import claimed
 
 _NEAREST = 8  # neighbours, which the spacing goes by
 _FITTED = 5.0  # the square of how many times as far as those a plane's neighbours reach
+_IN_PLANE = 0.02  # the squared sine of 8°
 _UNSURE_TO_SURE = 0.45, 0.7  # flatness
 _THINNEST = 0.002  # the least variance across a line, as a share of that along it, for it to count as a plane
 
@@ -38,10 +39,10 @@ def measure_cloud(job: Struct) -> None:
             fill(job.neighbourhoods[row], spacing=spacing, flatness=_median(flatness))
             for start in loop(0, where(job.gives_normals != 0, cluster.count, 0), WIDTH):
                 points = cluster.points([start + lane for lane in range(WIDTH)])
-                blended, is_far = _blended(points, probes, normals, squared_reach)
+                blended, is_apart = _blended(points, probes, normals, squared_reach)
                 normal = Variable(blended)
-                with when(is_far.any()):  # it may lie on another surface than the probes
-                    normal.value = where(is_far, _plane(points, neighbours, squared_reach)[0], blended)
+                with when(is_apart.any()):
+                    normal.value = where(is_apart, _plane(points, neighbours, squared_reach)[0], blended)
                 cluster.store_normals(start, normal.value)
 
 
@@ -124,13 +125,19 @@ def _plane(points: Vector, neighbours: Span, squared_reach: Lanes) -> tuple[Vect
 
 
 def _blended(points: Vector, probes: Vector, normals: Vector, squared_reach: Lanes) -> tuple[Vector, Lanes]:
-    """Shepard's interpolation of the probes' normals, each turned to agree with the rest; and whether all are far."""
-    total, weights, falloff = as_vector(0.0), lanes(1e-30), 1 / maximum(squared_reach, 1e-30)
+    """Return Shepard's interpolation of the probes' normals, each turned to agree with those before it.
+
+    Tell too which points lie on another surface: far from the probes, and off their planes.
+    """
+    total, falloff = as_vector(0.0), 1 / maximum(squared_reach, 1e-30)
+    weights, off_plane = lanes(1e-30), lanes(0.0)
     for lane in range(WIDTH):
         probe, normal = (Vector(*(part.lane(lane) for part in each)) for each in (probes, normals))
-        weight = (1 / (dot(offset := probe - points, offset) * falloff + 0.5)) ** 4
+        nearness = 1 / (dot(offset := probe - points, offset) * falloff + 0.5)
+        weight = nearness**4 * dot(normal, normal) ** 2  # a probe that is unsure has no say
         total, weights = total + normal * where(dot(total, normal) < 0, -weight, weight), weights + weight
-    return total * (1 / weights), weights < (_FITTED + 0.5) ** -4
+        off_plane += weight * dot(offset, normal) ** 2 * falloff * nearness
+    return total * (1 / weights), (weights < (_FITTED + 0.5) ** -4) & (off_plane > _IN_PLANE * weights)
 
 
 def _turned(vector: Vector) -> Vector:

@@ -95,8 +95,9 @@ class FaceRows:
         return turned
 
     def cluster_sizes(self) -> Lanes:
-        """Return that of each ball's cluster."""
-        return from_lanes([self.shape.cluster_sizes[face >> CLUSTER_BITS] for face in self._faces])
+        """Return that of each ball's cluster. Other primitives have none."""
+        sizes, clusters = self.shape.cluster_sizes, [face >> CLUSTER_BITS for face in self._faces]
+        return either(self.has_balls, lambda: from_lanes([sizes[each] for each in clusters]), lambda: lanes(0.0))
 
     def has_map(self, index: int) -> Lanes:
         """Return whether the surface has one of the `MAPS`, as a condition that both stages can use."""
