@@ -93,3 +93,11 @@ def test_sizes_that_a_format_cannot_hold_are_counted(tmp_path, suffix):
 
     assert "sizes of single points (1)" in remarks
     assert "point sizes (1)" in remarks
+
+
+def test_3dt_keeps_sizes_and_their_unit(tmp_path):
+    world = world_with(Mesh(np.eye(3), sizes=[1, 2, 3]))
+    world.objects[0].material = Material(point_size=0.1, point_unit="world")
+    (obj,) = copied(world, tmp_path / "a.3dt").objects
+
+    assert (obj.mesh.sizes.tolist(), obj.material.point_size, obj.material.point_unit) == ([1, 2, 3], 0.1, "world")
