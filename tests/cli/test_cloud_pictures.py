@@ -18,7 +18,7 @@ def test_a_bare_scan_is_closed_and_shaded(engine3d, tmp_path, suffix):
         np.savetxt(path, BALL, header=f"OFF\n{len(BALL)} 0 0" * (suffix == "off"), comments="")
     else:
         save(world_with(Mesh(BALL)), path)
-    assert engine3d(f"render {path.name} -o a.png --size 100x100 --background none").code == 0
+    assert engine3d(f"render {path.name} -o a.png --size 100x100 --background transparent").code == 0
     middle = np.asarray(Image.open(tmp_path / "a.png"))[22:78, 22:78]
 
     assert (middle[..., 3] == 255).mean() > 0.99

@@ -39,7 +39,7 @@ MESHES = {
     "tangents": TORUS.replace(tangents=ALONG),
     "two materials and lines": TORUS.replace(face_materials=np.arange(len(TORUS.faces)) % 2, segments=EDGES),
     "lines": Mesh(TORUS.points, segments=EDGES),
-    "cloud": Mesh(TORUS.points, normals=TORUS.normals, colors=np.abs(TORUS.normals)),
+    "cloud": Mesh(TORUS.points, normals=TORUS.normals, colors=np.abs(TORUS.normals), sizes=TORUS.uvs[:, 0] / 20),
     "large": primitives.sphere(segments=200, rings=100).replace(normals=None),
 }
 TILTED = Texture(np.full((2, 2, 3), (200, 128, 230), np.uint8))

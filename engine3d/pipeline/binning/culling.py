@@ -1,17 +1,17 @@
 """The culling kernel: draws and then their clusters, eight at a time, by the frustum and by their normal cones."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
 
 from engine3d.jit.control import Scalar, Variable, continue_if, loop, set_bits, when
-from engine3d.jit.functions import clamp, dot, length, maximum, minimum, sqrt, where
+from engine3d.jit.functions import clamp, dot, length, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lane_numbers, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.balls import radii
+from engine3d.pipeline.binning.overhang import Overhang, line_overhang, overhang_of
 from engine3d.pipeline.binning.placing import ball_scale, exact_clip_matrix, place
-from engine3d.pipeline.layout import BALLS, CLUSTER_BITS, CLUSTER_FACES, FACES, GUARD_BAND, SEGMENTS, Z_SORTED
+from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, GUARD_BAND, SEGMENTS, Z_SORTED
 from engine3d.pipeline.layout.context import CULLED_AT_ONCE, INDEX_BITS
 from engine3d.pipeline.projecting import (
     ClipMatrix,
@@ -39,33 +39,8 @@ class _Footprint:
     bottom: Lanes
 
 
-class _Overhang(NamedTuple):
-    """How far primitives may reach beyond their points."""
-
-    samples: Lanes
-    bulge: Lanes
-    """On top of that: in samples at a depth of 1, so that it shrinks with distance."""
-
-
-def _line_overhang(lens: Struct, surface: Struct) -> _Overhang:
-    line_width = maximum(surface.line_width * (lanes(1) << lens.sample_bits), 1.0)  # none is drawn thinner
-    return _Overhang(where(surface.primitive == FACES, 0.02, 0.75 * line_width + 0.02), lanes(0.0))
-
-
-def _ball_overhang(lens: Struct, surface: Struct, scale: Lanes, size: Lanes) -> _Overhang:
-    """Perspective stretches a ball by the secant of its angle from the axis, so most at the picture's edge."""
-    sides = zip((lens.width, lens.height), (0, 1), strict=True)
-    slant = maximum(
-        *(maximum(abs(lens.centre[axis]), abs(side - lens.centre[axis])) / lens.focal[axis] for side, axis in sides)
-    )
-    focal = maximum(lens.focal[0], lens.focal[1]) * where(lens.orthographic != 0, 1.0, sqrt(1 + slant * slant))
-    in_samples, in_world = radii(lens, surface, scale, size)
-    least = in_samples * where(surface.point_in_pixels != 0, 1.0, (focal / lens.focal[1]).to(FLOAT))
-    return _Overhang(least + 0.02, minimum(in_world * focal.to(FLOAT), 1e36))
-
-
-def _footprint(lens: Struct, overhang: _Overhang, matrix: ClipMatrix, centre: Vector, half_size: Vector) -> _Footprint:
-    half_size, margin = padded(centre, half_size), overhang.samples
+def _footprint(lens: Struct, overhang: Overhang, matrix: ClipMatrix, centre: Vector, half_size: Vector) -> _Footprint:
+    half_size, margin = padded(centre, half_size), overhang.fixed
     bulge = overhang.bulge * where(lens.orthographic != 0, matrix.w.constant, matrix.z.constant)  # in clip space
     w = matrix.w(centre)
     least_w = w - matrix.w.radius(half_size)
@@ -102,11 +77,8 @@ def cull_draws(context: Struct, z_sort: bool) -> None:
         for index in loop(row_holding(starts, first), minimum(row_holding(starts, end - 1) + 1, context.draws.length)):
             draw = context.draws[index]
             matrix, box = exact_clip_matrix(context, draw), (draw.centre.vector(), draw.half_size.vector())
-            overhang = Scalar(tuple(_line_overhang(context.lens, draw.surface)))
-            with when(draw.surface.primitive == BALLS, rare=True):
-                bins.placements[index].scale = scale = ball_scale(context, draw)
-                overhang.value = tuple(_ball_overhang(context.lens, draw.surface, scale, draw.largest_size))
-            continue_if(~_footprint(context.lens, _Overhang(*overhang.value), matrix, *box).in_view)
+            overhang = overhang_of(context.lens, draw.surface, partial(_scale_balls, context, index), Scalar)
+            continue_if(~_footprint(context.lens, overhang, matrix, *box).in_view)
             place(context, draw, matrix, bins.placements[index])  # tasks that share a draw write the same numbers
             run = maximum(first - starts[index], 0), minimum(end, starts[index + 1]) - starts[index]
             if z_sort:
@@ -117,24 +89,28 @@ def cull_draws(context: Struct, z_sort: bool) -> None:
         bins.visible_counts[task] = listed.value - first
 
 
+def _scale_balls(context: Struct, index: Lanes) -> tuple[Lanes, Lanes]:
+    """Fill in a draw's scale, and return it with its largest size."""
+    context.bins.placements[index].scale = scale = ball_scale(context, context.draws[index])
+    return scale, context.draws[index].largest_size
+
+
 def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed: Scalar) -> None:
     """List some clusters, but for those out of view or facing away. They sort front to back, for early-Z."""
     draw, placement = context.draws[index], context.bins.placements[index]
     shape, surface = draw.shape, draw.surface
+
+    def scale_and_sizes(start: Lanes) -> tuple[Lanes, Lanes]:
+        return placement.scale, shape.cluster_sizes.load(start)
+
     for start in loop(first, end, WIDTH):
         cluster = shape.clusters.gather_structs([start + lane for lane in range(WIDTH)])
         weight = placement.viewpoint[3]
         to_eye = placement.viewpoint.vector() - cluster.centre * weight
         slack = cluster.cone_sine * length(to_eye) + length(cluster.half_size) * abs(weight)
         facing, one_sided = dot(cluster.cone_axis, to_eye), surface.two_sided | draw.shows_backs == 0
-        overhang = Variable(tuple(_line_overhang(context.lens, surface)))
-        with when(surface.primitive == BALLS, rare=True):
-            overhang.value = tuple(
-                _ball_overhang(context.lens, surface, placement.scale, shape.cluster_sizes.load(start))
-            )
-        footprint = _footprint(
-            context.lens, _Overhang(*overhang.value), clip_matrix(placement), cluster.centre, cluster.half_size
-        )
+        overhang = overhang_of(context.lens, surface, partial(scale_and_sizes, start), Variable)
+        footprint = _footprint(context.lens, overhang, clip_matrix(placement), cluster.centre, cluster.half_size)
         first_face = (lane_numbers() + start) * CLUSTER_FACES
         _append(
             context.bins,
@@ -157,6 +133,7 @@ def _list_faces(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed:
     """List some faces of a z-sorted draw, each as a cluster of its own. They sort back to front, by mean depth."""
     draw, placement = context.draws[index], context.bins.placements[index]
     shape, surface = draw.shape, draw.surface
+    overhang = line_overhang(context.lens, surface)
     for start in loop(first & -WIDTH, end, WIDTH):  # so that the lanes share a cluster
         corners = corner_indices(shape, [start + lane for lane in range(WIDTH)])
         a, b, c = (Vector(*gather_attribute(shape, "position", vertices)) for vertices in corners)
@@ -167,13 +144,7 @@ def _list_faces(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed:
         _append(
             context.bins,
             listed,
-            _footprint(
-                context.lens,
-                _line_overhang(context.lens, surface),
-                clip_matrix(placement),
-                (low + high) * 0.5,
-                (high - low) * 0.5,
-            ),
+            _footprint(context.lens, overhang, clip_matrix(placement), (low + high) * 0.5, (high - low) * 0.5),
             wanted=(lane_numbers() >= first - start) & (lane_numbers() < end - start),
             order=-dot(from_eye(placement, middle), context.lens.forward.vector()),
             draw=index,

@@ -40,13 +40,9 @@ def draw_balls(context: Struct, tile: Struct) -> None:
     lens, draw, placement = context.lens, context.draws[cluster.draw], context.bins.placements[cluster.draw]
     shape, surface, layer = draw.shape, draw.surface, tile.layers[OPAQUE_LAYER]
     largest = shape.cluster_sizes[cluster.first_face.as_index() >> CLUSTER_BITS]
-    is_hidden = occluded(
-        tile, cluster, _front_of_cluster(lens, cluster, *radii(lens, surface, placement.scale, largest))
-    )
-    stored, stretch = (
-        [local_array(kind, WIDTH) for kind in ["f4"] * len(Ball._fields) + ["i4"] * 4],
-        _stretch(context, tile, surface),
-    )
+    foremost = _front_of_cluster(lens, cluster, *radii(lens, surface, placement.scale, largest))
+    is_hidden, stretch = occluded(tile, cluster, foremost), _stretch(context, tile, surface)
+    stored = [local_array(kind, WIDTH) for kind in ["f4"] * len(Ball._fields) + ["i4"] * len(_Box._fields)]
     for start in loop(0, where(is_hidden, 0, cluster.face_count), WIDTH):
         first = cluster.first_vertex.as_index() + start
         point = Vector(*gather_attribute(shape, "position", [first + lane for lane in range(WIDTH)]))
@@ -64,13 +60,8 @@ def draw_balls(context: Struct, tile: Struct) -> None:
 
         are_dots = wanted.value & is_tiny & (tile.queue != BLENDED)
         with when(are_dots.any()):
-            places, fronts = local_array("i4", WIDTH), local_array("f4", WIDTH)
-            places.store(0, box.top * TILE_SIDE + box.left)
-            fronts.store(0, minimum(_inverse(lens, ball.depth - ball.radius), lens.most_inverse_depth))
-            for lane in set_bits(are_dots.as_bits()):
-                place, own = places[lane].as_index(), (fronts[lane], (first_id + start + lane).to(INT))
-                before = layer.inverse_depth[place], layer.face_ids[place]
-                layer.inverse_depth[place], layer.face_ids[place] = where(own[0] >= before[0], own, before)
+            fronts = minimum(_inverse(lens, ball.depth - ball.radius), lens.most_inverse_depth)
+            _write_dots(layer, are_dots, box.top * TILE_SIDE + box.left, fronts, first_id + start)
 
         for lane in set_bits((wanted.value & ~are_dots).as_bits()):
             *numbers, left, top, right, bottom = (array[lane] for array in stored)
@@ -83,6 +74,17 @@ def draw_balls(context: Struct, tile: Struct) -> None:
                 with otherwise():
                     block.store(layer.inverse_depth, front, mask=wins)
                     block.store(layer.face_ids, face_id, mask=wins)
+
+
+def _write_dots(layer: Struct, wanted: Lanes, samples: Lanes, fronts: Lanes, first_id: Lanes) -> None:
+    """Draw the lanes' balls that have one sample each, as most in a large scan do."""
+    places, depths = local_array("i4", WIDTH), local_array("f4", WIDTH)
+    places.store(0, samples)
+    depths.store(0, fronts)
+    for lane in set_bits(wanted.as_bits()):
+        place, own = places[lane].as_index(), (depths[lane], (first_id + lane).to(INT))
+        before = layer.inverse_depth[place], layer.face_ids[place]
+        layer.inverse_depth[place], layer.face_ids[place] = where(own[0] >= before[0], own, before)
 
 
 def _inverse(lens: Struct, depth: Lanes) -> Lanes:
