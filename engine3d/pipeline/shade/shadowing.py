@@ -6,20 +6,22 @@ from typing import Any, TypeVar
 
 from engine3d.jit.calls import call
 from engine3d.jit.control import Sum, Variable, loop, when
-from engine3d.jit.functions import dot, maximum, normalize, where
+from engine3d.jit.functions import dot, maximum, minimum, normalize, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector, is_triple
 from engine3d.pipeline.blocks import store_parts
 from engine3d.pipeline.projecting import normal_in_world, offset_in_world
+from engine3d.pipeline.shade.balls import PointOnBall
 from engine3d.pipeline.shade.lights import LightAtPoint, Reach, reach_of
 from engine3d.pipeline.shade.point import SurfacePoint
-from engine3d.pipeline.shade.screen_point import ScreenPoint
 
 Value = TypeVar("Value")
 
+_BETWEEN_BALLS = 0.8  # how open the dimples of a closed cloud are, which must not show as dirt
 
-class ShadowedPoint(ScreenPoint):
+
+class ShadowedPoint(PointOnBall):
     """A point on the screen that the light may not reach. Only a program with the feature "shadows" asks."""
 
     @cached_property
@@ -32,7 +34,7 @@ class ShadowedPoint(ScreenPoint):
         with when((occlusion.kernel != 0) & self._faces.has_shadows):
             call(occlusion.kernel, self._context, receiver)
             share.value = receiver.share.load(0)
-        return lanes(share.value)
+        return lanes(minimum(share.value / _BETWEEN_BALLS, 1.0) if self._variant.has_balls else share.value)
 
     @property
     def ambient(self) -> Vector:
@@ -52,7 +54,7 @@ class ShadowedPoint(ScreenPoint):
         return value
 
     def _is_shadowed(self) -> bool:
-        return self._faces.has_sides and self._variant.has("shadows")
+        return (self._faces.has_sides or bool(self._variant.has_balls)) and self._variant.has("shadows")
 
     def _light_at(self, source: Struct, reach: Reach) -> LightAtPoint:
         if self._is_shadowed():
@@ -85,13 +87,14 @@ class ShadowedPoint(ScreenPoint):
             )
 
         with when(faces.has_shadows), self._scope():
-            normal.value, sags = self._of_face(shape_of_face, faces.has_shadows)
             store_parts(receiver.bulge, as_vector(0.0))
-            with when((maximum(*sags) > 0).any()):
-                second, third = self._barycentrics(faces.has_shadows)
-                height = (1 - second - third) * (second * sags.x + third * sags.y) + second * third * sags.z
-                store_parts(receiver.bulge, self.normal * height)
-            store_parts(receiver.point, self._from_eye)
+            if faces.has_sides:
+                normal.value, sags = self._of_face(shape_of_face, faces.has_shadows)
+                with when((maximum(*sags) > 0).any()):
+                    second, third = self._barycentrics(faces.has_shadows)
+                    height = (1 - second - third) * (second * sags.x + third * sags.y) + second * third * sags.z
+                    store_parts(receiver.bulge, self.normal * height)
+            store_parts(receiver.point, self._from_eye if faces.has_sides else self._from_eye + self._on_ball.lift)
             store_parts(receiver.normal, normal.value)
             for plane, part in zip((receiver.x, receiver.y), self.screen, strict=True):
                 plane.store(0, part)

@@ -8,6 +8,7 @@ import numpy as np
 from engine3d import Material, Mesh, T3DObject, TWorld
 from engine3d.maths.arrays import Floats
 from engine3d.modes.registry import find_mode
+from engine3d.scene.balls import cloud_mode
 from engine3d_tools.staging.proofs import LUMA
 
 _GOURAUD = ("gouraud", "gouraud_mapping_3d")
@@ -23,8 +24,16 @@ def has_physical_surfaces(world: TWorld) -> bool:
 
 
 def has_classic_surfaces(world: TWorld) -> bool:
-    """Tell whether any face is drawn in another mode than `pbr`, and so gets no light from an environment."""
-    return not all(_is_pbr(obj, material) for obj, material in _surfaces(world))
+    """Tell whether any face or cloud is drawn in another mode than `pbr`, and so gets no light from an environment."""
+    return any(map(_is_lit_cloud, world.objects)) or not all(_is_pbr(*each) for each in _surfaces(world))
+
+
+def _is_lit_cloud(obj: T3DObject) -> bool:
+    if obj.mesh is None or not obj.mesh.is_cloud or obj.hidden:
+        return False
+    mode = obj.mode or obj.material.mode
+    is_left_open = mode is None or find_mode(mode).draws == "faces"
+    return (cloud_mode(obj.mesh, obj.material) if is_left_open else mode) == "cloud"
 
 
 def _surfaces(world: TWorld) -> Iterator[tuple[T3DObject, Material]]:
@@ -88,6 +97,9 @@ def ink_lines(world: TWorld) -> None:
         if (mesh := obj.mesh) is None or obj.hidden or not len(mesh.points):
             continue
         materials = obj.slot_materials()
+        if _is_lit_cloud(obj):  # its shading shows its shape, so it need only be less than white
+            obj.material = _as_clay(obj.material, mesh, world)
+            continue
         filled = [_fills(obj, material, mesh) for material in materials]
         if all(filled) and not len(mesh.segments):
             continue
@@ -97,6 +109,14 @@ def ink_lines(world: TWorld) -> None:
         if len(mesh.segments) and own != inks:  # its faces keep their colours, so its lines need materials of their own
             obj.mesh, own = with_slots_for_lines(mesh), own + inks
         obj.materials = own
+
+
+def _as_clay(material: Material, mesh: Mesh, world: TWorld) -> Material:
+    """Return a white cloud's material so dimmed that the strongest light leaves it grey."""
+    if material.texture or min(np.multiply(material.color, _darker_color(mesh))) <= _WHITE_PAINT:
+        return material
+    strongest = max(world.ambient) + max((light.intensity for light in world.lights), default=0)
+    return material.replace(color=np.multiply(material.color, _WHITE_PAINT / max(strongest, 1)))
 
 
 def _fills(obj: T3DObject, material: Material, mesh: Mesh) -> bool:
