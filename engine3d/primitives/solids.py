@@ -1,4 +1,4 @@
-"""Ready-made meshes with normals and UVs, centred on the origin with Z up. The default solids fit within ±1."""
+"""Meshes that are given by their sizes, and centred on the origin."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,6 +37,17 @@ def plane(size: float | Vector = 2.0, *, divisions: int = 1) -> Mesh:
     return surface(np.zeros((side, side)), size).replace(name="plane")
 
 
+def grid(size: float | Vector = 2.0, *, divisions: int | tuple[int, int] = 10) -> Mesh:
+    """Lines at z = 0 that cut a rectangle of `size` into `divisions` cells along each side. Either may be (x, y)."""
+    counts = divisions if isinstance(divisions, tuple | list) and len(divisions) == 2 else (divisions, divisions)
+    x, y = (
+        np.linspace(-side / 2, side / 2, checks.named("divisions", checks.whole(1), count) + 1)
+        for side, count in zip(_sizes(size, 2), counts, strict=True)
+    )
+    points = np.concatenate([_rows(x[:, None], y[[0, -1]], 0), _rows(x[[0, -1]], y[:, None], 0)])
+    return Mesh(points, segments=np.arange(len(points)).reshape(-1, 2), name="grid")
+
+
 def surface(heights: ArrayLike, size: float | Vector | None = None) -> Mesh:
     """A smooth sheet with z = `heights[row, column]`, laid out like a map or an image: row 0 is at the +Y edge.
 
@@ -55,13 +66,13 @@ def surface(heights: ArrayLike, size: float | Vector | None = None) -> Mesh:
     u, v = np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows))
     slope_y, slope_x = np.gradient(z, depth / (rows - 1), width / (columns - 1))
     points, normals = _rows((u - 0.5) * width, (v - 0.5) * depth, z), unit(_rows(-slope_x, -slope_y, 1))
-    return Mesh(points, _grid_faces(rows, columns), normals, _rows(u, v), name="surface")
+    return Mesh(points, grid_faces(rows, columns), normals, _rows(u, v), name="surface")
 
 
 def sphere(radius: float = 1.0, *, segments: int = 48, rings: int = 24) -> Mesh:
     """A ball of `segments` slices and `rings` bands from pole to pole. A map of the globe wraps it."""
     radius, rings = checks.named("radius", checks.positive, radius), checks.named("rings", checks.whole(2), rings)
-    down, out = _circle(2 * rings)[: rings + 1].T
+    down, out = circle(2 * rings)[: rings + 1].T
     normals = _rows(out, -down)
     return _lathe("sphere", radius * normals, normals, segments)
 
@@ -85,7 +96,7 @@ def torus(radius: float = 0.75, tube: float | None = None, *, segments: int = 48
     """A ring round the Z axis, of `radius` to the middle of its tube. The tube's own radius is a third of that."""
     radius = checks.named("radius", checks.positive, radius)
     tube = radius / 3 if tube is None else checks.named("tube", checks.between(0, radius, ends=False), tube)
-    normals = -_circle(checks.named("sides", _AROUND, sides))
+    normals = -circle(checks.named("sides", _AROUND, sides))
     return _lathe("torus", tube * normals + (radius, 0), normals, segments)
 
 
@@ -100,13 +111,13 @@ def _rows(*columns: ArrayLike) -> Floats:
     return np.stack(np.broadcast_arrays(*columns), axis=-1).reshape(-1, len(columns))
 
 
-def _circle(steps: int) -> Floats:
+def circle(steps: int) -> Floats:
     """Return (cos, sin) at `steps` + 1 angles round a circle. Rounding makes seams and poles close exactly."""
     angles = np.linspace(0, 2 * np.pi, steps + 1)
     return _rows(np.cos(angles), np.sin(angles)).round(15)
 
 
-def _grid_faces(rows: int, columns: int) -> Ints:
+def grid_faces(rows: int, columns: int) -> Ints:
     """Return two faces for each cell of a grid of points, its front seen with columns rightwards and rows upwards."""
     lower_left = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1]
     cells: Ints = np.add.outer(lower_left, [0, 1, columns + 1, 0, columns + 1, columns])
@@ -117,9 +128,9 @@ def _lathe(name: str, outline: Floats, normals: Floats, segments: int) -> Mesh:
     """Turn an outline of (distance from the axis, z) round Z. The seam is at +Y, behind a default camera's view."""
     segments = checks.named("segments", _AROUND, segments)
     on_axis = outline[:, :1] == 0
-    faces = _grid_faces(len(outline), segments + 1)
+    faces = grid_faces(len(outline), segments + 1)
     faces = faces[on_axis[faces // (segments + 1), 0].sum(axis=1) < 2]
-    cos, sin = _circle(segments).T
+    cos, sin = circle(segments).T
     points = _rows(-outline[:, :1] * sin, outline[:, :1] * cos, outline[:, 1:])
     # Each point of a pole or tip serves one face, so it takes the normal and the u of that face's middle.
     u = (np.arange(segments + 1) + on_axis * np.sign(outline[:, 1:]) * -0.5).clip(0, segments) / segments
@@ -129,7 +140,7 @@ def _lathe(name: str, outline: Floats, normals: Floats, segments: int) -> Mesh:
 
 def _capped(side: Mesh, radius: float, levels: tuple[float, ...], segments: int) -> Mesh:
     """Close a lathed mesh with a disc at each of `levels`, facing away from z = 0."""
-    cos, sin = np.concatenate([_circle(segments)[:-1], [(0, 0)]]).T
+    cos, sin = np.concatenate([circle(segments)[:-1], [(0, 0)]]).T
     fan = np.column_stack([np.full(segments, segments), np.arange(segments), np.arange(1, segments + 1) % segments])
     parts: list[tuple[ArrayLike | None, ...]] = [(side.points, side.faces, side.normals, side.uvs)]
     for count, z in enumerate(levels):
