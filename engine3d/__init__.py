@@ -4,14 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from engine3d import primitives
+    from engine3d import figures, primitives
     from engine3d.animation.path import TPath
     from engine3d.errors import FormatError, FormatWarning, ModeError
     from engine3d.film.film import Film
     from engine3d.film.footage import save_film
     from engine3d.modes.registry import shading_mode
     from engine3d.pipeline.threads import set_threads
+    from engine3d.scene.annotations import Axes, ColorBar, Label
     from engine3d.scene.background import Gradient
+    from engine3d.scene.color_map import ColorMap
     from engine3d.scene.effect import Effect
     from engine3d.scene.environment import Environment
     from engine3d.scene.ground import Ground
@@ -46,7 +48,9 @@ _HOMES = {
     "engine3d.film.footage": ("save_film",),
     "engine3d.modes.registry": ("shading_mode",),
     "engine3d.pipeline.threads": ("set_threads",),
+    "engine3d.scene.annotations": ("Axes", "ColorBar", "Label"),
     "engine3d.scene.background": ("Gradient",),
+    "engine3d.scene.color_map": ("ColorMap",),
     "engine3d.scene.effect": ("Effect",),
     "engine3d.scene.environment": ("Environment",),
     "engine3d.scene.ground": ("Ground",),
@@ -81,6 +85,9 @@ __all__ = [
     "TRANSPARENT",
     "Z_BUFFER",
     "Attribute",
+    "Axes",
+    "ColorBar",
+    "ColorMap",
     "DirectionalLight",
     "Effect",
     "Environment",
@@ -89,6 +96,7 @@ __all__ = [
     "FormatWarning",
     "Gradient",
     "Ground",
+    "Label",
     "Light",
     "Material",
     "Mesh",
@@ -106,6 +114,7 @@ __all__ = [
     "TPath",
     "TWorld",
     "Texture",
+    "figures",
     "load",
     "primitives",
     "save",

@@ -73,7 +73,9 @@ def _one_for_each(mesh: Mesh, values: Floats, per: str) -> Floats:
     counts = {"point": len(mesh.points), "face": len(mesh.faces), "segment": len(mesh.segments)}
     if isinstance(mesh, Swept) and per == "point" and len(values) != counts[per]:
         if len(values) != mesh.source_count:
-            raise ValueError(f"there are {len(values)} values, but {mesh.name} was made from {mesh.source_count} points")
+            raise ValueError(
+                f"there are {len(values)} values, but {mesh.name} was made from {mesh.source_count} points"
+            )
         return values[mesh.sources]
     if len(values) != counts[per] or (per != "point" and not len(values)):
         fitting = "".join(f'; give per="{each}"?' for each, count in counts.items() if count == len(values) > 0)

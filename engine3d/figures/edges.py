@@ -46,7 +46,9 @@ def _with_edges(mesh: Mesh, angle: float | None) -> Mesh:
         return mesh
     own_slots = np.zeros(len(mesh.segments), int) if mesh.segment_materials is None else mesh.segment_materials
     slots = np.concatenate([own_slots, np.full(len(ends), mesh.material_count)])
-    if mesh.colors is not None or mesh.alphas is not None:  # they would tint the edges, which so need points of their own
+    if (
+        mesh.colors is not None or mesh.alphas is not None
+    ):  # they would tint the edges, which so need points of their own
         used, ends = np.unique(ends, return_inverse=True)
         mesh, ends = _with_plain_copies(mesh, used), ends.reshape(-1, 2) + len(mesh.points)
     return mesh.replace(segments=np.concatenate([mesh.segments, ends]), segment_materials=slots)

@@ -8,9 +8,9 @@ from engine3d.maths.arrays import Floats, box_around
 from engine3d.maths.transforms import transform_points
 from engine3d.scene.world import TWorld
 from engine3d.views.camera import TCamera
-from engine3d.views.framing import placed_over
+from engine3d.views.framing import margins_round, placed_over
 
-_FILLED = 0.9  # of the picture's width or height, at the angle that needs the most
+_MARGIN = 0.05  # of the picture's width or height, at the angle that needs the most
 
 
 def circling(world: TWorld, camera: TCamera, frames: Iterable[float]) -> TCamera:
@@ -22,7 +22,7 @@ def circling(world: TWorld, camera: TCamera, frames: Iterable[float]) -> TCamera
     low, high = box_around(np.concatenate(boxes))
     middle, diagonal = (low + high) / 2, float(np.linalg.norm(high - low)) or 1.0
     lens, (right, up, forward) = camera.projection(), camera.axes
-    across, upward = _FILLED * np.divide(lens.size, lens.focal) / 2
+    across, upward = (0.5 - margins_round(world, lens, _MARGIN).max(axis=0)) * np.divide(lens.size, lens.focal)
     sides = np.array([right / across, -right / across, up / upward, -up / upward])
     if not lens.orthographic:
         sides = np.array([*sides, np.zeros(3)]) - forward

@@ -1,5 +1,6 @@
 """A box of axes: numbers along three edges of its outline, and a grid on its far sides."""
 
+from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
@@ -95,19 +96,24 @@ def _scale(view: _View, axis: int, outline: list[Floats], pen: Pen) -> _Scale | 
     for edge in outline:
         start, end = view.project(edge)[:, :2]
         if (length := np.hypot(*end - start)) > _SHORTEST * pen.height:
-            along = (end - start) / length
-            aside = along[::-1] * (1, -1)
-            choices.append((edge, length, along, aside if aside @ (start - centre) > 0 else -aside))
+            aside = (end - start)[::-1] * (1, -1) / length
+            choices.append((edge, aside if aside @ (start - centre) > 0 else -aside))
     if not choices:
         return None
-    edge, length, along, outward = max(choices, key=lambda choice: choice[3] @ _BEST_SIDE)
+    edge, outward = max(choices, key=lambda choice: choice[1] @ _BEST_SIDE)
     for parts in range(_MOST_PARTS, 0, -1):
         ticks = fitting_ticks(*edge[:, axis], parts)
-        size = np.max([_number(text, pen, view).size for text in ticks.values()], axis=0) + np.multiply(pen.height, (0.8, 0.4))
-        step = np.ptp(list(ticks)) / max(len(ticks) - 1, 1) / np.ptp(edge[:, axis]) * length
-        if (step * np.abs(along) > size).any():
+        size = np.max([_number(text, pen, view).size for text in ticks.values()], axis=0) + np.multiply(
+            pen.height, (0.8, 0.6)
+        )
+        steps = np.diff(view.project(_along(edge, axis, ticks))[:, :2], axis=0)
+        if (np.abs(steps) > size).any(axis=1).all():
             break
     return _Scale(edge, outward, ticks)
+
+
+def _along(edge: Floats, axis: int, values: Iterable[float]) -> Floats:
+    return np.where(np.arange(3) == axis, np.array([*values])[:, None], edge[0])
 
 
 def _number(text: str, pen: Pen, view: _View) -> Lettering:
@@ -119,7 +125,7 @@ def _write_along(
 ) -> None:
     """Draw an edge's ticks, those of its numbers that keep clear of the boxes `taken`, and its title beyond them."""
     outward, furthest = scale.outward, 0.0
-    places = view.project(np.where(np.arange(3) == axis, np.array([*scale.ticks])[:, None], scale.ends[0]))
+    places = view.project(_along(scale.ends, axis, scale.ticks))
     shown = in_picture(view.lens, places)
     marks = np.stack([places[shown, :2], places[shown, :2] + outward * _TICK * pen.height], axis=1)
     canvas.stroke(marks, pen.width, pen.ink)

@@ -65,7 +65,9 @@ class Canvas:
         self.paint(text.halo / 255, left, top, pen.halo)
         self.paint(text.ink / 255, left, top, pen.ink)
 
-    def stroke(self, segments: Floats, width: float, color: Vec3, opacity: float = 1, depth: Floats | None = None) -> None:
+    def stroke(
+        self, segments: Floats, width: float, color: Vec3, opacity: float = 1, depth: Floats | None = None
+    ) -> None:
         """Draw (n, 2, 2) smooth lines. With the picture's `depth`, each end has a third number, and what is nearer hides."""
         segments = segments[(np.abs(segments[..., :2]) < 4 * max(self.size)).all(axis=(1, 2))]  # and so, not NaN
         starts, steps = segments[:, 0], segments[:, 1] - segments[:, 0]

@@ -85,7 +85,14 @@ def _draw_bar(canvas: Canvas, bar: ColorBar, layout: _Layout, left: int, top: in
     snap = line % 2 / 2
     west, east, north, south = left - snap, left + width + snap, top - snap, top + length + snap
     centre = (west + east) / 2
-    outline = [(west, north), (centre, north - above), (east, north), (east, south), (centre, south + below), (west, south)]
+    outline = [
+        (west, north),
+        (centre, north - above),
+        (east, north),
+        (east, south),
+        (centre, south + below),
+        (west, south),
+    ]
     levels = [round(south + (north - south) * share - snap) + snap for share in layout.numbers]
     marks = [[(east, level), (east + _TICK * pen.height, level)] for level in levels]
     lines = np.concatenate([np.stack([outline, np.roll(outline, 1, axis=0)], axis=1), marks])

@@ -16,7 +16,7 @@ from engine3d.maths.arrays import Bytes
 
 _FONTS = ("figo", "math", "notos")  # FiraGO; Noto Sans Math and Noto Sans have the signs that it lacks
 _ABOVE, _BELOW, _LINE = 0.85, 0.15, 1.25  # in text heights: a line's box round its baseline, and the step to the next
-_HALO, _PADDING = 0.1, 0.6
+_HALO, _PADDING = 0.13, 0.6
 _NO_CHARACTER = "\uffff"
 
 

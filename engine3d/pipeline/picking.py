@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine3d.pipeline.layout import TILE_SIDE
+from engine3d.maths.arrays import Floats, Ints
+from engine3d.pipeline.layout import BLENDED, TILE_SIDE
+from engine3d.pipeline.layout.scene import NEEDS
 from engine3d.pipeline.render import Render, blank_images, tile_grid
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.scene.objects import T3DObject
@@ -17,3 +19,11 @@ def object_at(snapshot: Snapshot, column: int, row: int) -> T3DObject | None:
     images = Render(replace(snapshot, draws=draws), 1).draw(blank_images(snapshot.lens, ["ids"]), tiles)
     found = int(images["ids"][row, column])
     return None if found < 0 else snapshot.draw_list.hierarchy.objects[found]
+
+
+def solids_in(snapshot: Snapshot) -> tuple[Floats, Ints]:
+    """Return each pixel's depth and the row of its object, looking through all that is see-through."""
+    draws = snapshot.draws[(snapshot.draws["queue"] != BLENDED) & (snapshot.draws["needs"] & NEEDS["refraction"] == 0)]
+    draws["id"] = draws["object"]
+    images = Render(replace(snapshot, draws=draws), 1).draw(blank_images(snapshot.lens, ["depth", "ids"]))
+    return images["depth"], images["ids"]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from engine3d.maths.arrays import Floats
+from engine3d.scene.annotations import shown_annotations
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
 
@@ -15,7 +16,8 @@ def fit(world: TWorld, frames: Iterable[float], lens: Projection, margin: float)
     """Return the eye, its distance from the middle of the world and an orthographic height; None for an empty world."""
     size, axes = np.array(lens.size), np.array(lens.axes)
     # The picture's edges, less the margin, in view space at depth 1.
-    high, low = ((size * share - lens.centre) / lens.focal for share in (1 - margin, margin))
+    before, after = margins_round(world, lens, margin)
+    high, low = ((size * share - lens.centre) / lens.focal for share in (1 - after, before))
     # In perspective, each edge of the view is a plane through the eye, pushed in until it touches the world.
     edges = np.array([[1, 0, -high[0]], [0, 1, -high[1]], [-1, 0, low[0]], [0, -1, low[1]]])
     reach = _reach(world, frames, np.concatenate([np.eye(3), -np.eye(3), edges]) @ axes)
@@ -31,6 +33,15 @@ def fit(world: TWorld, frames: Iterable[float], lens: Projection, margin: float)
     depth = min((-(over + under) / (high - low)).min(), -reach[5] - 0.05 * diagonal)
     eye = np.append((over - under + depth * (high + low)) / 2, depth)
     return eye @ axes, middle[2] - depth, 0.0
+
+
+def margins_round(world: TWorld, lens: Projection, margin: float) -> Floats:
+    """Return the picture's shares to keep free at its (left, top) and (right, bottom): more, for bars and numbers."""
+    if not world.objects.annotations:
+        return np.full((2, 2), margin)
+    from engine3d.overlay import margins_for
+
+    return margins_for(world, lens.size, np.full((2, 2), margin))
 
 
 def _reach(world: TWorld, frames: Iterable[float], directions: Floats) -> Floats:
@@ -53,3 +64,6 @@ def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats
         for row in np.flatnonzero(wanted).tolist():
             if len(points := pose.points(row)):
                 yield points, pose.world_from_mesh[row]
+        for each, matrix in shown_annotations(world.objects, pose):
+            if len(each.points):
+                yield each.points, matrix

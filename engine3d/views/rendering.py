@@ -1,11 +1,12 @@
 """From a view's settings to a `Picture`."""
 
 from collections.abc import Callable
+from functools import partial
 
 from engine3d import checks
 from engine3d.pipeline import passes
 from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
-from engine3d.pipeline.picking import object_at
+from engine3d.pipeline.picking import object_at, solids_in
 from engine3d.pipeline.render import Images
 from engine3d.pipeline.snapshot import Request, Snapshot, take_snapshot
 from engine3d.pipeline.timing import Stopwatch
@@ -40,8 +41,12 @@ def take_picture(
     snapshot = _snapshot_of(world, frame, lens, request)
     watch.lap("flatten")
     images = draw(snapshot, samples, [*COLOR_OUTPUTS, *expected_geometry(snapshot, samples)], watch)
-    watch.stop()
     color, alpha = images.pop("color"), images.pop("alpha")
+    if world.objects.annotations:
+        from engine3d.overlay import draw_annotations  # most pictures do without
+
+        draw_annotations(world, frame, lens, color, alpha, partial(solids_in, snapshot))
+    watch.stop()
     return Picture(color, alpha, snapshot.background is None, Geometry(snapshot, images), watch)
 
 

@@ -3,7 +3,7 @@
 Released layouts never change. They grow at their ends only: see "How the format grows" in docs/3dt.md.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -14,8 +14,10 @@ from engine3d import checks
 from engine3d.animation.path import TPath
 from engine3d.animation.track import Track
 from engine3d.fixed import Q16_16, Q23_9
+from engine3d.scene.annotations import Axes, ColorBar, Label
 from engine3d.scene.background import Gradient
 from engine3d.scene.clips import Clip
+from engine3d.scene.color_map import ColorMap, stored_color_map
 from engine3d.scene.effect import Effect
 from engine3d.scene.environment import Environment
 from engine3d.scene.ground import Ground
@@ -50,7 +52,8 @@ from engine3d_formats.dot_3dt.values import (
 
 FIXED_POINT = {fixed.name: fixed for fixed in (Q16_16, Q23_9)}
 _LIGHTS = (b"DLIT", b"PLIT", b"SLIT")
-NODES = (b"OBJT", b"CAMR", *_LIGHTS)
+_OBJECTS = (b"OBJT", b"LABL", b"CBAR", b"AXES")
+NODES = (*_OBJECTS, b"CAMR", *_LIGHTS)
 
 _POINTS = {"f32": Table("<f4", 3), "f64": Table("<f8", 3)} | {
     name: converted(Table("<i4", 3), fixed.to_float, fixed.from_float) for name, fixed in FIXED_POINT.items()
@@ -163,10 +166,21 @@ _OBJECT = _NODE + Struct(
     "pivot" / Vec3,
 )
 _OBJECT += later(*(name / Bool for name in SHADOW_ATTRIBUTES), "weights" / listed(Real))
+_COLOR_MAP = Struct(
+    "colors" / Table("<f8", 3),
+    "limits" / Vec2,
+    "under" / Maybe(Vec3),
+    "over" / Maybe(Vec3),
+    "missing" / Vec3,
+)
+_ANNOTATION = Struct("size" / Real, "color" / Maybe(Vec3)) + _OBJECT  # which comes last, so that it can grow
+_LABEL = Struct("text" / Text, "offset" / Vec2) + _ANNOTATION
+_COLOR_BAR = Struct("color_map" / reference(b"CMAP"), "title" / Text) + _ANNOTATION
+_AXES = Struct("box" / Table("<f8", 3), "titles" / listed(Text), "grid" / Bool) + _ANNOTATION
 _SKIN = Struct(
     "joints" / listed(reference(*NODES)),
     "inverse_binds" / Table("<f8", 4, 4),
-    "objects" / listed(reference(b"OBJT")),
+    "objects" / listed(reference(*_OBJECTS)),
 )
 _AIM = Struct("target" / Vec3, "target_parent" / Maybe(reference(*NODES)))
 _LIGHT = _NODE + Struct("color" / Vec3, "intensity" / Real, "visible" / Bool)
@@ -222,7 +236,7 @@ _WORLD = Struct(
     "fps" / Real,
     "frames" / Maybe(Vec2),
     "unit" / Maybe(Real),
-    "objects" / listed(reference(b"OBJT")),
+    "objects" / listed(reference(*_OBJECTS)),
     "lights" / listed(reference(*_LIGHTS)),
     "cameras" / by_name(reference(b"CAMR")),
 ) + later(
@@ -257,10 +271,18 @@ def _track(width: int, values: Any, slopes: Any = None, **fields: Any) -> Track:
     return Track(values=values.reshape(-1, width), slopes=pairs, **fields)
 
 
-def _object(attributes: int, casts_no_shadow: bool = False, takes_no_shadow: bool = False, **fields: Any) -> T3DObject:
+def _object(
+    kind: type[T3DObject],
+    attributes: int,
+    casts_no_shadow: bool = False,
+    takes_no_shadow: bool = False,
+    weights: Sequence[float] = (),
+    **fields: Any,
+) -> T3DObject:
     if unknown := attributes & ~(sum(_FLAGS.values()) | _OWN_ALPHA_FLAG):
         raise ValueError(f"the attribute flag {unknown} needs a newer engine3d")
-    obj = T3DObject(**fields, attributes=Attribute(sum(flag.value for flag, bit in _FLAGS.items() if attributes & bit)))
+    flags = Attribute(sum(flag.value for flag, bit in _FLAGS.items() if attributes & bit))
+    obj = kind(**fields, attributes=flags, weights=weights)
     if casts_no_shadow:
         obj.attributes |= Attribute.CASTS_NO_SHADOW
     if takes_no_shadow:
@@ -294,7 +316,11 @@ KINDS = {
     b"MESH": Kind(Mesh, _MESH, _mesh),
     b"TRAK": Kind(Track, _TRACK, _track),
     b"PATH": Kind(TPath, _PATH, TPath.from_tracks),
-    b"OBJT": Kind(T3DObject, _OBJECT, _object),
+    b"CMAP": Kind(ColorMap, _COLOR_MAP, stored_color_map),
+    b"LABL": Kind(Label, _LABEL, partial(_object, Label)),
+    b"CBAR": Kind(ColorBar, _COLOR_BAR, partial(_object, ColorBar)),
+    b"AXES": Kind(Axes, _AXES, partial(_object, Axes)),
+    b"OBJT": Kind(T3DObject, _OBJECT, partial(_object, T3DObject)),
     b"SKIN": Kind(Skin, _SKIN, make_skin),
     b"DLIT": Kind(DirectionalLight, _DIRECTIONAL_LIGHT),
     b"SLIT": Kind(SpotLight, _SPOT_LIGHT),
