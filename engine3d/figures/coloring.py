@@ -14,9 +14,11 @@ from engine3d.scene.annotations import ColorBar
 from engine3d.scene.color_map import SMOOTH, ColorMap, as_values
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
+from engine3d.scene.objects import TAKES_NO_SHADOW
 from engine3d.scene.texture import Texture
 from engine3d.scene.world import TWorld
 
+_PLACES = checks.one_of("point", "face", "segment")
 _TEXELS = 1024  # so that bands stay sharp in a program that filters the texture
 _SLACK = 0.05  # of a texel. It keeps a value on a band's border, or at a limit, on one side of it despite rounding
 _FURTHEST = 100.0  # in ranges beyond the limits: float32 must still tell the bands apart beside such a value
@@ -49,7 +51,7 @@ def colored(
     ink = Material(**{"unlit": True} | material | {"mode": None})
 
     if len(mesh.faces):
-        surface = mesh.replace(segments=(), segment_materials=None, face_materials=None, colors=None)
+        surface = mesh.replace(segments=(), segment_materials=None, face_materials=None, colors=None, face_colors=None)
         if per == "point":
             _add_textured(model, surface, shares, color_map, paint, name)
         else:
@@ -61,12 +63,11 @@ def colored(
         model.add(_lines(mesh, ends, color_map), material=ink, name=name)
     if not len(model.objects):
         model.add(mesh.replace(colors=color_map.at(shares)), material=paint, name=name)
+    for obj in model.objects:  # a shadow would pass for another value
+        obj.attributes = TAKES_NO_SHADOW
     if title is not None:
         model.add(ColorBar(color_map, title, parent=model.objects[0], name="color bar"))
     return model
-
-
-_PLACES = checks.one_of("point", "face", "segment")
 
 
 def _one_for_each(mesh: Mesh, values: Floats, per: str) -> Floats:

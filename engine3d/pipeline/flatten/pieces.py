@@ -10,10 +10,10 @@ import numpy as np
 
 from engine3d.jit.instances import Room, Table
 from engine3d.maths.arrays import Floats, Ints
-from engine3d.maths.welding import weld
 from engine3d.pipeline.flatten.normals import point_normals, shaded
 from engine3d.pipeline.layout.pieces import PIECE
 from engine3d.pipeline.layout.scene import ATTRIBUTES
+from engine3d.scene.edges import places_of
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.topology import unique_edges
 
@@ -22,7 +22,7 @@ class Part(NamedTuple):
     """What a mode draws of a mesh."""
 
     kind: str
-    """"faces", "segments", "edges" or "points"."""
+    """"faces", "segments", "edges", "points" or "balls"."""
     keeps_order: bool
     """Whether neighbours must not be put together, since z-sorting settles ties by the mesh's own order."""
 
@@ -55,6 +55,7 @@ class Pieces(NamedTuple):
         rows["double_positions"][is_double] = rows["attributes"]["position"][is_double]
         rows["attributes"]["position"]["length"][is_double] = 0
         rows["has_sides"] = [part.kind == "faces" for part in self.parts]
+        rows["has_balls"] = [part.kind == "balls" for part in self.parts]
         return table
 
 
@@ -94,7 +95,7 @@ def _segments(mesh: Mesh) -> tuple[Ints, Ints | None]:
 
 
 def _edges(mesh: Mesh) -> tuple[Ints, Ints | None]:
-    edges, faces = unique_edges(_places(mesh), mesh.faces)
+    edges, faces = unique_edges(places_of(mesh), mesh.faces)
     corners = edges.astype(np.int32).take([0, 1, 0], axis=1)
     return corners, None if mesh.face_materials is None else mesh.face_materials[faces]
 
@@ -105,17 +106,12 @@ def _dots(mesh: Mesh) -> tuple[Ints, Ints | None]:
         if materials is not None:
             slots[corners] = materials[:, None]
     points = np.arange(len(slots))
-    if len(mesh.faces) or len(mesh.segments):  # their seams repeat points; a cloud's are all meant
-        points = np.flatnonzero(_places(mesh) == points)
+    if not mesh.is_cloud:  # their seams repeat points; a cloud's are all meant
+        points = np.flatnonzero(places_of(mesh) == points)
     return points.astype(np.int32).repeat(3).reshape(-1, 3), slots[points]
 
 
-def _places(mesh: Mesh) -> Ints:
-    """Weld the points, but for those that a rig can part, as it does closed lips."""
-    return weld(mesh.points) if mesh.rig is None else mesh.rig.alike(weld(mesh.points))
-
-
-_CHOICES = {"segments": _segments, "edges": _edges, "points": _dots}
+_CHOICES = {"segments": _segments, "edges": _edges, "points": _dots, "balls": _dots}
 
 
 def _by_slot(corners: Ints, slots: Ints | None) -> list[tuple[int, Ints, None, float]]:
