@@ -19,7 +19,7 @@ from engine3d.scene.texture import Texture
 from engine3d.scene.world import TWorld
 
 _PLACES = checks.one_of("point", "face", "segment")
-_TEXELS = 1024  # so that bands stay sharp in a program that filters the texture
+_TEXELS, _BEYOND = 1024, 128  # for the bands and for each end: enough for a program that filters the texture
 _SLACK = 0.05  # of a texel. It keeps a value on a band's border, or at a limit, on one side of it despite rounding
 _FURTHEST = 100.0  # in ranges beyond the limits: float32 must still tell the bands apart beside such a value
 _MOST_CUTS = 32  # in a line that crosses the whole range
@@ -44,11 +44,10 @@ def colored(
     numbers = _one_for_each(mesh, as_values(values).ravel(), checks.named("per", _PLACES, per))
     color_map = (color_map if isinstance(color_map, ColorMap) else ColorMap(color_map)).fitted(numbers)
     shares, model, name = color_map.shares(numbers), TWorld(name=mesh.name), mesh.name or "values"
-    # `pbr` would change the colours by its reflections and its tone curve, and white light in these modes only dims them.
     paint = Material(**material)
+    # In these modes white light only dims a colour. The reflections and the tone curve of `pbr` would change it.
     if paint.mode is None and (paint.unlit or not paint.is_physical) and len(mesh.faces):
         paint.mode = "textmap_3d" if paint.unlit else "phong_mapping_3d"
-    ink = Material(**{"unlit": True} | material | {"mode": None})
 
     if len(mesh.faces):
         surface = mesh.replace(segments=(), segment_materials=None, face_materials=None, colors=None, face_colors=None)
@@ -60,7 +59,7 @@ def colored(
     if len(mesh.segments):
         unknown = np.full(len(mesh.segments), np.nan)
         ends = shares[mesh.segments] if per == "point" else np.tile(unknown if per == "face" else shares, (2, 1)).T
-        model.add(_lines(mesh, ends, color_map), material=ink, name=name)
+        model.add(_lines(mesh, ends, color_map), material=paint.replace(unlit=True, mode=None), name=name)
     if not len(model.objects):
         model.add(mesh.replace(colors=color_map.at(shares)), material=paint, name=name)
     for obj in model.objects:  # a shadow would pass for another value
@@ -85,14 +84,15 @@ def _one_for_each(mesh: Mesh, values: Floats, per: str) -> Floats:
 
 
 def _add_textured(model: TWorld, mesh: Mesh, shares: Floats, color_map: ColorMap, paint: Material, name: str) -> None:
-    """The map becomes an unfiltered texture, with a texel at each end for what is beyond it, and the values become u."""
+    """The values become u in an unfiltered texture of the map, whose ends are for what is beyond the limits."""
     under, *bands, over, missing = color_map.palette
     texels = np.repeat(bands, -(-_TEXELS // len(bands)), axis=0)
-    texture = Texture(np.vstack([under, texels, over])[None], filter="nearest", wrap="clamp", name="color map")
+    row = np.vstack([[under] * _BEYOND, texels, [over] * _BEYOND])
+    texture = Texture(row[None], filter="nearest", wrap="clamp", name="color map")
     places = np.nan_to_num(shares).clip(-_FURTHEST, 1 + _FURTHEST) * len(texels)
     inside = np.minimum(places + _SLACK, len(texels) - _SLACK)
     places = np.select([shares < 0, shares > 1], [places - _SLACK, places + _SLACK], inside)
-    uvs = np.column_stack([(1 + places) / texture.size[0], np.full(len(places), 0.5)])
+    uvs = np.column_stack([(_BEYOND + places) / len(row), np.full(len(places), 0.5)])
     materials, slots = [paint.replace(texture=texture)], None
     if (is_missing := np.isnan(shares)[mesh.faces].any(axis=1)).any():
         materials, slots = [*materials, paint.replace(color=missing)], is_missing.astype(np.int32)

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine3d import checks
 from engine3d.checks import ColorLike
+from engine3d.maths.arrays import Ints
 from engine3d.scene.edges import edges_of
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import POINT_ARRAYS, Mesh
@@ -19,22 +20,21 @@ def add_edges(
     *,
     angle: float | None = 30.0,
     color: ColorLike = "black",
-    width: float = 1.0,
+    line_width: float = 1.0,
 ) -> Material:
     """Draw edges over the faces of a whole world, or of one object and all that hangs from it. Returns their material.
 
-    They are the borders, and the creases of more than `angle` degrees; with None, all edges. `width` is in pixels.
-    Each object gets a mesh with the edges as segments, so they follow its rig.
+    They are the borders, and the creases of more than `angle` degrees; with None, all edges. Each object gets a
+    mesh with the edges as segments, so they follow its rig.
     """
     checks.named("world", checks.instance_of(TWorld), world)
     angle = checks.named("angle", checks.optional(checks.between(0, 180)), angle)
-    ink = Material(color, line_width=checks.named("width", Material.line_width.check, width), name="edges")  # type: ignore[arg-type]
+    ink = Material(color, line_width=line_width, name="edges")
     edged = cache(lambda mesh: _with_edges(mesh, angle))
     objects = world.objects if on is None else world.objects.family(world.find(on))
-    changes = [(obj, obj.slot_materials()) for obj in objects if obj.mesh is not None and len(obj.mesh.faces)]
-    for obj, materials in changes:
-        if (mesh := edged(obj.mesh)) is not obj.mesh:
-            obj.mesh, obj.materials = mesh, (*materials, ink)
+    for obj in objects:
+        if obj.mesh is not None and len(obj.mesh.faces) and (mesh := edged(obj.mesh)) is not obj.mesh:
+            obj.mesh, obj.materials = mesh, (*obj.slot_materials(), ink)
     return ink
 
 
@@ -46,15 +46,13 @@ def _with_edges(mesh: Mesh, angle: float | None) -> Mesh:
         return mesh
     own_slots = np.zeros(len(mesh.segments), int) if mesh.segment_materials is None else mesh.segment_materials
     slots = np.concatenate([own_slots, np.full(len(ends), mesh.material_count)])
-    if (
-        mesh.colors is not None or mesh.alphas is not None
-    ):  # they would tint the edges, which so need points of their own
+    if mesh.colors is not None or mesh.alphas is not None:  # they would tint edges that shared those points
         used, ends = np.unique(ends, return_inverse=True)
         mesh, ends = _with_plain_copies(mesh, used), ends.reshape(-1, 2) + len(mesh.points)
     return mesh.replace(segments=np.concatenate([mesh.segments, ends]), segment_materials=slots)
 
 
-def _with_plain_copies(mesh: Mesh, copied: np.ndarray) -> Mesh:
+def _with_plain_copies(mesh: Mesh, copied: Ints) -> Mesh:
     rows = np.concatenate([np.arange(len(mesh.points)), copied])
     arrays = {field: array[rows] for field in POINT_ARRAYS if (array := getattr(mesh, field)) is not None}
     for field in arrays.keys() & {"colors", "alphas"}:

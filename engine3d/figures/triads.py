@@ -14,11 +14,10 @@ _BEYOND_THE_TIP = 1.16
 
 
 def triad(length: float = 1.0, titles: Sequence[str] = ("x", "y", "z")) -> TWorld:
-    """Return a model of three arrows from the origin, red along X, green along Y and blue along Z, with their letters."""
+    """Return a model of three arrows from the origin, with titles: red along X, green along Y and blue along Z."""
     length, model = checks.named("length", checks.positive, length), TWorld(name="triad")
-    for axis, title, color in zip(
-        np.eye(3) * length, checks.named("titles", three_titles, titles), _COLORS, strict=True
-    ):
+    titles = checks.named("titles", three_titles, titles)
+    for axis, title, color in zip(np.eye(3) * length, titles, _COLORS, strict=True):
         arrow = model.add(primitives.arrows((0, 0, 0), axis, sides=24), material=Material(color), name=f"{title} axis")
         model.add(Label(title, size=1.2, color=color, parent=arrow, position=axis * _BEYOND_THE_TIP, name=title))
     return model

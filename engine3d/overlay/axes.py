@@ -8,15 +8,14 @@ import numpy as np
 
 from engine3d.maths.arrays import Bools, Floats, unit
 from engine3d.maths.transforms import transform_points
-from engine3d.overlay.canvas import Canvas, Pen, beside
-from engine3d.overlay.labels import in_picture, pixel_width
+from engine3d.overlay.canvas import Canvas, Pen, beside, text_height
 from engine3d.overlay.lettering import Lettering, lettering
+from engine3d.overlay.sight import in_picture, sinking, unhidden
 from engine3d.overlay.ticks import fitting_ticks
 from engine3d.scene.annotations import Axes
 from engine3d.scene.projection import Projection
 
-MARGINS = np.array([(4.5, 0.0), (3.0, 3.0)])
-"""In text heights, what the numbers and titles need at the picture's (left, top) and (right, bottom)."""
+_MARGINS = np.array([(2.7, 0.0), (1.5, 3.0)])  # in text heights, but for the width of the numbers
 _TICK, _GAP, _SHORTEST = 0.3, 0.25, 1.5  # in text heights
 _NUMBERS = 0.8  # their height, beside the titles'
 _MOST_PARTS = 8
@@ -29,6 +28,7 @@ class _View(NamedTuple):
     lens: Projection
     world_from_box: Floats
     box: Floats
+    depth: Floats
 
     def project(self, points: Floats) -> Floats:
         return self.lens.project(transform_points(self.world_from_box, points))
@@ -52,7 +52,7 @@ class _View(NamedTuple):
         ends = np.reshape(lines, (-1, 2, 3))
         places = self.project(np.linspace(ends[:, 0], ends[:, 1], _PIECES + 1))
         places[places[..., 2] < self.lens.near] = np.nan
-        places[..., 2] -= 3 * pixel_width(self.lens, places[..., 2])
+        places[..., 2] -= sinking(self.lens, places[..., 2])
         return np.stack([places[:-1], places[1:]], axis=2).reshape(-1, 2, 3)
 
 
@@ -65,9 +65,19 @@ class _Scale(NamedTuple):
     ticks: dict[float, str]
 
 
+def room_for_axes(axes: Axes, size: tuple[int, int]) -> Floats:
+    """Return the pixels that the numbers and titles may need at a picture's (left, top) and (right, bottom)."""
+    height = text_height(axes, size)
+    texts = (
+        text for low, high in zip(*axes.box, strict=True) for text in fitting_ticks(low, high, _MOST_PARTS).values()
+    )
+    room: Floats = _MARGINS * height + (max(lettering(text, _NUMBERS * height, size).size[0] for text in texts), 0)
+    return room
+
+
 def draw_axes(canvas: Canvas, axes: Axes, lens: Projection, world_from_box: Floats, depth: Floats) -> None:
-    """Draw axes, whose lines are hidden by what is nearer."""
-    view, pen = _View(lens, world_from_box, np.array(axes.box)), canvas.pen(axes)
+    """Draw axes, which are hidden by what is nearer."""
+    view, pen = _View(lens, world_from_box, np.array(axes.box), depth), canvas.pen(axes)
     near, frame, grid, scales = view.near_sides(), [], [], {}
     for axis in range(3):
         one, other, outline = (axis + 1) % 3, (axis + 2) % 3, []
@@ -102,7 +112,7 @@ def _scale(view: _View, axis: int, outline: list[Floats], pen: Pen) -> _Scale | 
         return None
     edge, outward = max(choices, key=lambda choice: choice[1] @ _BEST_SIDE)
     for parts in range(_MOST_PARTS, 0, -1):
-        ticks = fitting_ticks(*edge[:, axis], parts)
+        ticks = fitting_ticks(edge[0, axis], edge[1, axis], parts)
         size = np.max([_number(text, pen, view).size for text in ticks.values()], axis=0) + np.multiply(
             pen.height, (0.8, 0.6)
         )
@@ -126,7 +136,7 @@ def _write_along(
     """Draw an edge's ticks, those of its numbers that keep clear of the boxes `taken`, and its title beyond them."""
     outward, furthest = scale.outward, 0.0
     places = view.project(_along(scale.ends, axis, scale.ticks))
-    shown = in_picture(view.lens, places)
+    shown = unhidden(view.lens, places, view.depth)
     marks = np.stack([places[shown, :2], places[shown, :2] + outward * _TICK * pen.height], axis=1)
     canvas.stroke(marks, pen.width, pen.ink)
     for (place, tip), text in zip(marks, np.array([*scale.ticks.values()])[shown].tolist(), strict=True):
@@ -136,7 +146,8 @@ def _write_along(
             canvas.write(number, centre, pen)
             taken.append(np.array([centre, half]))
             furthest = max(furthest, (centre - place) @ outward + half @ np.abs(outward))
-    if in_picture(view.lens, middle := view.project(scale.ends.mean(axis=0, keepdims=True))).all():
+    middle = view.project(scale.ends.mean(axis=0, keepdims=True))
+    if shown.any() and in_picture(view.lens, middle).all():
         text = canvas.lettering(title, pen)
         text = text.turned() if abs(outward[0]) > 0.9 and len(title) > 2 else text
         clear = furthest + _GAP * pen.height + np.divide(text.size, 2) @ np.abs(outward)

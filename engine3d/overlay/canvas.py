@@ -68,7 +68,7 @@ class Canvas:
     def stroke(
         self, segments: Floats, width: float, color: Vec3, opacity: float = 1, depth: Floats | None = None
     ) -> None:
-        """Draw (n, 2, 2) smooth lines. With the picture's `depth`, each end has a third number, and what is nearer hides."""
+        """Draw (n, 2, 2) smooth lines. If their ends have depths too, what is nearer in `depth` hides them."""
         segments = segments[(np.abs(segments[..., :2]) < 4 * max(self.size)).all(axis=(1, 2))]  # and so, not NaN
         starts, steps = segments[:, 0], segments[:, 1] - segments[:, 0]
         counts = np.ceil(np.hypot(*steps[:, :2].T)).astype(np.intp) + 1

@@ -77,13 +77,9 @@ def _draw_bar(canvas: Canvas, bar: ColorBar, layout: _Layout, left: int, top: in
     width = max(round(_WIDTH * pen.height), 1)
     # An end comes to a point if the values beyond it have a colour of their own.
     above, below = (0 if color is None else width for color in (color_map.over, color_map.under))
-    y, x = np.arange(-above, length + below)[:, None] + 0.5, np.arange(width) + 0.5
-    inside = np.maximum(-y, y - length) <= width - 2 * np.abs(x - width / 2)
-    canvas.paint(inside * 1.0, left, top - above, color_map.at(1 - y / length))
-
     line = round(pen.width)  # whole pixels, on the pixel grid, so that they are crisp
-    snap = line % 2 / 2
-    west, east, north, south = left - snap, left + width + snap, top - snap, top + length + snap
+    half = line / 2
+    west, east, north, south = left - half, left + width + half, top - half, top + length + half
     centre = (west + east) / 2
     outline = [
         (west, north),
@@ -93,10 +89,14 @@ def _draw_bar(canvas: Canvas, bar: ColorBar, layout: _Layout, left: int, top: in
         (centre, south + below),
         (west, south),
     ]
-    levels = [round(south + (north - south) * share - snap) + snap for share in layout.numbers]
+    levels = [round(south + (north - south) * share - half) + half for share in layout.numbers]
     marks = [[(east, level), (east + _TICK * pen.height, level)] for level in levels]
     lines = np.concatenate([np.stack([outline, np.roll(outline, 1, axis=0)], axis=1), marks])
-    canvas.stroke(np.array(marks), line + 2, pen.halo)
+    canvas.stroke(lines, line + 2, pen.halo)
+
+    y, x = np.arange(-above, length + below)[:, None] + 0.5, np.arange(width) + 0.5
+    inside = np.maximum(-y, y - length) <= width - 2 * np.abs(x - width / 2)
+    canvas.paint(inside * 1.0, left, top - above, color_map.at(1 - y / length))
     canvas.stroke(lines, line, pen.ink)
 
     for level, number in zip(levels, layout.numbers.values(), strict=True):

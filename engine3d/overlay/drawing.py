@@ -7,7 +7,7 @@ import numpy as np
 
 from engine3d.maths.arrays import Bytes, Floats, Ints
 from engine3d.overlay import axes, color_bars, labels
-from engine3d.overlay.canvas import Canvas, text_height
+from engine3d.overlay.canvas import Canvas
 from engine3d.overlay.sight import in_sight
 from engine3d.scene.annotations import Axes, ColorBar, Label, shown_annotations
 from engine3d.scene.projection import Projection
@@ -24,7 +24,7 @@ def draw_annotations(
     alpha: Bytes,
     solids: Callable[[], tuple[Floats, Ints]],
 ) -> None:
-    """Draw over a picture, in place. `solids` gives each pixel's depth and object's row, without what is see-through."""
+    """Draw over a picture, in place. `solids` gives each pixel's depth and object's row, behind any glass."""
     pose, solids = world.pose(frame), cache(solids)
     shown = dict(shown_annotations(world.objects, pose))
     canvas = Canvas(color, alpha, transparent=world.background is None)
@@ -40,7 +40,8 @@ def draw_annotations(
 def margins_for(world: TWorld, size: tuple[int, int], margins: Floats) -> Floats:
     """Widen the margins at the (left, top) and (right, bottom), which are shares of a picture, for numbers and bars."""
     shown = [each for each, _ in shown_annotations(world.objects, world.pose(world.frame_range()[0]))]
-    height = max((text_height(each, size) for each in shown if isinstance(each, Axes)), default=0)
-    needed = np.maximum(margins * size, axes.MARGINS * height)
+    rooms = [axes.room_for_axes(each, size) for each in shown if isinstance(each, Axes)]
+    needed = np.max([margins * size, *rooms], axis=0)
     needed[1, 0] += color_bars.room_for_bars([each for each in shown if isinstance(each, ColorBar)], size)
-    return np.maximum(margins, np.minimum(needed / size, _MOST_MARGIN))
+    widened: Floats = np.maximum(margins, np.minimum(needed / size, _MOST_MARGIN))
+    return widened

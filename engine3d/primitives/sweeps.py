@@ -113,7 +113,8 @@ def _radii(radius: ArrayLike, count: int) -> Floats:
 def _tube(points: Floats, radii: Floats, sources: Ints, closed: bool) -> Rings:
     """Return the rings round one line that has some length."""
     if closed:  # it ends where it began
-        points, radii, sources = (np.concatenate([each, each[:1]]) for each in (points, radii, sources))
+        again = np.append(np.arange(len(points)), 0)
+        points, radii, sources = points[again], radii[again], sources[again]
     steps = np.diff(points, axis=0)
     lengths = np.linalg.norm(steps, axis=1)
     real = np.flatnonzero(lengths > min(_SAME_PLACE * lengths.sum(), lengths.max() / 2))

@@ -29,9 +29,9 @@ def _with_limits(value: ColorMap) -> ColorMap:
 
 
 def _box(points: ArrayLike) -> tuple[Vec3, Vec3]:
-    if points is None or not len(points := mesh_arrays.vectors("points", points, None, 3, np.dtype(np.float64))):
+    if points is None or not len(rows := mesh_arrays.vectors("points", points, None, 3, np.dtype(np.float64))):
         raise ValueError("must be two opposite corners, or any points to go round")
-    low, high = map(checks.vector, box_around(points))
+    low, high = map(checks.vector, box_around(rows))
     return low, high
 
 
@@ -109,10 +109,9 @@ class ColorBar(Annotation):
 
 
 class Axes(Annotation):
-    """A `box` in the object's own space, with round numbers and `titles` along three edges and a `grid` on its far sides.
+    """A `box` with round numbers and `titles` along three edges and a `grid` on its far sides, from any view.
 
-    `box` is two opposite corners, as from `world.bounds()`, or any points to go round. The edges and sides that are used
-    follow the view.
+    `box` is in the object's own space: two opposite corners, as from `world.bounds()`, or any points to go round.
     """
 
     box = Field(_box)

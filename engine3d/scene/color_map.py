@@ -62,7 +62,7 @@ class ColorMap(Immutable):
         return np.vstack([self.under or self.colors[0], self.colors, self.over or self.colors[-1], self.missing])
 
     def fitted(self, values: ArrayLike) -> "ColorMap":
-        """Return this map with both limits. Those it lacks come from the finite `values`, with room round a constant."""
+        """Return this map with the limits that it lacks found from the finite `values`. A constant gets room."""
         low, high = self.limits
         if low is not None and high is not None:
             return self
@@ -119,7 +119,7 @@ def stored_color_map(colors: Floats, limits: Limits, under: Vec3 | None, over: V
 
 def as_values(values: ArrayLike) -> Floats:
     """Return numbers as float64, with NaN for masked ones."""
-    array = np.ma.asarray(values)
+    array = np.asanyarray(values)
     if array.dtype.kind not in "buif":
         raise TypeError(f"values must be real numbers, not {array.dtype}")
     numbers: Floats = np.ma.filled(array.astype(np.float64), np.nan)

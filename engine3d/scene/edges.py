@@ -26,7 +26,7 @@ class Edges(NamedTuple):
     def features(self, angle: float) -> Bools:
         """Tell which are borders, or creases of more than `angle` degrees."""
         cos = np.einsum("ij,ij->i", self.normals[:, 0], self.normals[:, 1])
-        is_crease = (cos < math.cos(math.radians(max(angle, _FLAT)))) & self.normals.any(axis=2).all(axis=1)
+        is_crease = (cos < math.cos(math.radians(max(angle, _FLAT)))) & np.all(self.normals.any(axis=2), axis=1)
         features: Bools = self.is_border | is_crease
         return features
 

@@ -17,6 +17,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PUBLIC = [
     "engine3d",
     "engine3d.primitives",
+    "engine3d.figures",
     "engine3d.shading",
     "engine3d.fixed",
     "engine3d.effects",

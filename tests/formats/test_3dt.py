@@ -30,13 +30,13 @@ from engine3d import (
 )
 from engine3d.animation.track import Track
 from engine3d.scene.aimed import Aimed
+from engine3d.scene.annotations import Annotation, Axes, ColorBar, Label
 from engine3d.scene.background import Gradient
+from engine3d.scene.color_map import ColorMap
 from engine3d.scene.lights import Light
 from engine3d.scene.node import Node
 from engine3d.scene.object_list import TList
 from engine3d.scene.panorama import Panorama
-from engine3d.scene.annotations import Annotation, Axes, ColorBar, Label
-from engine3d.scene.color_map import ColorMap
 from engine3d.scene.record import Field, Record
 from engine3d_formats import Limits
 from engine3d_formats.dot_3dt.checksum import crc32
