@@ -92,9 +92,9 @@ def draw_axes(canvas: Canvas, axes: Axes, lens: Projection, world_from_box: Floa
         for side, across in np.argwhere(~near & (np.arange(3) != axis) & axes.grid):
             places = (np.where(np.arange(3) == axis, value, view.box[side]) for value in scale.ticks)
             grid += [view.line(3 - axis - across, place) for place in places]
-    canvas.stroke(view.pieces(grid), 0.8 * pen.width, pen.ink, _GRID_OPACITY, depth)
-    canvas.stroke(view.pieces(frame), 0.8 * pen.width, pen.ink, _FRAME_OPACITY, depth)
-    canvas.stroke(view.pieces([scale.ends for scale in scales.values()]), pen.width, pen.ink, 1, depth)
+    canvas.stroke(view.pieces(grid), 0.8 * pen.width, pen.rule, _GRID_OPACITY, depth)
+    canvas.stroke(view.pieces(frame), 0.8 * pen.width, pen.rule, _FRAME_OPACITY, depth)
+    canvas.stroke(view.pieces([scale.ends for scale in scales.values()]), pen.width, pen.rule, 1, depth)
     taken: list[Floats] = []
     for axis, scale in scales.items():
         _write_along(canvas, view, axis, scale, axes.titles[axis], pen, taken)
@@ -138,7 +138,7 @@ def _write_along(
     places = view.project(_along(scale.ends, axis, scale.ticks))
     shown = unhidden(view.lens, places, view.depth)
     marks = np.stack([places[shown, :2], places[shown, :2] + outward * _TICK * pen.height], axis=1)
-    canvas.stroke(marks, pen.width, pen.ink)
+    canvas.stroke(marks, pen.width, pen.rule)
     for (place, tip), text in zip(marks, np.array([*scale.ticks.values()])[shown].tolist(), strict=True):
         number = _number(text, pen, view)
         centre, half = beside(tip + outward * _GAP * pen.height, outward, number), np.divide(number.size, 2)

@@ -12,7 +12,7 @@ from engine3d.scene.annotations import Annotation
 
 _TEXT_HEIGHT = 1 / 30  # of the picture's shorter side
 _LUMA = np.array([0.2126, 0.7152, 0.0722])
-_DARK_INK, _LIGHT_INK = (0.1, 0.1, 0.1), (0.95, 0.95, 0.95)
+_DARK_INK, _GREY_INK, _LIGHT_INK = (0.1, 0.1, 0.1), (0.45, 0.45, 0.45), (0.95, 0.95, 0.95)
 _LEAST_CONTRAST = 0.25
 _SAMPLES = 32  # along a side, to find the background's colour
 _LINE_WIDTH = 0.06  # in text heights
@@ -30,6 +30,8 @@ class Pen(NamedTuple):
     ink: Vec3
     halo: Vec3
     """What lies round its text, to part that from whatever is behind."""
+    rule: Vec3
+    """For lines that have no halo. Where the background is not known, it is a grey that shows on any."""
 
     @property
     def width(self) -> float:
@@ -52,7 +54,8 @@ class Canvas:
         """Return a pen that shows on the background. Its halo is the background's colour, if the ink shows on that."""
         ink = annotation.color or _against(self._paper)
         stands_out = abs(_LUMA @ np.subtract(ink, self._paper)) >= _LEAST_CONTRAST
-        return Pen(text_height(annotation, self.size), ink, self._paper if stands_out else _against(ink))
+        halo, rule = self._paper if stands_out else _against(ink), _GREY_INK if self._transparent else ink
+        return Pen(text_height(annotation, self.size), ink, halo, annotation.color or rule)
 
     def lettering(self, text: str, pen: Pen) -> Lettering:
         """Return text that fits the picture."""

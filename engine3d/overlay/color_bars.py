@@ -14,7 +14,7 @@ from engine3d.scene.color_map import ColorMap
 
 _WIDTH, _TICK, _GAP, _MARGIN = 0.9, 0.25, 0.3, 0.7  # in text heights
 _NUMBERS = 0.85  # their height, beside the title's
-_LEAST_SPACING = 2.0  # of numbers, in text heights
+_LEAST_SPACING = 1.7  # of numbers, in text heights
 _LENGTH = 0.66  # of the height that a bar has to itself
 
 

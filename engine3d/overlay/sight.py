@@ -65,8 +65,8 @@ def in_sight(
 def _is_its_own(label: Label, pose: Pose, row: int, cover: Floats, gap: float) -> bool:
     """Tell whether a point of an object, so far before a label's anchor, belongs to the very thing that it names."""
     obj = pose.hierarchy.objects[row]
-    if not any(label.position) and label.parent in list(obj.lineage()):
-        return True  # an object's origin is mostly inside it
+    if not any(label.position) and label.parent in (*obj.lineage(), *obj.used_joints()):
+        return True  # an object's origin is mostly inside it, and a joint inside its skin
     if obj.mesh is None or not obj.mesh.is_cloud:
         return False
     # A cloud's point is inside its ball. That is the ball seen, unless another point is nearer to the cover.

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from engine3d import Label, Material, Mesh, TCamera, TFixedView, TPath, TWorld, figures, primitives
+from engine3d import Label, Material, Mesh, Rig, Skin, TCamera, TFixedView, TPath, TWorld, figures, primitives
 from engine3d.film.fingerprints import fingerprint
 
 CAMERA = TCamera((3, -5, 2), size=(300, 200))
@@ -79,6 +79,14 @@ def test_a_label_at_its_parents_origin_is_hidden_only_by_other_things():
     wall = world.add(primitives.cube(0.5), position=np.divide(CAMERA.position, 2), id=1)
     assert not shows(world)
     wall.material = Material(opacity=0.3)
+    assert shows(world)
+
+
+def test_a_label_at_a_joint_shows_through_its_skin():
+    joint = (world := world_with()).add()
+    world.add(primitives.cube().replace(rig=Rig(np.ones((24, 1)))), skin=Skin([joint]))
+    world.add(label(parent=joint))
+
     assert shows(world)
 
 
