@@ -74,13 +74,15 @@ class Canvas:
         """Draw (n, 2, 2) smooth lines. If their ends have depths too, what is nearer in `depth` hides them."""
         segments = segments[(np.abs(segments[..., :2]) < 4 * max(self.size)).all(axis=(1, 2))]  # and so, not NaN
         starts, steps = segments[:, 0], segments[:, 1] - segments[:, 0]
-        counts = np.ceil(np.hypot(*steps[:, :2].T)).astype(np.intp) + 1
+        spacing = max(math.floor(width), 1)
+        counts = np.ceil(np.hypot(*steps[:, :2].T) / spacing).astype(np.intp) + 1
         rows = np.arange(len(counts)).repeat(counts)
         along = (np.arange(len(rows)) - (counts.cumsum() - counts)[rows]) / np.maximum(counts[rows] - 1, 1)
         samples = starts[rows] + steps[rows] * along[:, None]
 
         # Each sample offers the pixels round it, which are covered by their distance from its segment.
-        reach = np.arange(-math.ceil(width / 2), math.ceil(width / 2) + 1)
+        radius = math.ceil((width + spacing - 1) / 2)
+        reach = np.arange(-radius, radius + 1)
         x, y = np.floor(samples[:, 0, None, None]) + reach, np.floor(samples[:, 1, None, None]) + reach[:, None]
         (from_x, from_y), (dx, dy) = (each[rows, :2].T[..., None, None] for each in (starts, steps))
         off_x, off_y = x + 0.5 - from_x, y + 0.5 - from_y

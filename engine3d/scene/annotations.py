@@ -49,7 +49,7 @@ class Annotation(T3DObject):
     background.
     """
 
-    size = Field(checks.between(0, 30, ends=False))
+    size = Field(checks.between(0.01, 30))
     color = Field(checks.optional(checks.color))
     is_annotation = True
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from engine3d.maths.arrays import Floats
-from engine3d.scene.annotations import shown_annotations
 from engine3d.scene.balls import outlines, widest_in_pixels
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
@@ -67,6 +66,8 @@ def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats
             if len(points := pose.points(row)):
                 yield points, (matrix := pose.world_from_mesh[row])
                 yield from ((each, np.eye(4)) for each in outlines(pose.hierarchy.objects[row], points, matrix))
-        for each, matrix in shown_annotations(world.objects, pose):
-            if len(each.points):
-                yield each.points, matrix
+        if world.objects.annotations:
+            from engine3d.scene.annotations import shown_annotations  # most worlds do without
+
+            shown = shown_annotations(world.objects, pose)
+            yield from ((each.points, matrix) for each, matrix in shown if len(each.points))

@@ -3,6 +3,11 @@
 import pickle
 import subprocess
 import sys
+from types import SimpleNamespace
+from PIL import Image
+from engine3d import Film
+from engine3d_tools.viewer.exhibit import Exhibit
+from engine3d_tools.viewer.state import Viewer
 
 import numpy as np
 import pytest
@@ -176,6 +181,17 @@ def test_the_font_has_greek_cyrillic_accents_and_maths_and_says_what_it_lacks():
 def test_any_text_is_drawn_at_any_size(text):
     for size in [(1, 1), (300, 200)]:
         assert CAMERA.replace(size=size).render(world_with(label(text, size=29))).size == size
+
+
+def test_the_viewer_and_a_film_show_labels(tmp_path):
+    world = world_with(primitives.cube(0.1), label())
+
+    Film(world, CAMERA, frames=[0]).save(tmp_path / "film.gif")
+    (viewer := Viewer(Exhibit(world, "title", CAMERA))).screenshot(tmp_path / "viewer.png")
+    viewer.close()
+
+    for name in ("film.gif", "viewer.png"):
+        assert inked(SimpleNamespace(color=np.asarray(Image.open(tmp_path / name).convert("RGB")))).any()
 
 
 def test_a_changed_label_changes_a_films_fingerprint():
