@@ -4,17 +4,16 @@ import pickle
 import subprocess
 import sys
 from types import SimpleNamespace
-from PIL import Image
-from engine3d import Film
-from engine3d_tools.viewer.exhibit import Exhibit
-from engine3d_tools.viewer.state import Viewer
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
-from engine3d import Label, Material, Mesh, Rig, Skin, TCamera, TFixedView, TPath, TWorld, figures, primitives
+from engine3d import Film, Label, Material, Mesh, Rig, Skin, TCamera, TFixedView, TPath, TWorld, figures, primitives
 from engine3d.film.fingerprints import fingerprint
+from engine3d_tools.viewer.exhibit import Exhibit
+from engine3d_tools.viewer.state import Viewer
 
 CAMERA = TCamera((3, -5, 2), size=(300, 200))
 
@@ -183,14 +182,15 @@ def test_any_text_is_drawn_at_any_size(text):
         assert CAMERA.replace(size=size).render(world_with(label(text, size=29))).size == size
 
 
-def test_the_viewer_and_a_film_show_labels(tmp_path):
+def test_the_viewer_and_a_film_show_labels(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     world = world_with(primitives.cube(0.1), label())
 
     Film(world, CAMERA, frames=[0]).save(tmp_path / "film.gif")
-    (viewer := Viewer(Exhibit(world, "title", CAMERA))).screenshot(tmp_path / "viewer.png")
+    (viewer := Viewer(Exhibit(world, "title", CAMERA))).screenshot()
     viewer.close()
 
-    for name in ("film.gif", "viewer.png"):
+    for name in ("film.gif", "title-001.png"):
         assert inked(SimpleNamespace(color=np.asarray(Image.open(tmp_path / name).convert("RGB")))).any()
 
 
