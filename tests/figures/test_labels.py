@@ -184,7 +184,7 @@ def test_any_text_is_drawn_at_any_size(text):
 
 def test_the_viewer_and_a_film_show_labels(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    world = world_with(primitives.cube(0.1), label())
+    world = world_with(primitives.cube(), label(position=(1, -1, 1)))
 
     Film(world, CAMERA, frames=[0]).save(tmp_path / "film.gif")
     (viewer := Viewer(Exhibit(world, "title", CAMERA))).screenshot()
