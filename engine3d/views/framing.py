@@ -17,7 +17,8 @@ def fit(world: TWorld, frames: Iterable[float], lens: Projection, margin: float)
     size, axes = np.array(lens.size), np.array(lens.axes)
     margin = min(margin + max(map(widest_in_pixels, world.objects), default=0) / (2 * size.min()), 0.49)
     # The picture's edges, less the margin, in view space at depth 1.
-    high, low = ((size * share - lens.centre) / lens.focal for share in (1 - margin, margin))
+    before, after = margins_round(world, lens, margin)
+    high, low = ((size * share - lens.centre) / lens.focal for share in (1 - after, before))
     # In perspective, each edge of the view is a plane through the eye, pushed in until it touches the world.
     edges = np.array([[1, 0, -high[0]], [0, 1, -high[1]], [-1, 0, low[0]], [0, -1, low[1]]])
     reach = _reach(world, frames, np.concatenate([np.eye(3), -np.eye(3), edges]) @ axes)
@@ -33,6 +34,15 @@ def fit(world: TWorld, frames: Iterable[float], lens: Projection, margin: float)
     depth = min((-(over + under) / (high - low)).min(), -reach[5] - 0.05 * diagonal)
     eye = np.append((over - under + depth * (high + low)) / 2, depth)
     return eye @ axes, middle[2] - depth, 0.0
+
+
+def margins_round(world: TWorld, lens: Projection, margin: float) -> Floats:
+    """Return the picture's shares to keep free at its (left, top) and (right, bottom): more, for bars and numbers."""
+    if not world.objects.annotations:
+        return np.full((2, 2), margin)
+    from engine3d.overlay import margins_for
+
+    return margins_for(world, lens.size, np.full((2, 2), margin))
 
 
 def _reach(world: TWorld, frames: Iterable[float], directions: Floats) -> Floats:
@@ -56,3 +66,8 @@ def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats
             if len(points := pose.points(row)):
                 yield points, (matrix := pose.world_from_mesh[row])
                 yield from ((each, np.eye(4)) for each in outlines(pose.hierarchy.objects[row], points, matrix))
+        if world.objects.annotations:
+            from engine3d.scene.annotations import shown_annotations  # most worlds do without
+
+            shown = shown_annotations(world.objects, pose)
+            yield from ((each.points, matrix) for each, matrix in shown if len(each.points))

@@ -30,7 +30,9 @@ from engine3d import (
 )
 from engine3d.animation.track import Track
 from engine3d.scene.aimed import Aimed
+from engine3d.scene.annotations import Annotation, Axes, ColorBar, Label
 from engine3d.scene.background import Gradient
+from engine3d.scene.color_map import ColorMap
 from engine3d.scene.lights import Light
 from engine3d.scene.node import Node
 from engine3d.scene.object_list import TList
@@ -171,9 +173,15 @@ def test_every_field_of_every_scene_class_has_a_place_in_the_format():
     ]
     kept = {kind.stands_for: {field.name for field in kind.layout.subcons} for kind in KINDS.values()}
     kept[Texture] |= {"pixels"}  # as the image file that is its source
-    kept[T3DObject] |= {"skin"}  # whose record lists its objects
+    for kind in (T3DObject, Label, ColorBar, Axes):
+        kept[kind] |= {"skin"}  # whose record lists its objects
 
-    for kind in {*records, Mesh, Texture, Track, Gradient, Rig, Morph, Skin} - {Node, Aimed, Light}:
+    for kind in {*records, Mesh, Texture, Track, Gradient, Rig, Morph, Skin, ColorMap} - {
+        Node,
+        Aimed,
+        Light,
+        Annotation,
+    }:
         assert set(field_names(kind)) <= kept[kind], kind
 
 

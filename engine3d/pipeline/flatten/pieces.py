@@ -10,10 +10,10 @@ import numpy as np
 
 from engine3d.jit.instances import Room, Table
 from engine3d.maths.arrays import Floats, Ints
-from engine3d.maths.welding import weld
 from engine3d.pipeline.flatten.normals import point_normals, shaded
 from engine3d.pipeline.layout.pieces import PIECE
 from engine3d.pipeline.layout.scene import ATTRIBUTES
+from engine3d.scene.edges import places_of
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.topology import unique_edges
 
@@ -95,7 +95,7 @@ def _segments(mesh: Mesh) -> tuple[Ints, Ints | None]:
 
 
 def _edges(mesh: Mesh) -> tuple[Ints, Ints | None]:
-    edges, faces = unique_edges(_places(mesh), mesh.faces)
+    edges, faces = unique_edges(places_of(mesh), mesh.faces)
     corners = edges.astype(np.int32).take([0, 1, 0], axis=1)
     return corners, None if mesh.face_materials is None else mesh.face_materials[faces]
 
@@ -107,13 +107,8 @@ def _dots(mesh: Mesh) -> tuple[Ints, Ints | None]:
             slots[corners] = materials[:, None]
     points = np.arange(len(slots))
     if not mesh.is_cloud:  # their seams repeat points; a cloud's are all meant
-        points = np.flatnonzero(_places(mesh) == points)
+        points = np.flatnonzero(places_of(mesh) == points)
     return points.astype(np.int32).repeat(3).reshape(-1, 3), slots[points]
-
-
-def _places(mesh: Mesh) -> Ints:
-    """Weld the points, but for those that a rig can part, as it does closed lips."""
-    return weld(mesh.points) if mesh.rig is None else mesh.rig.alike(weld(mesh.points))
 
 
 _CHOICES = {"segments": _segments, "edges": _edges, "points": _dots, "balls": _dots}

@@ -85,7 +85,7 @@ def ink_lines(world: TWorld) -> None:
 
     @cache
     def inked(material: Material, tint: tuple[float, ...]) -> Material:
-        share = 1.0 if material.texture else _ink_share(np.multiply(material.color, tint))
+        share = 1.0 if material.texture or material.unlit else _ink_share(np.multiply(material.color, tint))
         return material if share == 1 else material.replace(color=np.multiply(material.color, share))
 
     @cache
