@@ -4,14 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from engine3d import primitives
+    from engine3d import figures, primitives
     from engine3d.animation.path import TPath
     from engine3d.errors import FormatError, FormatWarning, ModeError
     from engine3d.film.film import Film
     from engine3d.film.footage import save_film
     from engine3d.modes.registry import shading_mode
     from engine3d.pipeline.threads import set_threads
+    from engine3d.scene.annotations import Axes, ColorBar, Label
     from engine3d.scene.background import Gradient
+    from engine3d.scene.color_map import ColorMap
     from engine3d.scene.effect import Effect
     from engine3d.scene.environment import Environment
     from engine3d.scene.ground import Ground
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
     from engine3d_formats.trimesh_bridge import from_trimesh, to_trimesh
     from engine3d_tools.batch import Batch, Cluster, Outcome
     from engine3d_tools.staging import Look
+    from engine3d_tools.stills import render
     from engine3d_tools.viewer import show
 
 # Resolved on first use: a program imports only what it needs, and the command gets to act before numpy is imported.
@@ -49,7 +52,9 @@ _HOMES = {
     "engine3d.film.footage": ("save_film",),
     "engine3d.modes.registry": ("shading_mode",),
     "engine3d.pipeline.threads": ("set_threads",),
+    "engine3d.scene.annotations": ("Axes", "ColorBar", "Label"),
     "engine3d.scene.background": ("Gradient",),
+    "engine3d.scene.color_map": ("ColorMap",),
     "engine3d.scene.effect": ("Effect",),
     "engine3d.scene.environment": ("Environment",),
     "engine3d.scene.ground": ("Ground",),
@@ -77,6 +82,7 @@ _HOMES = {
     "engine3d_formats.trimesh_bridge": ("from_trimesh", "to_trimesh"),
     "engine3d_tools.batch": ("Batch", "Cluster", "Outcome"),
     "engine3d_tools.staging": ("Look",),
+    "engine3d_tools.stills": ("render",),
     "engine3d_tools.viewer": ("show",),
 }
 
@@ -87,8 +93,11 @@ __all__ = [
     "TRANSPARENT",
     "Z_BUFFER",
     "Attribute",
+    "Axes",
     "Batch",
     "Cluster",
+    "ColorBar",
+    "ColorMap",
     "DirectionalLight",
     "Effect",
     "Environment",
@@ -97,6 +106,7 @@ __all__ = [
     "FormatWarning",
     "Gradient",
     "Ground",
+    "Label",
     "Light",
     "Limits",
     "Look",
@@ -118,9 +128,11 @@ __all__ = [
     "TPath",
     "TWorld",
     "Texture",
+    "figures",
     "from_trimesh",
     "load",
     "primitives",
+    "render",
     "save",
     "save_film",
     "set_threads",

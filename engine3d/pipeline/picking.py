@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
-from engine3d.pipeline.geometry import id_at
+from engine3d.maths.arrays import Floats, Ints
+from engine3d.pipeline.geometry import draw_geometry, id_at
+from engine3d.pipeline.layout import BLENDED
+from engine3d.pipeline.layout.scene import NEEDS
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.scene.objects import T3DObject
 
@@ -13,3 +16,11 @@ def object_at(snapshot: Snapshot, column: int, row: int) -> T3DObject | None:
     draws["id"] = draws["object"]
     found = id_at(replace(snapshot, draws=draws), column, row)
     return None if found < 0 else snapshot.draw_list.hierarchy.objects[found]
+
+
+def solids_in(snapshot: Snapshot) -> tuple[Floats, Ints]:
+    """Return each pixel's depth and the row of its object, looking through all that is see-through."""
+    draws = snapshot.draws[(snapshot.draws["queue"] != BLENDED) & (snapshot.draws["needs"] & NEEDS["refraction"] == 0)]
+    draws["id"] = draws["object"]
+    images = draw_geometry(replace(snapshot, draws=draws), ["depth", "ids"])
+    return images["depth"], images["ids"]

@@ -58,6 +58,9 @@ class T3DObject(Node):
     If the mesh has a `Rig`, it takes `weights` for its morphs, and a `skin`, whose joints then place it all alone.
     """
 
+    is_annotation = False
+    """Whether it is drawn over the picture, as a `Label` is."""
+
     id = Indexed(checks.optional(checks.whole(0, 2**31 - 1)))
     mesh = Field(checks.optional(checks.instance_of(Mesh)))
     materials = Field(_materials)
@@ -134,7 +137,7 @@ class T3DObject(Node):
     @property
     def has_own_alpha(self) -> bool:
         """Whether its mesh or a material is see-through by itself, so that `TRANSPARENT` has nothing to add."""
-        has_alphas = self.mesh is not None and self.mesh.alphas is not None
+        has_alphas = self.mesh is not None and (self.mesh.alphas is not None or self.mesh.has_face_alphas)
         return has_alphas or any(material.transparent for material in self.slot_materials())
 
     def slot_materials(self) -> tuple[Material, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine3d.maths.arrays import Floats
 from engine3d.maths.transforms import transform_points
+from engine3d.scene.balls import outlines, widest_in_pixels
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
 
@@ -17,7 +18,9 @@ _BATCH = 1 << 14  # points at a time, so that a large mesh needs no large arrays
 def fit(world: TWorld, frames: Iterable[float], lens: Projection, margin: float) -> tuple[Floats, float, float] | None:
     """Return the eye, its distance from the middle of the world and an orthographic height; None for an empty world."""
     size = np.array(lens.size)
-    first, last = size * margin, size * (1 - margin)
+    margin = min(margin + max(map(widest_in_pixels, world.objects), default=0) / (2 * size.min()), 0.49)
+    before, after = margins_round(world, lens, margin)
+    first, last = size * before, size * (1 - after)
     low, high = lens.rays_within(first, last)
     fitted = _fit_between(world, frames := list(frames), lens, low, high)
     if fitted and lens.distortion:  # its edges are curves, so there may be more room: find it by bisection
@@ -61,6 +64,15 @@ def _fit_between(
     return eye @ axes, middle[2] - depth, 0.0
 
 
+def margins_round(world: TWorld, lens: Projection, margin: float) -> Floats:
+    """Return the picture's shares to keep free at its (left, top) and (right, bottom): more, for bars and numbers."""
+    if not world.objects.annotations:
+        return np.full((2, 2), margin)
+    from engine3d.overlay import margins_for
+
+    return margins_for(world, lens.size, np.full((2, 2), margin))
+
+
 def _reach(world: TWorld, frames: Iterable[float], directions: Floats) -> Floats:
     """Return how far the world's points go along each of `directions`."""
     reach = np.full(len(directions), -np.inf)
@@ -80,4 +92,10 @@ def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats
         wanted, first = pose.visible & (pose.hierarchy.animated if first else True), first or pose
         for row in np.flatnonzero(wanted).tolist():
             if len(points := pose.points(row)):
-                yield points, pose.world_from_mesh[row]
+                yield points, (matrix := pose.world_from_mesh[row])
+                yield from ((each, np.eye(4)) for each in outlines(pose.hierarchy.objects[row], points, matrix))
+        if world.objects.annotations:
+            from engine3d.scene.annotations import shown_annotations  # most worlds do without
+
+            shown = shown_annotations(world.objects, pose)
+            yield from ((each.points, matrix) for each, matrix in shown if len(each.points))

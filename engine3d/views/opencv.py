@@ -51,6 +51,10 @@ def matrices_of(lens: Projection) -> tuple[Floats, Floats, Floats]:
     """Return the intrinsics, the rotation matrix and the translation."""
     if lens.orthographic:
         raise ValueError("an orthographic camera has no OpenCV intrinsics")
-    (fx, fy), (cx, cy), rotation = lens.focal, lens.centre, np.array(lens.axes)
-    skew = lens.distortion.skew * fx if lens.distortion else 0
-    return np.array([[fx, skew, cx - 0.5], [0, fy, cy - 0.5], [0, 0, 1]]), rotation, -rotation @ lens.eye
+    return intrinsics_of(lens), (rotation := np.array(lens.axes)), -rotation @ lens.eye
+
+
+def intrinsics_of(lens: Projection) -> Floats:
+    """Return the matrix K. OpenCV's first pixel is centred on 0."""
+    (fx, fy), (cx, cy), skew = lens.focal, lens.centre, lens.distortion.skew if lens.distortion else 0
+    return np.array([[fx, skew * fx, cx - 0.5], [0, fy, cy - 0.5], [0, 0, 1]])

@@ -14,6 +14,7 @@ from engine3d import (
     Film,
     FormatWarning,
     Ground,
+    Label,
     Material,
     Mesh,
     TCamera,
@@ -154,6 +155,27 @@ def test_lines_keep_their_width_and_have_no_gaps(distortion):
     for id, columns in enumerate((slice(9), slice(155, 165), slice(310, None))):
         assert set((ids == id).sum(axis=1)) <= {1, 2}
         assert 0.75 < alpha[:, columns].sum() / 255 / 240 < 1.3
+
+
+@each_lens
+def test_points_keep_their_size_and_none_falls_between_pixels(distortion):
+    camera, world = camera_with(distortion), unlit()
+    places = np.reshape(np.dstack(np.mgrid[8:320:30.3, 8:240:27.9]), (-1, 2))
+    cloud = world.add(Mesh(camera.unproject(*places.T, 5.0)), material=Material(point_size=1))
+    seen = camera.render(world).ids >= 0
+    assert all(seen[y - 1 : y + 2, x - 1 : x + 2].any() for x, y in places.astype(int))
+    cloud.material = Material(point_size=8)
+    area = camera.render(world, antialias=True).alpha.sum() / 255 / len(places)
+    assert 0.9 < area / (np.pi * 4**2) < 1.2
+
+
+def test_a_label_is_at_its_anchor_and_is_hidden_with_it():
+    camera, world = camera_with(BARREL), unlit()
+    world.add(Label("o", position=camera.unproject(290, 210, 6.0), color="red"))
+    red = (camera.render(world).color.astype(int) @ (1, -1, 0)).clip(0)
+    assert_allclose(centroid(red), (290, 210), atol=2)
+    world.add(primitives.sphere(0.06), position=camera.unproject(290, 210, 3.0), material=Material("blue"))
+    assert not (camera.render(world).color.astype(int) @ (1, -1, 0) > 0).any()
 
 
 def staged(background):

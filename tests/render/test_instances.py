@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from pycocotools import mask as coco
 
-from engine3d import Effect, Material, TCamera, TFixedView, TWorld, primitives
+from engine3d import Effect, Material, Mesh, TCamera, TFixedView, TWorld, primitives
 from engine3d.views.run_lengths import coco_rle
 from support.rigs import random_character
 from support.stage import card, pixel_camera, unlit
@@ -29,6 +29,8 @@ def looks(random):
         {"mode": "wire", "material": Material(line_width=random.choice([1, 3.5]))},
         {"mode": "wire", "material": Material(opacity=0.6)},
         {"mode": "dots", "material": Material(line_width=random.choice([1, 4]))},
+        {"cloud": True},
+        {"cloud": True, "material": Material(point_size=random.choice([1, 6]), opacity=random.choice([1, 0.5]))},
     ]
 
 
@@ -47,7 +49,12 @@ def clutter(seed):
     ]
     for fields in [{}, {}, *looks(random)]:
         place = {"position": random.normal((0, 4, 0), 1.3), "rotation": random.uniform(0, 360, 3), "parent": group}
-        world.add(meshes[random.integers(5 if not fields else 4)], id=int(random.integers(1, 9)) ** 9, **place | fields)
+        mesh = meshes[random.integers(4 if fields else 5)]
+        world.add(
+            Mesh(mesh.points) if fields.pop("cloud", False) else mesh,
+            id=int(random.integers(1, 9)) ** 9,
+            **place | fields,
+        )
     camera = TCamera(
         (0, 0, 0),
         (0, 4, 0),

@@ -1,15 +1,17 @@
 """The culling kernel: draws and then their clusters, eight at a time, by the frustum and by their normal cones."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from engine3d.jit.control import Scalar, continue_if, loop, set_bits, when
+from engine3d.jit.control import Scalar, Variable, continue_if, loop, set_bits, when
 from engine3d.jit.functions import clamp, dot, length, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, Number, from_lanes, lane_numbers, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.binning.placing import exact_clip_matrix, place
-from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, FACES, GUARD_BAND, SEGMENTS, Z_SORTED
+from engine3d.pipeline.binning.overhang import Overhang, line_overhang, overhang_of
+from engine3d.pipeline.binning.placing import ball_scale, exact_clip_matrix, place
+from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, GUARD_BAND, SEGMENTS, Z_SORTED
 from engine3d.pipeline.layout.context import CULLED_AT_ONCE, INDEX_BITS
 from engine3d.pipeline.projecting import (
     ClipMatrix,
@@ -37,24 +39,24 @@ class _Footprint:
     bottom: Lanes
 
 
-def _footprint(lens: Struct, surface: Struct, matrix: ClipMatrix, centre: Vector, half_size: Vector) -> _Footprint:
-    half_size = padded(centre, half_size)
-    line_width = maximum(surface.line_width * lens.pixel_size, 1.0)  # none is drawn thinner
-    margin = where(surface.primitive == FACES, 0.02, 0.75 * line_width + 0.02)
+def _footprint(lens: Struct, overhang: Overhang, matrix: ClipMatrix, centre: Vector, half_size: Vector) -> _Footprint:
+    half_size, margin = padded(centre, half_size), overhang.fixed
+    bulge = overhang.bulge * where(lens.orthographic != 0, matrix.w.constant, matrix.z.constant)  # in clip space
     w = matrix.w(centre)
     least_w = w - matrix.w.radius(half_size)
 
-    def reaches(plane: Row) -> Lanes:
-        return plane(centre) + plane.radius(half_size) >= 0
+    def reaches(plane: Row, slack: Number = 0.0) -> Lanes:
+        return plane(centre) + plane.radius(half_size) >= -slack
 
     def along(row: Row, size: Lanes) -> tuple[Lanes, ...]:
         last = (size - 1).to(FLOAT)
         middle = row(centre) / w
-        radius = (row + matrix.w * -middle).radius(half_size) / least_w + margin
+        radius = ((row + matrix.w * -middle).radius(half_size) + bulge) / least_w + margin
         # A box that reaches behind the eye may cover anything.
         low = where(least_w > 0, clamp((middle - radius).__ceil__(), 0.0, last + 1), 0.0).to(INT)
         high = where(least_w > 0, maximum(minimum((middle + radius).__floor__(), last), -1.0), last).to(INT)
-        return reaches(row + matrix.w * margin) & reaches(matrix.w * (last + margin) + row * -1), radius, low, high
+        in_view = reaches(row + matrix.w * margin, bulge) & reaches(matrix.w * (last + margin) + row * -1, bulge)
+        return in_view, radius, low, high
 
     in_x, radius_x, left, right = along(matrix.x, lens.width)
     in_y, radius_y, top, bottom = along(matrix.y, lens.height)
@@ -75,7 +77,8 @@ def cull_draws(context: Struct, z_sort: bool) -> None:
         for index in loop(row_holding(starts, first), minimum(row_holding(starts, end - 1) + 1, context.draws.length)):
             draw = context.draws[index]
             matrix, box = exact_clip_matrix(context, draw), (draw.centre.vector(), draw.half_size.vector())
-            continue_if(~_footprint(context.lens, draw.surface, matrix, *box).in_view)
+            overhang = overhang_of(context.lens, draw.surface, partial(_scale_balls, context, index), Scalar)
+            continue_if(~_footprint(context.lens, overhang, matrix, *box).in_view)
             place(context, draw, matrix, bins.placements[index])  # tasks that share a draw write the same numbers
             run = maximum(first - starts[index], 0), minimum(end, starts[index + 1]) - starts[index]
             if z_sort:
@@ -86,17 +89,28 @@ def cull_draws(context: Struct, z_sort: bool) -> None:
         bins.visible_counts[task] = listed.value - first
 
 
+def _scale_balls(context: Struct, index: Lanes) -> tuple[Lanes, Lanes]:
+    """Fill in a draw's scale, and return it with its largest size."""
+    context.bins.placements[index].scale = scale = ball_scale(context, context.draws[index])
+    return scale, context.draws[index].largest_size
+
+
 def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed: Scalar) -> None:
     """List some clusters, but for those out of view or facing away. They sort front to back, for early-Z."""
     draw, placement = context.draws[index], context.bins.placements[index]
     shape, surface = draw.shape, draw.surface
+
+    def scale_and_sizes(start: Lanes) -> tuple[Lanes, Lanes]:
+        return placement.scale, shape.cluster_sizes.load(start)
+
     for start in loop(first, end, WIDTH):
         cluster = shape.clusters.gather_structs([start + lane for lane in range(WIDTH)])
         weight = placement.viewpoint[3]
         to_eye = placement.viewpoint.vector() - cluster.centre * weight
         slack = cluster.cone_sine * length(to_eye) + length(cluster.half_size) * abs(weight)
         facing, one_sided = dot(cluster.cone_axis, to_eye), surface.two_sided | draw.shows_backs == 0
-        footprint = _footprint(context.lens, surface, clip_matrix(placement), cluster.centre, cluster.half_size)
+        overhang = overhang_of(context.lens, surface, partial(scale_and_sizes, start), Variable)
+        footprint = _footprint(context.lens, overhang, clip_matrix(placement), cluster.centre, cluster.half_size)
         first_face = (lane_numbers() + start) * CLUSTER_FACES
         _append(
             context.bins,
@@ -119,6 +133,7 @@ def _list_faces(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed:
     """List some faces of a z-sorted draw, each as a cluster of its own. They sort back to front, by mean depth."""
     draw, placement = context.draws[index], context.bins.placements[index]
     shape, surface = draw.shape, draw.surface
+    overhang = line_overhang(context.lens, surface)
     for start in loop(first & -WIDTH, end, WIDTH):  # so that the lanes share a cluster
         corners = corner_indices(shape, [start + lane for lane in range(WIDTH)])
         a, b, c = (Vector(*gather_attribute(shape, "position", vertices)) for vertices in corners)
@@ -129,7 +144,7 @@ def _list_faces(context: Struct, index: Lanes, first: Lanes, end: Lanes, listed:
         _append(
             context.bins,
             listed,
-            _footprint(context.lens, surface, clip_matrix(placement), (low + high) * 0.5, (high - low) * 0.5),
+            _footprint(context.lens, overhang, clip_matrix(placement), (low + high) * 0.5, (high - low) * 0.5),
             wanted=(lane_numbers() >= first - start) & (lane_numbers() < end - start),
             order=-dot(from_eye(placement, middle), context.lens.forward.vector()),
             draw=index,

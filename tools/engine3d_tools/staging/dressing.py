@@ -3,31 +3,36 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine3d import DirectionalLight, Gradient, Ground, TCamera, TWorld
-from engine3d_tools.staging.finishes import ink_lines
+from engine3d import DirectionalLight, Gradient, Ground, TWorld
+from engine3d_tools.staging.finishes import ink_lines, show_backs
 from engine3d_tools.staging.lighting import environment_for, light, light_as_classic, needs_fills
 from engine3d_tools.staging.look import Look
 from engine3d_tools.staging.proofs import DUSK, best_background
+from engine3d_tools.staging.scans import smooth_scans
 from engine3d_tools.staging.shape import has_faces, lowest_level, shape_of
 from engine3d_tools.staging.shoot import Shoot
 from engine3d_tools.staging.studio import fill_lights
+from engine3d_tools.staging.view import View
 
 _PAPER = Gradient("#fbfbfc", "#f0f1f4")
 _GROUND_OPACITY = 0.3
 
 
 def dress(
-    world: TWorld, camera: TCamera, look: Look, frames: Sequence[float], source: Path, steered: bool = False
+    world: TWorld, view: View, look: Look, frames: Sequence[float], source: Path, steered: bool = False
 ) -> list[DirectionalLight]:
     """Set the modes, lights, ground and background of the world from `source`: as `look` says, or else as suits it.
 
     Returns the lights to add if it is later drawn in a mode that sees no environment.
     """
     look, _ = look.with_files_read()
-    shoot = Shoot(world, camera, look, frames, shape_of(world, frames), source.suffix.lower() == ".3dt", steered)
+    camera, shape = view.camera, shape_of(world, frames)._replace(is_scene=bool(view.setting))
+    shoot = Shoot(world, view, look, frames, shape, source.suffix.lower() == ".3dt", steered)
     if look.mode is not None:
         for obj in world.objects:
             obj.mode = obj.mode if obj.hidden else look.mode
+    smooth_scans(world)
+    show_backs(part.obj for part in view.from_behind)
     _lay_ground(shoot)
     _hang_chosen_background(shoot)
     spare_fills = []
@@ -55,7 +60,7 @@ def _lay_ground(shoot: Shoot) -> None:
 
 
 def _wants_ground(shoot: Shoot) -> bool:
-    is_on_show = shoot.is_framed and shoot.world.backdrop is None and not shoot.look.classic
+    is_on_show = shoot.view.is_of_the_whole and shoot.world.backdrop is None and not shoot.look.classic
     return is_on_show and shoot.shape.flat_axis is None and has_faces(shoot.world)
 
 
