@@ -83,8 +83,9 @@ def test_unknown_optional_chunks_are_skipped_and_counted(read):
 
 
 def test_fields_added_at_the_end_of_a_record_are_skipped_and_counted(read):
+    known = bytes(1 + 8 + 4)  # mounted, skew and distortion, which the stored file ends before
     with pytest.warns(FormatWarning, match=r"skipped: newer fields of a CAMR chunk \(3\)"):
-        assert read(changed(b"CAMR", lambda data: data + b"more")).cameras["main"].fov == 40
+        assert read(changed(b"CAMR", lambda data: data + known + b"more")).cameras["main"].fov == 40
 
 
 def test_no_damage_gets_past_the_checksums(tmp_path):
