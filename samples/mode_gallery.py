@@ -1,4 +1,4 @@
-"""All 18 shading modes on one pair of shapes, labelled and saved as modes.png."""
+"""All the shading modes on one pair of shapes, labelled and saved as modes.png."""
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -6,14 +6,15 @@ from PIL import Image, ImageDraw, ImageFont
 from engine3d import Material, TCamera, TWorld, primitives
 from engine3d.shading import modes
 
-TILE, CAPTION, COLUMNS, GROUND = 200, 26, 6, "#1b1f2a"
+TILE, CAPTION, COLUMNS, GROUND = 200, 26, 5, "#1b1f2a"
 
 squares = np.indices((8, 8)).sum(axis=0).repeat(32, axis=0).repeat(32, axis=1) % 2
 checks = np.where(squares[..., None], (1.0, 0.8, 0.45), (0.15, 0.35, 0.75))
 plain = Material("#ffc46b", specular=0.8, shininess=40)
 checked, chrome = plain.replace(color="white", texture=checks), plain.replace(color="white")
 gold = plain.replace(metallic=1, roughness=0.25)
-materials = {"pbr": gold, "dots": plain.replace(line_width=3), "environment": chrome, "map": checked, "": plain}
+dots, balls = plain.replace(line_width=3), plain.replace(point_size=10)
+materials = {"pbr": gold, "dots": dots, "cloud": balls, "environment": chrome, "map": checked, "": plain}
 
 world = TWorld(background=GROUND)
 world.add(primitives.cube((2.2, 2.2, 0.4)), position=(0, 0, -1))  # large faces, on which an affine texture warps

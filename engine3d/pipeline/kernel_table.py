@@ -22,7 +22,7 @@ from engine3d.pipeline.layout.tile import LOOKUP, TILE
 from engine3d.pipeline.masks import draw_masks
 from engine3d.pipeline.prepare.clouds import measure_cloud
 from engine3d.pipeline.prepare.clustering import add_up_vertices, cluster_pieces
-from engine3d.pipeline.prepare.deforming import deform_figures, lay_out_joints
+from engine3d.pipeline.prepare.deforming import deform_characters, lay_out_joints
 from engine3d.pipeline.prepare.mipmaps import make_level
 from engine3d.pipeline.prepare.normals import make_normals
 from engine3d.pipeline.prepare.panoramas import draw_background, make_octahedral_map
@@ -54,7 +54,7 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "vertex": (make_vertices, (PREPARATION,)),
     "cloud": (measure_cloud, (CLOUD_JOB,)),
     "joints": (lay_out_joints, (DEFORMING_JOB,)),
-    "deforming": (deform_figures, (DEFORMING_JOB,)),
+    "deforming": (deform_characters, (DEFORMING_JOB,)),
     "culling": (partial(cull_draws, z_sort=False), (CONTEXT,)),
     "z-sort culling": (partial(cull_draws, z_sort=True), (CONTEXT,)),
     "binning": (bin_clusters, (CONTEXT,)),

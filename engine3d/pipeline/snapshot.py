@@ -39,7 +39,7 @@ class Snapshot:
     draws: NDArray[Any]
     """Those of the list that show at this frame."""
     matrices: Floats
-    figures: tuple[Any, ...]
+    characters: tuple[Any, ...]
     """The shapes of the rigged objects, as they are posed."""
     lens: Projection
     frame: float
@@ -60,7 +60,7 @@ class Snapshot:
     @property
     def places(self) -> tuple[object, ...]:
         """Where the objects are, which are shown, and how they stand. It is equal for as long as nothing moves."""
-        return self.matrices.tobytes(), self.draws["object"].tobytes(), *(each.stance for each in self.figures)
+        return self.matrices.tobytes(), self.draws["object"].tobytes(), *(each.stance for each in self.characters)
 
     @property
     def has_passes(self) -> bool:
@@ -74,18 +74,18 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, request: Reques
     lists = _draw_lists.get(world) or _draw_lists.setdefault(world, {})
     style = Style(request.z_sort, request.occlusion or bool(lights.casting))
     draw_list = lists[style] = DrawList.of(pose.hierarchy, style, lists.get(style))
-    draws, background, figures = draw_list.draws, world.background, tuple[Any, ...]()
+    draws, background, characters = draw_list.draws, world.background, tuple[Any, ...]()
     if pose.hierarchy.rigging and pose.stances:
-        from engine3d.pipeline.flatten.figures import posed_draws  # most pictures do without
+        from engine3d.pipeline.flatten.characters import posed_draws  # most pictures do without
 
-        draws, figures = posed_draws(draw_list, pose.hierarchy.rigging, pose.stances)
+        draws, characters = posed_draws(draw_list, pose.hierarchy.rigging, pose.stances)
     if pose.hierarchy.has_paths and not (shown := pose.visible[draw_list.object_rows]).all():
         draws = draws[shown]
     return Snapshot(
         draw_list=draw_list,
         draws=draws,
         matrices=pose.world_from_mesh,
-        figures=figures,
+        characters=characters,
         lens=lens,
         frame=frame,
         ambient=world.ambient,

@@ -35,7 +35,7 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "checked_mipmaps.py",
         "checked_environments.py",
         "checked_crowds.py",
-        "checked_figures.py",
+        "checked_characters.py",
         "checked_light.py",
         "test_antialiasing.py",
         "test_coverage.py",

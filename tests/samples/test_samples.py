@@ -5,9 +5,12 @@ import shutil
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from pycocotools.coco import COCO
+from pycocotools.mask import area
 
 from engine3d import load
 from engine3d.modes import registry
@@ -16,7 +19,7 @@ from support.pseudo_terminal import PseudoTerminal
 SAMPLES = Path(__file__).parents[2] / "samples"
 PICTURES = {"first_scene": 1, "instances": 1, "tunnel": 1, "keyframes": 30, "cloth": 60, "character": 32}
 
-pytestmark = pytest.mark.filterwarnings("ignore::engine3d.FormatWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::engine3d.FormatWarning", "ignore::DeprecationWarning:pycocotools")
 
 
 @pytest.fixture
@@ -35,7 +38,7 @@ def pixels(path):
 
 
 def test_every_sample_has_a_test_and_a_line_in_the_manual():
-    tests, manual = Path(__file__).read_text("utf-8"), (SAMPLES.parent / "docs/viewers.md").read_text("utf-8")
+    tests, manual = Path(__file__).read_text("utf-8"), (SAMPLES.parent / "docs/gallery.md").read_text("utf-8")
     for sample in SAMPLES.glob("*.py"):
         assert f'"{sample.stem}' in tests and f"`{sample.name}`" in manual
 
@@ -64,15 +67,15 @@ def test_the_orbit_starts_on_the_classic_pixels(run):
         assert picture[row - 1 : row + 2, column - 1 : column + 2, 1].max() > 200
 
 
-def test_the_gallery_shows_18_labelled_modes_that_all_differ(run):
+def test_the_gallery_shows_20_labelled_modes_that_all_differ(run):
     sample = run("mode_gallery")
     side, caption, columns = sample["TILE"], sample["CAPTION"], sample["COLUMNS"]
-    corners = [(place // columns * (side + caption), place % columns * side) for place in range(18)]
+    corners = [(place // columns * (side + caption), place % columns * side) for place in range(20)]
     tiles = [pixels("modes.png")[top : top + side + caption, left : left + side] for top, left in corners]
 
-    assert len({tile[:side].tobytes() for tile in tiles}) == len({tile[side:].tobytes() for tile in tiles}) == 18
+    assert len({tile[:side].tobytes() for tile in tiles}) == len({tile[side:].tobytes() for tile in tiles}) == 20
     # Other tests' modes may have added rows to this sheet.
-    assert pixels(SAMPLES.parent / "docs/images/modes.png").shape == (3 * (side + caption) + 8, columns * side, 3)
+    assert pixels(SAMPLES.parent / "docs/images/modes.png").shape == (4 * (side + caption) + 8, columns * side, 3)
 
 
 def test_toon_shading_has_flat_bands_and_ink(run):
@@ -82,16 +85,66 @@ def test_toon_shading_has_flat_bands_and_ink(run):
     assert len(broad := colors[counts > 1000].tolist()) == 5 and [0, 0, 0] in broad
 
 
-def test_the_data_sets_depth_masks_and_cameras_agree_with_the_scene(run):
-    run("dataset")
-    for view in range(8):
-        saved, mask = np.load(f"dataset/{view}.npz"), pixels(f"dataset/{view}_mask.png")[..., 0]
-        rows, columns = np.nonzero(mask == 2)
+def test_the_data_sets_annotations_depth_and_cameras_agree_with_the_scene(run):
+    world = run("dataset")["world"]
+    coco = COCO("dataset/coco.json")
+    assert len(coco.imgs) == 12 and len(coco.cats) == 6
+    assert 0.3 < np.mean([entry["visible_share"] < 1 for entry in coco.anns.values()]) < 0.95  # it is cluttered
+
+    boxes = [world.bounds(of=group) for group in world.children(None)[1:]]
+    for entry in coco.anns.values():
+        saved, mask = np.load(f"dataset/{entry['image_id']}.npz"), coco.annToMask(entry)
+        assert entry["bbox"] == list(cv2.boundingRect(mask)) and entry["area"] == mask.sum()
+        assert entry["visible_share"] == pytest.approx(mask.sum() / area(entry["amodal_segmentation"]))
+        rows, columns = np.nonzero(mask)
         in_camera = np.linalg.solve(saved["K"], [columns, rows, np.ones_like(rows)]) * saved["depth"][rows, columns]
         in_world = (in_camera.T - saved["t"]) @ saved["R"]
+        assert any(np.abs(in_world - in_world.clip(low, high)).max() < 0.01 for low, high in boxes)
 
-        assert np.array_equal(mask > 0, np.isfinite(saved["depth"])) and len(rows)
-        assert np.linalg.norm(in_world - (1, 0.8, 0), axis=1) == pytest.approx(0.7, abs=0.01)
+
+def test_the_model_and_its_shadow_lie_where_opencv_finds_the_board_and_the_rest_is_the_photograph(run):
+    shot, photo = run("overlay")["shot"], pixels(SAMPLES / "photos/desk.jpg")
+    lens = np.array(shot["K"], float), np.array(shot["distortion"])
+    _, corners = cv2.findChessboardCornersSB(photo.astype(np.uint8), (7, 6))
+    board = 0.025 * np.array([(x, y, 0) for y in range(6) for x in range(7)])
+    pose = np.array(shot["rvec"]), np.array(shot["tvec"])
+    expected = cv2.projectPoints(board, *pose, *lens)[0].reshape(-1, 1, 2)
+    assert np.linalg.norm(expected - corners.reshape(1, -1, 2), axis=2).min(axis=1).max() < 0.5
+
+    def at(image, point):
+        column, row = cv2.projectPoints(np.array([point], float), *pose, *lens)[0].ravel().round().astype(int)
+        return image[row, column]
+
+    laid, meadow, shaded = pixels("overlay.png"), (0.02, 0.04, 0.006), (0.19, 0.03, 0)
+    red, green, blue = at(laid, meadow)
+    assert green > red > 2 * blue and 0.5 < at(laid, shaded).sum() / at(photo, shaded).sum() < 0.8
+    assert (laid == photo).all(axis=2).mean() > 0.7
+
+
+def test_the_arms_hand_is_where_its_angles_put_it_and_its_camera_sees_the_block_below(run):
+    hand = run("arm")["joints"][-1].world_matrix()[:3, 3]
+    slopes, lengths, turn = np.radians([60, -25, -90]), np.array([1.1, 0.9, 0.3]), np.radians(-50)
+    reach = lengths @ np.cos(slopes)
+    assert hand == pytest.approx((reach * np.cos(turn), reach * np.sin(turn), 0.5 + lengths @ np.sin(slopes)))
+
+    red, _, blue = pixels("wrist.png")[300, 400]
+    with Image.open("arm.webp") as film:
+        assert film.n_frames == 48 and blue > 2 * red
+
+
+def test_the_figures_paths_end_in_the_functions_minima_and_it_has_its_bar(run):
+    sample = run("figure")
+    assert sample["path"][-1, :2] == pytest.approx((3.584428, -1.848126), abs=0.01)
+    beside = pixels("figure.png")[:, 800:].reshape(-1, 1, 3)
+    bands = np.rint(255 * sample["bands"](np.arange(0.125, 3, 0.25)))
+    assert (np.abs(beside - bands).max(axis=2) <= 1).sum(axis=0).min() > 300
+
+
+def test_the_stored_photograph_is_the_one_that_the_sample_makes(run):
+    shutil.rmtree("samples/photos")
+    run("make_photo")
+    assert np.abs(pixels("samples/photos/desk.jpg") - pixels(SAMPLES / "photos/desk.jpg")).mean() < 1
+    assert Path("samples/photos/desk.json").read_text() == (SAMPLES / "photos/desk.json").read_text()
 
 
 def test_the_conversions_keep_the_shapes(run):

@@ -13,7 +13,7 @@ ARRAYS = struct(**dict.fromkeys(WIDTHS, span("f4")))  # one that is absent is em
 
 JOINT = struct(columns=("f4", 16), normal_columns=("f4", 12))  # of its two matrices, each padded to four numbers
 
-FIGURE = struct(  # an object with a rig
+CHARACTER = struct(  # an object with a rig
     at_rest=ARRAYS,
     morphs=span(ARRAYS),
     joints=span("i4"),  # empty without a skin
@@ -27,8 +27,8 @@ FIGURE = struct(  # an object with a rig
 
 DEFORMING_JOB = struct(
     tasks=TASKS,
-    figures=span(FIGURE),
-    task_starts=span("i8"),  # each figure's first task
+    characters=span(CHARACTER),
+    task_starts=span("i8"),  # each character's first task
     palettes=span("f8"),  # as in a `Stance`
     joints=span(JOINT),  # made from those
     weights=span("f8"),

@@ -28,34 +28,34 @@ def _padded(columns: Sequence[Vector]) -> list[Lanes | float]:
     return [number for column in columns for number in (*column, 0.0)]
 
 
-def deform_figures(job: Struct) -> None:
-    """Fill in the figures' posed arrays: first the morphs are added, and then comes linear blend skinning."""
+def deform_characters(job: Struct) -> None:
+    """Fill in the characters' posed arrays: first the morphs are added, and then comes linear blend skinning."""
     with widened(4):
         for task in claimed(job.tasks):
-            figure = job.figures[row := row_holding(job.task_starts, task)]
+            character = job.characters[row := row_holding(job.task_starts, task)]
             first = (task - job.task_starts[row]) * POINTS_AT_ONCE
-            end = minimum(first + POINTS_AT_ONCE, figure.point_count)
+            end = minimum(first + POINTS_AT_ONCE, character.point_count)
             for field in WIDTHS:
-                with when(getattr(figure.posed, field).length > 0):
-                    _morph(job, figure, field, first, end)
-                    with when(figure.joints.length > 0):
-                        _skin(job, figure, field, first, end)
+                with when(getattr(character.posed, field).length > 0):
+                    _morph(job, character, field, first, end)
+                    with when(character.joints.length > 0):
+                        _skin(job, character, field, first, end)
 
 
-def _morph(job: Struct, figure: Struct, field: str, first: Lanes, end: Lanes) -> None:
-    at_rest, posed, width = getattr(figure.at_rest, field), getattr(figure.posed, field), WIDTHS[field]
+def _morph(job: Struct, character: Struct, field: str, first: Lanes, end: Lanes) -> None:
+    at_rest, posed, width = getattr(character.at_rest, field), getattr(character.posed, field), WIDTHS[field]
     for point in loop(first, end):
         posed.write(width * point, at_rest.read(width * point, width))
-    for index in loop(0, figure.morphs.length):
-        weight, offsets = job.weights[figure.first_weight + index].to(FLOAT), getattr(figure.morphs[index], field)
+    for index in loop(0, character.morphs.length):
+        weight, offsets = job.weights[character.first_weight + index].to(FLOAT), getattr(character.morphs[index], field)
         continue_if((weight == 0) | (offsets.length == 0))
         for point in loop(first, end):
             _write(posed, width * point, posed.load_three(width * point) + offsets.load_three(3 * point) * weight)
 
 
-def _skin(job: Struct, figure: Struct, field: str, first: Lanes, end: Lanes) -> None:
-    posed, width, palette = getattr(figure.posed, field), WIDTHS[field], job.joints.after(figure.first_joint)
-    joints, weights, influences = figure.joints, figure.joint_weights, figure.influences
+def _skin(job: Struct, character: Struct, field: str, first: Lanes, end: Lanes) -> None:
+    posed, width, palette = getattr(character.posed, field), WIDTHS[field], job.joints.after(character.first_joint)
+    joints, weights, influences = character.joints, character.joint_weights, character.influences
     for point in loop(first, end):
         (x, y, z), blend = posed.vector(width * point), Variable(0.0)
         for influence in loop(point * influences, (point + 1) * influences):

@@ -23,7 +23,7 @@ from engine3d import (
     primitives,
     set_threads,
 )
-from engine3d.pipeline.flatten import figures
+from engine3d.pipeline.flatten import characters
 from support.reference import faults
 from support.rigs import baked, bar, random_character
 from support.stage import assert_same_picture
@@ -110,7 +110,7 @@ def test_a_ray_caster_finds_the_same_faces_and_depths_and_so_does_pick():
 
 
 def test_a_crowd_in_several_batches_among_other_objects(monkeypatch):
-    monkeypatch.setattr(figures, "_POINTS_IN_A_BATCH", 2 * len(TORUS.points))
+    monkeypatch.setattr(characters, "_POINTS_IN_A_BATCH", 2 * len(TORUS.points))
     random, world = np.random.default_rng(4), TWorld()
     models = [
         random_character(random, MESHES[name], 2 + n, n)[0] for n, name in enumerate(("flat", "tangents", "lines"))

@@ -14,7 +14,7 @@ from engine3d.pipeline.flatten.clusters import give_vertices, room_for_vertices
 from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.normals import follow_points, smoothing_of
 from engine3d.pipeline.kernels import run_tasks
-from engine3d.pipeline.layout.deforming import ARRAYS, DEFORMING_JOB, FIGURE, JOINT, POINTS_AT_ONCE, WIDTHS
+from engine3d.pipeline.layout.deforming import ARRAYS, CHARACTER, DEFORMING_JOB, JOINT, POINTS_AT_ONCE, WIDTHS
 from engine3d.pipeline.layout.normals import SMOOTHING
 from engine3d.pipeline.layout.pieces import PIECE
 from engine3d.pipeline.layout.scene import ATTRIBUTES
@@ -45,7 +45,7 @@ class _Batch:
         self.numbers, rows, meshes = (first, end), rigging.rows[first:end], rigging.meshes[first:end]
         meshes = list(map(with_point_colors, meshes))
         shapes = [draw_list.per_object[row].shapes for row in rows.tolist()]
-        self._alive = meshes, shapes, [_figure_of(mesh) for mesh in meshes]
+        self._alive = meshes, shapes, [_character_of(mesh) for mesh in meshes]
         self._owners = np.arange(len(rows)).repeat(list(map(len, shapes)))
         self.draw_rows = np.flatnonzero(np.isin(draw_list.object_rows, rows))
         self._centres = np.array(list(map(centre_of, meshes)))[self._owners]
@@ -54,15 +54,15 @@ class _Batch:
         for name in ATTRIBUTES.keys() - _MOVED.keys():
             self._pieces["attributes"][name]["length"] = 0
 
-        self._figures = figures = table(FIGURE, self._alive[-1])
-        figures["first_joint"] = rigging.joint_starts[first:end] - rigging.joint_starts[first]
-        figures["first_weight"] = rigging.weight_starts[first:end] - rigging.weight_starts[first]
-        figures["joints"]["length"] *= np.diff(rigging.joint_starts[first : end + 1]) > 0
-        figures["point_count"] *= np.array(list(map(bool, shapes)))
-        self._tasks: Ints = np.append(0, (-(-figures["point_count"] // POINTS_AT_ONCE)).cumsum())
+        self._characters = characters = table(CHARACTER, self._alive[-1])
+        characters["first_joint"] = rigging.joint_starts[first:end] - rigging.joint_starts[first]
+        characters["first_weight"] = rigging.weight_starts[first:end] - rigging.weight_starts[first]
+        characters["joints"]["length"] *= np.diff(rigging.joint_starts[first : end + 1]) > 0
+        characters["point_count"] *= np.array(list(map(bool, shapes)))
+        self._tasks: Ints = np.append(0, (-(-characters["point_count"] // POINTS_AT_ONCE)).cumsum())
 
         # The faces of a mesh with no normals of its own get them from where its points have gone.
-        lacks_normals = figures["at_rest"]["normals"]["length"][self._owners] == 0
+        lacks_normals = characters["at_rest"]["normals"]["length"][self._owners] == 0
         self._smoothed_pieces = np.flatnonzero(lacks_normals & (self._pieces["has_sides"] != 0))
         self._smoothed, self._smoothing_of_piece = np.unique(self._owners[self._smoothed_pieces], return_inverse=True)
         self._smoothings = table(SMOOTHING, [smoothing_of(meshes[number]) for number in self._smoothed.tolist()])
@@ -74,19 +74,19 @@ class _Batch:
         if last is not None and last.stance == key:
             return last
         self._last = None  # so that its memory can serve again
-        pieces, figures = Table.like(self._pieces), self._deformed(stance)
-        attributes, posed = pieces.rows["attributes"], figures.rows["posed"]
+        pieces, characters = Table.like(self._pieces), self._deformed(stance)
+        attributes, posed = pieces.rows["attributes"], characters.rows["posed"]
         for name, field in _MOVED.items():
             attributes[name] = posed[field][self._owners]
         if len(self._smoothed):
             smoothings = Table.like(self._smoothings)
             smoothings.rows["singles"] = posed["points"][self._smoothed]
             smoothings.give_scratch({"normals": 3 * smoothings.rows["point_count"]})
-            smoothings.hold(figures)
+            smoothings.hold(characters)
             follow_points(smoothings)
             attributes["normal"][self._smoothed_pieces] = smoothings.rows["normals"][self._smoothing_of_piece]
             pieces.hold(smoothings)
-        pieces.hold(figures)
+        pieces.hold(characters)
         memory = pieces.give_scratch(room_for_vertices(pieces, _MOVED))
         low, high, _ = give_vertices(pieces)
         box = {"centre": (low + high) / 2, "half_size": (high - low) / 2}
@@ -95,15 +95,15 @@ class _Batch:
         return made
 
     def _deformed(self, stance: Stance) -> Table:
-        figures = Table.like(self._figures)
-        figures.give_scratch({"posed": {field: figures.rows["at_rest"][field]["length"] for field in WIDTHS}})
-        job = Instance(DEFORMING_JOB, figures=figures.rows, task_starts=self._tasks[:-1], weights=stance.weights)
+        characters = Table.like(self._characters)
+        characters.give_scratch({"posed": {field: characters.rows["at_rest"][field]["length"] for field in WIDTHS}})
+        job = Instance(DEFORMING_JOB, characters=characters.rows, task_starts=self._tasks[:-1], weights=stance.weights)
         job.fill(palettes=stance.palette, joints=np.empty(len(stance.palette), JOINT))
-        figures.hold(self)
-        job.hold(figures)
+        characters.hold(self)
+        job.hold(characters)
         run_tasks("joints", job, 1, 0)
-        run_tasks("deforming", job, int(self._tasks[-1]), figures.rows["point_count"].sum() * _FOR_A_POINT)
-        return figures
+        run_tasks("deforming", job, int(self._tasks[-1]), characters.rows["point_count"].sum() * _FOR_A_POINT)
+        return characters
 
 
 _batches: WeakKeyDictionary[DrawList, list[_Batch]] = WeakKeyDictionary()
@@ -132,19 +132,19 @@ def _batch_starts(meshes: list[Mesh]) -> Iterator[int]:
     yield len(meshes)
 
 
-def _figure_of(mesh: Mesh) -> Instance:
-    """Return the fields of a `FIGURE` that its mesh decides."""
-    if "figure" not in mesh.cache:
+def _character_of(mesh: Mesh) -> Instance:
+    """Return the fields of a `CHARACTER` that its mesh decides."""
+    if "character" not in mesh.cache:
         rig = rig_of(mesh)
         points = (mesh.points - centre_of(mesh)).astype(np.float32)
         normals = None if mesh.normals is None else unit_normals(mesh.normals)
         arrays = {"points": points, "normals": normals, "tangents": mesh.tangents}
-        figure = Instance(FIGURE, at_rest={field: rows for field, rows in arrays.items() if rows is not None})
+        character = Instance(CHARACTER, at_rest={field: rows for field, rows in arrays.items() if rows is not None})
         (morphs := Table(ARRAYS, len(rig.morphs))).refer({field: offsets_of(mesh, field) for field in WIDTHS})
-        figure.fill(morphs=morphs.rows, point_count=len(points))
-        figure.hold(morphs)
+        character.fill(morphs=morphs.rows, point_count=len(points))
+        character.hold(morphs)
         if rig.joints is not None:
-            figure.fill(joints=rig.joints, joint_weights=rig.joint_weights, influences=rig.joints.shape[1])
-        mesh.cache.setdefault("figure", figure)
-    kept: Instance = mesh.cache["figure"]
+            character.fill(joints=rig.joints, joint_weights=rig.joint_weights, influences=rig.joints.shape[1])
+        mesh.cache.setdefault("character", character)
+    kept: Instance = mesh.cache["character"]
     return kept
