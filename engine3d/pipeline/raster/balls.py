@@ -130,7 +130,8 @@ def _scan(context: Struct, tile: Struct, surface: Struct, ball: Ball, box: _Box)
         continue_if((before > foremost).all())
         x, y = (lane_x() + block.left).to(FLOAT), (lane_y() + block.top).to(FLOAT)
         meets, normal = ball.front(x, y, slant_at(lens, tile, surface, x, y))
-        front = _inverse(lens, ball.depth + ball.radius * where(is_tiny, -1.0, normal.z))
+        on_sphere = _inverse(lens, ball.depth + ball.radius * normal.z)
+        front = where(is_tiny, minimum(foremost, lens.most_inverse_depth), on_sphere)  # as `_write_dots` has it
         inside = (meets & ~is_tiny) | ((x == nearest_x) & (y == nearest_y))
         yield block, inside & (front >= before) & (front <= lens.most_inverse_depth), front
 
