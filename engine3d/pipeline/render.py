@@ -1,8 +1,6 @@
 """Drawing a snapshot: fill in a `CONTEXT`, and have the threads cull, bin and draw the tiles."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import replace
 from time import perf_counter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,15 +10,14 @@ from numpy.typing import NDArray
 from engine3d.jit.instances import Instance
 from engine3d.jit.signals import entry_point, on_main_thread
 from engine3d.maths.arrays import Bools, Floats, Ints
-from engine3d.maths.srgb import linear_from_srgb
 from engine3d.pipeline import threads
+from engine3d.pipeline.context_fields import background_fields, lens_fields, lighting_fields
 from engine3d.pipeline.flatten.background import packed_background
 from engine3d.pipeline.kernels import kernel
-from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, CUT_OUT, OPAQUE, TILE_SIDE
+from engine3d.pipeline.layout import CLUSTER_BITS, TILE_SIDE
 from engine3d.pipeline.layout.context import CONTEXT
 from engine3d.pipeline.layout.masks import MASK_PIECE
 from engine3d.pipeline.layout.outputs import GEOMETRY_OUTPUTS, OUTPUTS
-from engine3d.pipeline.layout.scene import NEEDS
 from engine3d.pipeline.layout.tile import SIDE_SHIFT
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.tile_lists import TileLists
@@ -30,8 +27,6 @@ from engine3d.scene.projection import Projection
 
 Images: TypeAlias = dict[str, NDArray[Any]]
 """Arrays by the names of `OUTPUTS`."""
-
-_LARGEST_FLOAT = 3e38
 
 
 class Passes(NamedTuple):
@@ -43,17 +38,6 @@ class Passes(NamedTuple):
     """As from `packed_background`."""
     owners: object
     """What holds the memory that the fields refer to."""
-
-
-def depth_map(snapshot: Snapshot, draws: NDArray[Any], lens: Projection, watch: Stopwatch) -> Floats:
-    """Return the inverse depths of some draws of faces, through any lens. Nothing is shaded."""
-    draws, has_holes = draws.copy(), draws["needs"] & NEEDS["holes"] != 0
-    draws["queue"] = np.where(has_holes, CUT_OUT, OPAQUE)
-    draws["cluster_count"] = -(-draws["face_count"] // CLUSTER_FACES)
-    draws["fragment_kernel"] = has_holes * (kernel("depth alpha test") if has_holes.any() else 0)
-    depths = np.empty(lens.size[::-1], np.float32)
-    Render(replace(snapshot, draws=draws, lens=lens), 1, watch).draw_depths(depths)
-    return depths
 
 
 def blank_images(lens: Projection, names: Iterable[str]) -> Images:
@@ -146,8 +130,8 @@ class Render:
             passes = Passes({}, packed_background(shown, snapshot.lens, snapshot.tone), None)
         context.hold(passes)
         context.fill(
-            lighting=_lighting_fields(snapshot, wants_color) | passes.lighting,
-            background=_background_fields(snapshot, passes.background, wants_color, wants_geometry),
+            lighting=lighting_fields(snapshot, wants_color) | passes.lighting,
+            background=background_fields(snapshot, passes.background, wants_color, wants_geometry),
             outputs=images,
             wants_color=wants_color,
             wants_geometry=wants_geometry,
@@ -163,58 +147,3 @@ class Render:
             programs = [kernel(f"{primitive} {values}") for primitive in ("face", "line")]
             resolve = kernel("G-buffer probing" if self._probes else "G-buffer resolving")
             context.fill(geometry={"clear": kernel("G-buffer clearing"), "programs": programs, "resolve": resolve})
-
-
-def lens_fields(lens: Projection, samples: int) -> dict[str, Any]:
-    """Return the fields of a `LENS`."""
-    (width, height), (right, down, forward) = lens.size, lens.axes
-    most, least = (-lens.near, -lens.far) if lens.orthographic else (1 / lens.near, 1 / lens.far)
-    fields = {
-        "width": width * samples,
-        "height": height * samples,
-        "sample_bits": samples.bit_length() - 1,
-        "pixel_size": samples,
-        "stride": 1,
-        "orthographic": lens.orthographic,
-        "eye": lens.eye,
-        "right": right,
-        "down": down,
-        "forward": forward,
-        "focal": (lens.focal[0] * samples, lens.focal[1] * samples),
-        "centre": (lens.centre[0] * samples - 0.5, lens.centre[1] * samples - 0.5),
-        "most_inverse_depth": min(max(most, -_LARGEST_FLOAT), _LARGEST_FLOAT),
-        "least_inverse_depth": min(max(least, -_LARGEST_FLOAT), _LARGEST_FLOAT),
-    }
-    if lens.oversampling:
-        zooms, stride = lens.oversampling
-        fields |= {"zooms": zooms, "pixel_size": samples * zooms.max(), "stride": stride, "mip_bias": math.log2(stride)}
-    return fields
-
-
-def _lighting_fields(snapshot: Snapshot, wants_color: bool) -> dict[str, Any]:
-    fields = {
-        "lights": snapshot.lights.rows,
-        "directional": snapshot.lights.directional,
-        "ambient": snapshot.ambient,
-        "depth_range": snapshot.depth_range,
-        "frame": snapshot.frame,
-    }
-    if "surround" in snapshot.draw_list.needs:
-        fields |= {"tone": snapshot.tone, "surround": linear_from_srgb(snapshot.ambient) * snapshot.ambient_surrounds}
-        if snapshot.environment is not None and wants_color:
-            from engine3d.pipeline.flatten.environment import environment_fields  # classic pictures do without
-
-            fields |= {"environment": environment_fields(snapshot.environment), "has_environment": True}
-    return fields
-
-
-def _background_fields(
-    snapshot: Snapshot, packed: tuple[int, Ints], wants_color: bool, wants_geometry: bool
-) -> dict[str, Any]:
-    color, image = packed
-    fields = {"color": color, "image": image, "transparent": snapshot.background is None}
-    if snapshot.backdrop is None:
-        return fields
-    from engine3d.pipeline.backdrop.program import backdrop_fields  # most pictures do without
-
-    return fields | backdrop_fields(snapshot.backdrop, snapshot.lens, wants_color, wants_geometry)

@@ -12,21 +12,8 @@ if TYPE_CHECKING:
     from engine3d.pipeline.scenery import SceneryCache
 
 _SHARED_WITH_CAMERA = {
-    *(
-        "position",
-        "target",
-        "roll",
-        "fov",
-        "ortho_height",
-        "size",
-        "near",
-        "far",
-        "visibility",
-        "shift",
-        "pixel_aspect",
-        "skew",
-        "distortion",
-    ),
+    *("position", "target", "roll", "fov", "ortho_height", "size", "near", "far", "visibility"),
+    *("shift", "pixel_aspect", "skew", "distortion"),
     *("name", "axes", "azimuth", "elevation", "distance", "projection", "project", "unproject", "pick", "to_opencv"),
 }
 

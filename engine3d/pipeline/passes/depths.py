@@ -1,15 +1,31 @@
-"""Small pictures of the depths that the camera sees."""
+"""Pictures of depths alone: those that a light sees, and small ones of what the camera does."""
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Bools, Floats
-from engine3d.pipeline.render import depth_map
+from engine3d.pipeline.kernels import kernel
+from engine3d.pipeline.layout import CLUSTER_FACES, CUT_OUT, OPAQUE
+from engine3d.pipeline.layout.scene import NEEDS
+from engine3d.pipeline.render import Render
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.timing import Stopwatch
 from engine3d.scene.projection import Projection
+
+
+def depth_map(snapshot: Snapshot, draws: NDArray[Any], lens: Projection, watch: Stopwatch) -> Floats:
+    """Return the inverse depths of some draws of faces, through any lens. Nothing is shaded."""
+    draws, has_holes = draws.copy(), draws["needs"] & NEEDS["holes"] != 0
+    draws["queue"] = np.where(has_holes, CUT_OUT, OPAQUE)
+    draws["cluster_count"] = -(-draws["face_count"] // CLUSTER_FACES)
+    draws["fragment_kernel"] = has_holes * (kernel("depth alpha test") if has_holes.any() else 0)
+    depths = np.empty(lens.size[::-1], np.float32)
+    Render(replace(snapshot, draws=draws, lens=lens), 1, watch).draw_depths(depths)
+    return depths
 
 
 def depths_seen(snapshot: Snapshot, rows: Bools, lens: Projection, watch: Stopwatch, nothing: float) -> Floats:

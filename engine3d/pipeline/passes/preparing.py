@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine3d.jit.instances import Instance
+from engine3d.pipeline.context_fields import lens_fields
 from engine3d.pipeline.flatten.background import packed_background
 from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.kernels import run_tasks
@@ -16,7 +17,7 @@ from engine3d.pipeline.layout.shadows import ROWS_IN_A_TASK
 from engine3d.pipeline.passes.depths import scaled
 from engine3d.pipeline.passes.occlusion import occlusion_fields
 from engine3d.pipeline.passes.shadow_maps import shadow_fields
-from engine3d.pipeline.render import Passes, Render, blank_images, lens_fields
+from engine3d.pipeline.render import Passes, Render, blank_images
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.timing import Stopwatch
 from engine3d.scene.texture import Texture

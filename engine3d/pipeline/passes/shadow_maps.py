@@ -18,8 +18,8 @@ from engine3d.pipeline.kernels import kernel, run_tasks
 from engine3d.pipeline.layout.shadows import SHADOW_MAP, SOLIDS_JOB
 from engine3d.pipeline.passes.casters import Boxes, layers_of, without_slabs
 from engine3d.pipeline.passes.close_ups import cascades, patches_seen, texels_at, too_coarse
+from engine3d.pipeline.passes.depths import depth_map
 from engine3d.pipeline.passes.windows import Window, faces_of, finest_first
-from engine3d.pipeline.render import depth_map
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.timing import Stopwatch
 
