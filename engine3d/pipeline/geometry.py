@@ -9,19 +9,14 @@ from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Ints
 from engine3d.pipeline.layout import TILE_SIDE
-from engine3d.pipeline.layout.outputs import OUTPUTS
 from engine3d.pipeline.render import Images, Render, blank_images, tile_grid
 from engine3d.pipeline.snapshot import Snapshot
 
 
 def draw_geometry(snapshot: Snapshot, names: Iterable[str]) -> Images:
     """Return some of the `GEOMETRY_OUTPUTS`."""
-    images, (pinhole, probes) = blank_images(snapshot.lens, names), _through_pinhole(snapshot)
-    if probes is None:
-        return Render(snapshot, 1).draw(images)
-    for name, image in images.items():  # pixels beyond the lens's field have no probe
-        image.fill(OUTPUTS[name].empty)
-    return Render(pinhole, 1, probes=probes).draw(images, np.diff(probes["starts"]) > 0)
+    pinhole, probes = _through_pinhole(snapshot)
+    return Render(pinhole, 1, probes=probes).draw(blank_images(snapshot.lens, names))
 
 
 def draw_masks(snapshot: Snapshot, ids: Ints) -> NDArray[Any]:
@@ -40,7 +35,6 @@ def id_at(snapshot: Snapshot, column: int, row: int) -> int:
     else:
         places = np.flatnonzero((probes["points"]["column"] == column) & (probes["points"]["row"] == row))
         tiles.flat[np.searchsorted(probes["starts"], places, "right") - 1] = True
-    images["ids"][row, column] = -1
     return int(Render(pinhole, 1, probes=probes).draw(images, tiles)["ids"][row, column])
 
 
@@ -51,4 +45,4 @@ def _through_pinhole(snapshot: Snapshot) -> tuple[Snapshot, dict[str, Any] | Non
     from engine3d.pipeline.warp import warp_of  # most pictures do without
 
     warp = warp_of(snapshot.lens, smooth=False)
-    return replace(snapshot, lens=warp.pinhole(snapshot.lens)), warp.probes
+    return replace(snapshot, lens=warp.pinhole), warp.probes

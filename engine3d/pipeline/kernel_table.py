@@ -28,7 +28,7 @@ from engine3d.pipeline.prepare.normals import make_normals
 from engine3d.pipeline.prepare.panoramas import draw_background, make_octahedral_map
 from engine3d.pipeline.prepare.survey import survey_pieces
 from engine3d.pipeline.prepare.vertices import make_vertices
-from engine3d.pipeline.probes import probe_geometry
+from engine3d.pipeline.probes import list_probes, probe_colors, probe_geometry, spread_probes
 from engine3d.pipeline.raster import fragments
 from engine3d.pipeline.raster.balls import draw_balls
 from engine3d.pipeline.raster.clusters import rasterise
@@ -100,6 +100,9 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "G-buffer clearing": (clear_geometry, (CONTEXT, TILE)),
     "G-buffer resolving": (resolve_geometry, (CONTEXT, TILE)),
     "G-buffer probing": (probe_geometry, (CONTEXT, TILE)),
+    "probe listing": (list_probes, (CONTEXT, TILE)),
+    "probe spreading": (spread_probes, (CONTEXT, TILE)),
+    "colour probing": (probe_colors, (CONTEXT, TILE)),
     "resampling": (resample, (RESAMPLING_JOB,)),
     "mask": (draw_masks, (CONTEXT, TILE)),
     "normals": (make_normals, (NORMALS_JOB,)),

@@ -1,5 +1,6 @@
 """Drawing a snapshot: fill in a `CONTEXT`, and have the threads cull, bin and draw the tiles."""
 
+import math
 from collections.abc import Iterable
 from time import perf_counter
 from typing import Any, NamedTuple, TypeAlias
@@ -58,7 +59,7 @@ def tile_grid(lens: Projection, samples: int) -> tuple[int, int]:
 class Render:
     """A snapshot that has been binned, and can be drawn once. Its lens is a pinhole.
 
-    With the fields of some `PROBES`, the `GEOMETRY_OUTPUTS` and masks are those of the probes' pixels.
+    With the fields of some `PROBES`, the outputs and masks are those of the probes' pixels.
     """
 
     def __init__(
@@ -82,10 +83,15 @@ class Render:
     def draw(self, images: Images, tiles: Bools | None = None, passes: Passes | None = None) -> Images:
         """Fill some outputs, and return them. With `tiles`, only those tiles of them are written.
 
-        The `GEOMETRY_OUTPUTS` need one sample to a pixel.
+        The `GEOMETRY_OUTPUTS` need one sample to a pixel. So do probes, which take those or the colours, not both.
         """
         see_through = "transparency" in self._snapshot.draw_list.needs
         self._choose_outputs(images, see_through, passes)
+        if self._probes:
+            if len(self._probes["points"]) < math.prod(next(iter(images.values())).shape[:2]):  # a lens has a fold
+                for name, image in images.items():
+                    image.fill(OUTPUTS[name].empty)
+            tiles = np.diff(self._probes["starts"]) > 0 if tiles is None else tiles
         self._run("tile", self.lists.schedule(tiles), see_through)
         return images
 
@@ -142,6 +148,11 @@ class Render:
             spread = kernel(f"{size} spreading") if "samples" in snapshot.draw_list.needs or snapshot.backdrop else 0
             find, mix = kernel(f"{size} centroid"), kernel(f"{size} mixing")
             context.fill(multisampling={"find": find, "spread": spread, "mix": mix})
+        elif self._probes and wants_color:
+            context.fill(
+                multisampling={"find": kernel("probe listing"), "spread": kernel("probe spreading")},
+                probes={"write_colors": kernel("colour probing")},
+            )
         if wants_geometry:
             values = "G-buffer" if "normals" in images else "depth and id"
             programs = [kernel(f"{primitive} {values}") for primitive in ("face", "line")]

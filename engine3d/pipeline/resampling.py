@@ -1,21 +1,30 @@
 """The kernel that makes a distorted picture of a pinhole's, by area averaging, and puts it over its background."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import TypeAlias
 
-from engine3d.jit.control import Scalar, loop, when
+from engine3d.jit.control import Scalar, loop, otherwise, when
 from engine3d.jit.functions import maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes
+from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
 from engine3d.jit.memory import Struct
-from engine3d.jit.vectors import Vector
+from engine3d.jit.vectors import Vector, map_parts
 from engine3d.pipeline.tasks import claimed
+
+_Seen: TypeAlias = tuple[Vector, Lanes, Lanes]
+"""A colour, its alpha and the shadow on the ground, each up to 255."""
 
 
 def resample(job: Struct) -> None:
     """Fill the job's `color` and `alpha`. The background is not resampled, so it stays exact."""
-    background = job.background
+    background, seen = job.background, Scalar(_nothing())
     for row in claimed(job.tasks):
         for pixel in loop(row * job.width, (row + 1) * job.width):
-            color, alpha, shadow = _mean(job.source, job.footprints[pixel])
+            with when(job.footprints.length > 0):
+                seen.value = _mean(job.source, job.footprints[pixel])
+            with otherwise():
+                seen.value = _at(job.source, pixel)
+            color, alpha, shadow = seen.value[0], seen.value[1] * (1 / 255), seen.value[2] * (1 / 255)
             packed, let_through = Scalar(background.color), (1 - alpha) * (1 - shadow)
             with when(background.image.length > 0):
                 packed.value = background.image[pixel]
@@ -28,18 +37,31 @@ def resample(job: Struct) -> None:
             job.alpha[pixel] = (alpha * 255 + 0.5).to(INT)
 
 
-def _mean(source: Struct, footprint: Struct) -> tuple[Vector, Lanes, Lanes]:
-    """Return the colour within a footprint, up to 255; and its alpha and its shadow on the ground, up to 1."""
-    color, alpha, shadow = Scalar(Vector(0.0, 0.0, 0.0)), Scalar(0.0), Scalar(0.0)
+def _nothing() -> _Seen:
+    return Vector(0.0, 0.0, 0.0), lanes(0.0), lanes(0.0)
+
+
+def _at(source: Struct, place: Lanes) -> _Seen:
+    shadow = Scalar(0.0)
+    with when(source.ground.length > 0):
+        shadow.value = 255 - (source.ground[place] & 255)
+    return source.color.vector(3 * place) * 1.0, source.alpha[place].to(FLOAT), shadow.value
+
+
+def _mean(source: Struct, footprint: Struct) -> _Seen:
+    """Return the mean within a footprint."""
+    mean = Scalar(_nothing())
+    share = 1 / maximum((footprint.right - footprint.left) * (footprint.bottom - footprint.top), 1e-6)
     for y, height in _overlaps(footprint.top, footprint.bottom):
         for x, width in _overlaps(footprint.left, footprint.right):
-            place, area = y * source.width + x, width * height
-            color.value += source.color.vector(3 * place) * area
-            alpha.value += source.alpha[place] * area
-            with when(source.ground.length > 0):
-                shadow.value += (255 - (source.ground[place] & 255)) * area
-    share = 1 / maximum((footprint.right - footprint.left) * (footprint.bottom - footprint.top), 1e-6)
-    return color.value * share, alpha.value * share / 255, shadow.value * share / 255
+            weighted = partial(_add, width * (height * share))
+            mean.value = map_parts(weighted, mean.value, _at(source, y * source.width + x))
+    seen: _Seen = mean.value
+    return seen
+
+
+def _add(weight: Lanes, total: Lanes, part: Lanes) -> Lanes:
+    return total + weight * part
 
 
 def _overlaps(start: Lanes, end: Lanes) -> Iterator[tuple[Lanes, Lanes]]:

@@ -57,11 +57,11 @@ def resolve(context: Struct, tile: Struct) -> None:
     """Write a finished tile to the wanted outputs."""
     with when(context.wants_color != 0):
         bits, has_entries = context.lens.sample_bits, tile.first_entry < tile.end_entry
-        width, height = tile.width >> bits, tile.height >> bits
-        by_samples = (tile.has_sample_colors | tile.has_blended != 0) | has_backdrop(context)
+        width, height, is_probed = tile.width >> bits, tile.height >> bits, context.probes.write_colors != 0
+        by_samples = (tile.has_sample_colors | tile.has_blended != 0) | has_backdrop(context) | is_probed
         with when(~has_backdrop(context)):
             _draw_background(context, tile, where(by_samples, bits, 0))
-        with when(has_entries & (bits > 0)):
+        with when(has_entries & (context.multisampling.find != 0)):
             call(where(by_samples, context.multisampling.spread, context.multisampling.mix), context, tile)
         with when(has_entries & by_samples):
             _composite(tile)
@@ -69,7 +69,10 @@ def resolve(context: Struct, tile: Struct) -> None:
             _box_filter(tile, height, bits)
         with when(context.background.transparent != 0):
             _unpremultiply(tile.samples, height)
-        _write_colors(context, tile, width, height)
+        with when(is_probed):
+            call(context.probes.write_colors, context, tile)
+        with otherwise():
+            _write_colors(context, tile, width, height)
     with when(context.wants_geometry != 0):
         call(context.geometry.resolve, context, tile)
     with when(context.depth_map.length > 0):

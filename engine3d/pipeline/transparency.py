@@ -30,7 +30,7 @@ def blend_fragments(context: Struct, tile: Struct) -> None:
     for level in loop(0, height.value):
         break_if(cancelled(context, tile) | ~_take_layer(context, tile, level))
         shade_layer(context, tile, BLENDED_LAYER)
-        with when(context.lens.sample_bits > 0):
+        with when(context.multisampling.find != 0):
             call(context.multisampling.spread, context, tile)
         _blend_under(tile)
 

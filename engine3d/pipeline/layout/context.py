@@ -186,13 +186,13 @@ CONTEXT = struct(
     depth_map=span("f4"),  # takes the inverse depths, with no shading; empty if not wanted
     wants_masks="i8",  # then a tile's entries keep the order of the draws, and even a crowded tile is one task
     masks=MASKS,
-    probes=PROBES,  # if there are any, the G-buffer and the masks are read at them
+    probes=PROBES,  # if there are any, the outputs and the masks are read at them
     wants_color="i4",
     wants_geometry="i4",
     geometry=struct(clear="u8", programs=("u8", 2), resolve="u8"),  # the G-buffer's code: programs for faces and lines
     rasteriser="u8",
     transparency="u8",  # the kernel that blends a tile's fragments; 0 if nothing is see-through
-    multisampling=struct(find="u8", spread="u8", mix="u8"),  # see shade/centroids.py
+    multisampling=struct(find="u8", spread="u8", mix="u8"),  # see shade/centroids.py and probes.py
     tiling=TILING,
     tasks=TASKS,  # of the stage in hand
 )

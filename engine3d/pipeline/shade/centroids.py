@@ -7,7 +7,7 @@ Their lanes are the samples of one pixel, so there is one of each for each `side
 from engine3d.jit.control import Scalar, continue_if, loop, repeat_while
 from engine3d.jit.functions import lowest_bit, maximum, minimum, where
 from engine3d.jit.lanes import Lanes, lanes
-from engine3d.jit.memory import Struct, constant_array, local_array
+from engine3d.jit.memory import Span, Struct, constant_array, local_array
 from engine3d.jit.pixels import mean_of, pack, split
 from engine3d.jit.trace import WIDTH, widened
 from engine3d.pipeline.blocks import color_at
@@ -45,17 +45,23 @@ def find_centroids(context: Struct, tile: Struct, side: int) -> None:
             head.value, tail.value = head.value + 1, tail.value + (unlisted != coverage)
             count.value = place + (face_id != 0)
 
-    centroids.count = count.value
+    end_list(tile, count.value, (centroids.pixels, centroids.sums))
     with widened(2 * WIDTH):
-        listed.face_ids.store(count.value, 0)
-        for plane in (centroids.pixels, centroids.sums, listed.inverse_depth):  # lanes past the end tag along
-            plane.store(count.value, plane[maximum(count.value - 1, 0)])
         for place in loop(0, count.value, 2 * WIDTH):
             sums, pixel = centroids.sums.load(place), centroids.pixels.load(place)
             share = 1 / (sums & _SUM_MASK)
             centroids.x.store(place, (sums >> _SUM_BITS & _SUM_MASK) * share + (pixel & TILE_SIDE - 1))
             centroids.y.store(place, (sums >> 2 * _SUM_BITS) * share + (pixel >> TILE_BITS))
             listed.inverse_depth.store(place, listed.inverse_depth.load(place) * share)
+
+
+def end_list(tile: Struct, count: Lanes, planes: tuple[Span, ...]) -> None:
+    """Say how many centroids there are. Lanes past the end have no face, and repeat the last in some `planes`."""
+    listed, tile.centroids.count = tile.layers[CENTROID_LAYER], count
+    with widened(2 * WIDTH):
+        listed.face_ids.store(count, 0)
+        for plane in (*planes, listed.inverse_depth):
+            plane.store(count, plane[maximum(count - 1, 0)])
 
 
 def _sums_of(coverage: Lanes, side: int) -> Lanes:

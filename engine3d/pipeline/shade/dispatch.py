@@ -15,10 +15,10 @@ from engine3d.pipeline.raster.face_ids import cluster_at, first_face_id
 
 
 def shade_layer(context: Struct, tile: Struct, layer: int) -> None:
-    """Shade the samples of one of the tile's layers that show a face. With antialiasing, most get only centroids."""
-    antialiased = context.lens.sample_bits > 0
+    """Shade the samples of a layer that show a face; or a list of centroids, with antialiasing, or of probes."""
+    has_list, antialiased = context.multisampling.find != 0, context.lens.sample_bits > 0
     fill(tile, layer=layer, has_sample_colors=0)
-    with when(antialiased):
+    with when(has_list):
         call(context.multisampling.find, context, tile)
         _take_centroids(tile)
     with otherwise():
@@ -30,7 +30,7 @@ def shade_layer(context: Struct, tile: Struct, layer: int) -> None:
         surface = _draw_of(context, tile.visible[chain].entry).surface
         tile.layer = layer
         _give_slots(context, tile, chain)
-        with when(antialiased & (surface.per_sample == 0)):
+        with when(where(antialiased, surface.per_sample == 0, has_list)):
             _take_centroids(tile)
         with otherwise():
             with when(antialiased):

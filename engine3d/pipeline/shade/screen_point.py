@@ -83,12 +83,17 @@ class ScreenPoint(SurfacePoint):
             parts = zip(*(corner.unscaled_normal for corner in self._faces.corners), strict=True)
             return self._faces.add(number for values in parts for number in self._faces.interpolator.plane(values))
 
+    @property
+    def _is_centroid(self) -> Lanes:
+        """Whether a lane stands for a pixel's samples. A probe is in the same list, but is one sample."""
+        is_centroid: Lanes = (self._faces.tile.layer == CENTROID_LAYER) & (self._context.lens.sample_bits > 0)
+        return is_centroid
+
     @cached_property
     def _step(self) -> Lanes:
         """How many samples lie along the side of what one lane shades."""
         lens = self._context.lens
-        step = where(self._faces.tile.layer == CENTROID_LAYER, lanes(1) << lens.sample_bits, lens.stride)
-        return lanes(step, FLOAT)
+        return lanes(where(self._is_centroid, lanes(1) << lens.sample_bits, lens.stride), FLOAT)
 
     @cached_property
     def uv(self) -> tuple[Lanes, Lanes]:  # type: ignore[override]
@@ -144,7 +149,7 @@ class ScreenPoint(SurfacePoint):
 
         def read() -> tuple[Vector, Lanes]:
             (u, v), level = self._fetch(places, lambda row: uv_and_level(texture, planes_in(row), self._x, self._y))
-            coarser = where(self._faces.tile.layer == CENTROID_LAYER, lens.sample_bits - _SHARPENING, lens.mip_bias)
+            coarser = where(self._is_centroid, lens.sample_bits - _SHARPENING, lens.mip_bias)
             return sample(texture, u, v, level + coarser)
 
         return either(only_if, read, lambda: (as_vector(1.0), lanes(1.0)))
