@@ -7,14 +7,16 @@ square on wherever it is, and so is a circle.
 import math
 from typing import NamedTuple
 
+from engine3d.jit.control import Variable, when
 from engine3d.jit.functions import clamp, maximum, minimum, sqrt, where
-from engine3d.jit.lanes import FLOAT, Lanes, Number
+from engine3d.jit.lanes import FLOAT, INT, Lanes, Number
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout.scene import NO_SIZES
-from engine3d.pipeline.projecting import clip_matrix
+from engine3d.pipeline.projecting import clip_matrix, oversampling_at
 
 _LARGEST_RADIUS = 1e9  # samples
+_HALF_DIAGONAL = 0.71  # a circle of this radius cannot fall between the points of a grid
 
 
 class Ball(NamedTuple):
@@ -48,7 +50,7 @@ def ball_at(lens: Struct, tile: Struct, surface: Struct, placement: Struct, poin
     orthographic, focal = lens.orthographic != 0, lens.focal[1].to(FLOAT)
     depth = where(orthographic, -z / w, w / z)
     sample = where(orthographic, 1.0, depth) / focal
-    in_samples, in_world = radii(lens, surface, placement.scale, size, tile.pixel_size)
+    in_samples, in_world = radii(surface, placement.scale, size, *_oversampling_round(lens, x / w, y / w))
     radius = clamp(in_world / sample, in_samples, _LARGEST_RADIUS)
     aspect = where(surface.point_in_pixels != 0, 1.0, (lens.focal[0] / lens.focal[1]).to(FLOAT))
     # A circle must stay whole, so it is flattened if it would reach the near plane.
@@ -57,12 +59,21 @@ def ball_at(lens: Struct, tile: Struct, surface: Struct, placement: Struct, poin
     return Ball(x / w - tile.left, y / w - tile.top, depth, radius * aspect, radius, thickness)
 
 
-def radii(lens: Struct, surface: Struct, scale: Lanes, size: Lanes, pixel_size: Lanes) -> tuple[Lanes, Lanes]:
+def _oversampling_round(lens: Struct, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the `pixel_size` and `gap` at balls' centres. By the tile in hand, a ball would be torn at its borders."""
+    found = Variable((lens.pixel_size, lens.gap))
+    with when(lens.zooms.length > 0, rare=True):
+        place = (clamp(each, 0.0, (side - 1).to(FLOAT)).to(INT) for each, side in ((x, lens.width), (y, lens.height)))
+        found.value = oversampling_at(lens, *place)
+    pixel_size, gap = found.value
+    return pixel_size, gap
+
+
+def radii(surface: Struct, scale: Lanes, size: Lanes, pixel_size: Lanes, gap: Lanes) -> tuple[Lanes, Lanes]:
     """Return the least radius of a ball in samples, and in the world."""
     radius = 0.5 * surface.point_size * where(surface.sizes != NO_SIZES, size, 1.0)
     in_pixels = surface.point_in_pixels != 0
-    least = where(lens.stride > 1, 0.71, 0.5)  # so that it cannot fall between the samples that are kept
-    in_samples = maximum(where(in_pixels, radius, 0.0), least) * pixel_size
+    in_samples = maximum(maximum(where(in_pixels, radius, 0.0), 0.5) * pixel_size, gap * _HALF_DIAGONAL)
     return in_samples, where(in_pixels, 0.0, radius * scale)
 
 

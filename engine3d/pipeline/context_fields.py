@@ -32,8 +32,9 @@ def lens_fields(lens: Projection, samples: int) -> dict[str, Any]:
         "least_inverse_depth": min(max(least, -_LARGEST_FLOAT), _LARGEST_FLOAT),
     }
     if lens.oversampling:
-        zooms, stride = lens.oversampling
-        fields |= {"zooms": zooms, "pixel_size": samples * zooms.max(), "stride": stride, "mip_bias": math.log2(stride)}
+        zooms, gaps, stride = lens.oversampling
+        fields |= {"zooms": zooms, "pixel_size": samples * zooms.max(), "gaps": gaps, "gap": gaps.max()}
+        fields |= {"stride": stride, "mip_bias": math.log2(stride)}
     return fields
 
 

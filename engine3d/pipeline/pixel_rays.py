@@ -33,8 +33,8 @@ class PixelRays(NamedTuple):
 def pixel_rays(lens: Projection) -> PixelRays:
     """Return a lens's. The last is kept, since colours and ids may each need a warp."""
     with_border = lens.size[0] + 2, lens.size[1] + 2
-    rays = tabulated(lambda places: lens.rays(places) * lens.focal, np.full(2, -0.5), with_border, _TOLERANCE)
     with np.errstate(all="ignore"):
+        rays = tabulated(lambda places: lens.rays(places) * lens.focal, np.full(2, -0.5), with_border, _TOLERANCE)
         # The Jacobian, by central differences, and its singular values.
         a, c = (rays[:, 1:-1, 2:] - rays[:, 1:-1, :-2]).astype(np.float32).reshape(2, -1) / 2
         b, d = (rays[:, 2:, 1:-1] - rays[:, :-2, 1:-1]).astype(np.float32).reshape(2, -1) / 2

@@ -8,7 +8,7 @@ from engine3d.jit.functions import cross, dot, maximum, minimum, where
 from engine3d.jit.lanes import Lanes, Number, lanes, select
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout import CLUSTER_BITS
+from engine3d.pipeline.layout import CLUSTER_BITS, TILE_BITS
 from engine3d.pipeline.layout.scene import ATTRIBUTES
 
 _ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
@@ -165,3 +165,10 @@ def read_attribute(shape: Struct, name: str, vertex: Lanes) -> list[Lanes]:
     """Read an attribute that the shape has, for one vertex."""
     _, size = ATTRIBUTES[name]
     return [getattr(shape.vertices, name)[vertex * size + part] for part in range(size)]
+
+
+def oversampling_at(lens: Struct, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the `pixel_size` and the `gap` at a sample of a picture that is to be resampled."""
+    bits = TILE_BITS + lens.sample_bits
+    index = (y >> bits) * ((lens.width - 1 >> bits) + 1) + (x >> bits)
+    return lens.zooms[index] * (lanes(1) << lens.sample_bits), lens.gaps[index]

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from engine3d.jit.calls import call, clock
 from engine3d.jit.control import break_if, continue_if, forever, loop, when
 from engine3d.jit.functions import minimum
-from engine3d.jit.lanes import Lanes, lanes
+from engine3d.jit.lanes import Lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.signals import gil_released
 from engine3d.pipeline.blocks import clear
 from engine3d.pipeline.cancelling import cancelled
-from engine3d.pipeline.layout import TILE_AREA, TILE_BITS, TILE_SIDE
+from engine3d.pipeline.layout import TILE_AREA, TILE_SIDE
 from engine3d.pipeline.layout.context import TILE_STAGES
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER
+from engine3d.pipeline.projecting import oversampling_at
 from engine3d.pipeline.raster import rounding
 from engine3d.pipeline.resolve import clear_outputs, has_backdrop, resolve
 from engine3d.pipeline.shade.dispatch import shade_layer
@@ -56,11 +57,10 @@ def _begin(context: Struct, tile: Struct, task: Struct, index: Lanes) -> None:
         has_sample_colors=0,
         work=tile.work + TILE_AREA,
         pixel_size=lens.pixel_size,
+        gap=0.0,
     )
     with when(lens.zooms.length > 0):
-        bits = TILE_BITS + lens.sample_bits
-        zoom = lens.zooms[(top >> bits) * ((lens.width - 1 >> bits) + 1) + (left >> bits)]
-        tile.pixel_size = zoom * (lanes(1) << lens.sample_bits)
+        tile.pixel_size, tile.gap = oversampling_at(lens, left, top)
 
 
 def _lap(tile: Struct, task: Struct, stage: str) -> None:

@@ -53,48 +53,45 @@ def _unposed(lens: Projection) -> Projection:
 def _warp(lens: Projection, smooth: bool) -> Warp:
     rays = pixel_rays(lens)
     least, reach = float(rays.least.min()), rays.places.max(axis=1).tolist()
-    zoom = _zoom_for(
-        math.prod(each / least + 1 for each in reach) / math.prod(lens.size) if least else math.inf, smooth
-    )
+    spread = math.prod(each / least + 1 for each in reach) / math.prod(lens.size) if least else math.inf
+    zoom = _zoom_for(spread, smooth)
     scale, widest = zoom / least, zoom * _WIDEST_PIXEL
     margin, corner = math.ceil(widest / 2) + 1, np.floor(rays.low * scale)
     places = rays.places * scale + (rays.low * scale - corner + margin).astype(np.float32)[:, None]
     width, height = (math.ceil(each * scale) + 1 + 2 * margin for each in reach)
 
-    columns, rows = places.astype(np.int32) >> TILE_BITS
-    tiles, tile_count = rows * -(-width // TILE_SIDE) + columns, -(-width // TILE_SIDE) * -(-height // TILE_SIDE)
-    # Unless it is averaged, a line must be as wide as the longest step from pixel to pixel, or it has gaps.
-    sizes = np.sqrt(rays.least * rays.most) * scale if smooth else np.ceil(rays.most * scale)
-    np.maximum.at(zooms := np.full(tile_count, zoom, np.float32), tiles, sizes)
+    (columns, rows), tiles_across = places.astype(np.int32) >> TILE_BITS, math.ceil(width / TILE_SIDE)
+    tiles, tile_count = rows * tiles_across + columns, math.ceil(height / TILE_SIDE) * tiles_across
+    counts, gaps = np.bincount(tiles, minlength=tile_count), np.zeros(tile_count, np.float32)
+    areas = np.bincount(tiles, rays.least * rays.most, tile_count) / np.maximum(counts, 1)
+    if not smooth:
+        np.maximum.at(gaps, tiles, np.ceil(rays.most * scale))
+    zooms, gaps = np.minimum((np.maximum(np.sqrt(areas) * scale, zoom), gaps), zoom * _WIDEST_LINE, dtype=np.float32)
     pinhole = replace(
         lens,
         size=(width, height),
         focal=(lens.focal[0] * scale, lens.focal[1] * scale),
         centre=tuple((margin - corner).tolist()),
         distortion=None,
-        oversampling=Oversampling(np.minimum(zooms, zoom * _WIDEST_LINE), 1.0 if smooth else zoom),
+        oversampling=Oversampling(zooms, gaps, 1.0 if smooth else zoom),
     )
     if smooth:
         return Warp(pinhole, _footprints(lens, rays.pixels, places, np.minimum(rays.extents * scale, widest)), None)
-    return Warp(pinhole, np.empty(0, FOOTPRINT), _probes(lens, rays.pixels, places, tiles, tile_count))
+    return Warp(pinhole, np.empty(0, FOOTPRINT), _probes(lens, rays.pixels, places, tiles, counts))
 
 
 def _footprints(lens: Projection, pixels: Ints, places: Floats, extents: Floats) -> NDArray[Any]:
-    footprints = np.zeros(math.prod(lens.size), FOOTPRINT)
-    for name, ends in zip(
-        ("left", "top", "right", "bottom"), (*places - extents / 2, *places + extents / 2), strict=True
-    ):
-        footprints[name][pixels] = ends
-    return footprints
+    boxes = np.zeros((math.prod(lens.size), 4), np.float32)
+    boxes.T[:, pixels if len(pixels) < len(boxes) else slice(None)] = *places - extents / 2, *places + extents / 2
+    return boxes.view(FOOTPRINT)
 
 
-def _probes(lens: Projection, pixels: Ints, places: Floats, tiles: Ints, tile_count: int) -> dict[str, Any]:
-    order = np.argsort(tiles.astype(np.min_scalar_type(tile_count)), kind="stable")  # 16 bits get a radix sort
+def _probes(lens: Projection, pixels: Ints, places: Floats, tiles: Ints, counts: Ints) -> dict[str, Any]:
+    order = np.argsort(tiles.astype(np.min_scalar_type(len(counts))), kind="stable")  # 16 bits get a radix sort
     points = np.empty(len(order), PROBE)
     points["row"], points["column"] = np.divmod(pixels.take(order), lens.size[0])
     points["x"], points["y"] = places.take(order, axis=1)
-    starts = np.append(0, np.bincount(tiles, minlength=tile_count).cumsum())
-    return {"points": points, "starts": starts, "width": lens.size[0]}
+    return {"points": points, "starts": np.append(0, counts.cumsum()), "width": lens.size[0]}
 
 
 def _zoom_for(spread: float, smooth: bool) -> float:

@@ -15,6 +15,8 @@ class Oversampling(NamedTuple):
 
     zooms: Floats
     """Tile by tile, for the widths of lines and dots."""
+    gaps: Floats
+    """Tile by tile, the longest step between the pixels that are kept; 0 if all are averaged. Nothing is thinner."""
     stride: float
     """For filtering textures. It is 1 if the pixels are averaged, which does that."""
 

@@ -1,11 +1,17 @@
 """Any value that a field accepts gives a picture or a clear error. test_bounds_checks.py runs these with checks on."""
 
+import warnings
+from itertools import product
+
 import numpy as np
 import pytest
 
 from engine3d import (
     DirectionalLight,
     Effect,
+    Environment,
+    Gradient,
+    Ground,
     Material,
     Mesh,
     PointLight,
@@ -100,6 +106,66 @@ def test_a_mesh_with_any_finite_numbers_is_drawn(array, mode):
             world.add(mesh, mode=mode, material=Material(texture=np.eye(3), specular=1))
             for visibility in ("z_buffer", "z_sort"):
                 assert_draws(world, TCamera(size=(20, 20), visibility=visibility))
+
+
+@pytest.mark.parametrize("field", ["point_size", "sizes", "points", "scale", "fov", "ortho_height", "pixel_aspect"])
+@pytest.mark.parametrize("point_unit", ["pixels", "world", None])
+@pytest.mark.parametrize("opacity", [1, 0.5])
+def test_a_cloud_of_any_sizes_is_refused_or_drawn(field, point_unit, opacity):
+    points = np.random.default_rng(0).normal(size=(70, 3))
+    for number, lens in product(NUMBERS, ({}, {"distortion": (0.1, 0, 0, 0)})):
+        world, camera = TWorld(ground=Ground(-2)), TCamera(size=(9, 7), **lens)
+        sizing = {"point_size": 2, "point_unit": point_unit} if point_unit else {}
+        cloud = world.add(Mesh(points), material=Material(opacity=opacity, **sizing))
+        try:
+            if field in ("sizes", "points"):
+                values = points * number if field == "points" else np.resize([number, 0, 1], 70)
+                cloud.mesh = cloud.mesh.replace(**{field: values})
+            else:
+                setattr({"point_size": cloud.material, "scale": cloud}.get(field, camera), field, number)
+        except ValueError as error:
+            assert field in str(error)
+        else:
+            assert_draws_through_a_lens(world, camera, shadows=True, occlusion=True)
+
+
+def assert_draws_through_a_lens(world, camera, **options):
+    """A lens may fold over before it reaches the picture, or be too strong; either is said."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the distortion folds over inside the picture")
+        try:
+            smooth = camera.render(world, antialias=True, **options)
+        except ValueError as error:
+            assert any(words in str(error) for words in ("before it reaches the picture", "too strong to draw"))
+            return
+        assert_draws(world, camera)
+        assert sum(each.area for each in smooth.instances.values()) == (smooth.ids >= 0).sum()
+        camera.pick(world, 0, 0)
+
+
+@pytest.mark.parametrize("place", range(14))
+def test_any_coefficient_of_distortion_is_refused_or_drawn(place):
+    world, camera = still_life()
+    camera.size, world.ground, world.background = (9, 7), Ground(-1), Gradient("red", "blue")
+    world.find("ring").material = Material(transmission=1)
+    for number in NUMBERS:
+        camera.distortion = np.eye(14)[place] * number
+        assert_draws_through_a_lens(world, camera, shadows=True)
+
+
+@pytest.mark.parametrize("name", ["fov", "pixel_aspect", "shift", "near", "far", "size"])
+@pytest.mark.parametrize("lens", [{"skew": -1}, {"distortion": (0.1, 0, 0, 0)}, {"distortion": (-0.3, 0, 0.01, 0)}])
+def test_any_value_of_a_field_is_refused_or_drawn_through_a_lens(name, lens):
+    world, camera = still_life()
+    world.background = Environment()
+    for value in [(1, 1), (1, 300), (300, 2), (32768, 1)] if name == "size" else VALUES:
+        try:
+            changed = camera.replace(**{"size": (9, 7), name: value}, **lens)
+            changed.projection()
+        except (TypeError, ValueError) as error:
+            assert name in str(error)
+        else:
+            assert_draws_through_a_lens(world, changed, shadows=True, occlusion=True)
 
 
 @pytest.mark.parametrize("frame", NUMBERS)

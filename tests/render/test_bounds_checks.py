@@ -45,6 +45,7 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "test_hidden_surfaces.py",
         "test_instances.py",
         "test_distortion.py",
+        "test_crossings.py",
     ],
 )
 def test_the_hard_cases_pass_and_reach_outside_no_array(tmp_path, name):

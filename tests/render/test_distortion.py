@@ -169,6 +169,26 @@ def test_points_keep_their_size_and_none_falls_between_pixels(distortion):
     assert 0.9 < area / (np.pi * 4**2) < 1.2
 
 
+@each_lens
+@pytest.mark.parametrize("antialias", [1, 4])
+def test_large_points_and_wide_lines_are_whole_and_cover_as_much_as_through_a_pinhole(distortion, antialias):
+    camera, world = camera_with(distortion), unlit()
+    for x, y in np.reshape(np.dstack(np.mgrid[40:300:60.3, 40:190:70.9]), (-1, 2)):
+        world.add(Mesh([camera.unproject(x, y, 5.0)]), material=Material(point_size=40))
+    points = camera.unproject(np.linspace(-9, 329, 60), 225, 5.0)
+    world.add(Mesh(points, segments=[(k, k + 1) for k in range(59)]), material=Material(line_width=12))
+    picture = camera.render(world, antialias=antialias)
+    *balls, line = picture.instances.values()
+    assert_allclose([each.area for each in balls], np.pi * 20**2, rtol=0.1)
+    assert_allclose(line.area / 320, 12, rtol=0.12)
+    for each in balls:
+        near = cv2.dilate(each.mask.astype(np.uint8), np.ones((5, 5), np.uint8))
+        assert_allclose((picture.alpha * near).sum() / 255, each.area, rtol=0.1)
+        outline = np.argwhere((picture.alpha * near) > 127).astype(np.int32)
+        hull = cv2.convexHull(outline)
+        assert len(outline) > cv2.contourArea(hull) + 0.2 * cv2.arcLength(hull, True)  # by Pick's theorem, no dents
+
+
 def test_a_label_is_at_its_anchor_and_is_hidden_with_it():
     camera, world = camera_with(BARREL), unlit()
     world.add(Label("o", position=camera.unproject(290, 210, 6.0), color="red"))

@@ -12,7 +12,7 @@ from pycocotools import mask as coco
 from engine3d import Effect, Material, Mesh, TCamera, TFixedView, TWorld, primitives
 from engine3d.views.run_lengths import coco_rle
 from support.rigs import random_character
-from support.stage import card, pixel_camera, unlit
+from support.stage import assert_true_to_renders_alone, card, pixel_camera, unlit
 
 
 def looks(random):
@@ -69,29 +69,6 @@ def clutter(seed):
         ],
     )
     return world, camera.at(0)
-
-
-def box_of(mask):
-    rows, columns = np.nonzero(mask)
-    return (columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1) if mask.any() else None
-
-
-def assert_true_to_renders_alone(world, camera, frame=0):
-    picture = camera.render(world, frame)
-    for id in {obj.id for obj in world.objects}:
-        for obj in world.objects:
-            obj.hidden = obj.id != id and obj.mesh is not None
-        whole, seen = camera.render(world, frame).ids == id, picture.ids == id
-        assert (id in picture.instances) == whole.any()
-        if each := picture.instances.get(id):
-            assert_array_equal(each.whole_mask, whole)
-            assert_array_equal(each.mask, seen)
-            assert (each.box, each.whole_box) == (box_of(seen), box_of(whole))
-            assert (each.area, each.whole_area, each.visible_share) == (
-                seen.sum(),
-                whole.sum(),
-                seen.sum() / whole.sum(),
-            )
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -6,6 +6,7 @@ import sys
 import textwrap
 
 import numpy as np
+from numpy.testing import assert_array_equal
 
 from engine3d import Material, Mesh, TCamera, TWorld, primitives
 
@@ -63,6 +64,30 @@ def assert_same_picture(first, second):
     """Check that two pictures are equal in all five of their arrays."""
     for name in ("color", "alpha", "depth", "ids", "normals"):
         np.testing.assert_array_equal(getattr(first, name), getattr(second, name), err_msg=name)
+
+
+def _box_of(mask):
+    rows, columns = np.nonzero(mask)
+    return (columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1) if mask.any() else None
+
+
+def assert_true_to_renders_alone(world, camera, frame=0):
+    """Check a picture's instances against the ids of renders in which all other ids are hidden."""
+    picture = camera.render(world, frame)
+    for id in {obj.id for obj in world.objects}:
+        for obj in world.objects:
+            obj.hidden = obj.id != id and obj.mesh is not None
+        whole, seen = camera.render(world, frame).ids == id, picture.ids == id
+        assert (id in picture.instances) == whole.any()
+        if each := picture.instances.get(id):
+            assert_array_equal(each.whole_mask, whole)
+            assert_array_equal(each.mask, seen)
+            assert (each.box, each.whole_box) == (_box_of(seen), _box_of(whole))
+            assert (each.area, each.whole_area, each.visible_share) == (
+                seen.sum(),
+                whole.sum(),
+                seen.sum() / whole.sum(),
+            )
 
 
 def start_python(code, folder, **environment):

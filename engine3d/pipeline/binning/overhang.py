@@ -23,7 +23,7 @@ class Overhang(NamedTuple):
 
 def line_overhang(lens: Struct, surface: Struct) -> Overhang:
     """Return that of a surface which has no balls."""
-    line_width = maximum(surface.line_width * lens.pixel_size, 1.0)  # none is drawn thinner
+    line_width = maximum(surface.line_width * lens.pixel_size, lens.gap, 1.0)  # none is drawn thinner
     return Overhang(where(surface.primitive == FACES, 0.0, 0.75 * line_width) + _ROUNDING, lanes(0.0))
 
 
@@ -33,7 +33,7 @@ def overhang_of(
     """Return that of any surface. Only for balls is it asked how they are scaled, and how large the largest is."""
     overhang = kind(tuple(line_overhang(lens, surface)))
     with when(surface.primitive == BALLS, rare=True):
-        in_samples, in_world = radii(lens, surface, *scale_and_size(), lens.pixel_size)
+        in_samples, in_world = radii(surface, *scale_and_size(), lens.pixel_size, lens.gap)
         focal = _longest_focal_length(lens)
         stretch = where(surface.point_in_pixels != 0, 1.0, (focal / lens.focal[1]).to(FLOAT))
         overhang.value = in_samples * stretch + _ROUNDING, minimum(in_world * focal.to(FLOAT), 1e36)

@@ -62,8 +62,6 @@ def draw_distorted(snapshot: Snapshot, samples: int, images: Images, watch: Stop
 
 def _probed(ground: Ints, probes: NDArray[Any], lens: Projection, pinhole: Projection) -> Ints:
     """Return the pinhole's ground at each pixel of the lens."""
-    pixels = np.full(lens.size[::-1], _WHITE[0], np.int32)
-    pixels[probes["row"], probes["column"]] = ground[
-        probes["y"].astype(int) * pinhole.size[0] + probes["x"].astype(int)
-    ]
+    pixels, x, y = np.full(lens.size[::-1], _WHITE[0], np.int32), probes["x"].astype(int), probes["y"].astype(int)
+    pixels[probes["row"], probes["column"]] = ground[y * pinhole.size[0] + x]
     return pixels

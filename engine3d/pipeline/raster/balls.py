@@ -40,7 +40,7 @@ def draw_balls(context: Struct, tile: Struct) -> None:
     lens, draw, placement = context.lens, context.draws[cluster.draw], context.bins.placements[cluster.draw]
     shape, surface, layer = draw.shape, draw.surface, tile.layers[OPAQUE_LAYER]
     largest = shape.cluster_sizes[cluster.first_face.as_index() >> CLUSTER_BITS]
-    foremost = _front_of_cluster(lens, cluster, *radii(lens, surface, placement.scale, largest, tile.pixel_size))
+    foremost = _front_of_cluster(lens, cluster, *radii(surface, placement.scale, largest, lens.pixel_size, lens.gap))
     is_hidden, stretch = occluded(tile, cluster, foremost), _stretch(context, tile, surface)
     stored = [local_array(kind, WIDTH) for kind in ["f4"] * len(Ball._fields) + ["i4"] * len(_Box._fields)]
     for start in loop(0, where(is_hidden, 0, cluster.face_count), WIDTH):

@@ -26,7 +26,7 @@ def draw_lines(context: Struct, tile: Struct) -> None:
     """The kernel that draws the cluster in hand, of segments or dots."""
     cluster, first_id = cluster_at(context, tile.entry), first_face_id(tile, tile.entry)
     lens, surface = context.lens, context.draws[cluster.draw].surface
-    radius = maximum(surface.line_width.to(DOUBLE) * tile.pixel_size, 1.0) / 2
+    radius = maximum(surface.line_width.to(DOUBLE) * tile.pixel_size, tile.gap, 1.0) / 2
     fill(tile, depth_bias=depth_bias(lens, surface))
     are_plain_dots = (surface.primitive == DOTS) & (cluster.unclipped != 0)
     with when(are_plain_dots):
