@@ -68,11 +68,13 @@ class Projection:
         """Return the lowest and highest `rays` of a rectangle that is seen between two corners of a box of pixels."""
         if not self.distortion:
             return self.rays(low), self.rays(high)
-        steps, middle = np.linspace(low, high, 33), (low + high) / 2
-        sides = np.array([np.where(np.arange(2) == axis, end, steps) for end in (low, high) for axis in range(2)])
-        for _ in range(64):
-            if np.isfinite(rays := self.rays(sides)).all():
-                left, top, right, bottom = rays
-                return np.array([left[:, 0].max(), top[:, 1].max()]), np.array([right[:, 0].min(), bottom[:, 1].min()])
-            sides = middle + 0.95 * (sides - middle)  # the field ends within them
-        raise ValueError("the distortion folds over before the middle of the picture")
+        # Grow one of the box's shape from its middle, until a point of its outline leaves the box or the lens's field.
+        middle, half = self.rays((low + high) / 2), (high - low) / 2 / self.focal
+        halves = np.geomspace(1e-3, 4, 512)[:, None] * half
+        grid = np.mgrid[-1:1:17j, -1:1:17j].reshape(2, -1).T
+        outlines = middle + halves[:, None] * grid[np.abs(grid).max(axis=1) == 1]
+        seen = self.distortion.apply(outlines) * self.focal + self.centre
+        fitting = halves[np.logical_and.accumulate(((seen >= low) & (seen <= high)).all(axis=(1, 2)))]
+        if not len(fitting):
+            raise ValueError("the distortion folds over before the middle of the picture")
+        return middle - fitting[-1], middle + fitting[-1]

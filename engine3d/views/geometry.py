@@ -53,17 +53,17 @@ class Geometry:
             self._own_ids = self._values[name].copy() if will_serve else None
         return self._values[name]
 
-    def _draw(self, names: list[str]) -> None:
+    def _draw(self, names: list[str]) -> Images:
         images = draw_geometry(self._snapshot, names)
         self._values, self._own_ids = images | self._values, images.get("ids", self._own_ids)
+        return images
 
     def _instances(self) -> object:
         from engine3d.views.instances import silhouettes_of  # most pictures do without
 
-        if self._own_ids is None:
-            self._draw([name for name in _lately_needed() if name not in self._values and name != "ids"] + ["ids"])
-        ids, self._own_ids = self._own_ids, None
-        assert ids is not None
+        if (ids := self._own_ids) is None:
+            ids = self._draw([name for name in _lately_needed() if name not in self._values] + ["ids"])["ids"]
+        self._own_ids = None
         return silhouettes_of(draw_masks(self._snapshot, ids), self._snapshot.lens.size)
 
     def __reduce__(self) -> tuple[Any, ...]:

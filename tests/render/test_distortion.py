@@ -274,13 +274,16 @@ def test_fixed_views_and_films_draw_what_the_camera_does():
         assert_same_picture(filmed, camera.render(world, frame))
 
 
-def test_a_turntable_keeps_all_in_view():
-    world = unlit()
+@pytest.mark.parametrize(
+    "lens", [{"distortion": LENSES["pincushion, 5"]}, {"distortion": FOLDED}, {"skew": 0.6, "size": (60, 240)}]
+)
+def test_a_turntable_and_framing_keep_all_in_view(lens):
+    world, camera = unlit(), TCamera((3, -4, 2), fov=70, size=SIZE).replace(**lens)
     world.add(primitives.cube((4, 1, 3)))
-    camera = circling(world, TCamera((3, -4, 2), fov=70, size=SIZE, distortion=LENSES["pincushion, 5"]), [0])
-    for azimuth in range(0, 180, 10):
-        seen = camera.orbit(azimuth).project(world.objects[0].mesh.points)[:, :2]
-        assert ((seen > 0) & (seen < SIZE)).all()
+    turning = circling(world, camera, [0])
+    for each in [*(turning.replace().orbit(azimuth) for azimuth in range(0, 180, 10)), camera.frame(world)]:
+        seen = each.project(world.objects[0].mesh.points)[:, :2]
+        assert ((seen > 0) & (seen < each.size)).all()
 
 
 def test_points_beyond_the_fold_do_not_come_back_into_the_picture():
@@ -311,6 +314,7 @@ def test_beyond_a_fold_inside_the_picture_there_is_background_and_a_warning():
     [
         (lambda: TCamera(distortion=(0.1, 0.2)), "distortion.*4, 5, 8, 12 or 14"),
         (lambda: TCamera(distortion=(0.1, np.nan, 0, 0)), "distortion"),
+        (lambda: TCamera.from_opencv([[9, 10, 4], [0, 9, 4], [0, 0, 1]], size=(9, 9)), "skew"),
         (lambda: TCamera(size=(9, 9), shift=(3, 0), distortion=FOLDED).render(TWorld()), "before it reaches"),
         (lambda: TCamera(size=(64, 48), fov=90, distortion=(0.12, 0, 0, 0, 0, 1, 0, 0)).render(TWorld()), "too strong"),
     ],
