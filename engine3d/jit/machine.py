@@ -30,7 +30,9 @@ def is_arm() -> bool:
 def _target_machine(triple: str, name: str) -> Any:
     target = llvm.Target.from_triple(triple)
     relocation = "static" if triple.startswith("x86") else "default"
-    return target.create_target_machine(cpu=name, opt=3, reloc=relocation, codemodel="jitdefault", jit=True)
+    # On ARM, scheduling again after register allocation is 6% of compiling, and out-of-order cores gain nothing by it.
+    features = "-use-postra-scheduler" if triple.startswith(("aarch64", "arm64")) else ""
+    return target.create_target_machine(name, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True)
 
 
 def assemble(code: str, entry: str, symbol: str, thorough: bool) -> bytes:

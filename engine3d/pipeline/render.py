@@ -1,6 +1,5 @@
 """Drawing a snapshot: fill in a `CONTEXT`, and have the threads cull, bin and draw the tiles."""
 
-import math
 from collections.abc import Iterable
 from time import perf_counter
 from typing import Any, NamedTuple, TypeAlias
@@ -88,9 +87,8 @@ class Render:
         see_through = "transparency" in self._snapshot.draw_list.needs
         self._choose_outputs(images, see_through, passes)
         if self._probes:
-            if len(self._probes["points"]) < math.prod(next(iter(images.values())).shape[:2]):  # a lens has a fold
-                for name, image in images.items():
-                    image.fill(OUTPUTS[name].empty)
+            for name, image in images.items():  # pixels beyond the lens's field have no probe
+                image.fill(OUTPUTS[name].empty)
             tiles = np.diff(self._probes["starts"]) > 0 if tiles is None else tiles
         self._run("tile", self.lists.schedule(tiles), see_through)
         return images

@@ -1,14 +1,13 @@
 """The kernel that makes a distorted picture of a pinhole's, by area averaging, and puts it over its background."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import TypeAlias
 
 from engine3d.jit.control import Scalar, loop, otherwise, when
 from engine3d.jit.functions import maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
 from engine3d.jit.memory import Struct
-from engine3d.jit.vectors import Vector, map_parts
+from engine3d.jit.vectors import Vector
 from engine3d.pipeline.tasks import claimed
 
 _Seen: TypeAlias = tuple[Vector, Lanes, Lanes]
@@ -54,14 +53,10 @@ def _mean(source: Struct, footprint: Struct) -> _Seen:
     share = 1 / maximum((footprint.right - footprint.left) * (footprint.bottom - footprint.top), 1e-6)
     for y, height in _overlaps(footprint.top, footprint.bottom):
         for x, width in _overlaps(footprint.left, footprint.right):
-            weighted = partial(_add, width * (height * share))
-            mean.value = map_parts(weighted, mean.value, _at(source, y * source.width + x))
+            weight, parts = width * (height * share), _at(source, y * source.width + x)
+            mean.value = tuple(total + part * weight for total, part in zip(mean.value, parts, strict=True))
     seen: _Seen = mean.value
     return seen
-
-
-def _add(weight: Lanes, total: Lanes, part: Lanes) -> Lanes:
-    return total + weight * part
 
 
 def _overlaps(start: Lanes, end: Lanes) -> Iterator[tuple[Lanes, Lanes]]:

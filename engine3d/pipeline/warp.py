@@ -12,7 +12,7 @@ from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.tabulating import tabulated
 from engine3d.pipeline.layout import TILE_BITS, TILE_SIDE
 from engine3d.pipeline.layout.distortion import FOOTPRINT, PROBE
-from engine3d.pipeline.pixel_rays import pixel_rays
+from engine3d.pipeline.pixel_rays import PixelRays, pixel_rays
 from engine3d.scene.projection import Oversampling, Projection
 
 _SMOOTH_ZOOM, _POINT_ZOOM, _LEAST_ZOOM = 2.0, 3.4, 1.5
@@ -61,23 +61,29 @@ def _warp(lens: Projection, smooth: bool) -> Warp:
     width, height = (math.ceil(each * scale) + 1 + 2 * margin for each in reach)
 
     (columns, rows), tiles_across = places.astype(np.int32) >> TILE_BITS, math.ceil(width / TILE_SIDE)
-    tiles, tile_count = rows * tiles_across + columns, math.ceil(height / TILE_SIDE) * tiles_across
-    counts, gaps = np.bincount(tiles, minlength=tile_count), np.zeros(tile_count, np.float32)
-    areas = np.bincount(tiles, rays.least * rays.most, tile_count) / np.maximum(counts, 1)
-    if not smooth:
-        np.maximum.at(gaps, tiles, np.ceil(rays.most * scale))
-    zooms, gaps = np.minimum((np.maximum(np.sqrt(areas) * scale, zoom), gaps), zoom * _WIDEST_LINE, dtype=np.float32)
+    tiles = rows * tiles_across + columns
+    counts = np.bincount(tiles, minlength=math.ceil(height / TILE_SIDE) * tiles_across)
     pinhole = replace(
         lens,
         size=(width, height),
         focal=(lens.focal[0] * scale, lens.focal[1] * scale),
         centre=tuple((margin - corner).tolist()),
         distortion=None,
-        oversampling=Oversampling(zooms, gaps, 1.0 if smooth else zoom),
+        oversampling=_oversampling(rays, tiles, counts, zoom, smooth),
     )
     if smooth:
         return Warp(pinhole, _footprints(lens, rays.pixels, places, np.minimum(rays.extents * scale, widest)), None)
     return Warp(pinhole, np.empty(0, FOOTPRINT), _probes(lens, rays.pixels, places, tiles, counts))
+
+
+def _oversampling(rays: PixelRays, tiles: Ints, counts: Ints, zoom: float, smooth: bool) -> Oversampling:
+    """`tiles` tells which of the pinhole's each pixel is in, and `counts` how many pixels each of those has."""
+    scale, gaps = zoom / float(rays.least.min()), np.zeros(len(counts), np.float32)
+    mean_areas = np.bincount(tiles, rays.least * rays.most, len(counts)) / np.maximum(counts, 1)
+    zooms = np.clip(np.sqrt(mean_areas) * scale, zoom, zoom * _WIDEST_LINE).astype(np.float32)
+    if not smooth:
+        np.maximum.at(gaps, tiles, np.ceil(rays.most * scale))
+    return Oversampling(zooms, gaps.clip(max=zoom * _WIDEST_LINE), 1.0 if smooth else zoom)
 
 
 def _footprints(lens: Projection, pixels: Ints, places: Floats, extents: Floats) -> NDArray[Any]:

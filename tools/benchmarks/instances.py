@@ -6,6 +6,7 @@ The objects overlap, and the camera moves in every frame. The cost of lens disto
 import argparse
 import sys
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,9 @@ def results(frames: int) -> Iterator[bool]:
         cameras = (TCamera(size=SIZES[0], distortion=each) for each in (BARREL, None))
         bent, straight = by_turns(*(frames_of(world, each, look, annotated=False) for each in cameras), frames=frames)
         print(f"  distortion, {name}: {bent * 1e3:.2f} / {straight * 1e3:.2f} ms = {bent / straight:.2f}")
+    lenses = (TCamera(size=SIZES[0], distortion=np.multiply(BARREL, 1 + step / 1e4)) for step in count())
+    (seconds,) = turn_about(lambda frame: frames_of(world, next(lenses), {}, annotated=False)(frame), frames=frames)
+    print(f"  distortion, plain, with a new lens for each frame: {seconds * 1e3:.2f} ms")
 
 
 def main() -> int:

@@ -9,7 +9,7 @@ PROBES = struct(
     points=span(PROBE),  # tile by tile
     starts=span("i8"),  # where each tile's begin, and then their end
     width="i8",  # of the distorted picture
-    write_colors="u8",  # the kernel that does so
+    write_colors="u8",  # the kernel for that; 0 if colours are not wanted
 )
 
 FOOTPRINT = struct(left="f4", top="f4", right="f4", bottom="f4")  # a pixel's box in the pinhole's picture; 0 if none
