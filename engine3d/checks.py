@@ -22,7 +22,7 @@ ColorLike: TypeAlias = str | float | Vector
 Quaternion: TypeAlias = tuple[float, float, float, float]
 
 LARGEST = 1e100  # far beyond any scene, and small enough that products stay finite
-_ROUNDING = 1e-3  # allowed in a matrix, since data sets print theirs to as few as four decimals
+ROUNDING = 1e-3  # allowed in a matrix, since data sets print theirs to as few as four decimals
 _NUMBERS, _FLAGS = (float, int, np.number), (bool, np.bool_)
 _PLAIN_SEQUENCES = (list, tuple)
 _NO_QUATERNION = (math.nan,) * 4  # fails the fast path's test
@@ -81,6 +81,8 @@ def numbers_of(value: Vector, *lengths: int) -> tuple[float, ...]:
     """A sequence of finite numbers, of one of the given lengths."""
     if type(value) is tuple and len(value) in lengths:
         return tuple(map(number, value))
+    if isinstance(value, np.ndarray) and value.ndim > 1:
+        raise ValueError(f"must be {' or '.join(map(str, lengths))} numbers, not an array of shape {value.shape}")
     items = value.tolist() if isinstance(value, np.ndarray) else value
     ordered = isinstance(items, tuple | list) or (hasattr(items, "__len__") and not isinstance(items, _NOT_VECTORS))
     if not ordered or len(items) not in lengths:
@@ -123,7 +125,8 @@ def rotation(value: Any) -> Quaternion:
     parts = value.tolist() if type(value) is ndarray else value
     w, x, y, z = parts if type(parts) in _PLAIN_SEQUENCES and len(parts) == 4 else _NO_QUATERNION
     if not (type(w) is type(x) is type(y) is type(z) is float and (length := hypot(w, x, y, z)) < LARGEST):
-        is_matrix = type(parts) in _PLAIN_SEQUENCES and any(hasattr(row, "__len__") for row in parts)
+        is_nested = type(parts) in _PLAIN_SEQUENCES and any(hasattr(row, "__len__") for row in parts)
+        is_matrix = is_nested or hasattr(value, "as_matrix")
         parts = quaternions.from_matrix(turn(value)).tolist() if is_matrix else numbers_of(value, 3, 4)
         w, x, y, z = quaternions.from_one_set_of_angles(*parts) if len(parts) == 3 else parts
         length = hypot(w, x, y, z)
@@ -136,8 +139,8 @@ def rotation(value: Any) -> Quaternion:
 def turn(value: ArrayLike) -> Floats:
     """A 3 × 3 rotation matrix. One that is slightly off by rounding gives the nearest true one."""
     matrix = _matrix(value, 3)
-    if mirrors(matrix) or not np.allclose(matrix @ matrix.T, np.eye(3), rtol=0, atol=_ROUNDING):
-        raise ValueError("must only turn, but this matrix scales, shears or mirrors too")
+    if mirrors(matrix) or not np.allclose(matrix @ matrix.T, np.eye(3), rtol=0, atol=ROUNDING):
+        raise ValueError("must only turn, but this matrix scales, shears or mirrors too, or is rounded too far")
     left, _, right = np.linalg.svd(matrix)
     return np.asarray(left @ right)
 
@@ -164,8 +167,8 @@ def affine(value: ArrayLike) -> Floats:
 
 def unsheared(value: ArrayLike) -> Floats:
     """One `affine` matrix that scales, turns and moves, and does no more."""
-    if has_shear(matrix := affine(_matrix(value, 4)), _ROUNDING):
-        raise ValueError("shears, which only a scaled parent can do to a turned child: put the stretch in a group")
+    if has_shear(matrix := affine(_matrix(value, 4)), ROUNDING):
+        raise ValueError("shears, or is rounded too far. To stretch a turned object, put it in a group and scale that")
     return matrix
 
 
@@ -178,12 +181,17 @@ def view_matrix(value: ArrayLike) -> tuple[Floats, Floats]:
 
 
 def _matrix(value: ArrayLike, side: int) -> Floats:
+    wanted = f"must be {side} × {side} finite numbers"
+    if hasattr(value, "as_matrix"):  # SciPy's rotations and rigid transforms
+        raise TypeError(f"{wanted}, not a {type(value).__name__}: give its as_matrix()")
     try:
         matrix = np.array(value, np.float64)
     except (TypeError, ValueError):
-        matrix = np.empty(0)
-    if matrix.shape != (side, side) or not (np.abs(matrix) <= LARGEST).all():
-        raise ValueError(f"must be {side} × {side} finite numbers, not {value!r}")
+        raise ValueError(f"{wanted}, not {value!r}") from None
+    if matrix.shape != (side, side):
+        raise ValueError(f"{wanted}, not of shape {matrix.shape}")
+    if not (np.abs(matrix) <= LARGEST).all():
+        raise ValueError(f"{wanted}, not {matrix.tolist()}")
     return matrix
 
 

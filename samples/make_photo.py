@@ -42,8 +42,11 @@ shot = {
     "K": [[720, 0, 404.2], [0, 720, 275.6], [0, 0, 1]],
     "distortion": (-0.24, 0.07, 0.001, 0, 0),
 }
-shot |= {"rvec": (2.08, 0.16, -0.1), "tvec": (-0.09, 0.085, 0.44)}
-camera = e.TCamera.from_opencv(shot["K"], shot["rvec"], shot["tvec"], size=shot["size"], distortion=shot["distortion"])
+shot |= {"rvec": (-1.0544, 0.0869, 0.139), "tvec": (-0.0705, 0.0242, 0.5475)}
+corner = e.T3DObject(position=(0, 0.125, 0), rotation=(180, 0, 0))  # OpenCV counts from the far left, with Z down
+camera = e.TCamera.from_opencv(
+    shot["K"], shot["rvec"], shot["tvec"], size=shot["size"], distortion=shot["distortion"], parent=corner
+)
 folder.mkdir(exist_ok=True)
 camera.render(world, antialias=True, occlusion=True).save(folder / "desk.jpg")
 (folder / "desk.json").write_text(json.dumps(shot) + "\n")

@@ -72,7 +72,7 @@ def _transform_in_world(obj: T3DObject, change: Floats) -> None:
     if np.linalg.slogdet(world_from_parent).sign == 0:
         raise ValueError(f"{obj.name!r} cannot move freely in the world, since a parent of it has a scale of 0")
     local = np.linalg.solve(world_from_parent, change @ world_from_parent) @ compose(obj.position, obj.rotation)
-    if has_shear(local):
+    if has_shear(local, checks.ROUNDING):  # a parent's rounded matrix leaves its scales a little uneven
         raise ValueError(f"that would shear {obj.name!r}, which only a scaled parent can do: put it in a group")
     obj.position, rotation, stretch = decompose(local)
     if not np.array_equal(change[:3, :3], np.eye(3)):  # a mere move must not touch even their last bits

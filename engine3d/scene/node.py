@@ -1,5 +1,6 @@
 """What objects, lights and cameras have in common: a name, a place in the hierarchy and a path."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from engine3d.maths.transforms import transform_points
 from engine3d.scene.record import Field, Record, Stored
 
 _SET_BY_A_MATRIX = {"position", "rotation", "scale", "direction", "target", "target_parent", "roll"}
+_MOST_SAMPLES = 10_000
 _UNLINKED = {"path": None, "parent": None, "target_parent": None, "mounted": False}
 
 
@@ -133,6 +135,13 @@ def world_matrices(nodes: Iterable[Node], frame: float) -> dict[Node | None, Flo
     for node in anchors_first(nodes):
         matrices[node] = node._place(frame, matrices)
     return matrices
+
+
+def frames_to_sample(node: Node, span: tuple[float, float]) -> Floats:
+    """Return the whole frames over a span, or evenly fewer if it is very long. If no path moves the node, just 0."""
+    first, last = span if any(each.path for each in node.lineage()) else (0, 0)
+    first, last = math.floor(first), math.ceil(last)
+    return np.linspace(first, last, min(last - first + 1, _MOST_SAMPLES)).round()
 
 
 def anchors_first(nodes: Iterable[Node]) -> list[Node]:

@@ -82,6 +82,7 @@ class T3DObject(Node):
         materials: Sequence[Material] | None = None,
         mode: str | None = None,
         attributes: Attribute = Attribute.NONE,
+        hidden: bool | None = None,
         position: Vector = (0.0, 0.0, 0.0),
         rotation: ArrayLike = quaternions.IDENTITY,
         scale: float | Vector = (1.0, 1.0, 1.0),
@@ -101,6 +102,8 @@ class T3DObject(Node):
         self._fill(T3DObject.__init__, locals())
         if matrix is not None:
             self._start_at(matrix, T3DObject.__init__)
+        if hidden is not None:
+            self.hidden = hidden
         if len(materials) > 1:
             self.slot_materials()
 

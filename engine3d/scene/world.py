@@ -122,7 +122,7 @@ class TWorld(Record, Moving):
         A ready object whose id is in use here, as one from another world may be, gets a new id.
 
         A world or a trimesh `Scene` is added as a model: a new group, with copies of its objects and their clips under
-        it. The copies too get any `id`, materials, `mode` and `attributes`, which a group does not hand down.
+        it. The copies too get any `id`, materials, `mode`, `attributes` and `hidden`, which a group keeps to itself.
         `size` scales a model or a mesh, inside its group, until it just fits that length or (x, y, z) box. It then
         stands on the group's origin, unless `pivot` names another of its points to put there.
         """
@@ -201,6 +201,7 @@ class TWorld(Record, Moving):
         """Add and return a copy of an object, and of all that hangs from it, sharing meshes, materials and paths.
 
         `changes` set fields of the copy. A new `path_offset` delays the children's paths by as much as its own.
+        Parts that share the original's id share the copy's.
         """
         original, *descendants = family = self._objects.family(self.find(item))
         joints = () if "skin" in changes else original.used_joints()
@@ -212,9 +213,11 @@ class TWorld(Record, Moving):
         twin = original.replace(**{"id": None, "name": f"{original.name}.{self._next_id}"} | self._with_parent(changes))
         self._enter(twin, twin.id)
         twins: Twins = {original: twin}
-        for obj in copy_under(twins, descendants, twin.path_offset - original.path_offset):
+        copies = copy_under(twins, descendants, twin.path_offset - original.path_offset)
+        for part, obj in zip(descendants, copies, strict=True):
             obj.name = f"{obj.name}.{self._next_id}"
-            self._enter(obj, None)
+            obj.id = twin.id if part.id == original.id else None
+            self._enter(obj, obj.id)
         copy_clips(self.clips, self.clips, twins)
         return twin
 

@@ -124,9 +124,11 @@ class TCamera(Aimed):
         """Make a camera from OpenCV's 3 × 3 matrix K and the pose `x_camera = rotation · x_world + translation`.
 
         `rotation` is a 3 × 3 matrix or a Rodrigues vector. What OpenCV projects to (u, v) is drawn at the centre of
-        the pixel in column u and row v. `fields` are the camera's, such as `distortion`.
+        the pixel in column u and row v. `fields` are the camera's, such as `distortion`, or a `parent` in whose
+        space the pose is.
         """
         size = checks.named("size", _size, size)
+        fields.setdefault("mounted", "parent" in fields)
         return cls(**opencv.camera_fields(intrinsics, rotation, translation, size), **fields)
 
     def to_opencv(self, frame: float = 0) -> tuple[Floats, Floats, Floats]:

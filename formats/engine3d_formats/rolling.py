@@ -1,24 +1,19 @@
 """A camera's roll counts from Z. Where Z is to be another direction, the same view needs another roll at each frame."""
 
-import math
-
 import numpy as np
 
 from engine3d import TCamera, TPath
 from engine3d.animation.track import LINEAR, Track
 from engine3d.maths.aiming import roll_of
 from engine3d.maths.arrays import Floats
+from engine3d.scene.node import frames_to_sample
 
-_MOST_KEYS = 10_000
 _STEADY = 1e-6  # degrees
 
 
 def level_roll(camera: TCamera, frames: tuple[float, float], turn: Floats) -> tuple[float, TPath | None]:
     """Return the `roll` and `path` that give a camera's view, turned by a 3 × 3 matrix, if it is not mounted."""
-    first, last = frames if any(node.path for node in camera.lineage()) else (0, 0)
-    keyed = np.unique(
-        np.linspace(math.floor(first), math.ceil(last), min(math.ceil(last - first) + 2, _MOST_KEYS)).round()
-    )
+    keyed = frames_to_sample(camera, frames)
     views = (turn @ camera.world_matrix(frame)[:3, :3] for frame in keyed.tolist())
     rolls = np.unwrap([roll_of(-view[:, 2], view[:, 0]) for view in views], period=360)
     tracks = (

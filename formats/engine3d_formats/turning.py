@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine3d import Mesh, Morph, Rig, Skin, T3DObject, TCamera, TPath, TWorld
+from engine3d import Axes, Mesh, Morph, Rig, Skin, T3DObject, TCamera, TPath, TWorld
 from engine3d.animation.track import Track
 from engine3d.maths.arrays import Floats
 from engine3d.scene.clips import driven
@@ -27,10 +27,22 @@ def turn_world(world: TWorld, matrix: Floats) -> None:
         for node in nodes
         if isinstance(node, TCamera)
     }
-    world.clips = {name: {node: turn.path(path) for node, path in clip.items()} for name, clip in world.clips.items()}
-    # What hangs from a camera is in the camera's own axes, which are the same whichever way is up.
-    mounts = {camera: T3DObject(parent=camera, matrix=matrix.T) for camera in rolls if camera.was_anchor}
+    scales = [node for node in nodes if isinstance(node, Axes)]
+    world.clips = {
+        name: {node: path if node in scales else turn.path(path) for node, path in clip.items()}
+        for name, clip in world.clips.items()
+    }
+    # A camera's own axes are the same whichever way is up, and so are those that an `Axes` numbers.
+    mounts: dict[Any, T3DObject] = {
+        node: T3DObject(parent=node, matrix=matrix.T) for node in (*rolls, *scales) if node.was_anchor
+    }
+    stands = []
     for node in nodes:
+        if isinstance(node, Axes):
+            is_hidden = isinstance(node.parent, T3DObject) and node.parent.hidden
+            node.parent = T3DObject(parent=mounts.get(node.parent, node.parent), matrix=matrix, hidden=is_hidden)
+            stands.append(node.parent)
+            continue
         if isinstance(node, TCamera):
             node.roll, node.path = rolls[node]
         if isinstance(node, T3DObject):
@@ -41,8 +53,8 @@ def turn_world(world: TWorld, matrix: Floats) -> None:
                 setattr(node, field, turn.channels[field](getattr(node, field)))
             elif field in ("parent", "target_parent") and getattr(node, field) in mounts:
                 setattr(node, field, mounts[getattr(node, field)])
-    for mount in mounts.values():
-        world.add(mount)
+    for group in (*mounts.values(), *stands):
+        world.add(group)
 
 
 class _Turn:

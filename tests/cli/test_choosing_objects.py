@@ -89,7 +89,17 @@ def test_among_many_models_it_is_a_remark_unless_nothing_would_be_left(engine3d)
 
 
 def test_a_model_is_not_taken_for_a_name(engine3d):
-    assert "give the files first" in engine3d("render --show-hidden yard.3dt -o x.png").errors[0]
+    Path("models").mkdir()
+    saved(load("yard.3dt"), Path("models/yard.3dt"))
+    assert engine3d("render yard.3dt --show-hidden -o after.png --size 32x24").errors == []
+    assert engine3d("render --show-hidden yard.3dt -o before.png --size 32x24").errors == []
+    assert engine3d("render --show-hidden models/ -o many/ --size 32x24").errors == []
+    assert pixels("before.png").tolist() == pixels("after.png").tolist() == pixels("many/yard.png").tolist()
+
+
+def test_a_second_name_without_its_option_is_the_fault_that_is_told(engine3d):
+    ended = engine3d("render yard.3dt --hide shed roof -o x.png")
+    assert ended.code == 2 and "no file 'roof'" in ended.errors[0]
 
 
 def test_convert_writes_only_what_is_chosen_where_it_was(engine3d, yard):

@@ -170,3 +170,10 @@ def test_views_left_from_a_longer_run_are_remarked_on(engine3d):
 def test_wrong_usage_is_named(engine3d, flags, cause):
     ended = engine3d(f"render a.3dt -o a.png {flags}")
     assert (ended.code, cause in ended.errors[0]) == (2, True), ended
+
+
+def test_python_takes_views_as_the_command_spells_them():
+    views = render(balls(), views="right, 200:-30", size=(16, 12))
+    assert_allclose(
+        [(each.camera.azimuth % 360, each.camera.elevation) for each in views], [(90, 0), (200, -30)], atol=1e-9
+    )

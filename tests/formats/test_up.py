@@ -5,7 +5,7 @@ import pytest
 import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 
-from engine3d import Mesh, TCamera, TPath, TWorld, from_trimesh, load, primitives, save, to_trimesh
+from engine3d import Axes, Label, Mesh, TCamera, TPath, TWorld, from_trimesh, load, primitives, save, to_trimesh
 from engine3d_formats.frames import UP_AXES, Z_UP_FROM
 from support.every_feature import world_with_every_feature
 from support.every_rig_feature import world_with_every_rig_feature
@@ -97,3 +97,18 @@ def test_trimesh_objects_take_the_same_axes(up):
 def test_an_unknown_axis_is_refused():
     with pytest.raises(ValueError, match="up must be 'x' or 'y'"):
         load("any.obj", up="north")
+
+
+@pytest.mark.parametrize("up", UP_AXES)
+def test_axes_turn_with_what_they_measure_and_keep_their_numbers(tmp_path, up):
+    world = TWorld()
+    plot = world.add(Mesh(CORNERS, [(0, 1, 2)]), scale=(1, 2, 3), rotation=(10, 20, 30))
+    axes = world.add(Axes(CORNERS, parent=plot, name="axes"))
+    world.add(Label("peak", parent=axes, position=CORNERS[2], name="peak"))
+    save(world, tmp_path / "plot.3dt")
+    turned = load(tmp_path / "plot.3dt", up=up)
+
+    (face,), axes_now = turned.triangles(), turned.find("axes")
+    assert axes_now.box == axes.box
+    assert_allclose(np.column_stack([CORNERS, np.ones(3)]) @ axes_now.world_matrix()[:3].T, face, atol=1e-9)
+    assert_allclose(turned.find("peak").world_matrix()[:3, 3], face[2], atol=1e-9)

@@ -115,7 +115,7 @@ def test_the_model_and_its_shadow_lie_where_opencv_finds_the_board_and_the_rest_
         column, row = cv2.projectPoints(np.array([point], float), *pose, *lens)[0].ravel().round().astype(int)
         return image[row, column]
 
-    laid, meadow, shaded = pixels("overlay.png"), (0.02, 0.04, 0.006), (0.19, 0.03, 0)
+    laid, meadow, shaded = pixels("overlay.png"), (0.02, 0.085, -0.006), (0.19, 0.095, 0)
     red, green, blue = at(laid, meadow)
     assert green > red > 2 * blue and 0.5 < at(laid, shaded).sum() / at(photo, shaded).sum() < 0.8
     assert (laid == photo).all(axis=2).mean() > 0.7

@@ -145,3 +145,36 @@ def test_what_could_be_meant_in_two_ways_is_refused():
         T3DObject(rotation=2 * np.eye(3))
     with pytest.raises(ValueError, match="read-only"):
         T3DObject().matrix[0, 3] = 1
+
+
+@each_seed
+def test_an_opencv_pose_is_in_the_space_of_the_cameras_parent(seed):
+    random = np.random.default_rng(seed)
+    world_from_board, view_from_board = rigid(random), rigid(random)
+    pose = view_from_board[:3, :3], view_from_board[:3, 3]
+    camera = TCamera.from_opencv(np.diag([50, 50, 1]), *pose, size=(64, 48), parent=T3DObject(matrix=world_from_board))
+    _, rotation, translation = camera.to_opencv()
+    expected = view_from_board @ np.linalg.inv(world_from_board)
+    assert_allclose(np.column_stack([rotation, translation]), expected[:3], atol=1e-9)
+
+
+@each_seed
+def test_the_child_of_a_rounded_pose_still_turns_in_the_world(seed):
+    world, pose = TWorld(), rigid(np.random.default_rng(seed)).round(4)
+    child = world.add(parent=world.add(matrix=pose))
+    world.rotate_obj(child, 0, 0, 90, axes="world")
+    x, y, z, w = pose
+    assert_allclose(child.world_matrix(), [-y, x, z, w], atol=1e-3)
+
+
+def test_what_other_libraries_hand_out_is_refused_in_one_plain_line():
+    class Rotation:
+        def as_matrix(self):
+            return np.eye(3)
+
+    with pytest.raises(TypeError, match=r"^rotation .* not a Rotation: give its as_matrix\(\)$"):
+        T3DObject(rotation=Rotation())
+    with pytest.raises(ValueError, match=r"^matrix .* not of shape \(3, 4\)$"):
+        T3DObject(matrix=np.eye(4)[:3])
+    with pytest.raises(ValueError, match=r"^position must be 3 numbers, not an array of shape \(3, 1\)$"):
+        T3DObject(position=np.ones((3, 1)))

@@ -9,7 +9,19 @@ import trimesh
 from numpy.testing import assert_allclose
 from PIL import Image
 
-from engine3d import CASTS_NO_SHADOW, INVISIBLE, Material, Mesh, TCamera, TWorld, primitives
+from engine3d import (
+    CASTS_NO_SHADOW,
+    INVISIBLE,
+    Material,
+    Mesh,
+    Rig,
+    Skin,
+    T3DObject,
+    TCamera,
+    TPath,
+    TWorld,
+    primitives,
+)
 
 
 def lamp():
@@ -132,3 +144,41 @@ def test_a_root_that_comes_without_its_children_is_said_once_but_one_with_them_i
         alone.bounds()
     with warnings.catch_warnings(action="error"):
         alone.bounds(), whole.bounds()
+
+
+def test_a_model_or_a_mesh_is_hidden_as_it_is_added():
+    world = TWorld()
+    group = world.add(lamp(), hidden=True, attributes=CASTS_NO_SHADOW, id=3)
+    world.add(primitives.cube(4), hidden=True)
+    assert seen(world) == set()
+    world.update(group, hidden=False)
+    assert seen(world) == {3}
+
+
+def test_a_free_side_does_not_limit_the_fit():
+    world = TWorld()
+    assert_allclose(world.bounds(of=world.add(lamp(), size=(None, None, 80))), [(-10, -20, 0), (10, 20, 80)])
+    with pytest.raises(ValueError, match="size must be a length"):
+        world.add(lamp(), size=(None, None, None))
+
+
+def test_a_duplicate_of_a_labelled_model_is_one_thing_too():
+    world = TWorld()
+    group = world.add(lamp(), id=3)
+    world.duplicate_obj(group, id=9, position=(-10, 0, 0))
+    third = world.duplicate_obj(group, position=(-10, -10, 0))
+    assert seen(world) == {3, 9, third.id} and third.id not in (3, 9)
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_what_hangs_from_a_camera_or_an_outside_joint_goes_with_its_model(moves):
+    path = TPath().key(0, position=(4, -9, 2)).key(10, position=(-7, -3, 6)) if moves else None
+    model, box = lamp(), primitives.cube()
+    model.cameras["eye"] = eye = TCamera((4, -9, 2), (10, 20, 6), roll=20, path=path)
+    model.add(box, parent=eye, position=(1, 0, -3))
+    joint = T3DObject(position=(1, 2, 3), rotation=(10, 20, 30), path=path)
+    model.add(box.replace(rig=Rig(np.ones((len(box.points), 1)))), skin=Skin([joint]))
+    world = TWorld()
+    world.add(model, scale=0.5, position=(100, 0, 0), path_offset=2)
+    for frame in (0, 4, 10):
+        assert_allclose(world.triangles(frame + 2), model.triangles(frame) / 2 + (100, 0, 0), atol=1e-5)

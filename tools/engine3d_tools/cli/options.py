@@ -14,7 +14,7 @@ import click
 from click import argument, option
 
 from engine3d import ModeError, TCamera
-from engine3d_formats import Limits, suffixes
+from engine3d_formats import Limits
 from engine3d_formats.frames import UP_AXES, up_axis
 from engine3d_tools.staging import ANTIALIAS, LIGHTS, Look
 from engine3d_tools.staging.selection import EVERYTHING
@@ -63,13 +63,6 @@ def _up(text: str | None) -> str | None:
         return None if text is None else up_axis(text)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
-
-
-def _no_models(names: tuple[str, ...]) -> tuple[str, ...]:
-    for name in names:
-        if Path(name).suffix[1:].lower() in suffixes() and Path(name).is_file():
-            raise click.BadParameter(f"{name!r} is a model, not a name in one: give the files first")
-    return names
 
 
 def expanded(paths: Iterable[Path]) -> list[Path]:
@@ -128,7 +121,6 @@ selection = together(
         multiple=True,
         is_flag=False,
         flag_value=EVERYTHING,
-        callback=checked_by(_no_models),
         help="Show what the file hides: all of it, or what has this name.",
     ),
 )

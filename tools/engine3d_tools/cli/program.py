@@ -1,7 +1,10 @@
 """From a command line to its command, and from what goes wrong to an exit code."""
 
+import os
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import zip_longest
+from pathlib import Path
 
 import click
 
@@ -30,7 +33,7 @@ def exit_code_of(arguments: Sequence[str]) -> int:
     with speaking():
         try:
             code = _program(named or COMMANDS, _formats() if "--help" in arguments else None)(
-                list(arguments) or ["--help"], "engine3d", standalone_mode=False
+                _with_models_spared(arguments) or ["--help"], "engine3d", standalone_mode=False
             )
         except (KeyboardInterrupt, click.Abort):
             return INTERRUPTED
@@ -41,6 +44,17 @@ def exit_code_of(arguments: Sequence[str]) -> int:
             say(cause_of(error))
             return BAD_INPUT
     return int(code or 0) if arguments else WRONG_USAGE
+
+
+def _with_models_spared(arguments: Sequence[str]) -> list[str]:
+    """Return a command line in which `--show-hidden`, whose name is optional, cannot take a model for one."""
+    pairs = zip_longest(arguments, arguments[1:], fillvalue="")
+    return [f"{word}=*" if word == "--show-hidden" and _names_models(after) else word for word, after in pairs]
+
+
+def _names_models(word: str) -> bool:
+    is_folder = word.endswith(("/", os.sep))  # without its slash, a folder's name may well be a layer's
+    return is_folder or (Path(word).suffix[1:].lower() in suffixes() and Path(word).is_file())
 
 
 def _formats() -> str:

@@ -8,22 +8,8 @@ from click import BadParameter, command, option
 from engine3d_tools.batch.rendering import PICTURE_FORMATS
 from engine3d_tools.cli import options
 from engine3d_tools.cli.running import batch_of, format_in_folder
-from engine3d_tools.staging.angles import SIDES, ViewsLike, angles_of
+from engine3d_tools.staging.angles import SIDES, angles_of
 from engine3d_tools.stills.files import Album
-
-
-def _views(text: str | None) -> ViewsLike | None:
-    if text is None:
-        return None
-    return int(text) if text.isdecimal() else [_view(each.strip()) for each in text.split(",")]
-
-
-def _view(text: str) -> str | tuple[float, float]:
-    try:
-        azimuth, elevation = map(float, text.split(":"))
-    except ValueError:
-        return text
-    return azimuth, elevation
 
 
 @command
@@ -34,7 +20,6 @@ def _view(text: str) -> str | tuple[float, float]:
 @option(
     "--views",
     metavar="N|LIST",
-    callback=options.checked_by(_views),
     help=f"N views round the model, or a list of {', '.join(SIDES)} and AZIMUTH:ELEVATION. "
     "Writes NAME.000.png and so on, and NAME.cameras.json.",
 )
@@ -50,7 +35,7 @@ def render(
     output: str,
     to: str | None,
     frame: float,
-    views: ViewsLike | None,
+    views: str | None,
     sheet: bool,
     depth: bool,
     ids: bool,
@@ -66,7 +51,7 @@ def render(
     """
     loading, look = options.loading(fields), options.look_of(fields)
     try:
-        Album(views=len(angles_of(views, look)), sheet=sheet)
+        Album(views=len(angles_of(views, look)), sheet=sheet)  # only to check them, so that a fault is wrong usage
     except ValueError as error:
         raise BadParameter(str(error), param_hint="--views") from None
     to = format_in_folder(models, output, to, default="png")

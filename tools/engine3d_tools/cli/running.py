@@ -17,6 +17,8 @@ def format_in_folder(models: Sequence[Path], output: str, to: str | None, defaul
         if not (to or default):
             raise click.BadParameter("a folder needs --to, to name the format", param_hint="--output")
         return to or default
+    if strays := [model for model in models if len(models) > 1 and not model.exists()]:  # as from `--hide a b`
+        raise click.UsageError(f"there is no file {str(strays[0])!r}, and an option takes one value at a time")
     if len(models) > 1 or models[0].is_dir() or (to and Path(output).suffix.lower() != f".{to}"):
         raise click.BadParameter(f"this needs a folder, and {output!r} names a file", param_hint="--output")
     return None

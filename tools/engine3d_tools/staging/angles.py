@@ -19,9 +19,14 @@ MOST_VIEWS = 1000
 
 
 def angles_of(views: ViewsLike | None, look: Look) -> tuple[Angles, ...]:
-    """Return the angles for a count of views, or for a list of `SIDES` and (azimuth, elevation) pairs."""
+    """Return the angles for a count of views, or for a list of `SIDES` and (azimuth, elevation) pairs.
+
+    Text is read as the command's option: "8", or "front,top,35:25".
+    """
     if views is None:
         return ()
+    if isinstance(views, str):
+        views = int(views) if views.isdecimal() else [each.strip() for each in views.split(",")]
     if look.camera is not None:
         raise ValueError("views go round the model: give those or a camera, not both")
     if isinstance(views, Integral) and not isinstance(views, bool):
@@ -31,16 +36,19 @@ def angles_of(views: ViewsLike | None, look: Look) -> tuple[Angles, ...]:
         raise TypeError(f"views must be a count or a list, not {views!r}")
     if look.azimuth is not None or look.elevation is not None:
         raise ValueError("listed views have their own angles: give those or an azimuth and elevation, not both")
-    listed = tuple(map(_angles, [views] if isinstance(views, str) else views))
+    listed = tuple(map(_angles, views))
     checks.named("the number of views", checks.whole(1, MOST_VIEWS), len(listed))
     return listed
 
 
 def _angles(view: str | tuple[float, float]) -> Angles:
     try:
-        azimuth, elevation = checks.numbers_of(SIDES[view.lower()] if isinstance(view, str) else view, 2)
-    except (KeyError, TypeError, ValueError):
-        raise ValueError(f"a view is {', '.join(SIDES)}, or an azimuth and an elevation, not {view!r}") from None
+        pair = SIDES.get(view.lower()) or tuple(map(float, view.split(":"))) if isinstance(view, str) else view
+        azimuth, elevation = checks.numbers_of(pair, 2)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"a view is {', '.join(SIDES)}, or an azimuth and an elevation such as 35:25, not {view!r}"
+        ) from None
     return azimuth, elevation
 
 
