@@ -27,16 +27,16 @@ def turn_world(world: TWorld, matrix: Floats) -> None:
         for node in nodes
         if isinstance(node, TCamera)
     }
-    scales = [node for node in nodes if isinstance(node, Axes)]
+    all_axes = [node for node in nodes if isinstance(node, Axes)]
     world.clips = {
-        name: {node: path if node in scales else turn.path(path) for node, path in clip.items()}
+        name: {node: path if node in all_axes else turn.path(path) for node, path in clip.items()}
         for name, clip in world.clips.items()
     }
     # A camera's own axes are the same whichever way is up, and so are those that an `Axes` numbers.
     mounts: dict[Any, T3DObject] = {
-        node: T3DObject(parent=node, matrix=matrix.T) for node in (*rolls, *scales) if node.was_anchor
+        node: T3DObject(parent=node, matrix=matrix.T) for node in (*rolls, *all_axes) if node.was_anchor
     }
-    stands = []
+    stands = []  # an `Axes` keeps its fields, and is turned as a whole by a group above it
     for node in nodes:
         if isinstance(node, Axes):
             is_hidden = isinstance(node.parent, T3DObject) and node.parent.hidden
