@@ -66,17 +66,12 @@ def strip_faces(corners: Ints) -> Ints:
 
 def ear_clip(rings: Sequence[Floats]) -> Ints:
     """Return the triangles of an outline followed by its holes, as indices into all their corners in a row."""
-    from ezdxf.math import Vec2
-    from ezdxf.math.triangulation import mapbox_earcut_2d
+    from mapbox_earcut import triangulate_float64  # ezdxf's port never ends on some outlines that cross themselves
 
     normal, corners = area_vector(rings[0]), np.concatenate(rings)
-    flat = np.delete(corners - corners[0], np.abs(normal).argmax(), axis=1)
-    index_of = {(x, y): index for index, (x, y) in enumerate(flat.tolist())}
-    outline, *holes = (
-        Vec2.list(ring.tolist()) for ring in np.split(flat, np.cumsum([len(r) for r in rings[:-1]], dtype=int))
-    )
-    ears = mapbox_earcut_2d(outline, holes)
-    triangles = np.array([[index_of[corner.x, corner.y] for corner in ear] for ear in ears], np.intp).reshape(-1, 3)
+    flat = np.delete(corners - corners[0], np.abs(normal).argmax(), axis=1).astype(np.float64, order="C")
+    ends = np.unique(np.cumsum([len(ring) for ring in rings], dtype=np.uint32))
+    triangles: Ints = triangulate_float64(flat, ends).astype(np.intp).reshape(-1, 3)
     backwards = _normals(corners, triangles) @ normal < 0
     triangles[backwards] = triangles[backwards, ::-1]
     return triangles

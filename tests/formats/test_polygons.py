@@ -28,3 +28,12 @@ def test_welding_keeps_the_order_of_first_appearance():
 
     assert_array_equal(distinct, [0, 1, 3])
     assert_array_equal(places, [0, 1, 0, 2, 1])
+
+
+def test_a_thin_arc_whose_sides_cross_is_cut_up():
+    inner = [(0, 0), (4.69, 1.86), (8.77, 4.82), (11.99, 8.71), (14.14, 13.28)]
+    outline = np.array([*inner, (14.72, 13.08), (9.19, 4.37), (0.15, -0.6)])
+
+    triangles, _ = triangulate(np.column_stack([outline, np.zeros(8)]), np.array([8]))
+
+    assert 4 <= len(triangles) <= 6 and set(triangles.ravel()) >= {0, 4, 5, 7}
