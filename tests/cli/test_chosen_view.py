@@ -181,13 +181,6 @@ def test_a_one_sided_sheet_never_vanishes_on_a_turntable():
     assert all(np.mean(view.ids >= 0) > 0.15 for view in views) and "from behind" in remarks
 
 
-def test_a_solid_facade_is_shown_from_the_side_with_the_windows():
-    world = sets.add_box(TWorld(), (8, 0.4, 5), (0, 0, 0))
-    for x in (-3, -1, 1, 3):
-        sets.add_box(world, (1, 0.2, 1.5), (x, 0.3, 1), "red")
-    assert red_share(shown(world)[0].color) > 0.02
-
-
 def test_a_scanned_shell_is_shown_from_its_front_though_both_sides_are_drawn():
     x, y = np.mgrid[-1:1:60j, -1:1:60j]
     mask, world = primitives.surface(0.8 * np.exp(-2 * (x * x + y * y)), 2), TWorld()

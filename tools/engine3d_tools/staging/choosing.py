@@ -65,7 +65,7 @@ def _named_view(world: TWorld, look: Look, frames: Sequence[float]) -> View:
 
 
 def _scene_of(world: TWorld, parts: list[Part], frame: float) -> Scene | None:
-    eyes = [np.array(camera.at(frame).position) for camera in world.cameras.values()]
+    eyes = [np.array(camera.at(frame).position) for camera in own_cameras.placed(world, frame).values()]
     return scene_in(parts, eyes, frame) if len(parts) > 1 else None
 
 
@@ -74,16 +74,18 @@ def _scene_view(
 ) -> View | None:
     if look.orthographic or not parts:
         return None
-    parts, frame = taken_apart(parts), midway(frames)
-    own = {} if look.aims else own_cameras.working(world)
+    parts, frame, when = taken_apart(parts), midway(frames), ""
+    own = {} if look.aims else own_cameras.placed(world, frame)
     cameras = {name: camera.replace(**lens_for(look)) for name, camera in own.items()}
     if scene := _scene_of(world, parts, frame):
         view = _view_of_subject(scene, {} if all_round else cameras, look, frames, all_round)
-    else:
-        view = _view_shut_in(parts, cameras, frame, all_round)
+    elif not (view := own_cameras.view_from_within(cameras, parts, frame)) and len(frames) == 1:
+        view, when = _view_on_the_way(cameras, parts, frame)
+    if view and all_round and not scene:
+        view = _on_the_spot(view, frame)
     if view:
         where = "close up" if scene and not scene.is_indoors else "from within"
-        through = "" if view.own is None else f", through its camera {view.own!r}"
+        through = "" if view.own is None else f", through its camera {view.own!r}{when}"
         note(f"shown {where}{through}; --azimuth {AZIMUTH:g} shows all of it from outside")
     return view
 
@@ -100,13 +102,19 @@ def _view_of_subject(
     return View(camera, own, scene.setting, from_behind=facing_away)
 
 
-def _view_shut_in(parts: list[Part], cameras: dict[str, TCamera], frame: float, all_round: bool) -> View | None:
-    """Return the view of a camera in a place that is no plain room, such as a cave or a hall with windows."""
-    if (own := own_cameras.best_from_within(cameras, parts, frame)) is None:
+def _view_on_the_way(cameras: dict[str, TCamera], parts: list[Part], frame: float) -> tuple[View | None, str]:
+    """Return a view from farther along a camera's flight, if most of that is indoors, and words for how far."""
+    for name, camera in cameras.items():
+        stops = {f" as it is at frame {each:g}": camera.at(each) for each in own_cameras.flight_of(camera)}
+        if (view := own_cameras.view_from_within(stops, parts, frame)) and view.own and view.setting:
+            return view._replace(own=name), view.own
+    return None, ""
+
+
+def _on_the_spot(view: View, frame: float) -> View | None:
+    """Indoors, only where a camera stands is there known to be room to turn. A landscape is circled whole."""
+    if not view.setting:
         return None
-    camera = cameras[own]
-    walls = own_cameras.walls_round(camera, parts, frame)
-    if all_round:  # only where the camera stands is there known to be room
-        camera, radius = camera.at(frame), _ON_THE_SPOT * max(part.size for part in parts)
-        camera.target = camera.position + radius * camera.axes[2]
-    return View(camera, own, walls)
+    camera, radius = view.camera.at(frame), _ON_THE_SPOT * max(part.size for part in view.setting)
+    camera.target = camera.position + radius * camera.axes[2]
+    return view._replace(camera=camera)

@@ -13,7 +13,7 @@ from engine3d_tools.staging.proofs import shrunk
 _SIDE = 64
 _MODE = "pbr"  # the picture itself will need it, so nothing more is compiled
 _CLAY = {two_sided: Material(two_sided=two_sided) for two_sided in (False, True)}
-_SIDES_AND_TOP = (0, 0), (90, 0), (180, 0), (270, 0), (0, -90)
+_CUBE_MAP = (0, 0), (90, 0), (180, 0), (270, 0), (0, -90), (0, 90)
 
 
 class Clay:
@@ -48,10 +48,11 @@ class Clay:
         """Return how much of a picture each part covers."""
         return np.bincount(ids[ids >= 0], minlength=len(self.parts)) / ids.size
 
-    def above_horizon(self, eye: Floats) -> Ints:
-        """Return the ids in the upper half of a cube map round a point."""
-        *sides, top = (self._towards(eye, orbit_axes(*angles)[2], 90, 16).ids for angles in _SIDES_AND_TOP)
-        return np.concatenate([*(side[:8] for side in sides), top])
+    def all_round(self, eye: Floats) -> tuple[Ints, Ints]:
+        """Return the ids in the upper and the lower half of a cube map round a point. The top or bottom comes last."""
+        *sides, top, bottom = (self._towards(eye, orbit_axes(*angles)[2], 90, 16).ids for angles in _CUBE_MAP)
+        upper, lower = np.split(np.array(sides), 2, axis=1)
+        return np.concatenate([*upper, top]), np.concatenate([*lower, bottom])
 
     def clearance(self, start: Floats, way: Floats) -> float:
         """Return how far it is to the first face in some direction, or close beside it."""

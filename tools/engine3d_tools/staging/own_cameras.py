@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import compress
+from itertools import islice
 
 import numpy as np
 
 from engine3d import Picture, TCamera, TWorld
 from engine3d_tools.staging.clay import Clay
-from engine3d_tools.staging.parts import Part, box_of
+from engine3d_tools.staging.parts import Part
+from engine3d_tools.staging.places import Place, place_of, sees_from_afar, walls_of
 from engine3d_tools.staging.proofs import shades
-from engine3d_tools.staging.scenes import Scene, by_size, holds, is_see_through
+from engine3d_tools.staging.scenes import Scene, opaque, spans_as_a_wall
 from engine3d_tools.staging.shape import midway, spread
 from engine3d_tools.staging.vantage import richness
+from engine3d_tools.staging.view import View
 
-_LEAST_SUBJECT = 0.015  # of the picture
-_SURROUNDED = 0.85  # of the directions
-_RIVALS_THE_OUTSIDE = 0.7  # the things that only it sees, over the details of the outside
-_NEARLY_ALL = 0.97
+_MOST_JUDGED, _STOPS = 16, 5
+_LEAST_SUBJECT, _LEAST_RELIEF, _LEAST_SEEN, _NEARLY_ALL = 0.005, 0.04, 0.1, 0.97  # of the picture
+_LEVEL = 0.97  # the cosine of a slope of 14°
 _GOOD_ENOUGH = 0.5  # beside the best; the file's order counts for something
+_BLENDER_STARTS_AT = np.array([(7.3589, -6.9258, 4.9583), (7.4811, -6.5076, 5.3437)])  # since version 2.8, and before
 
 
 def working(world: TWorld) -> dict[str, TCamera]:
@@ -29,6 +31,16 @@ def working(world: TWorld) -> dict[str, TCamera]:
             camera.projection()
             cameras[name] = camera
     return cameras
+
+
+def placed(world: TWorld, frame: float) -> dict[str, TCamera]:
+    """Return the first few cameras that somebody has placed. Blender's own ends up inside any large model."""
+    moved = (
+        (name, camera)
+        for name, camera in working(world).items()
+        if np.linalg.norm(_BLENDER_STARTS_AT - camera.at(frame).position, axis=1).min() > 0.01
+    )
+    return dict(islice(moved, _MOST_JUDGED))
 
 
 def first_that_sees(world: TWorld, scene: Scene | None, frames: Sequence[float]) -> str | None:
@@ -43,49 +55,72 @@ def first_that_sees(world: TWorld, scene: Scene | None, frames: Sequence[float])
 
 
 def best_for_scene(cameras: dict[str, TCamera], scene: Scene, frame: float) -> str | None:
-    """Return the name of a camera that shows a scene's subject, if any does."""
-    clay, merits = Clay(scene.subject + scene.setting, frame), {}
+    """Return the name of a camera that shows more of a scene than its walls, if any does."""
+    shown = scene.subject + scene.terrain
+    clay, merits = Clay(shown + scene.walls, frame), {}
     for name, camera in cameras.items():
-        shares = clay.shares((proof := clay.proof(camera)).ids)[: len(scene.subject)]
-        if shares.sum() >= _LEAST_SUBJECT and shares.max() < _NEARLY_ALL and not _is_blank(proof):
+        shares = clay.shares((proof := clay.proof(camera)).ids)[: len(shown)]
+        if shares.sum() >= _LEAST_SUBJECT and shares.max() < _NEARLY_ALL and not _is_one_wall(proof):
             merits[name] = richness(shares)
     return _first_good(merits)
 
 
-def best_from_within(cameras: dict[str, TCamera], parts: list[Part], frame: float) -> str | None:
-    """Return the name of a camera that is shut in, if most are, and if it sees more than the outside has to show."""
-    inside = [name for name, camera in cameras.items() if walls_round(camera, parts, frame)]
-    if not inside or 2 * len(inside) < len(cameras):
+def view_from_within(cameras: dict[str, TCamera], parts: list[Part], frame: float) -> View | None:
+    """Return the view of a camera that stands in the scene and shows something, unless most stand outside."""
+    parts, stills = opaque(parts), {name: camera.at(frame) for name, camera in cameras.items()}
+    if not parts or all(sees_from_afar(still, parts) for still in stills.values()):
         return None
-    solid, clay, merits = Clay(parts, frame, two_sided=True), Clay(parts, frame), {}
-    views = (TCamera.framing(solid.world, azimuth=azimuth, frames=[frame]) for azimuth in (35, 215))
-    is_outside = np.any([solid.shares(solid.proof(view).ids) for view in views], axis=0)
-    details = len(set(by_size(parts)[1]).intersection(compress(parts, is_outside)))
-    for name in inside:
-        shares = clay.shares((proof := clay.proof(cameras[name])).ids)
-        if np.count_nonzero(shares[~is_outside]) >= _RIVALS_THE_OUTSIDE * details and not _is_blank(proof):
-            merits[name] = richness(shares)
-    return _first_good(merits)
+    solid, clay = Clay(parts, frame, two_sided=True), Clay(parts, frame)
+    places, merits, outside = {}, {}, 0
+    for name, still in stills.items():
+        place = places[name] = place_of(still, solid)
+        proof = clay.proof(still)
+        if not place.is_in_a_scene:
+            outside += bool(proof.alpha.any())
+        elif _shows_something(proof, place) and (flight_of(cameras[name]) or not _is_in_a_casing(place, solid)):
+            merits[name] = richness(clay.shares(proof.ids))
+    if (best := _first_good(merits)) is None or 2 * outside > len(cameras):
+        return None
+    return View(cameras[best], best, walls_of(places[best], parts))
 
 
 def walls_round(camera: TCamera, parts: list[Part], frame: float) -> list[Part]:
     """Return the walls and the roof that shut a camera in; none if it is in the open."""
-    eye = np.array(camera.at(frame).position)
-    if not (parts and holds(box_of(parts), eye)):
+    if not (parts := opaque(parts)) or sees_from_afar(still := camera.at(frame), parts):
         return []
-    opaque = [part for part in parts if not is_see_through(part)]
-    if not any(part.box[1, 2] > eye[2] and holds(part.box[:, :2], eye[:2]) for part in opaque):
-        return []
-    if np.mean((ids := Clay(opaque, frame, two_sided=True).above_horizon(eye)) >= 0) < _SURROUNDED:
-        return []
-    roof = (opaque[each] for each in np.unique(ids[-ids.shape[1] :]) if each >= 0)
-    return list(dict.fromkeys([*by_size(opaque)[0], *roof]))
+    return walls_of(place_of(still, Clay(parts, frame, two_sided=True)), parts)
 
 
-def _is_blank(proof: Picture) -> bool:
-    """Tell whether a picture shows next to nothing, or only one flat surface."""
-    is_one_wall = np.linalg.norm(proof.normals.mean(axis=(0, 1))) > 0.999 and np.ptp(proof.ids) == 0
-    return bool(is_one_wall or np.mean(proof.ids >= 0) < _LEAST_SUBJECT)
+def flight_of(camera: TCamera) -> list[float]:
+    """Return a few frames from all along a camera's own path; none if it stands still."""
+    first, last = (camera.path and camera.path.frame_range) or (0, 0)
+    return np.linspace(first, last, _STOPS + 2)[1:-1].round().tolist() if last > first else []
+
+
+def _is_in_a_casing(place: Place, solid: Clay) -> bool:
+    """Tell whether a place is behind the faces of a body, such as a car's, with more details outside than in."""
+    parts, frame, ids = solid.parts, solid.frame, np.array([place.above, place.below])
+    is_small = ~spans_as_a_wall(parts)
+    is_back = ids != np.array(Clay(parts, frame, two_sided=False).all_round(place.eye))
+    if np.mean(is_back & ~is_small[ids]) < 0.5:
+        return False
+    views = (TCamera.framing(solid.world, azimuth=azimuth, frames=[frame]) for azimuth in (35, 215))
+    is_outside = np.any([solid.shares(solid.proof(view).ids) for view in views], axis=0)
+    return bool(np.count_nonzero(is_small & is_outside) > np.count_nonzero(solid.shares(ids)[~is_outside]))
+
+
+def _shows_something(proof: Picture, place: Place) -> bool:
+    """Indoors, that is more than one wall. In the open, it is more than level ground."""
+    normals = proof.normals[proof.ids >= 0]
+    if len(normals) < _LEAST_SEEN * proof.ids.size:
+        return False
+    if place.is_indoors:
+        return not _is_one_wall(proof)
+    return bool(np.count_nonzero(np.abs(normals[:, 2]) < _LEVEL) >= _LEAST_RELIEF * proof.ids.size)
+
+
+def _is_one_wall(proof: Picture) -> bool:
+    return bool(np.linalg.norm(proof.normals.mean(axis=(0, 1))) > 0.999 and np.ptp(proof.ids) == 0)
 
 
 def _first_good(merits: dict[str, float]) -> str | None:

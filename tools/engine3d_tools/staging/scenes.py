@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine3d import TCamera
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Bools, Floats
 from engine3d_tools.staging.clay import Clay
 from engine3d_tools.staging.parts import Part, area_vectors, box_of, outwardness, pieces_of, plainness
 
@@ -19,7 +19,9 @@ _THIN, _LOW = 0.025, 0.2  # thickness over length
 _SMALL = 0.25  # a subject's size over its ground's
 _DWARFED, _DWARFED_IN_THE_MIDDLE = 0.15, 0.4  # and over its enclosure's
 _COARSE = 0.04  # an edge's length over the size; a dome of 72 segments has longer ones
-_CLOSED = 0.75  # of the directions from inside
+_CLOSED = 0.8  # of the directions from inside
+_TALLEST = 1.1  # a room's height over its shorter side; a cupboard's is more
+_CENTRAL = 0.35  # how far a subject may be from the middle, over its setting's size; a hinge or a handle is farther
 _MOST_FILLED = 0.4  # of a room's volume
 _FLOOR = 0.1  # of a room's height
 _MOST_DETAIL, _MOST_BEHIND_WALLS = 0.01, 0.15  # of what is seen from outside
@@ -62,15 +64,15 @@ def taken_apart(parts: list[Part]) -> list[Part]:
     return [*pieces_of(largest), *(part for part in parts if part is not largest)]
 
 
-def by_size(parts: list[Part]) -> tuple[list[Part], list[Part]]:
-    """Return the parts that are large enough to be walls, and the others. The ground may reach far beyond the walls."""
+def spans_as_a_wall(parts: Sequence[Part]) -> Bools:
+    """Tell which parts are large enough to be walls. The ground may reach far beyond the walls."""
     upright = [part for part in parts if not _is_level(part, _THIN)]
     (low, high), boxes = box_of(upright or parts), np.array([part.box for part in parts])
     extents, gaps = boxes[:, 1] - boxes[:, 0], np.minimum(boxes[:, 0] - low, high - boxes[:, 1])
     gaps[:, 2] = high[2] - boxes[:, 1, 2]  # furniture too reaches the floor
     least = np.where((gaps <= _AT_THE_EDGE * (high - low)).any(axis=1), _WALL, _INNER_WALL)
-    spans = (extents >= np.outer(least, high - low)).sum(axis=1) >= 2
-    return list(compress(parts, spans)), list(compress(parts, ~spans))
+    spans: Bools = (extents >= np.outer(least, high - low)).sum(axis=1) >= 2
+    return spans
 
 
 def holds(box: Floats, point: Floats) -> bool:
@@ -78,16 +80,17 @@ def holds(box: Floats, point: Floats) -> bool:
     return bool(((box[0] < point) & (point < box[1])).all())
 
 
-def is_see_through(part: Part) -> bool:
-    """Tell whether a part hides nothing, as a glass case does."""
-    return all(material.opacity < 1 or material.transmission > 0 for material in part.materials)
+def opaque(parts: list[Part]) -> list[Part]:
+    """Return the parts that hide what is behind them, as a glass case does not."""
+    return [part for part in parts if any(each.opacity == 1 and not each.transmission for each in part.materials)]
 
 
 def _enclosed(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene | None:
-    large, small = by_size(parts)
+    spans = spans_as_a_wall(parts)
+    large, small = list(compress(parts, spans)), list(compress(parts, ~spans))
     if not 0 < len(large) <= _MOST_WALLS or len(parts) < 2:
         return None
-    walls = [part for part in large if not is_see_through(part) and plainness(part.triangles()) >= _PLAIN]
+    walls = [part for part in opaque(large) if plainness(part.triangles()) >= _PLAIN]
     if not (shell := [part for part in walls if not _is_level(part, _THIN)]):
         return None
     room, rest = box_of(shell), [part for part in large if part not in walls]
@@ -105,7 +108,7 @@ def _enclosed(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene 
     if not (any(holds(room, eye) for eye in eyes) or _has_room_inside(scene, shell, faces, faces_in)):
         return None
     solid = Clay(walls, frame, two_sided=True)
-    if np.mean(solid.above_horizon(box_of(subject).mean(axis=0)) >= 0) < _CLOSED:
+    if np.mean(solid.all_round(box_of(subject).mean(axis=0))[0] >= 0) < _CLOSED:
         return None
     most = _MOST_DETAIL if has_outside else _MOST_BEHIND_WALLS
     return scene if not things or _detail_outside(solid, Clay(things, frame), room) <= most else None
@@ -119,13 +122,16 @@ def _has_room_inside(scene: Scene, shell: list[Part], faces: Floats, faces_in: b
         return False
     if faces_in:
         return True
+    if extent[2] > _TALLEST * extent[:2].min() or not _is_central(held, room, axes=[0, 1]):
+        return False
     painted = [material for part in shell for material in part.materials if material.texture is not None]
-    size, is_central = np.ptp(held, axis=0).max() / extent.max(), holds(held[:, :2], room.mean(axis=0)[:2])
-    if size < (_DWARFED_IN_THE_MIDDLE if is_central else _DWARFED):  # teeth are small too, but lie to one side
+    size, is_in_the_middle = np.ptp(held, axis=0).max() / extent.max(), holds(held[:, :2], room.mean(axis=0)[:2])
+    if size < (_DWARFED_IN_THE_MIDDLE if is_in_the_middle else _DWARFED):  # teeth are small too, but lie to one side
         return size < _DWARFED or all(material.two_sided for material in painted)  # or else it is a globe
     floors = [room[0, 2], *(part.box[1, 2] for part in scene.setting if _is_level(part, _LOW))]
     is_furnished = np.abs(held[0, 2] - floors).min() < _FLOOR * extent[2]
-    has_landscape = bool(scene.terrain) or all(_is_level(part, _LOW) for part in scene.subject)
+    is_ground = bool(scene.terrain) or all(_is_level(part, _LOW) for part in scene.subject)
+    has_landscape = is_ground and extent[2] > _LOW * extent[:2].min()  # a sky is high
     is_painted_box = bool(painted) and len(scene.setting) == len(shell)
     return (has_landscape or (is_furnished and not is_painted_box)) and plainness(faces) >= _PLAIN
 
@@ -147,10 +153,13 @@ def _backed(parts: list[Part]) -> Scene | None:
     walls, subject = [part for part in parts if part.size > most], [part for part in parts if part.size <= most]
     if not (walls and subject):
         return None
-    held = box_of(subject)
-    extent = held[1] - held[0]
-    is_near = holds(box_of(walls) + np.array([[-most], [most]]), held.mean(axis=0))
-    if not (is_near and extent.max() <= most and extent.min() > _THIN * extent.max()):
+    held, ground = box_of(subject), box_of(walls)
+    extent, (_, shorter, longer) = held[1] - held[0], np.argsort(ground[1] - ground[0])
+    is_near = holds(ground + np.array([[-most], [most]]), held.mean(axis=0))
+    is_small = extent.max() <= min(most, np.ptp(ground[:, shorter]) / 2)
+    if not (is_near and is_small and extent.min() > _THIN * extent.max()):
+        return None
+    if not _is_central(held, ground, axes=[shorter, longer]):
         return None
     if not all(_is_sheet(part, extent[2]) for part in walls):
         return None
@@ -166,6 +175,11 @@ def _is_sheet(part: Part, thickest: float) -> bool:
     thickness = np.ptp(triangles @ vectors[areas.argmax()]) / areas.max()
     is_open = np.linalg.norm(vectors.sum(axis=0)) > 0.55 * areas.sum()  # a bowl has a half
     return bool(is_open or thickness < min(_THIN * part.size, thickest))
+
+
+def _is_central(held: Floats, setting: Floats, axes: list[int]) -> bool:
+    offset = np.abs(held.mean(axis=0) - setting.mean(axis=0))
+    return bool((offset < _CENTRAL * (setting[1] - setting[0]))[axes].all())
 
 
 def _is_level(part: Part, thickest: float) -> bool:

@@ -8,7 +8,7 @@ from engine3d import TCamera
 from engine3d.maths.aiming import orbit_axes
 from engine3d.maths.arrays import Floats
 from engine3d_tools.staging.clay import Clay
-from engine3d_tools.staging.parts import Part, area_vectors, box_of, outwardness
+from engine3d_tools.staging.parts import Part, area_vectors, outwardness
 
 Side = tuple[float, float]
 """An azimuth and an elevation."""
@@ -18,44 +18,11 @@ _MOST_PARTS, _MOST_FACES = 16, 256  # that are sampled
 _BLANK = 0.6  # the share of its outline that a model fills from a side that will not do
 _FROM_BELOW = 0.7  # what a view from there counts for
 _NOTICED = 0.005  # of the picture
-_SLAB, _STEP = 0.25, 0.003  # a thickness, and a step in a surface, over its length
-_BARE, _DETAILED = 0.01, 0.08
 _SCANNED_FACES = 5000
 
 
 def better_side(parts: list[Part], frame: float, usual: Side) -> Side | None:
-    """Return the side to show instead of the usual one, if that is blank."""
-    return _side_of_fronts(parts, frame, usual) or _side_with_detail(parts, frame, usual)
-
-
-def _side_with_detail(parts: list[Part], frame: float, usual: Side) -> Side | None:
-    """Go round an upright slab, such as a plaque or a facade, that is bare on this side and not on the other."""
-    if not parts or usual[1] in (0, 90):
-        return None
-    width, depth, height = extent = np.ptp(box_of(parts), axis=0)
-    if min(width, depth) >= _SLAB * min(max(width, depth), height):
-        return None
-    square_on, turn = (0, 180) if depth < width else (90, 270)
-    slab = min(parts, key=lambda part: part.box[0, 1] if depth < width else -part.box[1, 0])
-    is_painted = slab.mesh.colors is not None or len(slab.materials) > 1 or slab.materials[0].texture is not None
-    if is_painted or np.count_nonzero(slab.extent > extent / 2) < 2:
-        return None
-    clay = Clay(parts, frame)
-    if _detail(clay, square_on) < _BARE and _detail(clay, square_on + 180) > _DETAILED:
-        return usual[0] + turn, usual[1]
-    return None
-
-
-def _detail(clay: Clay, azimuth: float) -> float:
-    """Return the share of a side that stands out from its main plane."""
-    camera = TCamera.framing(clay.world, azimuth=azimuth, elevation=0, orthographic=True, frames=[clay.frame])
-    depth, step = clay.proof(camera).depth, _STEP * (camera.ortho_height or 0)
-    seen = depth[np.isfinite(depth)]
-    return float(np.mean(np.abs(seen - np.median(seen)) > step)) if len(seen) else 0.0
-
-
-def _side_of_fronts(parts: list[Part], frame: float, usual: Side) -> Side | None:
-    """Go round a model that turns mostly the backs of its faces to the usual side."""
+    """Return the side to show instead of the usual one, if a model turns mostly the backs of its faces to that."""
     is_shell = _is_scanned_shell(parts)
     if not _may_be_blank(parts, [usual], is_shell):
         return None
