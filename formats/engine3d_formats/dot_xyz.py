@@ -149,7 +149,7 @@ def _are_normals(values: Floats) -> bool:
 
 
 def _are_colors(values: Floats) -> bool:
-    if not values.size or values.min() < 0:
+    if not values.any() or values.min() < 0:  # zeros alone stand for normals that are not known
         return False
     return bool(values.max() <= 1 or (values.max() < 1 << 16 and not (values % 1).any()))
 

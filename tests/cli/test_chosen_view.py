@@ -76,6 +76,21 @@ def test_an_ordinary_model_keeps_the_usual_view(model):
     assert not remarks
 
 
+@pytest.mark.parametrize("model", [sets.cupboard, sets.pen, sets.door])
+def test_a_small_fitting_is_not_taken_for_the_subject(model):
+    assert not shown(model())[1]
+
+
+def test_blender_s_own_camera_does_not_take_the_view_inside_a_large_model():
+    world = TWorld()
+    world.add(primitives.torus(10, 9), material=Material(two_sided=True))
+    assert not shown(with_cameras(world, Camera=TCamera((7.358891, -6.925791, 4.958309), (0, 0, 0))))[1]
+
+
+def test_a_camera_close_to_a_model_does_not_take_the_view():
+    assert not shown(with_cameras(sets.house(), detail=TCamera((0.5, -3.6, 1), (0, 0, 1))))[1]
+
+
 def test_a_camera_in_a_car_does_not_take_the_view_inside():
     picture, remarks = shown(with_cameras(sets.car(), driver=TCamera((-1.8, 0, 1.3), (2, 0, 1.3))))
     assert not remarks and red_share(picture.color) == 0
@@ -96,6 +111,34 @@ def test_a_camera_that_misses_the_scene_is_passed_over(camera):
 def test_a_camera_that_is_shut_in_is_taken_where_there_is_no_plain_room(world):
     picture, remarks = shown(world)
     assert red_share(picture.color) > 0.02 and "'inside'" in remarks
+
+
+@pytest.mark.parametrize(
+    ("world", "eye"),
+    [
+        (sets.ring_of_panels(8, 9, 40), (1, -6, 2)),
+        (sets.ring_of_panels(8, 3, 40, two_sided=True), (1, -6, 1)),
+        (sets.hills(), (0, -7, 2)),
+        (sets.pipe_of_rings(), (0, -6, 1)),
+        (sets.pipe_of_rings(), (0, -11, 1)),
+    ],
+    ids=["no roof", "low walls", "landscape", "tunnel", "before its mouth"],
+)
+def test_a_camera_that_stands_in_a_scene_is_taken_whatever_the_walls(tmp_path, world, eye):
+    camera = TCamera(eye, (0, 0, 1), fov=45)
+    picture, remarks = shown(saved(with_cameras(world, own=camera), tmp_path / "scene.3ds"))
+    assert red_share(picture.color) > 0.02 and "'own'" in remarks
+
+
+def test_a_camera_that_sees_only_sky_over_a_landscape_is_passed_over():
+    assert not shown(with_cameras(sets.hills(), up=TCamera((0, -7, 2), (0, -6, 30))))[1]
+
+
+def test_a_camera_that_is_blank_at_first_is_taken_farther_along_its_flight():
+    flight = TPath(interpolation="linear").key(0, position=(0, -40, 1), target=(0, -50, 1))
+    flight.key(5, position=(0, -7, 1), target=(0, 0, 1)).key(60, position=(0, -4, 1), target=(0, 0, 1))
+    picture, remarks = shown(with_cameras(sets.pipe_of_rings(), flying=TCamera(path=flight)))
+    assert red_share(picture.color) > 0.02 and "'flying' as it is at frame 10" in remarks
 
 
 def test_a_sun_that_the_roof_shuts_out_gives_way_to_the_studio():

@@ -70,6 +70,7 @@ def test_decimal_commas_are_read_and_said(read, separator):
         ("", "-1200 255 51 0", "77 0 102 153", COLORS, None, "other columns (1)"),
         ("", "9 255 51 0", "77 0 102 153", COLORS, None, "columns 5 to 7 were taken for colours"),
         ("", "255 51 0 255", "0 102 153 255", COLORS, None, "columns 4 to 6 were taken for colours"),
+        ("", "0 0 0", "0 0 0", None, None, "other columns (3)"),
         ("", "0.3", "0.7", None, None, "other columns (1)"),
         ("x y z\n", "255 51 0", "0 102 153", COLORS, None, ""),
         ("# x y z b g r\n", "0 51 255", "153 102 0", COLORS, None, ""),

@@ -46,6 +46,14 @@ def test_a_scan_of_a_ball_is_closed_and_has_its_normals(points, scale, offset):
     assert np.quantile((picture.normals * normals).sum(axis=-1)[inside], 0.1) > np.cos(np.radians(15))
 
 
+def test_a_sparse_scan_of_a_knobbly_shape_is_closed():
+    ways = on_a_ball(10_000)
+    points = ways * (1 + 0.07 * np.sin(22 * ways).sum(axis=1, keepdims=True))
+    picture = picture_of(points, TCamera((3, -4, 2), (0, 0, 0), ortho_height=2.5, size=SIZE))
+
+    assert (picture.depth < 29**0.5)[np.hypot(*np.indices(SIZE) - 99.5) < 60].mean() > 0.95
+
+
 def test_the_size_follows_an_uneven_density():
     random = np.random.default_rng(0)
     distance, turn = 100 ** random.random(100_000), random.uniform(0, 2 * np.pi, 100_000)

@@ -81,6 +81,45 @@ def tunnel():
     return world
 
 
+def ring_of_panels(radius, height, count, two_sided=False):
+    """A wall of many pieces round a red ball on a floor, with a window in place of every fifth, and no roof."""
+    world = hero_in(primitives.plane(2 * radius))
+    for turn in np.delete(np.arange(count), np.s_[::5]) * 2 * np.pi / count:
+        place, panel = (radius * np.cos(turn), radius * np.sin(turn), height / 2), (0.1, 6.4 * radius / count, height)
+        material = Material("gray", two_sided=two_sided)
+        world.add(primitives.cube(panel), position=place, rotation=(0, 0, np.degrees(turn)), material=material)
+    return world
+
+
+def hills():
+    x, y = np.mgrid[-1:1:40j, -1:1:40j]
+    return hero_in(primitives.surface(25 * np.sin(7 * x) ** 2 * np.sin(7 * y) ** 2, 200))
+
+
+def pipe_of_rings():
+    """A long tunnel along Y, of pieces that face outwards and are two-sided."""
+    world, tube = TWorld(), primitives.cylinder(3, 4, segments=12)
+    wall = Mesh(tube.points, tube.faces[np.ptp(tube.points[tube.faces][..., 2], axis=1) > 0])
+    for y in range(-8, 80, 4):
+        world.add(wall, position=(0, y, 1), rotation=(90, 0, 0), material=Material("gray", two_sided=True))
+    world.add(primitives.sphere(), position=(0, 0, 1), material=paint("red"))
+    return world
+
+
+def cupboard():
+    """Its hinge is hidden inside, as in real furniture."""
+    world = add_box(add_box(TWorld(), (0.6, 0.58, 0.6), (0, 0, 0)), (0.6, 0.02, 0.6), (0, -0.3, 0))
+    return add_box(world, 0.01, (-0.28, -0.28, 0.2), "red")
+
+
+def pen():
+    return add_box(add_box(TWorld(), (0.06, 0.06, 1), (0, 0, 0)), 0.02, (0, 0, -0.45), "red")
+
+
+def door():
+    return add_box(add_box(TWorld(), (0.9, 0.03, 2), (0, 0, 0)), (0.04, 0.05, 0.15), (0.4, -0.04, 0), "red")
+
+
 def car():
     world = add_box(TWorld(), (4, 1.8, 1.2), (0, 0, 0.9))
     for x, y in ((-1, -1), (-1, 1), (1, -1), (1, 1)):

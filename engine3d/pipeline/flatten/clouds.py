@@ -21,8 +21,11 @@ from engine3d.scene.mesh import Mesh
 _CLOSING = 2.5  # diameter over spacing. Discs that large, strewn at random, cover 99% of a surface
 _LARGEST_BALL, _LARGEST_IN_A_SURFACE = 0.03, 0.07  # of the cloud's extent
 _LOOSE = 0.8  # of the extent, over the root of the count: such balls cover the same share of a picture, however many
-_STRIDES = (1, 4, 16, 64)  # noise, or a scanner's lines, may hide a surface from all but the farther neighbours
-_FLAT = 0.88
+_FLAT, _ROUGH = 0.88, 0.75  # flatness. Among nearest neighbours, foliage has about 0.6 and a volume 0.5
+# Strides, each with the flatness that it asks for. Noise, or a scanner's lines, may hide a surface from all but the
+# farther neighbours. A sparse scan of a detailed shape is nowhere quite flat.
+_TRIALS = (1, _FLAT), (4, _FLAT), (16, _FLAT), (64, _FLAT), (1, _ROUGH)
+_LEAST_SURFACE = 0.4  # of the clusters
 _NEARBY = 4  # clusters on each side, in the tree's order
 _SAMPLED_CLUSTERS = 64
 _FOR_A_CLUSTER = 2.0  # microseconds
@@ -45,26 +48,25 @@ def _estimated_sizes(mesh: Mesh, shape: NDArray[Any], memory: Room) -> Floats | 
     job = Instance(CLOUD_JOB, shape=shape)
     job.hold(memory)
     clusters = int(shape["cluster_count"][0])
-    if (stride := _stride_of_surface(job, clusters, _LARGEST_IN_A_SURFACE * extent)) is None:
+    largest = _LARGEST_IN_A_SURFACE * extent
+    if (trial := next((each for each in _TRIALS if _is_surface(job, clusters, *each, largest)), None)) is None:
         return loose
+    stride, flatness = trial
     found = _measure(job, clusters, 1, stride, gives_normals=mesh.normals is None)
-    closing, is_flat = _CLOSING * found["spacing"], found["flatness"] > _FLAT
+    closing, is_flat = _CLOSING * found["spacing"], found["flatness"] > flatness
     # The far reaches of a scan may grow until they close; but not foliage, nor strays, whose neighbours are denser.
     usual = max(np.median(closing[is_flat]), loose)
     nearby = np.median(sliding_window_view(np.pad(closing, _NEARBY, "reflect"), 2 * _NEARBY + 1), axis=1)
     most = np.where(is_flat, np.maximum(1.5 * nearby, usual), usual)
-    return np.where(closing > 0, closing, usual).clip(max=most.clip(max=_LARGEST_IN_A_SURFACE * extent))
+    return np.where(closing > 0, closing, usual).clip(max=most.clip(max=largest))
 
 
-def _stride_of_surface(job: Instance, clusters: int, largest: float) -> int | None:
-    """Return the least stride at which much of a sample of the cloud lies flat, and close enough to be closed."""
-    for stride in _STRIDES:
-        if clusters < 4 * stride:
-            break
-        found = _measure(job, clusters, 1 + clusters // _SAMPLED_CLUSTERS, stride, gives_normals=False)
-        if np.mean((found["flatness"] > _FLAT) & (_CLOSING * found["spacing"] < largest)) > 0.4:
-            return stride
-    return None
+def _is_surface(job: Instance, clusters: int, stride: int, flatness: float, largest: float) -> bool:
+    """Tell whether much of a sample of the cloud lies flat at a stride, and close enough to be closed."""
+    if clusters < 4 * stride:
+        return False
+    found = _measure(job, clusters, 1 + clusters // _SAMPLED_CLUSTERS, stride, gives_normals=False)
+    return bool(np.mean((found["flatness"] > flatness) & (_CLOSING * found["spacing"] < largest)) > _LEAST_SURFACE)
 
 
 def _measure(job: Instance, clusters: int, step: int, stride: int, gives_normals: bool) -> NDArray[Any]:

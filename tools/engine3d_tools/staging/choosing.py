@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from engine3d_tools.staging import own_cameras
 from engine3d_tools.staging.cameras import AZIMUTH, ELEVATION, camera_for, lens_for, name_of_camera, turntable_camera
 from engine3d_tools.staging.look import Look
 from engine3d_tools.staging.parts import Part, outwardness, parts_of
-from engine3d_tools.staging.scenes import Scene, holds, scene_in, taken_apart
+from engine3d_tools.staging.scenes import Scene, scene_in
 from engine3d_tools.staging.shape import midway
 from engine3d_tools.staging.sides import better_side, is_blank_from_any
 from engine3d_tools.staging.vantage import vantage
 from engine3d_tools.staging.view import Note, View
+from engine3d_tools.staging.walls import holds, taken_apart
 
+_MOST_CAMERAS = 16  # that are judged
 _ON_THE_SPOT = 1e-4  # the radius of a turn there, as a share of the room's size
 
 
@@ -65,7 +68,7 @@ def _named_view(world: TWorld, look: Look, frames: Sequence[float]) -> View:
 
 
 def _scene_of(world: TWorld, parts: list[Part], frame: float) -> Scene | None:
-    eyes = [np.array(camera.at(frame).position) for camera in own_cameras.placed(world, frame).values()]
+    eyes = [np.array(camera.at(frame).position) for camera in own_cameras.placed(world.cameras, frame).values()]
     return scene_in(parts, eyes, frame) if len(parts) > 1 else None
 
 
@@ -75,8 +78,8 @@ def _scene_view(
     if look.orthographic or not parts:
         return None
     parts, frame, when = taken_apart(parts), midway(frames), ""
-    own = {} if look.aims else own_cameras.placed(world, frame)
-    cameras = {name: camera.replace(**lens_for(look)) for name, camera in own.items()}
+    own = {} if look.aims else own_cameras.working(world)
+    cameras = {name: camera.replace(**lens_for(look)) for name, camera in islice(own.items(), _MOST_CAMERAS)}
     if scene := _scene_of(world, parts, frame):
         view = _view_of_subject(scene, {} if all_round else cameras, look, frames, all_round)
     elif not (view := own_cameras.view_from_within(cameras, parts, frame)) and len(frames) == 1:

@@ -16,6 +16,7 @@ _BARE_ROUGHNESS, _TEXTURED_ROUGHNESS = 0.5, 0.7  # an image often has its highli
 _WHITE_PAINT = 0.86  # nothing real sends all light back, and such a face would be lost on the background
 _PALEST_INK, _BLACK_INK = 0.5, 0.15
 _NEARLY_GREY = 0.15
+_MOST_DIMMED = 1.25  # a raking light is far stronger, but little of a terrain faces it
 
 
 def has_physical_surfaces(world: TWorld) -> bool:
@@ -116,7 +117,7 @@ def _as_clay(material: Material, mesh: Mesh, world: TWorld) -> Material:
     if material.texture or min(np.multiply(material.color, _darker_color(mesh))) <= _WHITE_PAINT:
         return material
     strongest = max(world.ambient) + max((light.intensity for light in world.lights), default=0)
-    return material.replace(color=np.multiply(material.color, _WHITE_PAINT / max(strongest, 1)))
+    return material.replace(color=np.multiply(material.color, _WHITE_PAINT / np.clip(strongest, 1, _MOST_DIMMED)))
 
 
 def _fills(obj: T3DObject, material: Material, mesh: Mesh) -> bool:

@@ -1,8 +1,7 @@
 """Judging a file's cameras. Some look at nothing, or at a wall, or at the outside of the sky."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
 
 import numpy as np
 
@@ -11,13 +10,14 @@ from engine3d_tools.staging.clay import Clay
 from engine3d_tools.staging.parts import Part
 from engine3d_tools.staging.places import Place, place_of, sees_from_afar, walls_of
 from engine3d_tools.staging.proofs import shades
-from engine3d_tools.staging.scenes import Scene, opaque, spans_as_a_wall
+from engine3d_tools.staging.scenes import Scene
 from engine3d_tools.staging.shape import midway, spread
 from engine3d_tools.staging.vantage import richness
 from engine3d_tools.staging.view import View
+from engine3d_tools.staging.walls import opaque, spans_as_a_wall
 
-_MOST_JUDGED, _STOPS = 16, 5
-_LEAST_SUBJECT, _LEAST_RELIEF, _LEAST_SEEN, _NEARLY_ALL = 0.005, 0.04, 0.1, 0.97  # of the picture
+_STOPS = 5  # along a flight
+_LEAST_SUBJECT, _LEAST_SEEN, _NEARLY_ALL = 0.005, 0.04, 0.97  # of the picture
 _LEVEL = 0.97  # the cosine of a slope of 14°
 _GOOD_ENOUGH = 0.5  # beside the best; the file's order counts for something
 _BLENDER_STARTS_AT = np.array([(7.3589, -6.9258, 4.9583), (7.4811, -6.5076, 5.3437)])  # since version 2.8, and before
@@ -33,14 +33,13 @@ def working(world: TWorld) -> dict[str, TCamera]:
     return cameras
 
 
-def placed(world: TWorld, frame: float) -> dict[str, TCamera]:
-    """Return the first few cameras that somebody has placed. Blender's own ends up inside any large model."""
-    moved = (
-        (name, camera)
-        for name, camera in working(world).items()
+def placed(cameras: Mapping[str, TCamera], frame: float) -> dict[str, TCamera]:
+    """Return the cameras whose places say something. Blender's own, left where it was, is inside any large model."""
+    return {
+        name: camera
+        for name, camera in cameras.items()
         if np.linalg.norm(_BLENDER_STARTS_AT - camera.at(frame).position, axis=1).min() > 0.01
-    )
-    return dict(islice(moved, _MOST_JUDGED))
+    }
 
 
 def first_that_sees(world: TWorld, scene: Scene | None, frames: Sequence[float]) -> str | None:
@@ -67,7 +66,7 @@ def best_for_scene(cameras: dict[str, TCamera], scene: Scene, frame: float) -> s
 
 def view_from_within(cameras: dict[str, TCamera], parts: list[Part], frame: float) -> View | None:
     """Return the view of a camera that stands in the scene and shows something, unless most stand outside."""
-    parts, stills = opaque(parts), {name: camera.at(frame) for name, camera in cameras.items()}
+    parts, stills = opaque(parts), {name: camera.at(frame) for name, camera in placed(cameras, frame).items()}
     if not parts or all(sees_from_afar(still, parts) for still in stills.values()):
         return None
     solid, clay = Clay(parts, frame, two_sided=True), Clay(parts, frame)
@@ -79,7 +78,7 @@ def view_from_within(cameras: dict[str, TCamera], parts: list[Part], frame: floa
             outside += bool(proof.alpha.any())
         elif _shows_something(proof, place) and (flight_of(cameras[name]) or not _is_in_a_casing(place, solid)):
             merits[name] = richness(clay.shares(proof.ids))
-    if (best := _first_good(merits)) is None or 2 * outside > len(cameras):
+    if (best := _first_good(merits)) is None or 2 * outside > len(stills):
         return None
     return View(cameras[best], best, walls_of(places[best], parts))
 
@@ -111,12 +110,10 @@ def _is_in_a_casing(place: Place, solid: Clay) -> bool:
 
 def _shows_something(proof: Picture, place: Place) -> bool:
     """Indoors, that is more than one wall. In the open, it is more than level ground."""
-    normals = proof.normals[proof.ids >= 0]
-    if len(normals) < _LEAST_SEEN * proof.ids.size:
-        return False
-    if place.is_indoors:
-        return not _is_one_wall(proof)
-    return bool(np.count_nonzero(np.abs(normals[:, 2]) < _LEVEL) >= _LEAST_RELIEF * proof.ids.size)
+    is_seen = proof.ids >= 0
+    if not place.is_indoors:
+        is_seen &= np.abs(proof.normals[..., 2]) < _LEVEL
+    return bool(is_seen.mean() >= _LEAST_SEEN) and not _is_one_wall(proof)
 
 
 def _is_one_wall(proof: Picture) -> bool:

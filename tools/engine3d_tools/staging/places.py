@@ -10,10 +10,11 @@ from engine3d import TCamera
 from engine3d.maths.arrays import Floats, Ints
 from engine3d_tools.staging.clay import Clay
 from engine3d_tools.staging.parts import Part, box_of
-from engine3d_tools.staging.scenes import spans_as_a_wall
+from engine3d_tools.staging.walls import spans_as_a_wall
 
 _MOST = 0.7  # of the directions
 _FILLED = 0.9  # of the picture
+_MOST_OF_THE_WAY = 0.9  # to what is seen
 
 
 class Place(NamedTuple):
@@ -44,10 +45,12 @@ def sees_from_afar(camera: TCamera, parts: Sequence[Part]) -> bool:
 
 def place_of(camera: TCamera, solid: Clay) -> Place:
     """Return where a still camera stands or, if it looks in at a tunnel's mouth or a missing wall, the place inside."""
-    here = Place(eye := np.array(camera.position), *solid.all_round(eye))
+    eye = np.array(camera.position)
+    here = Place(eye, *solid.all_round(eye))
     if here.is_indoors or np.isfinite(depth := solid.proof(camera).depth).mean() < _FILLED:
         return here
-    inside = Place(eye := eye + 0.9 * np.median(depth) * camera.axes[2], *solid.all_round(eye))
+    ahead = eye + _MOST_OF_THE_WAY * np.median(depth) * camera.axes[2]
+    inside = Place(ahead, *solid.all_round(ahead))
     return inside if inside.is_indoors else here
 
 

@@ -7,21 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from engine3d import TCamera
-from engine3d.maths.arrays import Bools, Floats
+from engine3d.maths.arrays import Floats
 from engine3d_tools.staging.clay import Clay
-from engine3d_tools.staging.parts import Part, area_vectors, box_of, outwardness, pieces_of, plainness
+from engine3d_tools.staging.parts import Part, box_of, outwardness, plainness
+from engine3d_tools.staging.walls import PLAIN, THIN, holds, is_level, is_sheet, opaque, spans_as_a_wall
 
-_WALL, _INNER_WALL = 0.45, 0.7  # of the whole, along two axes; that of a square room on the slant spans a half
 _MOST_WALLS = 64
-_AT_THE_EDGE = 0.08
-_PLAIN, _MOSTLY_PLAIN = 0.8, 0.5
-_THIN, _LOW = 0.025, 0.2  # thickness over length
+_LOW = 0.2  # a terrain's height over its shorter side
+_TALLEST = 1.1  # and a room's; a cupboard's is more
 _SMALL = 0.25  # a subject's size over its ground's
 _DWARFED, _DWARFED_IN_THE_MIDDLE = 0.15, 0.4  # and over its enclosure's
-_COARSE = 0.04  # an edge's length over the size; a dome of 72 segments has longer ones
+_CENTRAL = 0.35  # its distance from the middle, over its setting's size; a hinge or a handle is farther
 _CLOSED = 0.8  # of the directions from inside
-_TALLEST = 1.1  # a room's height over its shorter side; a cupboard's is more
-_CENTRAL = 0.35  # how far a subject may be from the middle, over its setting's size; a hinge or a handle is farther
 _MOST_FILLED = 0.4  # of a room's volume
 _FLOOR = 0.1  # of a room's height
 _MOST_DETAIL, _MOST_BEHIND_WALLS = 0.01, 0.15  # of what is seen from outside
@@ -54,86 +51,61 @@ def scene_in(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene |
     return Scene(inner.subject, inner.walls + scene.walls, inner.terrain + scene.terrain, is_indoors, has_blind_walls)
 
 
-def taken_apart(parts: list[Part]) -> list[Part]:
-    """Return the parts, with the largest in pieces if it may be a setting and its subject in one mesh."""
-    largest = max(parts, key=lambda part: part.size, default=None)
-    if largest is None or largest.obj.deforms or len(largest.mesh.segments) or not _has_coarse_outside(largest):
-        return parts
-    if plainness(largest.triangles(len(largest.faces))) < _MOSTLY_PLAIN:
-        return parts
-    return [*pieces_of(largest), *(part for part in parts if part is not largest)]
-
-
-def spans_as_a_wall(parts: Sequence[Part]) -> Bools:
-    """Tell which parts are large enough to be walls. The ground may reach far beyond the walls."""
-    upright = [part for part in parts if not _is_level(part, _THIN)]
-    (low, high), boxes = box_of(upright or parts), np.array([part.box for part in parts])
-    extents, gaps = boxes[:, 1] - boxes[:, 0], np.minimum(boxes[:, 0] - low, high - boxes[:, 1])
-    gaps[:, 2] = high[2] - boxes[:, 1, 2]  # furniture too reaches the floor
-    least = np.where((gaps <= _AT_THE_EDGE * (high - low)).any(axis=1), _WALL, _INNER_WALL)
-    spans: Bools = (extents >= np.outer(least, high - low)).sum(axis=1) >= 2
-    return spans
-
-
-def holds(box: Floats, point: Floats) -> bool:
-    """Tell whether a point is inside a box."""
-    return bool(((box[0] < point) & (point < box[1])).all())
-
-
-def opaque(parts: list[Part]) -> list[Part]:
-    """Return the parts that hide what is behind them, as a glass case does not."""
-    return [part for part in parts if any(each.opacity == 1 and not each.transmission for each in part.materials)]
-
-
 def _enclosed(parts: list[Part], eyes: Sequence[Floats], frame: float) -> Scene | None:
+    """Return the scene, if plain walls close round a subject and have next to nothing on their outside."""
     spans = spans_as_a_wall(parts)
     large, small = list(compress(parts, spans)), list(compress(parts, ~spans))
-    if not 0 < len(large) <= _MOST_WALLS or len(parts) < 2:
+    if len(large) > _MOST_WALLS or len(parts) < 2:
         return None
-    walls = [part for part in opaque(large) if plainness(part.triangles()) >= _PLAIN]
-    if not (shell := [part for part in walls if not _is_level(part, _THIN)]):
+    walls = [part for part in opaque(large) if plainness(part.triangles()) >= PLAIN]
+    if not (shell := [part for part in walls if not is_level(part)]):
         return None
+
     room, rest = box_of(shell), [part for part in large if part not in walls]
-    terrain = [part for part in rest if _is_level(part, _LOW)]
+    terrain = [part for part in rest if is_level(part, _LOW)]
     things = small + [part for part in rest if part not in terrain]
     subject = [part for part in things if holds(room, part.box.mean(axis=0))]
     if not subject:
         subject, terrain = [part for part in terrain if holds(room, part.box.mean(axis=0))], []
     if not subject:
         return None
-    faces = np.concatenate([part.triangles() for part in shell])
-    faces_in = outwardness(faces) < -0.5
+
+    faces_in = outwardness(np.concatenate([part.triangles() for part in shell])) < -0.5
     has_outside = not faces_in or any(material.two_sided for part in shell for material in part.materials)
     scene = Scene(subject, walls, terrain, is_indoors=True, has_blind_walls=has_outside)
-    if not (any(holds(room, eye) for eye in eyes) or _has_room_inside(scene, shell, faces, faces_in)):
+    is_roomy = sum(np.prod(part.extent / (room[1] - room[0])) for part in subject) <= _MOST_FILLED
+    if not (any(holds(room, eye) for eye in eyes) or (is_roomy and (faces_in or _is_a_room(scene, shell)))):
         return None
+
     solid = Clay(walls, frame, two_sided=True)
-    if np.mean(solid.all_round(box_of(subject).mean(axis=0))[0] >= 0) < _CLOSED:
+    above, _ = solid.all_round(box_of(subject).mean(axis=0))
+    if np.mean(above >= 0) < _CLOSED:
         return None
     most = _MOST_DETAIL if has_outside else _MOST_BEHIND_WALLS
     return scene if not things or _detail_outside(solid, Clay(things, frame), room) <= most else None
 
 
-def _has_room_inside(scene: Scene, shell: list[Part], faces: Floats, faces_in: bool) -> bool:
-    """Tell a room from a casing: it is mostly empty, and faces in, or dwarfs its contents, or is furnished."""
+def _is_a_room(scene: Scene, shell: list[Part]) -> bool:
+    """Tell a room or a sky that faces outwards from a casing: it dwarfs its contents, or has them on its ground."""
     room, held = box_of(shell), box_of(scene.subject)
     extent = room[1] - room[0]
-    if sum(np.prod(part.extent / extent) for part in scene.subject) > _MOST_FILLED:
+    steepness = extent[2] / extent[:2].min()
+    if steepness > _TALLEST or not _is_central(held, room, axes=[0, 1]):
         return False
-    if faces_in:
-        return True
-    if extent[2] > _TALLEST * extent[:2].min() or not _is_central(held, room, axes=[0, 1]):
-        return False
+
     painted = [material for part in shell for material in part.materials if material.texture is not None]
-    size, is_in_the_middle = np.ptp(held, axis=0).max() / extent.max(), holds(held[:, :2], room.mean(axis=0)[:2])
-    if size < (_DWARFED_IN_THE_MIDDLE if is_in_the_middle else _DWARFED):  # teeth are small too, but lie to one side
-        return size < _DWARFED or all(material.two_sided for material in painted)  # or else it is a globe
-    floors = [room[0, 2], *(part.box[1, 2] for part in scene.setting if _is_level(part, _LOW))]
-    is_furnished = np.abs(held[0, 2] - floors).min() < _FLOOR * extent[2]
-    is_ground = bool(scene.terrain) or all(_is_level(part, _LOW) for part in scene.subject)
-    has_landscape = is_ground and extent[2] > _LOW * extent[:2].min()  # a sky is high
+    size = np.ptp(held, axis=0).max() / extent.max()
+    if size < _DWARFED:
+        return True
+    if size < _DWARFED_IN_THE_MIDDLE and holds(held[:, :2], room.mean(axis=0)[:2]):  # teeth lie to one side
+        return all(material.two_sided for material in painted)  # or else it is a globe
+
+    has_terrain = bool(scene.terrain) or all(is_level(part, _LOW) for part in scene.subject)
+    is_sky = has_terrain and steepness > _LOW
+    floors = [room[0, 2], *(part.box[1, 2] for part in scene.setting if is_level(part, _LOW))]
     is_painted_box = bool(painted) and len(scene.setting) == len(shell)
-    return (has_landscape or (is_furnished and not is_painted_box)) and plainness(faces) >= _PLAIN
+    is_furnished = np.abs(held[0, 2] - floors).min() < _FLOOR * extent[2] and not is_painted_box
+    return (is_sky or is_furnished) and plainness(np.concatenate([part.triangles() for part in shell])) >= PLAIN
 
 
 def _detail_outside(walls: Clay, things: Clay, room: Floats) -> float:
@@ -148,6 +120,7 @@ def _detail_outside(walls: Clay, things: Clay, room: Floats) -> float:
 
 
 def _backed(parts: list[Part]) -> Scene | None:
+    """Return the scene, if a small subject stands in the middle of a plain ground or backdrop."""
     whole = box_of(parts)
     most = _SMALL * np.ptp(whole, axis=0).max()
     walls, subject = [part for part in parts if part.size > most], [part for part in parts if part.size <= most]
@@ -157,41 +130,14 @@ def _backed(parts: list[Part]) -> Scene | None:
     extent, (_, shorter, longer) = held[1] - held[0], np.argsort(ground[1] - ground[0])
     is_near = holds(ground + np.array([[-most], [most]]), held.mean(axis=0))
     is_small = extent.max() <= min(most, np.ptp(ground[:, shorter]) / 2)
-    if not (is_near and is_small and extent.min() > _THIN * extent.max()):
+    is_solid = extent.min() > THIN * extent.max()
+    if not (is_near and is_small and is_solid and _is_central(held, ground, axes=[shorter, longer])):
         return None
-    if not _is_central(held, ground, axes=[shorter, longer]):
-        return None
-    if not all(_is_sheet(part, extent[2]) for part in walls):
+    if not all(is_sheet(part, extent[2]) for part in walls):
         return None
     return Scene(subject, walls, [], is_indoors=False, has_blind_walls=False)
-
-
-def _is_sheet(part: Part, thickest: float) -> bool:
-    """Tell whether a part is a thin slab, or an open surface with no more shape than a photographer's sweep."""
-    if plainness(triangles := part.triangles()) < _PLAIN:
-        return False
-    vectors = area_vectors(triangles)
-    areas = np.linalg.norm(vectors, axis=1)
-    thickness = np.ptp(triangles @ vectors[areas.argmax()]) / areas.max()
-    is_open = np.linalg.norm(vectors.sum(axis=0)) > 0.55 * areas.sum()  # a bowl has a half
-    return bool(is_open or thickness < min(_THIN * part.size, thickest))
 
 
 def _is_central(held: Floats, setting: Floats, axes: list[int]) -> bool:
     offset = np.abs(held.mean(axis=0) - setting.mean(axis=0))
     return bool((offset < _CENTRAL * (setting[1] - setting[0]))[axes].all())
-
-
-def _is_level(part: Part, thickest: float) -> bool:
-    width, depth, height = part.extent.tolist()
-    return bool(height < thickest * min(width, depth))
-
-
-def _has_coarse_outside(part: Part) -> bool:
-    """Tell whether a long edge reaches an end of a mesh, as in a setting, and not in a scan or a fine model."""
-    if len(part.faces) < 2 or (bounds := part.mesh.bounds) is None:
-        return False
-    extent = bounds[1] - bounds[0]
-    is_at_end = part.points[:, extent.argmax()] == bounds[1, extent.argmax()]
-    corners = part.points[part.faces[np.flatnonzero(is_at_end.take(part.faces)) // 3]]
-    return bool(np.ptp(corners, axis=1).max(initial=0) > _COARSE * extent.max())
