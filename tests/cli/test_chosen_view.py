@@ -141,6 +141,13 @@ def test_a_camera_that_is_blank_at_first_is_taken_farther_along_its_flight():
     assert red_share(picture.color) > 0.02 and "'flying' as it is at frame 10" in remarks
 
 
+@pytest.mark.parametrize("options", [{}, {"camera": "through"}])
+def test_a_camera_may_fly_through_its_target(options):
+    flight = TPath(interpolation="linear").key(0, position=(0, -6, 3), target=(0, 0, 3)).key(6, position=(0, 6, 3))
+    world = with_cameras(sets.hills(), through=TCamera(path=flight))
+    assert shown(world, frame=3, **options)[0].alpha.any()
+
+
 def test_a_sun_that_the_roof_shuts_out_gives_way_to_the_studio():
     world = with_cameras(sets.room_of_slabs(), good=GOOD)
     world.lights, world.default_lights = [DirectionalLight((1, 1, -2), shadows=True)], False

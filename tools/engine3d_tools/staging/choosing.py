@@ -78,7 +78,7 @@ def _scene_view(
     if look.orthographic or not parts:
         return None
     parts, frame, when = taken_apart(parts), midway(frames), ""
-    own = {} if look.aims else own_cameras.working(world)
+    own = {} if look.aims else own_cameras.working(world.cameras)
     cameras = {name: camera.replace(**lens_for(look)) for name, camera in islice(own.items(), _MOST_CAMERAS)}
     if scene := _scene_of(world, parts, frame):
         view = _view_of_subject(scene, {} if all_round else cameras, look, frames, all_round)

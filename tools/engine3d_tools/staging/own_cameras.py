@@ -23,14 +23,14 @@ _GOOD_ENOUGH = 0.5  # beside the best; the file's order counts for something
 _BLENDER_STARTS_AT = np.array([(7.3589, -6.9258, 4.9583), (7.4811, -6.5076, 5.3437)])  # since version 2.8, and before
 
 
-def working(world: TWorld) -> dict[str, TCamera]:
+def working(cameras: Mapping[str, TCamera]) -> dict[str, TCamera]:
     """Return the cameras that can take a picture at all. A broken one is an error only for who asks for it."""
-    cameras = {}
-    for name, camera in world.cameras.items():
+    sound = {}
+    for name, camera in cameras.items():
         with suppress(ValueError):
             camera.projection()
-            cameras[name] = camera
-    return cameras
+            sound[name] = camera
+    return sound
 
 
 def placed(cameras: Mapping[str, TCamera], frame: float) -> dict[str, TCamera]:
@@ -44,10 +44,11 @@ def placed(cameras: Mapping[str, TCamera], frame: float) -> dict[str, TCamera]:
 
 def first_that_sees(world: TWorld, scene: Scene | None, frames: Sequence[float]) -> str | None:
     """Return the name of the first camera that at some of `frames` sees anything, or in a scene any of its subject."""
+    cameras = working(world.cameras)
     if scene is None:
-        return next((name for name, camera in working(world).items() if len(shades(world, camera, frames))), None)
+        return next((name for name, camera in cameras.items() if len(shades(world, camera, frames))), None)
     clay = Clay(scene.subject + scene.setting, midway(frames))
-    for name, camera in working(world).items():
+    for name, camera in cameras.items():
         if any(clay.shares(clay.proof(camera, frame).ids)[: len(scene.subject)].any() for frame in spread(frames)):
             return name
     return None
@@ -66,7 +67,7 @@ def best_for_scene(cameras: dict[str, TCamera], scene: Scene, frame: float) -> s
 
 def view_from_within(cameras: dict[str, TCamera], parts: list[Part], frame: float) -> View | None:
     """Return the view of a camera that stands in the scene and shows something, unless most stand outside."""
-    parts, stills = opaque(parts), {name: camera.at(frame) for name, camera in placed(cameras, frame).items()}
+    parts, stills = opaque(parts), _stills(placed(cameras, frame), frame)
     if not parts or all(sees_from_afar(still, parts) for still in stills.values()):
         return None
     solid, clay = Clay(parts, frame, two_sided=True), Clay(parts, frame)
@@ -85,7 +86,8 @@ def view_from_within(cameras: dict[str, TCamera], parts: list[Part], frame: floa
 
 def walls_round(camera: TCamera, parts: list[Part], frame: float) -> list[Part]:
     """Return the walls and the roof that shut a camera in; none if it is in the open."""
-    if not (parts := opaque(parts)) or sees_from_afar(still := camera.at(frame), parts):
+    parts, still = opaque(parts), _stills({"": camera}, frame).get("")
+    if not parts or still is None or sees_from_afar(still, parts):
         return []
     return walls_of(place_of(still, Clay(parts, frame, two_sided=True)), parts)
 
@@ -94,6 +96,11 @@ def flight_of(camera: TCamera) -> list[float]:
     """Return a few frames from all along a camera's own path; none if it stands still."""
     first, last = (camera.path and camera.path.frame_range) or (0, 0)
     return np.linspace(first, last, _STOPS + 2)[1:-1].round().tolist() if last > first else []
+
+
+def _stills(cameras: dict[str, TCamera], frame: float) -> dict[str, TCamera]:
+    """Return the cameras as they are at a frame, without any that is then passing through its target."""
+    return working({name: camera.at(frame) for name, camera in cameras.items()})
 
 
 def _is_in_a_casing(place: Place, solid: Clay) -> bool:

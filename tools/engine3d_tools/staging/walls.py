@@ -40,8 +40,9 @@ def spans_as_a_wall(parts: Sequence[Part]) -> Bools:
 
 
 def opaque(parts: list[Part]) -> list[Part]:
-    """Return the parts that hide what is behind them, as a glass case does not."""
-    return [part for part in parts if any(each.opacity == 1 and not each.transmission for each in part.materials)]
+    """Return the parts that hide what is behind them, as a cloud or a glass case does not."""
+    surfaces = [part for part in parts if part.size and len(part.faces)]
+    return [part for part in surfaces if any(each.opacity == 1 and not each.transmission for each in part.materials)]
 
 
 def holds(box: Floats, point: Floats) -> bool:
