@@ -169,6 +169,26 @@ def test_points_keep_their_size_and_none_falls_between_pixels(distortion):
     assert 0.9 < area / (np.pi * 4**2) < 1.2
 
 
+@each_lens
+@pytest.mark.parametrize("antialias", [1, 4])
+def test_large_points_and_wide_lines_are_whole_and_cover_as_much_as_through_a_pinhole(distortion, antialias):
+    camera, world = camera_with(distortion), unlit()
+    for x, y in np.reshape(np.dstack(np.mgrid[40:300:60.3, 40:190:70.9]), (-1, 2)):
+        world.add(Mesh([camera.unproject(x, y, 5.0)]), material=Material(point_size=40))
+    points = camera.unproject(np.linspace(-9, 329, 60), 225, 5.0)
+    world.add(Mesh(points, segments=[(k, k + 1) for k in range(59)]), material=Material(line_width=12))
+    picture = camera.render(world, antialias=antialias)
+    *balls, line = picture.instances.values()
+    assert_allclose([each.area for each in balls], np.pi * 20**2, rtol=0.1)
+    assert_allclose(line.area / 320, 12, rtol=0.12)
+    for each in balls:
+        near = cv2.dilate(each.mask.astype(np.uint8), np.ones((5, 5), np.uint8))
+        assert_allclose((picture.alpha * near).sum() / 255, each.area, rtol=0.1)
+        outline = np.argwhere((picture.alpha * near) > 127).astype(np.int32)
+        hull = cv2.convexHull(outline)
+        assert len(outline) > cv2.contourArea(hull) + 0.2 * cv2.arcLength(hull, True)  # by Pick's theorem, no dents
+
+
 def test_a_label_is_at_its_anchor_and_is_hidden_with_it():
     camera, world = camera_with(BARREL), unlit()
     world.add(Label("o", position=camera.unproject(290, 210, 6.0), color="red"))
@@ -254,13 +274,16 @@ def test_fixed_views_and_films_draw_what_the_camera_does():
         assert_same_picture(filmed, camera.render(world, frame))
 
 
-def test_a_turntable_keeps_all_in_view():
-    world = unlit()
+@pytest.mark.parametrize(
+    "lens", [{"distortion": LENSES["pincushion, 5"]}, {"distortion": FOLDED}, {"skew": 0.6, "size": (60, 240)}]
+)
+def test_a_turntable_and_framing_keep_all_in_view(lens):
+    world, camera = unlit(), TCamera((3, -4, 2), fov=70, size=SIZE).replace(**lens)
     world.add(primitives.cube((4, 1, 3)))
-    camera = circling(world, TCamera((3, -4, 2), fov=70, size=SIZE, distortion=LENSES["pincushion, 5"]), [0])
-    for azimuth in range(0, 180, 10):
-        seen = camera.orbit(azimuth).project(world.objects[0].mesh.points)[:, :2]
-        assert ((seen > 0) & (seen < SIZE)).all()
+    turning = circling(world, camera, [0])
+    for each in [*(turning.replace().orbit(azimuth) for azimuth in range(0, 180, 10)), camera.frame(world)]:
+        seen = each.project(world.objects[0].mesh.points)[:, :2]
+        assert ((seen > 0) & (seen < each.size)).all()
 
 
 def test_points_beyond_the_fold_do_not_come_back_into_the_picture():
@@ -291,6 +314,7 @@ def test_beyond_a_fold_inside_the_picture_there_is_background_and_a_warning():
     [
         (lambda: TCamera(distortion=(0.1, 0.2)), "distortion.*4, 5, 8, 12 or 14"),
         (lambda: TCamera(distortion=(0.1, np.nan, 0, 0)), "distortion"),
+        (lambda: TCamera.from_opencv([[9, 10, 4], [0, 9, 4], [0, 0, 1]], size=(9, 9)), "skew"),
         (lambda: TCamera(size=(9, 9), shift=(3, 0), distortion=FOLDED).render(TWorld()), "before it reaches"),
         (lambda: TCamera(size=(64, 48), fov=90, distortion=(0.12, 0, 0, 0, 0, 1, 0, 0)).render(TWorld()), "too strong"),
     ],

@@ -72,7 +72,9 @@ LENS = struct(
     height="i4",
     sample_bits="i4",  # log2 of the samples along a pixel's side
     pixel_size="f4",  # the most samples along a pixel of the finished picture, in which lines have their widths
+    gap="f4",  # the most of `gaps`
     zooms=span("f4"),  # these are of its `Oversampling`
+    gaps=span("f4"),
     stride="f4",
     mip_bias="f4",  # log2 of that
     orthographic="i4",
@@ -186,13 +188,13 @@ CONTEXT = struct(
     depth_map=span("f4"),  # takes the inverse depths, with no shading; empty if not wanted
     wants_masks="i8",  # then a tile's entries keep the order of the draws, and even a crowded tile is one task
     masks=MASKS,
-    probes=PROBES,  # if there are any, the G-buffer and the masks are read at them
+    probes=PROBES,  # if there are any, the outputs and the masks are read at them
     wants_color="i4",
     wants_geometry="i4",
     geometry=struct(clear="u8", programs=("u8", 2), resolve="u8"),  # the G-buffer's code: programs for faces and lines
     rasteriser="u8",
     transparency="u8",  # the kernel that blends a tile's fragments; 0 if nothing is see-through
-    multisampling=struct(find="u8", spread="u8", mix="u8"),  # see shade/centroids.py
+    multisampling=struct(find="u8", spread="u8", mix="u8"),  # see shade/centroids.py and probes.py
     tiling=TILING,
     tasks=TASKS,  # of the stage in hand
 )
