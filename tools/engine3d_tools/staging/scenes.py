@@ -14,10 +14,11 @@ from engine3d_tools.staging.walls import PLAIN, THIN, holds, is_level, is_sheet,
 
 _MOST_WALLS = 64
 _LOW = 0.2  # a terrain's height over its shorter side
-_TALLEST = 1.1  # and a room's; a cupboard's is more
+_FLATTEST, _TALLEST = 0.15, 1.1  # and a room's; a cupboard's is more
+_NARROWEST = 0.6  # a room's shorter side over its longer; that of a cupboard on its back is less
 _SMALL = 0.25  # a subject's size over its ground's
 _DWARFED, _DWARFED_IN_THE_MIDDLE = 0.15, 0.4  # and over its enclosure's
-_CENTRAL = 0.35  # its distance from the middle, over its setting's size; a hinge or a handle is farther
+_CENTRAL = 0.3  # its distance from the middle, over its setting's size; a hinge or a handle is farther
 _CLOSED = 0.8  # of the directions from inside
 _MOST_FILLED = 0.4  # of a room's volume
 _FLOOR = 0.1  # of a room's height
@@ -89,8 +90,9 @@ def _is_a_room(scene: Scene, shell: list[Part]) -> bool:
     """Tell a room or a sky that faces outwards from a casing: it dwarfs its contents, or has them on its ground."""
     room, held = box_of(shell), box_of(scene.subject)
     extent = room[1] - room[0]
-    steepness = extent[2] / extent[:2].min()
-    if steepness > _TALLEST or not _is_central(held, room, axes=[0, 1]):
+    shorter, longer = np.sort(extent[:2])
+    has_the_shape = _FLATTEST * shorter < extent[2] < _TALLEST * shorter and shorter > _NARROWEST * longer
+    if not (has_the_shape and _is_central(held, room, axes=[0, 1])):
         return False
 
     painted = [material for part in shell for material in part.materials if material.texture is not None]
@@ -101,11 +103,11 @@ def _is_a_room(scene: Scene, shell: list[Part]) -> bool:
         return all(material.two_sided for material in painted)  # or else it is a globe
 
     has_terrain = bool(scene.terrain) or all(is_level(part, _LOW) for part in scene.subject)
-    is_sky = has_terrain and steepness > _LOW
     floors = [room[0, 2], *(part.box[1, 2] for part in scene.setting if is_level(part, _LOW))]
     is_painted_box = bool(painted) and len(scene.setting) == len(shell)
-    is_furnished = np.abs(held[0, 2] - floors).min() < _FLOOR * extent[2] and not is_painted_box
-    return (is_sky or is_furnished) and plainness(np.concatenate([part.triangles() for part in shell])) >= PLAIN
+    stands_on_a_floor = np.abs(held[0, 2] - floors).min() < _FLOOR * extent[2] < np.ptp(held[:, 2])
+    is_furnished = stands_on_a_floor and not is_painted_box
+    return (has_terrain or is_furnished) and plainness(np.concatenate([part.triangles() for part in shell])) >= PLAIN
 
 
 def _detail_outside(walls: Clay, things: Clay, room: Floats) -> float:
