@@ -38,6 +38,9 @@ def pixel_rays(lens: Projection) -> PixelRays:
         # The Jacobian, by central differences, and its singular values.
         a, c = (rays[:, 1:-1, 2:] - rays[:, 1:-1, :-2]).astype(np.float32).reshape(2, -1) / 2
         b, d = (rays[:, 2:, 1:-1] - rays[:, :-2, 1:-1]).astype(np.float32).reshape(2, -1) / 2
+        # Where a neighbour has no ray, as beside a fold or round a tiny picture, the pixel counts as not stretched.
+        if len(alone := np.flatnonzero(np.isnan(a + d))):
+            a[alone], b[alone], c[alone], d[alone] = 1, 0, 0, 1
         turning, mirroring = _length(a + d, b - c) / 2, _length(a - d, b + c) / 2
         places, extents = rays[:, 1:-1, 1:-1].reshape(2, -1), np.array([_length(a, b), _length(c, d)])
         columns = places, extents, np.abs(turning - mirroring), turning + mirroring

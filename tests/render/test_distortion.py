@@ -309,6 +309,17 @@ def test_beyond_a_fold_inside_the_picture_there_is_background_and_a_warning():
     assert camera.pick(world, 0, 0) is None
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("antialias", [False, True])
+@pytest.mark.parametrize("side", [1, 2, 5])
+def test_a_tiny_picture_is_whole_though_its_lens_folds_just_outside_it(side, antialias):
+    """Its corner pixels are within 0.36 of the axis, and the fold is at 0.54. The viewer starts with one pixel."""
+    world, camera = unlit(), TCamera(fov=35, size=(side, side), distortion=(-0.5, 0, 0, 0))
+    world.add(primitives.sphere(50), material=Material("white"))
+    picture = camera.render(world, antialias=antialias)
+    assert (picture.ids == 0).all() and (picture.color == 255).all()
+
+
 @pytest.mark.parametrize(
     ("make", "complaint"),
     [
