@@ -236,3 +236,12 @@ def test_a_scanned_shell_is_shown_from_its_front_though_both_sides_are_drawn():
     mask, world = primitives.surface(0.8 * np.exp(-2 * (x * x + y * y)), 2), TWorld()
     world.add(Mesh(mask.points, mask.faces), rotation=(-90, 0, 0), material=Material(two_sided=True))
     assert shown(world)[0].camera.position[1] > 1
+
+
+def test_a_room_and_its_contents_in_one_mesh_keep_their_face_colours():
+    room, box = primitives.cube((10, 10, 4)), primitives.cube(1)
+    points = np.vstack([np.add(room.points, (0, 0, 2)), np.add(box.points, (0, 0, 0.5))])
+    faces, colors = np.vstack([room.faces[:, ::-1], box.faces + 24]), [(0, 0, 1)] * 12 + [(1, 0, 0)] * 12
+    picture, remarks = shown(Mesh(points, faces, face_colors=colors))
+    red, _, blue = picture.color.astype(int).T
+    assert "from within" in remarks and (red > blue + 60).mean() > 0.05 and (blue > red + 60).mean() > 0.3

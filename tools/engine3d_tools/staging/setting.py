@@ -26,5 +26,5 @@ def let_light_in(world: TWorld, setting: Sequence[Part]) -> None:
 
 
 def _with_faces(mesh: Mesh, wanted: Bools) -> Mesh:
-    slots = None if mesh.face_materials is None else mesh.face_materials[wanted]
-    return mesh.replace(faces=mesh.faces[wanted], face_materials=slots)
+    by_face = {field: getattr(mesh, field) for field in ("faces", "face_materials", "face_colors")}
+    return mesh.replace(**{field: rows[wanted] for field, rows in by_face.items() if rows is not None})
