@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from engine3d import checks
 from engine3d.checks import ColorLike
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Floats, ranges
 from engine3d.primitives.rings import Swept
 from engine3d.scene.annotations import ColorBar
 from engine3d.scene.color_map import SMOOTH, ColorMap, as_values
@@ -113,7 +113,7 @@ def _lines(mesh: Mesh, ends: Floats, color_map: ColorMap) -> Mesh:
     cuts = (np.searchsorted(borders, high) - first).clip(0) * (mesh.rig is None)  # a rig has no rows for new points
 
     rows = np.arange(len(segments)).repeat(cuts + 1)
-    pieces = np.arange(len(rows)) - (np.cumsum(cuts + 1) - cuts - 1)[rows]
+    pieces = ranges(0, cuts + 1)
     between = borders[(first[rows, None] + pieces[:, None] + (-1, 0)).clip(0, len(borders) - 1)]
     is_end = np.column_stack([pieces == 0, pieces == cuts[rows]])
     shares = np.where(is_end, np.column_stack([low, high])[rows], between)

@@ -37,7 +37,7 @@ def save_film(pictures: Iterable[Picture | TextureLike], path: str | os.PathLike
 def pixels_in(picture: Picture | TextureLike) -> Bytes:
     """Return a picture's (h, w, 3) colours or, if it is transparent, (h, w, 4)."""
     if isinstance(picture, Picture):
-        return np.dstack([picture.color, picture.alpha]) if picture.transparent else picture.color
+        return np.asarray(picture)
     texture = as_texture(picture)
     return texture.pixels if texture.has_alpha else texture.pixels[..., :3]
 

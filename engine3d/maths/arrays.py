@@ -69,3 +69,10 @@ def box_around(points: Floats) -> Floats:
         return np.array([np.minimum.reduce(columns, 1), np.maximum.reduce(columns, 1)], np.float64)
     # A column at a time is many times faster than reducing along axis 0.
     return np.array([[column.min() for column in points.T], [column.max() for column in points.T]], np.float64)
+
+
+def ranges(starts: Ints | int, sizes: Ints, step: int = 1) -> Ints:
+    """Return, one after another, `sizes` numbers from each of `starts`, or all from the one."""
+    numbers = np.repeat(starts - step * (np.cumsum(sizes) - sizes), sizes)
+    numbers += np.arange(0, step * len(numbers), step)
+    return numbers

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine3d.maths.arrays import Bytes, Floats, Vec3
+from engine3d.maths.arrays import Bytes, Floats, Vec3, ranges
 from engine3d.overlay.lettering import Lettering, lettering
 from engine3d.scene.annotations import Annotation
 
@@ -77,7 +77,7 @@ class Canvas:
         spacing = max(math.floor(width), 1)
         counts = np.ceil(np.hypot(*steps[:, :2].T) / spacing).astype(np.intp) + 1
         rows = np.arange(len(counts)).repeat(counts)
-        along = (np.arange(len(rows)) - (counts.cumsum() - counts)[rows]) / np.maximum(counts[rows] - 1, 1)
+        along = ranges(0, counts) / np.maximum(counts[rows] - 1, 1)
         samples = starts[rows] + steps[rows] * along[:, None]
 
         # Each sample offers the pixels round it, which are covered by their distance from its segment.

@@ -63,8 +63,7 @@ def swept(name: str, rings: Rings, sides: int, source_count: int, colors: ArrayL
     halves = [(bands[rings.radii[bands + half] > 0] * (sides + 1))[:, None, None] + cell[:, half] for half in (0, 1)]
     sources = rings.sources.repeat(sides + 1)
     if colors is not None:
-        given = np.asarray(colors)
-        colors = mesh_arrays.fractions("colors", given, source_count, 4 if given.shape[-1:] == (4,) else 3)[sources]
+        colors = mesh_arrays.colors("colors", colors, source_count)[sources]
     faces = np.concatenate(halves).reshape(-1, 3)
     mesh = Swept(points.reshape(-1, 3), faces, normals.reshape(-1, 3), uvs.reshape(-1, 2), colors, name=name)
     vars(mesh).update(sources=frozen(sources, np.int32), source_count=source_count)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine3d import checks
-from engine3d.maths.arrays import Floats, Ints, unit
+from engine3d.maths.arrays import Floats, Ints, ranges, unit
 from engine3d.primitives.rings import Rings, in_a_row, perpendicular, swept
 from engine3d.scene import mesh_arrays
 from engine3d.scene.mesh import Mesh
@@ -159,7 +159,7 @@ def _round_joins(coming: Floats, going: Floats) -> tuple[Ints, Floats, Floats]:
     turns, aside = np.arctan2(sin, cos), np.where(sin[:, None] > 1e-9, unit(aside), perpendicular(coming))
     counts = np.where(turns > _GENTLE, np.ceil(turns / _GENTLE) + 1, 1).astype(np.intp)
     rows = np.arange(len(turns)).repeat(counts)
-    places = np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
+    places = ranges(0, counts)
     shares = np.where(counts[rows] > 1, places / np.maximum(counts[rows] - 1, 1), 0.5)
     angles = (turns[rows] * shares)[:, None]
     return rows, unit(coming[rows] * np.cos(angles) + aside[rows] * np.sin(angles)), shares

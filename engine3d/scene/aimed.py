@@ -37,9 +37,12 @@ class Aimed(Node):
         return aimed_matrix(self.position, aim(self._ahead()))
 
     def _take_matrix(self, matrix: ArrayLike) -> None:
-        position, (_, _, forward) = checks.view_matrix(matrix)
+        self._stand(*checks.view_matrix(matrix))
+
+    def _stand(self, position: Floats, axes: Floats) -> None:
+        """Be mounted at a position, with these right, up and forward directions."""
         distance = math.dist(self.position, self.target) if self.target_anchor is self.parent else 0
-        self.position, self.target = position, position + forward * (distance or 1.0)
+        self.position, self.target = position, position + axes[2] * (distance or 1.0)
         self.target_parent, self.mounted = None, True
 
     def _ahead(self) -> Floats:

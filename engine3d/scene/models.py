@@ -5,7 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from engine3d.scene.node import Node, frames_to_sample
 from engine3d.scene.objects import T3DObject
 
 if TYPE_CHECKING:
+    from trimesh.parent import Geometry
+
     from engine3d.scene.world import TWorld
 
 Room: TypeAlias = float | Vector | Sequence[float | None]
@@ -88,13 +90,18 @@ def _sides(size: Any) -> list[float]:
     return [math.inf if side is None else checks.positive(side) for side in sides]
 
 
+def is_trimesh(thing: object) -> "TypeGuard[Geometry]":
+    """Tell whether it is one of trimesh's objects, without the cost of importing that."""
+    return "trimesh" in sys.modules and isinstance(thing, sys.modules["trimesh"].parent.Geometry)
+
+
 def add_trimesh(world: "TWorld", geometry: Any, fields: dict[str, Any]) -> T3DObject:
     """Add trimesh's `Scene` as a model, and any other geometry of its as one object."""
-    if (trimesh := sys.modules.get("trimesh")) is None or not isinstance(geometry, trimesh.parent.Geometry):
+    if not is_trimesh(geometry):
         kind = type(geometry).__name__ + (": load the file first" if isinstance(geometry, str | os.PathLike) else "")
         raise TypeError(f"add takes a mesh, an object, a world or a trimesh object, not {kind}")
     model = engine3d.from_trimesh(geometry)
-    if isinstance(geometry, trimesh.Scene):
+    if isinstance(geometry, sys.modules["trimesh"].Scene):
         return add_model(world, model, **fields)
     (obj,) = model.objects
     return world.add(obj.mesh, **({} if fields.get("material") else {"materials": obj.materials}) | fields)

@@ -137,6 +137,15 @@ def world_matrices(nodes: Iterable[Node], frame: float) -> dict[Node | None, Flo
     return matrices
 
 
+def copies_of(nodes: Iterable[Node]) -> dict[Node, Any]:
+    """Return a copy of each of some nodes and of all that their places depend on, hanging from each other alike."""
+    twins: dict[Node, Any] = {}
+    for node in anchors_first(nodes):
+        anchors = {field: getattr(node, field, None) for field in ("parent", "target_parent")}
+        twins[node] = node.replace(**{field: twins[anchor] for field, anchor in anchors.items() if anchor})
+    return twins
+
+
 def frames_to_sample(node: Node, span: tuple[float, float]) -> Floats:
     """Return the whole frames over a span, or evenly fewer if it is very long. If no path moves the node, just 0."""
     first, last = span if any(each.path for each in node.lineage()) else (0, 0)

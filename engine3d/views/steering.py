@@ -4,7 +4,6 @@ import math
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from engine3d import checks
 from engine3d.maths.aiming import UPRIGHT, aim, aimed_matrix, carried, orbit_axes, roll_of
@@ -106,10 +105,9 @@ class Steered(Aimed):
             return aimed_matrix(self.position, carried(parent_from_world, target - eye, self.roll))
         return aimed_matrix(self.position, aim(self._ahead(), self.roll))
 
-    def _take_matrix(self, matrix: ArrayLike) -> None:
-        super()._take_matrix(matrix)
-        _, (right, _, _) = checks.view_matrix(matrix)
-        self.roll = roll_of(self._ahead(), right)
+    def _stand(self, position: Floats, axes: Floats) -> None:
+        super()._stand(position, axes)
+        self.roll = roll_of(self._ahead(), axes[0])
 
     def at(self, frame: float) -> Self:
         """Return a still copy as the camera is at `frame`, in world space."""

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from engine3d import Material, TWorld
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Floats, ranges
 from engine3d_formats.guard import refusing
 from engine3d_formats.indices import as_indices
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import sound_mesh, sound_rows, unless_all_dropped
-from engine3d_formats.pieces import Piece, ranges
+from engine3d_formats.pieces import Piece
 from engine3d_formats.polygons import faces_of
 from engine3d_formats.shading import fractions, opacity_and_tints, opacity_or_alphas
 from engine3d_formats.source import Source

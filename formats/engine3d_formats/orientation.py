@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine3d.maths.arrays import Bools, Floats, Ints
+from engine3d.maths.arrays import Bools, Floats, Ints, ranges
 from engine3d.maths.welding import first_alike, weld
 from engine3d.scene.topology import connect
-from engine3d_formats.pieces import ranges, used_points
+from engine3d_formats.pieces import used_points
 
 _PAIRS_AT_ONCE = 1 << 20
 _OFF_CENTRE = np.array([0.2718281828, 0.3141592654, 0.4140125518])  # a ray from here meets no edge of a regular mesh

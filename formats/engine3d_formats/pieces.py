@@ -244,10 +244,3 @@ def rows_by_value(values: Ints) -> Iterator[tuple[int, Ints]]:
     order = np.argsort(values, kind="stable")
     distinct, starts = np.unique(values[order], return_index=True)
     return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
-
-
-def ranges(starts: Ints, sizes: Ints, step: int = 1) -> Ints:
-    """Return, one after another, `sizes` numbers from each of `starts`."""
-    numbers = np.repeat(starts - step * (np.cumsum(sizes) - sizes), sizes)
-    numbers += np.arange(0, step * len(numbers), step)
-    return numbers

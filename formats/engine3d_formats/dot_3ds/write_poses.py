@@ -4,7 +4,7 @@ import numpy as np
 
 from engine3d import T3DObject, TPath, TWorld
 from engine3d.maths.arrays import Floats
-from engine3d.scene.node import Node, anchors_first, world_matrices
+from engine3d.scene.node import Node, anchors_first, copies_of, world_matrices
 from engine3d_formats.frames import place
 
 _MOST_SQUASHED = 1e4  # a joint's longest axis over its shortest; beyond that, float32 could not undo it
@@ -15,10 +15,7 @@ def stiffened(world: TWorld, frame: float) -> TWorld:
     if not any(obj.deforms for obj in world.objects):
         return world
     joints = [joint for obj in world.objects for joint in obj.used_joints()]
-    twins: dict[Node | None, Node] = {}
-    for node in anchors_first([*world.objects, *world.lights, *world.cameras.values(), *joints]):
-        anchors = {field: getattr(node, field, None) for field in ("parent", "target_parent")}
-        twins[node] = node.replace(**{field: twins[anchor] for field, anchor in anchors.items() if anchor})
+    twins = copies_of([*world.objects, *world.lights, *world.cameras.values(), *joints])
     stiff = TWorld(frames=world.frame_range())
     stiff.lights = [twins[light] for light in world.lights]
     stiff.cameras = {name: twins[camera] for name, camera in world.cameras.items()}
@@ -27,13 +24,12 @@ def stiffened(world: TWorld, frame: float) -> TWorld:
     carriers = {obj: _carrier(_weighted_joints(obj), world_from) for obj in world.objects if obj.used_joints()}
     for row, obj in enumerate(world.objects):
         twin = twins[obj]
-        assert isinstance(twin, T3DObject)
         twin.mesh, twin.skin = pose.mesh(row), None
         if obj in carriers:
             # Its own place and path mean nothing to a skinned mesh, so they stay behind for its children.
             carrier, shown = carriers[obj], obj.path and obj.path.tracks.get("visible")
             path = TPath.from_tracks({"visible": shown}) if shown else None
-            statue = stiff.add(twin.replace(parent=twins.get(carrier), path=path, pivot=(0, 0, 0)))
+            statue = stiff.add(twin.replace(parent=carrier and twins[carrier], path=path, pivot=(0, 0, 0)))
             place(statue, np.linalg.solve(world_from[carrier], pose.world_from_mesh[row]), stiff)
             twin.mesh = None
         if obj not in carriers or twin.was_anchor:

@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Floats, Ints, ranges
 from engine3d_formats.dot_dae.document import Document
 from engine3d_formats.indices import as_indices, rows_at
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import mended, sound_rows
-from engine3d_formats.pieces import Piece, ranges
+from engine3d_formats.pieces import Piece
 from engine3d_formats.polygons import ear_clip, faces_of, strip_faces
 from engine3d_formats.shading import fractions
 

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Floats, Ints, ranges
 from engine3d_formats.guard import checked_name
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import sound_rows
-from engine3d_formats.pieces import ranges
 from engine3d_formats.polygons import faces_of
 from engine3d_formats.source import Source
 from engine3d_formats.text import Rows, Statements, numbers, word_counts

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.maths.arrays import Ints
+from engine3d.maths.arrays import Ints, ranges
 from engine3d_formats.guard import checked_name, lines_of, refuse_utf16
 from engine3d_formats.limits import memory_for
-from engine3d_formats.pieces import ranges
 from engine3d_formats.source import Source
 from engine3d_formats.text import blocks_of, joined_rows, numbers, plain
 

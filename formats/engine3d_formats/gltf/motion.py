@@ -12,7 +12,7 @@ from engine3d.animation.track import STEP, Track
 from engine3d.maths.arrays import Floats
 from engine3d.maths.transforms import decompose
 from engine3d.scene.clips import driven
-from engine3d.scene.node import Node, anchors_first
+from engine3d.scene.node import Node, copies_of
 from engine3d_formats.gltf.axes import PATHS
 from engine3d_formats.gltf.channels import Channels
 from engine3d_formats.gltf.document import Document
@@ -108,11 +108,11 @@ class Motion:
 
     def _twin(self, node: AnyNode, take: Take | None) -> AnyNode:
         """Return a copy of a node and of all that it hangs from, as in a take or at rest. The world is not touched."""
-        twins: dict[Node | None, Any] = {None: None}
-        for each in anchors_first([node]):
-            links = {link: twins[getattr(each, link)] for link in ("parent", "target_parent") if hasattr(each, link)}
-            path, delay = (take.paths.get(each), take.delay(each)) if take else (None, 0)
-            twins[each] = each.replace(**self.resting(each), **links, path=path, path_offset=delay)
+        twins = copies_of([node])
+        for each, copy in twins.items():
+            copy.path, copy.path_offset = (take.paths.get(each), take.delay(each)) if take else (None, 0)
+            for field, value in self.resting(each).items():
+                setattr(copy, field, value)
         twin: AnyNode = twins[node]
         return twin
 

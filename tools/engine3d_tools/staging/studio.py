@@ -9,6 +9,8 @@ from engine3d_tools.staging.shape import Shape
 
 AMBIENT = 0.36
 """What the studio's walls are to the modes that see no environment."""
+FROM_BELOW = -10.0
+"""The elevation below which undersides fill much of a view."""
 
 _SOFTNESS = 6.0
 _BEST_AZIMUTH = 20.0  # from here, the built-in studio's main soft box is where our key light is
@@ -37,7 +39,7 @@ def key_light(camera: TCamera, shape: Shape, rotation: float = 0.0) -> Direction
         intensity = _RAKING_ON_THE_LEVEL / math.sin(math.radians(elevation))
     if shape.is_scene:
         intensity = _KEY_IN_A_SCENE
-    elif camera.elevation < -10:  # the studio's floor gives little light
+    elif camera.elevation < FROM_BELOW:  # the studio's floor gives little light
         elevation, intensity = -min(elevation, 45.0), 0.65
     direction = _coming_from(camera.azimuth + side + rotation, elevation)
     return DirectionalLight(direction, intensity=intensity, shadows=True, softness=_SOFTNESS, name="key")

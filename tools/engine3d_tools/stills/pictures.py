@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d import Picture, TCamera
-
-_EMPTY = {"alpha": 0, "depth": np.inf, "ids": -1, "normals": 0}
+from engine3d.pipeline.layout.outputs import OUTPUTS
 
 
 class Still(Picture):
@@ -44,7 +43,8 @@ class _Tiles(dict[str, NDArray[Any]]):
         parts, (width, height) = [getattr(each, name) for each in self._pictures], self._pictures[0].size
         corners = cell_corners(len(parts), (width, height))
         right, bottom = np.max(corners, axis=0)
-        spare = _EMPTY.get(name, parts[-1][0, -1])  # a spare cell has the colour of the background beside it
+        # A spare cell has the colour of the background beside it.
+        spare = parts[-1][0, -1] if name == "color" else OUTPUTS[name].empty
         self[name] = whole = np.full((bottom + height, right + width, *parts[0].shape[2:]), spare, parts[0].dtype)
         for (x, y), part in zip(corners, parts, strict=True):
             whole[y : y + height, x : x + width] = part

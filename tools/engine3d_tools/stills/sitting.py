@@ -8,10 +8,9 @@ from typing import Self
 from engine3d import TCamera, TWorld, checks
 from engine3d_tools.staging import Look, dress, view_for
 from engine3d_tools.staging.angles import Angles, ViewsLike, angles_of, views_round
+from engine3d_tools.staging.studio import FROM_BELOW
 from engine3d_tools.staging.view import Note
 from engine3d_tools.stills.pictures import Still
-
-_LEVEL = -10.0  # degrees of elevation, below which undersides fill much of a view
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Sitting:
         else:
             views = [view_for(world, look, frames, note)]
         # The light stays put, so that all views show one scene. It is set for one from above, if there is any.
-        above = [view for view in views if view.camera.elevation > _LEVEL]
+        above = [view for view in views if view.camera.elevation > FROM_BELOW]
         dress(world, (above or views)[0], look, frames, source, steered=0 < len(above) < len(views))
         return self._drawn(world, [view.camera for view in views], note)
 

@@ -1,12 +1,12 @@
 """From whatever a user holds to a world of our own, which staging is free to change."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any
 
 from engine3d import Mesh, T3DObject, TWorld
 from engine3d.scene.clips import driven
-from engine3d.scene.node import Anchor, Node, anchors_first
+from engine3d.scene.models import is_trimesh
+from engine3d.scene.node import copies_of
 from engine3d_formats.frames import Z_UP_FROM, up_axis
 
 
@@ -17,10 +17,10 @@ def world_of(thing: object, up: str | None = None, animation: str | int | None =
     world = _new_world(thing)
     if animation is not None:
         world.play(animation)
-    if up is not None:
+    if up is not None and (axis := up_axis(up)) != "z":
         from engine3d_formats.turning import turn_world
 
-        turn_world(world, Z_UP_FROM[up_axis(up)])
+        turn_world(world, Z_UP_FROM[axis])
     return world
 
 
@@ -34,7 +34,7 @@ def _new_world(thing: object) -> TWorld:
         if thing.mesh is None:
             raise ValueError(f"only its world knows what hangs from a group: call render(world, only={thing.name!r})")
         return _copy_of(TWorld(), [thing])
-    if (trimesh := sys.modules.get("trimesh")) and isinstance(thing, trimesh.parent.Geometry):
+    if is_trimesh(thing):
         from engine3d_formats.trimesh_bridge import from_trimesh
 
         return from_trimesh(thing)
@@ -45,10 +45,7 @@ def _copy_of(world: TWorld, objects: Sequence[T3DObject]) -> TWorld:
     """Return a world like this one with these objects, in which every node is a copy. Meshes and paths are shared."""
     skins = {obj.skin for obj in objects if obj.skin is not None}
     joints = [joint for skin in skins for joint in skin.joints]
-    twins: dict[Node, Any] = {}
-    for node in anchors_first([*objects, *world.lights, *world.cameras.values(), *joints, *driven(world.clips)]):
-        anchors = [name for name, field in node._fields.items() if isinstance(field, Anchor) and getattr(node, name)]
-        twins[node] = node.replace(**{name: twins[getattr(node, name)] for name in anchors})
+    twins = copies_of([*objects, *world.lights, *world.cameras.values(), *joints, *driven(world.clips)])
     copy = TWorld().replace(**{name: getattr(world, name) for name in world._fields})
     copy.lights = [twins[light] for light in world.lights]
     copy.cameras = {name: twins[camera] for name, camera in world.cameras.items()}
