@@ -50,6 +50,7 @@ def _unwelded(mesh: Mesh) -> tuple[Ints, Mesh]:
             np.arange(mesh.faces.size).reshape(-1, 3),
             None if rest.normals is None else rest.normals[sources],
             segments=mesh.segments + mesh.faces.size,
+            hidden_edges=mesh.hidden_edges,
             face_materials=mesh.face_materials,
             segment_materials=mesh.segment_materials,
             crease_angle=mesh.crease_angle,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine3d import checks
-from engine3d.maths.arrays import Floats, Ints, box_around, frozen
+from engine3d.maths.arrays import Bools, Floats, Ints, box_around, frozen
 from engine3d.scene import mesh_arrays
 from engine3d.scene.lazy import lazy
 from engine3d.scene.mesh_arrays import LARGEST as LARGEST
@@ -30,6 +30,7 @@ _CHECKS: dict[str, Callable[["Mesh", Any], Any]] = {  # each may read the points
     "tangents": lambda mesh, values: mesh_arrays.vectors("tangents", values, len(mesh.points), 4),
     "sizes": lambda mesh, values: mesh_arrays.lengths("sizes", values, len(mesh.points)),
     "face_colors": lambda mesh, values: mesh_arrays.with_alpha("face_colors", values, len(mesh.faces)),
+    "hidden_edges": lambda mesh, values: mesh_arrays.flags("hidden_edges", values, len(mesh.faces), 3),
     "face_materials": lambda mesh, values: mesh_arrays.slots("face_materials", values, len(mesh.faces)),
     "segment_materials": lambda mesh, values: mesh_arrays.slots("segment_materials", values, len(mesh.segments)),
     "rig": lambda mesh, rig: _fitting(rig, len(mesh.points)),
@@ -39,10 +40,10 @@ _CHECKS: dict[str, Callable[["Mesh", Any], Any]] = {  # each may read the points
 _FIELDS = ("points", *_CHECKS)
 POINT_ARRAYS = ("normals", "uvs", "colors", "alphas", "second_uvs", "tangents", "sizes")
 """The optional fields that have a row for each point."""
-_OPTIONAL = (*POINT_ARRAYS, "face_colors", "face_materials", "segment_materials", "rig")
+_OPTIONAL = (*POINT_ARRAYS, "face_colors", "hidden_edges", "face_materials", "segment_materials", "rig")
 _NO_NAME = ""
 _DEFAULTS = dict.fromkeys(_OPTIONAL) | {"crease_angle": CREASE_ANGLE, "name": _NO_NAME}
-_CONNECTIONS = {"faces", "segments", "face_materials", "segment_materials"}
+_CONNECTIONS = {"faces", "segments", "hidden_edges", "face_materials", "segment_materials"}
 _AT_REST = {"faces", "normals", "crease_angle"}
 
 
@@ -69,6 +70,7 @@ class Mesh(Immutable):
     The points can also have `alphas` (n,), `second_uvs` (n, 2) and, for normal maps, `tangents` (n, 4): the way that u
     runs, and 1 if v runs along normal × tangent, else -1. Without tangents, normal maps go by the UVs.
     A fourth column of `colors` goes to `alphas`. `face_colors` (f, 3 or 4) multiply both, and keep smooth faces smooth.
+    `hidden_edges` (f, 3) marks the edges that are no lines of a drawing: column k is that from corner k to the next.
     Points alone are a cloud, in which each can have its diameter in `sizes` (n,).
     A `rig` lets each object that shares the mesh bend it by a skin, or morph it.
     """
@@ -86,6 +88,7 @@ class Mesh(Immutable):
     sizes: Floats | None
     face_colors: Floats | None
     """(f, 4): the alpha is 1 if none was given."""
+    hidden_edges: Bools | None
     face_materials: Ints | None
     segment_materials: Ints | None
     rig: Rig | None
@@ -114,6 +117,7 @@ class Mesh(Immutable):
         tangents: ArrayLike | None = None,
         sizes: ArrayLike | None = None,
         face_colors: ArrayLike | None = None,
+        hidden_edges: ArrayLike | None = None,
         face_materials: ArrayLike | None = None,
         segment_materials: ArrayLike | None = None,
         rig: Rig | None = None,
@@ -130,12 +134,13 @@ class Mesh(Immutable):
             state["normals"] = mesh_arrays.vectors("normals", normals, len(points), 3)
         if uvs is not None:
             state["uvs"] = mesh_arrays.vectors("uvs", uvs, len(points), 2)
-        is_plain = colors is alphas is second_uvs is tangents is sizes is face_colors is face_materials is None
-        if is_plain and segment_materials is None and rig is None and crease_angle is CREASE_ANGLE and name is _NO_NAME:
+        is_plain = colors is alphas is second_uvs is tangents is sizes is face_colors is hidden_edges is None
+        is_plain = is_plain and face_materials is segment_materials is rig is None
+        if is_plain and crease_angle is CREASE_ANGLE and name is _NO_NAME:
             state["material_count"] = 1
             return
-        arrays = colors, alphas, second_uvs, tangents, sizes, face_colors, face_materials, segment_materials
-        rarer = *arrays, rig, crease_angle, name
+        arrays = colors, alphas, second_uvs, tangents, sizes, face_colors, hidden_edges
+        rarer = *arrays, face_materials, segment_materials, rig, crease_angle, name
         for field, value in zip(_FIELDS[-len(rarer) :], rarer, strict=True):
             if value is not state[field]:
                 state[field] = _CHECKS[field](self, value)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy import frombuffer, ndarray, vdot
 from numpy.typing import ArrayLike, NDArray
 
-from engine3d.maths.arrays import Floats, Ints, frozen
+from engine3d.maths.arrays import Bools, Floats, Ints, frozen
 
 LARGEST = 1e30
 """The largest number that a `Mesh` takes. It leaves float32 room to add and interpolate."""
@@ -101,6 +101,14 @@ def cells(name: str, values: ArrayLike, corners: int, point_count: int) -> Ints:
 def slots(name: str, values: ArrayLike, length: int) -> Ints:
     """An index into an object's materials for each face or segment."""
     return _indices(name, _shaped(name, values, (length,), "ui"), _MOST_MATERIALS)
+
+
+def flags(name: str, values: ArrayLike, *shape: int) -> Bools:
+    """Truth values, or 0 and 1."""
+    array = _shaped(name, values, shape, "bui")
+    if array.dtype.kind != "b":
+        _refuse_outside(name, array, 0, 1, "values must be True or False")
+    return frozen(array, np.dtype(np.bool_))
 
 
 def influences(weights: ArrayLike, joints: ArrayLike | None) -> tuple[Floats, Ints]:

@@ -56,6 +56,24 @@ def triangulate(corners: Floats, sizes: Ints) -> tuple[Ints, Ints]:
     return triangles[order], polygons[order]
 
 
+def hidden_edges(triangles: Ints, sizes: Ints, hidden_sides: Bools | None = None) -> Bools:
+    """Return a mesh's `hidden_edges` for the triangles that `triangulate` made: the diagonals, and the hidden sides.
+
+    `hidden_sides` has a value for each corner of the polygons, for the side that starts there.
+    """
+    ends, count = np.cumsum(sizes)[sizes > 0], int(sizes.sum())
+    following = np.arange(1, count + 1)
+    following[ends - 1] = ends - sizes[sizes > 0]
+    heads = np.roll(triangles, -1, axis=1)
+    backwards = following[heads] == triangles
+    hidden: Bools = (following[triangles] != heads) & ~backwards
+    if len(triangles) < (sizes - 2).clip(0).sum():
+        # Ear clipping may pass over corners on a straight side. Only an edge that two triangles share is a diagonal.
+        tails, tips = triangles[hidden].astype(np.int64), heads[hidden].astype(np.int64)
+        hidden[hidden] = np.isin(tails * count + tips, tips * count + tails)
+    return hidden if hidden_sides is None else hidden | hidden_sides[np.where(backwards, heads, triangles)]
+
+
 def strip_faces(corners: Ints) -> Ints:
     """Return the faces of triangle strips, which -1 parts, without those that only stitch them."""
     faces, at = np.column_stack([corners[:-2], corners[1:-1], corners[2:]]), np.arange(len(corners))

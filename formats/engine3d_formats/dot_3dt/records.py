@@ -136,6 +136,7 @@ _MESH = Struct(
     "rig" / Maybe(reference(b"RIGG")),
     "sizes" / Maybe(Table("<f4")),
     "face_colors" / Maybe(Table("<f4", 4)),
+    "hidden_edges" / Maybe(Table("u1", 3)),
 )
 _TRACK = Struct(
     "loop" / Text,

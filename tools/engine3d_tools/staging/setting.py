@@ -26,5 +26,5 @@ def let_light_in(world: TWorld, setting: Sequence[Part]) -> None:
 
 
 def _with_faces(mesh: Mesh, wanted: Bools) -> Mesh:
-    by_face = {field: getattr(mesh, field) for field in ("faces", "face_materials", "face_colors")}
+    by_face = {field: getattr(mesh, field) for field in ("faces", "face_materials", "face_colors", "hidden_edges")}
     return mesh.replace(**{field: rows[wanted] for field, rows in by_face.items() if rows is not None})
