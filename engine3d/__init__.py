@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from engine3d.scene.effect import Effect
     from engine3d.scene.environment import Environment
     from engine3d.scene.ground import Ground
+    from engine3d.scene.ink import INK, PAPER
     from engine3d.scene.lights import DirectionalLight, Light, PointLight, SpotLight
     from engine3d.scene.material import Material
     from engine3d.scene.mesh import Mesh
     from engine3d.scene.object_list import TList
     from engine3d.scene.objects import (
+        ANNOTATION,
         CASTS_NO_SHADOW,
         INVISIBLE,
         TAKES_NO_SHADOW,
@@ -58,11 +60,13 @@ _HOMES = {
     "engine3d.scene.effect": ("Effect",),
     "engine3d.scene.environment": ("Environment",),
     "engine3d.scene.ground": ("Ground",),
+    "engine3d.scene.ink": ("INK", "PAPER"),
     "engine3d.scene.lights": ("DirectionalLight", "Light", "PointLight", "SpotLight"),
     "engine3d.scene.material": ("Material",),
     "engine3d.scene.mesh": ("Mesh",),
     "engine3d.scene.object_list": ("TList",),
     "engine3d.scene.objects": (
+        "ANNOTATION",
         "CASTS_NO_SHADOW",
         "INVISIBLE",
         "TAKES_NO_SHADOW",
@@ -87,8 +91,11 @@ _HOMES = {
 }
 
 __all__ = [
+    "ANNOTATION",
     "CASTS_NO_SHADOW",
+    "INK",
     "INVISIBLE",
+    "PAPER",
     "TAKES_NO_SHADOW",
     "TRANSPARENT",
     "Z_BUFFER",

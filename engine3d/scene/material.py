@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from engine3d import checks
 from engine3d.checks import ColorLike
 from engine3d.maths.arrays import Vec3
+from engine3d.scene.ink import ground_color_name, material_color
 from engine3d.scene.record import Field, Immutable, Record
 from engine3d.scene.texture import Texture, TextureLike, as_texture
 
@@ -29,6 +30,7 @@ MAPS = (
     "thickness",
 )
 """The names of a material's further textures. Their channels are glTF's; a bump map's brightness is a height."""
+HIGHEST_DRAW_ORDER = 1_000_000
 
 
 class _Named(Immutable, Mapping[str, Value]):
@@ -109,6 +111,9 @@ class Material(Record):
     that name no mode themselves, and `params` holds the values that a user's own mode reads. `missing_texture` names
     an image that a model file asked for and that was not found.
 
+    `color` may be "ink" or "paper", which follow the picture's ground. Of faces, lines and dots that lie in one plane,
+    those of the higher `draw_order` are on top.
+
     `point_size` is the diameter of a cloud's points, times the mesh's `sizes` if it has any. Its `point_unit` is
     "pixels" or "world". Without it, `sizes` are in world units; without either, the size follows the cloud's density.
 
@@ -116,7 +121,7 @@ class Material(Record):
     """
 
     name = Field(checks.text)
-    color = Field(checks.color)
+    color = Field(material_color)
     specular = Field(checks.not_negative)
     specular_color = Field(checks.color)
     shininess = Field(checks.not_negative)
@@ -128,6 +133,7 @@ class Material(Record):
     environment = Field(checks.optional(as_texture))
     reflectivity = Field(checks.fraction)
     line_width = Field(checks.between(0, 1024, ends=False))
+    draw_order = Field(checks.whole(0, HIGHEST_DRAW_ORDER))
     point_size = Field(checks.optional(checks.between(0, 1e30, ends=False)))
     point_unit = Field(checks.one_of("pixels", "world"))
     mode = Field(checks.optional(checks.mode_name))
@@ -166,6 +172,7 @@ class Material(Record):
         environment: TextureLike | None = None,
         reflectivity: float = 1.0,
         line_width: float = 1.0,
+        draw_order: int = 0,
         point_size: float | None = None,
         point_unit: str = "pixels",
         mode: str | None = None,
@@ -217,7 +224,8 @@ class Material(Record):
 
     def __repr__(self) -> str:
         red, green, blue = self.color
-        return f"Material(({red:.3g}, {green:.3g}, {blue:.3g}), name={self.name!r}, texture={self.texture!r})"
+        color = repr(name) if (name := ground_color_name(self.color)) else f"({red:.3g}, {green:.3g}, {blue:.3g})"
+        return f"Material({color}, name={self.name!r}, texture={self.texture!r})"
 
 
 _physical_fields = attrgetter(

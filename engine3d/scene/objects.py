@@ -31,12 +31,15 @@ class Attribute(enum.Flag):
     """Light passes it, and it occludes nothing."""
     TAKES_NO_SHADOW = 16
     """No shadow or occlusion falls on it."""
+    ANNOTATION = 32
+    """It describes the model and is no part of it, as a drawing's text does. It casts and takes no shadows."""
 
     __hash__ = object.__hash__  # each combination is one object, and `Enum`'s own hash is slow
 
 
 Z_BUFFER, TRANSPARENT, INVISIBLE = Attribute.Z_BUFFER, Attribute.TRANSPARENT, Attribute.INVISIBLE
 CASTS_NO_SHADOW, TAKES_NO_SHADOW = Attribute.CASTS_NO_SHADOW, Attribute.TAKES_NO_SHADOW
+ANNOTATION = Attribute.ANNOTATION
 _PLAIN = Attribute.NONE  # testing for a flag is slow, and most objects have none
 
 

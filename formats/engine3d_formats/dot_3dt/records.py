@@ -21,6 +21,7 @@ from engine3d.scene.color_map import ColorMap, stored_color_map
 from engine3d.scene.effect import Effect
 from engine3d.scene.environment import Environment
 from engine3d.scene.ground import Ground
+from engine3d.scene.ink import GROUND_COLORS
 from engine3d.scene.lights import DirectionalLight, PointLight, SpotLight
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
@@ -104,6 +105,8 @@ _MATERIAL = Struct(
     "attenuation_distance" / Maybe(Real),
     "point_size" / Maybe(Real),
     "point_unit" / Text,
+    "draw_order" / Int32ul,
+    "ground_color" / Text,
 )
 _MORPH = Struct(
     "name" / Text,
@@ -155,21 +158,24 @@ _NODE = Struct(
 )
 _FLAGS = {Attribute.Z_BUFFER: 1, Attribute.INVISIBLE: 4, Attribute.TRANSPARENT: 8}
 _OWN_ALPHA_FLAG = 2
-# These are no flags, for which a reader that draws no shadows would have to refuse the file.
-SHADOW_ATTRIBUTES = {"casts_no_shadow": Attribute.CASTS_NO_SHADOW, "takes_no_shadow": Attribute.TAKES_NO_SHADOW}
-_SHADOW_FLAGS = Attribute.CASTS_NO_SHADOW | Attribute.TAKES_NO_SHADOW
+# These are no flags, for which a reader that does not know them would have to refuse the file.
+LATER_ATTRIBUTES = {
+    "casts_no_shadow": Attribute.CASTS_NO_SHADOW,
+    "takes_no_shadow": Attribute.TAKES_NO_SHADOW,
+    "is_annotation": Attribute.ANNOTATION,
+}
 _OBJECT = _NODE + Struct(
     "id" / Maybe(Int32ul),
     "mesh" / Maybe(reference(b"MESH")),
     "materials" / listed(reference(b"MATL")),
     "mode" / Maybe(Text),
-    "attributes" / converted(Int32ul, int, lambda flags: sum(_FLAGS[each] for each in flags & ~_SHADOW_FLAGS)),
+    "attributes" / converted(Int32ul, int, lambda flags: sum(_FLAGS.get(each, 0) for each in flags)),
     "position" / Vec3,
     "rotation" / Vec4,
     "scale" / Vec3,
     "pivot" / Vec3,
 )
-_OBJECT += later(*(name / Bool for name in SHADOW_ATTRIBUTES), "weights" / listed(Real))
+_OBJECT += later("casts_no_shadow" / Bool, "takes_no_shadow" / Bool, "weights" / listed(Real), "is_annotation" / Bool)
 _COLOR_MAP = Struct(
     "colors" / Table("<f8", 3),
     "limits" / Vec2,
@@ -264,6 +270,11 @@ def _texture(wrap: str, v_wrap: str | None = None, **fields: Any) -> Texture:
     return Texture(wrap=(wrap, wrap if v_wrap is None else v_wrap), **fields)
 
 
+def _material(color: Any, ground_color: str = "", **fields: Any) -> Material:
+    checks.named("ground_color", checks.one_of("", *GROUND_COLORS), ground_color)
+    return Material(ground_color or color, **fields)
+
+
 def _mesh(point_format: str, **fields: Any) -> Mesh:
     return Mesh(**fields)
 
@@ -281,6 +292,7 @@ def _object(
     casts_no_shadow: bool = False,
     takes_no_shadow: bool = False,
     weights: Sequence[float] = (),
+    is_annotation: bool = False,
     **fields: Any,
 ) -> T3DObject:
     if unknown := attributes & ~(sum(_FLAGS.values()) | _OWN_ALPHA_FLAG):
@@ -291,6 +303,8 @@ def _object(
         obj.attributes |= Attribute.CASTS_NO_SHADOW
     if takes_no_shadow:
         obj.attributes |= Attribute.TAKES_NO_SHADOW
+    if is_annotation:
+        obj.attributes |= Attribute.ANNOTATION
     if attributes & _OWN_ALPHA_FLAG:
         # It means blended at the materials' own strength. All that this does to a solid object is to depth-test it.
         obj.attributes |= Attribute.TRANSPARENT if obj.has_own_alpha else Attribute.Z_BUFFER
@@ -314,7 +328,7 @@ def _world(
 KINDS = {
     b"IMAG": Kind(bytes, _IMAGE),
     b"TEXR": Kind(Texture, _TEXTURE, _texture),
-    b"MATL": Kind(Material, _MATERIAL),
+    b"MATL": Kind(Material, _MATERIAL, _material),
     b"MRPH": Kind(Morph, _MORPH),
     b"RIGG": Kind(Rig, _RIG, make_rig),
     b"MESH": Kind(Mesh, _MESH, _mesh),

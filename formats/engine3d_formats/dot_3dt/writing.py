@@ -11,11 +11,12 @@ import numpy as np
 from engine3d import Material, Mesh, Rig, Skin, T3DObject, Texture, TWorld, checks
 from engine3d.animation.track import Track
 from engine3d.scene.clips import driven
+from engine3d.scene.ink import ground_color_name
 from engine3d.scene.node import Node, anchors_first
 from engine3d.scene.panorama import Panorama
 from engine3d_formats.dot_3dt.chunks import ChunkWriter
 from engine3d_formats.dot_3dt.panoramas import panorama_fields
-from engine3d_formats.dot_3dt.records import FIXED_POINT, KINDS, NODES, SHADOW_ATTRIBUTES
+from engine3d_formats.dot_3dt.records import FIXED_POINT, KINDS, LATER_ATTRIBUTES, NODES
 from engine3d_formats.dot_3dt.rigs import check_rigs, rig_fields
 from engine3d_formats.dot_3dt.values import ABSENT, Later
 from engine3d_formats.images import image_file
@@ -93,7 +94,8 @@ class _Records:
             case Panorama():
                 return {"name": _without_private_folders(record.name), **panorama_fields(record)}
             case Material():
-                return {"missing_texture": _without_private_folders(record.missing_texture)}
+                missing = _without_private_folders(record.missing_texture)
+                return {"missing_texture": missing, "ground_color": ground_color_name(record.color)}
             case Track():
                 width, slopes = record.values.shape[1], None if record.slopes is None else record.slopes.ravel()
                 is_rotation = record.is_rotation or width != 4  # the default, where it means nothing
@@ -109,7 +111,7 @@ class _Records:
                     record.slot_materials()
                 except ValueError as error:  # better now than when the file is read
                     raise self._target.error(str(error)) from None
-                return {name: flag in record.attributes for name, flag in SHADOW_ATTRIBUTES.items()}
+                return {name: flag in record.attributes for name, flag in LATER_ATTRIBUTES.items()}
         return {}
 
     def _point_format(self, mesh: Mesh) -> str:
