@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from engine3d.scene.annotations import Axes, ColorBar, Label
     from engine3d.scene.background import Gradient
     from engine3d.scene.color_map import ColorMap
+    from engine3d.scene.edge_style import Edges
     from engine3d.scene.effect import Effect
     from engine3d.scene.environment import Environment
     from engine3d.scene.ground import Ground
@@ -57,6 +58,7 @@ _HOMES = {
     "engine3d.scene.annotations": ("Axes", "ColorBar", "Label"),
     "engine3d.scene.background": ("Gradient",),
     "engine3d.scene.color_map": ("ColorMap",),
+    "engine3d.scene.edge_style": ("Edges",),
     "engine3d.scene.effect": ("Effect",),
     "engine3d.scene.environment": ("Environment",),
     "engine3d.scene.ground": ("Ground",),
@@ -106,6 +108,7 @@ __all__ = [
     "ColorBar",
     "ColorMap",
     "DirectionalLight",
+    "Edges",
     "Effect",
     "Environment",
     "Film",

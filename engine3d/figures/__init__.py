@@ -1,7 +1,6 @@
 """Parts of scientific figures: values as colours, edges over shading, and a triad of axes."""
 
 from engine3d.figures.coloring import colored
-from engine3d.figures.edges import add_edges
 from engine3d.figures.triads import triad
 
-__all__ = ["add_edges", "colored", "triad"]
+__all__ = ["colored", "triad"]

@@ -1,4 +1,4 @@
-"""The 17 classic modes, which are combinations of lighting, texture and interpolation; `pbr`; and those for clouds."""
+"""The 17 classic modes, which are combinations of lighting, texture and interpolation; `pbr`; and a few others."""
 
 from __future__ import annotations
 
@@ -137,6 +137,12 @@ def pbr(pixel: Pixel) -> Vector | tuple[Vector, Lanes]:
     from engine3d.modes.pbr import shade  # it needs the compiler, and the registry does not
 
     return shade(pixel)
+
+
+@_smooth_mode()
+def hidden_line(pixel: Pixel) -> Vector:
+    """Borders, creases and outlines in ink, on faces that hide what is behind them."""
+    return textmap_3d(pixel)  # of paper: see flatten/drawing.py. So the two modes share their compiled code
 
 
 @_smooth_mode(draws="balls")

@@ -32,6 +32,7 @@ from engine3d.pipeline.probes import list_probes, probe_colors, probe_geometry, 
 from engine3d.pipeline.raster import fragments
 from engine3d.pipeline.raster.balls import draw_balls
 from engine3d.pipeline.raster.clusters import rasterise
+from engine3d.pipeline.raster.edges import draw_edges
 from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.resampling import resample
 from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
@@ -62,6 +63,7 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "tile": (draw_tiles, (CONTEXT, TILE)),
     "raster": (rasterise, (CONTEXT, TILE)),
     "line": (draw_lines, (CONTEXT, TILE)),
+    "edge": (draw_edges, (CONTEXT, TILE)),
     "ball": (draw_balls, (CONTEXT, TILE)),
     "painter": (fragments.paint, (CONTEXT, TILE)),
     "alpha test": (fragments.alpha_test, (CONTEXT, TILE)),

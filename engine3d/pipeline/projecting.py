@@ -59,6 +59,11 @@ def padded(centre: Vector, half_size: Vector) -> Vector:
     return half_size + lanes(_ROUNDING * maximum(*(abs(centre) + half_size)))
 
 
+def rescaled(vector: Vector) -> Vector:
+    """Return a vector at a length whose square float32 can hold, whatever the model's size."""
+    return vector * lanes(1 / maximum(*abs(vector), 1e-36))
+
+
 def rows_of(matrix: Span, count: int) -> list[Row]:
     """Read the rows of a matrix that is four wide."""
     return [Row(matrix.vector(4 * row), matrix[4 * row + 3]) for row in range(count)]

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Room: TypeAlias = float | Vector | Sequence[float | None]
 """A length, or the sides of a box. None sets no limit."""
 
-FOR_ALL_PARTS = ("id", "material", "materials", "mode", "attributes", "hidden")
+FOR_ALL_PARTS = ("id", "material", "materials", "mode", "attributes", "hidden", "edges")
 """The fields that a group does not hand down, so that each part of a model needs its own."""
 
 

@@ -10,6 +10,7 @@ from engine3d.animation.path import TPath
 from engine3d.maths import quaternions
 from engine3d.maths.arrays import Floats, Vec3, Vector
 from engine3d.maths.transforms import compose, decompose
+from engine3d.scene.edge_style import Edges, as_edges
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.node import Indexed, Node
@@ -57,6 +58,7 @@ class T3DObject(Node):
     The mesh's point `pivot` is put at the object's origin, and then scaled, turned and moved. Children inherit all of
     that but the pivot. `rotation` takes (x, y, z) degrees, turned about Y, then X, then Z, a 3 × 3 matrix or a
     quaternion (w, x, y, z), and is stored as that. `id` is what `Picture.ids` shows; the world gives one on adding.
+    Its `edges` overrule the world's, unless they are None.
 
     If the mesh has a `Rig`, it takes `weights` for its morphs, and a `skin`, whose joints then place it all alone.
     """
@@ -69,6 +71,7 @@ class T3DObject(Node):
     materials = Field(_materials)
     mode = Field(checks.optional(checks.mode_name))
     attributes = Field(checks.instance_of(Attribute))
+    edges = Field(as_edges)
     pivot = Field(checks.vector)
     skin = Field(checks.optional(checks.instance_of(Skin)))
     weights = Field(checks.weights, only_moves=True)
@@ -86,6 +89,7 @@ class T3DObject(Node):
         mode: str | None = None,
         attributes: Attribute = Attribute.NONE,
         hidden: bool | None = None,
+        edges: Edges | bool | None = None,
         position: Vector = (0.0, 0.0, 0.0),
         rotation: ArrayLike = quaternions.IDENTITY,
         scale: float | Vector = (1.0, 1.0, 1.0),

@@ -14,6 +14,7 @@ from engine3d.maths.transforms import mirrors, transform_points
 from engine3d.scene.background import BackgroundLike, as_background
 from engine3d.scene.clips import checked_clips, chosen, driven, drop_parts, is_played, name_or_index
 from engine3d.scene.copying import Twins, copy_clips, copy_under
+from engine3d.scene.edge_style import Edges, as_edges
 from engine3d.scene.effect import Effect
 from engine3d.scene.environment import Environment
 from engine3d.scene.ground import Ground
@@ -63,7 +64,7 @@ class TWorld(Record, Moving):
     adds shadows to it, and a `backdrop` is an `Effect` drawn over it, with depth. Time runs at `fps` frames a second;
     `frames` is the (first, last) frame to play, if that is not just the span of the keys. `unit` is the length of one
     unit in metres, if known: a label that never rescales anything. `clips` are motions to `play`, by name: a path
-    for each object that they move.
+    for each object that they move. `edges` are drawn over all faces.
 
     Methods that take an object take its name too.
     """
@@ -73,6 +74,7 @@ class TWorld(Record, Moving):
     background = Field(as_background)
     backdrop = Field(checks.optional(checks.instance_of(Effect)))
     ground = Field(checks.optional(checks.instance_of(Ground)))
+    edges = Field(as_edges)
     environment = Field(checks.optional(checks.instance_of(Environment)))
     exposure = Field(checks.not_negative)
     tone_curve = Field(checks.one_of(*TONE_CURVES))
@@ -93,6 +95,7 @@ class TWorld(Record, Moving):
         background: BackgroundLike = (0.0, 0.0, 0.0),
         backdrop: Effect | None = None,
         ground: Ground | None = None,
+        edges: Edges | bool | None = None,
         environment: Environment | None = None,
         exposure: float = 1.0,
         tone_curve: str = "neutral",
@@ -108,6 +111,7 @@ class TWorld(Record, Moving):
         self.ground, self.environment, self.exposure, self.tone_curve = ground, environment, exposure, tone_curve
         self.lights, self.default_lights = () if lights is None else lights, lights is None
         self.cameras, self.fps, self.frames, self.unit = cameras or {}, fps, frames, unit
+        self.edges = edges
         self.clips, self._objects, self._next_id = clips or {}, TList(), 0
         self._rest: RestPose | None = None
 

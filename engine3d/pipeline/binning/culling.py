@@ -11,7 +11,7 @@ from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.binning.overhang import Overhang, line_overhang, overhang_of
 from engine3d.pipeline.binning.placing import ball_scale, exact_clip_matrix, place
-from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, GUARD_BAND, SEGMENTS, Z_SORTED
+from engine3d.pipeline.layout import CLUSTER_BITS, CLUSTER_FACES, GUARD_BAND, OUTLINES, SEGMENTS, Z_SORTED
 from engine3d.pipeline.layout.context import CULLED_AT_ONCE, INDEX_BITS
 from engine3d.pipeline.projecting import (
     ClipMatrix,
@@ -109,6 +109,8 @@ def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, list
         to_eye = placement.viewpoint.vector() - cluster.centre * weight
         slack = cluster.cone_sine * length(to_eye) + length(cluster.half_size) * abs(weight)
         facing, one_sided = dot(cluster.cone_axis, to_eye), surface.two_sided | draw.shows_backs == 0
+        # Outlines run only where some faces are seen from the front and others from behind.
+        is_culled = where(surface.primitive == OUTLINES, abs(facing) > slack, (facing + slack < 0) & one_sided)
         overhang = overhang_of(context.lens, surface, partial(scale_and_sizes, start), Variable)
         footprint = _footprint(context.lens, overhang, clip_matrix(placement), cluster.centre, cluster.half_size)
         first_face = (lane_numbers() + start) * CLUSTER_FACES
@@ -116,7 +118,7 @@ def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, list
             context.bins,
             listed,
             footprint,
-            wanted=(lane_numbers() < end - start) & ~((facing + slack < 0) & one_sided),
+            wanted=(lane_numbers() < end - start) & ~is_culled,
             order=-footprint.most_inverse_depth,
             draw=index,
             queue=draw.queue,

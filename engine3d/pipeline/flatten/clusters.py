@@ -24,7 +24,7 @@ def give_topologies(pieces: Table, known: Sequence[Room | None], keep_order: lis
     positions, so it serves a mesh wherever its points go.
     """
     rows = pieces.rows
-    faces = rows["shape"]["face_count"] = rows["primitives"]["length"] // 3
+    faces = rows["shape"]["face_count"] = rows["primitives"]["length"] // rows["corner_count"]
     clusters = rows["shape"]["cluster_count"] = -(-faces // CLUSTER_FACES)
     lengths = {"shape": {"corners": 4 * (faces + WIDTH), "face_numbers": faces}, "vertex_starts": clusters + 1}
     topologies = pieces.allocate(lengths, known)

@@ -13,18 +13,23 @@ from engine3d.maths.arrays import Floats, Ints
 from engine3d.pipeline.flatten.normals import point_normals, shaded
 from engine3d.pipeline.layout.pieces import PIECE
 from engine3d.pipeline.layout.scene import ATTRIBUTES
-from engine3d.scene.edges import places_of
+from engine3d.scene.edges import edges_of, places_of
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.topology import unique_edges
+
+WINGED = ("creases", "outlines")
+"""The edges that are always drawn, and those that are drawn where the surface turns away from the eye."""
 
 
 class Part(NamedTuple):
     """What a mode draws of a mesh."""
 
     kind: str
-    """"faces", "segments", "edges", "points" or "balls"."""
+    """"faces", "segments", "edges", "points" or "balls"; or one of the `WINGED`."""
     keeps_order: bool
     """Whether neighbours must not be put together, since z-sorting settles ties by the mesh's own order."""
+    angle: float | None = None
+    """That of the `Edges`, for the `WINGED`."""
 
 
 class Pieces(NamedTuple):
@@ -40,8 +45,8 @@ class Pieces(NamedTuple):
     """That of those when they were clustered; infinity for the others. See `clusters.give_vertices`."""
     sources: Sequence[Ints | None]
     normals: Sequence[Floats | None]
-    cut_from: Sequence[Ints | None]
-    """The faces or segments that they come from; None if they are chosen by position, and so do not last."""
+    cut_from: Sequence[object]
+    """The faces, segments or edges that they come from; None if they are chosen by position, and so do not last."""
 
     def table(self) -> Table:
         """Return a `PIECE` for each, with what is given."""
@@ -54,6 +59,10 @@ class Pieces(NamedTuple):
         rows, is_double = table.rows, np.array([mesh.points.itemsize == 8 for mesh in self.meshes])
         rows["double_positions"][is_double] = rows["attributes"]["position"][is_double]
         rows["attributes"]["position"]["length"][is_double] = 0
+        rows["corner_count"] = [each.shape[1] for each in self.primitives]
+        if (is_winged := rows["corner_count"] == 4).any():  # they have one colour
+            for name in ATTRIBUTES.keys() - {"position"}:
+                rows["attributes"][name]["length"][is_winged] = 0
         rows["has_sides"] = [part.kind == "faces" for part in self.parts]
         rows["has_balls"] = [part.kind == "balls" for part in self.parts]
         return table
@@ -67,10 +76,14 @@ def pieces_of(wanted: Collection[tuple[Mesh, Part]]) -> Pieces | None:
         normals: Floats | None
         if part.kind == "faces":
             cut_from, sources, normals = next(shading)
+        elif part.kind in WINGED:
+            cut_from, sources, normals = _winged(mesh, part), None, None
         else:
             cut_from, sources, normals = mesh.segments if part.kind == "segments" else None, None, point_normals(mesh)
         if (known := mesh.connectivity.get(part)) and known[0] is cut_from:
             by_slot = known[1:]
+        elif part.kind in WINGED:
+            by_slot = _by_slot(*cut_from)
         else:
             by_slot = _by_slot(*(cut_from, mesh.face_materials) if part.kind == "faces" else _CHOICES[part.kind](mesh))
         for slot, primitives, topology, looseness in by_slot:
@@ -98,6 +111,18 @@ def _edges(mesh: Mesh) -> tuple[Ints, Ints | None]:
     edges, faces = unique_edges(places_of(mesh), mesh.faces)
     corners = edges.astype(np.int32).take([0, 1, 0], axis=1)
     return corners, None if mesh.face_materials is None else mesh.face_materials[faces]
+
+
+def _winged(mesh: Mesh, part: Part) -> tuple[Ints, Ints | None]:
+    """Return the very same pair for as long as it holds, so that its topology is kept."""
+    edges, bends = edges_of(mesh), mesh.is_deformed or mesh.rig is not None
+    known = mesh.connectivity.get((part, bends))
+    if known is None or known[0] is not edges:
+        rows = edges.are_creases(part.angle) if part.kind == "creases" else edges.may_be_outlines(part.angle, bends)
+        slots = None if mesh.face_materials is None else mesh.face_materials[edges.faces[rows]]
+        known = mesh.connectivity[part, bends] = edges, (edges.corners[rows], slots)
+    chosen: tuple[Ints, Ints | None] = known[1]
+    return chosen
 
 
 def _dots(mesh: Mesh) -> tuple[Ints, Ints | None]:

@@ -17,8 +17,9 @@ SUBPIXELS = 1 << SUBPIXEL_BITS
 GUARD_BAND = 8192
 """Corners are rasterised only within this many samples of the tile, so that edge functions fit 32 bits."""
 
-FACES, SEGMENTS, DOTS, BALLS = range(4)
-"""Primitives. All are stored as three corners: a segment as (a, b, a), a dot or a ball as (a, a, a)."""
+FACES, SEGMENTS, DOTS, BALLS, CREASES, OUTLINES = range(6)
+"""Primitives. A segment is stored as the corners (a, b, a), and a dot or a ball as (a, a, a). The last two are winged
+edges, and have four: the ends, and the third corner of the face on either side."""
 
 Z_SORTED, OPAQUE, CUT_OUT, LINES, BLENDED = range(5)
 """Render queues, in the order that they are rasterised. LINES has the opaque segments, dots and balls."""

@@ -16,7 +16,8 @@ CLUSTERS_AT_ONCE = 64
 
 PIECE = struct(  # some primitives of a mesh, on their way to being a shape
     # What is given.
-    primitives=span("i4"),  # three corners each
+    primitives=span("i4"),
+    corner_count="i8",  # of each: 3 or 4
     sources=span("i4"),  # the mesh's point for each that those name; empty if they name the mesh's own
     attributes=struct(**dict.fromkeys(ATTRIBUTES, span("f4"))),  # the mesh's; normals go by the corners' points
     double_positions=span("f8"),  # in place of the float32 ones

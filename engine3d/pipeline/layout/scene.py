@@ -41,7 +41,7 @@ NO_SIZES, POINT_SIZES, CLUSTER_SIZES = range(3)
 
 SURFACE = struct(  # a material, as one mode draws it
     program="u8",
-    line_kernel="u8",  # see raster/lines.py and raster/balls.py; 0 for faces
+    line_kernel="u8",  # see lines.py, edges.py and balls.py in raster/; 0 for faces
     map_kernel="u8",  # see anisotropy.py
     alpha_program="u8",  # see shade/point_alphas.py; 0 if the mesh has none
     primitive="i4",
@@ -84,7 +84,7 @@ CLUSTER = struct(  # up to CLUSTER_FACES neighbouring primitives, with a run of 
 
 SHAPE = struct(  # the primitives of one mesh that have one material
     # Its topology.
-    corners=span("u1"),  # three vertices of its cluster for each primitive, and a byte to spare
+    corners=span("u1"),  # four bytes for each primitive: three or four vertices of its cluster
     face_numbers=span("i4"),  # each primitive's place in the mesh's own order
     face_count="i4",
     cluster_count="i4",

@@ -51,8 +51,9 @@ def cluster_pieces(job: Struct) -> None:
 
 def _find_centres(piece: Struct, centres: Span, first: Lanes, count: Lanes) -> None:
     points, primitives, origin = Points(piece), piece.primitives, piece.origin.vector()
+    stride = piece.corner_count
     for index in loop(0, count):
-        a, b, c = (points[points.source(primitives[3 * (first + index) + corner])] for corner in range(3))
+        a, b, c = (points[points.source(primitives[stride * (first + index) + corner])] for corner in range(3))
         for axis, part in enumerate((*(a + b + c - origin * 3), (first + index).to(INT).bits_as(FLOAT))):
             centres[4 * index + axis] = part
 
@@ -100,11 +101,14 @@ class _VertexCache:
 def _make_cluster(piece: Struct, centres: Span, first: Lanes, count: Lanes, vertices: _VertexCache) -> None:
     """Give a run of primitives vertices of their own, so that each is projected once."""
     primitives, first_vertex = piece.primitives, vertices.count.value
-    corners, numbers = piece.shape.corners, piece.shape.face_numbers
+    corners, numbers, stride = piece.shape.corners, piece.shape.face_numbers, piece.corner_count
     for face in loop(first, first + count):
         numbers[face] = number = centres[4 * (face - first) + 3].bits_as(INT)
+        own = primitives.after(stride * number.as_index())
         for corner in range(3):
-            corners[4 * face + corner] = vertices.vertex(primitives[3 * number.as_index() + corner], first_vertex)
+            corners[4 * face + corner] = vertices.vertex(own[corner], first_vertex)
+        with when(stride == 4, rare=True):
+            corners[4 * face + 3] = vertices.vertex(own[3], first_vertex)
     piece.vertex_starts[(first >> CLUSTER_BITS) + 1] = vertices.count.value - first_vertex
 
 

@@ -26,10 +26,11 @@ def survey_pieces(job: Struct) -> None:
                 low.value, high.value = minimum(low.value, position), maximum(high.value, position)
             fill(piece, box=(*low.value, *high.value))
 
-        count, last = piece.primitives.length // 3, Scalar(points[points.source(piece.primitives[0])])
+        stride = piece.corner_count
+        count, last = piece.primitives.length // stride, Scalar(points[points.source(piece.primitives[0])])
         for index in loop(0, _SAMPLE):
-            start = 3 * sampled(index + 1, count)
-            corners = start, start + 1, start + 2, minimum(start + 3, 3 * count - 1)
+            start = stride * sampled(index + 1, count)
+            corners = start, start + 1, start + 2, minimum(start + stride, stride * count - 1)
             a, b, c, following = (points[points.source(piece.primitives[corner])] for corner in corners)
             for side, step in enumerate((b - a, c - b, following - c)):
                 details[3 * index + side] = maximum(*abs(step))

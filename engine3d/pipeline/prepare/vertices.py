@@ -1,6 +1,7 @@
 """The kernel that gives clusters their vertices, boxes and normal cones. It is all that new points cost."""
 
 import math
+from collections.abc import Iterator
 
 from engine3d.jit.control import Scalar, Variable, loop, when
 from engine3d.jit.functions import clamp, cross, dot, maximum, minimum, normalize, sqrt, where
@@ -33,7 +34,7 @@ def make_vertices(job: Struct) -> None:
         for index in loop(part * CLUSTERS_AT_ONCE, minimum((part + 1) * CLUSTERS_AT_ONCE, shape.cluster_count)):
             first_face, first_vertex = index * CLUSTER_FACES, piece.vertex_starts[index].as_index()
             faces = first_face, minimum(first_face + CLUSTER_FACES, shape.face_count)
-            points = _points_of(shape, piece.primitives, *faces).first(piece.vertex_starts[index + 1] - first_vertex)
+            points = _points_of(piece, *faces).first(piece.vertex_starts[index + 1] - first_vertex)
             box = _copy_attributes(piece, points, first_vertex)
             low, high, cluster = box.low.value, box.high.value, shape.clusters[index]
             whole.add(low)
@@ -41,18 +42,21 @@ def make_vertices(job: Struct) -> None:
             spread.value += maximum(*(high - low)).to(DOUBLE) ** 2
             fill(cluster, centre=(low + high) * 0.5, half_size=(high - low) * 0.5, cone_sine=1.0)
             fill(cluster, first_vertex=first_vertex, vertex_count=points.length)
-            with when(piece.has_sides != 0):
-                _find_cone(shape, cluster, *faces)
+            with when((piece.has_sides != 0) | (piece.corner_count == 4)):
+                _find_cone(shape, cluster, *faces, wings=piece.corner_count - 2)
         fill(job.summaries[task], low=whole.low.value, high=whole.high.value, spread=spread.value)
 
 
-def _points_of(shape: Struct, primitives: Span, first: Lanes, end: Lanes) -> Span:
+def _points_of(piece: Struct, first: Lanes, end: Lanes) -> Span:
     """Return the point that each of a cluster's vertices stands for."""
-    points, corners, numbers = local_array("i4", 3 * CLUSTER_FACES), shape.corners, shape.face_numbers
+    points, corners, numbers = local_array("i4", 4 * CLUSTER_FACES), piece.shape.corners, piece.shape.face_numbers
+    primitives, stride = piece.primitives, piece.corner_count
     for face in loop(first, end):
-        start = 3 * numbers[face].as_index()
+        start = stride * numbers[face].as_index()
         for corner in range(3):
             points[corners[4 * face + corner]] = primitives[start + corner]
+    for face in loop(first, where(stride == 4, end, first)):
+        points[corners[4 * face + 3]] = primitives[4 * numbers[face].as_index() + 3]
     return points
 
 
@@ -83,27 +87,36 @@ def _unit(vector: Vector) -> Vector:
     return unit
 
 
-def _find_cone(shape: Struct, cluster: Struct, first: Lanes, end: Lanes) -> None:
-    """The axis goes through the middle of the box round the faces' normals. A face with no area has NaN, and no say."""
+def _find_cone(shape: Struct, cluster: Struct, first: Lanes, end: Lanes, wings: Lanes) -> None:
+    """The axis goes through the middle of the box round the faces' normals. A face with no area has NaN, and no say.
+
+    A winged edge (a, b, c, d) has two faces, or `wings`: (a, b, c) and (b, a, d).
+    """
     positions, corners = shape.vertices.position.after(3 * cluster.first_vertex.as_index()), shape.corners
-    normals, scale = local_array("f4", 3 * CLUSTER_FACES), 1 / maximum(*cluster.half_size.vector(), 1e-36)
+    normals, scale = local_array("f4", 6 * CLUSTER_FACES), 1 / maximum(*cluster.half_size.vector(), 1e-36)
+
+    def fours() -> Iterator[tuple[Lanes, Lanes]]:
+        for wing in loop(0, wings):
+            for start in loop(0, end - first, WIDTH // 2):
+                yield wing, start
+
     with widened(WIDTH // 2):
         box = _Box(Variable)
-        for start in loop(0, end - first, WIDTH // 2):
+        for wing, start in fours():
             faces = [minimum(first + start + lane, end - 1) for lane in range(WIDTH // 2)]
             a, b, c = (
                 Vector(*positions.gather_fours([3 * corners[4 * face + corner] for face in faces], 3))
-                for corner in range(3)
+                for corner in (wing, 1 - wing, 2 + wing)
             )
             normal = cross((b - a) * scale, (c - a) * scale)
             box.add(normal := normal * (1 / sqrt(dot(normal, normal))))
             for axis, part in enumerate(normal):
-                normals.store(axis * CLUSTER_FACES + start, part)
+                normals.store((3 * wing + axis) * CLUSTER_FACES + start, part)
         ends = zip(box.low.value, box.high.value, strict=True)
         axis_of_cone = normalize(Vector(*(low.extreme("min") + high.extreme("max") for low, high in ends)))
         least = Variable(1.0)
-        for start in loop(0, end - first, WIDTH // 2):
-            normal = Vector(*(normals.load(axis * CLUSTER_FACES + start) for axis in range(3)))
+        for wing, start in fours():
+            normal = Vector(*(normals.load((3 * wing + axis) * CLUSTER_FACES + start) for axis in range(3)))
             least.value = minimum(dot(normal, axis_of_cone), least.value)
         # A face that is nearly edge-on may be turned round by snapping, so the cone is a little wide.
         cosine = clamp(least.value.extreme("min") - 1e-3)

@@ -22,11 +22,17 @@ def depth_bias(lens: Struct, surface: Struct) -> tuple[Lanes, Lanes]:
     return where(orthographic, 1.0, 1 + where(step < 0.02, step, 0.02)), where(orthographic, step, 0.0)
 
 
+def line_radius(tile: Struct, surface: Struct) -> Lanes:
+    """Return half a line's width, in samples."""
+    radius: Lanes = maximum(surface.line_width.to(DOUBLE) * tile.pixel_size, tile.gap, 1.0) / 2
+    return radius
+
+
 def draw_lines(context: Struct, tile: Struct) -> None:
     """The kernel that draws the cluster in hand, of segments or dots."""
     cluster, first_id = cluster_at(context, tile.entry), first_face_id(tile, tile.entry)
     lens, surface = context.lens, context.draws[cluster.draw].surface
-    radius = maximum(surface.line_width.to(DOUBLE) * tile.pixel_size, tile.gap, 1.0) / 2
+    radius = line_radius(tile, surface)
     fill(tile, depth_bias=depth_bias(lens, surface))
     are_plain_dots = (surface.primitive == DOTS) & (cluster.unclipped != 0)
     with when(are_plain_dots):
@@ -41,13 +47,13 @@ def draw_lines(context: Struct, tile: Struct) -> None:
             for plane in range(PLANES + 1)
         ]
         with when(minimum(*inside) < 0):
-            shows.value = _clip(lens, ends, radius)
+            shows.value = clip_segment(lens, ends, radius)
         continue_if(~shows.value)
-        start, end = map(_on_screen, ends.value)
+        start, end = map(on_screen, ends.value)
         _draw_rectangle(context, tile, tuple(start), tuple(end), radius, first_id + index)
 
 
-def _clip(lens: Struct, ends: Scalar, radius: Lanes) -> Lanes:
+def clip_segment(lens: Struct, ends: Scalar, radius: Lanes) -> Lanes:
     """Cut a segment's two ends back to each plane in turn, and tell whether any of it is left."""
     shows = Scalar(True)
     for plane in loop(0, PLANES + 1):
@@ -70,7 +76,7 @@ def _distance_inside(lens: Struct, point: ClipPoint, plane: Lanes, radius: Lanes
     return inside
 
 
-def _on_screen(point: tuple[Lanes, ...]) -> Vector:
+def on_screen(point: tuple[Lanes, ...]) -> Vector:
     """Return x, y and inverse depth. A subpixel on, a thin line between two pixels falls in the one that it names."""
     x, y, w, z = point
     return Vector(x / w + 1 / SUBPIXELS, y / w + 1 / SUBPIXELS, z / w)

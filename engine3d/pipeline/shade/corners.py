@@ -16,6 +16,7 @@ from engine3d.pipeline.projecting import (
     from_eye,
     gather_attribute,
     normal_in_world,
+    rescaled,
     uvs_for,
 )
 from engine3d.pipeline.sampling import Pair, transformed
@@ -151,8 +152,3 @@ class FaceCentre(PointOnMesh):
         self.point, self.color = (a.point + b.point + c.point) * (1 / 3), (a.color + b.color + c.color) * (1 / 3)
         self.uv = (a.uv[0] + b.uv[0] + c.uv[0]) * (1 / 3), (a.uv[1] + b.uv[1] + c.uv[1]) * (1 / 3)
         self.normal = normalize(normal_in_world(faces.placement, faces.face_normal) * faces.side)
-
-
-def rescaled(vector: Vector) -> Vector:
-    """Return a vector at a length whose square float32 can hold, whatever the model's size."""
-    return vector * lanes(1 / maximum(*abs(vector), 1e-36))

@@ -17,9 +17,10 @@ from engine3d.pipeline.projecting import (
     Interpolator,
     clip_matrix,
     corner_indices,
+    rescaled,
     to_clip,
 )
-from engine3d.pipeline.shade.corners import Corner, rescaled
+from engine3d.pipeline.shade.corners import Corner
 from engine3d.pipeline.shade.variants import Variant
 
 _OPPOSED = -0.02  # the cosine below which given normals count as opposed to the winding, and not just across it
