@@ -19,7 +19,7 @@ from engine3d.scene.ground import Ground
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
 
-_draw_lists: WeakKeyDictionary[TWorld, dict[Style, DrawList]] = WeakKeyDictionary()
+_draw_lists: WeakKeyDictionary[TWorld, dict[tuple[bool, ...], DrawList]] = WeakKeyDictionary()
 _STUDIO = Environment()
 
 
@@ -72,8 +72,9 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, request: Reques
     """Flatten a world. What has not changed since the last time is not done again."""
     pose, lights = world.pose(frame), lights_of(world, frame, lens, request.shadows)
     lists = _draw_lists.get(world) or _draw_lists.setdefault(world, {})
-    style = Style(request.z_sort, request.occlusion or bool(lights.casting))
-    draw_list = lists[style] = DrawList.of(pose.hierarchy, style, lists.get(style))
+    style = Style(request.z_sort, request.occlusion or bool(lights.casting), world.edges)
+    kind = style.z_sort, style.shadowed, style.edges is None  # so that switching edges on and off costs nothing
+    draw_list = lists[kind] = DrawList.of(pose.hierarchy, style, lists.get(kind))
     draws, background, characters = draw_list.draws, world.background, tuple[Any, ...]()
     if pose.hierarchy.rigging and pose.stances:
         from engine3d.pipeline.flatten.characters import posed_draws  # most pictures do without

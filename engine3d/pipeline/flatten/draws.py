@@ -50,7 +50,7 @@ class DrawList:
     @classmethod
     def of(cls, hierarchy: Hierarchy, style: Style, earlier: "DrawList | None") -> "DrawList":
         """Return `earlier` if the objects, their materials and the modes are still as they were, else a new list."""
-        if earlier is None or earlier._modes != registry.revision():
+        if earlier is None or earlier._modes != registry.revision() or earlier.style != style:
             return cls(hierarchy, style, None, [])
         tokens = revisions(earlier._materials)
         if tokens == earlier._material_revisions:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain, compress, pairwise, repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from engine3d.jit.addresses import addresses_of_bytes
 from engine3d.maths.arrays import Floats
 from engine3d.modes import registry
 from engine3d.pipeline.flatten.collector import collector_paused
+from engine3d.pipeline.flatten.drawing import HIDDEN_LINE, with_edges
 from engine3d.pipeline.flatten.physical import features_of
 from engine3d.pipeline.flatten.pieces import Part
 from engine3d.pipeline.flatten.shapes import Shape, fingerprint_of, shapes_of
@@ -22,10 +24,21 @@ from engine3d.pipeline.layout.scene import DRAW, NEEDS, NO_SIZES
 from engine3d.pipeline.shade.program import program_for
 from engine3d.pipeline.shade.variants import MATERIAL_FEATURES
 from engine3d.scene.balls import cloud_mode, sizing_of
+from engine3d.scene.edge_style import Edges
 from engine3d.scene.face_colors import with_point_colors
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import LARGEST, Mesh
-from engine3d.scene.objects import CASTS_NO_SHADOW, TAKES_NO_SHADOW, TRANSPARENT, Z_BUFFER, Attribute, T3DObject
+from engine3d.scene.objects import (
+    ANNOTATION,
+    CASTS_NO_SHADOW,
+    TAKES_NO_SHADOW,
+    TRANSPARENT,
+    Z_BUFFER,
+    Attribute,
+    T3DObject,
+)
+
+_LOOKS = attrgetter("mesh", "materials", "mode", "attributes", "edges")
 
 
 class Style(NamedTuple):
@@ -34,6 +47,7 @@ class Style(NamedTuple):
     z_sort: bool
     shadowed: bool
     """Whether it has shadows or occlusion."""
+    edges: Edges | None = None
 
 
 class ObjectDraws(NamedTuple):
@@ -59,6 +73,8 @@ class _Uses(NamedTuple):
     slots: Sequence[int]
     materials: Sequence[Material]
     modes: Sequence[registry.Mode]
+    tinted: Sequence[bool]
+    """Whether the colours and alphas of the points count."""
     half_strength: Sequence[bool]
     attributes: Sequence[Attribute]
 
@@ -67,7 +83,7 @@ class _Uses(NamedTuple):
 def draws_of(objects: list[T3DObject], style: Style) -> list[ObjectDraws]:
     """Return each object's draws. They are made together, which for many small meshes is far quicker."""
     kinds, distinct = _distinct(objects)
-    uses, shapes = _with_shapes(_uses_of(distinct, style.z_sort))
+    uses, shapes = _with_shapes(_uses_of(distinct, style))
     rows, size, starts = b"", DRAW.itemsize, np.searchsorted(uses.owners, np.arange(len(distinct) + 1)).tolist()
     referred_to: tuple[object, ...] = ()
     if shapes:
@@ -85,11 +101,12 @@ def draws_of(objects: list[T3DObject], style: Style) -> list[ObjectDraws]:
 def _distinct(objects: list[T3DObject]) -> tuple[list[int], list[T3DObject]]:
     """Return the number of each object's kind, and an object of each kind."""
     kinds: dict[object, int] = {}
-    numbers = [kinds.setdefault((obj.mesh, obj.materials, obj.mode, obj.attributes), len(kinds)) for obj in objects]
+    numbers = [kinds.setdefault(looks, len(kinds)) for looks in map(_LOOKS, objects)]
     return numbers, list(dict(zip(numbers, objects, strict=True)).values())
 
 
-def _uses_of(objects: list[T3DObject], z_sort: bool) -> _Uses:
+def _uses_of(objects: list[T3DObject], style: Style) -> _Uses:
+    z_sort, world_edges = style.z_sort, style.edges
     rows, parts_of, plain = [], cache(_parts), Attribute.NONE
     for owner, obj in enumerate(objects):
         if (mesh := obj.mesh) is None or obj.hidden:
@@ -98,12 +115,19 @@ def _uses_of(objects: list[T3DObject], z_sort: bool) -> _Uses:
         attributes, has_faces, has_segments = obj.attributes, len(mesh.faces) > 0, len(mesh.segments) > 0
         half_strength = attributes is not plain and TRANSPARENT in attributes and not obj.has_own_alpha
         keeps_order = z_sort and not attributes & (Z_BUFFER | TRANSPARENT)
+        edges = world_edges if obj.edges is None else obj.edges
         for slot, material in enumerate(obj.slot_materials()):
             mode_name = obj.mode or material.mode or _best_mode(mesh, material)
             if not (has_faces or has_segments) and registry.find_mode(mode_name).draws == "faces":
                 mode_name = cloud_mode(mesh, material)
-            for part, mode in parts_of(mode_name, has_faces, has_segments, keeps_order):
-                rows.append((owner, mesh, part, slot, material, mode, half_strength, attributes))
+            parts = parts_of(mode_name, has_faces, has_segments, keeps_order)
+            if ((is_drawing := mode_name == HIDDEN_LINE) or edges) and ANNOTATION not in attributes:
+                for part, drawn_in, mode in with_edges(parts, material, edges, is_drawing):
+                    is_own = drawn_in is material
+                    rows.append((owner, mesh, part, slot, drawn_in, mode, is_own, half_strength and is_own, attributes))
+                continue
+            for part, mode in parts:
+                rows.append((owner, mesh, part, slot, material, mode, True, half_strength, attributes))
     return _Uses(*zip(*rows, strict=True) if rows else [()] * len(_Uses._fields))
 
 
@@ -120,12 +144,10 @@ def _finishes(uses: _Uses, shadowed: bool) -> list[Finish]:
     made: dict[object, Finish] = {}
     finishes, shadows = [], frozenset(["shadows"] * shadowed)
     goes_by_features = {mode: not program_for(mode).reads.isdisjoint(MATERIAL_FEATURES) for mode in set(uses.modes)}
-    for mesh, material, mode, half, flags in zip(
-        uses.meshes, uses.materials, uses.modes, uses.half_strength, uses.attributes, strict=True
-    ):
+    for _, mesh, part, _, material, mode, tinted, half, flags in zip(*uses, strict=True):
         features = features_of(material) | shadows if goes_by_features[mode] else shadows
         sizing = sizing_of(mesh, material) if mode.draws == "balls" else None
-        setting = mode, mesh.colors is not None, mesh.alphas is not None, sizing, half
+        setting = mode, part.kind, tinted and mesh.colors is not None, tinted and mesh.alphas is not None, sizing, half
         images = material.texture, material.environment, id(material.maps), material.alpha_cutoff == 0
         glows = bool(features) and material.glows_by_its_texture
         if (finish := made.get(key := (setting, flags, features, images, glows, id(material.params)))) is None:

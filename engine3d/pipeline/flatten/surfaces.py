@@ -19,7 +19,7 @@ from engine3d.modes.registry import Mode, modes
 from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.flatten.physical import glassiness, maps_of, physical_rows
 from engine3d.pipeline.kernels import kernel
-from engine3d.pipeline.layout import BALLS, BLENDED, CUT_OUT, DOTS, FACES, LINES, OPAQUE, SEGMENTS
+from engine3d.pipeline.layout import BALLS, BLENDED, CREASES, CUT_OUT, DOTS, FACES, LINES, OPAQUE, OUTLINES, SEGMENTS
 from engine3d.pipeline.layout.scene import CLUSTER_SIZES, NEEDS, NO_SIZES, POINT_SIZES, SURFACE, TEXTURE
 from engine3d.pipeline.shade.program import program_for
 from engine3d.pipeline.shade.variants import MATERIAL_FEATURES
@@ -28,7 +28,9 @@ from engine3d.scene.material import MAPS, Material
 from engine3d.scene.record import column_of
 from engine3d.scene.texture import Texture
 
-_PRIMITIVES = {"faces": FACES, "edges": SEGMENTS, "points": DOTS, "balls": BALLS}
+_PRIMITIVES = {"faces": FACES, "segments": SEGMENTS, "edges": SEGMENTS, "points": DOTS, "balls": BALLS}
+_PRIMITIVES |= {"creases": CREASES, "outlines": OUTLINES}
+_LINE_KERNELS = {SEGMENTS: "line", DOTS: "line", BALLS: "ball", CREASES: "edge", OUTLINES: "edge"}
 _SIZES = {"one": NO_SIZES, "sizes": POINT_SIZES, "estimate": CLUSTER_SIZES}
 _FAINTEST_HIGHLIGHT = 1 / 4096
 _STOPPED_BY_GLASS = 0.25  # the share of light. It stands for all that clear glass reflects and bends away
@@ -38,6 +40,8 @@ class Setting(NamedTuple):
     """What a surface owes to its mode, its mesh, its object and the picture."""
 
     mode: Mode
+    kind: str
+    """That of its `Part`."""
     point_colors: bool
     point_alphas: bool
     sizing: Sizing | None
@@ -76,10 +80,10 @@ class Finish:
         self._struct = Instance(
             SURFACE,
             program=program.address,
-            line_kernel=0 if mode.draws == "faces" else kernel("ball" if mode.draws == "balls" else "line"),
+            line_kernel=0 if mode.draws == "faces" else kernel(_LINE_KERNELS[_PRIMITIVES[setting.kind]]),
             map_kernel=kernel("map") if "map" in program.reads and (texture or maps) else 0,
             alpha_program=kernel("face alpha" if mode.draws == "faces" else "line alpha") if point_alphas else 0,
-            primitive=_PRIMITIVES[mode.draws],
+            primitive=_PRIMITIVES[setting.kind],
             point_colors=setting.point_colors,
             texture_alpha=texture_alpha,
             per_sample=per_sample,

@@ -61,7 +61,9 @@ def _chosen(context: Struct, tile: Struct, cluster: Struct, radius: Lanes, is_ou
     for first in loop(0, cluster.face_count, WIDTH):
         edges = [minimum(first + lane, cluster.face_count - 1) for lane in range(WIDTH)]
         a, b, *wings = (
-            Vector(*gather_attribute(shape, "position", [cluster.first_vertex + corners[4 * k + corner] for k in edges]))
+            Vector(
+                *gather_attribute(shape, "position", [cluster.first_vertex + corners[4 * k + corner] for k in edges])
+            )
             for corner in range(4)
         )
         to_eye = placement.viewpoint.vector() - a * placement.viewpoint[3]

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from engine3d.jit.control import either
-from engine3d.jit.functions import dot, maximum, normalize, where
+from engine3d.jit.functions import dot, normalize, where
 from engine3d.jit.lanes import Lanes, lanes
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.vectors import Vector, as_vector, map_parts

@@ -10,9 +10,9 @@ from engine3d.jit.memory import Struct
 from engine3d.jit.trace import width
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.blocks import load_parts, store_parts
-from engine3d.pipeline.projecting import offset_in_world
+from engine3d.pipeline.projecting import offset_in_world, rescaled
 from engine3d.pipeline.sampling import Pair, footprint_at
-from engine3d.pipeline.shade.corners import Corner, rescaled
+from engine3d.pipeline.shade.corners import Corner
 from engine3d.pipeline.shade.screen_point import ScreenPoint, planes_in
 from engine3d.pipeline.shade.variants import COMMON_MAPS
 from engine3d.scene.material import MAPS
