@@ -69,7 +69,7 @@ def _across_cracks(sides: Sides, points: Floats, places: Ints) -> Ints:
 
 
 def _cut_at_t_junctions(sides: Sides, points: Floats, places: Ints) -> Sides:
-    """Where two sides leave one place in one direction, cut the longer where the shorter ends; then go on from there."""
+    """Where two sides leave one place in one direction, cut the longer where the shorter ends, and so on."""
     is_watched, cut_off = np.ones(len(places), bool), []
     starts_and_ends = np.stack([sides.start, sides.end])
     for _ in range(_MOST_ROUNDS):

@@ -4,6 +4,7 @@ A line's whole width shows wherever its centre line, the *spine*, is not behind 
 needs next to no bias, and does not come through thin walls.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,16 +17,25 @@ from engine3d.jit.vectors import Vector
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
 from engine3d.pipeline.layout import OUTLINES
 from engine3d.pipeline.layout.tile import ID_MASK, OPAQUE_LAYER
-from engine3d.pipeline.projecting import clip_matrix, evaluate, gather_attribute, rescaled
+from engine3d.pipeline.projecting import ClipPoint, clip_matrix, evaluate, gather_attribute, rescaled
 from engine3d.pipeline.raster.face_ids import Face, cluster_at, first_face_id
 from engine3d.pipeline.raster.lines import clip_segment, depth_bias, line_radius, on_screen
 from engine3d.pipeline.raster.rounding import sample_width, tolerance
 
 _EDGE_ON = 1e-5  # the sine below which rounding decides which side of a face is seen
-# These are in radii of the line.
-_REACH = 128  # a face that is further from it in depth is plainly before or behind it
-_BIAS = 0.15
-_NUDGE = 0.6  # so a crease whose faces both fall away behind a wall, by over asin(_BIAS / _NUDGE), is hidden by it
+_REACH = 128  # radii of the line. A face that is further from it in depth is plainly before or behind it
+_BIAS = 0.15  # radii
+_STEEP = 2.5  # the slope from which a face may be a curved surface's, near its outline
+_FALLING = 0.3  # the sine of the angle at which an edge's face counts as leaving a wall, rather than lying along it
+
+
+class _Wing(NamedTuple):
+    """One of an edge's two faces."""
+
+    way: Vector
+    """From the edge into the face, square to the edge and as long as a sample is wide."""
+    tip: Vector
+    """From the line's start to the third corner, if the face is so nearly edge-on that the line covers it; else NaN."""
 
 
 class _Line(NamedTuple):
@@ -35,8 +45,7 @@ class _Line(NamedTuple):
     along: Vector
     radius: Lanes
     is_outline: Lanes
-    nudges: list[Vector]
-    """A short step into each of its faces."""
+    wings: list[_Wing]
 
 
 def draw_edges(context: Struct, tile: Struct) -> None:
@@ -49,8 +58,8 @@ def draw_edges(context: Struct, tile: Struct) -> None:
         ends = Scalar((edge.exact_corner(tile, 0), edge.exact_corner(tile, 1)))
         continue_if(~clip_segment(context.lens, ends, radius))
         start, end = map(on_screen, ends.value)
-        nudges = [_nudge(tile, edge, wing, start, end - start, radius, is_outline) for wing in (2, 3)]
-        line = _Line(_single(start), _single(end - start), radius.to(FLOAT), is_outline, nudges)
+        wings = [_wing(tile, edge.exact_corner(tile, corner), start, end - start, radius) for corner in (2, 3)]
+        line = _Line(_single(start), _single(end - start), radius.to(FLOAT), is_outline, wings)
         _draw(context, tile, line, first_id + index, depth_bias(context.lens, surface))
 
 
@@ -59,13 +68,9 @@ def _chosen(context: Struct, tile: Struct, cluster: Struct, radius: Lanes, is_ou
     shape, placement = context.draws[cluster.draw].shape, context.bins.placements[cluster.draw]
     corners, matrix = shape.corners.after(4 * cluster.first_face.as_index()), clip_matrix(placement)
     for first in loop(0, cluster.face_count, WIDTH):
-        edges = [minimum(first + lane, cluster.face_count - 1) for lane in range(WIDTH)]
-        a, b, *wings = (
-            Vector(
-                *gather_attribute(shape, "position", [cluster.first_vertex + corners[4 * k + corner] for k in edges])
-            )
-            for corner in range(4)
-        )
+        edges = [corners.after(4 * minimum(first + lane, cluster.face_count - 1)) for lane in range(WIDTH)]
+        vertices = ([cluster.first_vertex + edge[corner] for edge in edges] for corner in range(4))
+        a, b, *wings = (Vector(*gather_attribute(shape, "position", each)) for each in vertices)
         to_eye = placement.viewpoint.vector() - a * placement.viewpoint[3]
         across = cross(rescaled(b - a), rescaled(to_eye))
         one, other = (dot(across, rescaled(wing - a)) for wing in wings)
@@ -79,15 +84,13 @@ def _chosen(context: Struct, tile: Struct, cluster: Struct, radius: Lanes, is_ou
             yield first + lane
 
 
-def _nudge(tile: Struct, edge: Face, wing: int, start: Vector, along: Vector, radius: Lanes, whole: Lanes) -> Vector:
-    """Return a step square to an edge into one of its faces: a short one, or else as far as the `whole` line covers."""
-    x, y, w, z = edge.exact_corner(tile, wing)
-    in_samples = Vector(1.0, 1.0, 1 / sample_width(tile, start.z))
-    step, along = (Vector(x, y, z) - start * w) * in_samples, along * in_samples  # w times the step, on the screen
-    step -= along * (dot(step, along) / dot(along, along))
-    sideways = abs(step.x * along.y - step.y * along.x) / sqrt(along.x * along.x + along.y * along.y)
-    shrink = where(whole, maximum(sideways / radius, abs(w)), sqrt(dot(step, step)) / (_NUDGE * radius))
-    return _single(step / in_samples * (1 / shrink))
+def _wing(tile: Struct, corner: ClipPoint, start: Vector, along: Vector, radius: Lanes) -> _Wing:
+    step = Vector(corner.x, corner.y, corner.z) - start * corner.w  # times w, so it holds behind the eye too
+    is_covered = abs(step.x * along.y - step.y * along.x) < radius * corner.w * sqrt(along.x**2 + along.y**2)
+    stretch = Vector(1.0, 1.0, 1 / sample_width(tile, start.z) ** 2)  # squared, so that depth counts in samples
+    way = step - along * (dot(step * stretch, along) / dot(along * stretch, along))
+    way *= 1 / sqrt(dot(way * stretch, way))
+    return _Wing(_single(way), _single(step * where(is_covered, 1 / corner.w, math.nan)))
 
 
 def _single(vector: Vector) -> Vector:
@@ -96,7 +99,7 @@ def _single(vector: Vector) -> Vector:
 
 def _draw(context: Struct, tile: Struct, line: _Line, face_id: Lanes, bias: tuple[Lanes, Lanes]) -> None:
     (start, along, radius, *_), layer = line, tile.layers[OPAQUE_LAYER]
-    rival, plane = Scalar(lanes(0, INT)), Scalar((lanes(0.0),) * 5)
+    rival, leads = Scalar(lanes(0, INT)), Scalar((lanes(0.0),) * 2)
     for block in _blocks_along(tile, line):
         x, y = lane_x() + block.left - start.x, lane_y() + block.top - start.y
         share = clamp((x * along.x + y * along.y) * (1 / (along.x * along.x + along.y * along.y)))
@@ -111,12 +114,9 @@ def _draw(context: Struct, tile: Struct, line: _Line, face_id: Lanes, bias: tupl
         won = Scalar((inside & ~(on_face & is_close) & (where(on_face, inverse_depth, stored) > before)).as_bits())
         for _ in repeat_while(lambda: waiting.value != 0):  # noqa: B023
             with when((face := rivals.lane(lowest_bit(waiting.value))) != rival.value):
-                rival.value, plane.value = face, _against(tile, line, Face.by_id(context, tile, face))
-            lead, change, slope_x, slope_y, allowance = plane.value
-            # A curved surface rises ever less steeply from its outline, so the plane of a face there passes above it.
-            bulge = where(line.is_outline, 2 * maximum(slope_x * x + slope_y * y, 0.0), 0.0)
-            its_samples = (rivals == face).as_bits() & waiting.value
-            won.value |= its_samples & (lead + change * share + allowance + bulge >= 0).as_bits()
+                rival.value, leads.value = face, _lead(tile, line, Face.by_id(context, tile, face))
+            its_samples, (lead, change) = (rivals == face).as_bits() & waiting.value, leads.value
+            won.value |= its_samples & (lead + change * share >= 0).as_bits()
             waiting.value ^= its_samples
         wins = won.value >> lane_numbers() & 1 != 0
         block.store(layer.inverse_depth, maximum(stored, where(on_face, before * bias[0] + bias[1], before)), mask=wins)
@@ -140,12 +140,20 @@ def _blocks_along(tile: Struct, line: _Line) -> Iterator[Block]:
             yield Block(x, y)
 
 
-def _against(tile: Struct, line: _Line, face: Face) -> tuple[Lanes, ...]:
-    """Return a spine's lead over a face's plane and its change along the line, the plane's slopes, and an allowance."""
+def _lead(tile: Struct, line: _Line, face: Face) -> tuple[Lanes, Lanes]:
+    """Return how far a spine's start counts as being before a face's plane, and how that changes up to its end."""
     start, plane = line.start, face.depth_plane(tile)
     lead, (slope_x, slope_y, _) = (start.z - evaluate(plane, start.x, start.y)).to(FLOAT), _single(plane)
-    change, *rises = (step.z - slope_x * step.x - slope_y * step.y for step in (line.along, *line.nudges))
-    rise, slope = maximum(*rises), abs(slope_x) + abs(slope_y)
-    nearest = maximum(start.z, start.z + line.along.z)
-    allowance = _BIAS * line.radius * maximum(sample_width(tile, start.z), slope) + tolerance(tile, nearest, slope)
-    return lead, change, slope_x, slope_y, allowance + where(line.is_outline, maximum(rise, 0.0), minimum(rise, 0.0))
+
+    def rise(step: Vector) -> Lanes:
+        return step.z - slope_x * step.x - slope_y * step.y
+
+    width, slope = sample_width(tile, start.z), sqrt(slope_x * slope_x + slope_y * slope_y)
+    tilt = sqrt(width * width + slope * slope)  # the change of inverse depth for a sample's width along the normal
+    bias = _BIAS * line.radius * tilt + tolerance(tile, maximum(start.z, start.z + line.along.z), slope)
+    # Near its outline, a curved surface has several faces under the line, and their planes pass before the spine.
+    bulge = line.radius * where(line.is_outline, 3.0, 1.0) * maximum(slope - _STEEP * width, 0.0)
+    # What only touches a wall from behind is hidden by it.
+    is_behind = (maximum(*(rise(wing.way) for wing in line.wings)) < -_FALLING * tilt) & ~line.is_outline
+    one, other = (abs(lead + rise(wing.tip)) < bias for wing in line.wings)  # the face goes on from a covered one
+    return where(one | other, math.inf, lead + where(is_behind, -bias, bias + bulge)), rise(line.along)
