@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike
 from engine3d.maths.arrays import Bytes, Floats, Vec3, ranges
 from engine3d.overlay.lettering import Lettering, lettering
 from engine3d.scene.annotations import Annotation
+from engine3d.scene.ink import LUMA, is_light, prevailing_color
 
 _TEXT_HEIGHT = 1 / 30  # of the picture's shorter side
-_LUMA = np.array([0.2126, 0.7152, 0.0722])
 _DARK_INK, _GREY_INK, _LIGHT_INK = (0.1, 0.1, 0.1), (0.45, 0.45, 0.45), (0.95, 0.95, 0.95)
 _LEAST_CONTRAST = 0.25
-_SAMPLES = 32  # along a side, to find the background's colour
 _LINE_WIDTH = 0.06  # in text heights
 
 
@@ -45,15 +44,12 @@ class Canvas:
     def __init__(self, color: Bytes, alpha: Bytes, transparent: bool) -> None:
         self._color, self._alpha, self._transparent = color, alpha, transparent
         self.size = color.shape[1], color.shape[0]
-        some = np.s_[:: 1 + self.size[1] // _SAMPLES, :: 1 + self.size[0] // _SAMPLES]
-        empty = alpha[some] == 0
-        seen = color[some][empty] if empty.any() else color[some].reshape(-1, 3)
-        self._paper: Vec3 = (1.0, 1.0, 1.0) if transparent else tuple(np.median(seen, axis=0) / 255)
+        self._paper: Vec3 = (1.0, 1.0, 1.0) if transparent else prevailing_color(color, alpha)
 
     def pen(self, annotation: Annotation) -> Pen:
         """Return a pen that shows on the background. Its halo is the background's colour, if the ink shows on that."""
         ink = annotation.color or _against(self._paper)
-        stands_out = abs(_LUMA @ np.subtract(ink, self._paper)) >= _LEAST_CONTRAST
+        stands_out = abs(LUMA @ np.subtract(ink, self._paper)) >= _LEAST_CONTRAST
         halo, rule = self._paper if stands_out else _against(ink), _GREY_INK if self._transparent else ink
         return Pen(text_height(annotation, self.size), ink, halo, annotation.color or rule)
 
@@ -119,4 +115,4 @@ def beside(point: ArrayLike, direction: ArrayLike, text: Lettering) -> Floats:
 
 
 def _against(color: Vec3) -> Vec3:
-    return _DARK_INK if _LUMA @ color > 0.45 else _LIGHT_INK
+    return _DARK_INK if is_light(color) else _LIGHT_INK

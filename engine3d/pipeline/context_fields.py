@@ -47,6 +47,8 @@ def lighting_fields(snapshot: Snapshot, wants_color: bool) -> dict[str, Any]:
         "depth_range": snapshot.depth_range,
         "frame": snapshot.frame,
     }
+    if snapshot.paper:
+        fields["paper"] = snapshot.paper
     if "surround" in snapshot.draw_list.needs:
         fields |= {"tone": snapshot.tone, "surround": linear_from_srgb(snapshot.ambient) * snapshot.ambient_surrounds}
         if snapshot.environment is not None and wants_color:

@@ -33,6 +33,7 @@ from engine3d.pipeline.raster import fragments
 from engine3d.pipeline.raster.balls import draw_balls
 from engine3d.pipeline.raster.clusters import rasterise
 from engine3d.pipeline.raster.lines import draw_lines
+from engine3d.pipeline.raster.stacking import settle_stacking
 from engine3d.pipeline.resampling import resample
 from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
 from engine3d.pipeline.shade.centroids import find_centroids, mix_centroids, spread_centroids
@@ -66,6 +67,7 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "painter": (fragments.paint, (CONTEXT, TILE)),
     "alpha test": (fragments.alpha_test, (CONTEXT, TILE)),
     "line test": (fragments.draw_line_over_faces, (CONTEXT, TILE)),
+    "stacking": (settle_stacking, (CONTEXT, TILE)),
     "A-buffer": (fragments.collect_fragments, (CONTEXT, TILE)),
     "depth alpha test": (fragments.alpha_test_depths, (CONTEXT, TILE)),
     "map": (read_map, (TEXTURE, LOOKUP)),

@@ -56,6 +56,8 @@ class Snapshot:
     background: Background
     ground: Ground | None
     backdrop: Effect | None
+    paper: dict[str, Any] | None = None
+    """The fields of a `PAPER`, if any surface needs them."""
 
     @property
     def places(self) -> tuple[object, ...]:
@@ -81,7 +83,7 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, request: Reques
         draws, characters = posed_draws(draw_list, pose.hierarchy.rigging, pose.stances)
     if pose.hierarchy.has_paths and not (shown := pose.visible[draw_list.object_rows]).all():
         draws = draws[shown]
-    return Snapshot(
+    snapshot = Snapshot(
         draw_list=draw_list,
         draws=draws,
         matrices=pose.world_from_mesh,
@@ -99,6 +101,11 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, request: Reques
         ground=world.ground and copy.copy(world.ground),
         backdrop=world.backdrop and copy.copy(world.backdrop),
     )
+    if "paper" in draw_list.needs:
+        from engine3d.pipeline.flatten.paper import paper_fields  # most pictures do without
+
+        snapshot.paper = paper_fields(snapshot.background, snapshot.backdrop, lens, snapshot.tone)
+    return snapshot
 
 
 def _environment_of(world: TWorld) -> Environment | None:

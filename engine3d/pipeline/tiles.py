@@ -92,7 +92,7 @@ def rasterise_and_blend(context: Struct, tile: Struct, task: Struct) -> None:
     """One round does it, unless a sample has more layers than the A-buffer holds."""
     buffer = tile.a_buffer
     rounding.begin_tile(context.lens, tile)
-    tile.last_tie.rival_id = 0
+    tile.last_tie.rival_id = tile.stacking.last.rival_id = tile.stacking.kernel = 0
     fill(buffer, round=0, has_bounds=0)
     for _ in forever():
         fill(buffer, in_use=0, again=0)

@@ -2,9 +2,14 @@
 
 from typing import Self
 
+import numpy as np
+
 from engine3d import checks
 from engine3d.checks import ColorLike
-from engine3d.maths.arrays import Vec3
+from engine3d.maths.arrays import Bytes, Vec3
+
+LUMA = np.array([0.2126, 0.7152, 0.0722])
+_SAMPLES = 32  # along a side of an image
 
 
 class GroundColor(tuple[float, float, float]):
@@ -43,3 +48,18 @@ def material_color(value: ColorLike) -> Vec3:
 def ground_color_name(color: Vec3) -> str:
     """Return "ink", "paper", or nothing for any other colour. In a key, it tells these two from white."""
     return color.name if type(color) is GroundColor else ""
+
+
+def is_light(ground: Vec3) -> bool:
+    """Tell whether dark ink suits a ground better than light ink does."""
+    return bool(LUMA @ ground > 0.45)
+
+
+def prevailing_color(image: Bytes, alpha: Bytes | None = None) -> Vec3:
+    """Return the median of some of an image's pixels: with an `alpha`, of the uncovered ones if there are any."""
+    some = np.s_[:: 1 + image.shape[0] // _SAMPLES, :: 1 + image.shape[1] // _SAMPLES]
+    seen = image[some][..., :3]
+    if alpha is not None and (empty := alpha[some] == 0).any():
+        seen = seen[empty]
+    red, green, blue = (np.median(seen.reshape(-1, 3), axis=0) / 255).tolist()
+    return red, green, blue

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from engine3d import checks
 from engine3d.checks import ColorLike
 from engine3d.maths.arrays import Vec3
-from engine3d.scene.ink import ground_color_name, material_color
+from engine3d.scene.ink import PAPER, ground_color_name, material_color
 from engine3d.scene.record import Field, Immutable, Record
 from engine3d.scene.texture import Texture, TextureLike, as_texture
 
@@ -209,6 +209,11 @@ class Material(Record):
         return _physical_fields(self) != _NOT_PHYSICAL
 
     @property
+    def shows_exact_color(self) -> bool:
+        """Whether it asks for neither light nor a tone curve: it is `unlit` or paper, and not physical."""
+        return (self.unlit or self.color is PAPER) and not self.is_physical
+
+    @property
     def glows_by_its_texture(self) -> bool:
         """Whether its texture is its emissive map too, as in the classic modes."""
         return self.texture is not None and any(self.emissive) and not self.is_physical
@@ -229,6 +234,6 @@ class Material(Record):
 
 
 _physical_fields = attrgetter(
-    "metallic", "roughness", "clearcoat", "sheen", "transmission", "unlit", "emissive_strength", "maps._values"
+    "metallic", "roughness", "clearcoat", "sheen", "transmission", "emissive_strength", "maps._values"
 )
 _NOT_PHYSICAL = _physical_fields(Material())

@@ -1,40 +1,13 @@
 """Surfaces in one plane, lines on faces, and normals against the winding."""
 
-import itertools
-
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 from engine3d import Material, Mesh, TCamera, Texture, TWorld, primitives
-from support.stage import unlit
+from support.stage import STAGES, assert_shows_whole, tilted_stage, unlit, views_of
 
 RED, LIME = Material("red"), Material("lime")
-STAGES = [(1, (0, 0, 0)), (3e-4, (0, 0, 0)), (7e3, (0, 0, 0)), (1, (5e5, 5.4e6, 100))]
-
-
-def tilted_stage(scale=1, offset=(0, 0, 0)):
-    """Return a world and a tilted group in it."""
-    world = unlit()
-    return world, world.add(rotation=(23, -31, 47), scale=scale, position=offset)
-
-
-def views_of(group, elevations=(90, 40, 12, 3), **fields):
-    """Yield cameras round a group's own Z axis, in perspective and orthographic."""
-    matrix, scale = group.world_matrix(), group.scale[0]
-    for index, (elevation, height) in enumerate(itertools.product(elevations, (None, 4 * scale))):
-        eye = TCamera().orbit(17 + 71 * index, elevation, distance=5).position
-        yield TCamera((matrix @ (*eye, 1))[:3], group.position, size=(150, 110), ortho_height=height, **fields)
-
-
-def assert_shows_whole(world, group, thing, antialias=1, **views):
-    """Check that lime `thing` covers the same samples with the rest of the world as it does alone."""
-    alone = unlit()
-    alone.add(thing.replace())
-    for camera in views_of(group, **views):
-        expected = camera.render(alone, antialias=antialias).color[..., 1]
-        assert expected.any()
-        assert_array_equal(camera.render(world, antialias=antialias).color[..., 1], expected)
 
 
 @pytest.mark.parametrize(("scale", "offset"), STAGES)

@@ -108,7 +108,7 @@ def neutral(color):
 @pytest.mark.parametrize("color", [(1, 1, 1), (0.9, 0.5, 0.1), (0.03, 0.2, 0.3)])
 def test_exposure_and_the_tone_curve_act_on_linear_light(color, exposure):
     light = light_in(np.multiply(color, 255)) * exposure
-    for material in (Material(color, unlit=True), Material(0, emissive=color, reflectance=0)):
+    for material in (Material(color, unlit=True, mode="pbr"), Material(0, emissive=color, reflectance=0)):
         assert_allclose(square_on(TWorld(exposure=exposure), material)[0], srgb(neutral(light)), atol=0.8)
     glowing = Material(0, emissive=color, emissive_strength=exposure)
     assert_allclose(square_on(linear_world(), glowing)[0], srgb(light), atol=0.8)

@@ -18,7 +18,7 @@ from support.stage import card, light_in, pixel_camera, srgb, unit
 
 
 def test_colour_texture_and_point_colours_multiply_as_light():
-    material = Material(0.8, texture=np.full((2, 2), 150), unlit=True)
+    material = Material(0.8, texture=np.full((2, 2), 150), unlit=True, mode="pbr")
     levels = square_on(linear_world(), material, width=4, colors=[(0.2,) * 3, (1,) * 3, (1,) * 3, (0.2,) * 3])
     painted = np.interp([1 / 8, 3 / 8, 5 / 8, 7 / 8], (0, 1), (light_in(51), 1))
     assert_allclose(levels[:, 0], srgb(light_in(204) * light_in(150) * painted), atol=1)
@@ -149,7 +149,7 @@ def test_point_alphas_blend_or_mask(mode, fields, alphas):
 
 def test_an_opaque_material_keeps_the_colours_under_its_textures_alpha():
     image = np.tile(np.array([[(255, 0, 0, 0), (0, 0, 0, 255)]]), (16, 8, 1))
-    levels = square_on(linear_world(), Material(texture=image, alpha_cutoff=0, unlit=True))
+    levels = square_on(linear_world(), Material(texture=image, alpha_cutoff=0, unlit=True, mode="pbr"))
     assert_allclose(levels[0], (128, 0, 0), atol=2)
 
 
@@ -158,7 +158,7 @@ def test_an_opaque_material_keeps_the_colours_under_its_textures_alpha():
 def test_stripes_that_run_into_the_distance_stay_sharp_and_those_across_do_not_shimmer(roll, antialias):
     def contrast(image):
         world = linear_world()
-        world.add(primitives.plane(), material=Material(texture=image, unlit=True))
+        world.add(primitives.plane(), material=Material(texture=image, unlit=True, mode="pbr"))
         camera = TCamera((0, -5, 0.8), roll=roll, ortho_height=1, size=(64, 64))
         return np.ptp(camera.render(world, antialias=antialias).color[28:36, 28:36, 0])
 

@@ -1,5 +1,6 @@
 """Small scenes whose pictures can be worked out by hand, and a way to run code in a process of its own."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import numpy as np
 from numpy.testing import assert_array_equal
 
 from engine3d import Material, Mesh, TCamera, TWorld, primitives
+
+STAGES = [(1, (0, 0, 0)), (3e-4, (0, 0, 0)), (7e3, (0, 0, 0)), (1, (5e5, 5.4e6, 100))]
 
 
 def unlit(**fields):
@@ -120,3 +123,27 @@ def light_in(levels):
     """Return the linear light that levels from 0 to 255 stand for."""
     values = np.asarray(levels) / 255
     return np.where(values < 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+
+
+def tilted_stage(scale=1, offset=(0, 0, 0)):
+    """Return a world and a tilted group in it."""
+    world = unlit()
+    return world, world.add(rotation=(23, -31, 47), scale=scale, position=offset)
+
+
+def views_of(group, elevations=(90, 40, 12, 3), **fields):
+    """Yield cameras round a group's own Z axis, in perspective and orthographic."""
+    matrix, scale = group.world_matrix(), group.scale[0]
+    for index, (elevation, height) in enumerate(itertools.product(elevations, (None, 4 * scale))):
+        eye = TCamera().orbit(17 + 71 * index, elevation, distance=5).position
+        yield TCamera((matrix @ (*eye, 1))[:3], group.position, size=(150, 110), ortho_height=height, **fields)
+
+
+def assert_shows_whole(world, group, thing, antialias=1, **views):
+    """Check that lime `thing` covers the same samples with the rest of the world as it does alone."""
+    alone = unlit()
+    alone.add(thing.replace())
+    for camera in views_of(group, **views):
+        expected = camera.render(alone, antialias=antialias).color[..., 1]
+        assert expected.any()
+        assert_array_equal(camera.render(world, antialias=antialias).color[..., 1], expected)

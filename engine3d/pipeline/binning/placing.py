@@ -15,7 +15,7 @@ _SIZE_BITS = PRIORITY_BITS - FINGERPRINT_BITS
 
 def exact_clip_matrix(context: Struct, draw: Struct) -> ClipMatrix:
     """Return the matrix from a draw's mesh to clip space."""
-    lens, eye_from_mesh = context.lens, _eye_from_mesh(context, draw)
+    lens, eye_from_mesh = context.lens, exact_eye_from_mesh(context, draw)
     right, down, depth = (_combine(eye_from_mesh, axis.vector()) for axis in (lens.right, lens.down, lens.forward))
     one = Row(Vector(*[lanes(0, DOUBLE)] * 3), lanes(1, DOUBLE))
     orthographic = lens.orthographic != 0
@@ -28,7 +28,7 @@ def exact_clip_matrix(context: Struct, draw: Struct) -> ClipMatrix:
 
 def place(context: Struct, draw: Struct, matrix: ClipMatrix, placement: Struct) -> None:
     """Fill in the placement of a draw that is in view."""
-    eye_from_mesh = _eye_from_mesh(context, draw)
+    eye_from_mesh = exact_eye_from_mesh(context, draw)
     a, b, c = (row.slope for row in eye_from_mesh)
     cofactors = [part for row in (cross(b, c), cross(c, a), cross(a, b)) for part in row]
     handedness = where(dot(a, cross(b, c)) < 0, -1.0, 1.0)
@@ -53,7 +53,7 @@ def place(context: Struct, draw: Struct, matrix: ClipMatrix, placement: Struct) 
 
 def ball_scale(context: Struct, draw: Struct) -> Lanes:
     """Return the median of how much a draw's three axes are scaled, so that stretching one leaves its balls alone."""
-    squares = (row.slope * row.slope for row in _eye_from_mesh(context, draw))
+    squares = (row.slope * row.slope for row in exact_eye_from_mesh(context, draw))
     x, y, z = sum(squares, start=Vector(0.0, 0.0, 0.0))
     scale: Lanes = sqrt(maximum(minimum(x, y), minimum(maximum(x, y), z))).to(FLOAT)
     return scale
@@ -73,7 +73,7 @@ def _priority(draw: Struct, eye_from_mesh: list[Row]) -> Lanes:
     return smallness << FINGERPRINT_BITS | fingerprint
 
 
-def _eye_from_mesh(context: Struct, draw: Struct) -> list[Row]:
+def exact_eye_from_mesh(context: Struct, draw: Struct) -> list[Row]:
     """Return the matrix from a shape's positions to world axes about the eye."""
     matrices, origin = context.matrices, draw.origin.vector()
     starts = [16 * draw.object.as_index() + 4 * axis for axis in range(3)]

@@ -46,6 +46,8 @@ class DrawList:
         self.cluster_starts = cluster_starts(draws)
         flags = np.bitwise_or.reduce(draws["needs"])
         self.needs = {name for name, bit in NEEDS.items() if flags & bit}
+        if "ranks" in self.needs:
+            _rank(draws)
 
     @classmethod
     def of(cls, hierarchy: Hierarchy, style: Style, earlier: "DrawList | None") -> "DrawList":
@@ -57,6 +59,12 @@ class DrawList:
             return earlier if hierarchy is earlier.hierarchy else cls(hierarchy, style, earlier, [])
         owners = np.arange(len(earlier._counts)).repeat(earlier._counts[:, 1])
         return cls(hierarchy, style, earlier, owners[Changes(earlier._material_revisions, tokens).fresh].tolist())
+
+
+def _rank(draws: NDArray[Any]) -> None:
+    """Number the draws that have a draw order from the bottom up. Of equal ones, the later is on top."""
+    ordered = np.flatnonzero(draws["draw_order"])
+    draws["rank"][ordered[draws["draw_order"][ordered].argsort(kind="stable")]] = 1 + np.arange(len(ordered))
 
 
 def cluster_starts(draws: NDArray[Any]) -> Ints:

@@ -25,7 +25,17 @@ from engine3d.scene.balls import cloud_mode, sizing_of
 from engine3d.scene.face_colors import with_point_colors
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import LARGEST, Mesh
-from engine3d.scene.objects import CASTS_NO_SHADOW, TAKES_NO_SHADOW, TRANSPARENT, Z_BUFFER, Attribute, T3DObject
+from engine3d.scene.objects import (
+    ANNOTATION,
+    CASTS_NO_SHADOW,
+    TAKES_NO_SHADOW,
+    TRANSPARENT,
+    Z_BUFFER,
+    Attribute,
+    T3DObject,
+)
+
+_CASTS_NONE, _TAKES_NONE = CASTS_NO_SHADOW | ANNOTATION, TAKES_NO_SHADOW | ANNOTATION
 
 
 class Style(NamedTuple):
@@ -102,7 +112,7 @@ def _uses_of(objects: list[T3DObject], z_sort: bool) -> _Uses:
             mode_name = obj.mode or material.mode or _best_mode(mesh, material)
             if not (has_faces or has_segments) and registry.find_mode(mode_name).draws == "faces":
                 mode_name = cloud_mode(mesh, material)
-            for part, mode in parts_of(mode_name, has_faces, has_segments, keeps_order):
+            for part, mode in parts_of(mode_name, has_faces, has_segments, keeps_order and not material.draw_order):
                 rows.append((owner, mesh, part, slot, material, mode, half_strength, attributes))
     return _Uses(*zip(*rows, strict=True) if rows else [()] * len(_Uses._fields))
 
@@ -129,7 +139,7 @@ def _finishes(uses: _Uses, shadowed: bool) -> list[Finish]:
         images = material.texture, material.environment, id(material.maps), material.alpha_cutoff == 0
         glows = bool(features) and material.glows_by_its_texture
         if (finish := made.get(key := (setting, flags, features, images, glows, id(material.params)))) is None:
-            finish = made[key] = Finish(material, Setting(*setting, TAKES_NO_SHADOW not in flags), features)
+            finish = made[key] = Finish(material, Setting(*setting, not flags & _TAKES_NONE), features)
         finishes.append(finish)
     return finishes
 
@@ -139,14 +149,15 @@ def _rows(uses: _Uses, shapes: list[Shape], surfaces: Surfaces) -> bytes:
     see_through = surfaces.needs & NEEDS["transparency"] != 0
     z_sorted = np.array([part.keeps_order for part in uses.parts]) & ~see_through
     draws["surface"], draws["needs"] = addresses_of_bytes(surfaces.memory), surfaces.needs
+    draws["draw_order"] = surfaces.draw_orders
     draws["surface_hash"] = list(map(hash, surfaces.memory))
     draws["queue"] = queues = np.where(z_sorted, Z_SORTED, surfaces.queues)
     draws["cluster_count"] = np.where(z_sorted, draws["face_count"], draws["cluster_count"])
     draws["coverage"] = draws["solidity"] = surfaces.coverages
     if BALLS in surfaces.rows["primitive"].tolist():
         draws["ball_radius"] = _ball_radii(surfaces.rows, draws["largest_size"])
-    if any(CASTS_NO_SHADOW in each for each in set(uses.attributes)):
-        draws["coverage"][[CASTS_NO_SHADOW in each for each in uses.attributes]] = 0
+    if shadowless := {each for each in set(uses.attributes) if each & _CASTS_NONE}:
+        draws["coverage"][[each in shadowless for each in uses.attributes]] = 0
     meshes = np.array([fingerprint_of(mesh) for mesh in compress(uses.meshes, see_through.tolist())], np.uint32)
     draws["fingerprint"][see_through] = surfaces.fingerprints[see_through] ^ meshes
     for queue in FRAGMENT_KERNELS.keys() & set(queues.tolist()):
@@ -166,6 +177,8 @@ def _best_mode(mesh: Mesh, material: Material) -> str:
         return "wire" if len(mesh.segments) else cloud_mode(mesh, material)
     if material.is_physical:
         return "pbr"
+    if material.shows_exact_color:
+        return "textmap_3d"
     return "environment_mapping" if material.environment else "phong_mapping_3d" if material.texture else "phong"
 
 

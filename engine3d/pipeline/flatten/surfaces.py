@@ -20,10 +20,21 @@ from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.flatten.physical import glassiness, maps_of, physical_rows
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout import BALLS, BLENDED, CUT_OUT, DOTS, FACES, LINES, OPAQUE, SEGMENTS
-from engine3d.pipeline.layout.scene import CLUSTER_SIZES, NEEDS, NO_SIZES, POINT_SIZES, SURFACE, TEXTURE
+from engine3d.pipeline.layout.scene import (
+    CLUSTER_SIZES,
+    IN_INK,
+    IN_PAPER,
+    NEEDS,
+    NO_SIZES,
+    OWN_COLOR,
+    POINT_SIZES,
+    SURFACE,
+    TEXTURE,
+)
 from engine3d.pipeline.shade.program import program_for
 from engine3d.pipeline.shade.variants import MATERIAL_FEATURES
 from engine3d.scene.balls import Sizing
+from engine3d.scene.ink import INK, PAPER, GroundColor
 from engine3d.scene.material import MAPS, Material
 from engine3d.scene.record import column_of
 from engine3d.scene.texture import Texture
@@ -65,6 +76,7 @@ class Finish:
         self._looks = mode.name, setting.point_colors, params, *(setting.sizing or ())
         self.lacks_emissive_map = "emissive" in material.maps and "emission" not in program.reads
         """Then it does not glow, since the colour alone would make all of it glow."""
+        self.is_lit = "light" in program.reads or (mode.draws == "faces" and "closeness" in program.reads)
         self.half_strength = setting.half_strength and not program.has_alpha
         self.blocks_light = mode.draws == "faces" or (setting.sizing is not None and not setting.sizing.in_pixels)
         if mode.draws == "faces":
@@ -113,6 +125,7 @@ class Surfaces(NamedTuple):
     queues: Ints
     needs: Ints
     coverages: Floats
+    draw_orders: Ints | int
     fingerprints: Ints
     """Of all that decides what each looks like, if it is see-through."""
 
@@ -143,6 +156,15 @@ def surfaces_of(materials: Sequence[Material], finishes: list[Finish]) -> Surfac
     queues = np.where(numbers["opacity"] < 1, BLENDED, [finish.queue for finish in finishes])
     see_through, fingerprints = (queues == CUT_OUT) | (queues == BLENDED), np.zeros(len(rows), np.uint32)
     needs = np.array([finish.needs for finish in finishes]) | see_through * (NEEDS["transparency"] | NEEDS["samples"])
+    if GroundColor in set(map(type, map(attrgetter("color"), materials))):
+        rows["color_source"] = list(map(_color_source, materials, finishes))
+        needs |= (rows["color_source"] != OWN_COLOR) * NEEDS["paper"]
+    draw_orders: Ints | int = 0
+    if any(orders := list(map(attrgetter("draw_order"), materials))):
+        is_ordered = np.array(orders) > 0
+        draw_orders = (2 * np.array(orders) + (rows["primitive"] != FACES)) * is_ordered
+        rows["stacking_kernel"][is_ordered] = kernel("stacking")
+        needs |= is_ordered * NEEDS["ranks"]
     if see_through.any():
         plain = ("color", "emissive", "specular", "shininess", "opacity", "reflectivity", "line_width", "two_sided")
         looks = np.column_stack([numbers[name] for name in plain])
@@ -152,7 +174,13 @@ def surfaces_of(materials: Sequence[Material], finishes: list[Finish]) -> Surfac
     coverages = np.where([finish.blocks_light for finish in finishes], numbers["opacity"], 0.0)
     for row in np.flatnonzero(rows["refracts"]).tolist():
         coverages[row] *= 1 - glassiness(materials[row]) * (1 - _STOPPED_BY_GLASS)
-    return Surfaces(rows, separate_rows(rows), queues, needs, coverages, fingerprints)
+    return Surfaces(rows, separate_rows(rows), queues, needs, coverages, draw_orders, fingerprints)
+
+
+def _color_source(material: Material, finish: Finish) -> int:
+    """Ink that is lit stays white, since black would hide the shading."""
+    is_unlit = not finish.is_lit or (material.unlit and finish.is_physical)
+    return IN_PAPER if material.color is PAPER else IN_INK if material.color is INK and is_unlit else OWN_COLOR
 
 
 def _masking(material: Material, finish: Finish) -> tuple[float, float]:

@@ -88,6 +88,12 @@ LENS = struct(
     least_inverse_depth="f4",
 )
 
+PAPER = struct(  # the picture's ground, as ink and paper see it
+    ink="f4",  # a grey level
+    color=("f4", 3),
+    image=span("i4"),  # a packed colour for each pixel, or empty
+)
+
 LIGHTING = struct(
     lights=span(LIGHT),
     directional="i4",  # how many of the lights, which come first
@@ -96,6 +102,7 @@ LIGHTING = struct(
     frame="f8",
     has_shadow_maps="i8",
     occlusion=OCCLUSION,
+    paper=PAPER,
     # For physical modes.
     environment=ENVIRONMENT,
     has_environment="i4",

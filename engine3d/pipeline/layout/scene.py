@@ -39,11 +39,15 @@ PHYSICAL = struct(  # the fields of a `Material` that `pixel.material` has. Colo
 NO_SIZES, POINT_SIZES, CLUSTER_SIZES = range(3)
 """What a surface's `point_size` is multiplied by."""
 
+OWN_COLOR, IN_INK, IN_PAPER = range(3)
+"""Where a surface's colour comes from."""
+
 SURFACE = struct(  # a material, as one mode draws it
     program="u8",
     line_kernel="u8",  # see raster/lines.py and raster/balls.py; 0 for faces
     map_kernel="u8",  # see anisotropy.py
     alpha_program="u8",  # see shade/point_alphas.py; 0 if the mesh has none
+    stacking_kernel="u8",  # see raster/stacking.py; 0 if it has no draw order
     primitive="i4",
     two_sided="i4",
     point_colors="i4",
@@ -55,6 +59,7 @@ SURFACE = struct(  # a material, as one mode draws it
     refracts="i4",
     has_second_uvs="i4",  # whether any map is looked up by them
     alpha_cutoff="f4",  # 0 to blend
+    color_source="i4",
     color=("f4", 3),
     specular=("f4", 3),
     emissive=("f4", 3),
@@ -95,7 +100,8 @@ SHAPE = struct(  # the primitives of one mesh that have one material
     closedness="i4",  # 1 if it is closed and faces outwards, -1 if not, and 0 until a shadow needs to know
 )
 
-NEEDS = {"transparency": 1, "frame": 2, "closeness": 4, "samples": 8, "surround": 16, "refraction": 32, "holes": 64}
+_NEEDED = ("transparency", "frame", "closeness", "samples", "surround", "refraction", "holes", "paper", "ranks")
+NEEDS = {name: 1 << bit for bit, name in enumerate(_NEEDED)}
 """What a picture must prepare for a surface."""
 
 DRAW = struct(  # a shape with a surface, at an object's place
@@ -119,4 +125,6 @@ DRAW = struct(  # a shape with a surface, at an object's place
     solidity="f4",  # the same, but for the attribute CASTS_NO_SHADOW
     shows_backs="i4",  # even if its surface is one-sided, as it does to a light
     fingerprint="i4",  # of its mesh and its looks, if it is see-through: see `placing._priority`
+    draw_order="i4",  # twice its material's, and one more if that is above 0 and it has no faces
+    rank="i4",  # its place by that among all the draws, from 1; 0 if it has none
 )

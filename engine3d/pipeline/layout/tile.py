@@ -78,6 +78,13 @@ ROUNDING = struct(  # see raster/rounding.py
     origin_error="f4", in_depth=("f4", 3), sideways=("f4", 2), widest=("f4", 2), sample_width=("f4", 2)
 )
 
+STACKING = struct(  # a question for raster/stacking.py, and its answer
+    kernel="u8",  # 0 until the tile has had something with a draw order
+    **dict.fromkeys(("left", "top", "samples", "on_top", "beneath"), "i8"),  # a block, and bits for its samples
+    face_id="i4",
+    last=struct(face_id="i4", rival_id="i4", lead="i4"),  # in rank, or 0 if the two do not coincide
+)
+
 FRAGMENTS = struct(  # one for each sample of a block
     inverse_depth=("f4", WIDTH), priority=("i4", WIDTH), face_id=("i4", WIDTH), tolerance=("f4", WIDTH)
 )
@@ -139,12 +146,14 @@ TILE = struct(
     line=LINE,
     rounding=ROUNDING,
     last_tie=struct(face_id="i4", rival_id="i4", crossing="i4", wins="i4"),  # see raster/ties.py
+    stacking=STACKING,
     queue="i4",  # these are of the cluster being rasterised
     handedness="i4",  # 0 for segments and dots
     sides=("i4", 2),  # that of a face that runs counter-clockwise on the screen, and of one that runs clockwise
     two_sided="i4",
     entry="i8",
     priority="i4",
+    rank="i4",
     fragment_kernel="u8",
     depth_bias=("f4", 2),
     has_faces="i4",  # whether any has been rasterised

@@ -77,7 +77,10 @@ def push(tile: Struct, face_id: Lanes, tolerance: Lanes, passed: Covered) -> Non
     """Add the samples of a face that passed the depth test."""
     (block, mask, inverse_depth), buffer = passed, tile.a_buffer
     stack, is_front = stack_of(block), face_id & ~ID_MASK == FRONT
-    priority = tile.priority | where(is_front, 1 << PRIORITY_BITS, 0)
+    # The sign bit puts all that has no draw order beneath all that has one.
+    priority = where(
+        tile.rank > 0, tile.rank, tile.priority | where(is_front, -1 << PRIORITY_BITS, -2 << PRIORITY_BITS)
+    )
     new = Fragments(inverse_depth, priority, face_id & ID_MASK, tolerance)
     with when(buffer.heights[stack] == STACK_LEVELS, rare=True):
         _drop_farther_half(tile, stack)

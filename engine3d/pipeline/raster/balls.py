@@ -19,6 +19,7 @@ from engine3d.pipeline.projecting import gather_attribute, uvs_for
 from engine3d.pipeline.raster import a_buffer
 from engine3d.pipeline.raster.clusters import occluded
 from engine3d.pipeline.raster.face_ids import cluster_at, first_face_id
+from engine3d.pipeline.raster.stacking import stacked
 from engine3d.pipeline.raster.strips import Covered
 from engine3d.pipeline.sampling import masked, sample, transformed
 
@@ -41,7 +42,8 @@ def draw_balls(context: Struct, tile: Struct) -> None:
     shape, surface, layer = draw.shape, draw.surface, tile.layers[OPAQUE_LAYER]
     largest = shape.cluster_sizes[cluster.first_face.as_index() >> CLUSTER_BITS]
     foremost = _front_of_cluster(lens, cluster, *radii(surface, placement.scale, largest, lens.pixel_size, lens.gap))
-    is_hidden, stretch = occluded(tile, cluster, foremost), _stretch(context, tile, surface)
+    goes_by_depth = tile.stacking.kernel == 0
+    is_hidden, stretch = goes_by_depth & occluded(tile, cluster, foremost), _stretch(context, tile, surface)
     stored = [local_array(kind, WIDTH) for kind in ["f4"] * len(Ball._fields) + ["i4"] * len(_Box._fields)]
     for start in loop(0, where(is_hidden, 0, cluster.face_count), WIDTH):
         first = cluster.first_vertex.as_index() + start
@@ -58,7 +60,7 @@ def draw_balls(context: Struct, tile: Struct) -> None:
         for array, values in zip(stored, (*ball, *box), strict=True):
             array.store(0, values)
 
-        are_dots = wanted.value & is_tiny & (tile.queue != BLENDED)
+        are_dots = wanted.value & is_tiny & (tile.queue != BLENDED) & goes_by_depth
         with when(are_dots.any()):
             fronts = minimum(_inverse(lens, ball.depth - ball.radius), lens.most_inverse_depth)
             _write_dots(layer, are_dots, box.top * TILE_SIDE + box.left, fronts, first_id + start)
@@ -67,7 +69,8 @@ def draw_balls(context: Struct, tile: Struct) -> None:
             *numbers, left, top, right, bottom = (array[lane] for array in stored)
             face_id = (first_id + start + lane).to(INT)
             tile.work += (right - left) * (bottom - top)
-            for block, wins, front in _scan(context, tile, surface, Ball(*numbers), _Box(left, top, right, bottom)):
+            own_box = _Box(left, top, right, bottom)
+            for block, wins, front in _scan(context, tile, surface, Ball(*numbers), own_box, face_id):
                 with when(tile.queue == BLENDED):
                     a_buffer.begin_round(tile)
                     a_buffer.push(tile, face_id, lanes(0.0), (block, wins, front))
@@ -120,20 +123,24 @@ def _box_round(tile: Struct, ball: Ball, stretch: list[Lanes]) -> tuple[_Box, La
     return _Box(left, top, right, bottom), is_tiny
 
 
-def _scan(context: Struct, tile: Struct, surface: Struct, ball: Ball, box: _Box) -> Iterator[Covered]:
+def _scan(context: Struct, tile: Struct, surface: Struct, ball: Ball, box: _Box, face_id: Lanes) -> Iterator[Covered]:
     """Loop over the blocks in which a ball passes the depth test. It always covers the sample nearest its centre."""
     lens, depths = context.lens, tile.layers[OPAQUE_LAYER].inverse_depth
     nearest_x, nearest_y = ((centre + 0.5).__floor__() for centre in (ball.x, ball.y))
     is_tiny, foremost = maximum(ball.radius_x, ball.radius_y) < _ONE_SAMPLE, _inverse(lens, ball.depth - ball.radius)
     for block in blocks(*box):
         before = block.load(depths)
-        continue_if((before > foremost).all())
+        continue_if((before > foremost).all() & (tile.stacking.kernel == 0))
         x, y = (lane_x() + block.left).to(FLOAT), (lane_y() + block.top).to(FLOAT)
         meets, normal = ball.front(x, y, slant_at(lens, tile, surface, x, y))
         on_sphere = _inverse(lens, ball.depth + ball.radius * normal.z)
         front = where(is_tiny, minimum(foremost, lens.most_inverse_depth), on_sphere)  # as `_write_dots` has it
-        inside = (meets & ~is_tiny) | ((x == nearest_x) & (y == nearest_y))
-        yield block, inside & (front >= before) & (front <= lens.most_inverse_depth), front
+        inside = ((meets & ~is_tiny) | ((x == nearest_x) & (y == nearest_y))) & (front <= lens.most_inverse_depth)
+        wins = Variable(inside & (front >= before))
+        with when(tile.stacking.kernel != 0, rare=True):
+            on_top, beneath = stacked(context, tile, block, face_id, inside)
+            wins.value = wins.value & ~beneath | on_top
+        yield block, wins.value, maximum(front, before)
 
 
 def _alpha(shape: Struct, surface: Struct, first: Lanes) -> Lanes:

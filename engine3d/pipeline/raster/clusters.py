@@ -43,8 +43,10 @@ def rasterise(context: Struct, tile: Struct) -> None:
             handedness=where(has_sides, placement.handedness, 0),
             two_sided=surface.two_sided | draw.shows_backs,
             priority=placement.priority,
+            rank=draw.rank,
             fragment_kernel=draw.fragment_kernel,
         )
+        tile.stacking.kernel |= surface.stacking_kernel
         with when(has_sides):
             sides = where(placement.handedness > 0, (FRONT, BACK), (BACK, FRONT))
             fill(tile, sides=sides, has_faces=1, depth_bias=(1.0, 0.0))

@@ -12,6 +12,7 @@ from engine3d.pipeline.layout import SUBPIXELS
 from engine3d.pipeline.layout.tile import ID_MASK, OPAQUE_LAYER
 from engine3d.pipeline.raster.face_ids import Face
 from engine3d.pipeline.raster.rounding import sample_width
+from engine3d.pipeline.raster.stacking import stacked
 from engine3d.pipeline.raster.strips import Covered, Strip
 from engine3d.pipeline.raster.ties import break_tie
 
@@ -64,13 +65,21 @@ def depth_test(context: Struct, tile: Struct, strip: Strip, covered: Covered, *,
             relief = abs(before - before.lane(0)).bits_as(INT).extreme("max").bits_as(FLOAT)
             reach.value = strip.tolerance + where(on_face, relief * (4 * tile.line.radius), 0.0)
     doubtful = (inside & ~wins.value & (lead >= -reach.value)).as_bits()
+
+    def lay_on_surface(settled: Lanes) -> None:
+        surface = where(on_face, before * tile.depth_bias[0] + tile.depth_bias[1], before) if lines else before
+        wins.value |= settled
+        shown.value = where(settled, maximum(inverse_depth, surface), shown.value)
+
     with when(doubtful != 0):
         nearer = (lead > 0).as_bits()
         bits = _settle(context, tile, block.left, block.top, doubtful, nearer, lines=lines)
-        settled = bits >> lane_numbers() & 1 != 0
-        surface = where(on_face, before * tile.depth_bias[0] + tile.depth_bias[1], before) if lines else before
-        wins.value |= settled
-        shown.value = where(settled, maximum(inverse_depth, surface), inverse_depth)
+        lay_on_surface(bits >> lane_numbers() & 1 != 0)
+    if lines:
+        with when(tile.stacking.kernel != 0, rare=True):
+            on_top, beneath = stacked(context, tile, block, strip.face_id, inside)
+            wins.value &= ~beneath
+            lay_on_surface(on_top)
     return block, wins.value, shown.value
 
 

@@ -43,7 +43,7 @@ def draw_dots(
         box = tuple(side[index] for side in boxes)
         continue_if(box[2] < 0)
         is_settled = Scalar(False)
-        with when(tile.queue == LINES):
+        with when((tile.queue == LINES) & (tile.stacking.kernel == 0)):
             is_settled.value = _write(tile, box, depths[index], tolerances[index], (first_id + index).to(INT))
         continue_if(is_settled.value)
         dot = tile.projected[corners[4 * index].as_index()]

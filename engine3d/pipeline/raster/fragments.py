@@ -27,7 +27,7 @@ def paint(context: Struct, tile: Struct) -> None:
 
 
 def draw_line_over_faces(context: Struct, tile: Struct) -> None:
-    """For the LINES queue, in a tile that has faces."""
+    """For the LINES queue, in a tile that has faces or a draw order."""
     draw_contested(context, tile, lines=True)
 
 

@@ -47,9 +47,11 @@ def _judge(context: Struct, tile: Struct, face_id: Lanes, rival_id: Lanes, x: La
         own, other = face.depth_plane(tile), rival.depth_plane(tile)
         width, gap = sample_width(tile, evaluate(own, x, y)), evaluate(own - other, x, y)
         tilt = width + _slope(own)  # the change of inverse depth if a face moves a sample's width along its normal
-        crossing.value = ~(_slope(own - other) <= _PARALLEL * tilt)
         samples_in_a_unit = width * maximum(context.lens.focal[0], context.lens.focal[1]) ** 2
-        are_apart = abs(gap) > (_point_error(face) + _point_error(rival)) * samples_in_a_unit * tilt
+        are_apart = abs(gap) > (point_error(face) + point_error(rival)) * samples_in_a_unit * tilt
+        # Rounding tilts the slivers of a drawing's fills, so where a draw order decides, meeting is enough.
+        is_tilted = ~(_slope(own - other) <= _PARALLEL * tilt)
+        crossing.value = is_tilted & (are_apart | (face.draw.rank == rival.draw.rank))
         wins.value = where(are_apart, gap > 0, wins.value)
     return crossing.value, wins.value
 
@@ -58,7 +60,7 @@ def _slope(plane: Vector) -> Lanes:
     return abs(plane.x) + abs(plane.y)
 
 
-def _point_error(face: Face) -> Lanes:
+def point_error(face: Face) -> Lanes:
     """Return how far, in the world, rounding in the mesh may have moved a face."""
     error = maximum(*(abs(face.point(corner)) for corner in range(3))) * _POINT_ERROR + face.draw.origin_rounding
     largest: Lanes = maximum(*(row.radius(error) for row in rows_of(face.placement.eye_from_mesh, 3)))
@@ -72,7 +74,7 @@ def _outranks(face: Face, face_id: Lanes, rival: Face, rival_id: Lanes) -> Lanes
     def ranks(face: Face, face_id: Lanes) -> list[Lanes]:
         decal = where(face.cluster.queue == BLENDED, 2, where(face.cluster.queue == CUT_OUT, 1, 0))
         order = face.placement.priority, face.cluster.draw, face.shape.face_numbers[face.index]
-        return [where(differ_in_size, decal, 0), face_id >> SIDE_SHIFT, decal, *order]
+        return [face.draw.rank, where(differ_in_size, decal, 0), face_id >> SIDE_SHIFT, decal, *order]
 
     higher = lanes(False)
     for own, other in reversed(list(zip(ranks(face, face_id), ranks(rival, rival_id), strict=True))):

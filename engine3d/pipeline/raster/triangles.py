@@ -106,7 +106,8 @@ def _draw_triangle(context: Struct, tile: Struct, corners: tuple[Corner, Corner,
         allowed = tolerance(tile, largest, slope.to(FLOAT))
 
         box, seen = (left, top, right, bottom), face_id | side
-        is_opaque = (tile.queue == OPAQUE) | ((tile.queue == LINES) & (tile.has_faces == 0))
+        goes_by_depth = (tile.has_faces == 0) & (tile.stacking.kernel == 0)
+        is_opaque = (tile.queue == OPAQUE) | ((tile.queue == LINES) & goes_by_depth)
         is_done = Scalar((left > right) | (top > bottom))
         with when(is_opaque & ~is_done.value):
             whole, is_done.value = _strip(box, edges, plane, allowed, seen), True

@@ -139,7 +139,7 @@ class Corner(PointOnMesh):
 
     @cached_property
     def color(self) -> Vector:  # type: ignore[override]
-        return Vector(*self.attribute("color", 1.0)) * as_vector(self._surface.color.vector())
+        return Vector(*self.attribute("color", 1.0)) * as_vector(self._material_color())
 
 
 class FaceCentre(PointOnMesh):

@@ -10,6 +10,7 @@ from engine3d.jit.lanes import FLOAT, Lanes, Number, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline import environment, tone
+from engine3d.pipeline.layout.scene import OWN_COLOR
 from engine3d.pipeline.projecting import rows_of
 from engine3d.pipeline.sampling import sample
 from engine3d.pipeline.shade.maps import MappedPoint
@@ -51,6 +52,8 @@ class Pixel(ShadowedPoint, MappedPoint):
         """The material's colour times the point colour and the texture, as linear light."""
         color, painted = Variable(self.material.color), self._faces.has_point_colors
         texel = self.map("color")
+        with when(self._surface.color_source != OWN_COLOR, rare=True):
+            color.value = tone.linear(self._ink_or_paper())
         with when(self._has_texture):
             color.value *= tone.linear(texel)
         with when(painted):
@@ -101,7 +104,7 @@ class Pixel(ShadowedPoint, MappedPoint):
         return self._surround(lambda light: environment.irradiance(light, as_vector(normal)))
 
     def _surround(self, read: Callable[[Struct], Vector]) -> Vector:
-        self._variant.reads.add("surround")
+        self._variant.reads.update(("surround", "light"))
         lighting = self._context.lighting
         light = Variable(lighting.surround.vector())
         with when(lighting.has_environment != 0):

@@ -6,10 +6,11 @@ from functools import cached_property, partial
 from typing import Any
 
 from engine3d.jit.control import Sum, either, every_branch, loop
-from engine3d.jit.functions import clamp, reflect
+from engine3d.jit.functions import clamp, reflect, where
 from engine3d.jit.lanes import FLOAT, Lanes, Number
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector
+from engine3d.pipeline.layout.scene import IN_INK, OWN_COLOR
 from engine3d.pipeline.sampling import sample, sample_environment
 from engine3d.pipeline.shade.lights import LightAtPoint, Reach, local_reach, parallel_reach, reach_of
 from engine3d.pipeline.shade.variants import Variant
@@ -54,8 +55,33 @@ class SurfacePoint:
         return share
 
     @property
+    def ink(self) -> Vector:
+        """Black if the picture's ground is light, and white if it is dark."""
+        self._variant.reads.add("paper")
+        return as_vector(self._context.lighting.paper.ink)
+
+    @property
+    def paper(self) -> Vector:
+        """The colour of the picture's ground."""
+        self._variant.reads.add("paper")
+        return self._paper()
+
+    def _paper(self) -> Vector:
+        color: Vector = self._context.lighting.paper.color.vector()
+        return color
+
+    def _ink_or_paper(self) -> Vector:
+        return as_vector(
+            where(self._surface.color_source == IN_INK, as_vector(self._context.lighting.paper.ink), self._paper())
+        )
+
+    def _material_color(self) -> Vector:
+        return either(self._surface.color_source == OWN_COLOR, self._surface.color.vector, self._ink_or_paper)
+
+    @property
     def ambient(self) -> Vector:
         """The world's ambient light."""
+        self._variant.reads.add("light")
         light: Vector = self._context.lighting.ambient.vector()
         return light
 
@@ -88,6 +114,7 @@ class SurfacePoint:
 
     def sum_lights(self, function: Callable[[LightAtPoint], Any]) -> Any:
         """Call a function for each light, and add up the numbers, colours or pairs of those that it returns."""
+        self._variant.reads.add("light")
         lighting, total = self._context.lighting, Sum()
         _ = self.normal, self.to_eye  # once, not once a light
         loops: list[tuple[Number, Lanes, Callable[[Struct, Callable[[], Vector]], Reach]]] = [
@@ -125,6 +152,6 @@ class SurfacePoint:
 
     def environment(self, direction: Any = None) -> Vector:
         """Return the environment map's colour along a unit direction: by default, the one that the surface mirrors."""
-        self._variant.reads.add("environment")
+        self._variant.reads.update(("environment", "light"))
         along = reflect(-self.to_eye, self.normal) if direction is None else as_vector(direction)
         return sample_environment(self._surface.environment, self._context.lens, along)

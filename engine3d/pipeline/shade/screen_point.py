@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, TypeVar
 from engine3d.jit.calls import subroutine
 from engine3d.jit.control import either, every_branch, loop
 from engine3d.jit.functions import clamp, normalize, where
-from engine3d.jit.lanes import FLOAT, Lanes, lanes, select
+from engine3d.jit.lanes import FLOAT, INT, Lanes, lanes, select
 from engine3d.jit.memory import Struct, each_lane
+from engine3d.jit.pixels import unpack
 from engine3d.jit.trace import width
 from engine3d.jit.vectors import Vector, as_vector, map_parts, parts_of
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
@@ -108,7 +109,20 @@ class ScreenPoint(SurfacePoint):
             color: Vector = self._blend(lambda corner: corner.color, self._barycentrics(painted), painted)
             return color
 
-        return either(painted, point_colors, self._surface.color.vector)
+        return either(painted, point_colors, self._material_color)
+
+    def _paper(self) -> Vector:
+        """Paper follows a background that varies, so that it leaves no patch on it."""
+        lens, tile, image = self._context.lens, self._faces.tile, self._context.lighting.paper.image
+
+        def at_pixels() -> Vector:
+            x, y = (
+                (own.to(INT) + first) >> lens.sample_bits for own, first in ((self._x, tile.left), (self._y, tile.top))
+            )
+            _gather_paper(tile, self._context, y * (lens.width >> lens.sample_bits) + x)
+            return unpack(tile.gathered.load(0).bits_as(INT))[0]
+
+        return either(image.length > 0, at_pixels, super()._paper)
 
     @cached_property
     def depth(self) -> Lanes:  # type: ignore[override]
@@ -231,6 +245,13 @@ def _gather(tile: Struct, starts: Lanes, count: Lanes) -> None:
     for place in loop(0, count, 4):
         for offset, column in enumerate(tile.face_rows.after(place).gather_fours(rows)):
             tile.gathered.store((place + offset) * width(), column)
+
+
+@subroutine
+def _gather_paper(tile: Struct, context: Struct, pixels: Lanes) -> None:
+    """Put the paper's packed colours into `tile.gathered`. Idle lanes may ask for any pixel."""
+    image = context.lighting.paper.image
+    tile.gathered.store(0, image[clamp(pixels, 0, image.length.to(INT) - 1)].bits_as(FLOAT))
 
 
 def planes_in(row: list[Lanes]) -> list[Vector]:

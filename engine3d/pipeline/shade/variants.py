@@ -18,7 +18,7 @@ class Variant:
     has_balls: bool | None = False
     """None if only the surface can tell."""
     reads: set[str] = field(default_factory=set)
-    """Features, and "frame", "closeness", "environment", "affine", "map", "material", "emission" or "surround"."""
+    """Features, and what else it has used, such as "light", "paper", "frame", "environment" or "material"."""
     questions: int = 0
     """How often it has asked for a feature."""
 

@@ -59,6 +59,8 @@ def make_physical(world: TWorld, keeps_gouraud: bool) -> None:
 
     @cache
     def physical(material: Material) -> Material:
+        if material.mode is None and material.shows_exact_color:
+            return material
         if material.mode not in modes or (material.is_physical and material.mode is None) or material.environment:
             return material
         changed = material.replace(mode="pbr")
