@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from engine3d.film.footage import save_film
     from engine3d.modes.registry import shading_mode
     from engine3d.pipeline.threads import set_threads
-    from engine3d.scene.annotations import Axes, ColorBar, Label
     from engine3d.scene.background import Gradient
     from engine3d.scene.color_map import ColorMap
     from engine3d.scene.effect import Effect
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
         Attribute,
         T3DObject,
     )
+    from engine3d.scene.overlays import Axes, ColorBar, Label
     from engine3d.scene.rig import Morph, Rig
     from engine3d.scene.skin import Skin
     from engine3d.scene.texture import Texture
@@ -54,7 +54,7 @@ _HOMES = {
     "engine3d.film.footage": ("save_film",),
     "engine3d.modes.registry": ("shading_mode",),
     "engine3d.pipeline.threads": ("set_threads",),
-    "engine3d.scene.annotations": ("Axes", "ColorBar", "Label"),
+    "engine3d.scene.overlays": ("Axes", "ColorBar", "Label"),
     "engine3d.scene.background": ("Gradient",),
     "engine3d.scene.color_map": ("ColorMap",),
     "engine3d.scene.effect": ("Effect",),

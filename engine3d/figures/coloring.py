@@ -10,11 +10,11 @@ from engine3d import checks
 from engine3d.checks import ColorLike
 from engine3d.maths.arrays import Floats, ranges
 from engine3d.primitives.rings import Swept
-from engine3d.scene.annotations import ColorBar
 from engine3d.scene.color_map import SMOOTH, ColorMap, as_values
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import TAKES_NO_SHADOW
+from engine3d.scene.overlays import ColorBar
 from engine3d.scene.texture import Texture
 from engine3d.scene.world import TWorld
 

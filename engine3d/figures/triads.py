@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine3d import checks, primitives
-from engine3d.scene.annotations import Label, three_titles
 from engine3d.scene.material import Material
+from engine3d.scene.overlays import Label, three_titles
 from engine3d.scene.world import TWorld
 
 _COLORS = ("#d9382e", "#2f9e44", "#2f6fde")

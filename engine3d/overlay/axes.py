@@ -12,7 +12,7 @@ from engine3d.overlay.canvas import Canvas, Pen, beside, text_height
 from engine3d.overlay.lettering import Lettering, lettering
 from engine3d.overlay.sight import in_picture, sinking, unhidden
 from engine3d.overlay.ticks import fitting_ticks
-from engine3d.scene.annotations import Axes
+from engine3d.scene.overlays import Axes
 from engine3d.scene.projection import Projection
 
 _MARGINS = np.array([(2.7, 0.0), (1.5, 3.0)])  # in text heights, but for the width of the numbers

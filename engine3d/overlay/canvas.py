@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from engine3d.maths.arrays import Bytes, Floats, Vec3, ranges
 from engine3d.overlay.lettering import Lettering, lettering
-from engine3d.scene.annotations import Annotation
 from engine3d.scene.ink import LUMA, is_light, prevailing_color
+from engine3d.scene.overlays import Overlay
 
 _TEXT_HEIGHT = 1 / 30  # of the picture's shorter side
 _DARK_INK, _GREY_INK, _LIGHT_INK = (0.1, 0.1, 0.1), (0.45, 0.45, 0.45), (0.95, 0.95, 0.95)
@@ -17,13 +17,13 @@ _LEAST_CONTRAST = 0.25
 _LINE_WIDTH = 0.06  # in text heights
 
 
-def text_height(annotation: Annotation, size: tuple[int, int]) -> float:
-    """Return the pixels that all of an annotation is measured in, in a picture of some size."""
-    return annotation.size * _TEXT_HEIGHT * min(size)
+def text_height(overlay: Overlay, size: tuple[int, int]) -> float:
+    """Return the pixels that all of an overlay is measured in, in a picture of some size."""
+    return overlay.size * _TEXT_HEIGHT * min(size)
 
 
 class Pen(NamedTuple):
-    """How one annotation is drawn."""
+    """How one overlay is drawn."""
 
     height: float
     ink: Vec3
@@ -46,12 +46,12 @@ class Canvas:
         self.size = color.shape[1], color.shape[0]
         self._paper: Vec3 = (1.0, 1.0, 1.0) if transparent else prevailing_color(color, alpha)
 
-    def pen(self, annotation: Annotation) -> Pen:
+    def pen(self, overlay: Overlay) -> Pen:
         """Return a pen that shows on the background. Its halo is the background's colour, if the ink shows on that."""
-        ink = annotation.color or _against(self._paper)
+        ink = overlay.color or _against(self._paper)
         stands_out = abs(LUMA @ np.subtract(ink, self._paper)) >= _LEAST_CONTRAST
         halo, rule = self._paper if stands_out else _against(ink), _GREY_INK if self._transparent else ink
-        return Pen(text_height(annotation, self.size), ink, halo, annotation.color or rule)
+        return Pen(text_height(overlay, self.size), ink, halo, overlay.color or rule)
 
     def lettering(self, text: str, pen: Pen) -> Lettering:
         """Return text that fits the picture."""

@@ -9,8 +9,8 @@ import numpy as np
 from engine3d.overlay.canvas import Canvas, beside, text_height
 from engine3d.overlay.lettering import Lettering, lettering
 from engine3d.overlay.ticks import fitting_ticks, ticks
-from engine3d.scene.annotations import ColorBar
 from engine3d.scene.color_map import ColorMap
+from engine3d.scene.overlays import ColorBar
 
 _WIDTH, _TICK, _GAP, _MARGIN = 0.9, 0.25, 0.3, 0.7  # in text heights
 _NUMBERS = 0.85  # their height, beside the title's

@@ -1,4 +1,4 @@
-"""Which annotations show, and in what order they are drawn."""
+"""Which overlays show, and in what order they are drawn."""
 
 from collections.abc import Callable
 from functools import cache
@@ -9,14 +9,14 @@ from engine3d.maths.arrays import Bytes, Floats, Ints
 from engine3d.overlay import axes, color_bars, labels
 from engine3d.overlay.canvas import Canvas
 from engine3d.overlay.sight import in_sight
-from engine3d.scene.annotations import Axes, ColorBar, Label, shown_annotations
+from engine3d.scene.overlays import Axes, ColorBar, Label, shown_overlays
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
 
 _MOST_MARGIN = 0.4  # of the picture, at one side
 
 
-def draw_annotations(
+def draw_overlays(
     world: TWorld,
     frame: float,
     lens: Projection,
@@ -26,7 +26,7 @@ def draw_annotations(
 ) -> None:
     """Draw over a picture, in place. `solids` gives each pixel's depth and object's row, behind any glass."""
     pose, solids = world.pose(frame), cache(solids)
-    shown = dict(shown_annotations(world.objects, pose))
+    shown = dict(shown_overlays(world.objects, pose))
     canvas = Canvas(color, alpha, transparent=world.background is None)
     for each, matrix in shown.items():
         if isinstance(each, Axes):
@@ -39,7 +39,7 @@ def draw_annotations(
 
 def margins_for(world: TWorld, size: tuple[int, int], margins: Floats) -> Floats:
     """Widen the margins at the (left, top) and (right, bottom), which are shares of a picture, for numbers and bars."""
-    shown = [each for each, _ in shown_annotations(world.objects, world.pose(world.frame_range()[0]))]
+    shown = [each for each, _ in shown_overlays(world.objects, world.pose(world.frame_range()[0]))]
     rooms = [axes.room_for_axes(each, size) for each in shown if isinstance(each, Axes)]
     needed = np.max([margins * size, *rooms], axis=0)
     needed[1, 0] += color_bars.room_for_bars([each for each in shown if isinstance(each, ColorBar)], size)

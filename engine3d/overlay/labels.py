@@ -4,7 +4,7 @@ import numpy as np
 
 from engine3d.maths.arrays import Floats
 from engine3d.overlay.canvas import Canvas, beside
-from engine3d.scene.annotations import Label
+from engine3d.scene.overlays import Label
 
 _LEADER_FROM, _LEADER_GAP = 1.5, 0.2  # in text heights
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.maths.transforms import transform_points
-from engine3d.scene.annotations import Label
+from engine3d.scene.overlays import Label
 from engine3d.scene.posing import Pose
 from engine3d.scene.projection import Projection
 

@@ -19,7 +19,7 @@ class TList(Sequence[T3DObject]):
         """They rise along the list, so an object's place in it, or in an index, is found by bisection."""
         self._indexes: dict[str, dict[object, list[T3DObject]]] = {}
         """For an `Indexed` field that has been searched, the objects by their value of it."""
-        self.annotations = {obj: None for obj in self._objects if obj.is_annotation}
+        self.overlays = {obj: None for obj in self._objects if obj.is_overlay}
         """Those that are drawn over the picture, kept apart so that no picture has to search for them."""
 
     @overload
@@ -92,8 +92,8 @@ class TList(Sequence[T3DObject]):
     def _append(self, obj: T3DObject) -> None:
         self._serials[obj] = self._serials[self._objects[-1]] + 1 if self._objects else 0
         self._objects.append(obj)
-        if obj.is_annotation:
-            self.annotations[obj] = None
+        if obj.is_overlay:
+            self.overlays[obj] = None
         if self._indexes:
             self._watch(obj)
             for field, index in self._indexes.items():
@@ -104,7 +104,7 @@ class TList(Sequence[T3DObject]):
             self._unfile(obj, field, getattr(obj, field))
         del self._objects[self.row_of(obj)]
         del self._serials[obj]
-        self.annotations.pop(obj, None)
+        self.overlays.pop(obj, None)
 
     def _refile(self, obj: T3DObject, field: str, before: object) -> None:
         """Move an object within an index, since a field of it has been set."""

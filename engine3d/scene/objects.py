@@ -61,7 +61,7 @@ class T3DObject(Node):
     If the mesh has a `Rig`, it takes `weights` for its morphs, and a `skin`, whose joints then place it all alone.
     """
 
-    is_annotation = False
+    is_overlay = False
     """Whether it is drawn over the picture, as a `Label` is."""
 
     id = Indexed(checks.optional(checks.whole(0, 2**31 - 1)))

@@ -66,7 +66,7 @@ def _fit_between(
 
 def margins_round(world: TWorld, lens: Projection, margin: float) -> Floats:
     """Return the picture's shares to keep free at its (left, top) and (right, bottom): more, for bars and numbers."""
-    if not world.objects.annotations:
+    if not world.objects.overlays:
         return np.full((2, 2), margin)
     from engine3d.overlay import margins_for
 
@@ -94,8 +94,8 @@ def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats
             if len(points := pose.points(row)):
                 yield points, (matrix := pose.world_from_mesh[row])
                 yield from ((each, np.eye(4)) for each in outlines(pose.hierarchy.objects[row], points, matrix))
-        if world.objects.annotations:
-            from engine3d.scene.annotations import shown_annotations  # most worlds do without
+        if world.objects.overlays:
+            from engine3d.scene.overlays import shown_overlays  # most worlds do without
 
-            shown = shown_annotations(world.objects, pose)
+            shown = shown_overlays(world.objects, pose)
             yield from ((each.points, matrix) for each, matrix in shown if len(each.points))

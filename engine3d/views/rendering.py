@@ -42,10 +42,10 @@ def take_picture(
     watch.lap("flatten")
     images = draw(snapshot, samples, [*COLOR_OUTPUTS, *expected_geometry(snapshot, samples)], watch)
     color, alpha = images.pop("color"), images.pop("alpha")
-    if world.objects.annotations:
-        from engine3d.overlay import draw_annotations  # most pictures do without
+    if world.objects.overlays:
+        from engine3d.overlay import draw_overlays  # most pictures do without
 
-        draw_annotations(world, frame, lens, color, alpha, partial(solids_in, snapshot))
+        draw_overlays(world, frame, lens, color, alpha, partial(solids_in, snapshot))
     watch.stop()
     return Picture(color, alpha, snapshot.background is None, Geometry(snapshot, images), watch)
 

@@ -86,16 +86,16 @@ def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:
     written = unposed(world, frame, with_hidden)
     meshes = set(written.values())
     materials = {material for obj in written for material in obj.slot_materials()}
-    annotations = Counter(map(type, world.objects.annotations))
+    overlays = Counter(map(type, world.objects.overlays))
     counts = Counter(
         {
             "hidden objects": sum(obj.mesh is not None for obj in world.objects) - len(written),
             "object names": len(written) if len(written) > 1 else 0,
             "parent links": sum(obj.parent is not None for obj in world.objects),
             "mesh sharing": len(written) - len(meshes),
-            "labels": annotations[Label],
-            "colour bars": annotations[ColorBar],
-            "axes": annotations[Axes],
+            "labels": overlays[Label],
+            "colour bars": overlays[ColorBar],
+            "axes": overlays[Axes],
             "lights": len(world.lights),
             "cameras": len(world.cameras),
             "ambient light": int(world.ambient != TWorld().ambient),

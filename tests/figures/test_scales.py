@@ -1,4 +1,4 @@
-"""Colour bars and axes, and how files keep annotations."""
+"""Colour bars and axes, and how files keep overlays."""
 
 import numpy as np
 import pytest
@@ -117,7 +117,7 @@ def annotated():
     return world
 
 
-def test_3dt_keeps_annotations(tmp_path):
+def test_3dt_keeps_overlays(tmp_path):
     save(world := annotated(), tmp_path / "figure.3dt")
     again, camera = load(tmp_path / "figure.3dt"), TCamera.framing(world, size=(300, 200))
 

@@ -30,12 +30,12 @@ from engine3d import (
 )
 from engine3d.animation.track import Track
 from engine3d.scene.aimed import Aimed
-from engine3d.scene.annotations import Annotation, Axes, ColorBar, Label
 from engine3d.scene.background import Gradient
 from engine3d.scene.color_map import ColorMap
 from engine3d.scene.lights import Light
 from engine3d.scene.node import Node
 from engine3d.scene.object_list import TList
+from engine3d.scene.overlays import Axes, ColorBar, Label, Overlay
 from engine3d.scene.panorama import Panorama
 from engine3d.scene.record import Field, Record
 from engine3d_formats import Limits
@@ -180,7 +180,7 @@ def test_every_field_of_every_scene_class_has_a_place_in_the_format():
         Node,
         Aimed,
         Light,
-        Annotation,
+        Overlay,
     }:
         assert set(field_names(kind)) <= kept[kind], kind
 

@@ -14,7 +14,6 @@ from engine3d import checks
 from engine3d.animation.path import TPath
 from engine3d.animation.track import Track
 from engine3d.fixed import Q16_16, Q23_9
-from engine3d.scene.annotations import Axes, ColorBar, Label
 from engine3d.scene.background import Gradient
 from engine3d.scene.clips import Clip
 from engine3d.scene.color_map import ColorMap, stored_color_map
@@ -26,6 +25,7 @@ from engine3d.scene.lights import DirectionalLight, PointLight, SpotLight
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import Attribute, T3DObject
+from engine3d.scene.overlays import Axes, ColorBar, Label
 from engine3d.scene.panorama import Panorama
 from engine3d.scene.rig import Morph, Rig
 from engine3d.scene.skin import Skin
@@ -183,10 +183,10 @@ _COLOR_MAP = Struct(
     "over" / Maybe(Vec3),
     "missing" / Vec3,
 )
-_ANNOTATION = Struct("size" / Real, "color" / Maybe(Vec3)) + _OBJECT  # which comes last, so that it can grow
-_LABEL = Struct("text" / Text, "offset" / Vec2) + _ANNOTATION
-_COLOR_BAR = Struct("color_map" / reference(b"CMAP"), "title" / Text) + _ANNOTATION
-_AXES = Struct("box" / Table("<f8", 3), "titles" / listed(Text), "grid" / Bool) + _ANNOTATION
+_OVERLAY = Struct("size" / Real, "color" / Maybe(Vec3)) + _OBJECT  # which comes last, so that it can grow
+_LABEL = Struct("text" / Text, "offset" / Vec2) + _OVERLAY
+_COLOR_BAR = Struct("color_map" / reference(b"CMAP"), "title" / Text) + _OVERLAY
+_AXES = Struct("box" / Table("<f8", 3), "titles" / listed(Text), "grid" / Bool) + _OVERLAY
 _SKIN = Struct(
     "joints" / listed(reference(*NODES)),
     "inverse_binds" / Table("<f8", 4, 4),

@@ -42,7 +42,7 @@ def three_titles(value: Sequence[str]) -> tuple[str, ...]:
     return tuple(map(checks.text, value))
 
 
-class Annotation(T3DObject):
+class Overlay(T3DObject):
     """An object that is drawn over the picture, unless it or its parent is hidden.
 
     Text of `size` 1 is a thirtieth of the picture's shorter side. Without a `color`, it is black or white, to suit the
@@ -51,7 +51,7 @@ class Annotation(T3DObject):
 
     size = Field(checks.between(0.01, 30))
     color = Field(checks.optional(checks.color))
-    is_annotation = True
+    is_overlay = True
 
     def _begin(self, init: Callable[..., None], arguments: dict[str, Any]) -> None:
         super().__init__(**arguments["fields"])
@@ -63,7 +63,7 @@ class Annotation(T3DObject):
         return np.empty((0, 3))
 
 
-class Label(Annotation):
+class Label(Overlay):
     """`text` at the object's origin, its *anchor*. It shows when the anchor does.
 
     The text is centred there, or lies in the direction of `offset`: (right, up) in text heights. From further than one
@@ -93,7 +93,7 @@ class Label(Annotation):
         return f"Label({self.text!r}, position={self.position})"
 
 
-class ColorBar(Annotation):
+class ColorBar(Overlay):
     """The scale of a `color_map`, with round numbers and a `title`, at the picture's right. Equal ones show as one."""
 
     color_map = Field(_with_limits)
@@ -108,7 +108,7 @@ class ColorBar(Annotation):
         return f"ColorBar({self.color_map!r}, {self.title!r})"
 
 
-class Axes(Annotation):
+class Axes(Overlay):
     """A `box` with round numbers and `titles` along three edges and a `grid` on its far sides, from any view.
 
     `box` is in the object's own space: two opposite corners, as from `world.bounds()`, or any points to go round.
@@ -139,9 +139,9 @@ class Axes(Annotation):
         return f"Axes({self.box}, {self.titles})"
 
 
-def shown_annotations(objects: TList, pose: Pose) -> Iterator[tuple[Annotation, Floats]]:
-    """Yield the annotations that are not hidden in a pose, each with its matrix to the world."""
-    for each in objects.annotations:
+def shown_overlays(objects: TList, pose: Pose) -> Iterator[tuple[Overlay, Floats]]:
+    """Yield the overlays that are not hidden in a pose, each with its matrix to the world."""
+    for each in objects.overlays:
         row, parent = objects.row_of(each), objects.row_of(each.parent)
-        if isinstance(each, Annotation) and pose.visible[row] and (parent < 0 or pose.visible[parent]):
+        if isinstance(each, Overlay) and pose.visible[row] and (parent < 0 or pose.visible[parent]):
             yield each, pose.world_from_mesh[row]
