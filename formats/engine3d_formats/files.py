@@ -22,6 +22,7 @@ def load(
     *,
     up: str | None = None,
     animation: str | int | None = None,
+    annotations: bool = True,
     texture_dirs: Iterable[str | os.PathLike[str]] = (),
     limits: Limits | None = None,
     report: Report | None = None,
@@ -30,6 +31,7 @@ def load(
 
     `up` is the axis that is up in the file, if not its format's own: "z" leaves the numbers as they are.
     `animation` is the name or index of the clip to play: in glTF, the first by default.
+    Without `annotations`, a DXF drawing is its geometry alone, in thin solid lines.
     Other files are read only under the model's folder, texture folders next to it, and `texture_dirs`. Whatever is
     skipped goes into `report` if one is given, and is a `FormatWarning` if not.
     """
@@ -37,8 +39,9 @@ def load(
     folders = [texture_dirs] if isinstance(texture_dirs, str | os.PathLike) else texture_dirs
     animation = checks.named("animation", checks.optional(name_or_index), animation)
     up = None if up is None else up_axis(up)
-    source, kind = Source(file, report or Report(file), limits or Limits(), folders, animation), format_for(file)
-    world = kind.read(source)
+    annotations = checks.named("annotations", checks.flag, annotations)
+    source = Source(file, report or Report(file), limits or Limits(), folders, animation, annotations)
+    world = format_for(file).read(source)
     if animation is not None:
         try:
             world.play(chosen(list(world.clips), animation))

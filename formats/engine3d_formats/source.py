@@ -22,10 +22,13 @@ class Source:
         limits: Limits,
         texture_dirs: Iterable[str | os.PathLike[str]] = (),
         animation: str | int | None = None,
+        annotations: bool = True,
     ) -> None:
         self.path, self.report, self.limits = path, report, limits
         self.animation = animation
         """The name or index of the clip to play, if one was asked for."""
+        self.annotations = annotations
+        """Whether a drawing's text, dimensions, hatches and the like are wanted."""
         self.up = "z"
         """The axis that the reader took to be up in the file, and has turned to Z."""
         self._folders = Folders(path, texture_dirs)

@@ -10,6 +10,7 @@ _PER_FILE_BYTE = 1
 _PER_TAG = 90
 _PER_RECORD = 600
 _PER_CORNER = 220
+_SHARE_OF_PATTERNS, _SHARE_OF_ONE_PATTERN = 1 / 8, 1 / 80  # of the limit on memory
 _BYTES_OF_A_BINARY_TAG, _TAGS_OF_A_BINARY_RECORD = 9, 10  # on average
 _RECORD_START = re.compile(rb"0\n(?<![0-9]0\n)3?[A-Z]")
 
@@ -19,6 +20,16 @@ class Budget:
 
     def __init__(self, source: Source) -> None:
         self._source, self._taken = source, memory_for()
+        segments = source.limits.memory / (2 * _PER_CORNER)
+        self.finest_pattern = segments * _SHARE_OF_ONE_PATTERN
+        """The most segments that one hatch or one dashed line may become."""
+        self._pattern_segments = segments * _SHARE_OF_PATTERNS
+
+    def grants(self, segments: float) -> bool:
+        """Tell whether a pattern of about so many segments may be drawn. A few bytes can ask for any number."""
+        if granted := segments <= min(self.finest_pattern, self._pattern_segments):
+            self._pattern_segments -= segments
+        return granted
 
     def take(self, corners: int = 0, *, file_bytes: int = 0, tags: int = 0, records: int = 0) -> None:
         """Count what is about to be held."""

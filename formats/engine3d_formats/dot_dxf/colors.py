@@ -1,43 +1,55 @@
-"""Layers, and colours as AutoCAD resolves them."""
+"""Colours, line weights and line types, as AutoCAD resolves them."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from ezdxf.colors import DXF_DEFAULT_COLORS
-from ezdxf.document import Drawing
-from ezdxf.lldxf.encoding import decode_mif_to_unicode
 
 from engine3d.maths.arrays import Floats, Ints
 
 BY_LAYER, BY_BLOCK = -1, -2
 WHITE, OPAQUE = 0xFFFFFF, 255
+INK, PAPER = 1 << 24 | WHITE, 2 << 24 | WHITE
+"""Colour 7, and that of the ground. Their `channels` are white's."""
+INK_INDEX = 7
+THINNEST = 25
+"""Up to this weight, AutoCAD shows a line one pixel wide."""
+_THICKEST = 211
 ALPHA_GIVEN, _ALPHA_BY_BLOCK = 0x02000000, 0x01000000
 
 
 class Paint(NamedTuple):
-    """A colour 0xRRGGBB and an alpha to 255. Either may be `BY_LAYER` or `BY_BLOCK`."""
+    """How an entity is drawn. Each field may be `BY_LAYER` or `BY_BLOCK`."""
 
-    color: int = WHITE
+    color: int = INK
+    """0xRRGGBB, `INK` or `PAPER`."""
     alpha: int = OPAQUE
+    weight: int = THINNEST
+    """Of lines, in hundredths of a millimetre."""
+    dashes: tuple[float, ...] | int = ()
+    """The lengths of a dash, a gap, and so on."""
 
     def resolved(self, layer: "Paint", block: "Paint") -> "Paint":
         """Return this paint with what it leaves to its layer and its block filled in."""
-        choices = zip(self, layer, block, strict=True)
+        choices: Iterable[Any] = zip(self, layer, block, strict=True)
         return Paint(*({BY_LAYER: of_layer, BY_BLOCK: of_block}.get(own, own) for own, of_layer, of_block in choices))
 
 
 def paint_of(fields: dict[str, Any]) -> Paint:
-    """Return the paint that an entity's fields ask for."""
+    """Return the paint that an entity's fields ask for, but for its dashes."""
     index, transparency = abs(fields.get("color", 256)), fields.get("transparency", 0)
-    if "true_color" in fields:
-        color = fields["true_color"] & WHITE
-    else:
-        color = BY_BLOCK if index == 0 else BY_LAYER if index > 255 else DXF_DEFAULT_COLORS[index]
+    color = fields["true_color"] & WHITE if "true_color" in fields else color_of(index)
+    if (weight := fields.get("lineweight", BY_LAYER)) not in (BY_LAYER, BY_BLOCK):
+        weight = min(max(weight, THINNEST), _THICKEST)
     if transparency & ALPHA_GIVEN:
-        return Paint(color, transparency & OPAQUE)
-    return Paint(color, BY_BLOCK if transparency & _ALPHA_BY_BLOCK else BY_LAYER)
+        return Paint(color, transparency & OPAQUE, weight)
+    return Paint(color, BY_BLOCK if transparency & _ALPHA_BY_BLOCK else BY_LAYER, weight)
+
+
+def color_of(index: int) -> int:
+    """Return a `Paint`'s colour for one of AutoCAD's colour numbers."""
+    return BY_LAYER if index > 255 else {0: BY_BLOCK, INK_INDEX: INK}.get(index, DXF_DEFAULT_COLORS[index])
 
 
 def channels(colors: int | Ints) -> Ints:
@@ -56,46 +68,3 @@ _PALETTE = channels(np.array(DXF_DEFAULT_COLORS[1:256]))
 def nearest_index(color: int) -> int:
     """Return the entry of AutoCAD's palette that is most like 0xRRGGBB."""
     return 1 + int(((_PALETTE - channels(color)) ** 2).sum(axis=1).argmin())
-
-
-def decoded(name: str) -> str:
-    """Return a name with the escapes undone that stand for letters outside the file's code page."""
-    text = decode_mif_to_unicode(re.sub(r"\\U\+([0-9A-Fa-f]{4})", lambda escape: chr(int(escape[1], 16)), name))
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an escape is a UTF-16 unit
-
-
-@dataclass(frozen=True)
-class Layer:
-    """An entry of the layer table."""
-
-    name: str
-    paint: Paint
-    off: bool = False
-    frozen: bool = False
-    dashed: bool = False
-    weight: int = 0
-    """Of its lines, in hundredths of a millimetre."""
-
-
-class Layers:
-    """A drawing's layers, by name in any letter case. One that is used but not defined is white and shown."""
-
-    def __init__(self, drawing: Drawing) -> None:
-        self._layers: dict[str, Layer] = {}
-        self._as_written: dict[str, Layer] = {}
-        self._dashed = {kind.dxf.name.casefold() for kind in drawing.linetypes if kind.pattern_tags.tags.has_tag(49)}
-        for entry in drawing.layers:
-            name, color = decoded(entry.dxf.name), paint_of(vars(entry.dxf)).color
-            paint = Paint(WHITE if color < 0 else color, round(OPAQUE * (1 - entry.transparency)))
-            stroke = self.is_dashed(entry.dxf.linetype), entry.dxf.lineweight
-            self._layers[name.casefold()] = Layer(name, paint, entry.is_off(), entry.is_frozen(), *stroke)
-
-    def is_dashed(self, linetype: str) -> bool:
-        """Tell whether a line type has a pattern. One that is not defined draws solid lines."""
-        return linetype.casefold() in self._dashed
-
-    def __getitem__(self, written: str) -> Layer:
-        if written not in self._as_written:
-            name = decoded(written) or "0"
-            self._as_written[written] = self._layers.setdefault(name.casefold(), Layer(name, Paint()))
-        return self._as_written[written]

@@ -17,13 +17,13 @@ from ezdxf.entities.spline import Spline
 from ezdxf.lldxf.const import VTX_SPLINE_FRAME_CONTROL_POINT, DXFError
 from ezdxf.math import Vec3
 
+from engine3d_formats.dot_dxf.bands import bands_of, draw_bands, draw_walls
 from engine3d_formats.dot_dxf.planes import plane_of, sweep_of
 from engine3d_formats.dot_dxf.sketch import Pen
 
 _STEPS_PER_TURN = 72  # strays less than a thousandth of the radius from the circle
 _STEPS_PER_SPAN = 8
 _MOST_FITTED = 2000  # fitting takes the square of this in memory, and so many points are smooth enough
-_LONGEST_MITRE = 4  # in half widths
 
 
 class _Bend(NamedTuple):
@@ -151,20 +151,14 @@ def _draw_flat(entity: DXFGraphic, bends: list[_Bend], closed: bool, elevation: 
     plane, sweep, wide = plane_of(entity), sweep_of(entity), any(map(any, widths))
     if not points or (len(points) == 1 and sweep is None):
         return f"{entity.dxftype()} of no size"
-    if sweep is None or not wide:
-        _stroke(entity, list(plane.points_to_wcs(points)), pen)
-        return "widths of polylines" if wide else None
-    bands = [list(plane.points_to_wcs(band)) for band in _bands(points, widths)]
-    for before, band, after in zip(bands[-1:] + bands[:-1], bands, bands[1:] + bands[:1], strict=True):
-        pen.polygon(band[::-1])
-        pen.polygon([corner + sweep for corner in band])
-        pen.walls(band[:2], sweep)
-        pen.walls(band[2:], sweep)
-        if band[1:3] != [after[0], after[3]]:
-            pen.walls(band[1:3], sweep)
-        if before[1:3] != [band[0], band[3]]:
-            pen.walls([band[3], band[0]], sweep)
-    return None
+    bands = [list(plane.points_to_wcs(band)) for band in bands_of(points, widths)] if wide else []
+    if sweep is not None and wide:
+        draw_walls(bands, sweep, pen)
+        return None
+    _stroke(entity, list(plane.points_to_wcs(points)), pen)  # a wide line too, so that it shows at any distance
+    if wide and pen.sketch.annotates:
+        draw_bands(bands, pen)
+    return "widths of polylines" if wide and not pen.sketch.annotates else None
 
 
 def _bulged(start: Vec3, end: Vec3, bulge: float) -> list[Vec3]:
@@ -181,21 +175,3 @@ def _bulged(start: Vec3, end: Vec3, bulge: float) -> list[Vec3]:
 
 def _halves(turn: float) -> list[float]:
     return [angle / 2 for angle in _angles(0, turn)[1:-1]]
-
-
-def _bands(points: list[Vec3], widths: list[tuple[float, float]]) -> list[list[Vec3]]:
-    """Return the outline of each stretch of a wide line, from its right start on, mitred where stretches meet."""
-    lefts = [Vec3(start.y - end.y, end.x - start.x).normalize() for start, end in pairwise(points)]
-    closed = points[0] == points[-1]
-    befores = [lefts[-1] if closed else lefts[0], *lefts[:-1]]
-    afters = [*lefts[1:], lefts[0] if closed else lefts[-1]]
-    bands = []
-    for (start, end), width, before, left, after in zip(pairwise(points), widths, befores, lefts, afters, strict=True):
-        at_start, at_end = _mitre(left, before) * (width[0] / 2), _mitre(left, after) * (width[1] / 2)
-        bands.append([start - at_start, end - at_end, end + at_end, start + at_start])
-    return bands
-
-
-def _mitre(own: Vec3, other: Vec3) -> Vec3:
-    openness = 1 + own.dot(other)
-    return (own + other) / openness if openness > 2 / _LONGEST_MITRE**2 else own

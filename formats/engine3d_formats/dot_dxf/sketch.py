@@ -1,84 +1,117 @@
-"""Faces and lines gathered entity by entity, until they become a mesh."""
+"""Faces, lines and dots gathered entity by entity, in the order in which they are drawn."""
 
+import enum
 from array import array
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from ezdxf.math import Vec3
 
-from engine3d import Mesh
-from engine3d.maths.arrays import Ints
-from engine3d.maths.welding import distinct_rows
-from engine3d.scene.mesh import LARGEST
+from engine3d.maths.arrays import Floats
 from engine3d_formats.dot_dxf.budget import Budget
-from engine3d_formats.dot_dxf.colors import Layer, Paint
-from engine3d_formats.polygons import triangulate
+from engine3d_formats.dot_dxf.colors import Paint
+from engine3d_formats.dot_dxf.layers import Layer
+
+
+class Role(enum.Enum):
+    """What a pen's faces are."""
+
+    SURFACE = enum.auto()
+    """Those of a body, which are lit."""
+    MARK = enum.auto()
+    """Letters, arrowheads and dots: unlit, and in the draw order like lines."""
+    FILL = enum.auto()
+    """Unlit, and covering all that was drawn before."""
+
+
+class Properties(NamedTuple):
+    """What an entity has besides its shape."""
+
+    layer: Layer
+    paint: Paint
+    dash_scale: float = 1.0
+    invisible: bool = False
+    annotation: bool = False
+    role: Role = Role.SURFACE
+
+
+class Cells:
+    """Polygons, segments or dots, column by column."""
+
+    def __init__(self) -> None:
+        self.corners = array("d")
+        """The x, y and z of each corner of each."""
+        self.pens, self.turns = array("i"), array("i")
+        """Each one's pen, and when it was drawn. The segments of one line have one turn."""
 
 
 class Sketch:
-    """What one block draws on one layer. Its `paints` become the material slots."""
+    """All that one block draws."""
 
-    def __init__(self, layer: Layer, invisible: bool) -> None:
-        self.layer, self.invisible = layer, invisible
-        self.paints: list[Paint] = []
-        self.corners, self.sizes, self.polygon_slots = array("d"), array("q"), array("q")
-        self.ends, self.segment_slots = array("d"), array("q")
+    def __init__(self, budget: Budget, annotates: bool, dash_scale: float) -> None:
+        self.budget, self.annotates, self.dash_scale, self.turn = budget, annotates, dash_scale, 0
+        self.pens: dict[Properties, Pen] = {}
+        self.polygons, self.segments, self.dots = Cells(), Cells(), Cells()
+        self.sizes, self.hidden_sides = array("i"), array("b")
+        """Each polygon's number of corners, and for each corner whether the side that starts there is hidden."""
 
-    def mesh(self, name: str, skipped: Counter[str]) -> Mesh:
-        """Return the mesh, with equal points welded. Faces that this collapses are counted, as is all that is NaN."""
-        corners, ends = np.reshape(self.corners, (-1, 3)), np.reshape(self.ends, (-1, 2, 3))
-        sizes = np.array(self.sizes, np.intp)
-        polygon_of = np.repeat(np.arange(len(sizes)), sizes)
-        finite = np.bincount(polygon_of, ~(np.abs(corners) < LARGEST).all(axis=1), len(sizes)) == 0
-        finite_ends = (np.abs(ends) < LARGEST).all(axis=(1, 2))
-        corners = corners[finite[polygon_of]]
-        points = np.concatenate([corners, ends[finite_ends].reshape(-1, 3)])
-        distinct, place = distinct_rows(points)
-        triangles, polygons = triangulate(corners, sizes[finite])
-        faces = place[triangles]
-        sound = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
-        skipped["faces and lines whose coordinates are not finite"] += int((~finite).sum() + (~finite_ends).sum())
-        skipped["faces of no size"] += int(finite.sum()) - len(np.unique(polygons[sound]))
-        return Mesh(
-            points[distinct],
-            faces[sound],
-            segments=place[len(corners) :].reshape(-1, 2),
-            face_materials=self._slots(np.array(self.polygon_slots, np.intp)[finite][polygons[sound]]),
-            segment_materials=self._slots(np.array(self.segment_slots, np.intp)[finite_ends]),
-            name=name,
-        )
+    def pen(self, properties: Properties) -> "Pen":
+        """Return the pen that draws with some properties."""
+        if properties not in self.pens:
+            self.pens[properties] = Pen(self, len(self.pens), properties)
+        return self.pens[properties]
 
-    def _slots(self, slots: Ints) -> Ints | None:
-        return slots if len(self.paints) > 1 else None
+    def next_turn(self) -> int:
+        """Return the place in the draw order of what is drawn now."""
+        self.turn += 1
+        return self.turn
 
 
 class Pen(NamedTuple):
-    """Draws into a sketch with one of its paints."""
+    """Draws into a sketch."""
 
     sketch: Sketch
-    slot: int
-    budget: Budget
+    number: int
+    properties: Properties
 
-    def polygon(self, corners: Sequence[Vec3]) -> None:
+    @property
+    def budget(self) -> Budget:
+        """That of the whole drawing."""
+        return self.sketch.budget
+
+    def but(self, **changes: Any) -> "Pen":
+        """Return a pen with some fields of its `Properties` or its `Paint` changed."""
+        paint = self.properties.paint._replace(**{name: changes.pop(name) for name in changes.keys() & Paint._fields})
+        return self.sketch.pen(self.properties._replace(paint=paint, **changes))
+
+    def polygon(self, corners: Sequence[Vec3], hidden_sides: Sequence[bool] = ()) -> None:
         """Add a face; or a segment, if there are only two corners."""
         if len(corners) < 3:
             return self.line(corners)
-        sketch = self.sketch
-        self.budget.take(len(corners))
-        sketch.corners.extend([value for corner in corners for value in corner.xyz])
-        sketch.sizes.append(len(corners))
-        sketch.polygon_slots.append(self.slot)
+        self._add(self.sketch.polygons, [value for corner in corners for value in corner.xyz], 1)
+        self.sketch.sizes.append(len(corners))
+        self.sketch.hidden_sides.extend(hidden_sides or bytes(len(corners)))
+
+    def triangles(self, corners: Floats) -> None:
+        """Add (t, 3, 3) faces in one turn."""
+        self._add(self.sketch.polygons, np.ravel(corners).tolist(), len(corners))
+        self.sketch.sizes.extend([3] * len(corners))
+        self.sketch.hidden_sides.frombytes(bytes(3 * len(corners)))
 
     def line(self, points: Iterable[Vec3]) -> None:
         """Add the segments from each point to the next."""
-        coordinates = [point.xyz for point in points]
-        self.budget.take(2 * len(coordinates[1:]))
-        for start, end in pairwise(coordinates):
-            self.sketch.ends.extend(start + end)
-            self.sketch.segment_slots.append(self.slot)
+        ends = [value for start, end in pairwise(point.xyz for point in points) for value in start + end]
+        self._add(self.sketch.segments, ends, len(ends) // 6)
+
+    def segments(self, ends: Floats) -> None:
+        """Add (s, 2, 3) segments in one turn."""
+        self._add(self.sketch.segments, np.ravel(ends).tolist(), len(ends))
+
+    def dot(self, point: Vec3) -> None:
+        """Add a point."""
+        self._add(self.sketch.dots, point.xyz, 1)
 
     def walls(self, points: Sequence[Vec3], sweep: Vec3) -> None:
         """Add the faces that a line leaves behind as it is swept along a vector."""
@@ -91,3 +124,9 @@ class Pen(NamedTuple):
         self.polygon(outline[::-1])
         self.walls([*outline, outline[0]], sweep)
         self.polygon([corner + sweep for corner in outline])
+
+    def _add(self, cells: Cells, coordinates: Sequence[float], count: int) -> None:
+        self.budget.take(len(coordinates) // 3)
+        cells.corners.extend(coordinates)
+        cells.pens.extend([self.number] * count)
+        cells.turns.extend([self.sketch.next_turn()] * count)

@@ -1,6 +1,7 @@
 """The entities that are made of faces."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,15 @@ from ezdxf.lldxf.const import VTX_3D_POLYGON_MESH_VERTEX, VTX_SPLINE_FRAME_CONTR
 from ezdxf.math import Vec3
 
 from engine3d_formats.dot_dxf.planes import plane_of, sweep_of
-from engine3d_formats.dot_dxf.sketch import Pen
+from engine3d_formats.dot_dxf.sketch import Pen, Role
 
 _CORNERS = ("vtx0", "vtx1", "vtx2", "vtx3")
 
 
-def draw_3dface(face: Face3d, pen: Pen) -> str | None:
-    """Draw a 3DFACE; return what to count as skipped, if anything."""
-    pen.polygon(_corners(fields := vars(face.dxf)))
-    return "hiding of edges in 3DFACE" if fields.get("invisible_edges") else None
+def draw_3dface(face: Face3d, pen: Pen) -> None:
+    """Draw a 3DFACE. A triangle's last side is the fourth."""
+    corners, flags = _corners(fields := vars(face.dxf)), fields.get("invisible_edges", 0)
+    pen.polygon(corners, [bool(flags & bit) for bit in ((1, 2, 4, 8) if len(corners) == 4 else (1, 2, 8))])
 
 
 def draw_solid(solid: Solid, pen: Pen) -> None:
@@ -27,7 +28,7 @@ def draw_solid(solid: Solid, pen: Pen) -> None:
     corners = list(plane_of(solid).points_to_wcs(_corners(vars(solid.dxf))))
     outline = corners[:2] + corners[:1:-1]
     if (sweep := sweep_of(solid)) is None:
-        pen.polygon(outline)
+        pen.but(role=Role.MARK if pen.properties.annotation else Role.FILL).polygon(outline)
     else:
         pen.prism(outline, sweep)
 
@@ -54,17 +55,16 @@ def draw_polyface(polyface: Polyline, pen_for: Callable[[dict[str, Any]], Pen]) 
             points.append(vertex.dxf.location)
     uncolored = {name: value for name, value in own.items() if name != "true_color"}
     for fields in faces:
-        numbers = [abs(fields.get(corner, 0)) for corner in _CORNERS]  # a minus sign only hides an edge
+        numbers = list(takewhile(bool, (fields.get(corner, 0) for corner in _CORNERS)))
         look = own
         if "true_color" in fields or fields.get("color", 256) not in (256, own.get("color")):
             look = uncolored | {name: fields[name] for name in ("color", "true_color") if name in fields}
         if fields.get("layer", "0") not in ("0", "", own.get("layer")):  # as in a block, layer 0 means the owner's
             look = look | {"layer": fields["layer"]}
-        yield from _draw_face(points, [number - 1 for number in numbers[: [*numbers, 0].index(0)]], pen_for(look))
+        indices, hidden = [abs(number) - 1 for number in numbers], [number < 0 for number in numbers]
+        yield from _draw_face(points, indices, pen_for(look), hidden)
     if not faces:
         yield "POLYLINE without faces"
-    if any(fields.get(corner, 0) < 0 for fields in faces for corner in _CORNERS):
-        yield "hiding of edges in POLYLINE"
 
 
 def draw_polygon_mesh(mesh: Polyline, pen: Pen) -> None:
@@ -96,10 +96,10 @@ def _corners(fields: dict[str, Any]) -> list[Vec3]:
     return [fields["vtx0"], fields["vtx1"], third, fourth]
 
 
-def _draw_face(points: list[Vec3], indices: Sequence[int], pen: Pen) -> Iterator[str]:
+def _draw_face(points: list[Vec3], indices: Sequence[int], pen: Pen, hidden: Sequence[bool] = ()) -> Iterator[str]:
     if len(indices) < 2:
         yield "faces of no size"
     elif min(indices) < 0 or max(indices) >= len(points):
         yield "faces with a vertex that does not exist"
     else:
-        pen.polygon([points[index] for index in indices])
+        pen.polygon([points[index] for index in indices], hidden)

@@ -12,7 +12,7 @@ from ezdxf.lldxf.const import DXF12, DXF2004, DXF2007, DXF2010, acad_release_to_
 from engine3d import Material, TWorld, checks
 from engine3d.maths.arrays import Ints, box_around
 from engine3d_formats.dot_dxf.bulk import Batch, Bulk
-from engine3d_formats.dot_dxf.colors import ALPHA_GIVEN, OPAQUE, nearest_index, packed, paint_of
+from engine3d_formats.dot_dxf.colors import ALPHA_GIVEN, OPAQUE, WHITE, nearest_index, packed, paint_of
 from engine3d_formats.dot_dxf.units import METRES
 from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
@@ -66,7 +66,7 @@ def _batches(world: TWorld, target: Target, drawing: Drawing) -> Iterator[Batch]
                 look["true_color"] = color
                 if material.opacity < 1:
                     look["transparency"] = ALPHA_GIVEN | round(material.opacity * OPAQUE)
-            elif paint_of(look).color != color:
+            elif paint_of(look).color & WHITE != color:
                 target.report.lost("exact colours")
             if layer not in defined:
                 defined.add(layer)

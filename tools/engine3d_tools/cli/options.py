@@ -103,6 +103,11 @@ reading = together(
     ),
     option("--animation", metavar="NAME|INDEX", help="The clip to play, as `info` lists them."),
     option(
+        "--annotations/--no-annotations",
+        default=True,
+        help="Whether a drawing has its text, dimensions, hatches, dashes and line weights.",
+    ),
+    option(
         "--texture-dir",
         "texture_dirs",
         metavar="DIR",
@@ -197,7 +202,8 @@ def loading(fields: dict[str, Any]) -> dict[str, Any]:
             raised[name] = int(float(value))
         except (ValueError, OverflowError):
             raise click.BadParameter(f"{name} needs a number, not {value!r}", param_hint="--limit") from None
-    return {name: fields.pop(name) for name in ("up", "animation", "texture_dirs")} | {"limits": Limits(**raised)}
+    keywords = {name: fields.pop(name) for name in ("up", "animation", "annotations", "texture_dirs")}
+    return keywords | {"limits": Limits(**raised)}
 
 
 def look_of(fields: dict[str, Any]) -> Look:

@@ -1,0 +1,121 @@
+"""A block's entities, each handed to what draws it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from ezdxf.entities.acis import Body
+from ezdxf.entities.dxfentity import DXFEntity
+from ezdxf.entities.insert import Insert
+from ezdxf.entities.polyline import Polyline
+
+from engine3d import FormatError
+from engine3d_formats.dot_dxf import curves, hatches, points, surfaces
+from engine3d_formats.dot_dxf.acis import draw_body
+from engine3d_formats.dot_dxf.clipping import window_of
+from engine3d_formats.dot_dxf.colors import BY_BLOCK, BY_LAYER, Paint
+from engine3d_formats.dot_dxf.layers import Layers
+from engine3d_formats.dot_dxf.placements import Placement
+from engine3d_formats.dot_dxf.sketch import Pen, Properties, Sketch
+
+_Skipped = str | Iterable[str] | None
+# Each draws with the pen, and returns what it skipped, if anything.
+_GEOMETRY: dict[str, Callable[[Any, Pen], _Skipped]] = {
+    "3DFACE": surfaces.draw_3dface,
+    "MESH": surfaces.draw_mesh,
+    "SOLID": surfaces.draw_solid,
+    "TRACE": surfaces.draw_solid,
+    "LINE": curves.draw_line,
+    "LWPOLYLINE": curves.draw_lwpolyline,
+    "ARC": curves.draw_arc,
+    "CIRCLE": curves.draw_circle,
+    "ELLIPSE": curves.draw_ellipse,
+    "SPLINE": curves.draw_spline,
+    "HELIX": curves.draw_spline,
+}
+_ANNOTATIONS: dict[str, Callable[[Any, Pen], _Skipped]] = {
+    "HATCH": hatches.draw_hatch,
+    "MPOLYGON": hatches.draw_mpolygon,
+    "WIPEOUT": hatches.draw_wipeout,
+    "POINT": points.draw_point,
+}
+_PEN_FIELDS = ("layer", "invisible", "color", "true_color", "transparency", "lineweight", "linetype", "ltscale")
+_LEFT_TO_THE_LAYER, _LEFT_TO_THE_BLOCK = (Paint._make([by] * len(Paint._fields)) for by in (BY_LAYER, BY_BLOCK))
+
+
+class Drafter:
+    """Draws entities into a sketch, and gathers their inserts. What it cannot draw is counted in `skipped`."""
+
+    def __init__(self, sketch: Sketch, layers: Layers, skipped: Counter[str]) -> None:
+        self._sketch, self._layers, self._skipped = sketch, layers, skipped
+        self.placements: list[Placement] = []
+        self._pens: dict[tuple[Any, ...], Pen] = {}
+
+    def draw(self, entities: Iterable[DXFEntity], owner: Pen | None = None) -> None:
+        """Draw entities. With an `owner`, they are the annotations that another entity consists of."""
+        for entity in entities:
+            try:
+                left_out = self._draw(entity, owner) or ()
+                self._skipped.update([left_out] if isinstance(left_out, str) else left_out)
+                if vars(entity.dxf).get("material_handle", "0") != "0":
+                    self._skipped["materials"] += 1
+            except FormatError:
+                raise
+            except Exception:  # ezdxf loads values unchecked, so a bad one fails only when used
+                self._skipped[f"damaged {entity.dxftype()[:60]}"] += 1
+
+    def _draw(self, entity: DXFEntity, owner: Pen | None) -> _Skipped:
+        pen = self.pen(vars(entity.dxf), owner)
+        if draw := _GEOMETRY.get(entity.DXFTYPE):
+            return draw(entity, pen)
+        if isinstance(entity, Body):
+            return draw_body(entity, pen)
+        if isinstance(entity, Insert):
+            return self._insert(entity, pen)
+        if isinstance(entity, Polyline):
+            return self._polyline(entity, pen, owner)
+        if self._sketch.annotates and (draw := _ANNOTATIONS.get(entity.DXFTYPE)):
+            return draw(entity, pen.but(annotation=True))
+        return entity.dxftype()[:60]
+
+    def _polyline(self, polyline: Polyline, pen: Pen, owner: Pen | None) -> _Skipped:
+        if polyline.is_poly_face_mesh:
+            hiding = {"invisible": 1} if pen.properties.layer.frozen else {}  # also of its faces on other layers
+            return surfaces.draw_polyface(polyline, lambda fields: self.pen(fields | hiding, owner))
+        if polyline.is_polygon_mesh:
+            surfaces.draw_polygon_mesh(polyline, pen)
+            return None
+        return curves.draw_polyline(polyline, pen)
+
+    def _insert(self, insert: Insert, pen: Pen) -> Iterator[str]:
+        block = insert.block() if insert.dxf.name else None
+        if block is None:
+            yield "INSERT of an undefined block"
+        elif block.block is not None and block.block.is_xref and not len(block):
+            yield "INSERT of another file"
+        else:
+            window = window_of(insert)
+            self.placements.append(Placement(insert, block, pen, window if self._sketch.annotates else None))
+            if window and not self._sketch.annotates:
+                yield "clipping of INSERT"
+        self.draw(insert.attribs, pen)
+
+    def pen(self, fields: dict[str, Any], owner: Pen | None = None) -> Pen:
+        """Return the pen for an entity's fields."""
+        key = (owner and owner.number, *map(fields.get, _PEN_FIELDS))
+        if key not in self._pens:
+            layer, scale = self._layers[fields.get("layer", "0")], fields.get("ltscale", 1.0)
+            own = Properties(layer, self._layers.paint_of(fields), scale, bool(fields.get("invisible")))
+            self._pens[key] = self._sketch.pen(_inherited(own, owner.properties) if owner else own)
+        return self._pens[key]
+
+
+def _inherited(own: Properties, owner: Properties) -> Properties:
+    """An owner is to its parts as an insert is to its block. On layer 0, it does not know its own layer yet."""
+    of_owner = owner.paint if owner.layer.name == "0" else owner.paint.resolved(owner.layer.paint, _LEFT_TO_THE_BLOCK)
+    return own._replace(
+        layer=owner.layer if own.layer.name == "0" else own.layer,
+        paint=own.paint.resolved(_LEFT_TO_THE_LAYER, of_owner),
+        invisible=own.invisible or owner.invisible or owner.layer.frozen,
+        annotation=True,
+    )

@@ -1,0 +1,30 @@
+"""POINTs, as dots or as the symbol that the drawing chooses for them all."""
+
+from typing import Any
+
+from ezdxf.entities.point import Point
+
+from engine3d_formats.dot_dxf import curves
+from engine3d_formats.dot_dxf.planes import sweep_of
+from engine3d_formats.dot_dxf.sketch import Pen, Role
+
+_NO_SYMBOL = 1
+
+
+def draw_point(point: Point, pen: Pen) -> None:
+    """Draw a POINT. A symbol that is sized by the screen has no size in the drawing, so it is a dot."""
+    if pen.properties.layer.name.casefold() == "defpoints":  # a dimension's grips, which are never plotted
+        return
+    header: Any = {} if point.doc is None else point.doc.header
+    symbol, size = header.get("$PDMODE", 0), header.get("$PDSIZE", 0)
+    pen, location = pen.but(dashes=()), point.dxf.location
+    if (sweep := sweep_of(point)) is not None:
+        pen.line([location, location + sweep])
+    elif symbol and size > 0:
+        for stroke in point.virtual_entities(size, symbol):
+            if stroke.dxftype() == "CIRCLE":
+                curves.draw_circle(stroke, pen)  # type: ignore[arg-type]
+            else:
+                pen.line([stroke.dxf.start, stroke.dxf.end])
+    elif symbol != _NO_SYMBOL:
+        pen.but(role=Role.MARK).dot(location)
