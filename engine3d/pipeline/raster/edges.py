@@ -4,7 +4,6 @@ A line's whole width shows wherever its centre line, the *spine*, is not behind 
 needs next to no bias, and does not come through thin walls.
 """
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -25,7 +24,8 @@ from engine3d.pipeline.raster.rounding import sample_width, tolerance
 _EDGE_ON = 1e-5  # the sine below which rounding decides which side of a face is seen
 _REACH = 128  # radii of the line. A face that is further from it in depth is plainly before or behind it
 _BIAS = 0.15  # radii
-_STEEP = 2.5  # the slope from which a face may be a curved surface's, near its outline
+_BULGE = 2.0  # a sphere stands this many times its slope above its outline, for each step from that
+_STEEP = 2.0  # the slope from which a face may be a curved surface's, near its outline
 _FALLING = 0.3  # the sine of the angle at which an edge's face counts as leaving a wall, rather than lying along it
 
 
@@ -34,8 +34,8 @@ class _Wing(NamedTuple):
 
     way: Vector
     """From the edge into the face, square to the edge and as long as a sample is wide."""
-    tip: Vector
-    """From the line's start to the third corner, if the face is so nearly edge-on that the line covers it; else NaN."""
+    thickness: Lanes
+    """How far the face comes towards the eye, if it is so nearly edge-on that the line covers it; else 0."""
 
 
 class _Line(NamedTuple):
@@ -89,8 +89,9 @@ def _wing(tile: Struct, corner: ClipPoint, start: Vector, along: Vector, radius:
     is_covered = abs(step.x * along.y - step.y * along.x) < radius * corner.w * sqrt(along.x**2 + along.y**2)
     stretch = Vector(1.0, 1.0, 1 / sample_width(tile, start.z) ** 2)  # squared, so that depth counts in samples
     way = step - along * (dot(step * stretch, along) / dot(along * stretch, along))
-    way *= 1 / sqrt(dot(way * stretch, way))
-    return _Wing(_single(way), _single(step * where(is_covered, 1 / corner.w, math.nan)))
+    height = sqrt(dot(way * stretch, way))
+    thickness = height / corner.w / maximum(way.z * sqrt(stretch.z) / height, 1 / 3) * sample_width(tile, start.z)
+    return _Wing(_single(way * (1 / height)), where(is_covered & (way.z > 0), thickness, 0.0).to(FLOAT))
 
 
 def _single(vector: Vector) -> Vector:
@@ -99,7 +100,7 @@ def _single(vector: Vector) -> Vector:
 
 def _draw(context: Struct, tile: Struct, line: _Line, face_id: Lanes, bias: tuple[Lanes, Lanes]) -> None:
     (start, along, radius, *_), layer = line, tile.layers[OPAQUE_LAYER]
-    rival, leads = Scalar(lanes(0, INT)), Scalar((lanes(0.0),) * 2)
+    rival, leads = Scalar(lanes(0, INT)), Scalar((lanes(0.0),) * 4)
     for block in _blocks_along(tile, line):
         x, y = lane_x() + block.left - start.x, lane_y() + block.top - start.y
         share = clamp((x * along.x + y * along.y) * (1 / (along.x * along.x + along.y * along.y)))
@@ -115,8 +116,8 @@ def _draw(context: Struct, tile: Struct, line: _Line, face_id: Lanes, bias: tupl
         for _ in repeat_while(lambda: waiting.value != 0):  # noqa: B023
             with when((face := rivals.lane(lowest_bit(waiting.value))) != rival.value):
                 rival.value, leads.value = face, _lead(tile, line, Face.by_id(context, tile, face))
-            its_samples, (lead, change) = (rivals == face).as_bits() & waiting.value, leads.value
-            won.value |= its_samples & (lead + change * share >= 0).as_bits()
+            its_samples, (lead, change, bulge_x, bulge_y) = (rivals == face).as_bits() & waiting.value, leads.value
+            won.value |= its_samples & (lead + change * share + maximum(bulge_x * x + bulge_y * y, 0.0) >= 0).as_bits()
             waiting.value ^= its_samples
         wins = won.value >> lane_numbers() & 1 != 0
         block.store(layer.inverse_depth, maximum(stored, where(on_face, before * bias[0] + bias[1], before)), mask=wins)
@@ -140,8 +141,11 @@ def _blocks_along(tile: Struct, line: _Line) -> Iterator[Block]:
             yield Block(x, y)
 
 
-def _lead(tile: Struct, line: _Line, face: Face) -> tuple[Lanes, Lanes]:
-    """Return how far a spine's start counts as being before a face's plane, and how that changes up to its end."""
+def _lead(tile: Struct, line: _Line, face: Face) -> tuple[Lanes, ...]:
+    """Return how far a spine's start counts as being before a face's plane, and how that changes up to its end.
+
+    There follows what an outline gains for each sample beside it, along x and y.
+    """
     start, plane = line.start, face.depth_plane(tile)
     lead, (slope_x, slope_y, _) = (start.z - evaluate(plane, start.x, start.y)).to(FLOAT), _single(plane)
 
@@ -151,9 +155,9 @@ def _lead(tile: Struct, line: _Line, face: Face) -> tuple[Lanes, Lanes]:
     width, slope = sample_width(tile, start.z), sqrt(slope_x * slope_x + slope_y * slope_y)
     tilt = sqrt(width * width + slope * slope)  # the change of inverse depth for a sample's width along the normal
     bias = _BIAS * line.radius * tilt + tolerance(tile, maximum(start.z, start.z + line.along.z), slope)
-    # Near its outline, a curved surface has several faces under the line, and their planes pass before the spine.
-    bulge = line.radius * where(line.is_outline, 3.0, 1.0) * maximum(slope - _STEEP * width, 0.0)
     # What only touches a wall from behind is hidden by it.
     is_behind = (maximum(*(rise(wing.way) for wing in line.wings)) < -_FALLING * tilt) & ~line.is_outline
-    one, other = (abs(lead + rise(wing.tip)) < bias for wing in line.wings)  # the face goes on from a covered one
-    return where(one | other, math.inf, lead + where(is_behind, -bias, bias + bulge)), rise(line.along)
+    # Near its outline, a curved surface has several faces under the line, and their planes pass before the spine.
+    thickness = where(slope > _STEEP * width, maximum(*(wing.thickness for wing in line.wings)), 0.0)
+    lead += where(is_behind, -bias, bias + thickness + line.radius * maximum(slope - _STEEP * width, 0.0))
+    return lead, rise(line.along), *where(line.is_outline, (_BULGE * slope_x, _BULGE * slope_y), (0.0, 0.0))
