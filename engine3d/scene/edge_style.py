@@ -14,7 +14,7 @@ class Edges:
 
     Without a `color` they are black, or ink in the mode `hidden_line`. `width` is in pixels, and 0 draws none.
     Faces that meet at `angle` degrees or more have a crease, so 0 gives every edge. Without it, creases are those of
-    over 30°, but for any of up to 60° across which the mesh's own normals are smooth.
+    over 30°, but for any of up to 60° across which the mesh asks to be shaded smooth.
     """
 
     color: Vec3 | None

@@ -11,7 +11,7 @@ from engine3d.scene.mesh import Mesh
 from engine3d.scene.sides import Sides, by_edge
 
 USUAL_ANGLE, SMOOTHEST_CREASE = 30.0, 60.0
-"""With no angle given, creases are sharper than the first, or than the second where the mesh's normals are smooth."""
+"""With no angle given, creases are sharper than the first, or than the second where the mesh is smooth."""
 _SLACK = 0.1  # degrees, by which rounding may change an angle
 _FLAT = 1e-4  # degrees
 _FOLDED = math.cos(math.radians(3))  # wings this close count as one, as those of a sheet's front and back do
@@ -31,7 +31,7 @@ class WingedEdges(NamedTuple):
     is_hidden: Bools
     """Where every face hides it."""
     is_smooth: Bools
-    """Where the mesh has normals, and they are the same on both sides."""
+    """Where the mesh is smooth: by normals that are the same on both sides, or by a wide crease angle."""
 
     def are_creases(self, angle: float | None) -> Bools:
         """Tell which are drawn from any viewpoint: the borders, and the creases as `Edges` has them."""
@@ -75,7 +75,7 @@ def _find_edges(mesh: Mesh) -> WingedEdges:
     sine = np.cross(first, second)
     angles = np.degrees(np.arctan2(np.sqrt(_dot(sine, sine)), -_dot(first, second))).astype(np.float32)
 
-    is_smooth = np.zeros(len(one), bool)
+    is_smooth = np.full(len(one), mesh.crease_angle >= SMOOTHEST_CREASE)
     if normals is not None:  # sums do not depend on which way each side runs
         at = np.flatnonzero(angles > USUAL_ANGLE)
         own, its = (unit(unit(normals[sides.start[k]]) + unit(normals[sides.end[k]])) for k in (one[at], other[at]))

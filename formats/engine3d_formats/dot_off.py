@@ -13,7 +13,7 @@ from engine3d_formats.indices import as_indices
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import sound_mesh, sound_rows, unless_all_dropped
 from engine3d_formats.pieces import Piece
-from engine3d_formats.polygons import faces_of
+from engine3d_formats.polygons import diagonals, faces_of
 from engine3d_formats.shading import fractions, opacity_and_tints, opacity_or_alphas
 from engine3d_formats.source import Source
 from engine3d_formats.table import Format
@@ -102,10 +102,10 @@ def _cells(whole: Piece, opacity: float, faces: Rows, source: Source) -> tuple[l
         colors = np.full((len(counts), 4), (1, 1, 1, np.nan), np.float32)
         colors[colored] = fractions(tails.table(*[np.nan] * 4))
         (opacity, of_faces), whole = opacity_and_tints(colors), replace(whole, alphas=None)
-    pieces = []
-    for cells, rows in ((corners[triangles], polygons[owners]), (ends, lines)):
+    pieces, hidden = [], diagonals(triangles, counts[polygons])
+    for cells, rows, hidden_edges in ((corners[triangles], polygons[owners], hidden), (ends, lines, None)):
         sound = sound_rows(whole.points, cells, source.report)
-        piece = replace(whole, cells=cells[sound]).part()
+        piece = replace(whole, cells=cells, hidden_edges=hidden_edges).part(sound)
         of_corners = {field: values[rows[sound]].repeat(piece.corners, axis=0) for field, values in of_faces.items()}
         pieces.append(piece.split(**of_corners))
     return pieces, opacity

@@ -49,6 +49,8 @@ class Piece:
     sizes: Floats | None = None
     _: KW_ONLY
     rig: Rig | None = None
+    hidden_edges: Bools | None = None
+    """As a mesh's: a row for each face."""
 
     @property
     def arrays(self) -> dict[str, Any]:
@@ -63,19 +65,23 @@ class Piece:
     def mesh(self, **fields: Any) -> Mesh:
         """Return the piece as a mesh of its own, which checks it."""
         faces, segments = (self.cells if self.corners == corners else () for corners in (3, 2))
-        return Mesh(self.points, faces, segments=segments, **self.arrays, rig=self.rig, **fields)
+        others: dict[str, Any] = {"rig": self.rig, "hidden_edges": self.hidden_edges}
+        return Mesh(self.points, faces, segments=segments, **self.arrays, **others, **fields)
 
     def moved(self, matrix: Floats) -> "Piece":
         """Return the piece under a transform, with no rig, and its faces the right way out even if that mirrors."""
         return replace(
-            self,
+            self._turned_over() if self.corners == 3 and mirrors(matrix) else self,
             rig=None,
-            cells=self.cells[:, ::-1] if self.corners == 3 and mirrors(matrix) else self.cells,
             points=transform_points(matrix, self.points),
             normals=None if self.normals is None else unit(self.normals @ normal_matrix(matrix).T),
             tangents=None if self.tangents is None else _moved_tangents(self.tangents, matrix),
             sizes=None if self.sizes is None else self.sizes * scale_of_balls(matrix),
         )
+
+    def _turned_over(self) -> "Piece":
+        hidden = None if self.hidden_edges is None else self.hidden_edges[:, [1, 0, 2]]
+        return replace(self, cells=self.cells[:, ::-1], hidden_edges=hidden)
 
     def mapped_for(self, texture: Texture | None) -> "Piece":
         """Return the piece with `uvs` that show a texture in its place without the help of its set or transform."""
@@ -87,13 +93,20 @@ class Piece:
         return self if uvs is self.uvs else replace(self, uvs=uvs)
 
     def picked(self, used: Ints, cells: Ints) -> "Piece":
-        """Return a piece of the points `used`, with `cells` over those."""
+        """Return a piece of the points `used`, with its cells as `cells` over those."""
         others = {field: rows.take(used, axis=0) for field, rows in self.arrays.items()}
-        return Piece(self.slot, cells, self.points.take(used, axis=0), **others, rig=self.rig and self.rig.picked(used))
+        rig = self.rig and self.rig.picked(used)
+        return replace(self, cells=cells, points=self.points.take(used, axis=0), **others, rig=rig)
+
+    def rows(self, rows: Ints | slice) -> "Piece":
+        """Return some of the cells, with all the points."""
+        hidden = None if self.hidden_edges is None else self.hidden_edges[rows]
+        return replace(self, cells=self.cells[rows], hidden_edges=hidden)
 
     def part(self, rows: Ints | slice = slice(None), slot: int = 0) -> "Piece":
         """Return some of the cells, with only the points that they use, as a piece of that material."""
-        return replace(self.picked(*used_points(self.cells[rows])), slot=slot)
+        some = self.rows(rows)
+        return replace(some.picked(*used_points(some.cells)), slot=slot)
 
     def split(self, **of_corners: Any) -> "Piece":
         """Return the piece with arrays, such as `uvs`, that are given as a row for each corner of each cell.
@@ -164,7 +177,8 @@ def pieces_of(mesh: Mesh, shaded: bool = False) -> list[Piece]:
     for cells, slots in kinds:
         whole = Piece(0, cells, mesh.points, **{field: getattr(mesh, field) for field in POINT_ARRAYS}, rig=mesh.rig)
         whole = replace(whole, normals=None, tangents=None) if whole.corners == 2 else whole
-        whole = whole.split(**corner_colors(mesh)) if whole.corners == 3 else whole
+        if whole.corners == 3:
+            whole = replace(whole, hidden_edges=mesh.hidden_edges).split(**corner_colors(mesh))
         groups = rows_by_value(np.zeros(len(cells), np.intp) if slots is None else slots)
         pieces += [whole.part(rows, slot) for slot, rows in groups]
     return pieces
@@ -186,6 +200,11 @@ def joined(pieces: Sequence[Piece], crease_angle: float = CREASE_ANGLE, name: st
             arrays[field] = np.concatenate(
                 [np.full((size, *np.shape(filler)), filler) if each is None else each for each, size in parts]
             )
+    if any(mesh.hidden_edges is not None for mesh in meshes):
+        hidden = [
+            np.zeros(mesh.faces.shape, bool) if mesh.hidden_edges is None else mesh.hidden_edges for mesh in meshes
+        ]
+        arrays["hidden_edges"] = np.concatenate(hidden)
     arrays["rig"] = joined_rigs([mesh.rig for mesh in meshes], sizes)
     for field, materials in (("faces", "face_materials"), ("segments", "segment_materials")):
         cells = [getattr(mesh, field) + start for mesh, start in zip(meshes, np.cumsum([0, *sizes]), strict=False)]

@@ -62,16 +62,21 @@ def hidden_edges(triangles: Ints, sizes: Ints, hidden_sides: Bools | None = None
     `hidden_sides` has a value for each corner of the polygons, for the side that starts there.
     """
     ends, count = np.cumsum(sizes)[sizes > 0], int(sizes.sum())
-    following = np.arange(1, count + 1)
+    following = np.arange(1, count + 1, dtype=triangles.dtype)
     following[ends - 1] = ends - sizes[sizes > 0]
-    heads = np.roll(triangles, -1, axis=1)
-    backwards = following[heads] == triangles
-    hidden: Bools = (following[triangles] != heads) & ~backwards
+    heads = triangles.take([1, 2, 0], axis=1)
+    backwards = following.take(heads) == triangles
+    hidden: Bools = (following.take(triangles) != heads) & ~backwards
     if len(triangles) < (sizes - 2).clip(0).sum():
         # Ear clipping may pass over corners on a straight side. Only an edge that two triangles share is a diagonal.
         tails, tips = triangles[hidden].astype(np.int64), heads[hidden].astype(np.int64)
         hidden[hidden] = np.isin(tails * count + tips, tips * count + tails)
     return hidden if hidden_sides is None else hidden | hidden_sides[np.where(backwards, heads, triangles)]
+
+
+def diagonals(triangles: Ints, sizes: Ints, rows: Ints | slice = slice(None)) -> Bools | None:
+    """Return the `hidden_edges` of some rows of what `faces_of` gave, or None if the polygons were all triangles."""
+    return hidden_edges(triangles, sizes)[rows] if sizes.max(initial=0) > 3 else None
 
 
 def strip_faces(corners: Ints) -> Ints:

@@ -26,7 +26,7 @@ _REACH = 128  # radii of the line. A face that is further from it in depth is pl
 _BIAS = 0.15  # radii
 _BULGE = 2.0  # a sphere stands this many times its slope above its outline, for each step from that
 _STEEP = 2.0  # the slope from which a face may be a curved surface's, near its outline
-_FALLING = 0.3  # the sine of the angle at which an edge's face counts as leaving a wall, rather than lying along it
+_FALLING = 0.45  # the sine of the angle at which an edge's face counts as leaving a wall, rather than lying along it
 
 
 class _Wing(NamedTuple):

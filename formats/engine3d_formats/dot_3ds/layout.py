@@ -188,6 +188,8 @@ TRACKS = {
 """The chunk that holds each channel of a path."""
 LOOP_SMOOTHLY = 3
 PLACING = (Id.U_SCALE, Id.V_SCALE, Id.U_OFFSET, Id.V_OFFSET, Id.MAP_ANGLE)
+EDGE_BITS = 4, 2, 1
+"""The flags of a face that show its edges AB, BC and CA."""
 SHADOW_FLAGS = {Attribute.CASTS_NO_SHADOW: Id.CASTS_NO_SHADOW, Attribute.TAKES_NO_SHADOW: Id.TAKES_NO_SHADOW}
 
 

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from engine3d import Mesh
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.maths.transforms import transform_points
-from engine3d_formats.dot_3ds.layout import Id
+from engine3d_formats.dot_3ds.layout import EDGE_BITS, Id
 from engine3d_formats.dot_3ds.read_meshes import StoredMesh
 from engine3d_formats.dot_3ds.smoothing import normals_from_masks
 from engine3d_formats.pieces import used_points
 
 _WRAP_U, _WRAP_V = 0x08, 0x10  # the flags of a face that lies across the seam of U, of V
+_HIDDEN_BY_FLAGS = np.arange(8)[:, None] & EDGE_BITS == 0
 _NO_POSE = tuple(np.eye(4, 3).ravel().tolist())
 _ROWS_AT_ONCE = 1 << 14  # points and faces: enough to share numpy's calls, few enough to stay in the cache
 
@@ -104,7 +105,16 @@ def _mesh(stored: StoredMesh, source: Ints, faces: Ints, normals: Floats | None)
         source, normals = source[copied], None if normals is None else normals[copied]
     stored.source = source
     points, slots = stored.points.take(source, axis=0), stored.slots if len(stored.finishes) > 1 else None
-    return Mesh(points, faces, normals, uvs, face_materials=slots, crease_angle=0.0, name=stored.name)
+    hidden = _hidden_edges(stored.flags)
+    return Mesh(
+        points, faces, normals, uvs, hidden_edges=hidden, face_materials=slots, crease_angle=0.0, name=stored.name
+    )
+
+
+def _hidden_edges(flags: Ints) -> Bools | None:
+    """Exporters that know nothing of edges hide them all, or show them all."""
+    shown = flags & 7
+    return _HIDDEN_BY_FLAGS.take(shown, axis=0) if shown.tobytes().strip(b"\0\7") else None
 
 
 def _moved_uvs(stored: StoredMesh, uvs: Floats, faces: Ints) -> tuple[Ints, Ints, Floats] | None:

@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d import Mesh, Texture
-from engine3d.maths.arrays import Floats, Ints, unit
+from engine3d.maths.arrays import Bools, Floats, Ints, unit
 from engine3d.maths.transforms import transform_points
 from engine3d_formats.dot_3ds.chunks import pack
-from engine3d_formats.dot_3ds.layout import MOST, Id
+from engine3d_formats.dot_3ds.layout import EDGE_BITS, MOST, Id
 from engine3d_formats.dot_3ds.smoothing import masks_from_normals
 from engine3d_formats.pieces import Piece, rows_by_value, used_points
 
-_EDGE_BITS = np.array([4, 2, 1])  # AB, BC, CA
 _FACES_AT_ONCE = 4 * MOST  # finding smoothing groups takes hundreds of bytes a face
 
 
@@ -36,7 +35,7 @@ def mesh_chunks(
     names, slot_of = np.unique(materials, return_inverse=True)
     worn = np.zeros(len(mesh.faces), np.intp) if mesh.face_materials is None else mesh.face_materials
     slots = slot_of[worn]
-    whole = Piece(0, shaded.faces, shaded.points, shaded.normals, shaded.uvs)
+    whole = Piece(0, shaded.faces, shaded.points, shaded.normals, shaded.uvs, hidden_edges=mesh.hidden_edges)
     if uv_lookups(textures) and (shaded.uvs is not None or shaded.second_uvs is not None):
         whole = _mapped(replace(whole, second_uvs=shaded.second_uvs), worn, textures)
     order = np.argsort(slots, kind="stable")
@@ -66,11 +65,12 @@ def _chunks(block: Piece, slots: Ints, names: NDArray[np.str_], origin: Floats, 
             for slot, run in rows_by_value(slots[rows])
         ]
         smoothing = pack(Id.SMOOTHING, masks[rows].astype("<u4").tobytes())
+        hidden = _diagonals(points[used], corners) if block.hidden_edges is None else block.hidden_edges[rows]
         parts = [
             pack(Id.POINTS, stored[used]),
             b"" if block.uvs is None else pack(Id.UVS, block.uvs[source[used]]),
             pack(Id.MESH_MATRIX, matrix[:3].T.ravel().tolist()),
-            pack(Id.FACES, np.column_stack([corners, _edge_flags(points[used], corners)]), *groups, smoothing),
+            pack(Id.FACES, np.column_stack([corners, ~hidden @ EDGE_BITS]), *groups, smoothing),
         ]
         yield pack(Id.MESH, None, *parts)
 
@@ -95,8 +95,8 @@ def _pieces(faces: Ints) -> Iterator[Ints]:
         order = order[count:]
 
 
-def _edge_flags(points: Floats, faces: Ints) -> Ints:
-    """Show every edge but the diagonals of quads: the longest edge of two faces that lie in one plane."""
+def _diagonals(points: Floats, faces: Ints) -> Bools:
+    """Guess which edges are the diagonals of quads: the longest edge of two faces that lie in one plane."""
     sides = points[np.roll(faces, -1, axis=1)] - points[faces]
     longest = np.einsum("fci,fci->fc", sides, sides).argmax(axis=1)
     rows = np.arange(len(faces))
@@ -106,6 +106,6 @@ def _edge_flags(points: Floats, faces: Ints) -> Ints:
     pairs = np.stack([order[:-1], order[1:]])[:, np.diff(edges[order]) == 0]
     normals = unit(np.cross(sides[:, 0], sides[:, 1]))
     halves = pairs[:, np.einsum("ij,ij->i", *normals[pairs]) > 0.9999].ravel()
-    flags = np.full(len(faces), 7)
-    flags[halves] = 7 - _EDGE_BITS[longest[halves]]
-    return flags
+    hidden = np.zeros(faces.shape, bool)
+    hidden[halves, longest[halves]] = True
+    return hidden

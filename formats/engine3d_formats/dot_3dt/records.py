@@ -17,6 +17,7 @@ from engine3d.fixed import Q16_16, Q23_9
 from engine3d.scene.background import Gradient
 from engine3d.scene.clips import Clip
 from engine3d.scene.color_map import ColorMap, stored_color_map
+from engine3d.scene.edge_style import Edges
 from engine3d.scene.effect import Effect
 from engine3d.scene.environment import Environment
 from engine3d.scene.ground import Ground
@@ -177,6 +178,7 @@ _OBJECT = _NODE + Struct(
     "pivot" / Vec3,
 )
 _OBJECT += later("casts_no_shadow" / Bool, "takes_no_shadow" / Bool, "weights" / listed(Real), "is_annotation" / Bool)
+_OBJECT += later("edges" / Maybe(reference(b"EDGE")))
 _COLOR_MAP = Struct(
     "colors" / Table("<f8", 3),
     "limits" / Vec2,
@@ -236,6 +238,7 @@ _EFFECT = Struct(
     "scale" / Real,
 )
 _GROUND = Struct("height" / Real, "opacity" / Real)
+_EDGES = Struct("color" / Maybe(Vec3), "ground_color" / Text, "width" / Real, "angle" / Maybe(Real))
 _PANORAMA = Struct("name" / Text, "size" / Maybe(Int32ul[2]), "data" / Blob)
 _ENVIRONMENT = Struct("panorama" / Maybe(reference(b"PANO")), "intensity" / Real, "rotation" / Real, "blur" / Real)
 _WORLD = Struct(
@@ -256,6 +259,7 @@ _WORLD = Struct(
     "ground" / Maybe(reference(b"GRND")),
     "environment" / Maybe(reference(b"ENVR")),
     "clips" / by_name(by_reference(NODES, reference(b"PATH"))),
+    "edges" / Maybe(reference(b"EDGE")),
 )
 
 
@@ -271,9 +275,9 @@ def _texture(wrap: str, v_wrap: str | None = None, **fields: Any) -> Texture:
     return Texture(wrap=(wrap, wrap if v_wrap is None else v_wrap), **fields)
 
 
-def _material(color: Any, ground_color: str = "", **fields: Any) -> Material:
+def _colored(kind: Callable[..., object], color: Any, ground_color: str = "", **fields: Any) -> object:
     checks.named("ground_color", checks.one_of("", *GROUND_COLORS), ground_color)
-    return Material(ground_color or color, **fields)
+    return kind(ground_color or color, **fields)
 
 
 def _mesh(point_format: str, **fields: Any) -> Mesh:
@@ -294,12 +298,13 @@ def _object(
     takes_no_shadow: bool = False,
     weights: Sequence[float] = (),
     is_annotation: bool = False,
+    edges: Edges | None = None,
     **fields: Any,
 ) -> T3DObject:
     if unknown := attributes & ~(sum(_FLAGS.values()) | _OWN_ALPHA_FLAG):
         raise ValueError(f"the attribute flag {unknown} needs a newer engine3d")
     flags = Attribute(sum(flag.value for flag, bit in _FLAGS.items() if attributes & bit))
-    obj = kind(**fields, attributes=flags, weights=weights)
+    obj = kind(**fields, attributes=flags, weights=weights, edges=edges)
     if casts_no_shadow:
         obj.attributes |= Attribute.CASTS_NO_SHADOW
     if takes_no_shadow:
@@ -329,7 +334,7 @@ def _world(
 KINDS = {
     b"IMAG": Kind(bytes, _IMAGE),
     b"TEXR": Kind(Texture, _TEXTURE, _texture),
-    b"MATL": Kind(Material, _MATERIAL, _material),
+    b"MATL": Kind(Material, _MATERIAL, partial(_colored, Material)),
     b"MRPH": Kind(Morph, _MORPH),
     b"RIGG": Kind(Rig, _RIG, make_rig),
     b"MESH": Kind(Mesh, _MESH, _mesh),
@@ -349,6 +354,7 @@ KINDS = {
     b"GRAD": Kind(Gradient, _GRADIENT),
     b"EFCT": Kind(Effect, _EFFECT),
     b"GRND": Kind(Ground, _GROUND),
+    b"EDGE": Kind(Edges, _EDGES, partial(_colored, Edges)),
     b"PANO": Kind(Panorama, _PANORAMA),
     b"ENVR": Kind(Environment, _ENVIRONMENT),
     b"WRLD": Kind(TWorld, _WORLD, _world),

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine3d import Material, Mesh, Rig, Skin, T3DObject, Texture, TWorld, checks
+from engine3d import Edges, Material, Mesh, Rig, Skin, T3DObject, Texture, TWorld, checks
 from engine3d.animation.track import Track
 from engine3d.scene.clips import driven
 from engine3d.scene.ink import ground_color_name
@@ -96,6 +96,8 @@ class _Records:
             case Material():
                 missing = _without_private_folders(record.missing_texture)
                 return {"missing_texture": missing, "ground_color": ground_color_name(record.color)}
+            case Edges():
+                return {"ground_color": ground_color_name(record.color) if record.color else ""}
             case Track():
                 width, slopes = record.values.shape[1], None if record.slopes is None else record.slopes.ravel()
                 is_rotation = record.is_rotation or width != 4  # the default, where it means nothing

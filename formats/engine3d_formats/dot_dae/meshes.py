@@ -6,13 +6,13 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from engine3d.maths.arrays import Floats, Ints, ranges
+from engine3d.maths.arrays import Bools, Floats, Ints, ranges
 from engine3d_formats.dot_dae.document import Document
 from engine3d_formats.indices import as_indices, rows_at
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import mended, sound_rows
 from engine3d_formats.pieces import Piece
-from engine3d_formats.polygons import ear_clip, faces_of, strip_faces
+from engine3d_formats.polygons import diagonals, ear_clip, faces_of, strip_faces
 from engine3d_formats.shading import fractions
 
 _PRIMITIVES = ("triangles", "polylist", "polygons", "tristrips", "trifans", "lines", "linestrips")
@@ -71,11 +71,15 @@ class Geometries:
         if not sum(map(len, lists)):
             return None
         corners = np.concatenate(lists)
-        cells = self._cells(primitive, np.array(list(map(len, lists))), points[:, :3], corners[:, offset])
-        cells = cells[sound_rows(points[:, :3], corners[cells, offset], report)]
-        if not len(cells):
+        sizes, hidden = np.array(list(map(len, lists))), None
+        if primitive.tag in ("polylist", "polygons"):
+            cells, hidden = self._triangulated(primitive, sizes, points[:, :3], corners[:, offset])
+        else:
+            cells = self._cells(primitive.tag, sizes, len(corners))
+        whole = Piece(slot, corners[cells, offset], points[:, :3], hidden_edges=hidden)
+        if not len(cells := cells[sound := sound_rows(whole.points, whole.cells, report)]):
             return None
-        piece, arrays = Piece(slot, corners[cells, offset], points[:, :3]).part(slot=slot), {}
+        piece, arrays = whole.part(sound, slot), {}
         for semantic, (rows, at) in inputs.items():
             field, width = _FIELDS[semantic]
             if rows.shape[1] >= width and len(rows):
@@ -93,30 +97,35 @@ class Geometries:
             raise self._source.error(f"a <{indices.tag}> has {len(values)} indices, though each corner takes {stride}")
         return values.reshape(-1, stride)
 
-    def _cells(self, primitive: Element, sizes: Ints, points: Floats, corners: Ints) -> Ints:
-        """Return triangles or segments as rows of the corners, which come in lists of these sizes."""
-        kind, starts = primitive.tag, np.cumsum(sizes) - sizes
+    def _cells(self, kind: str, sizes: Ints, count: int) -> Ints:
+        """Return triangles or segments as rows of so many corners, which come in lists of these sizes."""
+        starts = np.cumsum(sizes) - sizes
         if kind in ("triangles", "lines"):
             width = 3 if kind == "triangles" else 2
-            if len(corners) % width:
-                raise self._source.error(f"a <{kind}> has {len(corners)} corners, which is no multiple of {width}")
-            return np.arange(len(corners)).reshape(-1, width)
+            if count % width:
+                raise self._source.error(f"a <{kind}> has {count} corners, which is no multiple of {width}")
+            return np.arange(count).reshape(-1, width)
         if kind == "linestrips":
             return ranges(starts, (sizes - 1).clip(0))[:, None] + np.arange(2)
         if kind == "tristrips":
-            return strip_faces(np.insert(np.arange(len(corners)), starts[1:], -1))
-        if kind == "trifans":
-            counts = (sizes - 2).clip(0)
-            return np.column_stack([starts.repeat(counts), ranges(starts, counts)[:, None] + np.arange(1, 3)])
-        if kind == "polylist":
+            return strip_faces(np.insert(np.arange(count), starts[1:], -1))
+        counts = (sizes - 2).clip(0)  # of fans
+        return np.column_stack([starts.repeat(counts), ranges(starts, counts)[:, None] + np.arange(1, 3)])
+
+    def _triangulated(
+        self, primitive: Element, sizes: Ints, points: Floats, corners: Ints
+    ) -> tuple[Ints, Bools | None]:
+        """Return the same for polygons, and their hidden edges."""
+        if primitive.tag == "polylist":
             sizes = as_indices(self._document.numbers(primitive.find("vcount"))).astype(np.intp)
             if sizes.min(initial=0) < 0 or sizes.sum() != len(corners):
                 raise self._source.error(f"a <polylist> counts {sizes.sum()} corners, but has {len(corners)}")
         if not len(points):
             points = np.full((1, 3), np.nan)
         if primitive.find("ph/h") is None:
-            return faces_of(points, corners, sizes, self._source)[0]
-        return self._around_holes(primitive, sizes, rows_at(points, corners, np.float64))
+            triangles, _ = faces_of(points, corners, sizes, self._source)
+            return triangles, diagonals(triangles, sizes)
+        return self._around_holes(primitive, sizes, rows_at(points, corners, np.float64)), None
 
     def _around_holes(self, polygons: Element, sizes: Ints, corners: Floats) -> Ints:
         """Return the triangles of polygons in which each outline, <p>, is followed by its holes, <h>."""

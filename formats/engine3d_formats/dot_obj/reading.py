@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from engine3d import T3DObject, TWorld
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d.scene.mesh import CREASE_ANGLE
 from engine3d_formats.dot_obj.materials import Library
 from engine3d_formats.dot_obj.statements import Contents
@@ -31,6 +31,7 @@ class _Part(NamedTuple):
     """(n, corners, 3) indices of v, vt and vn."""
     states: Ints
     crease_angle: float
+    hidden_edges: Bools | None = None
 
 
 def read(source: Source) -> TWorld:
@@ -79,13 +80,14 @@ class _Reader:
         groups, group_of = _numbered([state.smoothing for state in contents.states])
         parts, is_used = defaultdict(list), np.zeros(len(contents.points), bool)
         for keyword in "flp":
-            cells, states = contents.cells(keyword)
+            cells, states, hidden = contents.cells(keyword)
             is_used[cells[..., 0]] = True
             # Smoothing groups matter only to faces that lack normals.
             group = np.where(cells[..., 2].all(axis=1) | (keyword != "f"), 0, group_of[states])
             for key, rows in rows_by_value(name_of[states] * len(groups) + group):
                 angle = {"": CREASE_ANGLE, "off": 0}.get(groups[key % len(groups)], 180)
-                parts[key // len(groups)].append(_Part(cells[rows], states[rows], angle))
+                part = _Part(cells[rows], states[rows], angle, None if hidden is None else hidden.take(rows, axis=0))
+                parts[key // len(groups)].append(part)
         if not parts and not contents.has_elements:  # a bare list of vertices is a cloud
             cells = np.pad(np.arange(1, len(is_used) - 1)[:, None, None], [(0, 0), (0, 0), (0, 2)])
             return {names[-1]: [_Part(cells, np.full(len(cells), len(contents.states) - 1), CREASE_ANGLE)]}
@@ -119,7 +121,8 @@ class _Reader:
         if vn.any():
             of_corners["normals"] = self._normals.take(vn.ravel(), axis=0)
         self._unused = {field: table for field, table in self._unused.items() if field not in of_corners}
-        piece = mended(replace(self._whole, cells=v).part().split(**of_corners), self._report)
+        piece = replace(self._whole, cells=v, hidden_edges=part.hidden_edges)
+        piece = mended(piece.part().split(**of_corners), self._report)
         return replace(piece, colors=None) if piece.colors is not None and piece.colors.min(initial=1) == 1 else piece
 
 

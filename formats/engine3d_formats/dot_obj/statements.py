@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine3d.maths.arrays import Floats, Ints, ranges
+from engine3d.maths.arrays import Bools, Floats, Ints, ranges
 from engine3d_formats.guard import checked_name
 from engine3d_formats.limits import memory_for
 from engine3d_formats.mending import sound_rows
-from engine3d_formats.polygons import faces_of
+from engine3d_formats.polygons import diagonals, faces_of
 from engine3d_formats.source import Source
 from engine3d_formats.text import Rows, Statements, numbers, word_counts
 
@@ -82,8 +82,11 @@ class Contents:
         self.states = list(states)
         self._change_lines, self._change_states = np.array(changes, np.int32).T
 
-    def cells(self, keyword: str) -> tuple[Ints, Ints]:
-        """Return the sound cells of "f", "l" or "p" as (n, corners, 3) indices of v, vt and vn, and their states."""
+    def cells(self, keyword: str) -> tuple[Ints, Ints, Bools | None]:
+        """Return the sound cells of "f", "l" or "p" as (n, corners, 3) indices of v, vt and vn.
+
+        There follow their states, and their hidden edges.
+        """
         (corners, sizes), lines = self._read.rows.pop(keyword), self._read.lines[keyword]
         for column, vertex in zip(corners.T, _VERTICES, strict=True):
             defined = self._read.lines[vertex]
@@ -102,7 +105,8 @@ class Contents:
             rows = np.repeat(np.arange(len(sizes)), counts)
         kept = sound_rows(self.points, corners[:, 0][cells], self._source.report)
         states = self._change_states[np.searchsorted(self._change_lines, lines) - 1]
-        return corners.take(cells[kept], axis=0), states[rows[kept]]
+        hidden = diagonals(cells, sizes, kept) if keyword == "f" else None
+        return corners.take(cells[kept], axis=0), states[rows[kept]], hidden
 
 
 def _on_one_line(continued: re.Match[bytes]) -> bytes:

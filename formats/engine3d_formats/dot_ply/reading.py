@@ -11,7 +11,7 @@ from engine3d_formats.dot_ply.tables import Table, read_tables
 from engine3d_formats.guard import refusing
 from engine3d_formats.mending import mended, sound_mesh, sound_rows, unless_all_dropped
 from engine3d_formats.pieces import Piece, rows_by_value
-from engine3d_formats.polygons import faces_of, strip_faces
+from engine3d_formats.polygons import diagonals, faces_of, strip_faces
 from engine3d_formats.report import Report
 from engine3d_formats.shading import fractions, opacity_or_alphas
 from engine3d_formats.source import Source
@@ -85,7 +85,8 @@ def _faces(cloud: Piece, table: Table, alphas: Floats | None, material_count: in
     corners, sizes = _index_lists(table)
     triangles, rows = faces_of(cloud.points, corners, sizes, source)
     kept = sound_rows(cloud.points, cells := corners[triangles], source.report)
-    piece, triangles, rows = replace(cloud, cells=cells[kept]), triangles[kept], rows[kept]
+    piece = replace(cloud, cells=cells[kept], hidden_edges=diagonals(triangles, sizes, kept))
+    triangles, rows = triangles[kept], rows[kept]
     of_corners = {}
     counts = table["texcoord"].sizes if "texcoord" in table else None
     if counts is not None and (has_uvs := counts == 2 * sizes)[counts > 0].all():  # a face may have none
@@ -100,7 +101,7 @@ def _faces(cloud: Piece, table: Table, alphas: Floats | None, material_count: in
     if (images := _take(table, "texnumber")) is None:
         return [piece]
     slots = _indices(images[rows, 0]).clip(0, material_count - 1)
-    return [replace(piece, cells=piece.cells[found], slot=slot) for slot, found in rows_by_value(slots)]
+    return [replace(piece.rows(found), slot=slot) for slot, found in rows_by_value(slots)]
 
 
 def _index_lists(table: Table) -> tuple[Ints, Ints]:

@@ -13,7 +13,7 @@ from typing import Any
 import click
 from click import argument, option
 
-from engine3d import ModeError, TCamera
+from engine3d import Edges, ModeError, TCamera
 from engine3d_formats import Limits
 from engine3d_formats.frames import UP_AXES, up_axis
 from engine3d_tools.staging import ANTIALIAS, LIGHTS, Look
@@ -135,6 +135,13 @@ frame = number("--frame", "N", "The frame of the animation.", default=0)
 view = together(
     size,
     option("--mode", metavar="NAME", help="Draw every object in this shading mode."),
+    option("--edges", is_flag=True, help="Draw borders, creases and outlines over the shading."),
+    option(
+        "--edge-style",
+        metavar="NAME=VALUE",
+        multiple=True,
+        help="Draw them, here or in the mode hidden_line, with this color, width (pixels) or angle (of a crease).",
+    ),
     option("--camera", metavar="NAME", help="Look through this camera of the file."),
     number("--azimuth", "DEGREES", "Round the model: 0 is its front (-Y), and 90 its +X side."),
     number("--elevation", "DEGREES", "Above the model: 90 looks straight down."),
@@ -168,6 +175,7 @@ look = together(
     number("--roll", "DEGREES", "About the line of sight."),
     number("--fov", "DEGREES", "The vertical field of view.", click.FloatRange(0.01, 179)),
     option("--orthographic/--perspective", default=None, help="The projection."),
+    option("--isometric", is_flag=True, help="Orthographic, with all three axes at one scale."),
     option(
         "--antialias",
         default=4,
@@ -208,8 +216,10 @@ def loading(fields: dict[str, Any]) -> dict[str, Any]:
 
 def look_of(fields: dict[str, Any]) -> Look:
     """Return the `Look` that the options of `view` or `look` ask for."""
+    style = settings_of(fields.pop("edge_style"), ("color", "width", "angle"), "--edge-style")
     try:
-        return Look(**fields)
+        color, numbers = style.get("color"), {name: float(style[name]) for name in style.keys() - {"color"}}
+        return Look(**fields | {"edges": Edges(color, **numbers) if style or fields["edges"] else None})
     except ModeError:
         raise
     except ValueError as error:

@@ -31,6 +31,8 @@ def dress(
     if look.mode is not None:
         for obj in world.objects:
             obj.mode = obj.mode if obj.hidden else look.mode
+    if look.edges is not None:
+        world.edges = look.edges
     smooth_scans(world)
     show_backs(part.obj for part in view.from_behind)
     _lay_ground(shoot)

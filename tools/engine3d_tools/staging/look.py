@@ -1,12 +1,14 @@
 """The options for a picture of a model."""
 
+import math
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from engine3d import Environment, TCamera, Texture, TWorld, checks
+from engine3d import Edges, Environment, TCamera, Texture, TWorld, checks
 from engine3d.scene.background import BackgroundLike, as_background
+from engine3d.scene.edge_style import as_edges
 from engine3d_tools.staging.selection import Selection
 from engine3d_tools.staging.view import Note
 
@@ -14,6 +16,8 @@ LIGHTS = ("auto", "file", "studio")
 ANTIALIAS = (1, 2, 4, 8)
 _BLURS = {"environment": 0.0, "blurred": 0.35}
 _NAMED_ENVIRONMENTS = ("studio", "none")
+_ISOMETRIC = {"elevation": math.degrees(math.atan(math.sqrt(0.5))), "orthographic": True}
+_FOR_HIDDEN_LINE = {"background": "white", "shadows": False, "occlusion": False, "ground": False}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +32,11 @@ class Look(Selection):
     roll: float | None = None
     fov: float | None = None
     orthographic: bool | None = None
+    isometric: bool = False
+    """Orthographic, along a cube's diagonal: from the azimuth 45 unless another is given."""
     mode: str | None = None
+    edges: Edges | bool | None = None
+    """In place of the world's."""
     background: BackgroundLike = None
     """As a world's; or "environment" or "blurred", to show the environment."""
     lights: str = "auto"
@@ -56,15 +64,24 @@ class Look(Selection):
         checks.named("environment_rotation", checks.number, self.environment_rotation)
         for switch in ("shadows", "occlusion", "ground"):
             checks.named(switch, checks.optional(checks.flag), getattr(self, switch))
+        checks.named("edges", as_edges, self.edges)
+        if checks.named("isometric", checks.flag, self.isometric):
+            self._default_to(_ISOMETRIC | {"azimuth": 45.0})
+            if self.fov is not None or any(getattr(self, name) != value for name, value in _ISOMETRIC.items()):
+                raise ValueError("an isometric view has its own elevation and lens: give those or isometric, not both")
         if self.camera is not None and self.aims:
             raise ValueError("a camera has its own angles and lens: give those or the camera, not both")
         if self.mode is not None:
             from engine3d.modes.registry import find_mode
 
-            find_mode(self.mode)
+            if find_mode(self.mode).name == "hidden_line":
+                self._default_to(_FOR_HIDDEN_LINE)
         if self.background is not None and self.background_blur is None:
             TWorld(background=self.background)
         self._check_environment()
+
+    def _default_to(self, values: dict[str, Any]) -> None:
+        vars(self).update({name: value for name, value in values.items() if getattr(self, name) is None})
 
     def _check_environment(self) -> None:
         if not isinstance(self.environment, Environment | str | os.PathLike | None):
