@@ -4,15 +4,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from engine3d import FormatError
 from engine3d_formats import Limits
-from support.drawings import CORNERS, Sheet, bare_dxf
+from support.drawings import CORNERS, bare_dxf
 from support.exchange import area_vectors, face_colors, loaded
 
 RED, GREEN, BLUE, WHITE = (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1)
-
-
-@pytest.fixture
-def sheet(tmp_path):
-    return Sheet(tmp_path)
 
 
 def test_an_insert_takes_off_the_base_point_then_scales_turns_and_moves(sheet):
@@ -165,7 +160,7 @@ def test_a_frozen_insert_hides_its_block_and_one_that_is_off_only_layer_0(sheet,
 
 
 def test_more_colours_than_one_mesh_can_hold_go_into_several(tmp_path, monkeypatch):
-    monkeypatch.setattr("engine3d_formats.dot_dxf.blocks._MOST_PAINTS", 2)
+    monkeypatch.setattr("engine3d_formats.dot_dxf.parts._MOST_SLOTS", 2)
     faces = [f"0 3DFACE 420 {blue} 10 0 20 0 11 1 21 0 12 0 22 1" for blue in range(5)]
     world, _ = loaded(tmp_path / "a.dxf", bare_dxf(*faces))
 

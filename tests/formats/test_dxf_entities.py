@@ -16,11 +16,6 @@ from support.drawings import CORNERS, Sheet, bare_dxf
 from support.exchange import L_SHAPE, area, area_vectors, face_colors, length, loaded
 
 
-@pytest.fixture
-def sheet(tmp_path):
-    return Sheet(tmp_path)
-
-
 def test_a_face_without_a_fourth_corner_is_a_triangle(tmp_path):
     face = "0 3DFACE 10 5 20 5 30 1 11 7 21 5 31 1 12 5 22 6 32 1"
     world, _ = loaded(tmp_path / "a.dxf", bare_dxf(face))
@@ -82,7 +77,7 @@ def test_the_faces_of_a_polyface_lie_on_their_own_layers(sheet, state, shown):
     assert {obj.name for obj, _, _ in world.placed()} == shown
 
 
-def test_dashes_weights_and_widths_are_counted(sheet):
+def test_without_annotations_dashes_weights_and_widths_are_counted(sheet):
     sheet.doc.linetypes.add("DASHED", [1.5, 1, -0.5])
     sheet.doc.layers.add("axes", linetype="DASHED", lineweight=50)
     for look in (
@@ -93,8 +88,11 @@ def test_dashes_weights_and_widths_are_counted(sheet):
         sheet.space.add_line((0, 0), (1, 0), look)
     sheet.space.add_lwpolyline([(0, 0), (1, 0)], dxfattribs={"const_width": 0.2})
 
-    assert len(sheet.read().segments()) == 4
-    assert sheet.remarks == "drawing.dxf: skipped: dashes (2), line weights (1), widths of polylines (1)"
+    world = sheet.read(annotations=False)
+
+    assert (len(world.segments()), len(world.triangles())) == (4, 0)
+    assert {material.line_width for obj in world.objects for material in obj.materials} == {1}
+    assert sheet.remarks == "drawing.dxf: skipped: dashes (2), widths of polylines (1), line weights (1)"
 
 
 @pytest.mark.parametrize(
@@ -296,13 +294,13 @@ def test_a_flat_face_keeps_its_holes():
     assert sum((b - a).cross(c - a).z for a, b, c in triangles) / 2 == 15
 
 
-def test_annotations_are_counted_and_a_file_of_nothing_else_is_refused(sheet):
+def test_unwanted_annotations_are_counted_and_a_file_of_nothing_else_is_refused(sheet):
     sheet.space.add_text("one"), sheet.space.add_text("two"), sheet.space.add_hatch()
     with pytest.raises(FormatError, match=r"TEXT \(2\), HATCH \(1\)"):
-        sheet.read()
+        sheet.read(annotations=False)
 
     sheet.space.add_3dface(CORNERS)
-    sheet.read()
+    sheet.read(annotations=False)
     assert sheet.remarks == "drawing.dxf: skipped: TEXT (2), HATCH (1)"
 
 

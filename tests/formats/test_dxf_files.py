@@ -132,13 +132,16 @@ def test_arcs_and_circles_of_no_size_are_counted_and_stay_out_of_the_bounds(tmp_
     assert remarks == "a.dxf: skipped: ARC of no size (2), CIRCLE of no size (1)"
 
 
-def test_entities_with_hidden_edges_are_drawn_and_counted(tmp_path):
+def test_hidden_edges_are_marked(tmp_path):
     points = [f"0 VERTEX 10 {x} 20 {y} 30 {z} 70 192" for x, y, z in CORNERS]
     polyface = ["0 POLYLINE 66 1 70 64", *points, "0 VERTEX 10 0 20 0 70 128 71 1 72 -2 73 3", "0 SEQEND"]
-    world, remarks = loaded(tmp_path / "a.dxf", bare_dxf(f"{FACE} 70 5", f"{FACE} 70 0", *polyface))
+    world, remarks = loaded(tmp_path / "a.dxf", bare_dxf(f"{FACE} 70 9", f"{FACE} 70 4", *polyface))
 
     assert_array_equal(world.triangles(), [CORNERS] * 3)
-    assert remarks == "a.dxf: skipped: hiding of edges in 3DFACE (1), hiding of edges in POLYLINE (1)"
+    assert_array_equal(
+        [row for obj in world.objects for row in obj.mesh.hidden_edges], [(1, 0, 1), (0, 0, 0), (0, 1, 0)]
+    )
+    assert not remarks
 
 
 @pytest.mark.parametrize(

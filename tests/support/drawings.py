@@ -30,3 +30,14 @@ class Sheet:
 def bare_dxf(*entities):
     """Return a file with no header or tables. Each entity is its codes and values, separated by spaces."""
     return "\n".join(f"0 SECTION 2 ENTITIES {' '.join(entities)} 0 ENDSEC 0 EOF".split()) + "\n"
+
+
+def square(low, high):
+    return [(low, low), (high, low), (high, high), (low, high)]
+
+
+def fill(space, outline, color=256, **fields):
+    """Add a solid hatch."""
+    hatch = space.add_hatch(color, dxfattribs=fields)
+    hatch.paths.add_polyline_path(outline)
+    return hatch

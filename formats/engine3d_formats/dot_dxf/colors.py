@@ -28,7 +28,7 @@ class Paint(NamedTuple):
     weight: int = THINNEST
     """Of lines, in hundredths of a millimetre."""
     dashes: tuple[float, ...] | int = ()
-    """The lengths of a dash, a gap, and so on."""
+    """The line type's lengths: a gap's is negative, and a dot's 0."""
 
     def resolved(self, layer: "Paint", block: "Paint") -> "Paint":
         """Return this paint with what it leaves to its layer and its block filled in."""

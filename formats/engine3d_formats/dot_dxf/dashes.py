@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from ezdxf.render.linetypes import LineTypeRenderer
 
 from engine3d import Mesh
 from engine3d.maths.arrays import Floats, Ints
@@ -30,22 +29,26 @@ def cut(lengths: Floats, dashes: Dashes, budget: Budget) -> tuple[Ints, Floats] 
     """
     if dashes == SYMBOLS:
         return "words and shapes in line types (drawn solid)"
-    period = sum(dashes)
-    if not lengths.sum() > period:
+    period, stations = sum(map(abs, dashes)), np.concatenate([[0], lengths.cumsum()])
+    if not stations[-1] > period:
         return np.arange(len(lengths)), np.tile([0.0, 1.0], (len(lengths), 1))
-    if not (period and budget.grants(lengths.sum() / period * len(dashes) / 2)):
+    if not (period and budget.grants(stations[-1] / period * len(dashes) / 2)):
         return TOO_FINE
-    renderer = LineTypeRenderer([length / period for length in dashes])  # its tolerances suit lengths near 1
-    pieces = np.array(
-        [
-            (stretch, start.x / length, end.x / length)
-            for stretch, length in enumerate((lengths / period).tolist())
-            if length
-            for start, end in renderer.line_segment((0, 0), (length, 0))
-        ]
-    ).reshape(-1, 3)
-    budget.take(2 * len(pieces))
-    return pieces[:, 0].astype(np.intp), pieces[:, 1:]
+    starts, ends = _inked(dashes, stations[-1])
+    firsts = np.searchsorted(stations, starts, "right") - 1
+    counts = np.maximum(np.searchsorted(stations, ends) - firsts, 1)
+    budget.take(2 * int(counts.sum()))
+    stretches = np.repeat(firsts - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
+    along = np.column_stack([starts, ends]).repeat(counts, axis=0) - stations[stretches, None]
+    return stretches, np.nan_to_num(along / lengths[stretches, None]).clip(0, 1)
+
+
+def _inked(dashes: Dashes, length: float) -> tuple[Floats, Floats]:
+    """Return where along a line each dash or dot starts and ends. ezdxf's own way would leave out the dots."""
+    sizes, are_inked = np.abs(dashes), np.greater_equal(dashes, 0)
+    starts = np.arange(0, length, sizes.sum())[:, None] + (sizes.cumsum() - sizes)[are_inked]
+    on_line = starts < length * (1 - 1e-9)
+    return starts[on_line], np.minimum(starts + sizes[are_inked], length)[on_line]
 
 
 def dashed(part: Part, by_slot: Sequence[Dashes], budget: Budget, skipped: Counter[str]) -> Mesh:

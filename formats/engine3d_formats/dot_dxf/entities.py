@@ -94,7 +94,7 @@ class Drafter:
         elif block.block is not None and block.block.is_xref and not len(block):
             yield "INSERT of another file"
         else:
-            window = window_of(insert)
+            window = window_of(insert, pen)
             self.placements.append(Placement(insert, block, pen, window if self._sketch.annotates else None))
             if window and not self._sketch.annotates:
                 yield "clipping of INSERT"

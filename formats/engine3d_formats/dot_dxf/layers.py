@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ezdxf.document import Drawing
-from ezdxf.entities.ltype import Linetype, compile_line_pattern
+from ezdxf.entities.ltype import Linetype
 from ezdxf.lldxf.encoding import decode_mif_to_unicode
 
 from engine3d_formats.dot_dxf.colors import BY_BLOCK, BY_LAYER, OPAQUE, Paint, paint_of
@@ -60,8 +60,5 @@ class Layers:
 def _dashes_of(linetype: Linetype) -> tuple[float, ...]:
     if any(tag.code == 74 and tag.value > 1 for tag in linetype.pattern_tags.tags):
         return SYMBOLS
-    lengths = [tag.value for tag in linetype.pattern_tags.tags if tag.code == 49]
-    if not (lengths and min(lengths) < 0 <= max(lengths) and math.isfinite(sum(lengths))):
-        return ()
-    dashes = tuple(compile_line_pattern(None, lengths))  # the stated total is often wrong
-    return dashes + (0.0,) * (len(dashes) % 2)
+    lengths = tuple(tag.value for tag in linetype.pattern_tags.tags if tag.code == 49)
+    return lengths if lengths and min(lengths) < 0 <= max(lengths) and math.isfinite(sum(lengths)) else ()

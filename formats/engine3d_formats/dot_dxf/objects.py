@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from engine3d import ANNOTATION, INVISIBLE, Attribute, Material, Mesh, T3DObject, TWorld
 from engine3d.scene.material import HIGHEST_DRAW_ORDER
 from engine3d_formats.dot_dxf.blocks import Block, Blocks
+from engine3d_formats.dot_dxf.clipping import Window
 from engine3d_formats.dot_dxf.colors import INK, OPAQUE, PAPER, THINNEST, Paint, channels
 from engine3d_formats.dot_dxf.dashes import Dashes, dashed, scaled
 from engine3d_formats.dot_dxf.layers import Layer
@@ -19,6 +20,7 @@ from engine3d_formats.dot_dxf.sketch import Properties, Role
 from engine3d_formats.source import Source
 
 _SMALLEST_DOT = 2.0  # pixels
+_CORNERS_LIKE_A_MESH = 70  # so many take as much memory as an empty one
 
 
 class _Setting(NamedTuple):
@@ -31,6 +33,7 @@ class _Setting(NamedTuple):
     annotation: bool = False
     order: int = 0
     scale: float = 1.0
+    windows: tuple[Window, ...] = ()
 
     def layer_for(self, own: Properties) -> Layer:
         return self.layer if own.layer.name == "0" else own.layer
@@ -41,6 +44,7 @@ class _Setting(NamedTuple):
     def within(self, placement: Placement, group: T3DObject) -> "_Setting":
         """A frozen layer hides the whole block; one that is off, only what lies on layer 0 inside."""
         own, layer = placement.properties, self.layer_for(placement.properties)
+        windows = [window.seen_from(group.local_matrix()) for window in self.windows]
         return _Setting(
             group=group,
             layer=layer,
@@ -49,35 +53,28 @@ class _Setting(NamedTuple):
             annotation=self.annotation or own.annotation,
             order=self.order + placement.order,
             scale=self.scale * math.sqrt(abs(placement.scale[0] * placement.scale[1])),
+            windows=(*windows, placement.window) if placement.window else tuple(windows),
         )
 
 
 def add_objects(blocks: Blocks, world: TWorld, source: Source) -> None:
     """Add the model space to a world."""
-    material, shaped, primitives = cache(_material), cache(partial(_shaped, blocks)), 0
+    maker, primitives = _Maker(blocks), 0
     waiting: list[tuple[Block, _Setting]] = [(blocks.model_space, _Setting(None, blocks.layers["0"]))]
     for block, setting in waiting:
         for part in block.parts:
-            own, paints = part.slots[0].properties, [setting.paint_for(slot.properties) for slot in part.slots]
-            if not blocks.annotates:
-                blocks.skipped.update(_unshown(part, paints))
-                paints = [Paint(paint.color, paint.alpha) for paint in paints]
-            mesh, layer = shaped(part, _dashes(part, paints, blocks.dash_scale / setting.scale)), setting.layer_for(own)
-            source.check_limit("primitives", primitives := primitives + len(mesh.faces) + len(mesh.segments))
-            attributes = ANNOTATION if own.annotation or setting.annotation else Attribute.NONE
-            if setting.hidden or own.invisible or layer.off or layer.frozen:
-                attributes |= INVISIBLE
-            materials = [
-                material(*paint[:3], slot.properties.role, slot.order and slot.order + setting.order, mesh.is_cloud)
-                for slot, paint in zip(part.slots, paints, strict=True)
-            ]
-            world.add(mesh, name=layer.name, materials=materials, attributes=attributes, parent=setting.group)
+            obj = maker.object_for(part, setting)
+            if obj.mesh is not None and len(obj.mesh.points):
+                source.check_limit(
+                    "primitives", primitives := primitives + len(obj.mesh.faces) + len(obj.mesh.segments)
+                )
+                world.add(obj)
         for placement in block.placements:
             inner, paint = blocks[placement], setting.paint_for(placement.properties)
             for position in placement.positions():
                 group = world.add(
                     name=inner.name,
-                    material=material(paint.color, paint.alpha),
+                    material=maker.material(paint.color, paint.alpha),
                     position=position,
                     rotation=placement.rotation,
                     scale=placement.scale,
@@ -86,16 +83,51 @@ def add_objects(blocks: Blocks, world: TWorld, source: Source) -> None:
                 waiting.append((inner, setting.within(placement, group)))
 
 
+class _Maker:
+    """Makes objects, which share their materials, and their meshes unless they are dashed or clipped otherwise."""
+
+    def __init__(self, blocks: Blocks) -> None:
+        self._blocks, self.material = blocks, cache(_material)
+        self._meshes: dict[object, Mesh] = {}
+
+    def object_for(self, part: Part, setting: _Setting) -> T3DObject:
+        """Return a part as an insert shows it."""
+        own, paints = part.slots[0].properties, [setting.paint_for(slot.properties) for slot in part.slots]
+        if not self._blocks.annotates:
+            self._blocks.skipped.update(_unshown(part, paints))
+            paints = [Paint(paint.color, paint.alpha) for paint in paints]
+        layer, is_cloud = setting.layer_for(own), part.mesh.is_cloud
+        return T3DObject(
+            self._mesh(part, _dashes(part, paints, self._blocks.dash_scale / setting.scale), setting.windows),
+            name=layer.name,
+            materials=[
+                self.material(*paint[:3], slot.properties.role, slot.order and slot.order + setting.order, is_cloud)
+                for slot, paint in zip(part.slots, paints, strict=True)
+            ],
+            attributes=ANNOTATION if own.annotation or setting.annotation else Attribute.NONE,
+            hidden=setting.hidden or own.invisible or layer.off or layer.frozen or None,
+            parent=setting.group,
+        )
+
+    def _mesh(self, part: Part, dashes: tuple[Dashes, ...], windows: tuple[Window, ...]) -> Mesh:
+        if not (dashes or windows):
+            return part.mesh
+        if (key := (part, dashes, windows)) not in self._meshes:
+            budget = self._blocks.budget
+            budget.take(len(part.mesh.points) + _CORNERS_LIKE_A_MESH)
+            mesh = self._mesh(part, dashes, ()) if windows else dashed(part, dashes, budget, self._blocks.skipped)
+            for window in windows:
+                mesh = window.clipped(mesh)
+            self._meshes[key] = mesh
+        return self._meshes[key]
+
+
 def _dashes(part: Part, paints: list[Paint], scale: float) -> tuple[Dashes, ...]:
-    """Return those of each slot, in the block's units: an insert does not scale them. Alike sizes share a mesh."""
+    """Return those of each slot, in the block's units: an insert does not scale them."""
     if not (len(part.mesh.segments) and any(paint.dashes for paint in paints)):
         return ()
     pairs = zip(part.slots, paints, strict=True)
-    return tuple(scaled(paint.dashes, slot.properties.dash_scale * float(f"{scale:.6g}")) for slot, paint in pairs)
-
-
-def _shaped(blocks: Blocks, part: Part, dashes: tuple[Dashes, ...]) -> Mesh:
-    return dashed(part, dashes, blocks.budget, blocks.skipped) if dashes else part.mesh
+    return tuple(scaled(paint.dashes, slot.properties.dash_scale * scale) for slot, paint in pairs)
 
 
 def _unshown(part: Part, paints: list[Paint]) -> Counter[str]:

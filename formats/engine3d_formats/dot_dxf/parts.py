@@ -34,6 +34,10 @@ class Primitives(NamedTuple):
         """Return some of them."""
         return Primitives._make(column[rows] for column in self)
 
+    def have_size(self) -> Bools:
+        """Tell which have no two corners in one place."""
+        return np.asarray((self.corners != np.roll(self.corners, 1, axis=1)).any(axis=2).all(axis=1))
+
 
 class Slot(NamedTuple):
     """What becomes a material, once the layer and the insert have had their say."""
@@ -66,7 +70,7 @@ def primitives_of(sketch: Sketch, skipped: Counter[str]) -> list[Primitives]:
     faces = Primitives(
         corners[kept][triangles], pens, turns, hidden_edges(triangles, sizes[finite], hidden_sides[kept])
     )
-    if not (sound := (faces.corners != np.roll(faces.corners, 1, axis=1)).any(axis=2).all(axis=1)).all():
+    if not (sound := faces.have_size()).all():
         faces = faces.picked(sound)
         skipped["faces of no size"] += int(finite.sum()) - len(np.unique(polygons[sound]))
     segments, dots = _finite(sketch.segments, 2), _finite(sketch.dots, 1)
@@ -86,7 +90,7 @@ def _finite(cells: Cells, size: int) -> Primitives:
 
 
 def parts_of(name: str, pens: list[Properties], primitives: list[Primitives], orders: Ints) -> Iterator[Part]:
-    """Yield the parts of a block, whose `orders` are by turn. Equal points are welded."""
+    """Yield the parts of a block, whose `orders` are by turn."""
     faces, segments, dots = primitives
     keys = np.concatenate([orders[each.turns] * len(pens) + each.pens for each in (faces, segments)])
     used, slot_of = np.unique(keys, return_inverse=True)
@@ -105,8 +109,9 @@ def parts_of(name: str, pens: list[Properties], primitives: list[Primitives], or
     for part, rows in rows_by_value(part_of[slot_of]):
         own, split = [slots[number] for number in members[part]], int(np.searchsorted(rows, len(faces.pens)))
         lines = segments.picked(rows[split:] - len(faces.pens))
-        mesh = _mesh(faces.picked(rows[:split]), lines, own_slot[slot_of[rows]] if len(own) > 1 else None)
-        yield Part(mesh.replace(name=name or own[0].properties.layer.name), own, lines.turns)
+        numbers = own_slot[slot_of[rows]] if len(own) > 1 else None
+        mesh = mesh_of(faces.picked(rows[:split]), lines, numbers, name or own[0].properties.layer.name)
+        yield Part(mesh, own, lines.turns)
     yield from _clouds(name, pens, dots, orders)
 
 
@@ -114,7 +119,8 @@ def _home(pen: Properties) -> object:
     return pen.layer, pen.invisible, pen.annotation
 
 
-def _mesh(faces: Primitives, segments: Primitives, slots: Ints | None) -> Mesh:
+def mesh_of(faces: Primitives, segments: Primitives, slots: Ints | None, name: str) -> Mesh:
+    """Return a mesh with equal points welded. `slots` are those of the faces, and then of the segments."""
     points, count = np.concatenate([faces.corners.reshape(-1, 3), segments.corners.reshape(-1, 3)]), len(faces.pens)
     distinct, place = distinct_rows(points)
     return Mesh(
@@ -124,6 +130,7 @@ def _mesh(faces: Primitives, segments: Primitives, slots: Ints | None) -> Mesh:
         face_materials=None if slots is None else slots[:count],
         segment_materials=None if slots is None else slots[count:],
         hidden_edges=faces.hidden_edges if faces.hidden_edges.any() else None,
+        name=name,
     )
 
 
