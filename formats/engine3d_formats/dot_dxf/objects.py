@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine3d import ANNOTATION, INVISIBLE, Attribute, Material, Mesh, T3DObject, TWorld
+from engine3d import ANNOTATION, Attribute, Material, Mesh, T3DObject, TWorld
 from engine3d.scene.material import HIGHEST_DRAW_ORDER
 from engine3d_formats.dot_dxf.blocks import Block, Blocks
 from engine3d_formats.dot_dxf.clipping import Window
