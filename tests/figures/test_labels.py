@@ -204,7 +204,7 @@ def test_a_changed_label_changes_a_films_fingerprint():
     assert fingerprint(world) != before
 
 
-def test_a_world_without_annotations_loads_no_font():
+def test_a_world_without_overlays_loads_no_font():
     program = "import sys, engine3d as e; e.TCamera.framing(w := e.TWorld()).render(w); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
 
