@@ -67,7 +67,9 @@ class Snapshot:
     @property
     def has_passes(self) -> bool:
         """Whether other pictures must be drawn first, by which any object may change any pixel."""
-        return self.draw_list.style.shadowed or "refraction" in self.draw_list.needs or self.lens.distortion is not None
+        needs = self.draw_list.needs
+        shows_shadows = self.draw_list.style.shadowed and ("light" in needs or "shadows" in needs or bool(self.ground))
+        return shows_shadows or "refraction" in needs or self.lens.distortion is not None
 
 
 def take_snapshot(world: TWorld, frame: float, lens: Projection, request: Request) -> Snapshot:

@@ -8,6 +8,7 @@ import numpy as np
 from engine3d.maths.arrays import Floats
 from engine3d.maths.transforms import transform_points
 from engine3d.scene.balls import outlines, widest_in_pixels
+from engine3d.scene.objects import ANNOTATION
 from engine3d.scene.projection import Projection
 from engine3d.scene.world import TWorld
 
@@ -83,7 +84,7 @@ def _reach(world: TWorld, frames: Iterable[float], directions: Floats) -> Floats
     return reach
 
 
-def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats, Floats]]:
+def placed_over(world: TWorld, frames: Iterable[float], annotations: bool = True) -> Iterator[tuple[Floats, Floats]]:
     """Yield each shown mesh's points and its matrix to the world: once if it stands still, else at every frame."""
     first = None
     for pose in map(world.pose, frames):
@@ -91,9 +92,10 @@ def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats
             return
         wanted, first = pose.visible & (pose.hierarchy.animated if first else True), first or pose
         for row in np.flatnonzero(wanted).tolist():
-            if len(points := pose.points(row)):
+            obj = pose.hierarchy.objects[row]
+            if (annotations or ANNOTATION not in obj.attributes) and len(points := pose.points(row)):
                 yield points, (matrix := pose.world_from_mesh[row])
-                yield from ((each, np.eye(4)) for each in outlines(pose.hierarchy.objects[row], points, matrix))
+                yield from ((each, np.eye(4)) for each in outlines(obj, points, matrix))
         if world.objects.overlays:
             from engine3d.scene.overlays import shown_overlays  # most worlds do without
 

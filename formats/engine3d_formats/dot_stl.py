@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from engine3d import Mesh, TWorld
+from engine3d import ANNOTATION, Mesh, TWorld, checks
 from engine3d.maths.arrays import Floats, Ints, unit
 from engine3d.maths.welding import distinct_rows
 from engine3d_formats.guard import checked_name, refusing
@@ -12,7 +12,7 @@ from engine3d_formats.limits import memory_for
 from engine3d_formats.losses import report_losses
 from engine3d_formats.mending import sound_mesh, unless_all_dropped
 from engine3d_formats.orientation import inward_faces
-from engine3d_formats.pieces import Piece, flatten_near_origin, joined
+from engine3d_formats.pieces import Piece, flatten_near_origin, joined, unposed
 from engine3d_formats.polygons import faces_of
 from engine3d_formats.source import Source
 from engine3d_formats.table import Format
@@ -126,9 +126,15 @@ def _text(data: bytes, source: Source) -> list[tuple[str, Piece]]:
     return [(name, _welded(corners[solid], source)) for name, solid in zip(names.values(), solids, strict=True)]
 
 
-def write(world: TWorld, target: Target) -> None:
-    """Write all visible faces as one solid. Closed surfaces are made to face outwards, which printers go by."""
-    parts = [(id(obj), piece) for obj, _, piece in flatten_near_origin(world, target) if piece.corners == 3]
+def write(world: TWorld, target: Target, *, annotations: bool = False) -> None:
+    """Write all visible faces as one solid. Closed surfaces are made to face outwards, which printers go by.
+
+    Text and the like would spoil a solid, so objects with the attribute `ANNOTATION` are written only if asked for.
+    """
+    annotations = checks.named("annotations", checks.flag, annotations)
+    left_out = {obj for obj in unposed(world, target.frame) if ANNOTATION in obj.attributes and not annotations}
+    pieces = flatten_near_origin(world, target)
+    parts = [(id(obj), piece) for obj, _, piece in pieces if piece.corners == 3 and obj not in left_out]
     owners = np.array([owner for owner, _ in parts], np.int64).repeat([len(piece.points) for _, piece in parts])
     mesh = joined([Piece(0, piece.cells, piece.points) for _, piece in parts]) if parts else Mesh([])
     del parts
@@ -143,7 +149,9 @@ def write(world: TWorld, target: Target) -> None:
             facets["corners"] = corners
             facets["normal"] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
             file.write(facets.tobytes())
-    report_losses(world, target.frame, target.report, kept=())
+    if left_out:
+        target.report.note(f"annotations were left out ({len(left_out)}); -O annotations (annotations=True) keeps them")
+    report_losses(world, target.frame, target.report, (), left_out)
 
 
 FORMAT = Format("STL", read, write)

@@ -3,7 +3,22 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 
-from engine3d import CASTS_NO_SHADOW, TAKES_NO_SHADOW, Z_BUFFER, Axes, ColorBar, Label, Material, Mesh, Texture, TWorld
+from engine3d import (
+    ANNOTATION,
+    CASTS_NO_SHADOW,
+    INK,
+    PAPER,
+    TAKES_NO_SHADOW,
+    Z_BUFFER,
+    Axes,
+    ColorBar,
+    Label,
+    Material,
+    Mesh,
+    T3DObject,
+    Texture,
+    TWorld,
+)
 from engine3d_formats.pieces import unposed
 from engine3d_formats.report import Report
 
@@ -44,12 +59,19 @@ _OF_MATERIALS: dict[str, Callable[[Material], bool]] = {
     "sheen": lambda material: any(material.sheen),
     "transmission": lambda material: material.transmission > 0,
     "unlit materials": lambda material: material.unlit,
+    "paper colours": lambda material: material.color is PAPER,
+    "draw orders": lambda material: material.draw_order > 0,
 }
 
 
-def report_losses(world: TWorld, frame: float, report: Report, kept: Collection[str]) -> None:
-    """Report every feature of the world but those named in `kept`. Losing motion names the frame written."""
-    features = _features(world, frame, "hidden objects" in kept)
+def report_losses(
+    world: TWorld, frame: float, report: Report, kept: Collection[str], left_out: Collection[T3DObject] = ()
+) -> None:
+    """Report every feature of the world but those named in `kept`. Losing motion names the frame written.
+
+    The writer itself speaks of the annotations that it has `left_out`.
+    """
+    features = _features(world, frame, "hidden objects" in kept, left_out)
     for feature, count in features.items():
         if feature == "motion" and count and feature not in kept:
             report.note(f"the motion was left out ({count} animated); frame {frame:g} was written")
@@ -59,7 +81,7 @@ def report_losses(world: TWorld, frame: float, report: Report, kept: Collection[
         report.note(f"meshes with skins or morphs were written in their pose at frame {frame:g}")
     if "motion" in kept and "clips" not in kept and (playing := world.playing) is not None:
         report.note(f"the objects move as in the clip {playing[:60]!r}")
-    contents = _contents(world, frame, kept)
+    contents = _contents(world, frame, kept, left_out)
     lost = contents.keys().isdisjoint({"faces", *kept})
     report.all_lost = ", ".join(f"{what} ({count})" for what, count in contents.items()) if lost else ""
 
@@ -68,12 +90,24 @@ def _textures(material: Material) -> list[Texture]:
     return [each for each in (material.texture, *material.maps.values()) if each is not None]
 
 
-def _contents(world: TWorld, frame: float, kept: Collection[str]) -> Counter[str]:
+def _unlit_inks(written: dict[T3DObject, Mesh]) -> set[Material]:
+    """Return the materials in ink that show it. On a lit face it is white anyway, so nothing is lost."""
+    return {
+        material
+        for obj, mesh in written.items()
+        for material in obj.slot_materials()
+        if material.color is INK and (material.unlit or len(mesh.segments))
+    }
+
+
+def _contents(world: TWorld, frame: float, kept: Collection[str], left_out: Collection[T3DObject]) -> Counter[str]:
     """Count a world's geometry or, if it has none, its lights and cameras."""
     shown = unposed(world, frame, "hidden objects" in kept)
     contents = Counter[str]()
     for obj, mesh in unposed(world, frame, hidden=True).items():
-        if obj in shown or ("motion" in kept and not obj.hidden):
+        if obj in left_out:
+            contents["annotations, unless annotations=True"] += 1
+        elif obj in shown or ("motion" in kept and not obj.hidden):
             contents["faces"] += len(mesh.faces)
             for kind in ("line segments", "bare points"):
                 contents[kind] += _OF_MESHES[kind](mesh)
@@ -82,14 +116,14 @@ def _contents(world: TWorld, frame: float, kept: Collection[str]) -> Counter[str
     return +contents or +Counter(lights=len(world.lights), cameras=len(world.cameras))
 
 
-def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:
-    written = unposed(world, frame, with_hidden)
+def _features(world: TWorld, frame: float, with_hidden: bool, left_out: Collection[T3DObject]) -> Counter[str]:
+    written = {obj: mesh for obj, mesh in unposed(world, frame, with_hidden).items() if obj not in left_out}
     meshes = set(written.values())
     materials = {material for obj in written for material in obj.slot_materials()}
     overlays = Counter(map(type, world.objects.overlays))
     counts = Counter(
         {
-            "hidden objects": sum(obj.mesh is not None for obj in world.objects) - len(written),
+            "hidden objects": sum(obj.mesh is not None for obj in world.objects) - len(written) - len(left_out),
             "object names": len(written) if len(written) > 1 else 0,
             "parent links": sum(obj.parent is not None for obj in world.objects),
             "mesh sharing": len(written) - len(meshes),
@@ -112,6 +146,8 @@ def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:
             "skins": sum(mesh.rig is not None and mesh.rig.joints is not None for mesh in written.values()),
             "shading modes": sum(obj.mode not in (None, "invisible", "pbr") for obj in written),
             "Z_BUFFER attributes": sum(Z_BUFFER in obj.attributes for obj in written),
+            "ANNOTATION attributes": sum(ANNOTATION in obj.attributes for obj in written),
+            "ink colours": len(_unlit_inks(written)),
         }
     )
     counts.update({feature: sum(map(count, meshes)) for feature, count in _OF_MESHES.items()})

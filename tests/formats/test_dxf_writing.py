@@ -60,7 +60,7 @@ def test_point_colours_and_textures_become_plain_colours(tmp_path):
 
 
 def test_a_large_mesh_is_split_into_polyfaces_that_16_bits_can_index(tmp_path, monkeypatch):
-    monkeypatch.setattr("engine3d_formats.dot_dxf.bulk._MOST_IN_POLYFACE", 100)
+    monkeypatch.setattr("engine3d_formats.dot_dxf.bulk_writing._MOST_IN_POLYFACE", 100)
     world = world_with(primitives.sphere())
     copy = copied(world, path := tmp_path / "out.dxf", entity="polyface")
 

@@ -1,26 +1,41 @@
-"""A world as a drawing: faces and lines in world space, on a layer for each object's name."""
+"""A world as a drawing: faces, fills, lines and points in world space, on a layer for each object's name."""
 
 import math
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from ezdxf.document import Drawing
-from ezdxf.lldxf.const import DXF12, DXF2004, DXF2007, DXF2010, acad_release_to_dxf_version
+from ezdxf.lldxf.const import DXF12, DXF2004, DXF2007, DXF2010, VALID_DXF_LINEWEIGHTS, acad_release_to_dxf_version
 
-from engine3d import Material, TWorld, checks
-from engine3d.maths.arrays import Ints, box_around
-from engine3d_formats.dot_dxf.bulk import Batch, Bulk
-from engine3d_formats.dot_dxf.colors import ALPHA_GIVEN, OPAQUE, WHITE, nearest_index, packed, paint_of
+from engine3d import ANNOTATION, INK, PAPER, Material, T3DObject, TWorld, checks
+from engine3d.maths.arrays import Floats, Ints, box_around
+from engine3d_formats.dot_dxf.bulk_writing import Batch, Bulk
+from engine3d_formats.dot_dxf.colors import (
+    ALPHA_GIVEN,
+    INK_INDEX,
+    OPAQUE,
+    THINNEST,
+    WHITE,
+    color_of,
+    nearest_index,
+    packed,
+)
+from engine3d_formats.dot_dxf.fill_writing import common_normal
 from engine3d_formats.dot_dxf.units import METRES
 from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
 from engine3d_formats.pieces import Piece, flatten, rows_by_value, unposed, used_points
+from engine3d_formats.report import Report
 from engine3d_formats.target import Target
 
 _VERSIONS = ("R12", "R2000", "R2004", "R2007", "R2010", "R2013", "R2018")
 _CELLS_AT_ONCE = 100_000
+_WHITE_INDEX = 255
+_KEPT = {"line segments", "bare points", "colours", "hidden objects", "object names", "draw orders", "ink colours"}
+_KEPT |= {"paper colours", "unlit materials"}  # what is lost of these is counted here
+_nearest_index = lru_cache(maxsize=4096)(nearest_index)
 
 
 def write(
@@ -37,49 +52,87 @@ def write(
     drawing.header["$INSUNITS"] = unit
     batches = list(_batches(world, target, drawing))
     _open_on(batches, drawing)
+    if any(batch.kind == "WIPEOUT" for batch in batches):
+        drawing.classes.add_class("WIPEOUT")
+        drawing.set_wipeout_variables(frame=0)
     if entity == "mesh":
         for batch in batches:
-            if batch.cells.shape[1] == 3:
+            if batch.kind == "3DFACE":
                 _add_mesh(batch, drawing)
-        batches = [batch for batch in batches if batch.cells.shape[1] == 2]
+        batches = [batch for batch in batches if batch.kind != "3DFACE"]
     drawing.modelspace().entity_space.add(Bulk(drawing, batches, polyface=entity == "polyface"))
     drawing.saveas(target.scratch, fmt="bin" if binary else "asc")
 
-    kept = {"line segments", "colours", "hidden objects", "object names"}
-    kept |= {"opacity"} if drawing.dxfversion >= DXF2004 else set()
-    report_losses(
-        world, target.frame, target.report, kept | ({"unit"} if unit and drawing.dxfversion > DXF12 else set())
-    )
+    kept = _KEPT | ({"opacity"} if drawing.dxfversion >= DXF2004 else set())
+    if drawing.dxfversion > DXF12:
+        kept |= {"line widths", "unit"} if unit else {"line widths"}
+    report_losses(world, target.frame, target.report, kept)
 
 
 def _batches(world: TWorld, target: Target, drawing: Drawing) -> Iterator[Batch]:
-    """Yield the world's faces and segments by object and colour, and add their layers to the drawing."""
-    names, index_of, defined = _layer_names(drawing.dxfversion), cache(nearest_index), set()
-    shown = unposed(world, target.frame)
-    for obj, material, piece in flatten(world, target.frame, hidden=True):
-        if piece.corners == 1:
-            continue
-        layer = names.give((obj.name, obj in shown), obj.name)
+    """Yield the world's pieces by colour, from the bottom of the draw order up, and add their layers to the drawing."""
+    names, shown, defined = _layer_names(drawing.dxfversion), unposed(world, target.frame), set()
+    pieces = list(flatten(world, target.frame, hidden=True))
+    layers = {obj: names.give((obj.name, obj in shown), obj.name) for obj, _, _ in pieces}
+    for obj, material, piece in sorted(pieces, key=lambda each: _place_in_order(*each[1:])):
+        kind, normal = _entity_for(obj, material, piece)
+        target.report.lost("unlit faces that are textured or not flat", kind == "3DFACE" and material.unlit)
+        if material.color is PAPER and (kind != "WIPEOUT" or drawing.dxfversion == DXF12):
+            target.report.lost("paper colours")
+            if kind == "WIPEOUT":  # as a white fill, it would be a blot on a dark ground
+                continue
+        style = {"layer": (layer := layers[obj])} | _style_of(material, piece, drawing.dxfversion, target.report)
         for color, rows in rows_by_value(_cell_colors(piece, material)):
-            look: dict[str, str | int] = {"layer": layer, "color": index_of(color)}
-            if drawing.dxfversion >= DXF2004:
-                look["true_color"] = color
-                if material.opacity < 1:
-                    look["transparency"] = ALPHA_GIVEN | round(material.opacity * OPAQUE)
-            elif paint_of(look).color & WHITE != color:
-                target.report.lost("exact colours")
+            paint = _color_fields(color, material.color is INK, drawing.dxfversion, target.report)
             if layer not in defined:
                 defined.add(layer)
                 entry = drawing.layers.get(layer) if layer in drawing.layers else drawing.layers.add(layer)
-                entry.dxf.name, entry.dxf.color = layer, index_of(color) * (1 if obj in shown else -1)
-                if "true_color" in look:
-                    entry.dxf.true_color = color
-            yield Batch(look, piece.points, piece.cells[rows])
+                entry.dxf.update(paint | {"name": layer, "color": paint["color"] * (1 if obj in shown else -1)})
+            yield Batch(kind, style | paint, piece.points, piece.cells[rows], normal)
     target.report.count("changed to fit", "layer names", names.changed)
 
 
+def _place_in_order(material: Material, piece: Piece) -> tuple[int, bool]:
+    """At one draw order, lines show on fills."""
+    return material.draw_order, not (piece.corners == 3 and (material.unlit or material.color is PAPER))
+
+
+def _entity_for(obj: T3DObject, material: Material, piece: Piece) -> tuple[str, Floats | None]:
+    """Return a kind of entity and, for fills that lie in one plane, its normal. An annotation may have many planes."""
+    if piece.corners < 3:
+        return "LINE" if piece.corners == 2 else "POINT", None
+    if not (material.unlit or material.color is PAPER) or material.texture is not None:
+        return "3DFACE", None
+    if (normal := common_normal(piece.points, piece.cells)) is None and ANNOTATION not in obj.attributes:
+        return "3DFACE", None
+    return "WIPEOUT" if material.color is PAPER else "SOLID", normal
+
+
+def _style_of(material: Material, piece: Piece, version: str, report: Report) -> dict[str, str | int]:
+    """Return the transparency and the line weight, as far as the version has them."""
+    style: dict[str, str | int] = {}
+    if material.opacity < 1 and version >= DXF2004:
+        style["transparency"] = ALPHA_GIVEN | round(material.opacity * OPAQUE)
+    if material.line_width != 1 and piece.corners < 3 and version > DXF12:
+        wanted = material.line_width * THINNEST
+        style["lineweight"] = min(VALID_DXF_LINEWEIGHTS, key=lambda weight: abs(weight - wanted))
+        report.lost("line widths above the heaviest weight", round(wanted) > max(VALID_DXF_LINEWEIGHTS))
+    return style
+
+
+def _color_fields(color: int, is_ink: bool, version: str, report: Report) -> dict[str, int]:
+    """Ink is colour 7 alone. Without true colours, white needs the palette's other white, or it would be ink."""
+    if is_ink and color == WHITE:
+        return {"color": INK_INDEX}
+    if version >= DXF2004:
+        return {"color": _nearest_index(color), "true_color": color}
+    index = _WHITE_INDEX if _nearest_index(color) == INK_INDEX else _nearest_index(color)
+    report.lost("exact colours", color_of(index) != color)
+    return {"color": index}
+
+
 def _cell_colors(piece: Piece, material: Material) -> Ints:
-    """Return each face's or segment's mean colour, as 0xRRGGBB."""
+    """Return each cell's mean colour, as 0xRRGGBB."""
     colors = piece.plain_colors(material)
     blocks = np.array_split(piece.cells, 1 + len(piece.cells) // _CELLS_AT_ONCE)
     return np.concatenate([packed(colors[cells].mean(axis=1)) for cells in blocks])

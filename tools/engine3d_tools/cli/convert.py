@@ -28,7 +28,7 @@ _FLAGS = {"": True, "yes": True, "true": True, "no": False, "false": False}
     metavar="NAME=VALUE",
     multiple=True,
     help="An option of the format written. 3DT: fixed=16.16|23.9. "
-    "DXF: entity=3dface|polyface|mesh, version=R12...R2018, binary.",
+    "DXF: entity=3dface|polyface|mesh, version=R12...R2018, binary. STL: annotations.",
 )
 @options.selection
 @options.reading

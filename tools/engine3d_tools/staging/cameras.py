@@ -1,5 +1,6 @@
 """Framing all of a world, with room for its shadow."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from engine3d import DirectionalLight, Mesh, TCamera, TWorld
 from engine3d.maths.arrays import Floats
+from engine3d_tools.staging.flatness import Sheet
 from engine3d_tools.staging.look import Look
 from engine3d_tools.staging.parts import Part, parts_of
 from engine3d_tools.staging.shape import Shape, has_faces, midway, shape_of, some_points, spread
@@ -19,6 +21,7 @@ AZIMUTH, ELEVATION, FOV = 35.0, 25.0, 35.0
 
 _FACING = {2: (0.0, 90.0), 1: (0.0, 0.0), 0: (90.0, 0.0)}  # the azimuth and elevation that look along each axis
 _MOST_RETREAT = 0.15  # how much smaller the model may get for its shadow's sake
+_FARTHEST_STRAY = 1e6  # in sizes of the drawing. One that is higher stays behind the camera
 _SPILL = 0.03  # how far the ground is darkened beyond the shadow, as a share of the model's size
 
 
@@ -43,6 +46,8 @@ def camera_for(
         if (given := getattr(look, name)) is not None:
             fields[name] = given
     camera = TCamera.framing(world, frames=frames, **fields)
+    if shape.sheet and camera.ortho_height and abs(camera.axes[2][shape.sheet.axis]) > 1 - 1e-12:
+        return _clear_of_strays(camera, shape, shape.sheet)
     if not _shows_shadow(world, camera, look, shape):
         return camera
     # With its mirror image, the shadow takes as much room on either side, and the model stays in the middle.
@@ -82,6 +87,19 @@ def _usual_side(shape: Shape) -> tuple[float, float]:
     if shape.flat_axis is not None:
         return _FACING[shape.flat_axis]
     return AZIMUTH, 45.0 if shape.is_low else ELEVATION
+
+
+def _clear_of_strays(camera: TCamera, shape: Shape, sheet: Sheet) -> TCamera:
+    """Return a camera that a drawing fills, square on, however far its strays lie along the line of sight."""
+    box = np.array([shape.low, shape.high])
+    heights = box[:, sheet.axis] - sheet.level
+    box[:, sheet.axis] = sheet.level
+    if np.ptp(heights) <= (size := shape.size):
+        return camera
+    (plan := TWorld()).add(Mesh(list(itertools.product(*box.T))))
+    camera = camera.frame(plan)
+    retreat = min(np.max(-heights * camera.axes[2][sheet.axis]), _FARTHEST_STRAY * size)
+    return camera.replace(position=camera.position - retreat * camera.axes[2], near=size / 100)
 
 
 def _shows_shadow(world: TWorld, camera: TCamera, look: Look, shape: Shape) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine3d import DirectionalLight, Gradient, Ground, TWorld
-from engine3d_tools.staging.finishes import ink_lines, show_backs
+from engine3d import ANNOTATION, DirectionalLight, Gradient, Ground, TWorld
+from engine3d_tools.staging.finishes import show_backs
+from engine3d_tools.staging.inking import darken_pale_marks, unlight
 from engine3d_tools.staging.lighting import environment_for, light, light_as_classic, needs_fills
 from engine3d_tools.staging.look import Look
 from engine3d_tools.staging.proofs import DUSK, best_background
@@ -14,7 +15,7 @@ from engine3d_tools.staging.shoot import Shoot
 from engine3d_tools.staging.studio import fill_lights
 from engine3d_tools.staging.view import View
 
-_PAPER = Gradient("#fbfbfc", "#f0f1f4")
+_STUDIO_WALL, _PAPER = Gradient("#fbfbfc", "#f0f1f4"), "white"
 _GROUND_OPACITY = 0.3
 
 
@@ -30,7 +31,10 @@ def dress(
     shoot = Shoot(world, view, look, frames, shape, source.suffix.lower() == ".3dt", steered)
     if look.mode is not None:
         for obj in world.objects:
-            obj.mode = obj.mode if obj.hidden else look.mode
+            obj.mode = obj.mode if obj.hidden or ANNOTATION in obj.attributes else look.mode
+    is_drawing = shape.sheet is not None or (shape.flat_axis is not None and source.suffix.lower() == ".dxf")
+    if is_drawing and not (look.mode or look.environment or world.lights or shoot.is_native):
+        unlight(world)
     smooth_scans(world)
     show_backs(part.obj for part in view.from_behind)
     _lay_ground(shoot)
@@ -39,8 +43,9 @@ def dress(
     if look.classic:
         light_as_classic(shoot)
         if has_free_background(world, look):
-            world.background = best_background(world, camera, frames, shoot.is_framed)
-    elif _dress_for_studio(shoot) and not needs_fills(world):
+            best = best_background(world, camera, frames, shoot.is_framed)
+            world.background = best.middle if is_drawing else best
+    elif _dress_for_studio(shoot, is_drawing) and not needs_fills(world):
         spare_fills = fill_lights(camera)
     world.exposure *= look.exposure
     return spare_fills
@@ -72,7 +77,7 @@ def _hang_chosen_background(shoot: Shoot) -> None:
         shoot.world.background = shoot.look.background
 
 
-def _dress_for_studio(shoot: Shoot) -> bool:
+def _dress_for_studio(shoot: Shoot, is_drawing: bool) -> bool:
     """Tell whether the studio lights the world, and not its file alone."""
     world, own_lights = shoot.world, list(shoot.world.lights)
     is_composed = light(shoot)
@@ -83,6 +88,6 @@ def _dress_for_studio(shoot: Shoot) -> bool:
         if is_composed and not shoot.is_framed:  # such a view was composed against black
             world.background = DUSK
         else:
-            world.background = _PAPER
-            ink_lines(world)
+            world.background = _PAPER if is_drawing else _STUDIO_WALL
+            darken_pale_marks(world, shoot.shape.size)
     return not is_composed

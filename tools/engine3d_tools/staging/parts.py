@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine3d import Material, Mesh, T3DObject, TWorld
+from engine3d import ANNOTATION, Material, Mesh, T3DObject, TWorld
 from engine3d.maths.arrays import Floats, Ints, box_around, unit
 from engine3d.maths.transforms import transform_points
 from engine3d.maths.welding import weld
@@ -63,16 +63,24 @@ class Part:
 
 
 def parts_of(world: TWorld, frame: float) -> list[Part]:
-    """Return a part for each object that shows at `frame`."""
-    pose, parts = world.pose(frame), []
+    """Return a part for each object that shows at `frame`, but for a model's annotations."""
+    pose, parts, is_annotated = world.pose(frame), [], is_annotated_model(world)
     is_square = np.count_nonzero(np.abs(unit(pose.world_from_mesh[:, :3, :3])) > 1e-6, axis=(1, 2)) <= 3
     for row in np.flatnonzero(pose.visible).tolist():
         obj, matrix = pose.hierarchy.objects[row], pose.world_from_mesh[row]
+        if is_annotated and ANNOTATION in obj.attributes:
+            continue
         if (mesh := obj.mesh) is not None and mesh.bounds is not None:
             points = pose.points(row)
             outermost = mesh.bounds if is_square[row] and points is mesh.points else points
             parts.append(Part(obj, mesh, points, matrix, box_around(transform_points(matrix, outermost))))
     return parts
+
+
+def is_annotated_model(world: TWorld) -> bool:
+    """Tell whether a world shows both annotations and something else."""
+    attributes = {obj.attributes for obj in world.objects if obj.mesh is not None and not obj.hidden}
+    return len({ANNOTATION in each for each in attributes}) == 2
 
 
 def box_of(parts: Sequence[Part]) -> Floats:

@@ -6,30 +6,41 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine3d import Material, TWorld
+from engine3d import ANNOTATION, Material, TWorld
 from engine3d.maths.arrays import Floats, box_around
 from engine3d.maths.transforms import transform_points
 from engine3d.views.framing import placed_over
+from engine3d_tools.staging.flatness import FLAT, Sheet, sheet_of
+from engine3d_tools.staging.parts import is_annotated_model
 
-_FLAT, _LOW = 0.002, 0.2  # thickness over length
+_LOW = 0.2  # thickness over length
 _MOST_SAMPLES = 5
 _POINTS_OF_A_MESH = 2000
 
 
 class Shape(NamedTuple):
-    """The corners of the box round a model, and whether any of it is shiny metal."""
+    """The corners of the box round a model without its annotations, and whether any of it is shiny metal."""
 
     low: Floats
     high: Floats
     gleams: bool
+    sheet: Sheet | None
+    """Its plane, if it is a drawing."""
     is_scene: bool = False
     """Whether it is seen from so near that its proportions say nothing."""
 
     @property
     def flat_axis(self) -> int | None:
         """The axis along which it has no thickness to speak of, as a drawing has."""
+        if self.sheet is not None:
+            return self.sheet.axis
         extent = self.high - self.low
-        return next((axis for axis in (2, 1, 0) if extent[axis] < _FLAT * extent.max() and not self.is_scene), None)
+        return next((axis for axis in (2, 1, 0) if extent[axis] < FLAT * extent.max() and not self.is_scene), None)
+
+    @property
+    def size(self) -> float:
+        """Its greatest extent; for a drawing, in its plane."""
+        return float(np.delete(self.high - self.low, [self.sheet.axis] if self.sheet else []).max())
 
     @property
     def is_low(self) -> bool:
@@ -60,8 +71,8 @@ def midway(frames: Sequence[float]) -> float:
 
 
 def some_points(world: TWorld, frames: Sequence[float]) -> Floats:
-    """Return some points of every mesh, at a few of `frames`."""
-    placed = placed_over(world, spread(frames))
+    """Return some points of every mesh that may cast a shadow, at a few of `frames`."""
+    placed = placed_over(world, spread(frames), annotations=False)
     return np.concatenate(
         [transform_points(matrix, points[:: len(points) // _POINTS_OF_A_MESH + 1]) for points, matrix in placed]
     )
@@ -71,8 +82,13 @@ def shape_of(world: TWorld, frames: Sequence[float]) -> Shape:
     """Return the shape of a world over a few of `frames`."""
     boxes = [box for frame in spread(frames) if (box := world.bounds(frame)) is not None]
     low, high = box_around(np.concatenate(boxes)) if boxes else np.zeros((2, 3))
+    sheet = sheet_of(world, midway(frames), high - low)
+    if sheet is None and is_annotated_model(world):
+        placed = placed_over(world, spread(frames), annotations=False)
+        if boxes := [box_around(transform_points(matrix, points)) for points, matrix in placed]:
+            low, high = box_around(np.concatenate(boxes))
     materials = {material for obj in world.objects if not obj.hidden for material in obj.materials}
-    return Shape(low, high, any(map(_gleams, materials)))
+    return Shape(low, high, any(map(_gleams, materials)), sheet)
 
 
 def _gleams(material: Material) -> bool:
@@ -82,10 +98,12 @@ def _gleams(material: Material) -> bool:
 
 def lowest_level(world: TWorld, frames: Sequence[float]) -> float:
     """Return the height that nothing goes below at any of `frames`."""
-    levels = ((points @ matrix[2, :3]).min() + matrix[2, 3] for points, matrix in placed_over(world, frames))
+    placed = placed_over(world, frames, annotations=not is_annotated_model(world))
+    levels = ((points @ matrix[2, :3]).min() + matrix[2, 3] for points, matrix in placed)
     return float(min(levels, default=0))
 
 
 def has_faces(world: TWorld) -> bool:
-    """Tell whether a world shows any surface, rather than only lines and points."""
-    return any(obj.mesh is not None and len(obj.mesh.faces) and not obj.hidden for obj in world.objects)
+    """Tell whether a world shows any surface, rather than only lines, points and annotations."""
+    with_faces = (obj for obj in world.objects if obj.mesh is not None and len(obj.mesh.faces) and not obj.hidden)
+    return any(ANNOTATION not in obj.attributes for obj in with_faces)

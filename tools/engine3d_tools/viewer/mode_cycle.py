@@ -1,11 +1,11 @@
 """Trying one shading mode after another on a whole world."""
 
-from engine3d import T3DObject, TWorld
+from engine3d import ANNOTATION, T3DObject, TWorld
 from engine3d.modes.registry import modes
 
 
 class ModeCycle:
-    """Gives all visible objects one mode, and gives them their own back."""
+    """Gives all visible objects but annotations one mode, and gives them their own back."""
 
     def __init__(self, world: TWorld) -> None:
         self._world = world
@@ -24,7 +24,8 @@ class ModeCycle:
         for obj, own in self._own.items():
             if obj.mode == self.name:  # else a callback has chosen another since
                 obj.mode = own
-        self._own = {obj: obj.mode for obj in self._world.objects if name and obj.mode != "invisible"}
+        parts = (obj for obj in self._world.objects if obj.mode != "invisible" and ANNOTATION not in obj.attributes)
+        self._own = {obj: obj.mode for obj in parts if name}
         self.name = name
         for obj in self._own:
             obj.mode = name

@@ -1,7 +1,7 @@
-"""Faces and lines written straight from arrays. As ezdxf entities, each would take a kilobyte and ten times as long."""
+"""Entities written straight from arrays. As ezdxf's own, each would take a kilobyte and ten times as long."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from ezdxf.lldxf.const import DXF12
 from ezdxf.lldxf.tagwriter import AbstractTagWriter
 
 from engine3d.maths.arrays import Floats, Ints
+from engine3d_formats.dot_dxf.fill_writing import solid_rows, wipeout_rows
 from engine3d_formats.pieces import used_points
 
 _MOST_IN_POLYFACE = 32767  # vertices, and faces: the numbers are 16-bit
@@ -18,19 +19,34 @@ _ROWS_AT_ONCE = 10_000
 
 
 class Batch(NamedTuple):
-    """Faces or segments with the same layer and colour."""
+    """Faces, segments or points that become one kind of entity, with the same layer, colour and weight."""
 
+    kind: str
     look: dict[str, str | int]
     """ezdxf's attributes for those."""
     points: Floats
     cells: Ints
+    normal: Floats | None
+    """Of fills that lie in one plane."""
 
 
-_LOOK_CODES = {"layer": 8, "color": 62, "true_color": 420, "transparency": 440}
+_LOOK_CODES = {"layer": 8, "color": 62, "true_color": 420, "transparency": 440, "lineweight": 370}
 
 
 def _points(count: int) -> str:
     return "".join(f"{axis + corner:3}\n%r\n" for corner in range(count) for axis in (10, 20, 30))
+
+
+_IMAGE = " 13\n1.0\n 23\n1.0\n340\n0\n 70\n7\n280\n1\n281\n50\n282\n50\n283\n0\n"  # one pixel, shown and clipped
+_OUTLINE = " 71\n2\n 91\n4\n" + " 14\n%r\n 24\n%r\n" * 4
+_SINGLES: dict[str, tuple[str, str, Callable[[Floats, Floats | None], Floats]]] = {
+    "POINT": ("AcDbPoint", _points(1), lambda corners, _: corners),
+    "LINE": ("AcDbLine", _points(2), lambda corners, _: corners),
+    "3DFACE": ("AcDbFace", _points(4), lambda corners, _: corners[:, [0, 1, 2, 2]]),
+    "SOLID": ("AcDbTrace", _points(4) + "210\n%r\n220\n%r\n230\n%r\n", solid_rows),
+    "WIPEOUT": ("AcDbWipeout", " 90\n0\n" + _points(3) + _IMAGE + _OUTLINE, wipeout_rows),
+}
+"""For each kind: its subclass, the template of its own tags, and what makes their numbers of a cell's corners."""
 
 
 class Bulk(DXFGraphic):
@@ -48,18 +64,14 @@ class Bulk(DXFGraphic):
     def export_dxf(self, tagwriter: AbstractTagWriter) -> None:
         """Write the entities."""
         for batch in self._batches:
-            for text in (
-                self._polyfaces(batch) if self._polyface and batch.cells.shape[1] == 3 else self._singles(batch)
-            ):
+            for text in self._polyfaces(batch) if self._polyface and batch.kind == "3DFACE" else self._singles(batch):
                 tagwriter.write_str(text)
 
     def _singles(self, batch: Batch) -> Iterator[str]:
-        if batch.cells.shape[1] == 2:
-            template, corners = self._head("LINE", batch, "AcDbLine") + _points(2), [0, 1]
-        else:
-            template, corners = self._head("3DFACE", batch, "AcDbFace") + _points(4), [0, 1, 2, 2]
+        subclass, tags, rows_of = _SINGLES[batch.kind]
+        template = self._head(batch.kind, batch, subclass) + tags
         for start in range(0, len(batch.cells), _ROWS_AT_ONCE):
-            rows = batch.points[batch.cells[start : start + _ROWS_AT_ONCE, corners]]
+            rows = rows_of(batch.points[batch.cells[start : start + _ROWS_AT_ONCE]], batch.normal)
             yield self._filled(template, rows.reshape(len(rows), -1))
 
     def _polyfaces(self, batch: Batch) -> Iterator[str]:
