@@ -109,7 +109,7 @@ def test_a_file_is_replaced_on_a_disk_that_refuses_to_set_permissions(tmp_path, 
     ("parts", "suffix", "lost"),
     [
         ({"item": Mesh(np.eye(3), segments=[(0, 1)])}, "stl", "line segments"),
-        ({"item": Mesh(np.eye(3))}, "dxf", "bare points"),
+        ({"item": Mesh(np.eye(3))}, "stl", "bare points"),
         ({"item": Mesh(np.eye(3), [(0, 1, 2)]), "mode": "invisible"}, "obj", "hidden objects"),
         ({}, "ply", "lights"),
     ],

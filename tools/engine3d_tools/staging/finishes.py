@@ -93,8 +93,8 @@ def repainter() -> Callable[[T3DObject, Sequence[Material], Sequence[Material]],
 
     def repaint(obj: T3DObject, of_faces: Sequence[Material], of_lines: Sequence[Material]) -> None:
         if obj.mesh is not None and len(obj.mesh.segments) and [*of_faces] != [*of_lines]:
-            obj.mesh, of_faces = with_slots_for_lines(obj.mesh), [*of_faces, *of_lines]
-        if (*of_faces,) != obj.slot_materials():
+            obj.mesh, obj.materials = with_slots_for_lines(obj.mesh), [*of_faces, *of_lines]
+        elif (*of_faces,) != obj.slot_materials():
             obj.materials = of_faces
 
     return repaint
