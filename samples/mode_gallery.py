@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 from engine3d import Material, TCamera, TWorld, primitives
 from engine3d.shading import modes
 
-TILE, CAPTION, COLUMNS, GROUND = 200, 26, 5, "#1b1f2a"
+TILE, CAPTION, COLUMNS, GROUND = 170, 26, 7, "#1b1f2a"
 
 squares = np.indices((8, 8)).sum(axis=0).repeat(32, axis=0).repeat(32, axis=1) % 2
 checks = np.where(squares[..., None], (1.0, 0.8, 0.45), (0.15, 0.35, 0.75))

@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+import trimesh
 from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.mask import area
@@ -67,15 +68,22 @@ def test_the_orbit_starts_on_the_classic_pixels(run):
         assert picture[row - 1 : row + 2, column - 1 : column + 2, 1].max() > 200
 
 
-def test_the_gallery_shows_20_labelled_modes_that_all_differ(run):
+def test_the_flange_is_a_closed_solid_with_seven_holes(run):
+    run("flange")
+    solid = trimesh.load_mesh("flange.stl")
+    assert solid.is_volume and solid.euler_number == 2 - 2 * 7
+    assert pixels("flange.png").shape == pixels(SAMPLES.parent / "docs/images/flange.png").shape
+
+
+def test_the_gallery_shows_21_labelled_modes_that_all_differ(run):
     sample = run("mode_gallery")
     side, caption, columns = sample["TILE"], sample["CAPTION"], sample["COLUMNS"]
-    corners = [(place // columns * (side + caption), place % columns * side) for place in range(20)]
+    corners = [(place // columns * (side + caption), place % columns * side) for place in range(21)]
     tiles = [pixels("modes.png")[top : top + side + caption, left : left + side] for top, left in corners]
 
-    assert len({tile[:side].tobytes() for tile in tiles}) == len({tile[side:].tobytes() for tile in tiles}) == 20
+    assert len({tile[:side].tobytes() for tile in tiles}) == len({tile[side:].tobytes() for tile in tiles}) == 21
     # Other tests' modes may have added rows to this sheet.
-    assert pixels(SAMPLES.parent / "docs/images/modes.png").shape == (4 * (side + caption) + 8, columns * side, 3)
+    assert pixels(SAMPLES.parent / "docs/images/modes.png").shape == (3 * (side + caption) + 8, columns * side, 3)
 
 
 def test_toon_shading_has_flat_bands_and_ink(run):
