@@ -29,5 +29,5 @@ for place, name in enumerate(names):
         shape.mode, shape.material = name, material
     left, top = place % COLUMNS * TILE, place // COLUMNS * (TILE + CAPTION)
     sheet.paste(camera.render(world, antialias=True).to_image(), (left, top))
-    ImageDraw.Draw(sheet).text((left + TILE / 2, top + TILE), name, font=ImageFont.load_default(16), anchor="ma")
+    ImageDraw.Draw(sheet).text((left + TILE / 2, top + TILE), name, font=ImageFont.load_default(14), anchor="ma")
 sheet.save("modes.png", optimize=True)

@@ -146,7 +146,7 @@ def _lead(tile: Struct, line: _Line, face: Face) -> tuple[Lanes, ...]:
 
     There follows what an outline gains for each sample beside it, along x and y.
     """
-    start, plane = line.start, face.depth_plane(tile)
+    start, along, plane = line.start, line.along, face.depth_plane(tile)
     lead, (slope_x, slope_y, _) = (start.z - evaluate(plane, start.x, start.y)).to(FLOAT), _single(plane)
 
     def rise(step: Vector) -> Lanes:
@@ -154,10 +154,12 @@ def _lead(tile: Struct, line: _Line, face: Face) -> tuple[Lanes, ...]:
 
     width, slope = sample_width(tile, start.z), sqrt(slope_x * slope_x + slope_y * slope_y)
     tilt = sqrt(width * width + slope * slope)  # the change of inverse depth for a sample's width along the normal
-    bias = _BIAS * line.radius * tilt + tolerance(tile, maximum(start.z, start.z + line.along.z), slope)
-    # What only touches a wall from behind is hidden by it.
-    is_behind = (maximum(*(rise(wing.way) for wing in line.wings)) < -_FALLING * tilt) & ~line.is_outline
+    bias = _BIAS * line.radius * tilt + tolerance(tile, maximum(start.z, start.z + along.z), slope)
+    # What only touches a wall from behind is hidden by it: with all its length, or with one end.
+    change, length = rise(along), sqrt(along.x**2 + along.y**2 + (along.z / width) ** 2)
+    ends_there = (abs(change) > _FALLING * tilt * length) & (lead + maximum(change, 0.0) < bias)
+    is_behind = (ends_there | (maximum(*(rise(wing.way) for wing in line.wings)) < -_FALLING * tilt)) & ~line.is_outline
     # Near its outline, a curved surface has several faces under the line, and their planes pass before the spine.
     thickness = where(slope > _STEEP * width, maximum(*(wing.thickness for wing in line.wings)), 0.0)
     lead += where(is_behind, -bias, bias + thickness + line.radius * maximum(slope - _STEEP * width, 0.0))
-    return lead, rise(line.along), *where(line.is_outline, (_BULGE * slope_x, _BULGE * slope_y), (0.0, 0.0))
+    return lead, change, *where(line.is_outline, (_BULGE * slope_x, _BULGE * slope_y), (0.0, 0.0))
