@@ -92,7 +92,8 @@ def _sides_of(mesh: Mesh, points: Floats) -> Sides:
     kept = np.flatnonzero(np.sqrt(_dot(normals, normals)) > _THINNEST * squared_length).astype(np.int32)
     hidden = np.zeros(3 * len(kept), bool) if mesh.hidden_edges is None else mesh.hidden_edges[kept].ravel()
     faces = mesh.faces.take(kept, axis=0)
-    return Sides(*(np.roll(faces, -step, axis=1).ravel() for step in range(3)), kept.repeat(3), hidden)
+    start, end, wing = (np.roll(faces, -step, axis=1).ravel() for step in range(3))
+    return Sides(start, end, wing, kept.repeat(3), hidden)
 
 
 def _pairs(sides: Sides, counts: Ints, points: Floats) -> tuple[Ints, Ints, Bools]:

@@ -135,7 +135,7 @@ class Mesh(Immutable):
         if uvs is not None:
             state["uvs"] = mesh_arrays.vectors("uvs", uvs, len(points), 2)
         is_plain = colors is alphas is second_uvs is tangents is sizes is face_colors is hidden_edges is None
-        is_plain = is_plain and face_materials is segment_materials is rig is None
+        is_plain = is_plain and face_materials is segment_materials is None and rig is None
         if is_plain and crease_angle is CREASE_ANGLE and name is _NO_NAME:
             state["material_count"] = 1
             return

@@ -24,9 +24,9 @@ class Sides(NamedTuple):
     face: Ints
     is_hidden: Bools
 
-    def rows(self, wanted: Ints | Bools) -> Self:
+    def rows(self, wanted: Ints | Bools) -> "Sides":
         """Return some of them."""
-        return self._make(column[wanted] for column in self)
+        return Sides._make(column[wanted] for column in self)
 
     @classmethod
     def joined(cls, *parts: Self) -> Self:

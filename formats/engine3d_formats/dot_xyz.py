@@ -47,7 +47,7 @@ def read(source: Source) -> TWorld:
         arrays = {field: table[:, three] for field, three in columns.items()}
         if "colors" in arrays:
             arrays["colors"] = fractions(arrays["colors"])
-        cloud = mended(Piece(0, np.arange(len(table))[:, None], **arrays, rig=None), source.report)
+        cloud = mended(Piece(0, np.arange(len(table))[:, None], **arrays, hidden_edges=None, rig=None), source.report)
         world.add(cloud.mesh(), name=source.path.stem)
     return unless_all_dropped(world, source)
 

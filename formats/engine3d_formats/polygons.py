@@ -9,6 +9,7 @@ from engine3d_formats.limits import memory_for
 from engine3d_formats.source import Source
 
 _POLYGONS_AT_ONCE = 1 << 15
+_IN_A_QUAD = (False, False, True), (True, False, False)  # the diagonal of a fan of two
 
 
 def faces_of(points: Floats, corners: Ints, sizes: Ints, source: Source) -> tuple[Ints, Ints]:
@@ -76,7 +77,10 @@ def hidden_edges(triangles: Ints, sizes: Ints, hidden_sides: Bools | None = None
 
 def diagonals(triangles: Ints, sizes: Ints, rows: Ints | slice = slice(None)) -> Bools | None:
     """Return the `hidden_edges` of some rows of what `faces_of` gave, or None if the polygons were all triangles."""
-    return hidden_edges(triangles, sizes)[rows] if sizes.max(initial=0) > 3 else None
+    if sizes.max(initial=0) <= 3:
+        return None
+    hidden = np.tile(_IN_A_QUAD, (len(sizes), 1)) if (sizes == 4).all() else hidden_edges(triangles, sizes)
+    return hidden[rows]
 
 
 def strip_faces(corners: Ints) -> Ints:

@@ -3,7 +3,7 @@ import pytest
 
 from engine3d import Edges, Material, TWorld, primitives
 from engine3d_formats import Report, load, save
-from engine3d_formats.polygons import hidden_edges, triangulate
+from engine3d_formats.polygons import diagonals, hidden_edges, triangulate
 
 
 def shown(triangles, hidden):
@@ -22,6 +22,12 @@ def test_only_the_sides_of_polygons_show_unless_they_are_marked(start):
 
     assert shown(triangles, hidden_edges(triangles, sizes)) == sides
     assert shown(triangles, hidden_edges(triangles, sizes, np.arange(15) % 2 == 0)) == sides[1::2]
+
+
+def test_quads_of_any_shape_have_just_their_diagonals_hidden():
+    corners, sizes = np.random.default_rng(0).normal(size=(400, 3)), np.full(100, 4)
+    triangles, _ = triangulate(corners, sizes)
+    assert shown(triangles, diagonals(triangles, sizes)) == [(at, at - at % 4 + (at + 1) % 4) for at in range(400)]
 
 
 BENT = [(0, 0, 0), (2, 0, 0), (2, 2, 3), (0, 2, 0), (-2, 1, 0)]

@@ -71,7 +71,8 @@ def test_a_cube_at_map_coordinates_shows_nine_edges_from_a_corner(visibility, op
     world = drawing(Mesh(CUBE.points + np.array([5e5, 4e6, 0]), CUBE.faces), width=2)
     camera, matrix = framed(world, 45, 35, visibility=visibility), np.eye(4)
     matrix[:2, 3] = 5e5, 4e6
-    assert len(seen := seen_edges(camera, matrix)) == 9
+    seen = seen_edges(camera, matrix)
+    assert len(seen) == 9
     assert_lines(ink(world, camera, **options), distances(camera, seen), 2, slack=0.3)
 
 
@@ -166,7 +167,8 @@ def test_edges_over_shading_change_only_their_own_pixels_and_can_be_switched_off
     assert_lines(is_red, distances(camera, seen_edges(camera, np.eye(4))), 2)
     assert_array_equal(color[~is_red], plain[~is_red])
     assert box.mesh is painted and len(box.materials) == 1
-    for world.edges, box.edges, expected in ((True, False, plain), (None, world.edges, color), (None, None, plain)):
+    for of_world, of_box, expected in ((True, False, plain), (None, world.edges, color), (None, None, plain)):
+        world.edges, box.edges = of_world, of_box
         assert_array_equal(camera.render(world).color, expected)
 
 

@@ -9,9 +9,7 @@ from engine3d.shading import modes
 from support.reference import faults
 from support.stage import soup, unlit
 
-FACE_MODES = [
-    name for name, mode in modes().items() if mode.draws == "faces" and name != "hidden_line"
-]  # it adds lines
+FACE_MODES = [name for name, mode in modes().items() if mode.draws == "faces" and name != "hidden_line"]
 SIZES = [(1, 1), (2, 67), (65, 3), (33, 31), (70, 66), (129, 20)]
 KINDS = ["plain", "tiny", "huge", "slivers", "degenerate", "through the eye", "behind", "solid"]
 

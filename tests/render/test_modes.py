@@ -73,10 +73,10 @@ def draw(mode, **material):
     return CAMERA.render(world)
 
 
-def test_the_registry_holds_the_17_classic_modes_pbr_and_those_for_clouds():
+def test_the_registry_holds_the_17_classic_modes_and_four_more():
     built_in = {name for name, mode in modes().items() if mode.function.__module__.startswith("engine3d.")}
-    assert built_in == {*EXPECTED, "invisible", "dots", "z_dots", "wire", "pbr", "cloud", "unlit_cloud"}
-    assert len(built_in) == 20 and all(modes()[name].summary for name in built_in)
+    assert built_in == {*EXPECTED, "invisible", "dots", "z_dots", "wire", "pbr", "hidden_line", "cloud", "unlit_cloud"}
+    assert len(built_in) == 21 and all(modes()[name].summary for name in built_in)
 
 
 @pytest.mark.parametrize("mode", EXPECTED)

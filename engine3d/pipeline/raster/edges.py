@@ -134,8 +134,8 @@ def _blocks_along(tile: Struct, line: _Line) -> Iterator[Block]:
 
     top, bottom = samples(start.y, start.y + along.y, tile.height)
     for y in loop(top & ~1, bottom, 2):
-        shares = ((y + offset - start.y) / along.y for offset in (-radius - 0.01, radius + 1.01))
-        left, right = samples(*(start.x + along.x * clamp(share) for share in shares), tile.width)
+        above, below = (clamp((y + offset - start.y) / along.y) for offset in (-radius - 0.01, radius + 1.01))
+        left, right = samples(start.x + along.x * above, start.x + along.x * below, tile.width)
         tile.work += 2 * (right - left)
         for x in loop(left & ~3, right, 4):
             yield Block(x, y)

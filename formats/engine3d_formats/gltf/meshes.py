@@ -108,7 +108,7 @@ class Meshes:
         if (not alone or len(order) < len(points)) and order.view(np.uint32).max(initial=0) < len(points):
             piece = piece.part()
         arrays = {field: _FROM_GLTF[field](rows) for field, rows in piece.arrays.items()}
-        return Piece(0, piece.cells, z_up(piece.points), **arrays, rig=piece.rig)
+        return Piece(0, piece.cells, z_up(piece.points), **arrays, hidden_edges=None, rig=piece.rig)
 
     def _rig(self, primitive: Item, size: int, used: int, names: tuple[str, ...]) -> Rig | None:
         """Return the rig of `size` points, of which a primitive uses some. Those that share the points share it too."""

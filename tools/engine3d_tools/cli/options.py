@@ -219,7 +219,8 @@ def look_of(fields: dict[str, Any]) -> Look:
     style = settings_of(fields.pop("edge_style"), ("color", "width", "angle"), "--edge-style")
     try:
         color, numbers = style.get("color"), {name: float(style[name]) for name in style.keys() - {"color"}}
-        return Look(**fields | {"edges": Edges(color, **numbers) if style or fields["edges"] else None})
+        fields["edges"] = Edges(color, **numbers) if style else fields["edges"] or None
+        return Look(**fields)
     except ModeError:
         raise
     except ValueError as error:

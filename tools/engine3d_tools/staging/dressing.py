@@ -32,7 +32,7 @@ def dress(
     if look.mode is not None:
         for obj in world.objects:
             obj.mode = obj.mode if obj.hidden or ANNOTATION in obj.attributes else look.mode
-    if look.edges is not None:
+    if look.edges is not None and not (look.edges is True and world.edges):  # its own style stands
         world.edges = look.edges
     is_drawing = shape.sheet is not None or (shape.flat_axis is not None and source.suffix.lower() == ".dxf")
     if is_drawing and not (look.mode or look.environment or world.lights or shoot.is_native):
