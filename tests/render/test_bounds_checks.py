@@ -46,6 +46,8 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "test_instances.py",
         "test_distortion.py",
         "test_crossings.py",
+        "test_draw_order.py",
+        "test_ink.py",
     ],
 )
 def test_the_hard_cases_pass_and_reach_outside_no_array(tmp_path, name):

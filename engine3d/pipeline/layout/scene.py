@@ -100,8 +100,8 @@ SHAPE = struct(  # the primitives of one mesh that have one material
     closedness="i4",  # 1 if it is closed and faces outwards, -1 if not, and 0 until a shadow needs to know
 )
 
-_NEEDED = ("transparency", "frame", "closeness", "samples", "surround", "refraction", "holes", "paper", "ranks")
-_NEEDED += ("light", "shadows")
+_NEEDED = ["transparency", "frame", "closeness", "samples", "surround", "refraction", "holes"]
+_NEEDED += ["light", "shadows", "paper", "ranks"]
 NEEDS = {name: 1 << bit for bit, name in enumerate(_NEEDED)}
 """What a picture must prepare for a surface."""
 

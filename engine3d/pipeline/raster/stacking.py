@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from engine3d.jit.calls import call
 from engine3d.jit.control import Scalar, otherwise, repeat_while, when
-from engine3d.jit.functions import clamp, cross, dot, lowest_bit, maximum, minimum, sqrt, where
+from engine3d.jit.functions import clamp, cross, dot, length, lowest_bit, maximum, minimum, where
 from engine3d.jit.lanes import DOUBLE, Lanes, lane_numbers
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
@@ -95,17 +95,18 @@ def _share_a_sheet(context: Struct, owner: Face, own: _Primitive, other: _Primit
     rows, middle = exact_eye_from_mesh(context, owner.draw), Vector(*(part.to(DOUBLE) for part in centre))
     a, b, c = (Vector(*(row(point) for row in rows)) for point in (middle, middle + across, middle + up))
     sheet = own._replace(a=a, b=b, c=c)
-    return (minimum(x, y, z) <= _FLAT * size) & _lies_in_plane(other, sheet)
+    is_flat: Lanes = minimum(x, y, z) <= _FLAT * size
+    return is_flat & _lies_in_plane(other, sheet)
 
 
 def _lies_in_plane(line: _Primitive, face: _Primitive) -> Lanes:
     """Tell whether both ends do. Beyond a face, the error of its plane grows with the barycentric coordinates."""
     to_b, to_c = face.b - face.a, face.c - face.a
     normal = cross(to_b, to_c)
-    doubled_area, sides = _length(normal), _length(to_b) + _length(to_c)
+    doubled_area, sides = length(normal), length(to_b) + length(to_c)
 
     def is_in_plane(offset: Vector) -> Lanes:
-        allowed = (line.error + face.error) * doubled_area + face.error * _length(offset) * sides
+        allowed = (line.error + face.error) * doubled_area + face.error * length(offset) * sides
         return abs(dot(offset, normal)) < allowed
 
     return is_in_plane(line.a - face.a) & is_in_plane(line.b - face.a)
@@ -121,8 +122,5 @@ def _touch(lens: Struct, tile: Struct, one: _Primitive, other: _Primitive) -> La
     closest = one.a + along * clamp((both * other_share - ahead) / maximum(squared, _TINY))
     depth = where(lens.orthographic != 0, 1.0, abs(dot(closest, lens.forward.vector())))
     reach = _TOUCHING * (one.width + other.width) * tile.pixel_size * depth / lens.focal[1]
-    return _length(closest - other.a - other_along * other_share) <= reach + one.error + other.error
-
-
-def _length(vector: Vector) -> Lanes:
-    return sqrt(dot(vector, vector))
+    meet: Lanes = length(closest - other.a - other_along * other_share) <= reach + one.error + other.error
+    return meet

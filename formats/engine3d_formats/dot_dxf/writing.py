@@ -54,7 +54,7 @@ def write(
     _open_on(batches, drawing)
     if any(batch.kind == "WIPEOUT" for batch in batches):
         drawing.classes.add_class("WIPEOUT")
-        drawing.set_wipeout_variables(frame=0)
+        drawing.set_wipeout_variables(frame=0)  # type: ignore[no-untyped-call]
     if entity == "mesh":
         for batch in batches:
             if batch.kind == "3DFACE":

@@ -33,7 +33,7 @@ def dress(
         for obj in world.objects:
             obj.mode = obj.mode if obj.hidden or ANNOTATION in obj.attributes else look.mode
     is_drawing = shape.sheet is not None or (shape.flat_axis is not None and source.suffix.lower() == ".dxf")
-    if is_drawing and not (look.mode or look.environment or world.lights or shoot.is_native):
+    if is_drawing and not (look.mode or look.environment or world.lights):
         unlight(world)
     smooth_scans(world)
     show_backs(part.obj for part in view.from_behind)

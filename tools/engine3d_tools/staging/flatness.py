@@ -1,11 +1,12 @@
 """Telling a flat drawing, even with a few things at stray heights, from a model that is merely low."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from engine3d import ANNOTATION, Mesh, T3DObject, TWorld
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Floats, Ints
 from engine3d.maths.transforms import transform_points
 from engine3d_tools.staging.parts import sample
 
@@ -46,7 +47,7 @@ def sheet_of(world: TWorld, frame: float, extent: Floats) -> Sheet | None:
     bodies = sum(len(mesh.faces) or len(mesh.points) for obj, mesh in judged.items() if _is_a_body(obj, mesh))
     if bodies >= sum(len(mesh.segments) or len(mesh.faces) for mesh in judged.values()):
         return None
-    each = [_strokes_of(obj, mesh, matrix) for obj, mesh, matrix in world.placed(frame) if obj in judged]
+    each = [strokes for placed in world.placed(frame) if placed[0] in judged for strokes in _strokes_of(*placed)]
     if not each:
         return None
     strokes = _Strokes(*map(np.concatenate, zip(*each, strict=True)))
@@ -66,20 +67,18 @@ def _is_a_body(obj: T3DObject, mesh: Mesh) -> bool:
     return not all(materials[slot].shows_exact_color and not materials[slot].texture for slot in slots)
 
 
-def _strokes_of(obj: T3DObject, mesh: Mesh, matrix: Floats) -> _Strokes:
+def _strokes_of(obj: T3DObject, mesh: Mesh, matrix: Floats) -> Iterator[_Strokes]:
+    def sampled(cells: Ints, sides: list[list[int]], bulk: int) -> _Strokes:
+        pairs = cells[sample(len(cells), _MOST_SAMPLED)][:, sides].reshape(-1, 2)
+        each, ends = np.ones(len(pairs)), transform_points(matrix, mesh.points[pairs])
+        return _Strokes(ends, each * max(len(cells) / _MOST_SAMPLED, 1), each * bulk)
+
+    if len(mesh.segments):
+        yield sampled(mesh.segments, [[0, 1]], 0)
+    if len(mesh.faces):
+        yield sampled(mesh.faces, [[0, 1], [1, 2], [2, 0]], _FOR_A_LIT_SIDE * _is_a_body(obj, mesh))
     if mesh.is_cloud:
-        kinds = [(np.arange(len(mesh.points))[:, None], [[0, 0]], 1)]
-    else:
-        bulk = _FOR_A_LIT_SIDE * _is_a_body(obj, mesh)
-        kinds = [(mesh.segments, [[0, 1]], 0), (mesh.faces, [[0, 1], [1, 2], [2, 0]], bulk)]
-    parts = []
-    for cells, sides, bulk in kinds:
-        if len(cells):
-            pairs = cells[sample(len(cells), _MOST_SAMPLED)][:, sides].reshape(-1, 2)
-            each = np.ones(len(pairs))
-            parts.append((mesh.points[pairs], each * max(len(cells) / _MOST_SAMPLED, 1), each * bulk))
-    ends, counts, bulks = map(np.concatenate, zip(*parts or [(np.empty((0, 2, 3)), [], [])], strict=True))
-    return _Strokes(transform_points(matrix, ends), counts, bulks)
+        yield sampled(np.arange(len(mesh.points))[:, None], [[0, 0]], 1)
 
 
 def _fit(strokes: _Strokes, axis: int) -> tuple[float, float] | None:
