@@ -7,8 +7,8 @@ compared instead, about the eye and in float64. Faces among themselves are left 
 from typing import NamedTuple
 
 from engine3d.jit.calls import call
-from engine3d.jit.control import Scalar, otherwise, repeat_while, when
-from engine3d.jit.functions import clamp, cross, dot, length, lowest_bit, maximum, minimum, where
+from engine3d.jit.control import Scalar, repeat_while, when
+from engine3d.jit.functions import clamp, cross, dot, lowest_bit, maximum, minimum, sqrt, where
 from engine3d.jit.lanes import DOUBLE, Lanes, lane_numbers
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
@@ -75,9 +75,10 @@ def _coincide(context: Struct, tile: Struct, own: Face, rival: Face) -> Lanes:
     is_face, is_rival_face = (each.draw.surface.primitive == FACES for each in (own, rival))
     with when(is_face != is_rival_face):
         coincide.value = _lies_in_plane(_either_of(is_face, other, one), _either_of(is_face, one, other))
-    with otherwise():
-        shared = _share_a_sheet(context, own, one, other) | _share_a_sheet(context, rival, other, one)
-        coincide.value = ~is_face & (shared | _touch(context.lens, tile, one, other))
+    with when(~(is_face | is_rival_face)):
+        coincide.value = _share_a_sheet(context, own, one, other)
+        with when(~coincide.value):
+            coincide.value = _share_a_sheet(context, rival, other, one) | _touch(context.lens, tile, one, other)
     result: Lanes = coincide.value
     return result
 
@@ -103,10 +104,10 @@ def _lies_in_plane(line: _Primitive, face: _Primitive) -> Lanes:
     """Tell whether both ends do. Beyond a face, the error of its plane grows with the barycentric coordinates."""
     to_b, to_c = face.b - face.a, face.c - face.a
     normal = cross(to_b, to_c)
-    doubled_area, sides = length(normal), length(to_b) + length(to_c)
+    doubled_area, sides = _length(normal), _length(to_b) + _length(to_c)
 
     def is_in_plane(offset: Vector) -> Lanes:
-        allowed = (line.error + face.error) * doubled_area + face.error * length(offset) * sides
+        allowed = (line.error + face.error) * doubled_area + face.error * _length(offset) * sides
         return abs(dot(offset, normal)) < allowed
 
     return is_in_plane(line.a - face.a) & is_in_plane(line.b - face.a)
@@ -122,5 +123,11 @@ def _touch(lens: Struct, tile: Struct, one: _Primitive, other: _Primitive) -> La
     closest = one.a + along * clamp((both * other_share - ahead) / maximum(squared, _TINY))
     depth = where(lens.orthographic != 0, 1.0, abs(dot(closest, lens.forward.vector())))
     reach = _TOUCHING * (one.width + other.width) * tile.pixel_size * depth / lens.focal[1]
-    meet: Lanes = length(closest - other.a - other_along * other_share) <= reach + one.error + other.error
+    meet: Lanes = _length(closest - other.a - other_along * other_share) <= reach + one.error + other.error
     return meet
+
+
+def _length(vector: Vector) -> Lanes:
+    """Unlike `length`, it stays in float64, which has room for the square of an area."""
+    root: Lanes = sqrt(dot(vector, vector))
+    return root

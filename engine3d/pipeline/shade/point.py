@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any
 
-from engine3d.jit.control import Sum, either, every_branch, loop
+from engine3d.jit.control import Sum, Variable, either, every_branch, loop, when
 from engine3d.jit.functions import clamp, reflect, where
 from engine3d.jit.lanes import FLOAT, Lanes, Number
 from engine3d.jit.memory import Struct
@@ -76,7 +76,10 @@ class SurfacePoint:
         )
 
     def _material_color(self) -> Vector:
-        return either(self._surface.color_source == OWN_COLOR, self._surface.color.vector, self._ink_or_paper)
+        color = Variable(self._surface.color.vector())
+        with when(self._surface.color_source != OWN_COLOR, rare=True):
+            color.value = self._ink_or_paper()
+        return as_vector(color.value)
 
     @property
     def ambient(self) -> Vector:
