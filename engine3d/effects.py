@@ -10,7 +10,7 @@ from engine3d import checks
 from engine3d.maths.aiming import roll_of
 from engine3d.maths.arrays import Vector
 from engine3d.maths.transforms import compose
-from engine3d.pipeline.backdrop.pattern import generated_texture
+from engine3d.pipeline.flatten.effect_pattern import generated_texture
 from engine3d.scene.effect import GRID_BITS, SHAPES, Effect
 from engine3d.scene.world import TWorld
 from engine3d.views.camera import TCamera

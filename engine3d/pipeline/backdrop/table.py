@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine3d.jit.instances import Instance
-from engine3d.pipeline.backdrop.pattern import generated_texture
+from engine3d.pipeline.flatten.effect_pattern import generated_texture
 from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.layout.context import EFFECT
 from engine3d.scene.effect import Effect

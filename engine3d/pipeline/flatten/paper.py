@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from engine3d.maths.arrays import Vec3
-from engine3d.pipeline.backdrop.pattern import generated_texture
 from engine3d.pipeline.flatten.background import packed_background
+from engine3d.pipeline.flatten.effect_pattern import generated_texture
 from engine3d.scene.background import Background
 from engine3d.scene.effect import Effect
 from engine3d.scene.ink import is_light, prevailing_color
