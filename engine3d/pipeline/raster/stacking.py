@@ -7,7 +7,7 @@ compared instead, about the eye and in float64. Faces among themselves are left 
 from typing import NamedTuple
 
 from engine3d.jit.calls import call
-from engine3d.jit.control import Scalar, otherwise, repeat_while, when
+from engine3d.jit.control import Scalar, repeat_while, when
 from engine3d.jit.functions import clamp, cross, dot, lowest_bit, maximum, minimum, sqrt, where
 from engine3d.jit.lanes import DOUBLE, Lanes, lane_numbers
 from engine3d.jit.memory import Struct, fill
@@ -75,9 +75,10 @@ def _coincide(context: Struct, tile: Struct, own: Face, rival: Face) -> Lanes:
     is_face, is_rival_face = (each.draw.surface.primitive == FACES for each in (own, rival))
     with when(is_face != is_rival_face):
         coincide.value = _lies_in_plane(_either_of(is_face, other, one), _either_of(is_face, one, other))
-    with otherwise():
-        shared = _share_a_sheet(context, own, one, other) | _share_a_sheet(context, rival, other, one)
-        coincide.value = ~is_face & (shared | _touch(context.lens, tile, one, other))
+    with when(~(is_face | is_rival_face)):
+        coincide.value = _share_a_sheet(context, own, one, other)
+        with when(~coincide.value):
+            coincide.value = _share_a_sheet(context, rival, other, one) | _touch(context.lens, tile, one, other)
     result: Lanes = coincide.value
     return result
 
@@ -95,7 +96,8 @@ def _share_a_sheet(context: Struct, owner: Face, own: _Primitive, other: _Primit
     rows, middle = exact_eye_from_mesh(context, owner.draw), Vector(*(part.to(DOUBLE) for part in centre))
     a, b, c = (Vector(*(row(point) for row in rows)) for point in (middle, middle + across, middle + up))
     sheet = own._replace(a=a, b=b, c=c)
-    return (minimum(x, y, z) <= _FLAT * size) & _lies_in_plane(other, sheet)
+    is_flat: Lanes = minimum(x, y, z) <= _FLAT * size
+    return is_flat & _lies_in_plane(other, sheet)
 
 
 def _lies_in_plane(line: _Primitive, face: _Primitive) -> Lanes:
@@ -121,8 +123,11 @@ def _touch(lens: Struct, tile: Struct, one: _Primitive, other: _Primitive) -> La
     closest = one.a + along * clamp((both * other_share - ahead) / maximum(squared, _TINY))
     depth = where(lens.orthographic != 0, 1.0, abs(dot(closest, lens.forward.vector())))
     reach = _TOUCHING * (one.width + other.width) * tile.pixel_size * depth / lens.focal[1]
-    return _length(closest - other.a - other_along * other_share) <= reach + one.error + other.error
+    meet: Lanes = _length(closest - other.a - other_along * other_share) <= reach + one.error + other.error
+    return meet
 
 
 def _length(vector: Vector) -> Lanes:
-    return sqrt(dot(vector, vector))
+    """Unlike `length`, it stays in float64, which has room for the square of an area."""
+    root: Lanes = sqrt(dot(vector, vector))
+    return root

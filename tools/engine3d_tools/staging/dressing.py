@@ -35,7 +35,7 @@ def dress(
     if look.edges is not None and not (look.edges is True and world.edges):  # its own style stands
         world.edges = look.edges
     is_drawing = shape.sheet is not None or (shape.flat_axis is not None and source.suffix.lower() == ".dxf")
-    if is_drawing and not (look.mode or look.environment or world.lights or shoot.is_native):
+    if is_drawing and not (look.mode or look.environment or world.lights):
         unlight(world)
     smooth_scans(world)
     show_backs(part.obj for part in view.from_behind)
