@@ -26,11 +26,11 @@ def colors_in(file):
         return np.asarray(image.convert("RGB"))
 
 
-@pytest.mark.parametrize("command", ["render a.3dt -o a.png", "animate a.3dt -o a.png --turntable --frames 0:0"])
+@pytest.mark.parametrize("command", ["render a.3dt -o a.gif", "animate a.3dt -o a.gif --turntable --frames 0:0"])
 def test_a_hidden_line_picture_is_black_on_plain_white(engine3d, command):
     saved(red_cube(), Path("a.3dt"))
     assert engine3d(f"{command} {SIZE} --mode hidden_line --isometric --antialias 1").code == 0
-    assert set(map(tuple, colors_in("a.png").reshape(-1, 3).tolist())) == {(0, 0, 0), (255, 255, 255)}
+    assert set(map(tuple, colors_in("a.gif").reshape(-1, 3).tolist())) == {(0, 0, 0), (255, 255, 255)}
 
 
 def test_the_viewer_gets_the_same_ground_and_edges(tmp_path):

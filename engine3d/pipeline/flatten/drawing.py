@@ -27,7 +27,7 @@ def with_edges(
         if not is_drawing:
             yield part, material, mode
         elif part.kind != "faces":
-            yield part, _pen(edges, is_drawing, max(material.line_width, edges.width)), mode
+            yield part, _pen(edges, is_drawing, max(material.line_width, edges.width), material.draw_order), mode
         elif material.opacity > 0:  # lines are hidden by depth, so the paper must be tested by it too
             yield part._replace(keeps_order=False), _PAPER, mode
         if edges and part.kind == "faces" and material.opacity > 0:
@@ -35,5 +35,5 @@ def with_edges(
 
 
 @lru_cache(maxsize=64)
-def _pen(edges: Edges, is_drawing: bool, width: float) -> Material:
-    return Material(edges.color or (INK if is_drawing else "black"), line_width=width)
+def _pen(edges: Edges, is_drawing: bool, width: float, draw_order: int = 0) -> Material:
+    return Material(edges.color or (INK if is_drawing else "black"), line_width=width, draw_order=draw_order)
