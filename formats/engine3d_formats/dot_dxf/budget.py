@@ -11,6 +11,7 @@ _PER_TAG = 90
 _PER_RECORD = 600
 _PER_CORNER = 220
 _SHARE_OF_PATTERNS, _SHARE_OF_ONE_PATTERN = 1 / 8, 1 / 80  # of the limit on memory
+_SHARE_WITH_LETTERS = 3 / 4
 _BYTES_OF_A_BINARY_TAG, _TAGS_OF_A_BINARY_RECORD = 9, 10  # on average
 _RECORD_START = re.compile(rb"0\n(?<![0-9]0\n)3?[A-Z]")
 
@@ -30,6 +31,10 @@ class Budget:
         if granted := segments <= min(self.finest_pattern, self._pattern_segments):
             self._pattern_segments -= segments
         return granted
+
+    def has_room_for(self, corners: int) -> bool:
+        """Tell whether so many corners of letters leave room for the rest of the drawing."""
+        return self._taken + corners * _PER_CORNER <= self._source.limits.memory * _SHARE_WITH_LETTERS
 
     def take(self, corners: int = 0, *, file_bytes: int = 0, tags: int = 0, records: int = 0) -> None:
         """Count what is about to be held."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 from ezdxf.entities.dxfgfx import DXFGraphic
-from ezdxf.math import NULLVEC, OCS, Vec3
+from ezdxf.math import NULLVEC, OCS, Matrix44, Vec3
 
 from engine3d.maths.arrays import Floats
 
@@ -17,6 +17,11 @@ def sweep_of(entity: DXFGraphic) -> Vec3 | None:
     """Return the vector along which its thickness sweeps an entity, or None if it has none."""
     thickness = vars(entity.dxf).get("thickness")
     return plane_of(entity).uz * thickness if thickness else None
+
+
+def world_from_plane(plane: OCS, elevation: float) -> Matrix44:
+    """Return the matrix that takes the XY plane to a plane at some elevation."""
+    return Matrix44.ucs(plane.ux, plane.uy, plane.uz, plane.uz * elevation)
 
 
 def in_space(entity: DXFGraphic, flat: Floats, elevation: float) -> Floats:

@@ -1,0 +1,67 @@
+"""The plainer entities that leaders, tables, multilines and other programs' own entities consist of."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ezdxf.entities.acad_table import AcadTableBlockContent
+from ezdxf.entities.dxfentity import DXFEntity
+from ezdxf.entities.dxfgfx import DXFGraphic
+from ezdxf.entities.leader import Leader
+from ezdxf.entities.mleader import MultiLeader
+from ezdxf.entities.mline import MLine
+from ezdxf.lldxf.const import BYBLOCK
+from ezdxf.math import OCS, X_AXIS, Z_AXIS, Matrix44, Vec3
+from ezdxf.proxygraphic import ProxyGraphic, ProxyGraphicError
+from ezdxf.render.mleader import RenderEngine
+
+from engine3d_formats.dot_dxf.dimensions import settle_style
+from engine3d_formats.dot_dxf.lettering.mtext import width_of
+from engine3d_formats.dot_dxf.planes import world_from_plane
+
+
+def parts_of_leader(leader: Leader) -> Iterator[DXFGraphic]:
+    """Return its lines and its arrow. ezdxf draws arrows in the XY plane, so it is given a copy that lies there."""
+    flat, plane = leader.copy(), OCS(leader.dxf.normal_vector or Z_AXIS)
+    corners = list(plane.points_from_wcs(Vec3.generate(leader.vertices)))
+    flat.vertices = [corner - Z_AXIS * corners[0].z for corner in corners]
+    flat.dxf.horizontal_direction = plane.from_wcs(leader.dxf.horizontal_direction)
+    flat.dxf.block_color = BYBLOCK
+    settle_style(flat)
+    return (part.transform(world_from_plane(plane, corners[0].z)) for part in flat.virtual_entities())
+
+
+def parts_of_multileader(leader: MultiLeader) -> Iterable[DXFGraphic]:
+    """Return the picture that its program stored with it; or if there is none, what ezdxf lays out."""
+    try:
+        stored = list(parts_of_proxy(leader))
+    except ProxyGraphicError:
+        stored = []
+    return stored or _MultiLeaderLayout(leader, leader.doc).run()  # type: ignore[arg-type]
+
+
+class _MultiLeaderLayout(RenderEngine):
+    @property
+    def mtext_extents(self) -> tuple[float, float]:
+        """An underline is as long as the text in our fonts, not in the system's. No use is made of the height."""
+        return 0.0 if self.dxf_mtext_entity is None else width_of(self.dxf_mtext_entity), 0.0
+
+
+def parts_of_table(table: AcadTableBlockContent) -> Iterable[DXFGraphic]:
+    """Return what its block holds, turned as the table is; or else its stored picture."""
+    drawing: Any = table.doc
+    if not (block := drawing.blocks.get(table.get_block_name())):
+        return parts_of_proxy(table)
+    normal = Vec3(table.xtags.get_subclass("AcDbBlockReference").get_first_value(210, Z_AXIS)).normalize()
+    across = (table.dxf.horizontal_direction or X_AXIS).normalize()
+    world_from_table = Matrix44.ucs(across, normal.cross(across), normal, table.get_insert_location())
+    return (part.copy().transform(world_from_table) for part in block)
+
+
+def parts_of_multiline(multiline: MLine) -> Iterable[DXFGraphic]:
+    """Return its lines, caps and fill."""
+    return multiline.virtual_entities()
+
+
+def parts_of_proxy(entity: DXFEntity) -> Iterable[DXFGraphic]:
+    """Return the picture that is stored with an entity, for programs that do not know its kind."""
+    return ProxyGraphic(entity.proxy_graphic, entity.doc).virtual_entities() if entity.proxy_graphic else ()
