@@ -15,6 +15,7 @@ from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.entities import Drafter
 from engine3d_formats.dot_dxf.layers import Layers, decoded
 from engine3d_formats.dot_dxf.parts import Part, Primitives, parts_of, primitives_of
+from engine3d_formats.dot_dxf.patches import diagonals_of, parts_of_patches
 from engine3d_formats.dot_dxf.placements import Placement
 from engine3d_formats.dot_dxf.sketch import Properties, Sketch
 from engine3d_formats.dot_dxf.stacking import Items, items_of, stacked
@@ -42,11 +43,16 @@ class Block:
         blocks, pens = self._blocks, list(self._sketch.pens)
         self.placements = [placement for placement in self.placements if blocks[placement].objects]
         primitives, orders = primitives_of(self._sketch, blocks.skipped), np.zeros(self._sketch.turn + 1, int)
+        patches = self._sketch.patches
         del self._sketch
         if blocks.annotates and pens:
-            self._stack(primitives, pens, orders)
-        self.parts = list(parts_of(self.name, pens, primitives, orders))
+            self._stack([*primitives, diagonals_of(patches)], pens, orders)
+        self.parts = [
+            *parts_of(self.name, pens, primitives, orders),
+            *parts_of_patches(self.name, pens, patches, orders),
+        ]
         self.objects, self.primitives = len(self.parts), sum(len(each.pens) for each in primitives)
+        self.primitives += sum(len(patch.faces) for patch in patches)
         for placement in self.placements:
             inner = blocks[placement]
             self.objects += placement.count * (inner.objects + 1)

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ezdxf.entities.acis import Body
-from ezdxf.entities.dxfentity import DXFEntity
+from ezdxf.entities.dxfentity import DXFEntity, DXFTagStorage
 from ezdxf.entities.insert import Insert
 from ezdxf.entities.polyline import Polyline
 
 from engine3d import FormatError
-from engine3d_formats.dot_dxf import curves, hatches, points, surfaces
+from engine3d_formats.dot_dxf import composites, curves, dimensions, hatches, points, surfaces
 from engine3d_formats.dot_dxf.acis import draw_body
 from engine3d_formats.dot_dxf.clipping import window_of
 from engine3d_formats.dot_dxf.colors import BY_BLOCK, BY_LAYER, Paint
 from engine3d_formats.dot_dxf.layers import Layers
+from engine3d_formats.dot_dxf.lettering import mtext, text
 from engine3d_formats.dot_dxf.placements import Placement
 from engine3d_formats.dot_dxf.sketch import Pen, Properties, Sketch
 
@@ -38,6 +39,21 @@ _ANNOTATIONS: dict[str, Callable[[Any, Pen], _Skipped]] = {
     "MPOLYGON": hatches.draw_mpolygon,
     "WIPEOUT": hatches.draw_wipeout,
     "POINT": points.draw_point,
+    "TEXT": text.draw_text,
+    "ATTRIB": text.draw_attrib,
+    "ATTDEF": text.draw_attdef,
+    "MTEXT": mtext.draw_mtext,
+}
+# Each returns the entities that one consists of. Any other kind may have a picture stored with it.
+_COMPOSITES: dict[str, Callable[[Any], Iterable[DXFEntity]]] = {
+    "DIMENSION": dimensions.parts_of_dimension,
+    "ARC_DIMENSION": dimensions.parts_of_dimension,
+    "LARGE_RADIAL_DIMENSION": dimensions.parts_of_dimension,
+    "LEADER": composites.parts_of_leader,
+    "MLEADER": composites.parts_of_multileader,
+    "MULTILEADER": composites.parts_of_multileader,
+    "ACAD_TABLE": composites.parts_of_table,
+    "MLINE": composites.parts_of_multiline,
 }
 _PEN_FIELDS = ("layer", "invisible", "color", "true_color", "transparency", "lineweight", "linetype", "ltscale")
 _LEFT_TO_THE_LAYER, _LEFT_TO_THE_BLOCK = (Paint._make([by] * len(Paint._fields)) for by in (BY_LAYER, BY_BLOCK))
@@ -50,6 +66,7 @@ class Drafter:
         self._sketch, self._layers, self._skipped = sketch, layers, skipped
         self.placements: list[Placement] = []
         self._pens: dict[tuple[Any, ...], Pen] = {}
+        self._open_kinds: set[str] = set()
 
     def draw(self, entities: Iterable[DXFEntity], owner: Pen | None = None) -> None:
         """Draw entities. With an `owner`, they are the annotations that another entity consists of."""
@@ -74,9 +91,27 @@ class Drafter:
             return self._insert(entity, pen)
         if isinstance(entity, Polyline):
             return self._polyline(entity, pen, owner)
-        if self._sketch.annotates and (draw := _ANNOTATIONS.get(entity.DXFTYPE)):
+        if not self._sketch.annotates:
+            return entity.dxftype()[:60]
+        if draw := _ANNOTATIONS.get(entity.DXFTYPE):
             return draw(entity, pen.but(annotation=True))
-        return entity.dxftype()[:60]
+        if isinstance(entity, DXFTagStorage):  # ezdxf leaves even its layer and colour unread
+            pen = self.pen(entity.graphic_properties(), owner)
+        return self._composite(entity, pen)
+
+    def _composite(self, entity: DXFEntity, pen: Pen) -> _Skipped:
+        if (kind := entity.dxftype()[:60]) in self._open_kinds:  # as when a dimension is in its own block
+            return f"{kind} within another"
+        self._open_kinds.add(kind)
+        try:
+            count = 0
+            for part in _COMPOSITES.get(kind, composites.parts_of_proxy)(entity):
+                count += 1
+                self.draw([part], pen)
+        finally:
+            self._open_kinds.remove(kind)
+            pen.budget.take(records=count)  # any number of entities may name one large block
+        return None if count else kind
 
     def _polyline(self, polyline: Polyline, pen: Pen, owner: Pen | None) -> _Skipped:
         if polyline.is_poly_face_mesh:

@@ -92,7 +92,19 @@ def _finite(cells: Cells, size: int) -> Primitives:
 def parts_of(name: str, pens: list[Properties], primitives: list[Primitives], orders: Ints) -> Iterator[Part]:
     """Yield the parts of a block, whose `orders` are by turn."""
     faces, segments, dots = primitives
-    keys = np.concatenate([orders[each.turns] * len(pens) + each.pens for each in (faces, segments)])
+    for slots, rows, numbers in slotted(pens, [faces, segments], orders):
+        split = int(np.searchsorted(rows, len(faces.pens)))
+        lines = segments.picked(rows[split:] - len(faces.pens))
+        mesh = mesh_of(faces.picked(rows[:split]), lines, numbers, name or slots[0].properties.layer.name)
+        yield Part(mesh, slots, lines.turns)
+    yield from _clouds(name, pens, dots, orders)
+
+
+def slotted(
+    pens: list[Properties], primitives: list[Primitives], orders: Ints
+) -> Iterator[tuple[list[Slot], Ints, Ints | None]]:
+    """Sort primitives into parts. Yield each part's slots, its rows of them all, and if it has several slots, theirs."""
+    keys = np.concatenate([orders[each.turns] * len(pens) + each.pens for each in primitives])
     used, slot_of = np.unique(keys, return_inverse=True)
     slots = [Slot(pens[key % len(pens)], key // len(pens)) for key in used.tolist()]
 
@@ -107,12 +119,8 @@ def parts_of(name: str, pens: list[Properties], primitives: list[Primitives], or
         part_of[group], own_slot[group] = part, np.arange(len(group))
 
     for part, rows in rows_by_value(part_of[slot_of]):
-        own, split = [slots[number] for number in members[part]], int(np.searchsorted(rows, len(faces.pens)))
-        lines = segments.picked(rows[split:] - len(faces.pens))
-        numbers = own_slot[slot_of[rows]] if len(own) > 1 else None
-        mesh = mesh_of(faces.picked(rows[:split]), lines, numbers, name or own[0].properties.layer.name)
-        yield Part(mesh, own, lines.turns)
-    yield from _clouds(name, pens, dots, orders)
+        own = [slots[number] for number in members[part]]
+        yield own, rows, own_slot[slot_of[rows]] if len(own) > 1 else None
 
 
 def _home(pen: Properties) -> object:

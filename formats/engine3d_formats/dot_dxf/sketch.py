@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from ezdxf.math import Vec3
 
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Floats, Ints
+from engine3d.scene.mesh import LARGEST
 from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.colors import Paint
 from engine3d_formats.dot_dxf.layers import Layer
@@ -47,6 +48,16 @@ class Cells:
         """Each one's pen, and when it was drawn. The segments of one line have one turn."""
 
 
+class Patch(NamedTuple):
+    """Triangles that share their points: a line of text."""
+
+    points: Floats
+    faces: Ints
+    box: Floats
+    pen: int
+    turn: int
+
+
 class Sketch:
     """All that one block draws."""
 
@@ -56,6 +67,7 @@ class Sketch:
         self.polygons, self.segments, self.dots = Cells(), Cells(), Cells()
         self.sizes, self.hidden_sides = array("i"), array("b")
         """Each polygon's number of corners, and for each corner whether the side that starts there is hidden."""
+        self.patches: list[Patch] = []
 
     def pen(self, properties: Properties) -> "Pen":
         """Return the pen that draws with some properties."""
@@ -108,6 +120,14 @@ class Pen(NamedTuple):
     def segments(self, ends: Floats) -> None:
         """Add (s, 2, 3) segments in one turn."""
         self._add(self.sketch.segments, np.ravel(ends).tolist(), len(ends))
+
+    def patch(self, points: Floats, faces: Ints) -> None:
+        """Add (t, 3) faces between (n, 3) points in one turn."""
+        box = np.array([points.min(axis=0), points.max(axis=0)])
+        if not np.abs(box).max() < LARGEST:
+            raise ValueError("a point is not finite")
+        self.budget.take(len(points))
+        self.sketch.patches.append(Patch(points, faces, box, self.number, self.sketch.next_turn()))
 
     def dot(self, point: Vec3) -> None:
         """Add a point."""
