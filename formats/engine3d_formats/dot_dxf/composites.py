@@ -14,20 +14,23 @@ from ezdxf.math import OCS, X_AXIS, Z_AXIS, Matrix44, Vec3
 from ezdxf.proxygraphic import ProxyGraphic, ProxyGraphicError
 from ezdxf.render.mleader import RenderEngine
 
-from engine3d_formats.dot_dxf.dimensions import settle_style
+from engine3d_formats.dot_dxf.dimensions import settled_style
 from engine3d_formats.dot_dxf.lettering.mtext import width_of
 from engine3d_formats.dot_dxf.planes import world_from_plane
 
 
 def parts_of_leader(leader: Leader) -> Iterator[DXFGraphic]:
-    """Return its lines and its arrow. ezdxf draws arrows in the XY plane, so it is given a copy that lies there."""
+    """Yield its lines and its arrow. ezdxf draws arrows in the XY plane, so it is given a copy that lies there."""
     flat, plane = leader.copy(), OCS(leader.dxf.normal_vector or Z_AXIS)
     corners = list(plane.points_from_wcs(Vec3.generate(leader.vertices)))
     flat.vertices = [corner - Z_AXIS * corners[0].z for corner in corners]
     flat.dxf.horizontal_direction = plane.from_wcs(leader.dxf.horizontal_direction)
     flat.dxf.block_color = BYBLOCK
-    settle_style(flat)
-    return (part.transform(world_from_plane(plane, corners[0].z)) for part in flat.virtual_entities())
+    color = settled_style(flat).get("dimclrd", BYBLOCK)
+    for part in flat.virtual_entities():
+        if part.dxftype() == "SPLINE":  # which ezdxf leaves without a look
+            part.update_dxf_attribs(leader.graphic_properties() | {"color": color})
+        yield part.transform(world_from_plane(plane, corners[0].z))
 
 
 def parts_of_multileader(leader: MultiLeader) -> Iterable[DXFGraphic]:

@@ -4,25 +4,33 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ezdxf.entities.dimension import Dimension
+from ezdxf.entities.dimstyleoverride import DimStyleOverride
 from ezdxf.entities.dxfgfx import DXFGraphic
 from ezdxf.entities.leader import Leader
-from ezdxf.math import NULLVEC, Matrix44
+from ezdxf.math import NULLVEC, BoundingBox
 
 from engine3d_formats.dot_dxf.planes import plane_of, world_from_plane
 
 _POINTS_IN_THE_WORLD = ("defpoint", "defpoint2", "defpoint3", "defpoint4")  # its others are in its own plane
+# Without a style, text and arrows are about 1 unit long. On a longer dimension than this they cannot be seen, and its
+# bare lines would pass for a part of what it measures.
+_LONGEST_WITHOUT_STYLE = 2000
 
 
-def parts_of_dimension(dimension: Dimension) -> Iterable[DXFGraphic]:
-    """Return what its block holds. Where a program stored none, ezdxf lays one out."""
+def parts_of_dimension(dimension: Dimension) -> Iterable[DXFGraphic] | str:
+    """Return what its block holds, or where there is none what ezdxf lays out; or else what to count as skipped."""
+    fields = dimension.dxf
+    fields.extrusion, fields.text_midpoint = plane_of(dimension).uz, fields.get("text_midpoint", NULLVEC)
     if dimension.get_geometry_block():
-        dimension.dxf.extrusion = plane_of(dimension).uz
-        return dimension.virtual_entities()
-    return _laid_out(dimension)
+        return dimension.__virtual_entities__()
+    style, box = settled_style(dimension), BoundingBox(map(fields.get, filter(fields.hasattr, _POINTS_IN_THE_WORLD)))
+    if style.get("dimtxt") is style.get("dimscale") is None and box.size.magnitude > _LONGEST_WITHOUT_STYLE:
+        return "DIMENSION with neither a block nor a size for its text"
+    return _laid_out(dimension.copy())
 
 
-def settle_style(entity: Dimension | Leader) -> None:
-    """See that an entity's dimension style exists. One that sets nothing takes the variables of the file's header."""
+def settled_style(entity: Dimension | Leader) -> DimStyleOverride:
+    """Return an entity's dimension style. One that is missing or sets nothing takes the header's variables."""
     drawing: Any = entity.doc
     if entity.dxf.dimstyle not in drawing.dimstyles:
         entity.dxf.dimstyle = "Standard"
@@ -31,24 +39,24 @@ def settle_style(entity: Dimension | Leader) -> None:
         for variable in drawing.header.varnames():
             if variable.startswith("$DIM") and style.is_supported(name := variable[1:].lower()):
                 vars(style)[name] = drawing.header[variable]
+    return entity.override()
 
 
-def _laid_out(original: Dimension) -> Iterator[DXFGraphic]:
-    """ezdxf lays a dimension out in the XY plane, so it is given a copy that lies there."""
-    flat, plane = original.copy(), plane_of(original)
-    fields = flat.dxf
+def _laid_out(copy: Dimension) -> Iterator[DXFGraphic]:
+    """ezdxf lays a dimension out in the XY plane, so it is moved there first."""
+    fields, plane, style = copy.dxf, plane_of(copy), copy.override()
     for name in filter(fields.hasattr, _POINTS_IN_THE_WORLD):
         fields.set(name, plane.from_wcs(fields.get(name)))
-    world_from_flat: Matrix44 = world_from_plane(plane, fields.get("defpoint", NULLVEC).z)
-    if flat.dimtype == Dimension.ALIGNED:
+    world_from_flat = world_from_plane(plane, fields.defpoint.z)
+    if copy.dimtype == Dimension.ALIGNED:
         fields.angle = (fields.defpoint3 - fields.defpoint2).angle_deg
-    if not fields.get("oblique_angle"):  # in a file, 0 stands for square to the dimension line
-        fields.discard("oblique_angle")
-    if not fields.get("text_rotation"):
-        fields.discard("text_rotation")
-    settle_style(flat)
-    style = flat.override()
-    if fields.dimtype & Dimension.USER_LOCATION_OVERRIDE and fields.hasattr("text_midpoint"):
+    for name in "oblique_angle", "text_rotation":  # in a file 0 means none, as it does for the rounding
+        if not fields.get(name):
+            fields.discard(name)
+    style["dimrnd"] = style.get("dimrnd") or None
+    if (suffix := style.get("dimpost")) and "<>" not in suffix:
+        style["dimpost"] = f"<>{suffix}"
+    if fields.dimtype & Dimension.USER_LOCATION_OVERRIDE and fields.text_midpoint:
         style.set_location(fields.text_midpoint)
-    style.render()
-    return (part.transform(world_from_flat) for part in flat.get_geometry_block() or ())
+    style.get_renderer().render(block := style.doc.blocks.new_anonymous_block("D"))
+    return (part.transform(world_from_flat) for part in block)

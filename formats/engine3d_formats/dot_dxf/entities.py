@@ -44,8 +44,8 @@ _ANNOTATIONS: dict[str, Callable[[Any, Pen], _Skipped]] = {
     "ATTDEF": text.draw_attdef,
     "MTEXT": mtext.draw_mtext,
 }
-# Each returns the entities that one consists of. Any other kind may have a picture stored with it.
-_COMPOSITES: dict[str, Callable[[Any], Iterable[DXFEntity]]] = {
+# Each returns the entities that one consists of, or what it skipped. Any other kind may have a stored picture.
+_COMPOSITES: dict[str, Callable[[Any], Iterable[DXFEntity] | str]] = {
     "DIMENSION": dimensions.parts_of_dimension,
     "ARC_DIMENSION": dimensions.parts_of_dimension,
     "LARGE_RADIAL_DIMENSION": dimensions.parts_of_dimension,
@@ -102,16 +102,18 @@ class Drafter:
     def _composite(self, entity: DXFEntity, pen: Pen) -> _Skipped:
         if (kind := entity.dxftype()[:60]) in self._open_kinds:  # as when a dimension is in its own block
             return f"{kind} within another"
+        if isinstance(parts := _COMPOSITES.get(kind, composites.parts_of_proxy)(entity), str):
+            return parts
+        left_out: str | None = kind
         self._open_kinds.add(kind)
         try:
-            count = 0
-            for part in _COMPOSITES.get(kind, composites.parts_of_proxy)(entity):
-                count += 1
+            for part in parts:
+                pen.budget.take(records=1)  # any number of entities may name one large block
                 self.draw([part], pen)
+                left_out = None
         finally:
             self._open_kinds.remove(kind)
-            pen.budget.take(records=count)  # any number of entities may name one large block
-        return None if count else kind
+        return left_out
 
     def _polyline(self, polyline: Polyline, pen: Pen, owner: Pen | None) -> _Skipped:
         if polyline.is_poly_face_mesh:

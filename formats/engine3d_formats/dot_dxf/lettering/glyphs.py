@@ -28,6 +28,7 @@ _OF_THE_SYSTEM = (
 )
 _CAP_HEIGHT = 1493 / 2048  # DejaVu's, in ems
 _TOLERANCE = 0.005  # of curves, in cap heights: a pixel, where a word of five letters fills a picture 800 wide
+_LEFTWARD = "letters of right-to-left scripts (drawn from left to right)"
 _READING = threading.Lock()  # fontTools reads a font's tables when they are first used
 
 
@@ -38,8 +39,8 @@ class Glyph(NamedTuple):
     """(n, 2)."""
     faces: Ints
     advance: float
-    is_box: bool = False
-    """Whether it stands for a letter that no font has."""
+    flaw: str = ""
+    """What to count as skipped, if it is not drawn as it should be."""
 
 
 @cache
@@ -50,11 +51,12 @@ def glyph(letter: str, font_name: str) -> Glyph:
     with _READING:
         for font in _fonts(font_name):
             if name := font.getBestCmap().get(ord(letter)):
-                return _outlined(font, name)
+                is_leftward = unicodedata.bidirectional(letter) in ("R", "AL")
+                return _outlined(font, name)._replace(flaw=_LEFTWARD if is_leftward else "")
         is_wide = unicodedata.east_asian_width(letter) in ("W", "F")
         box = _outlined(_own(PLAIN), ".notdef")
     stretch = 1 / _CAP_HEIGHT / box.advance if is_wide else 1.0
-    return Glyph(box.points * (stretch, 1), box.faces, box.advance * stretch, is_box=True)
+    return Glyph(box.points * (stretch, 1), box.faces, box.advance * stretch, "letters that no font has (drawn as boxes)")
 
 
 def _outlined(font: TTFont, name: str) -> Glyph:

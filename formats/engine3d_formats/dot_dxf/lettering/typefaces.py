@@ -81,7 +81,7 @@ class Font(NamedTuple):
         across, up, origin = world_from_text.ux, world_from_text.uy, world_from_text.origin
         axes = np.array([(across * self.stretch).xyz, (up + across * self.slant).xyz]) * self.height
         pen.but(role=Role.MARK).patch(points @ axes + origin.xyz, faces)
-        yield from ("letters that no font has (drawn as boxes)" for each in glyphs if each.is_box)
+        yield from (each.flaw for each in glyphs if each.flaw)
 
     def _letters(self, text: str) -> str:
         return unicodedata.normalize("NFC", text.translate(_TOLERANCE_SIGNS) if self.has_tolerance_signs else text)
