@@ -10,11 +10,11 @@ from ezdxf.entities.leader import Leader
 from ezdxf.entities.mleader import MultiLeader
 from ezdxf.entities.mline import MLine
 from ezdxf.lldxf.const import BYBLOCK
-from ezdxf.math import OCS, X_AXIS, Z_AXIS, Matrix44, Vec3
+from ezdxf.math import OCS, Z_AXIS, Vec3
 from ezdxf.proxygraphic import ProxyGraphic, ProxyGraphicError
 from ezdxf.render.mleader import RenderEngine
 
-from engine3d_formats.dot_dxf.dimensions import settled_style
+from engine3d_formats.dot_dxf.dimensions import inserted, settled_style
 from engine3d_formats.dot_dxf.lettering.mtext import width_of
 from engine3d_formats.dot_dxf.planes import world_from_plane
 
@@ -26,11 +26,17 @@ def parts_of_leader(leader: Leader) -> Iterator[DXFGraphic]:
     flat.vertices = [corner - Z_AXIS * corners[0].z for corner in corners]
     flat.dxf.horizontal_direction = plane.from_wcs(leader.dxf.horizontal_direction)
     flat.dxf.block_color = BYBLOCK
-    color = settled_style(flat).get("dimclrd", BYBLOCK)
+    style, arrows = settled_style(flat), []
+    color = style.get("dimclrd", BYBLOCK)
+    if flat.dxf.has_arrowhead and (name := style.get("dimldrblk")) and name in style.doc.blocks:
+        flat.dxf.has_arrowhead = 0  # ezdxf would copy all that the block holds
+        size, angle = style.get("dimasz", 2.5) * (style.get("dimscale") or 1.0), (corners[0] - corners[1]).angle_deg
+        arrows = inserted(name, leader, corners[0], plane.uz, angle, size)
     for part in flat.virtual_entities():
         if part.dxftype() == "SPLINE":  # which ezdxf leaves without a look
             part.update_dxf_attribs(leader.graphic_properties() | {"color": color})
         yield part.transform(world_from_plane(plane, corners[0].z))
+    yield from arrows
 
 
 def parts_of_multileader(leader: MultiLeader) -> Iterable[DXFGraphic]:
@@ -50,14 +56,13 @@ class _MultiLeaderLayout(RenderEngine):
 
 
 def parts_of_table(table: AcadTableBlockContent) -> Iterable[DXFGraphic]:
-    """Return what its block holds, turned as the table is; or else its stored picture."""
+    """Return an insert of its block; or else its stored picture."""
     drawing: Any = table.doc
     if not (block := drawing.blocks.get(table.get_block_name())):
         return parts_of_proxy(table)
-    normal = Vec3(table.xtags.get_subclass("AcDbBlockReference").get_first_value(210, Z_AXIS)).normalize()
-    across = (table.dxf.horizontal_direction or X_AXIS).normalize()
-    world_from_table = Matrix44.ucs(across, normal.cross(across), normal, table.get_insert_location())
-    return (part.copy().transform(world_from_table) for part in block)
+    plane = OCS(table.xtags.get_subclass("AcDbBlockReference").get_first_value(210, Z_AXIS))
+    angle = plane.from_wcs(table.dxf.get("horizontal_direction", plane.ux)).angle_deg
+    return inserted(block.name, table, table.get_insert_location(), plane.uz, angle)
 
 
 def parts_of_multiline(multiline: MLine) -> Iterable[DXFGraphic]:

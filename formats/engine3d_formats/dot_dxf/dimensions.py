@@ -5,9 +5,12 @@ from typing import Any
 
 from ezdxf.entities.dimension import Dimension
 from ezdxf.entities.dimstyleoverride import DimStyleOverride
+from ezdxf.entities.dxfentity import DXFEntity
 from ezdxf.entities.dxfgfx import DXFGraphic
+from ezdxf.entities.insert import Insert
 from ezdxf.entities.leader import Leader
-from ezdxf.math import NULLVEC, BoundingBox
+from ezdxf.lldxf.const import BYBLOCK, LINEWEIGHT_BYBLOCK
+from ezdxf.math import NULLVEC, Z_AXIS, BoundingBox, Vec3
 
 from engine3d_formats.dot_dxf.planes import plane_of, world_from_plane
 
@@ -21,12 +24,27 @@ def parts_of_dimension(dimension: Dimension) -> Iterable[DXFGraphic] | str:
     """Return what its block holds, or where there is none what ezdxf lays out; or else what to count as skipped."""
     fields = dimension.dxf
     fields.extrusion, fields.text_midpoint = plane_of(dimension).uz, fields.get("text_midpoint", NULLVEC)
-    if dimension.get_geometry_block():
-        return dimension.__virtual_entities__()
+    if block := dimension.get_geometry_block():
+        offset, is_tilted = fields.get("insert", NULLVEC), fields.extrusion != Z_AXIS
+        if not (offset or is_tilted):
+            return block
+        return inserted(block.name, dimension, offset + Z_AXIS * fields.text_midpoint.z * is_tilted, fields.extrusion)
     style, box = settled_style(dimension), BoundingBox(map(fields.get, filter(fields.hasattr, _POINTS_IN_THE_WORLD)))
     if style.get("dimtxt") is style.get("dimscale") is None and box.size.magnitude > _LONGEST_WITHOUT_STYLE:
         return "DIMENSION with neither a block nor a size for its text"
     return _laid_out(dimension.copy())
+
+
+def inserted(
+    name: str, owner: DXFEntity, place: Vec3, normal: Vec3, angle: float = 0.0, scale: float = 1.0
+) -> list[Insert]:
+    """Return an insert of a block for its owner to consist of; or none, if the owner lies in that very block."""
+    drawing: Any = owner.doc
+    if drawing.blocks[name].block_record_handle == owner.dxf.owner:
+        return []
+    fields = {"name": name, "insert": place, "extrusion": normal, "rotation": angle}
+    by_block = {"color": BYBLOCK, "linetype": "ByBlock", "lineweight": LINEWEIGHT_BYBLOCK}
+    return [Insert.new(dxfattribs=fields | by_block, doc=drawing).set_scale(scale)]
 
 
 def settled_style(entity: Dimension | Leader) -> DimStyleOverride:

@@ -103,7 +103,7 @@ def parts_of(name: str, pens: list[Properties], primitives: list[Primitives], or
 def slotted(
     pens: list[Properties], primitives: list[Primitives], orders: Ints
 ) -> Iterator[tuple[list[Slot], Ints, Ints | None]]:
-    """Sort primitives into parts. Yield each part's slots, its rows of them all, and if it has several slots, theirs."""
+    """Sort primitives into parts. Yield each part's slots, its rows, and each row's slot if there are several."""
     keys = np.concatenate([orders[each.turns] * len(pens) + each.pens for each in primitives])
     used, slot_of = np.unique(keys, return_inverse=True)
     slots = [Slot(pens[key % len(pens)], key // len(pens)) for key in used.tolist()]

@@ -56,7 +56,9 @@ def glyph(letter: str, font_name: str) -> Glyph:
         is_wide = unicodedata.east_asian_width(letter) in ("W", "F")
         box = _outlined(_own(PLAIN), ".notdef")
     stretch = 1 / _CAP_HEIGHT / box.advance if is_wide else 1.0
-    return Glyph(box.points * (stretch, 1), box.faces, box.advance * stretch, "letters that no font has (drawn as boxes)")
+    return Glyph(
+        box.points * (stretch, 1), box.faces, box.advance * stretch, "letters that no font has (drawn as boxes)"
+    )
 
 
 def _outlined(font: TTFont, name: str) -> Glyph:

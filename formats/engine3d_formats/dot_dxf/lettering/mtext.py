@@ -9,7 +9,6 @@ from ezdxf.entities.textstyle import get_textstyle
 from ezdxf.fonts.font_face import FontFace
 from ezdxf.fonts.font_measurements import FontMeasurements
 from ezdxf.math import NULLVEC, Matrix44, Vec3
-from ezdxf.tools.text import valid_text_height
 from ezdxf.tools.text_layout import LayoutError
 
 from engine3d_formats.dot_dxf.layers import decoded
@@ -52,9 +51,10 @@ def _flat(mtext: MText) -> MText:
     flat, fields = MText(), vars(mtext.dxf)
     vars(flat.dxf).update({name: fields[name] for name in fields.keys() - _PLACE})
     flat.doc, flat.text = mtext.doc, decoded(mtext.all_columns_raw_content())
-    flat.dxf.char_height = height = valid_text_height(mtext.dxf.char_height or get_textstyle(mtext).dxf.height)
+    flat.dxf.char_height = mtext.dxf.char_height or get_textstyle(mtext).dxf.height
+    height = flat.dxf.char_height  # ezdxf mends a value when it is set, though not when it is loaded
     flat.dxf.width = width if 0 < (width := fields.get("width", 0.0)) < _WIDEST_BOX * height else 0.0
-    flat.dxf.attachment_point = mtext.dxf.attachment_point  # ezdxf mends a value when it is set, not when it is loaded
+    flat.dxf.attachment_point = mtext.dxf.attachment_point
     flat.dxf.line_spacing_factor = mtext.dxf.line_spacing_factor or 1.0
     if mtext.columns is not None:
         flat._columns = columns = mtext.columns.shallow_copy()

@@ -82,7 +82,7 @@ def _placed(text: Text, letters: str, font: Font) -> Matrix44:
         anchor, angle = anchor.lerp(end), (end - anchor).angle
     start, _ = line.baseline_vertices((0, 0), *unified_alignment(text))
     wider, taller = line.width / (font.text_width(letters) or 1.0), line.font_measurements().cap_height / font.height
-    mirror = [-1 if fields.text_generation_flag & flag else 1 for flag in (MIRROR_X, MIRROR_Y)]
+    mirror = -1 if fields.text_generation_flag & MIRROR_X else 1, -1 if fields.text_generation_flag & MIRROR_Y else 1
     corners = [(0, 0), (wider, 0), (taller * math.tan(math.radians(fields.oblique)), taller)]
     plane = plane_of(text)
     origin, across, up = plane.points_to_wcs(TextLine.transform_2d(corners, (0, 0), start.vec2, angle, mirror))
