@@ -132,6 +132,13 @@ def test_text_is_read_in_the_files_code_page(tmp_path, written):
     assert_array_equal(loaded(path)[0].triangles(), written("План").triangles())
 
 
+def test_blanks_count_at_the_ends_of_the_files_lines(written):
+    long = "I" * 249 + " H"  # a line of the file holds 250 letters
+
+    assert_array_equal(written("  H ").triangles(), written("\\U+0020\\U+0020H").triangles())
+    assert_allclose(box(written(long, "mtext"))[:, 0], box(written(long))[:, 0], atol=1e-4)
+
+
 def test_a_letter_that_no_font_has_is_a_box_and_is_counted(sheet):
     sheet.space.add_text("\U0010fffd\U0010fffd")
 
@@ -253,6 +260,13 @@ def test_mtext_with_senseless_fields_is_still_drawn(tmp_path, written, fields):
     assert area(loaded(path)[0]) == pytest.approx(area(written("HH")))
 
 
+def test_mtext_whose_formatting_ezdxf_cannot_manage_is_drawn_plain_and_counted(sheet, written):
+    sheet.space.add_mtext("H\\H1e9;H", {"char_height": 1})
+
+    assert area(sheet.read()) == pytest.approx(area(written("HH")))
+    assert "formatting of MTEXT (1)" in sheet.remarks
+
+
 def test_damaged_text_is_counted_and_does_not_cost_the_drawing(tmp_path):
     entities = "0 TEXT 10 nan 20 0 40 1 1 A", "0 MTEXT 10 0 20 0 40 inf 1 \\LA", "0 LINE 10 0 20 0 11 3 21 4"
     (path := tmp_path / "odd.dxf").write_text(bare_dxf(*entities))
@@ -279,9 +293,8 @@ def test_without_annotations_text_is_counted_and_no_font_is_read(sheet):
     assert "TEXT (1), MTEXT (1)" in sheet.remarks
 
     program = (
-        "import sys, engine3d; opened = []\n"
-        "sys.addaudithook(lambda event, given: event == 'open' and opened.append(str(given[0])))\n"
+        "import sys, engine3d\n"
         "engine3d.load(sys.argv[1], annotations=False)\n"
-        "assert not any(name.endswith('.woff') or 'addons' in name for name in opened)"
+        "assert not any(name.endswith(('.lettering.glyphs', 'ezdxf.addons')) for name in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, sheet.path], check=True, capture_output=True)

@@ -15,7 +15,6 @@ from ezdxf.proxygraphic import ProxyGraphic, ProxyGraphicError
 from ezdxf.render.mleader import RenderEngine
 
 from engine3d_formats.dot_dxf.dimensions import inserted, settled_style
-from engine3d_formats.dot_dxf.lettering.mtext import width_of
 from engine3d_formats.dot_dxf.planes import world_from_plane
 
 
@@ -52,6 +51,8 @@ class _MultiLeaderLayout(RenderEngine):
     @property
     def mtext_extents(self) -> tuple[float, float]:
         """An underline is as long as the text in our fonts, not in the system's. No use is made of the height."""
+        from engine3d_formats.dot_dxf.lettering.mtext import width_of
+
         return 0.0 if self.dxf_mtext_entity is None else width_of(self.dxf_mtext_entity), 0.0
 
 

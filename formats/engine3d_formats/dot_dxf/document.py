@@ -16,6 +16,7 @@ from ezdxf.lldxf.types import TYPE_TABLE, DXFTag
 from engine3d import FormatError
 from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.code_pages import encoding_of, header_text, redecoded
+from engine3d_formats.dot_dxf.padding import unpadded
 from engine3d_formats.dot_dxf.structure import Sections
 from engine3d_formats.guard import refuse_utf16
 from engine3d_formats.source import Source
@@ -67,7 +68,7 @@ def _tidied(data: bytes, source: Source) -> bytes:
     refuse_utf16(data, source)
     data = data.strip(b"\0\x1a \t\r\n").replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b" \n" in data or b"\t" in data:
-        data = re.sub(rb"(?<![ \t])[ \t]+$|^[ \t]+", b"", data, flags=re.MULTILINE)
+        data = unpadded(data)
     if (end := data.find(b"\nEOF\n")) > 0 and b"\nENTITIES\n" in data[:end] and b"\nSECTION\n" in data[end:]:
         source.report.count("skipped", "sections after the end mark", data.count(b"\nSECTION\n", end))
     return data

@@ -10,12 +10,11 @@ from ezdxf.entities.insert import Insert
 from ezdxf.entities.polyline import Polyline
 
 from engine3d import FormatError
-from engine3d_formats.dot_dxf import composites, curves, dimensions, hatches, points, surfaces
+from engine3d_formats.dot_dxf import composites, curves, dimensions, hatches, lettering, points, surfaces
 from engine3d_formats.dot_dxf.acis import draw_body
 from engine3d_formats.dot_dxf.clipping import window_of
 from engine3d_formats.dot_dxf.colors import BY_BLOCK, BY_LAYER, Paint
 from engine3d_formats.dot_dxf.layers import Layers
-from engine3d_formats.dot_dxf.lettering import mtext, text
 from engine3d_formats.dot_dxf.placements import Placement
 from engine3d_formats.dot_dxf.sketch import Pen, Properties, Sketch
 
@@ -39,10 +38,7 @@ _ANNOTATIONS: dict[str, Callable[[Any, Pen], _Skipped]] = {
     "MPOLYGON": hatches.draw_mpolygon,
     "WIPEOUT": hatches.draw_wipeout,
     "POINT": points.draw_point,
-    "TEXT": text.draw_text,
-    "ATTRIB": text.draw_attrib,
-    "ATTDEF": text.draw_attdef,
-    "MTEXT": mtext.draw_mtext,
+    **dict.fromkeys(lettering.KINDS, lettering.draw),
 }
 # Each returns the entities that one consists of, or what it skipped. Any other kind may have a stored picture.
 _COMPOSITES: dict[str, Callable[[Any], Iterable[DXFEntity] | str]] = {

@@ -19,7 +19,7 @@ from engine3d_formats.dot_dxf.sketch import Pen, Role
 
 _TAB = 4  # in cap heights
 _SIDE_BY_SIDE = "#"  # the kind of fraction that has a slanted bar
-_LONGEST_LINE = 100_000  # in cap heights: ezdxf sets tab stops all along it
+_LONGEST_LINE = 10_000  # in cap heights: ezdxf sets tab stops all along it
 _SLACK = 1.01  # of a box that is fitted to its text, so that rounding does not wrap it
 
 

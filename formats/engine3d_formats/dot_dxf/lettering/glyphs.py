@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 from ezdxf.fonts.ttfonts import PathPen
 from fontTools.ttLib import TTFont
-from PIL import ImageFont
 
 from engine3d.maths.arrays import Floats, Ints
 from engine3d_formats.regions import filled
@@ -94,6 +93,8 @@ def _spare(name: str) -> TTFont:
 
 @cache
 def _of_the_system(file_name: str) -> TTFont | None:
+    from PIL import ImageFont
+
     with suppress(OSError):
         return TTFont(ImageFont.truetype(file_name).path, fontNumber=0)  # Pillow knows each system's folders
     return None

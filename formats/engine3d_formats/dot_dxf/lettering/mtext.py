@@ -9,7 +9,6 @@ from ezdxf.entities.textstyle import get_textstyle
 from ezdxf.fonts.font_face import FontFace
 from ezdxf.fonts.font_measurements import FontMeasurements
 from ezdxf.math import NULLVEC, Matrix44, Vec3
-from ezdxf.tools.text_layout import LayoutError
 
 from engine3d_formats.dot_dxf.layers import decoded
 from engine3d_formats.dot_dxf.lettering.formatting import Typesetter, unwrapped_width
@@ -20,18 +19,19 @@ from engine3d_formats.dot_dxf.sketch import Pen
 _FORMATTING = re.compile(r"\\(?!P)|\^I|\t")
 _PLACE = {"insert", "text_direction", "rotation", "extrusion"}
 _WIDEST_BOX = 2000  # in cap heights; a wider one is as good as none
+_LONGEST_PLAIN = 2000  # letters: in wrapping, the simpler layout measures a line anew for each word
 _MOST_COLUMNS = 100
 
 
 def draw_mtext(mtext: MText, pen: Pen) -> Iterator[str]:
     """Draw an MTEXT, and yield what to count as skipped."""
     flat, style, world_from_text = _flat(mtext), get_textstyle(mtext).dxf, _world_from_text(mtext)
-    is_styled = style.width not in (0, 1) or style.oblique
-    if flat.has_columns or flat.dxf.bg_fill or is_styled or _FORMATTING.search(flat.text):
+    is_styled, is_long = style.width not in (0, 1) or style.oblique, flat.dxf.width and len(flat.text) > _LONGEST_PLAIN
+    if flat.has_columns or flat.dxf.bg_fill or is_styled or is_long or _FORMATTING.search(flat.text):
         typesetter = Typesetter(flat, pen)
         try:
             layout = typesetter.layout()
-        except (LayoutError, ArithmeticError, LookupError, ValueError):
+        except Exception:  # ezdxf meets an unfinished code with any kind of exception
             yield "formatting of MTEXT"
         else:
             layout.render(world_from_text)

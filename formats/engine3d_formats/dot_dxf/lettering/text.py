@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from ezdxf.entities.attrib import AttDef, Attrib
 from ezdxf.entities.text import Text
@@ -56,13 +57,18 @@ def _draw_line(text: Text, content: str, pen: Pen) -> Iterator[str]:
     font = font_for(face_of(style)).sized(height, text.dxf.width)
     world_from_text = _placed(text, letters, font)
     yield from font.write(letters, world_from_text, pen)
-    for code, level in _STROKES.items():
-        turns = [found.start() for found in _CODE.finditer(content) if found[1].lower() == code]
-        for span in zip(turns[::2], [*turns[1::2], len(content)], strict=False):
-            ends = [(font.text_width(_plain(content[:end])), level * height) for end in span]
-            pen.but(dashes=()).line(world_from_text.transform_vertices(ends))
+    for stroke in _strokes(content, font):
+        pen.but(dashes=()).line(world_from_text.transform_vertices(stroke))
     if text.dxf.thickness:
         yield f"thickness of {text.dxftype()}"
+
+
+def _strokes(content: str, font: Font) -> Iterator[list[tuple[float, float]]]:
+    """Yield the ends of the lines under, through and over the letters."""
+    for code in [code for code in _STROKES if f"%%{code}" in content.lower()]:
+        pieces, level = re.split(f"%%{code}", content, flags=re.IGNORECASE), _STROKES[code] * font.height
+        ends = list(accumulate(font.text_width(_plain(piece)) for piece in pieces))
+        yield from ([(start, level), (end, level)] for start, end in zip(ends[::2], ends[1::2], strict=False))
 
 
 def _numbered_letter(code: re.Match[str]) -> str:
