@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ezdxf.entities.acis import Body
-from ezdxf.entities.dxfentity import DXFEntity
+from ezdxf.entities.dxfentity import DXFEntity, DXFTagStorage
 from ezdxf.entities.insert import Insert
 from ezdxf.entities.polyline import Polyline
 
 from engine3d import FormatError
-from engine3d_formats.dot_dxf import curves, hatches, points, surfaces
+from engine3d_formats.dot_dxf import composites, curves, dimensions, hatches, lettering, points, surfaces
 from engine3d_formats.dot_dxf.acis import draw_body
 from engine3d_formats.dot_dxf.clipping import window_of
 from engine3d_formats.dot_dxf.colors import BY_BLOCK, BY_LAYER, Paint
@@ -38,6 +38,18 @@ _ANNOTATIONS: dict[str, Callable[[Any, Pen], _Skipped]] = {
     "MPOLYGON": hatches.draw_mpolygon,
     "WIPEOUT": hatches.draw_wipeout,
     "POINT": points.draw_point,
+    **dict.fromkeys(lettering.KINDS, lettering.draw),
+}
+# Each returns the entities that one consists of, or what it skipped. Any other kind may have a stored picture.
+_COMPOSITES: dict[str, Callable[[Any], Iterable[DXFEntity] | str]] = {
+    "DIMENSION": dimensions.parts_of_dimension,
+    "ARC_DIMENSION": dimensions.parts_of_dimension,
+    "LARGE_RADIAL_DIMENSION": dimensions.parts_of_dimension,
+    "LEADER": composites.parts_of_leader,
+    "MLEADER": composites.parts_of_multileader,
+    "MULTILEADER": composites.parts_of_multileader,
+    "ACAD_TABLE": composites.parts_of_table,
+    "MLINE": composites.parts_of_multiline,
 }
 _PEN_FIELDS = ("layer", "invisible", "color", "true_color", "transparency", "lineweight", "linetype", "ltscale")
 _LEFT_TO_THE_LAYER, _LEFT_TO_THE_BLOCK = (Paint._make([by] * len(Paint._fields)) for by in (BY_LAYER, BY_BLOCK))
@@ -50,6 +62,7 @@ class Drafter:
         self._sketch, self._layers, self._skipped = sketch, layers, skipped
         self.placements: list[Placement] = []
         self._pens: dict[tuple[Any, ...], Pen] = {}
+        self._open_kinds: set[str] = set()
 
     def draw(self, entities: Iterable[DXFEntity], owner: Pen | None = None) -> None:
         """Draw entities. With an `owner`, they are the annotations that another entity consists of."""
@@ -74,9 +87,29 @@ class Drafter:
             return self._insert(entity, pen)
         if isinstance(entity, Polyline):
             return self._polyline(entity, pen, owner)
-        if self._sketch.annotates and (draw := _ANNOTATIONS.get(entity.DXFTYPE)):
+        if not self._sketch.annotates:
+            return entity.dxftype()[:60]
+        if draw := _ANNOTATIONS.get(entity.DXFTYPE):
             return draw(entity, pen.but(annotation=True))
-        return entity.dxftype()[:60]
+        if isinstance(entity, DXFTagStorage):  # ezdxf leaves even its layer and colour unread
+            pen = self.pen(entity.graphic_properties(), owner)
+        return self._composite(entity, pen)
+
+    def _composite(self, entity: DXFEntity, pen: Pen) -> _Skipped:
+        if (kind := entity.dxftype()[:60]) in self._open_kinds:  # as when a dimension is in its own block
+            return f"{kind} within another"
+        if isinstance(parts := _COMPOSITES.get(kind, composites.parts_of_proxy)(entity), str):
+            return parts
+        left_out: str | None = kind
+        self._open_kinds.add(kind)
+        try:
+            for part in parts:
+                pen.budget.take(records=1)  # any number of entities may name one large block
+                self.draw([part], pen)
+                left_out = None
+        finally:
+            self._open_kinds.remove(kind)
+        return left_out
 
     def _polyline(self, polyline: Polyline, pen: Pen, owner: Pen | None) -> _Skipped:
         if polyline.is_poly_face_mesh:

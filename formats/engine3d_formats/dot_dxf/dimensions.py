@@ -1,0 +1,80 @@
+"""The lines, arrows and text that a dimension consists of."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ezdxf.entities.dimension import Dimension
+from ezdxf.entities.dimstyleoverride import DimStyleOverride
+from ezdxf.entities.dxfentity import DXFEntity
+from ezdxf.entities.dxfgfx import DXFGraphic
+from ezdxf.entities.insert import Insert
+from ezdxf.entities.leader import Leader
+from ezdxf.lldxf.const import BYBLOCK, LINEWEIGHT_BYBLOCK
+from ezdxf.math import NULLVEC, Z_AXIS, BoundingBox, Vec3
+
+from engine3d_formats.dot_dxf.planes import plane_of, world_from_plane
+
+_POINTS_IN_THE_WORLD = ("defpoint", "defpoint2", "defpoint3", "defpoint4")  # its others are in its own plane
+# Without a style, text and arrows are about 1 unit long. On a longer dimension than this they cannot be seen, and its
+# bare lines would pass for a part of what it measures.
+_LONGEST_WITHOUT_STYLE = 2000
+
+
+def parts_of_dimension(dimension: Dimension) -> Iterable[DXFGraphic] | str:
+    """Return what its block holds, or where there is none what ezdxf lays out; or else what to count as skipped."""
+    fields = dimension.dxf
+    fields.extrusion, fields.text_midpoint = plane_of(dimension).uz, fields.get("text_midpoint", NULLVEC)
+    if block := dimension.get_geometry_block():
+        offset, is_tilted = fields.get("insert", NULLVEC), fields.extrusion != Z_AXIS
+        if not (offset or is_tilted):
+            return block
+        return inserted(block.name, dimension, offset + Z_AXIS * fields.text_midpoint.z * is_tilted, fields.extrusion)
+    style, box = settled_style(dimension), BoundingBox(map(fields.get, filter(fields.hasattr, _POINTS_IN_THE_WORLD)))
+    if style.get("dimtxt") is style.get("dimscale") is None and box.size.magnitude > _LONGEST_WITHOUT_STYLE:
+        return "DIMENSION with neither a block nor a size for its text"
+    return _laid_out(dimension.copy())
+
+
+def inserted(
+    name: str, owner: DXFEntity, place: Vec3, normal: Vec3, angle: float = 0.0, scale: float = 1.0
+) -> list[Insert]:
+    """Return an insert of a block for its owner to consist of; or none, if the owner lies in that very block."""
+    drawing: Any = owner.doc
+    if drawing.blocks[name].block_record_handle == owner.dxf.owner:
+        return []
+    fields = {"name": name, "insert": place, "extrusion": normal, "rotation": angle}
+    by_block = {"color": BYBLOCK, "linetype": "ByBlock", "lineweight": LINEWEIGHT_BYBLOCK}
+    return [Insert.new(dxfattribs=fields | by_block, doc=drawing).set_scale(scale)]
+
+
+def settled_style(entity: Dimension | Leader) -> DimStyleOverride:
+    """Return an entity's dimension style. One that is missing or sets nothing takes the header's variables."""
+    drawing: Any = entity.doc
+    if entity.dxf.dimstyle not in drawing.dimstyles:
+        entity.dxf.dimstyle = "Standard"
+    style = drawing.dimstyles.get(entity.dxf.dimstyle).dxf
+    if not any(name.startswith("dim") for name in vars(style)):
+        for variable in drawing.header.varnames():
+            if variable.startswith("$DIM") and style.is_supported(name := variable[1:].lower()):
+                vars(style)[name] = drawing.header[variable]
+    return entity.override()
+
+
+def _laid_out(copy: Dimension) -> Iterator[DXFGraphic]:
+    """ezdxf lays a dimension out in the XY plane, so it is moved there first."""
+    fields, plane, style = copy.dxf, plane_of(copy), copy.override()
+    for name in filter(fields.hasattr, _POINTS_IN_THE_WORLD):
+        fields.set(name, plane.from_wcs(fields.get(name)))
+    world_from_flat = world_from_plane(plane, fields.defpoint.z)
+    if copy.dimtype == Dimension.ALIGNED:
+        fields.angle = (fields.defpoint3 - fields.defpoint2).angle_deg
+    for name in "oblique_angle", "text_rotation":  # in a file 0 means none, as it does for the rounding
+        if not fields.get(name):
+            fields.discard(name)
+    style["dimrnd"] = style.get("dimrnd") or None
+    if (suffix := style.get("dimpost")) and "<>" not in suffix:
+        style["dimpost"] = f"<>{suffix}"
+    if fields.dimtype & Dimension.USER_LOCATION_OVERRIDE and fields.text_midpoint:
+        style.set_location(fields.text_midpoint)
+    style.get_renderer().render(block := style.doc.blocks.new_anonymous_block("D"))
+    return (part.transform(world_from_flat) for part in block)
