@@ -8,7 +8,7 @@ import engine3d
 drawing = ezdxf.new(setup=["linetypes"], units=ezdxf.units.M)
 drawing.layers.add("walls", lineweight=50)
 drawing.layers.add("axes", color=1, linetype="CENTER")
-for name, color in ("doors", 5), ("floors", 8), ("furniture", 34), ("dimensions", 94), ("names", 7):
+for name, color in ("doors", 150), ("floors", 8), ("furniture", 33), ("dimensions", 94), ("names", 7):
     drawing.layers.add(name, color=color)
 drawing.header["$LTSCALE"] = 0.25
 space = drawing.modelspace()
@@ -32,12 +32,12 @@ door = drawing.blocks.new("door")
 door.add_wipeout([(0, -0.35), (0.9, 0.05)])
 door.add_line((0, 0), (0, 0.9))
 door.add_arc((0, 0), 0.9, 0, 90)
-for place, angle in ((0.9, 0.3), 0), ((5.4, 0.9), 90), ((5.4, 4.4), 90):
+for place, angle in ((0.9, 0.3), 0), ((5.4, 0.9), 90), ((5.4, 3.4), 90):
     space.add_blockref("door", place, dxfattribs={"layer": "doors", "rotation": angle})
 
 space.add_hatch(41, dxfattribs={"layer": "furniture"}).paths.add_edge_path().add_arc((2.2, 4.3), 0.7)
 space.add_circle((2.2, 4.3), 0.7, dxfattribs={"layer": "furniture"})
-space.add_lwpolyline([(6, 5.4), (8.4, 5.4), (8.4, 2.9)], dxfattribs={"layer": "furniture", "const_width": 0.5})
+space.add_lwpolyline([(5.7, 5.35), (8.35, 5.35), (8.35, 2.7)], dxfattribs={"layer": "furniture", "const_width": 0.5})
 space.add_line((5.5, -0.4), (5.5, 6.5), dxfattribs={"layer": "axes"})
 
 for name, (left, low, right, high) in rooms.items():

@@ -75,6 +75,14 @@ def test_the_flange_is_a_closed_solid_with_seven_holes(run):
     assert pixels("flange.png").shape == pixels(SAMPLES.parent / "docs/images/flange.png").shape
 
 
+def test_the_plan_has_its_ink_and_its_table_on_both_grounds(run):
+    run("plan")
+    light, dark = pixels("plan.png"), pixels("plan_dark.png")
+    assert ((light == 0) & (dark == 255)).all(axis=-1).sum() > 5000
+    assert ((light == (255, 223, 127)) & (dark == light)).all(axis=-1).sum() > 5000
+    assert np.array_equal(load("plan.dxf").segments(), load(SAMPLES / "models/plan.dxf").segments())
+
+
 def test_the_gallery_shows_21_labelled_modes_that_all_differ(run):
     sample = run("mode_gallery")
     side, caption, columns = sample["TILE"], sample["CAPTION"], sample["COLUMNS"]

@@ -7,13 +7,13 @@ import numpy as np
 from engine3d import ANNOTATION, INK, PAPER, Material, Mesh, T3DObject, TWorld
 from engine3d.modes.registry import find_mode
 from engine3d_tools.staging.finishes import WHITE_PAINT, as_clay, darker_color, is_lit_cloud, repainter
-from engine3d_tools.staging.parts import area_vectors, sample
+from engine3d_tools.staging.parts import area_vectors
 from engine3d_tools.staging.proofs import LUMA
 
 _PALEST_INK, _BLACK_INK = 0.5, 0.15
 _NEARLY_GREY = 0.15
-_WIDEST_STROKE = 0.006  # of the world's size
-_MOST_SAMPLED = 500
+_WIDEST_STROKE = 0.01  # of the world's size
+_MOST_MEASURED = 2000  # faces, in a row, so that they are neighbours
 
 
 def darken_pale_marks(world: TWorld, size: float) -> None:
@@ -73,10 +73,9 @@ def _scale_of(obj: T3DObject) -> float:
 
 
 def _is_lettering(mesh: Mesh, slot: int, size: float) -> bool:
-    """Tell whether the faces of one material are as thin as strokes, by their heights, weighted by their areas."""
-    faces = mesh.faces if mesh.face_materials is None else mesh.faces[mesh.face_materials == slot]
-    triangles = mesh.points[faces[sample(len(faces), _MOST_SAMPLED)]]
-    areas = np.linalg.norm(area_vectors(triangles), axis=1)
-    bases = np.linalg.norm(triangles - triangles[:, [1, 2, 0]], axis=2).max(axis=1)
-    heights = 2 * areas / np.where(bases > 0, bases, 1)
-    return bool(heights @ areas <= _WIDEST_STROKE * size * areas.sum())
+    """Tell whether the faces of one material are as thin as strokes. A strip's width is twice its area over its rim."""
+    faces = (mesh.faces if mesh.face_materials is None else mesh.faces[mesh.face_materials == slot])[:_MOST_MEASURED]
+    sides = np.sort(np.stack([faces, np.roll(faces, 1, axis=1)], axis=-1).reshape(-1, 2))
+    sides, uses = np.unique(sides, axis=0, return_counts=True)
+    rim = np.linalg.norm(np.diff(mesh.points[sides[uses == 1]], axis=1), axis=2).sum()
+    return bool(2 * np.linalg.norm(area_vectors(mesh.points[faces]), axis=1).sum() <= _WIDEST_STROKE * size * rim)
