@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     )
     from engine3d.scene.overlays import Axes, ColorBar, Label
     from engine3d.scene.rig import Morph, Rig
+    from engine3d.scene.section import Section
     from engine3d.scene.skin import Skin
     from engine3d.scene.texture import Texture
     from engine3d.scene.world import TWorld
@@ -78,6 +79,7 @@ _HOMES = {
         "T3DObject",
     ),
     "engine3d.scene.rig": ("Morph", "Rig"),
+    "engine3d.scene.section": ("Section",),
     "engine3d.scene.skin": ("Skin",),
     "engine3d.scene.texture": ("Texture",),
     "engine3d.scene.world": ("TWorld",),
@@ -129,6 +131,7 @@ __all__ = [
     "PointLight",
     "Report",
     "Rig",
+    "Section",
     "Skin",
     "SpotLight",
     "T3DObject",

@@ -84,6 +84,10 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, request: Reques
         draws, characters = posed_draws(draw_list, pose.hierarchy.rigging, pose.stances)
     if pose.hierarchy.has_paths and not (shown := pose.visible[draw_list.object_rows]).all():
         draws = draws[shown]
+    if world.section is not None:
+        from engine3d.pipeline.flatten.sections import cut_list  # most pictures do without
+
+        draws = (draw_list := cut_list(draw_list, draws, characters, pose, world.section)).draws
     snapshot = Snapshot(
         draw_list=draw_list,
         draws=draws,

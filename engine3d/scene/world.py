@@ -27,6 +27,7 @@ from engine3d.scene.object_list import TList
 from engine3d.scene.objects import T3DObject
 from engine3d.scene.posing import Pose, RestPose
 from engine3d.scene.record import Field, Record
+from engine3d.scene.section import Section
 
 if TYPE_CHECKING:
     from trimesh.parent import Geometry
@@ -64,7 +65,7 @@ class TWorld(Record, Moving):
     adds shadows to it, and a `backdrop` is an `Effect` drawn over it, with depth. Time runs at `fps` frames a second;
     `frames` is the (first, last) frame to play, if that is not just the span of the keys. `unit` is the length of one
     unit in metres, if known: a label that never rescales anything. `clips` are motions to `play`, by name: a path
-    for each object that they move. `edges` are drawn over all faces.
+    for each object that they move. `edges` are drawn over all faces, and a `section` cuts pictures open.
 
     Methods that take an object take its name too.
     """
@@ -75,6 +76,7 @@ class TWorld(Record, Moving):
     backdrop = Field(checks.optional(checks.instance_of(Effect)))
     ground = Field(checks.optional(checks.instance_of(Ground)))
     edges = Field(as_edges)
+    section = Field(checks.optional(checks.instance_of(Section)))
     environment = Field(checks.optional(checks.instance_of(Environment)))
     exposure = Field(checks.not_negative)
     tone_curve = Field(checks.one_of(*TONE_CURVES))
@@ -96,6 +98,7 @@ class TWorld(Record, Moving):
         backdrop: Effect | None = None,
         ground: Ground | None = None,
         edges: Edges | bool | None = None,
+        section: Section | None = None,
         environment: Environment | None = None,
         exposure: float = 1.0,
         tone_curve: str = "neutral",
@@ -111,7 +114,7 @@ class TWorld(Record, Moving):
         self.ground, self.environment, self.exposure, self.tone_curve = ground, environment, exposure, tone_curve
         self.lights, self.default_lights = () if lights is None else lights, lights is None
         self.cameras, self.fps, self.frames, self.unit = cameras or {}, fps, frames, unit
-        self.edges = edges
+        self.edges, self.section = edges, section
         self.clips, self._objects, self._next_id = clips or {}, TList(), 0
         self._rest: RestPose | None = None
 

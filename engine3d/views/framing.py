@@ -8,7 +8,9 @@ import numpy as np
 from engine3d.maths.arrays import Floats
 from engine3d.maths.transforms import transform_points
 from engine3d.scene.balls import outlines, widest_in_pixels
+from engine3d.scene.objects import T3DObject
 from engine3d.scene.projection import Projection
+from engine3d.scene.section import Section
 from engine3d.scene.world import TWorld
 
 _HALVINGS = 7
@@ -84,7 +86,10 @@ def _reach(world: TWorld, frames: Iterable[float], directions: Floats) -> Floats
 
 
 def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats, Floats]]:
-    """Yield each shown mesh's points and its matrix to the world: once if it stands still, else at every frame."""
+    """Yield each shown mesh's points and its matrix to the world: once if it stands still, else at every frame.
+
+    Of a world with a section, they are the points of what that leaves.
+    """
     first = None
     for pose in map(world.pose, frames):
         if pose is first:  # nothing has a path, so not even a rigged mesh can change
@@ -92,10 +97,23 @@ def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats
         wanted, first = pose.visible & (pose.hierarchy.animated if first else True), first or pose
         for row in np.flatnonzero(wanted).tolist():
             if len(points := pose.points(row)):
-                yield points, (matrix := pose.world_from_mesh[row])
-                yield from ((each, np.eye(4)) for each in outlines(pose.hierarchy.objects[row], points, matrix))
+                obj, matrix = pose.hierarchy.objects[row], pose.world_from_mesh[row]
+                shown_points = [(points, matrix), *((each, np.eye(4)) for each in outlines(obj, points, matrix))]
+                yield from shown_points if world.section is None else _left(world.section, obj, shown_points)
         if world.objects.overlays:
             from engine3d.scene.overlays import shown_overlays  # most worlds do without
 
             shown = shown_overlays(world.objects, pose)
             yield from ((each.points, matrix) for each, matrix in shown if len(each.points))
+
+
+def _left(section: Section, obj: T3DObject, placed: list[tuple[Floats, Floats]]) -> Iterator[tuple[Floats, Floats]]:
+    """Yield what a section leaves of an object's own points, which come first, and of those round its balls."""
+    from engine3d.scene.cutting.crossings import points_left  # most worlds do without
+
+    (points, matrix), *round_balls = placed
+    assert obj.mesh is not None
+    if len(points := points_left(section, obj.mesh, points, matrix)):
+        yield points, matrix
+        kept = ((each[(each - section.point) @ section.normal <= 0], same) for each, same in round_balls)
+        yield from (pair for pair in kept if len(pair[0]))

@@ -102,6 +102,7 @@ def _features(world: TWorld, frame: float, with_hidden: bool) -> Counter[str]:
             "background": int(world.background != TWorld().background),
             "backdrop": int(world.backdrop is not None),
             "ground": int(world.ground is not None),
+            "section": int(world.section is not None),
             "environment": int(world.environment is not None),
             "exposure and tone curve": int((world.exposure, world.tone_curve) != (1, "neutral")),
             "lights' shadows": sum(light.shadows for light in world.lights),

@@ -1,5 +1,6 @@
 """The list of what to draw: which shape, with which surface, at which object's place."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -40,14 +41,23 @@ class DrawList:
         old, replaced = earlier.draws if earlier else np.empty(0, DRAW), changes.replaced(old_counts[:, 0])
         head, tail = (part.view(np.uint8).data for part in (old[: replaced.start], old[replaced.stop :]))
         draws = np.frombuffer(bytearray().join([head, *(each.rows for each in middle), tail]), DRAW)
-        self.draws: NDArray[Any] = draws
         self.object_rows = np.arange(len(self._counts)).repeat(self._counts[:, 0])
         draws["object"], draws["id"] = self.object_rows, hierarchy.ids[self.object_rows]
-        self.cluster_starts = cluster_starts(draws)
+        self._hold(draws)
+
+    def _hold(self, draws: NDArray[Any], memory: object = None) -> None:
+        self.draws, self.cluster_starts, self._memory = draws, cluster_starts(draws), memory
         flags = np.bitwise_or.reduce(draws["needs"])
         self.needs = {name for name, bit in NEEDS.items() if flags & bit}
         if "ranks" in self.needs:
             _rank(draws)
+
+    def with_draws(self, draws: NDArray[Any], memory: object) -> "DrawList":
+        """Return a list to draw in place of this one, which keeps alive the `memory` that its draws refer to."""
+        twin = copy.copy(self)
+        twin.object_rows = draws["object"]
+        twin._hold(draws, memory)
+        return twin
 
     @classmethod
     def of(cls, hierarchy: Hierarchy, style: Style, earlier: "DrawList | None") -> "DrawList":

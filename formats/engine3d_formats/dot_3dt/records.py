@@ -28,6 +28,7 @@ from engine3d.scene.objects import Attribute, T3DObject
 from engine3d.scene.overlays import Axes, ColorBar, Label
 from engine3d.scene.panorama import Panorama
 from engine3d.scene.rig import Morph, Rig
+from engine3d.scene.section import Section
 from engine3d.scene.skin import Skin
 from engine3d.scene.texture import Texture
 from engine3d.scene.world import TWorld
@@ -236,6 +237,13 @@ _EFFECT = Struct(
     "scale" / Real,
 )
 _GROUND = Struct("height" / Real, "opacity" / Real)
+_SECTION = Struct(
+    "point" / Vec3,
+    "normal" / Vec3,
+    "caps" / Bool,
+    "material" / Maybe(reference(b"MATL")),
+    "hatch" / Maybe(Real),
+)
 _PANORAMA = Struct("name" / Text, "size" / Maybe(Int32ul[2]), "data" / Blob)
 _ENVIRONMENT = Struct("panorama" / Maybe(reference(b"PANO")), "intensity" / Real, "rotation" / Real, "blur" / Real)
 _WORLD = Struct(
@@ -256,6 +264,7 @@ _WORLD = Struct(
     "ground" / Maybe(reference(b"GRND")),
     "environment" / Maybe(reference(b"ENVR")),
     "clips" / by_name(by_reference(NODES, reference(b"PATH"))),
+    "section" / Maybe(reference(b"SECT")),
 )
 
 
@@ -349,6 +358,7 @@ KINDS = {
     b"GRAD": Kind(Gradient, _GRADIENT),
     b"EFCT": Kind(Effect, _EFFECT),
     b"GRND": Kind(Ground, _GROUND),
+    b"SECT": Kind(Section, _SECTION),
     b"PANO": Kind(Panorama, _PANORAMA),
     b"ENVR": Kind(Environment, _ENVIRONMENT),
     b"WRLD": Kind(TWorld, _WORLD, _world),

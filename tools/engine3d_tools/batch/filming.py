@@ -12,7 +12,7 @@ from engine3d_formats import Report
 from engine3d_tools.batch.images import spare_textures
 from engine3d_tools.batch.jobs import Job
 from engine3d_tools.batch.planning import Task
-from engine3d_tools.staging import Look, dress, turntable_view, view_for, with_own_camera
+from engine3d_tools.staging import Look, cut_open, dress, turntable_view, view_for, with_own_camera
 
 FILM_FORMATS = {"gif": ".gif", "webp": ".webp", "mp4": ".mp4", "png": ""}
 
@@ -56,6 +56,7 @@ class Filming(Job):
         if turntable and not self.turntable:
             report.note("nothing in it moves, so it goes on a turntable")
         frames = frames_of(world, self.first, self.last, world.fps / (self.fps or world.fps))
+        cut_open(world, look, frames, report.note)
         if not turntable:
             look = with_own_camera(world, look, frames, report.note)
         view = (turntable_view if turntable else view_for)(world, look, frames, report.note)

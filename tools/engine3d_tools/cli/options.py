@@ -160,6 +160,12 @@ view = together(
     option("--ground/--no-ground", default=None, help="Whether the model stands on a floor that shows its shadow."),
     option("--classic", is_flag=True, help="No studio: each material's own mode, under plain lights."),
     option("--z-sort", is_flag=True, help="Paint faces back to front, with no z-buffer."),
+    option(
+        "--section",
+        metavar="PLANE",
+        help="Cut it open: x, z=1.2 or y=30%. With +x or -x, that side goes. Any plane: 1,1,0=30% or 1,1,0@0,0,2.",
+    ),
+    option("--section-hatch", is_flag=True, help="Rule the cut faces with lines."),
     selection,
 )
 """The fields of a `Look` that the viewer takes."""

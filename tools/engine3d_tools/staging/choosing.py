@@ -12,6 +12,7 @@ from engine3d_tools.staging.cameras import AZIMUTH, ELEVATION, camera_for, lens_
 from engine3d_tools.staging.look import Look
 from engine3d_tools.staging.parts import Part, outwardness, parts_of
 from engine3d_tools.staging.scenes import Scene, scene_in
+from engine3d_tools.staging.sections import facing_the_cut
 from engine3d_tools.staging.shape import midway
 from engine3d_tools.staging.sides import better_side, is_blank_from_any
 from engine3d_tools.staging.vantage import vantage
@@ -26,6 +27,7 @@ def view_for(world: TWorld, look: Look, frames: Sequence[float], note: Note) -> 
     """Return the view that `look` asks for, or else one that shows the model."""
     if look.camera is not None:
         return _named_view(world, look, frames)
+    look = facing_the_cut(world, look, frames)
     parts = parts_of(world, midway(frames)) if look.azimuth is None and look.elevation is None else []
     return _scene_view(world, parts, look, frames, note, False) or View(camera_for(world, look, frames, note, parts))
 
@@ -34,6 +36,7 @@ def turntable_view(world: TWorld, look: Look, frames: Sequence[float], note: Not
     """Return a view whose camera shows the model all the way round its target, unless `look` names a camera."""
     if look.camera is not None:
         return _named_view(world, look, frames)
+    look = facing_the_cut(world, look, frames)
     if look.azimuth is not None or look.elevation is not None:
         elevation = ELEVATION if look.elevation is None else look.elevation
         return View(turntable_camera(world, replace(look, elevation=elevation), frames))
@@ -51,7 +54,7 @@ def turntable_view(world: TWorld, look: Look, frames: Sequence[float], note: Not
 
 def with_own_camera(world: TWorld, look: Look, frames: Sequence[float], note: Note) -> Look:
     """Return the look for playing an animation: through its first camera that sees it, unless `look` has a view."""
-    if look.camera is not None or look.aims or not world.cameras:
+    if look.camera is not None or look.aims or look.section is not None or not world.cameras:
         return look
     scene = _scene_of(world, taken_apart(parts_of(world, midway(frames))), midway(frames))
     first, name = next(iter(world.cameras)), own_cameras.first_that_sees(world, scene, frames)

@@ -74,6 +74,8 @@ def make_physical(world: TWorld, keeps_gouraud: bool) -> None:
     for obj in _with_faces(world):
         if obj.mode is None:
             obj.materials = list(map(physical, obj.materials))
+    if world.section is not None and world.section.material is not None:
+        world.section = world.section.replace(material=physical(world.section.material))
 
 
 def show_backs(objects: Iterable[T3DObject]) -> None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from engine3d import Environment, TCamera, Texture, TWorld, checks
+from engine3d import Environment, Section, TCamera, Texture, TWorld, checks
 from engine3d.scene.background import BackgroundLike, as_background
+from engine3d_tools.staging.planes import parsed
 from engine3d_tools.staging.selection import Selection
 from engine3d_tools.staging.view import Note
 
@@ -44,6 +45,10 @@ class Look(Selection):
     shadows: bool | None = None
     occlusion: bool | None = None
     ground: bool | None = None
+    section: Section | str | None = None
+    """A plane to cut the model open by: a `Section`, or text such as "x", "-z=1.2", "y=30%" or "1,1,0@0,0,2"."""
+    section_hatch: bool = False
+    """Whether its caps are hatched."""
     classic: bool = False
     """The classic modes under lights that follow the camera, on a background that suits the model."""
 
@@ -65,6 +70,9 @@ class Look(Selection):
         if self.background is not None and self.background_blur is None:
             TWorld(background=self.background)
         self._check_environment()
+        checks.named("section_hatch", checks.flag, self.section_hatch)
+        if not isinstance(self.section, Section | None):
+            checks.named("section", parsed, self.section)
 
     def _check_environment(self) -> None:
         if not isinstance(self.environment, Environment | str | os.PathLike | None):

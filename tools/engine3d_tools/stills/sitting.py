@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from engine3d import TCamera, TWorld, checks
-from engine3d_tools.staging import Look, dress, view_for
+from engine3d_tools.staging import Look, cut_open, dress, view_for
 from engine3d_tools.staging.angles import Angles, ViewsLike, angles_of, views_round
 from engine3d_tools.staging.studio import FROM_BELOW
 from engine3d_tools.staging.view import Note
@@ -30,6 +30,7 @@ class Sitting:
         """Stage the world from `source`, which changes it. Return its pictures, each drawn when it is asked for."""
         look, frames = self.look, [self.frame]
         look.apply(world, note, among_many)
+        cut_open(world, look, frames, note)
         if self.angles:
             views = views_round(world, look, self.angles, frames, note)
         else:

@@ -13,7 +13,7 @@ import numpy as np
 from engine3d import Light, TCamera, TWorld
 from engine3d.film.film import moves
 from engine3d.film.laps import lap_of
-from engine3d_tools.staging import Look, dress, view_for, with_own_camera
+from engine3d_tools.staging import Look, cut_open, dress, view_for, with_own_camera
 from engine3d_tools.staging.dressing import has_free_background
 from engine3d_tools.staging.shape import lowest_level
 
@@ -75,6 +75,7 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
     look, report = look or Look(), Report(path)
     exhibit = Exhibit(load(path, report=report, **loading), path.name, frame=frame)
     look.apply(exhibit.world, report.note)
+    cut_open(exhibit.world, look, exhibit.frames, report.note)
     if moves(exhibit.world):
         look = with_own_camera(exhibit.world, look, exhibit.frames, report.note)
     world, free_background = exhibit.world, has_free_background(exhibit.world, look)
