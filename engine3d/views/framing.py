@@ -8,7 +8,7 @@ import numpy as np
 from engine3d.maths.arrays import Floats
 from engine3d.maths.transforms import transform_points
 from engine3d.scene.balls import outlines, widest_in_pixels
-from engine3d.scene.objects import T3DObject
+from engine3d.scene.objects import ANNOTATION, T3DObject
 from engine3d.scene.projection import Projection
 from engine3d.scene.section import Section
 from engine3d.scene.world import TWorld
@@ -85,7 +85,7 @@ def _reach(world: TWorld, frames: Iterable[float], directions: Floats) -> Floats
     return reach
 
 
-def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats, Floats]]:
+def placed_over(world: TWorld, frames: Iterable[float], annotations: bool = True) -> Iterator[tuple[Floats, Floats]]:
     """Yield each shown mesh's points and its matrix to the world: once if it stands still, else at every frame.
 
     Of a world with a section, they are the points of what that leaves.
@@ -96,8 +96,9 @@ def placed_over(world: TWorld, frames: Iterable[float]) -> Iterator[tuple[Floats
             return
         wanted, first = pose.visible & (pose.hierarchy.animated if first else True), first or pose
         for row in np.flatnonzero(wanted).tolist():
-            if len(points := pose.points(row)):
-                obj, matrix = pose.hierarchy.objects[row], pose.world_from_mesh[row]
+            obj = pose.hierarchy.objects[row]
+            if (annotations or ANNOTATION not in obj.attributes) and len(points := pose.points(row)):
+                matrix = pose.world_from_mesh[row]
                 shown_points = [(points, matrix), *((each, np.eye(4)) for each in outlines(obj, points, matrix))]
                 yield from shown_points if world.section is None else _left(world.section, obj, shown_points)
         if world.objects.overlays:

@@ -44,6 +44,7 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "test_coincident.py",
         "test_hidden_surfaces.py",
         "test_instances.py",
+        "test_section.py",
         "test_distortion.py",
         "test_crossings.py",
     ],

@@ -1,4 +1,4 @@
-"""Draws for a section's caps, their hatching, and the new borders of open surfaces. Each belongs to a cut object."""
+"""Draws for a section's caps, their hatching, and the new borders of cut faces. Each belongs to a cut object."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -58,13 +58,13 @@ def _for_cap(cap: Cap, obj: T3DObject, cut: Cut) -> Iterator[T3DObject]:
 
 
 def _for_borders(row: int, cut: Cut, style: Style) -> Iterator[T3DObject]:
-    """Yield an object whose edges are those that the cut leaves bare, if the object in that row has edges drawn."""
+    """Yield an object with the borders that the cut gives to an object's faces, if it has its edges drawn."""
     obj = cut.pose.hierarchy.objects[row]
     edges = style.edges if obj.edges is None else obj.edges
     for material in obj.slot_materials():
         mode = obj.mode or material.mode
         if mode == HIDDEN_LINE or (edges and _what_it_draws(mode) == "faces"):
-            if (mesh := cut.bare_rims(row)) is not None:
+            if (mesh := cut.rims(row)) is not None:
                 yield _like(obj, mesh, Material(mode=mode))
             return
 

@@ -55,14 +55,14 @@ def trimmed(shape_at: int, surface_at: int, plane: Plane, keeps_plane: bool) -> 
         clipped = _with_wings(clipped, cells[clipped.rows, 2:])
     if len(clipped.rows):
         order = clipped.rows.argsort(kind="stable")  # keeps neighbours together
-        made.append(_rim(arrays, vertices, Clipped(*(each[order] for each in clipped)), rows[clipped.rows[order]]))
+        made.append(_rim(arrays, vertices, clipped.only(order), rows[clipped.rows[order]]))
     return made
 
 
 def _with_wings(edges: Clipped, wings: Ints) -> Clipped:
     """An edge's wings only tell which way its faces go, so they stay where they are."""
-    more = wings, wings, np.zeros(wings.shape)
-    return Clipped(edges.rows, *map(np.hstack, zip(edges[1:], more, strict=True)))
+    rows, starts, ends, shares = edges
+    return Clipped(rows, np.hstack([starts, wings]), np.hstack([ends, wings]), np.hstack([shares, 0.0 * wings]))
 
 
 def _at(address: int, item: Any, count: int) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -107,7 +107,7 @@ def _rims(member: Member, number: int, origin: Floats) -> _Rims:
     ends = np.where(is_reversed[:, None, None], crossing.ends[:, ::-1], crossing.ends)
     slots = np.zeros(len(faces), np.intp) if mesh.face_materials is None else mesh.face_materials[faces]
     shells, kept = solid.winding.shells[own], np.flatnonzero((own >= 0) & solid.is_closed[own])
-    columns = (
+    columns: tuple[Any, ...] = (
         ends @ matrix[:3, :3].T + (matrix[:3, 3] - origin),
         slots + np.int64(number << _SLOT_BITS),
         shells,

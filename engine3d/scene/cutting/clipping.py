@@ -28,6 +28,10 @@ class Clipped(NamedTuple):
     shares: Floats
     """How far each corner is from the point `starts` to the point `ends`."""
 
+    def only(self, wanted: Ints) -> "Clipped":
+        """Return some of them."""
+        return Clipped(self.rows[wanted], self.starts[wanted], self.ends[wanted], self.shares[wanted])
+
     def values(self, by_point: Floats) -> Floats:
         """Return a point array's values at the corners. Faces that share an edge get the very same ones there."""
         shares = self.shares if by_point.ndim == 1 else self.shares[..., None]

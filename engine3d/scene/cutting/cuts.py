@@ -11,7 +11,6 @@ import numpy as np
 
 from engine3d.scene.cutting.caps import Cap, Member, caps_of
 from engine3d.scene.cutting.crossings import Crossing, crossing_of
-from engine3d.scene.cutting.shells import shells_of
 from engine3d.scene.cutting.solids import Placed, Solids
 from engine3d.scene.lazy import lazy
 from engine3d.scene.mesh import Mesh
@@ -65,16 +64,12 @@ class Cut:
                 make = partial(caps_of, members, self.section, leans_left=number % 2 == 1)
                 yield from ((own[cap.member], cap) for cap in self.kept(own, key, make))
 
-    def bare_rims(self, row: int) -> Mesh | None:
-        """Return a triangle for each place where a face of an object ends with no cap. Only that side of it shows."""
-        crossing, mesh = self.crossing(row), self._placed(row)[0]
-        is_bare = np.full(len(crossing.ends), crossing.is_cut)
-        if is_bare.any() and self.section.caps and row in self._solids:
-            is_bare &= ~self._solids[row].is_closed[shells_of(mesh).winding.shells[crossing.rims.rows]]
-        if not (count := int(is_bare.sum())):
+    def rims(self, row: int) -> Mesh | None:
+        """Return a triangle on each face of an object that is cut, of which only the side in the plane is a line."""
+        crossing = self.crossing(row)
+        if not (count := len(crossing.ends) * crossing.is_cut):
             return None
-        wings = self.pose.points(row)[crossing.rims.starts[is_bare, :1]]
-        points = np.concatenate([crossing.ends[is_bare], wings], axis=1).reshape(-1, 3)
+        points = np.hstack([crossing.ends, self.pose.points(row)[crossing.rims.starts[:, :1]]]).reshape(-1, 3)
         return Mesh(points, np.arange(3 * count).reshape(-1, 3), hidden_edges=np.tile([False, True, True], (count, 1)))
 
     def _placed(self, row: int) -> Placed:

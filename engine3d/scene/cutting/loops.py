@@ -64,7 +64,7 @@ def _partners(points: Floats, nodes: Ints, parts: Ints, is_free: Bools) -> Ints:
         ordered, order = sort_numbered(2 * keys + is_tip[ends])
         return pair(ends[order], first_alike(ordered >> 1, _ranks(ordered)))
 
-    free = np.flatnonzero(is_free)
+    free: Ints = np.flatnonzero(is_free)
     if len(free) and np.bincount(nodes[free]).max() > 2:
         free = np.setdiff1d(free, list(_walls(points, nodes, free)))
         free = head_to_tail(free, first_alike(nodes[free], parts[free]))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from engine3d.maths.arrays import Floats, unit
+from engine3d.maths.arrays import Floats, Ints, unit
 from engine3d.maths.welding import distinct_rows
 from engine3d.scene.cutting.caps import Cap, Member, caps_of
 from engine3d.scene.cutting.clipping import Clipped, clip
@@ -33,11 +33,7 @@ def cut_mesh(mesh: Mesh, section: Section) -> Mesh:
         clip(cells, heights[cells], not crossing.is_cut) for cells in (mesh.faces, mesh.segments, loose)
     )
 
-    starts, ends, shares = (
-        np.concatenate([each[column].ravel() for each in (faces, lines, dots)]) for column in (1, 2, 3)
-    )
-    firsts, numbers = distinct_rows(np.column_stack([np.where(shares == 1, ends, starts), ends]))
-    corners = Clipped(firsts, starts[firsts], ends[firsts], shares[firsts])
+    corners, numbers = _distinct_corners(faces, lines, dots)
     fields: dict[str, Any] = {
         field: corners.values(rows) for field in ("points", *POINT_ARRAYS) if (rows := getattr(mesh, field)) is not None
     }
@@ -57,6 +53,13 @@ def cut_mesh(mesh: Mesh, section: Section) -> Mesh:
     for cap in caps:
         _append(fields, cap)
     return Mesh(**fields, crease_angle=mesh.crease_angle, name=mesh.name)
+
+
+def _distinct_corners(*parts: Clipped) -> tuple[Clipped, Ints]:
+    """Return each corner of some primitives once, and the number of each of theirs among those."""
+    starts, ends, shares = (np.concatenate(column, axis=None) for column in list(zip(*parts, strict=True))[1:])
+    firsts, numbers = distinct_rows(np.column_stack([np.where(shares == 1, ends, starts), ends]))
+    return Clipped(firsts, starts[firsts], ends[firsts], shares[firsts]), numbers
 
 
 def _append(fields: dict[str, Any], cap: Cap) -> None:

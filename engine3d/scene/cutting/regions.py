@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyclipper
 from mapbox_earcut import triangulate_float64
+from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Bools, Floats, Ints, ranges
 from engine3d.maths.welding import first_alike
@@ -76,7 +77,7 @@ def _polygons(tree: Any) -> Iterator[list[Ints]]:
         outlines += [island for hole in outline.Childs for island in hole.Childs]
 
 
-def _triangles(corners: Ints, ends: Ints) -> Ints:
+def _triangles(corners: Ints, ends: NDArray[np.uint32]) -> Ints:
     """Earcut may pass over corners on a straight side. They are put back, so the cap meets its rim edge to edge."""
     faces: Ints = triangulate_float64(corners.astype(np.float64), ends).astype(np.intp).reshape(-1, 3)
     if len(faces) == len(corners) + 2 * len(ends) - 4:

@@ -91,7 +91,7 @@ def _sides(place: Ints) -> tuple[Ints, Ints]:
 def _backs(place: Ints, point_count: int) -> Bools:
     """Tell which faces repeat another, in a surface that is all doubled. Parts that touch share only some faces."""
     first = first_alike(*np.sort(place, axis=1).T)
-    is_repeat = first != np.arange(len(place))
+    is_repeat: Bools = first != np.arange(len(place))
     if not is_repeat.any():
         return is_repeat
     surfaces = connect(point_count, np.tile(place[:, 0], 2), place[:, 1:].T.ravel())[place[:, 0]]

@@ -63,21 +63,20 @@ def facing_the_cut(world: TWorld, look: Look, frames: Sequence[float]) -> Look:
 
 def _placed(text: PlaneText, world: TWorld, look: Look, frames: Sequence[float]) -> Section:
     direction = unit_normal(Section(normal=text.direction))
-    distance = text.distance
-    if distance is None and text.point is None:
+    if (distance := text.distance) is None:
         low, high = _span(world, direction, frames)
         distance = low + text.share * (high - low) if low <= high else 0.0
-    point = text.point or direction * distance
+    point = np.array(text.point or direction * distance)
     side = text.side or (1 if _towards_viewer(world, look, frames[0], point) @ direction > -1e-9 else -1)
     return (world.section or Section()).replace(point=point, normal=side * direction + 0.0)
 
 
-def _towards_viewer(world: TWorld, look: Look, frame: float, point: Sequence[float] | Floats) -> Floats:
+def _towards_viewer(world: TWorld, look: Look, frame: float, point: Floats) -> Floats:
     if look.camera is not None:
         camera = world.cameras[name_of_camera(world, look.camera_name)].at(frame)
-        return np.negative(camera.axes[2]) if camera.ortho_height else np.subtract(camera.position, point)
+        return -camera.axes[2] if camera.ortho_height else camera.position - point
     azimuth = AZIMUTH if look.azimuth is None else look.azimuth
-    return np.negative(orbit_axes(azimuth, ELEVATION if look.elevation is None else look.elevation)[2])
+    return -orbit_axes(azimuth, ELEVATION if look.elevation is None else look.elevation)[2]
 
 
 def _span(world: TWorld, direction: Floats, frames: Sequence[float]) -> tuple[float, float]:
