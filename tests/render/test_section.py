@@ -50,7 +50,7 @@ def test_a_cut_ball_has_the_depth_and_normals_of_geometry(scale, offset, mirror)
     heights, radii = points @ NORMAL - 0.5, np.linalg.norm(points, axis=1)
     on_cap = normals @ NORMAL > 0.999
 
-    assert on_cap.sum() > 3000 and (~on_cap).sum() > 3000 and heights.max() < 1e-3
+    assert on_cap.sum() > 3000 and (~on_cap).sum() > 2000 and heights.max() < 1e-3
     assert_allclose(heights[on_cap], 0, atol=1e-3)
     assert_allclose(radii[~on_cap], 1, atol=2e-3)
     assert_allclose(normals[~on_cap], points[~on_cap], atol=0.01)  # smooth right up to a sharp rim

@@ -52,7 +52,7 @@ SOLIDS = {
     "touching round a hole": (BLOCKS[:4] + BLOCKS[5:], 8),
     "touching by edges": (BLOCKS[::2], 5),
     "with single walls inside": (
-        [ROOMS[~(np.abs(ROOMS[..., 0]) == 0.5).all(axis=1)], WALL + (0.5, 0, 0), WALL - (0.5, 0, 0)],
+        [ROOMS[np.abs(ROOMS[..., 0].sum(axis=1)) != 1.5], WALL + (0.5, 0, 0), WALL - (0.5, 0, 0)],
         3,
     ),
     "with a fin": ([box(TALL), FIN], 1),

@@ -1,4 +1,4 @@
-"""Draws for a section's caps, their hatching, and the new borders of cut faces. Each belongs to a cut object."""
+"""Draws for a section's caps, their hatching, and the edges along the cut. Each belongs to an object that is cut."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine3d.maths.arrays import Floats
 from engine3d.modes.registry import find_mode
 from engine3d.pipeline.flatten.drawing import HIDDEN_LINE
 from engine3d.pipeline.flatten.objects import Style, draws_of
@@ -18,25 +19,21 @@ from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import T3DObject
 
-_HATCH_SHADE, _DARKEST_TO_SHADE = 0.3, 0.25  # on a darker cap, the lines are pale
+_HATCH_SHADE, _DARKEST_TO_SHADE, _PALE = 0.3, 0.25, 0.6  # on a darker cap, the lines are pale
 
 
 def cap_draws(cut: Cut, rows: list[int], style: Style) -> tuple[NDArray[Any], object]:
     """Return the draws that a cut adds to the objects in some rows, and what those refer to."""
-    hierarchy = cut.pose.hierarchy
-    added = [(row, each) for row, cap in cut.caps(rows) for each in _for_cap(cap, hierarchy.objects[row], cut)]
-    cap_count = len(added)
-    added += [(row, each) for row in rows for each in _for_borders(row, cut, style)]
+    hierarchy, caps = cut.pose.hierarchy, list(cut.caps(rows))
+    added = [(row, each) for row, cap in caps for each in _for_cap(cap, hierarchy.objects[row], cut)]
+    whole_count = len(added)
+    added += _for_edges(cut, rows, caps, style)
     made = draws_of([obj for _, obj in added], style) if added else []
     draws = np.frombuffer(bytearray().join(each.rows for each in made), DRAW)
     numbers = np.repeat(np.arange(len(made)), [len(each.rows) // DRAW.itemsize for each in made])
     draws["object"] = np.array([row for row, _ in added], np.intp)[numbers]
     draws["id"] = hierarchy.ids[draws["object"]]
-    return draws[(numbers < cap_count) | (draws["queue"] == LINES)], made
-
-
-def _like(obj: T3DObject, mesh: Mesh, material: Material) -> T3DObject:
-    return T3DObject(mesh, material=material, mode=obj.mode, attributes=obj.attributes, edges=obj.edges)
+    return draws[(numbers < whole_count) | (draws["queue"] == LINES)], made
 
 
 def _for_cap(cap: Cap, obj: T3DObject, cut: Cut) -> Iterator[T3DObject]:
@@ -46,27 +43,47 @@ def _for_cap(cap: Cap, obj: T3DObject, cut: Cut) -> Iterator[T3DObject]:
     if (draws := _what_it_draws(mode)) not in ("faces", "edges"):
         return
     if draws == "edges":
-        assert mesh.hidden_edges is not None
-        sides = np.stack([mesh.faces, np.roll(mesh.faces, -1, axis=1)], axis=-1)
-        mesh = Mesh(mesh.points, segments=sides[~mesh.hidden_edges])
-    yield _like(obj, mesh, material)
+        mesh = Mesh(mesh.points, segments=cap.outline)
+    yield T3DObject(mesh, material=material, mode=mode, attributes=obj.attributes, edges=False)
     if cap.hatching is not None:
         color = np.array(material.color)
-        shade = _HATCH_SHADE * color if color.max() > _DARKEST_TO_SHADE else 1 - 0.4 * (1 - color)
+        shade = _HATCH_SHADE * color if color.max() > _DARKEST_TO_SHADE else _PALE
         pen = Material(material.color if draws == "edges" else shade, opacity=material.opacity)
-        yield _like(obj, cap.hatching, pen).replace(mode=mode if mode == HIDDEN_LINE else None)
+        mode = mode if mode == HIDDEN_LINE else None
+        yield T3DObject(cap.hatching, material=pen, mode=mode, attributes=obj.attributes, edges=obj.edges)
 
 
-def _for_borders(row: int, cut: Cut, style: Style) -> Iterator[T3DObject]:
-    """Yield an object with the borders that the cut gives to an object's faces, if it has its edges drawn."""
-    obj = cut.pose.hierarchy.objects[row]
+def _for_edges(cut: Cut, rows: list[int], caps: list[tuple[int, Cap]], style: Style) -> Iterator[tuple[int, T3DObject]]:
+    """Yield objects of which only the edges are wanted: a triangle for each side of a cap, and each end of a cut face.
+
+    An edge is hidden by the faces that it does not lie on, so a rim takes both to get its full width.
+    """
+    objects = cut.pose.hierarchy.objects
+    materials = {row: material for row in rows if (material := _edged_material(objects[row], style))}
+    triangles = [(row, _along_outline(cap)) for row, cap in caps if row in materials]
+    for row in materials:
+        if (crossing := cut.crossing(row)).is_cut and len(crossing.ends):
+            triangles.append((row, np.hstack([crossing.ends, cut.pose.points(row)[crossing.rims.starts[:, :1]]])))
+    for row, corners in triangles:
+        faces, hidden = np.arange(3 * len(corners)).reshape(-1, 3), np.tile([False, True, True], (len(corners), 1))
+        mesh, obj = Mesh(corners.reshape(-1, 3), faces, hidden_edges=hidden), objects[row]
+        yield row, T3DObject(mesh, material=materials[row], mode=obj.mode, attributes=obj.attributes, edges=obj.edges)
+
+
+def _along_outline(cap: Cap) -> Floats:
+    """The cap's own faces would not do: some are slivers, which have no edges."""
+    assert cap.mesh.normals is not None
+    start, end = cap.mesh.points[cap.outline.T]
+    return np.stack([start, end, (start + end + np.cross(cap.mesh.normals[0], end - start)) / 2], axis=1)
+
+
+def _edged_material(obj: T3DObject, style: Style) -> Material | None:
+    """Return the first of an object's materials that is drawn with edges, if any is."""
     edges = style.edges if obj.edges is None else obj.edges
     for material in obj.slot_materials():
-        mode = obj.mode or material.mode
-        if mode == HIDDEN_LINE or (edges and _what_it_draws(mode) == "faces"):
-            if (mesh := cut.rims(row)) is not None:
-                yield _like(obj, mesh, Material(mode=mode))
-            return
+        if (mode := obj.mode or material.mode) == HIDDEN_LINE or (edges and _what_it_draws(mode) == "faces"):
+            return material
+    return None
 
 
 def _what_it_draws(mode: str | None) -> str:

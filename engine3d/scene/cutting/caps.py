@@ -11,7 +11,7 @@ from engine3d.maths.transforms import mirrors
 from engine3d.scene.cutting.crossings import Crossing
 from engine3d.scene.cutting.loops import Loop, Ring, loops_of, nested
 from engine3d.scene.cutting.planes import unit_normal
-from engine3d.scene.cutting.regions import Region, filled, hatching
+from engine3d.scene.cutting.regions import Region, filled, hatching, outline_of
 from engine3d.scene.cutting.shells import shells_of
 from engine3d.scene.cutting.solids import Solid
 from engine3d.scene.cutting.tints import tints_of
@@ -42,6 +42,12 @@ class Cap(NamedTuple):
     """What the texture and the point colours along the rim multiply that slot's colour by."""
     mesh: Mesh
     hatching: Mesh | None
+
+    @property
+    def outline(self) -> Ints:
+        """(n, 2) points of the mesh, with the cap on their left."""
+        assert self.mesh.hidden_edges is not None
+        return outline_of(self.mesh.faces, self.mesh.hidden_edges)
 
 
 class _Rims(NamedTuple):
@@ -119,7 +125,7 @@ def _rims(member: Member, number: int, origin: Floats) -> _Rims:
 
 def _by_look(rims: _Rims, flat: Floats) -> dict[tuple[int, Vec3], list[Loop]]:
     """Return outlines and their holes, rightly wound, by the part that has most of the outline, and by its tint."""
-    if not (loops := loops_of(flat, rims.parts)):
+    if not (loops := loops_of(flat, rims.shells, rims.parts)):
         return {}
     lengths, rings = np.linalg.norm(flat[:, 1] - flat[:, 0], axis=1), []
     for own, ends, agrees in loops:

@@ -64,14 +64,6 @@ class Cut:
                 make = partial(caps_of, members, self.section, leans_left=number % 2 == 1)
                 yield from ((own[cap.member], cap) for cap in self.kept(own, key, make))
 
-    def rims(self, row: int) -> Mesh | None:
-        """Return a triangle on each face of an object that is cut, of which only the side in the plane is a line."""
-        crossing = self.crossing(row)
-        if not (count := len(crossing.ends) * crossing.is_cut):
-            return None
-        points = np.hstack([crossing.ends, self.pose.points(row)[crossing.rims.starts[:, :1]]]).reshape(-1, 3)
-        return Mesh(points, np.arange(3 * count).reshape(-1, 3), hidden_edges=np.tile([False, True, True], (count, 1)))
-
     def _placed(self, row: int) -> Placed:
         mesh = self.pose.hierarchy.objects[row].mesh
         assert mesh is not None

@@ -23,18 +23,18 @@ class Loop(NamedTuple):
     """Whether they all have."""
 
 
-def loops_of(segments: Floats, parts: Ints) -> list[Loop]:
-    """Return the loops of (n, 2, 2) segments within ±1. Where several meet, those of one of the `parts` stay together.
+def loops_of(segments: Floats, shells: Ints, parts: Ints) -> list[Loop]:
+    """Return the loops of (n, 2, 2) segments within ±1. Where loops meet, each keeps to its shell, or else its part.
 
     Gaps are bridged. What hangs loose, or only parts a loop as a wall does, is left out.
     """
     points, lengths = segments.reshape(-1, 2), np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1)
     nodes = _cells(points, _FINEST)
     is_free = (nodes[::2] != nodes[1::2]).repeat(2)
-    partners, loops = _partners(points, nodes, parts.repeat(2), is_free), []
-    for entries in _cycles(partners):
+    partners, loops = _partners(points, nodes, (shells, parts, 0 * parts), is_free), []
+    for entries in _cycles(partners, nodes):
         own, exits = entries >> 1, entries ^ 1
-        gaps = np.linalg.norm(points[exits] - points[partners[exits]], axis=1)
+        gaps = np.linalg.norm(points[exits] - points[np.roll(entries, -1)], axis=1)
         if gaps.sum() > _MOST_GAPS * (length := lengths[own].sum()):
             continue
         ends = np.column_stack([entries, np.where(gaps > 2 * _FINEST, exits, -1)]).ravel()
@@ -49,7 +49,7 @@ def _cells(points: Floats, size: float) -> Ints:
     return first_alike(*np.floor((points + 1.1372) / size).astype(np.int64).T)
 
 
-def _partners(points: Floats, nodes: Ints, parts: Ints, is_free: Bools) -> Ints:
+def _partners(points: Floats, nodes: Ints, groupings: tuple[Ints, ...], is_free: Bools) -> Ints:
     """Return the end that each end is joined to, or -1. The likeliest pairs are taken first."""
     partners, is_tip = np.full(len(points), -1), np.arange(len(points)) & 1
 
@@ -67,8 +67,8 @@ def _partners(points: Floats, nodes: Ints, parts: Ints, is_free: Bools) -> Ints:
     free: Ints = np.flatnonzero(is_free)
     if len(free) and np.bincount(nodes[free]).max() > 2:
         free = np.setdiff1d(free, list(_walls(points, nodes, free)))
-        free = head_to_tail(free, first_alike(nodes[free], parts[free]))
-        free = head_to_tail(free, nodes[free])
+        for groups in groupings:
+            free = head_to_tail(free, first_alike(nodes[free], groups[free >> 1]))
     free, size = pair(free, nodes[free]), 2.0**-24
     while len(free) > 1 and size < 8:
         free, size = pair(free, _cells(points[free], size)), size * 2.3
@@ -87,20 +87,28 @@ def _walls(points: Floats, nodes: Ints, ends: Ints) -> Iterator[int]:
     ordered, order = sort_numbered(nodes[ends])
     for own in np.split(ends[order], np.flatnonzero(np.diff(ordered, prepend=-1)))[1:]:
         ways = unit(points[own ^ 1] - points[own])
-        yield int(own[(ways @ ways.T).min(axis=1).round(6).argmax()])
+        cosines = np.sort(ways @ ways.T).round(6)
+        yield int(own[(cosines[:, 0] + 1e-8 * cosines[:, -2]).argmax()])  # of equals, one that doubles another
 
 
-def _cycles(partners: Ints) -> Iterator[Ints]:
-    """Yield each closed chain, as the end at which it enters each segment."""
-    following = partners[np.arange(len(partners)) ^ 1].tolist()
+def _cycles(partners: Ints, nodes: Ints) -> Iterator[Ints]:
+    """Yield each closed chain, as the end at which it enters each segment. A figure of eight comes as two."""
+    following, node_of = partners[np.arange(len(partners)) ^ 1].tolist(), nodes.tolist()
     is_seen = [False] * (len(following) // 2)
     for first in range(0, len(following), 2):
-        chain, end = [], first
+        if is_seen[first >> 1]:
+            continue
+        chain, places, end = list[int](), dict[int, int](), first
         while end >= 0 and not is_seen[end >> 1]:
             is_seen[end >> 1] = True
+            if (place := places.setdefault(node_of[end], len(chain))) < len(chain):
+                yield np.array(chain[place:])
+                for each in chain[place + 1 :]:
+                    del places[node_of[each]]
+                del chain[place:]
             chain.append(end)
             end = following[end]
-        if chain and end == first:
+        if end == first:
             yield np.array(chain)
 
 

@@ -85,11 +85,14 @@ def _triangles(corners: Ints, ends: NDArray[np.uint32]) -> Ints:
     following = np.arange(1, len(corners) + 1)
     following[ends - 1] = np.append(0, ends[:-1])
     after, rows, places = following.tolist(), faces.tolist(), corners.tolist()
+    shared = {(face[corner], face[corner - 1]) for face in rows for corner in range(3)}
     for row, face in enumerate(rows):
         for a, b, c in (face, face[1:] + face[:1], face[2:] + face[:2]):
-            if (middle := after[a]) not in (b, c) and _lies_between(places[a], places[middle], places[b]):
+            is_long = (middle := after[a]) not in (b, c) and (a, b) not in shared
+            if is_long and _lies_between(places[a], places[middle], places[b]):
                 rows[row] = []
                 rows += [[a, middle, c], [middle, b, c]]
+                shared |= {(middle, c), (c, middle)}
                 break
     return np.array([face for face in rows if face], np.intp).reshape(-1, 3)
 
@@ -99,10 +102,16 @@ def _lies_between(start: list[int], point: list[int], end: list[int]) -> bool:
     return 0 < x * u + y * v < u * u + v * v and abs(x * v - y * u) <= abs(u) + abs(v)
 
 
+def outline_of(faces: Ints, is_inner: Bools) -> Ints:
+    """Return the (n, 2) sides of some faces that are not inner ones."""
+    sides: Ints = np.stack([faces, np.roll(faces, -1, axis=1)], axis=-1)[~is_inner]
+    return sides
+
+
 def hatching(region: Region, way: Floats, spacing: float, phase: float) -> Floats:
     """Return (n, 2, 2) lines across a region, along a unit vector. They are `phase` + k × `spacing` to its left."""
     axes = np.array([way, (-way[1], way[0])])
-    sides = np.stack([region.faces, np.roll(region.faces, -1, axis=1)], axis=-1)[~region.is_inner]
+    sides = outline_of(region.faces, region.is_inner)
     along, across = np.moveaxis((region.points @ axes.T)[sides], -1, 0)
     spacing *= max(np.ceil(np.ptp(across) / _MOST_LINES / spacing), 1)
     levels = (across - (phase := phase % spacing)) / spacing
