@@ -55,6 +55,8 @@ def first_alike(*columns: Ints) -> Ints:
     first[rows] = rows[starts].repeat(np.diff(starts, append=len(rows)))
     # The few rows that share no more than a hash with an earlier one are settled the slow way.
     clashes = np.flatnonzero(np.logical_or.reduce([column != column[first] for column in columns]))
+    if not len(clashes):
+        return first
     table = np.column_stack([column[clashes] for column in columns])
     _, heads, groups = np.unique(table, axis=0, return_index=True, return_inverse=True)
     first[clashes] = clashes[heads][groups.ravel()]

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine3d.maths.arrays import Bools, Floats, Ints, Vec3, box_around, unit
-from engine3d.maths.transforms import mirrors
 from engine3d.scene.cutting.crossings import Crossing
-from engine3d.scene.cutting.loops import Loop, Ring, loops_of, nested
+from engine3d.scene.cutting.loops import Loop, loops_of
+from engine3d.scene.cutting.nesting import Ring, nested
 from engine3d.scene.cutting.planes import unit_normal
 from engine3d.scene.cutting.regions import Region, filled, hatching, outline_of
 from engine3d.scene.cutting.shells import shells_of
@@ -20,6 +21,7 @@ from engine3d.scene.mesh import Mesh
 from engine3d.scene.section import Section
 
 _SLOT_BITS = 16
+_STAGGER = 0.382  # of the spacing, so that the lines of neighbours that lean alike do not join up
 
 
 class Member(NamedTuple):
@@ -31,6 +33,11 @@ class Member(NamedTuple):
     world_from_mesh: Floats
     crossing: Crossing
     solid: Solid
+
+    @property
+    def is_mirrored(self) -> bool:
+        """Whether its matrix turns it inside out."""
+        return bool(np.linalg.slogdet(self.world_from_mesh[:3, :3])[0] < 0)
 
 
 class Cap(NamedTuple):
@@ -62,8 +69,8 @@ class _Rims(NamedTuple):
     tints: Floats
 
 
-def caps_of(members: Sequence[Member], section: Section, leans_left: bool = False) -> list[Cap]:
-    """Return the caps of some objects that enclose solids between them. Its hatching leans right, or left."""
+def caps_of(members: Sequence[Member], section: Section, body: int = 0) -> list[Cap]:
+    """Return the caps of some objects that enclose solids between them. The `body`'s number varies the hatching."""
     origin = members[0].world_from_mesh[:3, 3]
     each = (_rims(member, number, origin) for number, member in enumerate(members))
     rims = _Rims(*map(np.concatenate, zip(*each, strict=True)))
@@ -81,9 +88,10 @@ def caps_of(members: Sequence[Member], section: Section, leans_left: bool = Fals
         points[is_known] = rims.ends.reshape(-1, 3)[np.concatenate(ends)[region.sources[is_known]]]
         lines = None
         if section.hatch is not None:
-            way = np.array([-1.0 if leans_left else 1.0, 1.0]) * 0.5**0.5
-            phase = sheet.flat(np.subtract(section.point, origin)) @ (-way[1], way[0])
-            lines = sheet.placed(hatching(region, way, section.hatch / sheet.size, float(phase)).reshape(-1, 2))
+            way = np.array([(-1) ** body, 1]) * 0.5**0.5
+            spacing, anchor = section.hatch / sheet.size, sheet.flat(np.subtract(section.point, origin))
+            phase = float(anchor @ (-way[1], way[0])) + body // 2 * _STAGGER * spacing
+            lines = sheet.placed(hatching(region, way, spacing, phase).reshape(-1, 2))
         caps.append(Cap(number, slot, tint, *_meshes(members[number], origin, region, points, lines)))
     return caps
 
@@ -92,8 +100,7 @@ class _Sheet:
     """Coordinates in the plane, in which some points lie within ±1. Seen from the cut side, y points up."""
 
     def __init__(self, points: Floats, normal: Floats) -> None:
-        right = unit(np.cross((0, 0, 1), normal) if np.abs(normal[:2]).max() > 1e-6 else np.cross((0, 1, 0), normal))
-        self._axes, self._origin = np.array([right, np.cross(normal, right)]), points[0]
+        self._axes, self._origin = _axes_across(*normal), points[0]
         self.size = float(np.linalg.norm(np.ptp(box_around(points), axis=0)))
 
     def flat(self, points: Floats) -> Floats:
@@ -105,11 +112,17 @@ class _Sheet:
         return points
 
 
+@lru_cache(maxsize=1)
+def _axes_across(*normal: float) -> Floats:
+    right = unit(np.cross((0, 0, 1) if max(map(abs, normal[:2])) > 1e-6 else (0, 1, 0), normal))
+    return np.array([right, np.cross(normal, right)])
+
+
 def _rims(member: Member, number: int, origin: Floats) -> _Rims:
     mesh, materials, matrix, crossing, solid = member
     faces, winding = crossing.rims.rows, shells_of(mesh).winding
     own = winding.shells[faces]
-    is_reversed = winding.is_flipped[faces] ^ solid.winding.is_flipped[own] ^ mirrors(matrix)
+    is_reversed = winding.is_flipped[faces] ^ solid.winding.is_flipped[own] ^ member.is_mirrored
     ends = np.where(is_reversed[:, None, None], crossing.ends[:, ::-1], crossing.ends)
     slots = np.zeros(len(faces), np.intp) if mesh.face_materials is None else mesh.face_materials[faces]
     shells, kept = solid.winding.shells[own], np.flatnonzero((own >= 0) & solid.is_closed[own])
@@ -153,7 +166,7 @@ def _meshes(
     matrix, slope = member.world_from_mesh, member.crossing.plane.slope
     inverse, shift = np.linalg.inv(matrix[:3, :3]).T, matrix[:3, 3] - origin
     faces, is_inner = region.faces, region.is_inner
-    if mirrors(matrix):
+    if member.is_mirrored:
         faces, is_inner = faces[:, ::-1], is_inner[:, [1, 0, 2]]
     normals = np.tile(unit(slope / np.abs(slope).max()), (len(points), 1))
     cap = Mesh((points - shift) @ inverse, faces, normals, hidden_edges=is_inner)

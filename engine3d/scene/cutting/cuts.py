@@ -61,7 +61,7 @@ class Cut:
             if any(self.crossing(row).is_cut for row in own):  # else it only rests against the plane
                 members = list(map(self._member, own))
                 key = *own, *(each.world_from_mesh.tobytes() + each.solid.is_closed.tobytes() for each in members)
-                make = partial(caps_of, members, self.section, leans_left=number % 2 == 1)
+                make = partial(caps_of, members, self.section, number)
                 yield from ((own[cap.member], cap) for cap in self.kept(own, key, make))
 
     def _placed(self, row: int) -> Placed:

@@ -1,4 +1,4 @@
-"""Chaining segments in a plane into loops, and telling outlines from holes."""
+"""Chaining segments in a plane into loops."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,7 +10,6 @@ from engine3d.maths.welding import first_alike, sort_numbered
 
 _FINEST = 2.0**-36  # of the whole: ends that are nearer are one node
 _MOST_GAPS = 0.7  # their length, over that of a loop's segments. Half a circle has 0.64
-_PROBES = 16  # points of a loop, by which it is found to lie within another
 
 
 class Loop(NamedTuple):
@@ -92,72 +91,28 @@ def _walls(points: Floats, nodes: Ints, ends: Ints) -> Iterator[int]:
 
 
 def _cycles(partners: Ints, nodes: Ints) -> Iterator[Ints]:
-    """Yield each closed chain, as the end at which it enters each segment. A figure of eight comes as two."""
-    following, node_of = partners[np.arange(len(partners)) ^ 1].tolist(), nodes.tolist()
-    is_seen = [False] * (len(following) // 2)
+    """Yield each closed chain, as the end at which it enters each segment."""
+    following = partners[np.arange(len(partners)) ^ 1].tolist()
+    is_seen, may_cross = [False] * (len(following) // 2), np.bincount(nodes[partners >= 0]).max(initial=0) > 2
     for first in range(0, len(following), 2):
-        if is_seen[first >> 1]:
-            continue
-        chain, places, end = list[int](), dict[int, int](), first
-        while end >= 0 and not is_seen[end >> 1]:
-            is_seen[end >> 1] = True
-            if (place := places.setdefault(node_of[end], len(chain))) < len(chain):
-                yield np.array(chain[place:])
-                for each in chain[place + 1 :]:
-                    del places[node_of[each]]
-                del chain[place:]
-            chain.append(end)
-            end = following[end]
-        if end == first:
-            yield np.array(chain)
+        if not is_seen[first >> 1]:
+            chain, end = [], first
+            while end >= 0 and not is_seen[end >> 1]:
+                is_seen[end >> 1] = True
+                chain.append(end)
+                end = following[end]
+            if end == first:
+                yield from _simple(chain, nodes[chain].tolist()) if may_cross else [np.array(chain)]
 
 
-class Ring(NamedTuple):
-    """A loop's corners, and how far its direction can be trusted."""
-
-    points: Floats
-    shell: int
-    """Rings of one shell are wound in step with each other. -1 if this is in step with none."""
-    is_sure: bool
-    """Whether it is in step with those of other shells too, if they are sure as well."""
-
-
-def nested(rings: list[Ring]) -> list[tuple[int, bool]]:
-    """Return for each ring the outline that it belongs to (itself, unless it is a hole), and whether to reverse it.
-
-    Outlines then run counter-clockwise and holes clockwise. Within another ring, one that is wound against it is of the
-    other kind. So is one whose winding tells nothing, as under the even-odd rule.
-    """
-    areas = np.array([_area(ring.points) for ring in rings])
-    boxes = np.array([(ring.points.min(axis=0), ring.points.max(axis=0)) for ring in rings])
-    order, shells = np.argsort(-np.abs(areas), kind="stable"), np.array([ring.shell for ring in rings])
-    owners = list(range(len(rings)))
-    for place, row in enumerate(order.tolist()):
-        ring, larger = rings[row], order[:place][::-1]
-        around = larger[((boxes[larger, 0] <= boxes[row, 0]) & (boxes[larger, 1] >= boxes[row, 1])).all(axis=1)]
-        is_kin = (shells[around] == ring.shell) & (ring.shell >= 0)
-        for host in around[np.argsort(~is_kin, kind="stable")].tolist():
-            if _holds(rings[host].points, ring.points):
-                in_step = shells[host] == ring.shell >= 0 or (ring.is_sure and rings[host].is_sure)
-                if in_step and (areas[row] > 0) == (areas[host] > 0):
-                    owners[row] = row if owners[host] == host else owners[host]
-                elif owners[host] == host:
-                    owners[row] = host
-                break
-    return [(owner, bool((owner == row) != (areas[row] > 0))) for row, owner in enumerate(owners)]
-
-
-def _area(points: Floats) -> float:
-    x, y = (points - points[0]).T
-    return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
-
-
-def _holds(outer: Floats, inner: Floats) -> bool:
-    """Tell whether some points of a ring, moved a little into it, all lie within another: by the crossing number."""
-    rows = np.arange(0, len(inner), 1 + len(inner) // _PROBES)
-    sides = inner[rows] - inner[rows - 1]
-    inwards = sides[:, ::-1] * (-1, 1) * np.sign(_area(inner))
-    x, y = (inner[rows] - 0.5 * sides + 1e-3 * inwards).T[..., None]
-    (x0, y0), (x1, y1) = outer.T, np.roll(outer, 1, axis=0).T
-    is_crossed = ((y0 > y) != (y1 > y)) & (((x1 - x0) * (y - y0) > (x - x0) * (y1 - y0)) == (y1 > y0))
-    return bool((is_crossed.sum(axis=1) & 1).all())
+def _simple(chain: list[int], nodes: list[int]) -> Iterator[Ints]:
+    """Split a closed chain wherever it comes back to a node, as a figure of eight does."""
+    path: dict[int, int] = {}
+    for end, node in zip(chain, nodes, strict=True):
+        cycle = []
+        while node in path:
+            cycle.append(path.popitem()[1])
+        if cycle:
+            yield np.array(cycle[::-1])
+        path[node] = end
+    yield np.array(list(path.values()))
