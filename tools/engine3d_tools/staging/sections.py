@@ -6,16 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine3d import Section, TWorld
+from engine3d import Section, T3DObject, TWorld
 from engine3d.maths.aiming import orbit_axes
 from engine3d.maths.arrays import Floats
-from engine3d.scene.cutting.planes import unit_normal
-from engine3d.views.framing import placed_over
+from engine3d.scene.cutting.planes import ROUNDING, unit_normal
 from engine3d_tools.staging.cameras import AZIMUTH, ELEVATION, name_of_camera
+from engine3d_tools.staging.finishes import show_backs
 from engine3d_tools.staging.look import Look
+from engine3d_tools.staging.parts import parts_of
 from engine3d_tools.staging.planes import PlaneText, parsed
 from engine3d_tools.staging.shape import shape_of, spread
 from engine3d_tools.staging.view import Note
+
+Span = tuple[float, float]
 
 _HATCH_LINES = 70  # along the model's diagonal
 _ASIDE, _ABOVE, _STEEPEST = 30.0, 20.0, 55.0  # degrees, from square on to the cut
@@ -34,16 +37,20 @@ def cut_open(world: TWorld, look: Look, frames: Sequence[float], note: Note) -> 
     if look.section_hatch and section.hatch is None:
         shape = shape_of(world, frames)
         world.section = section.replace(hatch=float(np.linalg.norm(shape.high - shape.low)) / _HATCH_LINES or None)
-    low, high = _span(world, normal := unit_normal(section), frames)
-    if low > high:
-        return
-    axis = int(np.abs(normal).argmax())
-    ends = sorted(np.multiply((low, high), normal[axis]) + 0.0) if np.count_nonzero(normal) == 1 else None
-    where = f"from {'xyz'[axis]}={ends[0]:g} to {ends[1]:g}" if ends else f"from {low:g} to {high:g} along its normal"
-    if next(placed_over(world, spread(frames)), None) is None:
-        raise ValueError(f"the section leaves nothing of the model, which reaches {where}")
-    if normal @ section.point >= high:
-        note(f"the section misses the model, which reaches {where}")
+    spans = _spans(world, normal := unit_normal(section), frames)
+    level, (low, high) = normal @ section.point, _whole(spans)
+    show_backs(obj for obj, (lowest, highest) in spans.items() if lowest < level < highest)  # the cut lays them bare
+    if spans and level > high:
+        note(f"the section misses the model, which reaches {_in_words(normal, low, high)}")
+    elif spans and level < high and level <= low + ROUNDING * (high - low):
+        raise ValueError(f"the section leaves nothing of the model, which reaches {_in_words(normal, low, high)}")
+
+
+def _in_words(normal: Floats, low: float, high: float) -> str:
+    if np.count_nonzero(normal) > 1:
+        return f"from {low:g} to {high:g} along its normal"
+    first, last = sorted(np.multiply((low, high), normal.sum()) + 0.0)
+    return f"from {'xyz'[np.abs(normal).argmax()]}={first:g} to {last:g}"
 
 
 def facing_the_cut(world: TWorld, look: Look, frames: Sequence[float]) -> Look:
@@ -64,8 +71,8 @@ def facing_the_cut(world: TWorld, look: Look, frames: Sequence[float]) -> Look:
 def _placed(text: PlaneText, world: TWorld, look: Look, frames: Sequence[float]) -> Section:
     direction = unit_normal(Section(normal=text.direction))
     if (distance := text.distance) is None:
-        low, high = _span(world, direction, frames)
-        distance = low + text.share * (high - low) if low <= high else 0.0
+        low, high = _whole(_spans(world, direction, frames))
+        distance = low + text.share * (high - low)
     point = np.array(text.point or direction * distance)
     side = text.side or (1 if _towards_viewer(world, look, frames[0], point) @ direction > -1e-9 else -1)
     return (world.section or Section()).replace(point=point, normal=side * direction + 0.0)
@@ -79,13 +86,16 @@ def _towards_viewer(world: TWorld, look: Look, frame: float, point: Floats) -> F
     return -orbit_axes(azimuth, ELEVATION if look.elevation is None else look.elevation)[2]
 
 
-def _span(world: TWorld, direction: Floats, frames: Sequence[float]) -> tuple[float, float]:
-    """Return how far the whole model reaches along a direction: from infinity to minus infinity, if it is empty."""
-    low, high = math.inf, -math.inf
-    for frame in spread(frames):
-        pose = world.pose(frame)
-        for row in np.flatnonzero(pose.visible).tolist():
-            along = direction @ pose.world_from_mesh[row, :3]
-            heights = pose.points(row) @ along[:3] + along[3]
-            low, high = heights.min(initial=low), heights.max(initial=high)
-    return float(low), float(high)
+def _spans(world: TWorld, direction: Floats, frames: Sequence[float]) -> dict[T3DObject, Span]:
+    """Return how far each object that shows reaches along a direction, uncut, over a few of `frames`."""
+    spans: dict[T3DObject, Span] = {}
+    for part in (part for frame in spread(frames) for part in parts_of(world, frame)):
+        along = direction @ part.matrix[:3]
+        heights = np.append(part.points @ along[:3] + along[3], spans.get(part.obj, ()))
+        spans[part.obj] = float(heights.min()), float(heights.max())
+    return spans
+
+
+def _whole(spans: dict[T3DObject, Span]) -> Span:
+    ends = [end for span in spans.values() for end in span]
+    return min(ends, default=0.0), max(ends, default=0.0)
