@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine3d import Look, Report, Section, TCamera, TWorld, load, render, save
-from engine3d_tools.staging import cut_open
+from engine3d import Look, Material, Report, Section, TCamera, TWorld, load, primitives, render, save
+from engine3d_tools.staging import camera_for, cut_open
+from engine3d_tools.viewer.exhibit import exhibit_file
 from support.solids import box, tube
 from support.stage import soup
 
@@ -80,6 +81,31 @@ def test_the_commands_cut_and_hatch(engine3d):
     engine3d("animate tube.3dt -o whole.gif --size 32x24 --fps 1")
     assert Path("cut.gif").read_bytes() != Path("whole.gif").read_bytes()
     assert engine3d("render tube.3dt --section w").code == 2
+
+
+def test_the_viewer_starts_by_facing_the_cut(world, tmp_path):
+    save(world, tmp_path / "a.3dt")
+    exhibit = exhibit_file(tmp_path / "a.3dt", Look(section="+y"))
+    assert camera_for(exhibit.world, exhibit.look).axes[2][1] < -0.75
+
+
+def test_the_inside_of_a_one_sided_surface_shows():
+    (world := TWorld()).add(primitives.cylinder(caps=False), material=Material(two_sided=False))
+    assert (render(world, section="y", size=(32, 32)).ids >= 0).mean() > 0.3
+
+
+def test_a_section_is_turned_upright_with_its_world(world):
+    world.section = Section((0, 1, 0), (0, 1, 0))
+    picture = render(world, up="y", azimuth=0, elevation=90, size=(9, 9))
+    assert picture.camera.position[2] - picture.depth.min() == pytest.approx(1, abs=1e-4)
+
+
+def test_3dt_keeps_the_section(world, tmp_path):
+    world.section = Section((1, 2, 5), (0, 2, 1), caps=False, material=Material((1, 0, 0)), hatch=0.25)
+    save(world, tmp_path / "a.3dt")
+    read = load(tmp_path / "a.3dt").section
+    assert (read.point, read.normal, read.caps, read.hatch) == ((1, 2, 5), (0, 2, 1), False, 0.25)
+    assert read.material.color == (1, 0, 0)
 
 
 def test_writers_keep_the_whole_model_and_say_so(world, tmp_path):

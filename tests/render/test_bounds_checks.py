@@ -37,6 +37,7 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "checked_crowds.py",
         "checked_characters.py",
         "checked_light.py",
+        "checked_edges.py",
         "test_antialiasing.py",
         "test_coverage.py",
         "test_balls.py",
@@ -47,6 +48,8 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "test_section.py",
         "test_distortion.py",
         "test_crossings.py",
+        "test_draw_order.py",
+        "test_ink.py",
     ],
 )
 def test_the_hard_cases_pass_and_reach_outside_no_array(tmp_path, name):

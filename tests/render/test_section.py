@@ -1,10 +1,13 @@
 """Pictures of a world with a section."""
 
+import gc
 import pickle
+import weakref
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 from engine3d import (
     DirectionalLight,
@@ -190,8 +193,6 @@ def test_a_picture_keeps_its_cut_when_the_plane_moves_on():
 
 
 def test_a_film_can_sweep_the_plane_and_resuming_can_tell(tmp_path):
-    from PIL import Image
-
     world = unlit(section=Section(normal=(0, 0, 1)))
     world.add(primitives.sphere())
     prints = set()
@@ -230,6 +231,32 @@ def test_hatching_covers_the_cap_at_its_spacing_and_leaves_holes_open():
     mesh, plain = soup(tube(0.6, 1.5)), Section(normal=(0, 0, 1))
     hatching = ink_of(mesh, plain.replace(hatch=0.1)) - ink_of(mesh, plain)
     assert hatching == pytest.approx(np.pi * (1.5**2 - 0.6**2) / 0.1, rel=0.05)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(12))
+def test_tangled_and_degenerate_meshes_are_cut_like_any_other(seed):
+    random, camera = np.random.default_rng(seed), from_above(side=40)
+    section = Section(normal=(0, 0, 10.0 ** random.integers(-200, 200)), hatch=10.0 ** random.integers(-300, 300))
+    world = TWorld(section=section, edges=seed % 2 == 0)
+    assert not camera.render(world).alpha.any()
+    for scale in (1, 1, -1, (1, 0, 1), 0, 1e-30):
+        count = random.integers(3, 12)
+        points = random.integers(-1, 2, (count, 3)) if seed % 3 else random.normal(size=(count, 3))
+        mesh = Mesh(points, random.integers(0, count, (random.integers(1, 200), 3)), segments=[(0, 1), (2, 2)])
+        world.add(mesh, scale=scale)
+        assert section.cut(mesh).points[:, 2].max(initial=0) <= 1e-12
+    assert camera.render(world, shadows=True).depth.min() > 8.7  # lines are a little nearer than they lie
+
+
+def test_a_cut_world_is_freed():
+    world = TWorld(section=Section(normal=(0, 0, 1)))
+    mesh = weakref.ref(world.add(primitives.sphere()).mesh)
+    from_above().render(world, shadows=True)
+    del world
+    gc.collect()
+    gc.collect()
+    assert mesh() is None
 
 
 def test_framing_takes_what_is_left():

@@ -11,7 +11,6 @@ from engine3d import (
     Material,
     Mesh,
     PointLight,
-    Section,
     SpotLight,
     Texture,
     TWorld,
@@ -59,7 +58,6 @@ def world_with_every_light_feature():
         environment=Environment(np.arange(24).reshape(2, 4, 3) * 1.1, intensity=2, rotation=90),
         background=Environment(RADIANCE, blur=0.5),
         ground=Ground(-1, opacity=0.25),
-        section=Section((0, 5, 0), (1, 2, 3), caps=False, material=lacquer, hatch=0.25),
         exposure=1.5,
         tone_curve="none",
         lights=[

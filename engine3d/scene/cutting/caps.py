@@ -89,7 +89,10 @@ def caps_of(members: Sequence[Member], section: Section, body: int = 0) -> list[
         lines = None
         if section.hatch is not None:
             way = np.array([(-1) ** body, 1]) * 0.5**0.5
-            spacing, anchor = section.hatch / sheet.size, sheet.flat(np.subtract(section.point, origin))
+            spacing, anchor = (
+                min(max(section.hatch / sheet.size, 1e-9), 1e9),
+                sheet.flat(np.subtract(section.point, origin)),
+            )
             phase = float(anchor @ (-way[1], way[0])) + body // 2 * _STAGGER * spacing
             lines = sheet.placed(hatching(region, way, spacing, phase).reshape(-1, 2))
         caps.append(Cap(number, slot, tint, *_meshes(members[number], origin, region, points, lines)))

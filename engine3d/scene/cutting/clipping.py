@@ -46,7 +46,7 @@ def clip(cells: Ints, heights: Floats, keeps_plane: bool) -> tuple[Clipped, Ints
     """
     below, above, width = heights < 0, _any(heights > 0), cells.shape[1]
     has_below = _any(below)
-    rows = np.flatnonzero(~above & (has_below | keeps_plane))
+    rows: Ints = np.flatnonzero(~above & (has_below | keeps_plane))
     parts = [Clipped(rows, whole := cells[rows], whole, np.zeros(whole.shape))]
     sides = [np.broadcast_to(np.arange(width), whole.shape)]
     if width == 2:

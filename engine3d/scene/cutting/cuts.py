@@ -13,7 +13,6 @@ from engine3d.scene.cutting.caps import Cap, Member, caps_of
 from engine3d.scene.cutting.crossings import Crossing, crossing_of
 from engine3d.scene.cutting.solids import Placed, Solids
 from engine3d.scene.lazy import lazy
-from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import ANNOTATION
 from engine3d.scene.posing import Pose
 from engine3d.scene.section import Section

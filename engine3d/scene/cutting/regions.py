@@ -33,11 +33,13 @@ def filled(rings: list[Floats], may_touch: bool) -> Region:
     tree = _union([path.tolist() for path in paths])
     if may_touch:
         tree = _without_hairlines(tree)
-    points, faces, count = [np.empty((0, 2), np.int64)], [np.empty((0, 3), np.intp)], 0
+    points: list[Ints] = [np.empty((0, 2), np.int64)]
+    faces: list[Ints] = [np.empty((0, 3), np.intp)]
+    count = 0
     for polygon in _polygons(tree):
-        points.append(corners := np.concatenate(polygon))
-        faces.append(count + _triangles(corners, np.cumsum(list(map(len, polygon)), dtype=np.uint32)))
-        count += len(corners)
+        points.append(np.concatenate(polygon))
+        faces.append(count + _triangles(points[-1], np.cumsum(list(map(len, polygon)), dtype=np.uint32)))
+        count += len(points[-1])
     given, corners, triangles = np.concatenate(paths), np.concatenate(points), np.concatenate(faces)
     first = first_alike(*np.concatenate([given, corners]).T)[len(given) :]
     starts, ends = first[triangles], first[np.roll(triangles, -1, axis=1)]

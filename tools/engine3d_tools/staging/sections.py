@@ -54,10 +54,10 @@ def _in_words(normal: Floats, low: float, high: float) -> str:
 
 
 def facing_the_cut(world: TWorld, look: Look, frames: Sequence[float]) -> Look:
-    """Return a look with angles that show a world's cut, unless it has angles already, or the world is flat."""
+    """Return a look with angles that show a world's cut, unless it has a view already, or the world is flat."""
     if world.section is None or look.azimuth is not None or look.elevation is not None:
         return look
-    if shape_of(world, frames).flat_axis is not None:
+    if look.camera is not None or shape_of(world, frames).flat_axis is not None:
         return look
     x, y, z = unit_normal(world.section).tolist()
     azimuth, elevation = math.degrees(math.atan2(x, -y)), math.degrees(math.atan2(z, math.hypot(x, y)))
@@ -81,7 +81,7 @@ def _placed(text: PlaneText, world: TWorld, look: Look, frames: Sequence[float])
 def _towards_viewer(world: TWorld, look: Look, frame: float, point: Floats) -> Floats:
     if look.camera is not None:
         camera = world.cameras[name_of_camera(world, look.camera_name)].at(frame)
-        return -camera.axes[2] if camera.ortho_height else camera.position - point
+        return np.asarray(-camera.axes[2] if camera.ortho_height else camera.position - point)
     azimuth = AZIMUTH if look.azimuth is None else look.azimuth
     return -orbit_axes(azimuth, ELEVATION if look.elevation is None else look.elevation)[2]
 
