@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -123,20 +123,19 @@ def _axes_across(*normal: float) -> Floats:
 
 def _rims(member: Member, number: int, origin: Floats) -> _Rims:
     mesh, materials, matrix, crossing, solid = member
-    faces, winding = crossing.rims.rows, shells_of(mesh).winding
-    own = winding.shells[faces]
-    is_reversed = winding.is_flipped[faces] ^ solid.winding.is_flipped[own] ^ member.is_mirrored
-    ends = np.where(is_reversed[:, None, None], crossing.ends[:, ::-1], crossing.ends)
-    slots = np.zeros(len(faces), np.intp) if mesh.face_materials is None else mesh.face_materials[faces]
-    shells, kept = solid.winding.shells[own], np.flatnonzero((own >= 0) & solid.is_closed[own])
-    columns: tuple[Any, ...] = (
-        ends @ matrix[:3, :3].T + (matrix[:3, 3] - origin),
+    winding = shells_of(mesh).winding
+    kept = np.flatnonzero(np.append(solid.is_closed, False)[winding.shells[crossing.rims.rows]])  # False for shell -1
+    rims, ends = crossing.rims.only(kept), crossing.ends[kept]
+    own = winding.shells[rims.rows]
+    is_reversed = winding.is_flipped[rims.rows] ^ solid.winding.is_flipped[own] ^ member.is_mirrored
+    slots = np.zeros(len(kept), np.intp) if mesh.face_materials is None else mesh.face_materials[rims.rows]
+    return _Rims(
+        np.where(is_reversed[:, None, None], ends[:, ::-1], ends) @ matrix[:3, :3].T + (matrix[:3, 3] - origin),
         slots + np.int64(number << _SLOT_BITS),
-        shells,
+        shells := solid.winding.shells[own],
         solid.winding.is_sure[shells],
-        tints_of(mesh, materials, crossing.rims, slots),
+        tints_of(mesh, materials, rims, slots),
     )
-    return _Rims(*(column[kept] for column in columns))
 
 
 def _by_look(rims: _Rims, flat: Floats) -> dict[tuple[int, Vec3], list[Loop]]:

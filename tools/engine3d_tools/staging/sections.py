@@ -83,7 +83,7 @@ def _towards_viewer(world: TWorld, look: Look, frame: float, point: Floats) -> F
         camera = world.cameras[name_of_camera(world, look.camera_name)].at(frame)
         return np.asarray(-camera.axes[2] if camera.ortho_height else camera.position - point)
     azimuth = AZIMUTH if look.azimuth is None else look.azimuth
-    return -orbit_axes(azimuth, ELEVATION if look.elevation is None else look.elevation)[2]
+    return np.asarray(-orbit_axes(azimuth, ELEVATION if look.elevation is None else look.elevation)[2])
 
 
 def _spans(world: TWorld, direction: Floats, frames: Sequence[float]) -> dict[T3DObject, Span]:
