@@ -13,8 +13,9 @@ import numpy as np
 from engine3d import Light, TCamera, TWorld
 from engine3d.film.film import moves
 from engine3d.film.laps import lap_of
-from engine3d_tools.staging import Look, dress, view_for, with_own_camera
+from engine3d_tools.staging import Look, cut_open, dress, view_for, with_own_camera
 from engine3d_tools.staging.dressing import has_free_background
+from engine3d_tools.staging.sections import facing_the_cut
 from engine3d_tools.staging.shape import lowest_level
 
 if TYPE_CHECKING:
@@ -75,8 +76,10 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
     look, report = look or Look(), Report(path)
     exhibit = Exhibit(load(path, report=report, **loading), path.name, frame=frame)
     look.apply(exhibit.world, report.note)
+    cut_open(exhibit.world, look, exhibit.frames, report.note)
     if moves(exhibit.world):
         look = with_own_camera(exhibit.world, look, exhibit.frames, report.note)
+    look = facing_the_cut(exhibit.world, look, exhibit.frames)  # the free camera starts from the look's angles
     world, free_background = exhibit.world, has_free_background(exhibit.world, look)
     view, free_ground = view_for(world, look, exhibit.frames, report.note), world.ground is None
     played = frames_through(world, _FRAMES_FOR_THE_GROUND) if moves(world) else exhibit.frames
