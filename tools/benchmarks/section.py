@@ -28,7 +28,7 @@ def swept(camera: TCamera, world: TWorld, frame: int) -> None:
 
 
 def results() -> Iterator[bool]:
-    for name, make, most in (("one mesh of 1M faces", ring, 2), ("1,000 parts of 1,000 faces", assembly, 8)):
+    for name, make, most in (("one mesh of 1M faces", ring, 2), ("1,000 parts of 1,000 faces", assembly, 5)):
         whole, still, moving = make(), make(), make()
         camera = TCamera.framing(whole, size=(1280, 720))
         camera.render(moving)
