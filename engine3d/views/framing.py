@@ -110,7 +110,7 @@ def placed_over(world: TWorld, frames: Iterable[float], annotations: bool = True
 
 def _left(section: Section, obj: T3DObject, placed: list[tuple[Floats, Floats]]) -> Iterator[tuple[Floats, Floats]]:
     """Yield what a section leaves of an object's own points, which come first, and of those round its balls."""
-    from engine3d.scene.cutting.crossings import points_left  # most worlds do without
+    from engine3d.scene.cutting.rims import points_left  # most worlds do without
 
     (points, matrix), *round_balls = placed
     assert obj.mesh is not None

@@ -3,7 +3,9 @@
 import numpy as np
 
 from engine3d import Mesh, primitives
-from engine3d.scene.cutting.cuts import Cut
+from engine3d.scene.cutting.caps import caps_of
+from engine3d.scene.cutting.rims import Placed, rims_of
+from engine3d.scene.cutting.solids import Solids
 from support.stage import soup
 
 SIDES = 48
@@ -62,8 +64,10 @@ def cap_areas(world, frame=0):
     """Return the area of each object's caps. It is negative for any that face the wrong way."""
     pose, normal = world.pose(frame), np.divide(world.section.normal, np.linalg.norm(world.section.normal))
     areas = np.zeros(len(world.objects))
-    for row, cap in Cut(world.section, pose).caps(list(range(len(areas)))):
-        linear = pose.world_from_mesh[row, :3, :3]
+    rows = [row for row, obj in enumerate(pose.hierarchy.objects) if obj.mesh is not None]
+    objects, solids = [Placed.of(pose, row) for row in rows], list(map(Solids.of(pose).get, rows))
+    for cap in caps_of(world.section, objects, rims_of(world.section, objects), solids):
+        linear = pose.world_from_mesh[row := rows[cap.owner], :3, :3]
         signed = area_vectors(cap.mesh.points[cap.mesh.faces] @ linear.T) @ normal * np.sign(np.linalg.det(linear))
         assert signed.min() > -1e-6 * signed.sum()
         areas[row] += signed.sum()

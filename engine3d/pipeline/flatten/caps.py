@@ -13,37 +13,38 @@ from engine3d.pipeline.flatten.objects import Style, draws_of
 from engine3d.pipeline.layout import LINES
 from engine3d.pipeline.layout.scene import DRAW
 from engine3d.scene.cutting.caps import Cap
-from engine3d.scene.cutting.cuts import Cut
+from engine3d.scene.cutting.rims import Placed, Rims
 from engine3d.scene.cutting.tints import cut_material
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import T3DObject
+from engine3d.scene.section import Section
 
 _HATCH_SHADE, _DARKEST_TO_SHADE, _PALE = 0.3, 0.25, 0.6  # on a darker cap, the lines are pale
 
 
-def cap_draws(cut: Cut, rows: list[int], style: Style) -> tuple[NDArray[Any], object]:
-    """Return the draws that a cut adds to the objects in some rows, and what those refer to."""
-    hierarchy, caps = cut.pose.hierarchy, list(cut.caps(rows))
-    added = [(row, each) for row, cap in caps for each in _for_cap(cap, hierarchy.objects[row], cut)]
+def cap_draws(
+    section: Section, objects: list[T3DObject], placed: list[Placed], rims: Rims, caps: list[Cap], style: Style
+) -> tuple[NDArray[Any], object]:
+    """Return the draws that a cut adds, with their places among `objects` as their rows; and what they refer to."""
+    added = [(cap.owner, each) for cap in caps for each in _for_cap(cap, objects[cap.owner], section)]
     whole_count = len(added)
-    added += _for_edges(cut, rows, caps, style)
+    added += _for_edges(objects, placed, rims, caps, style)
     made = draws_of([obj for _, obj in added], style) if added else []
     draws = np.frombuffer(bytearray().join(each.rows for each in made), DRAW)
     numbers = np.repeat(np.arange(len(made)), [len(each.rows) // DRAW.itemsize for each in made])
-    draws["object"] = np.array([row for row, _ in added], np.intp)[numbers]
-    draws["id"] = hierarchy.ids[draws["object"]]
+    draws["object"] = np.array([owner for owner, _ in added], np.intp)[numbers]
     return draws[(numbers < whole_count) | (draws["queue"] == LINES)], made
 
 
-def _for_cap(cap: Cap, obj: T3DObject, cut: Cut) -> Iterator[T3DObject]:
+def _for_cap(cap: Cap, obj: T3DObject, section: Section) -> Iterator[T3DObject]:
     """A cap is drawn in its object's mode. In a wire frame it is an outline, and among dots it is nothing."""
-    material = cut.section.material or cut_material(obj.slot_materials()[cap.slot], cap.tint)
+    material = section.material or cut_material(obj.slot_materials()[cap.slot], cap.tint)
     mode, mesh = obj.mode or material.mode, cap.mesh
     if (draws := _what_it_draws(mode)) not in ("faces", "edges"):
         return
     if draws == "edges":
-        mesh = Mesh(mesh.points, segments=cap.outline)
+        mesh = Mesh(mesh.points, segments=list(enumerate(cap.following)))
     yield T3DObject(mesh, material=material, mode=mode, attributes=obj.attributes, edges=False)
     if cap.hatching is not None:
         color = np.array(material.color)
@@ -53,17 +54,18 @@ def _for_cap(cap: Cap, obj: T3DObject, cut: Cut) -> Iterator[T3DObject]:
         yield T3DObject(cap.hatching, material=pen, mode=mode, attributes=obj.attributes, edges=obj.edges)
 
 
-def _for_edges(cut: Cut, rows: list[int], caps: list[tuple[int, Cap]], style: Style) -> Iterator[tuple[int, T3DObject]]:
+def _for_edges(
+    objects: list[T3DObject], placed: list[Placed], rims: Rims, caps: list[Cap], style: Style
+) -> Iterator[tuple[int, T3DObject]]:
     """Yield objects of which only the edges are wanted: a triangle for each side of a cap, and each end of a cut face.
 
     An edge is hidden by the faces that it does not lie on, so a rim takes both to get its full width.
     """
-    objects = cut.pose.hierarchy.objects
-    materials = {row: material for row in rows if (material := _edged_material(objects[row], style))}
-    triangles = [(row, _along_outline(cap)) for row, cap in caps if row in materials]
-    for row in materials:
-        if (crossing := cut.crossing(row)).is_cut and len(crossing.ends):
-            triangles.append((row, np.hstack([crossing.ends, cut.pose.points(row)[crossing.rims.starts[:, :1]]])))
+    materials = [_edged_material(obj, style) for obj in objects]
+    triangles = [(cap.owner, _along_outline(cap)) for cap in caps if materials[cap.owner]]
+    for row, own in enumerate(rims.by_object()):
+        if materials[row] and rims.is_cut[row] and own.start < own.stop:
+            triangles.append((row, np.hstack([rims.ends[own], placed[row].points[rims.segments.starts[own, :1]]])))
     for row, corners in triangles:
         faces, hidden = np.arange(3 * len(corners)).reshape(-1, 3), np.tile([False, True, True], (len(corners), 1))
         mesh, obj = Mesh(corners.reshape(-1, 3), faces, hidden_edges=hidden), objects[row]
@@ -73,7 +75,7 @@ def _for_edges(cut: Cut, rows: list[int], caps: list[tuple[int, Cap]], style: St
 def _along_outline(cap: Cap) -> Floats:
     """The cap's own faces would not do: some are slivers, which have no edges."""
     assert cap.mesh.normals is not None
-    start, end = cap.mesh.points[cap.outline.T]
+    start, end = cap.mesh.points, cap.mesh.points[cap.following]
     return np.stack([start, end, (start + end + np.cross(cap.mesh.normals[0], end - start)) / 2], axis=1)
 
 

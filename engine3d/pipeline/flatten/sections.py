@@ -1,32 +1,44 @@
-"""What a section leaves of a picture's draws. Only objects that the plane meets are looked at one by one."""
+"""What a section leaves of a picture's draws. Only the objects that its plane meets are looked into."""
 
-from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.jit.instances import Instance
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Bools, Ints
 from engine3d.pipeline.flatten.caps import cap_draws
 from engine3d.pipeline.flatten.draws import DrawList
+from engine3d.pipeline.flatten.objects import Style
 from engine3d.pipeline.flatten.trimming import trimmed
-from engine3d.pipeline.layout import Z_SORTED
 from engine3d.pipeline.layout.scene import DRAW
-from engine3d.scene.cutting.cuts import Cut
-from engine3d.scene.cutting.planes import unit_normal
+from engine3d.scene.cutting.caps import caps_of
+from engine3d.scene.cutting.planes import Planes
+from engine3d.scene.cutting.rims import Placed, rims_of
+from engine3d.scene.cutting.solids import Solid, Solids
 from engine3d.scene.posing import Pose
 from engine3d.scene.section import Section
 
-_NEAR = 2.0**-12  # of a draw's size: more than a `Plane`'s tolerance
+_NEAR = 2.0**-13  # of a draw's size: more than the tolerance of its rims
+
+
+class _Cut(NamedTuple):
+    """What takes the place of the draws that the plane meets."""
+
+    draws: NDArray[Any]
+    sources: Ints
+    """The row of the met draw that each is left of. Caps have the row after the last."""
+    memory: object
 
 
 class _Latest(NamedTuple):
-    """A list as it was last cut, and all that this depended on."""
+    """A list as it was last cut. Each part is kept for as long as what it depends on is the same."""
 
-    key: tuple[object, ...]
-    cut: Cut
+    places: object
+    solids: Solids
+    cut_key: object
+    cut: _Cut
+    list_key: object
     draw_list: DrawList
 
 
@@ -41,45 +53,50 @@ def cut_list(
     It is the same list for as long as the cut is the same, and another when it is not. So whatever is kept for a list,
     as shadow maps and a fixed view's scenery are, needs to know nothing of sections.
     """
-    latest = _latest.get(uncut)
-    cut = Cut(section, pose, latest.cut if latest else None)
-    key = cut.setting, cut.places, section.material and section.material.revision, *(each.stance for each in characters)
-    if latest and latest.key == key:
+    latest, places = _latest.get(uncut), (pose.world_from_mesh.tobytes(), pose.visible.tobytes())
+    setting = section.point, section.normal, section.caps, section.hatch, section.material and section.material.revision
+    stances = [each.stance for each in characters]
+    list_key = setting, places, stances
+    if latest and latest.list_key == list_key:
         return latest.draw_list
-    (low, high), objects = _reach(draws, pose.world_from_mesh, section), draws["object"]
-    met = np.intersect1d(objects[low <= 0], objects[high >= 0]).tolist()
-    shapes = {row: _trimmed(draws[row], cut) for row in np.flatnonzero((low <= 0) & (high >= 0)).tolist()}
-    caps, their_memory = cap_draws(cut, met, uncut.style)
-    both = bytearray().join([_with_shapes(draws, (high < 0).astype(np.intp), shapes).tobytes(), caps.tobytes()])
-    made = uncut.with_draws(np.frombuffer(both, DRAW), memory=(shapes, their_memory, characters))
-    _latest[uncut] = _Latest(key, cut, made)
+    solids = latest.solids if latest and latest.places == places else Solids.of(pose)
+
+    planes = Planes.of(section, pose.world_from_mesh).picked(owners := draws["object"]).measured_from(draws["origin"])
+    sizes = (np.abs(draws["centre"]) + draws["half_size"]).max(axis=1) * np.abs(planes.slope).sum(axis=1)
+    low, high = planes._replace(tolerance=_NEAR * sizes).reach(draws["centre"], draws["half_size"])
+    is_met, rows = (low <= 0) & (high >= 0), np.intersect1d(owners[low <= 0], owners[high >= 0])
+    met_solids = [solids.get(row) if section.caps else None for row in rows.tolist()]
+    closed = [solid and (solid.body, solid.is_closed.tobytes()) for solid in met_solids]
+    is_rigged = pose.hierarchy.deforms[rows].any()
+    cut_key = setting, rows.tobytes(), pose.world_from_mesh[rows].tobytes(), closed, is_rigged and stances
+    if latest and latest.cut_key == cut_key:
+        cut = latest.cut
+    else:
+        cut = _cut(draws[is_met], rows, met_solids, pose, section, uncut.style)
+        cut = cut._replace(memory=(cut.memory, characters))  # trimmed shapes share their vertices
+    made = uncut.with_draws(_spliced(draws, high < 0, is_met, cut), memory=(cut.memory, characters))
+    _latest[uncut] = _Latest(places, solids, cut_key, cut, list_key, made)
     return made
 
 
-def _reach(draws: NDArray[Any], matrices: Floats, section: Section) -> tuple[Floats, Floats]:
-    """Return heights over the plane that lie below each draw, and above it."""
-    normal, objects = unit_normal(section), draws["object"]
-    slopes, offsets = (normal @ matrices[:, :3, :3])[objects], ((matrices[:, :3, 3] - section.point) @ normal)[objects]
-    middles = np.einsum("ni,ni->n", slopes, draws["origin"] + draws["centre"]) + offsets
-    sizes = (np.abs(draws["centre"]) + draws["half_size"]).max(axis=1) * np.abs(slopes).sum(axis=1)
-    radii = np.einsum("ni,ni->n", np.abs(slopes), draws["half_size"]) + _NEAR * sizes
-    return middles - radii, middles + radii
+def _cut(met: NDArray[Any], rows: Ints, solids: list[Solid | None], pose: Pose, section: Section, style: Style) -> _Cut:
+    if not len(rows):
+        return _Cut(met, rows, None)
+    placed = [Placed.of(pose, row) for row in rows.tolist()]
+    rims, owners = rims_of(section, placed), rows.searchsorted(met["object"])
+    left, sources, shapes = trimmed(met, rims.planes.picked(owners).measured_from(met["origin"]), ~rims.is_cut[owners])
+    objects, caps = [pose.hierarchy.objects[row] for row in rows], caps_of(section, placed, rims, solids)
+    added, their_memory = cap_draws(section, objects, placed, rims, caps, style)
+    added["object"], added["id"] = rows[added["object"]], pose.hierarchy.ids[rows[added["object"]]]
+    return _Cut(_joined(left, added), np.append(sources, np.full(len(added), len(met))), (shapes, their_memory))
 
 
-def _trimmed(draw: np.void, cut: Cut) -> list[Instance]:
-    """Instances that lie alike to the plane share their shapes."""
-    crossing, shape = cut.crossing(row := int(draw["object"])), int(draw["shape"])
-    plane = crossing.plane.measured_from(draw["origin"])
-    make = partial(trimmed, shape, int(draw["surface"]), plane, keeps_plane=not crossing.is_cut)
-    return cut.kept([row], (shape, plane.slope.tobytes(), *plane[1:]), make)
+def _spliced(draws: NDArray[Any], is_kept: Bools, is_met: Bools, cut: _Cut) -> NDArray[Any]:
+    """The draws keep their order, which settles ties."""
+    places = np.append(np.flatnonzero(is_kept), np.append(np.flatnonzero(is_met), len(draws))[cut.sources])
+    return _joined(draws[is_kept], cut.draws)[places.argsort(kind="stable")]
 
 
-def _with_shapes(draws: NDArray[Any], counts: Ints, shapes: dict[int, list[Instance]]) -> NDArray[Any]:
-    """Return each draw `counts` times or, if it has new `shapes`, once for each. Its box stays, to settle ties."""
-    counts[list(shapes)] = list(map(len, shapes.values()))
-    kept, new = draws.repeat(counts), [shape for own in shapes.values() for shape in own]
-    rows = np.flatnonzero(np.isin(np.arange(len(draws)), list(shapes)).repeat(counts))
-    faces, clusters = ([shape.read(name) for shape in new] for name in ("face_count", "cluster_count"))
-    kept["shape"][rows], kept["face_count"][rows] = [shape.address for shape in new], faces
-    kept["cluster_count"][rows] = np.where(kept["queue"][rows] == Z_SORTED, faces, clusters)
-    return kept
+def _joined(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:
+    """`np.concatenate` would pack the fields anew."""
+    return np.frombuffer(bytearray().join([first.tobytes(), second.tobytes()]), DRAW)

@@ -1,6 +1,5 @@
-"""Cutting meshes by a section's plane, and capping the cut.
+"""Cutting meshes by a section's plane, and capping the cut. Each step takes all the objects at once.
 
-`clipping` cuts single primitives. For a cap, `crossings` finds where faces meet the plane, `shells` and `solids` tell
-which of those faces enclose anything, `loops` chains the pieces, `nesting` finds the holes, and `regions` fills the
-rest. `caps` joins these steps; `cuts` takes them for a world, and `meshes` for a mesh.
+`rims` finds the segments in which faces cross the plane, `shells` and `solids` tell which of those enclose anything,
+`loops` chains them, and `nesting` tells outlines from holes. `caps` joins these steps. `meshes` is `Section.cut`.
 """

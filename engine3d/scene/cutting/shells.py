@@ -10,7 +10,7 @@ from engine3d.maths.welding import first_alike, sort_numbered, weld
 from engine3d.scene.mesh import Mesh, Rest
 from engine3d.scene.topology import connect, next_corner
 
-_MOST_DISSENT = 0.1  # the share of a shell that may be wound against the rest, for its winding to be believed
+_MOST_FLIPPED = 0.1  # the share of a shell that may be wound against the rest, for its winding to be believed
 
 
 class Winding(NamedTuple):
@@ -20,7 +20,7 @@ class Winding(NamedTuple):
     """The number of each item's shell."""
     is_flipped: Bools
     """Whether each item is wound against most of its shell."""
-    is_sure: Bools
+    is_oriented: Bools
     """Whether each shell is wound so evenly that this tells its inside from its outside."""
 
 
@@ -55,13 +55,13 @@ def match_edges(starts: Ints, ends: Ints) -> tuple[Ints, Ints, Ints]:
     return sides[firsts[counts == 1]], sides[pairs], sides[pairs + 1]
 
 
-def wind_alike(weights: Floats, ones: Ints, others: Ints, opposed: Bools) -> Winding:
+def orient(weights: Floats, ones: Ints, others: Ints, opposed: Bools) -> Winding:
     """Join items along links, of which the `opposed` ones join opposite windings. The heavier winding prevails."""
     joined = connect(len(weights), ones, others, opposed.astype(np.intp))
     is_head, is_odd = joined == np.arange(0, 2 * len(joined), 2), joined & 1 == 1
     shells = (is_head.cumsum() - 1)[joined >> 1]
     odd, total = np.bincount(shells, weights * is_odd), np.bincount(shells, weights)
-    return Winding(shells, is_odd != (2 * odd > total)[shells], np.minimum(odd, total - odd) <= _MOST_DISSENT * total)
+    return Winding(shells, is_odd != (2 * odd > total)[shells], np.minimum(odd, total - odd) <= _MOST_FLIPPED * total)
 
 
 def _shells(points: Floats, all_faces: Ints) -> Shells:
@@ -70,12 +70,12 @@ def _shells(points: Floats, all_faces: Ints) -> Shells:
     starts, ends = _sides(place[rows])
     lone, ones, others = match_edges(starts, ends)
     if len(lone) + 2 * len(ones) < len(starts):
-        rows = rows[~_backs(place[rows], len(points))]
+        rows = rows[~_back_faces(place[rows], len(points))]
         starts, ends = _sides(place[rows])
         lone, ones, others = match_edges(starts, ends)
     # Faces that are wound alike run along their edge in opposite directions.
-    shells, is_flipped, is_sure = wind_alike(np.ones(len(rows)), ones // 3, others // 3, starts[ones] == starts[others])
-    winding = Winding(np.full(len(place), -1, np.int32), np.zeros(len(place), bool), is_sure)
+    shells, is_flipped, is_oriented = orient(np.ones(len(rows)), ones // 3, others // 3, starts[ones] == starts[others])
+    winding = Winding(np.full(len(place), -1, np.int32), np.zeros(len(place), bool), is_oriented)
     winding.shells[rows], winding.is_flipped[rows] = shells, is_flipped
     faces = all_faces[rows]
     borders = np.column_stack([faces.take(lone), faces.take(next_corner(lone))])
@@ -88,7 +88,7 @@ def _sides(place: Ints) -> tuple[Ints, Ints]:
     return place.ravel(), place.take([1, 2, 0], axis=1).ravel()
 
 
-def _backs(place: Ints, point_count: int) -> Bools:
+def _back_faces(place: Ints, point_count: int) -> Bools:
     """Tell which faces repeat another, in a surface that is all doubled. Parts that touch share only some faces."""
     first = first_alike(*np.sort(place, axis=1).T)
     is_repeat: Bools = first != np.arange(len(place))

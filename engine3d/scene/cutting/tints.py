@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine3d.maths.arrays import Floats, Ints, Vec3
-from engine3d.scene.cutting.clipping import Clipped
+from engine3d.maths.clipping import Pieces
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.texture import Texture
@@ -14,7 +14,7 @@ _ALONG = np.array([0.09, 0.35, 0.62, 0.88])[:, None, None]  # where a segment's 
 _CUT_ROUGHNESS = 0.7
 
 
-def tints_of(mesh: Mesh, materials: Sequence[Material], rims: Clipped, slots: Ints) -> Floats:
+def tints_of(mesh: Mesh, materials: Sequence[Material], rims: Pieces, slots: Ints) -> Floats:
     """Return (n, 3) factors of the material's colour, for some segments on a mesh's faces."""
     tints = np.ones((len(slots), 3))
     if mesh.colors is not None:

@@ -12,13 +12,10 @@ from ezdxf.xclip import XClip
 
 from engine3d import Mesh
 from engine3d.maths.arrays import Bools, Floats
+from engine3d.maths.clipping import split
 from engine3d.maths.transforms import transform_points
 from engine3d_formats.dot_dxf.parts import Primitives, mesh_of
 from engine3d_formats.dot_dxf.sketch import Pen
-
-# The pieces of a split cell, by its corners and then the points where its first corner's sides are cut.
-_PIECES = {2: [[0, 2], [2, 1]], 3: [[0, 3, 4], [3, 1, 2], [3, 2, 4]]}
-_SIDES_OF_PIECES = [[0, 3, 2], [0, 1, 3], [3, 2, 3]]  # which side of the triangle each lies on; 3 is none
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,15 +97,8 @@ def _cells_of(mesh: Mesh) -> list[Primitives]:
 
 def _pieces(cells: Primitives, heights: Floats) -> Primitives:
     """Split cells where their corners' heights pass 0."""
-    count, size = heights.shape
-    is_above = heights > 0
-    alone = (is_above == (is_above.sum(axis=1, keepdims=True) == 1)).argmax(axis=1)
-    turned = np.arange(count)[:, None], (alone[:, None] + np.arange(size)) % size
-    corners, heights = cells.corners[turned], heights[turned]
-    shares = (heights[:, :1] / (heights[:, :1] - heights[:, 1:]))[..., None]
-    points = np.concatenate([corners, corners[:, :1] * (1 - shares) + corners[:, 1:] * shares], axis=1)
-    pieces = cells.picked(np.arange(count).repeat(size))._replace(corners=points[:, _PIECES[size]].reshape(-1, size, 3))
-    if size == 3:
-        hidden = np.column_stack([cells.hidden_edges[turned], np.ones(count, bool)])
-        pieces = pieces._replace(hidden_edges=hidden[:, _SIDES_OF_PIECES].reshape(-1, 3))
-    return pieces.picked(pieces.have_size())
+    pieces, _ = split(np.arange(heights.size).reshape(heights.shape), heights)
+    made = cells.picked(pieces.rows)._replace(corners=pieces.values(cells.corners.reshape(-1, 3)))
+    if heights.shape[1] == 3:
+        made = made._replace(hidden_edges=pieces.hidden_edges(cells.hidden_edges, hides_cut=True))
+    return made.picked(made.have_size())

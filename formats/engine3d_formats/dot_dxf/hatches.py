@@ -16,10 +16,10 @@ from ezdxf.path import from_hatch_boundary_path
 from ezdxf.render.hatching import HatchBaseLine, hatch_polygons
 
 from engine3d.maths.arrays import Floats
+from engine3d.maths.regions import filled
 from engine3d_formats.dot_dxf.colors import PAPER, channels, color_of, packed
 from engine3d_formats.dot_dxf.planes import in_space
 from engine3d_formats.dot_dxf.sketch import Pen, Role
-from engine3d_formats.regions import filled
 
 _STEPS_PER_CURVE = 18  # ezdxf gives arcs as curves of up to a quarter turn
 _NUDGE = Vec2(1.3e-4, 0.7e-4)  # of a pattern, in line spacings, so that no line meets a corner exactly

@@ -14,7 +14,7 @@ from ezdxf.fonts.ttfonts import PathPen
 from fontTools.ttLib import TTFont
 
 from engine3d.maths.arrays import Floats, Ints
-from engine3d_formats.regions import filled
+from engine3d.maths.regions import filled
 
 PLAIN = "DejaVuSansCondensed"
 """The font with the most letters."""
