@@ -6,6 +6,7 @@ A height of 0 counts as above, so the pieces join up as they would for a plane j
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from engine3d.maths.arrays import Bools, Floats, Ints
 
@@ -30,15 +31,18 @@ class Pieces(NamedTuple):
     sides: Ints
     """Of a triangle: the side of its source that each of its own lies on, or `CUT` or `DIAGONAL`."""
 
-    def picked(self, wanted: Ints | Bools | slice) -> "Pieces":
+    def picked(self, rows: Ints) -> "Pieces":
         """Return some of them."""
-        return Pieces._make(column[wanted] for column in self)
+        return Pieces._make(column.take(rows, axis=0) for column in self)
 
-    def values(self, by_point: Floats) -> Floats:
+    def values(self, by_point: Floats, dtype: DTypeLike = np.float64) -> Floats:
         """Interpolate a point array at the corners. Faces that share an edge get the very same values there."""
-        shares = self.shares if by_point.ndim == 1 else self.shares[..., None]
-        start, end = by_point.take(self.starts, axis=0), by_point.take(self.ends, axis=0)
-        return np.where(shares == 1, end, start + shares * np.subtract(end, start, dtype=np.float64))
+        values, between = by_point.take(self.starts.ravel(), axis=0), np.flatnonzero(self.shares)
+        start, end = values[between], by_point.take(self.ends.take(between), axis=0)
+        shares = self.shares.take(between).reshape(-1, *[1] * (by_point.ndim - 1))
+        values = values.astype(dtype, copy=False)
+        values[between] = np.where(shares == 1, end, start + shares * np.subtract(end, start, dtype=np.float64))
+        return values.reshape(self.starts.shape + by_point.shape[1:])
 
     def hidden_edges(self, of_sources: Bools, hides_cut: bool) -> Bools:
         """Return (n, 3) flags for triangles, given those of their sources. Diagonals are hidden."""
@@ -58,12 +62,12 @@ def split(cells: Ints, heights: Floats) -> tuple[Pieces, Bools]:
 def clip(cells: Ints, heights: Floats, keeps_plane: Bools | bool) -> Pieces:
     """Return what is below of (n, 1, 2 or 3) primitives, in order. Those in the plane stay if `keeps_plane`."""
     has_below, has_above = _any(heights < 0), _any(heights > 0)
-    whole = cells[rows := np.flatnonzero(~has_above & (has_below | keeps_plane))]
+    whole = cells.take(rows := np.flatnonzero(~has_above & (has_below | keeps_plane)), axis=0)
     kept = Pieces(rows, whole, whole, np.zeros(whole.shape), np.broadcast_to(np.arange(cells.shape[1]), whole.shape))
     if not len(crossed := np.flatnonzero(has_below & has_above)):
         return kept
     pieces, is_below = split(cells[crossed], heights[crossed])
-    pieces = pieces._replace(rows=crossed[pieces.rows]).picked(is_below)
+    pieces = pieces._replace(rows=crossed[pieces.rows]).picked(np.flatnonzero(is_below))
     both = Pieces._make(map(np.concatenate, zip(kept, pieces, strict=True)))
     return both.picked(both.rows.argsort(kind="stable"))
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Bools, Ints
 from engine3d.pipeline.flatten.caps import cap_draws
+from engine3d.pipeline.flatten.collector import collector_paused
 from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.objects import Style
 from engine3d.pipeline.flatten.trimming import trimmed
@@ -79,6 +80,7 @@ def cut_list(
     return made
 
 
+@collector_paused()
 def _cut(met: NDArray[Any], rows: Ints, solids: list[Solid | None], pose: Pose, section: Section, style: Style) -> _Cut:
     if not len(rows):
         return _Cut(met, rows, None)

@@ -99,7 +99,7 @@ def _trim(shapes: NDArray[Any], width: int, planes: Planes, keeps_plane: Bools) 
 def _clip(cells: Ints, heights: Floats, keeps_plane: Bools) -> Pieces:
     """An edge's wings only tell which way its faces go, so they stay where they are."""
     if cells.shape[1] < 4:
-        return clip(cells, heights[cells], keeps_plane)
+        return clip(cells, heights.take(cells), keeps_plane)
     rows, starts, ends, shares, sides = clip(cells[:, :2], heights[cells[:, :2]], keeps_plane)
     wings = cells[rows, 2:]
     return Pieces(rows, np.hstack([starts, wings]), np.hstack([ends, wings]), np.hstack([shares, 0.0 * wings]), sides)
@@ -111,7 +111,7 @@ def _clustered(
     """Return shapes of some pieces, in runs. Each piece gets vertices of its own, and no cluster has a normal cone."""
     width, counts = pieces.shares.shape[1], np.bincount(owners, minlength=len(like))
     values = {
-        name: pieces.values(rows).reshape(-1, rows.shape[1]).astype(np.float32) for name, rows in vertices.items()
+        name: pieces.values(rows, np.float32).reshape(-1, rows.shape[1]) for name, rows in vertices.items()
     }
     if "normal" in values:
         values["normal"] = unit(values["normal"])

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine3d.maths.arrays import Bools, Floats, Ints, Vec3, unit
 from engine3d.maths.clipping import Pieces
-from engine3d.maths.regions import POSITIVE, Region, region_of
+from engine3d.maths.regions import NONZERO, POSITIVE, Region, region_of
 from engine3d.maths.welding import first_alike
 from engine3d.scene.cutting.loops import loops_of
 from engine3d.scene.cutting.nesting import Ring, nested
@@ -67,7 +67,7 @@ def caps_of(section: Section, objects: Sequence[Placed], rims: Rims, solids: Seq
     """Return the caps of some objects. A body that only rests against the plane has none."""
     cut_bodies = {solid.body for solid, is_cut in zip(solids, rims.is_cut, strict=True) if solid and is_cut}
     each = [
-        _closed_segments(obj, solid, rims.segments.picked(own), own.start)
+        _closed_segments(obj, solid, rims.segments, own)
         for obj, solid, own in zip(objects, solids, rims.by_object(), strict=True)
         if solid and solid.body in cut_bodies and own.start < own.stop
     ]
@@ -86,20 +86,20 @@ def caps_of(section: Section, objects: Sequence[Placed], rims: Rims, solids: Seq
     return caps
 
 
-def _closed_segments(obj: Placed, solid: Solid, segments: Pieces, first: int) -> _Segments:
+def _closed_segments(obj: Placed, solid: Solid, segments: Pieces, own: slice) -> _Segments:
     mesh, winding = obj.mesh, shells_of(obj.mesh).winding
-    shells = winding.shells[segments.rows]
+    shells = winding.shells[segments.rows[own]]
     kept = np.flatnonzero((shells >= 0) & solid.is_closed[shells])
-    faces, shells = segments.rows[kept], shells[kept]
-    slots = np.zeros(len(kept), np.intp) if mesh.face_materials is None else mesh.face_materials[faces]
+    segments, shells = segments.picked(own.start + kept), shells[kept]
+    slots = np.zeros(len(kept), np.intp) if mesh.face_materials is None else mesh.face_materials[segments.rows]
     return _Segments(
-        rows=first + kept,
+        rows=own.start + kept,
         bodies=np.full(len(kept), solid.body),
         shells=solid.shells[shells],
-        is_flipped=winding.is_flipped[faces] ^ solid.is_flipped[shells],
+        is_flipped=winding.is_flipped[segments.rows] ^ solid.is_flipped[shells],
         is_oriented=solid.is_oriented[shells],
         slots=slots,
-        tints=tints_of(mesh, obj.materials, segments.picked(kept), slots),
+        tints=tints_of(mesh, obj.materials, segments, slots),
     )
 
 
@@ -140,12 +140,14 @@ def _regions(flat: Floats, segments: _Segments, parts: Ints) -> Iterator[tuple[i
     )
     looks = list(zip(parts[rows[mains]].tolist(), map(tuple, tints.round(4).tolist()), strict=True))
 
-    by_look, shells_by_look = defaultdict(list), defaultdict(set)
-    for row, (outline, ring) in enumerate(nested(rings)):
-        by_look[looks[outline]].append(ring)
-        shells_by_look[looks[outline]] |= {low[row], high[row]}
+    nesting, by_look = nested(rings), defaultdict(list)
+    for row, (outline, _) in enumerate(nesting):
+        by_look[looks[outline]].append(row)
     for look, own in by_look.items():
-        if region := region_of(own, POSITIVE, closes_slits=len(shells_by_look[look]) > 1):
+        # Where a surface passes through itself, a lobe of its loop is wound backwards. So is an overlap of two holes.
+        rule = NONZERO if all(nesting[row][0] == row for row in own) else POSITIVE
+        may_touch = min(low[row] for row in own) < max(high[row] for row in own)
+        if region := region_of([nesting[row][1] for row in own], rule, closes_slits=may_touch):
             yield *look, region
 
 

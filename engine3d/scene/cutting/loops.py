@@ -94,15 +94,14 @@ def _walls(points: Floats, nodes: Ints, ends: Ints) -> Iterator[int]:
 def _cycles(partners: Ints, nodes: Ints) -> Iterator[list[int]]:
     """Yield each simple closed chain, as the end at which it enters each segment."""
     following, node_of = partners[np.arange(len(partners)) ^ 1].tolist(), nodes.tolist()
-    is_seen = [False] * (len(following) // 2)
-    for first in range(0, len(following), 2):
-        path, end = dict[int, int](), first  # the chain so far, by node
-        while end >= 0:
-            if (node := node_of[end]) in path:  # it is back where it has been, perhaps halfway round a figure of eight
+    is_seen, path = [False] * (len(following) // 2), dict[int, int]()  # the chain so far, by node
+    for end in (*np.flatnonzero(partners < 0).tolist(), *range(0, len(following), 2)):  # open chains from their ends
+        path.clear()
+        while end >= 0 and not is_seen[end >> 1]:
+            path[node_of[end]], is_seen[end >> 1] = end, True
+            node, end = node_of[end ^ 1 if following[end] < 0 else following[end]], following[end]
+            if node in path:  # back where it has been, perhaps halfway round a figure of eight
                 cycle = []
                 while node in path:
                     cycle.append(path.popitem()[1])
                 yield cycle[::-1]
-            if is_seen[end >> 1]:
-                break
-            path[node], is_seen[end >> 1], end = end, True, following[end]
