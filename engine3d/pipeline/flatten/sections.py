@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.maths.arrays import Bools, Ints
+from engine3d.maths.arrays import Ints
 from engine3d.pipeline.flatten.caps import cap_draws
 from engine3d.pipeline.flatten.collector import collector_paused
 from engine3d.pipeline.flatten.draws import DrawList
@@ -23,22 +23,14 @@ from engine3d.scene.section import Section
 _NEAR = 2.0**-13  # of a draw's size: more than the tolerance of its rims
 
 
-class _Cut(NamedTuple):
-    """What takes the place of the draws that the plane meets."""
-
-    draws: NDArray[Any]
-    sources: Ints
-    """The row of the met draw that each is left of. Caps have the row after the last."""
-    memory: object
-
-
 class _Latest(NamedTuple):
     """A list as it was last cut. Each part is kept for as long as what it depends on is the same."""
 
     places: object
     solids: Solids
     cut_key: object
-    cut: _Cut
+    cut: tuple[NDArray[Any], object]
+    """The draws that take the place of those which the plane meets, and what they refer to."""
     list_key: object
     draw_list: DrawList
 
@@ -65,7 +57,7 @@ def cut_list(
     planes = Planes.of(section, pose.world_from_mesh).picked(owners := draws["object"]).measured_from(draws["origin"])
     sizes = (np.abs(draws["centre"]) + draws["half_size"]).max(axis=1) * np.abs(planes.slope).sum(axis=1)
     low, high = planes._replace(tolerance=_NEAR * sizes).reach(draws["centre"], draws["half_size"])
-    is_met, rows = (low <= 0) & (high >= 0), np.intersect1d(owners[low <= 0], owners[high >= 0])
+    rows = np.intersect1d(owners[low <= 0], owners[high >= 0])
     met_solids = [solids.get(row) if section.caps else None for row in rows.tolist()]
     closed = [solid and (solid.body, solid.is_closed.tobytes()) for solid in met_solids]
     is_rigged = pose.hierarchy.deforms[rows].any()
@@ -73,30 +65,27 @@ def cut_list(
     if latest and latest.cut_key == cut_key:
         cut = latest.cut
     else:
-        cut = _cut(draws[is_met], rows, met_solids, pose, section, uncut.style)
-        cut = cut._replace(memory=(cut.memory, characters))  # trimmed shapes share their vertices
-    made = uncut.with_draws(_spliced(draws, high < 0, is_met, cut), memory=(cut.memory, characters))
+        new, memory = _cut(draws[(low <= 0) & (high >= 0)], rows, met_solids, pose, section, uncut.style)
+        cut = new, (memory, characters)
+    left = _joined(draws[high < 0], cut[0])
+    made = uncut.with_draws(left[left["object"].argsort(kind="stable")], memory=(cut, characters))
     _latest[uncut] = _Latest(places, solids, cut_key, cut, list_key, made)
     return made
 
 
 @collector_paused()
-def _cut(met: NDArray[Any], rows: Ints, solids: list[Solid | None], pose: Pose, section: Section, style: Style) -> _Cut:
+def _cut(
+    met: NDArray[Any], rows: Ints, solids: list[Solid | None], pose: Pose, section: Section, style: Style
+) -> tuple[NDArray[Any], object]:
     if not len(rows):
-        return _Cut(met, rows, None)
+        return met, None
     placed = [Placed.of(pose, row) for row in rows.tolist()]
     rims, owners = rims_of(section, placed), rows.searchsorted(met["object"])
-    left, sources, shapes = trimmed(met, rims.planes.picked(owners).measured_from(met["origin"]), ~rims.is_cut[owners])
+    left, shapes = trimmed(met, rims.planes.picked(owners).measured_from(met["origin"]), ~rims.is_cut[owners])
     objects, caps = [pose.hierarchy.objects[row] for row in rows], caps_of(section, placed, rims, solids)
     added, their_memory = cap_draws(section, objects, placed, rims, caps, style)
     added["object"], added["id"] = rows[added["object"]], pose.hierarchy.ids[rows[added["object"]]]
-    return _Cut(_joined(left, added), np.append(sources, np.full(len(added), len(met))), (shapes, their_memory))
-
-
-def _spliced(draws: NDArray[Any], is_kept: Bools, is_met: Bools, cut: _Cut) -> NDArray[Any]:
-    """The draws keep their order, which settles ties."""
-    places = np.append(np.flatnonzero(is_kept), np.append(np.flatnonzero(is_met), len(draws))[cut.sources])
-    return _joined(draws[is_kept], cut.draws)[places.argsort(kind="stable")]
+    return _joined(left, added), (shapes, their_memory)
 
 
 def _joined(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:

@@ -1,99 +1,123 @@
-"""Cutting shapes by planes, at a cost that goes by the clusters which the planes meet.
+"""Cutting draws by planes, at a cost that goes by the clusters which the planes meet.
 
-A shape's clusters that are wholly kept make one new shape, which shares its vertices. What is left of those that are
-met makes a second. Both have the vertices that were drawn before, so normals, poses and sizes are as they were.
+Each run of clusters that is wholly kept becomes a shape that points into the old one. What is left of those that are
+met is clustered anew. All have the vertices that were drawn before, so normals, poses and sizes are as they were.
 """
 
 import ctypes
-import math
-from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from engine3d.jit.addresses import address_of
 from engine3d.jit.instances import Table
-from engine3d.jit.memory import span_item
 from engine3d.jit.trace import WIDTH
 from engine3d.maths.arrays import Bools, Floats, Ints, ranges, unit
 from engine3d.maths.clipping import Pieces, clip
-from engine3d.maths.welding import distinct_rows
+from engine3d.maths.welding import first_alike
 from engine3d.pipeline.layout import BALLS, CLUSTER_FACES, CREASES, DOTS, FACES, OUTLINES, SEGMENTS, Z_SORTED
 from engine3d.pipeline.layout.scene import ATTRIBUTES, CLUSTER, SHAPE, SURFACE
 from engine3d.scene.cutting.planes import Planes
 
 _CORNERS = {FACES: 3, SEGMENTS: 2, DOTS: 1, BALLS: 1, CREASES: 4, OUTLINES: 4}
+_PER_CLUSTER = {  # how many items a span has for a whole cluster, and the size of one
+    "corners": (4 * CLUSTER_FACES, 1),
+    "face_numbers": (CLUSTER_FACES, 4),
+    "clusters": (1, CLUSTER.itemsize),
+    "cluster_sizes": (1, 4),
+}
+_SPARE = WIDTH + 1
 
 
-def trimmed(draws: NDArray[Any], planes: Planes, keeps_plane: Bools) -> tuple[NDArray[Any], Ints, object]:
-    """Return up to two draws for each of some, the row that each comes from, and the memory of their new shapes.
+class _Clusters(NamedTuple):
+    """Those of some shapes, end to end."""
 
-    Their old shapes must outlive them. Their boxes stay as they were, to settle ties.
-    """
-    firsts, numbers = distinct_rows(np.column_stack([draws["shape"], *planes, keeps_plane]))  # instances may share
-    shapes, surfaces = _read(draws["shape"][firsts], 1, SHAPE), _read(draws["surface"][firsts], 1, SURFACE)
-    attributes = np.transpose([shapes["vertices"][name]["length"] > 0 for name in ATTRIBUTES]).tolist()
-    by_layout = defaultdict(list)
-    for row, (primitive, has) in enumerate(zip(surfaces["primitive"].tolist(), attributes, strict=True)):
-        by_layout[primitive, *has].append(row)
-    table = Table.like(shapes.repeat(2))
-    for (primitive, *_), rows in by_layout.items():
-        own = firsts[rows]
-        whole, cut = _trim(shapes[rows], _CORNERS[primitive], planes.picked(own), keeps_plane[own])
-        table.rows[::2][rows], table.rows[1::2][rows] = whole.rows, cut.rows
-        table.hold((whole, cut))
-    table.rows["closedness"] = -1
-    new = (2 * numbers[:, None] + (0, 1)).ravel()
-    used = np.flatnonzero(table.rows["face_count"][new])
-    left, new = draws[used // 2], new[used]
-    left["shape"], left["face_count"] = address_of(table.rows)[0] + SHAPE.itemsize * new, table.rows["face_count"][new]
-    left["cluster_count"] = np.where(left["queue"] == Z_SORTED, left["face_count"], table.rows["cluster_count"][new])
-    return left, used // 2, table
+    rows: NDArray[Any]
+    owners: Ints
+    numbers: Ints
+    """Within their shapes."""
+    face_counts: Ints
+
+    def picked(self, wanted: Bools) -> "_Clusters":
+        return _Clusters._make(column[wanted] for column in self)
 
 
-def _trim(shapes: NDArray[Any], width: int, planes: Planes, keeps_plane: Bools) -> tuple[Table, Table]:
-    """Return the whole clusters and the cut ones of shapes that have one kind of primitive, and the same attributes."""
-    counts = shapes["cluster_count"]
+def trimmed(draws: NDArray[Any], planes: Planes, keeps_plane: Bools) -> tuple[NDArray[Any], list[Table]]:
+    """Return draws for what is left of some, and their shapes. The old shapes must outlive those."""
+    shapes, primitives = _read(draws["shape"], 1, SHAPE), _read(draws["surface"], 1, SURFACE)["primitive"]
+    shapes["closedness"], counts = -1, shapes["cluster_count"]
     owners, numbers = np.arange(len(shapes)).repeat(counts), ranges(0, counts)
-    clusters = _read(shapes["clusters"]["address"], counts, CLUSTER)
-    sizes = _read(shapes["cluster_sizes"]["address"], counts, "f4") if shapes["cluster_sizes"]["length"].any() else None
     face_counts = np.minimum(shapes["face_count"][owners] - CLUSTER_FACES * numbers, CLUSTER_FACES)
-    low, high = planes.picked(owners).reach(clusters["centre"], clusters["half_size"])
-    kept, met = np.flatnonzero(high < 0), np.flatnonzero((low <= 0) & (high >= 0))
+    clusters = _Clusters(_read(shapes["clusters"]["address"], counts, CLUSTER), owners, numbers, face_counts)
+    low, high = planes.picked(owners).reach(clusters.rows["centre"], clusters.rows["half_size"])
+    made, is_met = [_runs(shapes, clusters.picked(high < 0))], (low <= 0) & (high >= 0)
+    layouts = first_alike(primitives, *(shapes["vertices"][name]["length"] > 0 for name in ATTRIBUTES))[owners]
+    for layout in np.unique(layouts[is_met]):
+        met = clusters.picked(is_met & (layouts == layout))
+        made.append(_clipped(shapes, met, _CORNERS[primitives[layout]], planes, keeps_plane))
 
-    def read(spans: NDArray[Any], rows: Ints, firsts: Ints, lengths: Ints, item: DTypeLike) -> NDArray[Any]:
-        starts = spans["address"][owners[rows]].astype(np.int64) + np.dtype(item).itemsize * firsts[rows].astype(
-            np.int64
-        )
-        return _read(starts, lengths[rows], item)
+    tables, sources = [table for table, _ in made], np.concatenate([rows for _, rows in made])
+    left = draws[sources]  # their boxes stay as they were, to settle ties
+    left["shape"] = np.concatenate([_addresses(table.rows, np.arange(len(table.rows))) for table in tables])
+    faces, own = (np.concatenate([table.rows[name] for table in tables]) for name in ("face_count", "cluster_count"))
+    left["face_count"], left["cluster_count"] = faces, np.where(left["queue"] == Z_SORTED, faces, own)
+    return left[sources.argsort(kind="stable")], tables
 
-    def topology(rows: Ints) -> tuple[Ints, Ints]:
-        spans = rows, CLUSTER_FACES * numbers, face_counts
-        return read(shapes["corners"], *spans, "4u1"), read(shapes["face_numbers"], *spans, "i4")
 
-    # Only a shape's last cluster can be short, and it stays last.
-    whole = _shapes(
-        shapes, owners[kept], face_counts[kept], *topology(kept), clusters[kept], None if sizes is None else sizes[kept]
-    )
+def _runs(shapes: NDArray[Any], kept: _Clusters) -> tuple[Table, Ints]:
+    """Return a shape for each run of clusters, and the row of the shape that it is part of."""
+    starts = np.flatnonzero(np.diff(kept.owners, prepend=-1) | np.diff(kept.numbers, prepend=0) - 1)
+    rows = (table := Table.like(shapes[kept.owners[starts]])).rows
+    rows["face_count"] = np.add.reduceat(kept.face_counts, starts)
+    rows["cluster_count"] = np.diff(starts, append=len(kept.owners))
+    for name, (items, size) in _PER_CLUSTER.items():
+        skipped = kept.numbers[starts] * items * (rows[name]["length"] > 0)
+        rows[name]["address"], rows[name]["length"] = _after(rows[name], skipped * size), rows[name]["length"] - skipped
+    return table, kept.owners[starts]
 
+
+def _clipped(
+    shapes: NDArray[Any], met: _Clusters, width: int, planes: Planes, keeps_plane: Bools
+) -> tuple[Table, Ints]:
+    """The same for what is left of some clusters, which have one kind of primitive and the same attributes."""
+    of_clusters, vertex_counts = shapes[met.owners], met.rows["vertex_count"]
     vertices = {
-        name: read(shapes["vertices"][name], met, clusters["first_vertex"], clusters["vertex_count"], ("f4", (size,)))
+        name: _read(_after(spans, met.rows["first_vertex"] * np.int64(4 * size)), vertex_counts, ("f4", (size,)))
         for name, (_, size) in ATTRIBUTES.items()
-        if shapes["vertices"][name]["length"].any()
+        if (spans := of_clusters["vertices"][name])["length"].any()
     }
-    (corners, face_numbers), sources, vertex_counts = (
-        topology(met),
-        met.repeat(face_counts[met]),
-        clusters["vertex_count"][met],
+    corners, face_numbers = (
+        _read(_after(of_clusters[name], 4 * CLUSTER_FACES * met.numbers), met.face_counts, item)
+        for name, item in (("corners", "4u1"), ("face_numbers", "i4"))
     )
-    cells = corners[:, :width] + (vertex_counts.cumsum() - vertex_counts).repeat(face_counts[met])[:, None]
-    heights = planes.picked(owners[met].repeat(vertex_counts)).heights(vertices["position"])
-    pieces = _clip(cells, heights, keeps_plane[owners[sources]])
-    sources = sources[pieces.rows]
-    return whole, _clustered(
-        shapes, owners[sources], pieces, vertices, face_numbers[pieces.rows], None if sizes is None else sizes[sources]
+    sources = np.arange(len(met.owners)).repeat(met.face_counts)
+    cells = corners[:, :width] + (vertex_counts.cumsum() - vertex_counts)[sources, None]
+    heights = planes.picked(met.owners.repeat(vertex_counts)).heights(vertices["position"])
+    pieces = _clip(cells, heights, keeps_plane[met.owners[sources]])
+    owners, counts = np.unique(met.owners[sources := sources[pieces.rows]], return_counts=True)
+
+    # Each piece gets vertices of its own, and no cluster has a normal cone.
+    table, places = Table.like(shapes[owners]), ranges(0, counts)
+    table.rows["face_count"], table.rows["cluster_count"] = counts, (cluster_counts := -(-counts // CLUSTER_FACES))
+    vertices = {name: pieces.values(rows, np.float32).reshape(-1, rows.shape[1]) for name, rows in vertices.items()}
+    for name, rows in vertices.items():
+        _share_out(table, table.rows["vertices"][name], unit(rows) if name == "normal" else rows, counts * width)
+    clusters = np.zeros(len(starts := np.flatnonzero(places % CLUSTER_FACES == 0)), CLUSTER)
+    low, high = (extreme.reduceat(vertices["position"], starts * width) for extreme in (np.minimum, np.maximum))
+    clusters["centre"], clusters["half_size"], clusters["cone_sine"] = (low + high) / 2, (high - low) / 2, 1
+    clusters["first_vertex"], clusters["vertex_count"] = (
+        places[starts] * width,
+        np.diff(starts, append=len(places)) * width,
     )
+    corners = ((places % CLUSTER_FACES * width)[:, None] + np.arange(4) % width).astype(np.uint8)
+    _share_out(table, table.rows["corners"], corners, counts)
+    _share_out(table, table.rows["face_numbers"], face_numbers[pieces.rows], counts)
+    _share_out(table, table.rows["clusters"], clusters, cluster_counts)
+    if (spans := of_clusters["cluster_sizes"])["length"].any():
+        sizes = _read(_after(spans, 4 * met.numbers), 1, "f4")[sources]
+        _share_out(table, table.rows["cluster_sizes"], np.maximum.reduceat(sizes, starts), cluster_counts)
+    return table, owners
 
 
 def _clip(cells: Ints, heights: Floats, keeps_plane: Bools) -> Pieces:
@@ -105,63 +129,24 @@ def _clip(cells: Ints, heights: Floats, keeps_plane: Bools) -> Pieces:
     return Pieces(rows, np.hstack([starts, wings]), np.hstack([ends, wings]), np.hstack([shares, 0.0 * wings]), sides)
 
 
-def _clustered(
-    like: NDArray[Any], owners: Ints, pieces: Pieces, vertices: dict[str, Floats], numbers: Ints, sizes: Floats | None
-) -> Table:
-    """Return shapes of some pieces, in runs. Each piece gets vertices of its own, and no cluster has a normal cone."""
-    width, counts = pieces.shares.shape[1], np.bincount(owners, minlength=len(like))
-    values = {
-        name: pieces.values(rows, np.float32).reshape(-1, rows.shape[1]) for name, rows in vertices.items()
-    }
-    if "normal" in values:
-        values["normal"] = unit(values["normal"])
-    places = ranges(0, counts)
-    starts = np.flatnonzero(places % CLUSTER_FACES == 0)
-    corners = ((places % CLUSTER_FACES * width)[:, None] + np.arange(4) % width).astype(np.uint8)
-    clusters, face_counts = np.zeros(len(starts), CLUSTER), np.diff(starts, append=len(places))
-    low, high = (extreme.reduceat(values["position"], starts * width) for extreme in (np.minimum, np.maximum))
-    clusters["centre"], clusters["half_size"], clusters["cone_sine"] = (low + high) / 2, (high - low) / 2, 1
-    clusters["first_vertex"], clusters["vertex_count"] = places[starts] * width, face_counts * width
-    largest = None if sizes is None else np.maximum.reduceat(sizes, starts)
-    table = _shapes(like, owners[starts], face_counts, corners, numbers, clusters, largest)
-    for name, rows in values.items():
-        table.hold(_share_out(table.rows["vertices"][name], rows, counts * width))
-    return table
-
-
-def _shapes(
-    like: NDArray[Any],
-    owners: Ints,
-    counts: Ints,
-    corners: Ints,
-    numbers: Ints,
-    clusters: NDArray[Any],
-    sizes: Floats | None,
-) -> Table:
-    """Return copies of shapes with other clusters, each of which has an owner and a count of faces."""
-    rows = (table := Table.like(like)).rows
-    rows["face_count"], rows["cluster_count"] = (
-        np.bincount(owners, counts, len(like)),
-        np.bincount(owners, None, len(like)),
-    )
-    arrays = {"corners": corners, "face_numbers": numbers, "clusters": clusters, "cluster_sizes": sizes}
-    for name, array in arrays.items():
-        if array is not None:
-            table.hold(_share_out(rows[name], array, rows["cluster_count" if "cluster" in name else "face_count"]))
-    return table
+def _after(spans: NDArray[Any], sizes: Ints) -> Ints:
+    """Return the addresses so many bytes into some spans."""
+    addresses: Ints = spans["address"].astype(np.int64) + sizes
+    return addresses
 
 
 def _read(addresses: Ints, counts: Ints | int, item: DTypeLike) -> NDArray[Any]:
-    """Return a copy of so many items from each address, end to end. Runs that adjoin are read as one."""
-    ends = (starts := addresses.astype(np.int64)) + np.int64(np.dtype(item).itemsize) * counts
-    starts, ends = starts[starts != np.append(0, ends)[:-1]], ends[ends != np.append(starts, 0)[1:]]
-    return np.frombuffer(b"".join(map(ctypes.string_at, starts.tolist(), (ends - starts).tolist())), item)
+    """Return a copy of so many items from each address, end to end."""
+    sizes = np.broadcast_to(counts, len(addresses)) * np.int64(np.dtype(item).itemsize)
+    return np.frombuffer(bytearray().join(map(ctypes.string_at, addresses.tolist(), sizes.tolist())), item)
 
 
-def _share_out(spans: NDArray[Any], rows: NDArray[Any], counts: Ints) -> object:
-    """Point each span at so many of the rows, and return their memory. It is padded, since lanes read beyond the end."""
-    size, spare = rows.itemsize * math.prod(rows.shape[1:]), WIDTH + 1
-    memory = np.concatenate([rows.ravel().view(np.uint8), np.zeros(spare * size, np.uint8)])
-    spans["address"] = address_of(memory)[0] + size * (counts.cumsum() - counts)
-    spans["length"] = (counts + spare) * (size // np.dtype(span_item(spans.dtype)).itemsize)
-    return memory
+def _share_out(table: Table, spans: NDArray[Any], rows: NDArray[Any], counts: Ints) -> None:
+    """Point each of a table's spans at so many of the rows. They are padded, since lanes read beyond the end."""
+    table.hold(padded := np.zeros((len(rows) + _SPARE, *rows.shape[1:]), rows.dtype))
+    padded[: len(rows)] = rows
+    spans["address"], spans["length"] = _addresses(padded, counts.cumsum() - counts), (counts + _SPARE) * padded[0].size
+
+
+def _addresses(array: NDArray[Any], rows: Ints) -> Ints:
+    return address_of(array)[0] + array.strides[0] * rows

@@ -1,4 +1,4 @@
-"""Chaining segments in a plane into loops."""
+"""Chaining segments in a plane into loops. End `2 * k` is the start of segment k, and `2 * k + 1` its tip."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,22 +13,25 @@ _MOST_GAPS = 0.7  # their length, over that of a loop's segments. Half a circle 
 
 
 class Loop(NamedTuple):
-    """Segments in a ring. End `2 * k` is the start of segment k, and `2 * k + 1` its tip."""
+    """Segments in a ring."""
 
     segments: Ints
-    corners: Ints
-    """Ends, in the direction that most of the segments have."""
+    points: Floats
+    """In the direction that most of the segments have."""
     is_consistent: bool
     """Whether they all have that direction."""
 
 
 def loops_of(segments: Floats, bodies: Ints, preferences: list[Ints]) -> list[Loop]:
-    """Return the loops of (n, 2, 2) segments, which lie within ±1. Only those of one body are joined.
+    """Return the loops of (n, 2, 2) segments. Only those of one body are joined.
 
     Where loops meet, each goes on with a segment that has the same number in the first of the `preferences`, or else in
     the next. Gaps are bridged. What dangles, or only divides a loop as a wall does, is left out.
     """
-    points, bodies = segments.reshape(-1, 2), bodies.repeat(2)
+    given, bodies = segments.reshape(-1, 2), first_alike(bodies.repeat(2))
+    points, extents = given - given[bodies], np.full(len(given), np.finfo(float).tiny)
+    np.maximum.at(extents, bodies, np.maximum(*np.abs(points).T))
+    points /= extents[bodies, None]  # within ±1
     nodes = _cells(points, bodies, _FINEST)
     if not (chains := list(_cycles(_partners(points, bodies, nodes, preferences), nodes))):
         return []
@@ -42,7 +45,7 @@ def loops_of(segments: Floats, bodies: Ints, preferences: list[Ints]) -> list[Lo
     for row, rows in enumerate(map(slice, starts, starts + sizes)):
         ring = corners[rows][corners[rows] >= 0][:: -1 if 2 * backwards[row] > length[row] else 1]
         if len(ring) > 2 and gap[row] <= _MOST_GAPS * length[row]:
-            loops.append(Loop(own[rows], ring, backwards[row] in (0, length[row])))
+            loops.append(Loop(own[rows], given[ring], backwards[row] in (0, length[row])))
     return loops
 
 

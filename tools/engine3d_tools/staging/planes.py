@@ -1,6 +1,5 @@
 """A section's plane as text: `x`, `-z=1.2`, `y=30%`, `1,1,0=30%` or `1,1,0@0,0,2`."""
 
-import math
 from typing import NamedTuple
 
 from engine3d import checks
@@ -45,9 +44,7 @@ def _parsed(text: str) -> PlaneText:
         return plane._replace(point=checks.vector(_numbers(place)))
     if place.endswith("%"):
         return plane._replace(share=checks.between(0, 100)(float(place[:-1])) / 100)
-    if mark and not math.isfinite(float(place)):
-        raise ValueError(place)
-    return plane._replace(distance=float(place)) if mark else plane
+    return plane._replace(distance=checks.number(float(place))) if mark else plane
 
 
 def _numbers(text: str) -> list[float]:
