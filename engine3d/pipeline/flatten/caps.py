@@ -1,5 +1,6 @@
 """Draws for a section's caps, their hatching, and the edges along the cut. Each belongs to an object that is cut."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +16,7 @@ from engine3d.pipeline.layout.scene import DRAW
 from engine3d.scene.cutting.caps import Cap
 from engine3d.scene.cutting.rims import Placed, Rims
 from engine3d.scene.cutting.tints import cut_material
+from engine3d.scene.edges import WingedEdges
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import T3DObject
@@ -61,22 +63,27 @@ def _for_edges(
 
     An edge is hidden by the faces that it does not lie on, so a rim takes both to get its full width.
     """
-    materials = [_edged_material(obj, style) for obj in objects]
-    triangles = [(cap.owner, _along_outline(cap)) for cap in caps if materials[cap.owner]]
+    materials, triangles = [_edged_material(obj, style) for obj in objects], defaultdict(list)
+    for cap in caps:
+        if materials[cap.owner] and cap.mesh.normals is not None:  # its own faces would not do: some are slivers
+            start, end = cap.mesh.points, cap.mesh.points[cap.following]
+            wing = (start + end + np.cross(cap.mesh.normals[0], end - start)) / 2
+            triangles[cap.owner].append(np.stack([start, end, wing], axis=1))
     for row, own in enumerate(rims.by_object()):
         if materials[row] and rims.is_cut[row] and own.start < own.stop:
-            triangles.append((row, np.hstack([rims.ends[own], placed[row].points[rims.segments.starts[own, :1]]])))
-    for row, corners in triangles:
-        faces, hidden = np.arange(3 * len(corners)).reshape(-1, 3), np.tile([False, True, True], (len(corners), 1))
-        mesh, obj = Mesh(corners.reshape(-1, 3), faces, hidden_edges=hidden), objects[row]
+            triangles[row].append(np.hstack([rims.ends[own], placed[row].points[rims.segments.starts[own, :1]]]))
+    for row, parts in triangles.items():
+        mesh, obj = _with_borders(np.concatenate(parts)), objects[row]
         yield row, T3DObject(mesh, material=materials[row], mode=obj.mode, attributes=obj.attributes, edges=obj.edges)
 
 
-def _along_outline(cap: Cap) -> Floats:
-    """The cap's own faces would not do: some are slivers, which have no edges."""
-    assert cap.mesh.normals is not None
-    start, end = cap.mesh.points, cap.mesh.points[cap.following]
-    return np.stack([start, end, (start + end + np.cross(cap.mesh.normals[0], end - start)) / 2], axis=1)
+def _with_borders(triangles: Floats) -> Mesh:
+    """Return a mesh whose only edges are the first sides of its faces. Saying so spares `edges_of` a search."""
+    count = len(triangles)
+    mesh, never = Mesh(triangles.reshape(-1, 3), np.arange(3 * count).reshape(-1, 3)), np.zeros(count, bool)
+    edges = WingedEdges(mesh.faces.take([0, 1, 2, 2], axis=1), np.arange(count), np.full(count, 180.0), never, never)
+    mesh.connectivity["winged edges"] = mesh.rest, mesh.rig, edges
+    return mesh
 
 
 def _edged_material(obj: T3DObject, style: Style) -> Material | None:
