@@ -53,7 +53,8 @@ class Pieces(NamedTuple):
 def split(cells: Ints, heights: Floats) -> tuple[Pieces, Bools]:
     """Return the pieces of (n, 2 or 3) primitives that all reach both sides, and whether each piece is below."""
     (count, width), (corners, is_lone_below) = cells.shape, _with_crossings(cells, heights)
-    starts, ends, shares = (column[:, _PIECES[width]].reshape(-1, width) for column in corners[1:4])
+    starts, ends = (column[:, _PIECES[width]].reshape(-1, width) for column in (corners.starts, corners.ends))
+    shares = corners.shares[:, _PIECES[width]].reshape(-1, width)
     sides = corners.sides[:, _SIDES[:width, :width]].reshape(-1, width)
     is_below = (np.arange(width) == 0) == is_lone_below[:, None]
     return Pieces(np.arange(count).repeat(width), starts, ends, shares, sides), is_below.ravel()

@@ -67,8 +67,8 @@ def region_of(loops: Sequence[Floats], rule: int, *, closes_slits: bool = False)
             ends.append(len(points) - first)
         own = triangulate_float64(np.array(points[first:], np.float64), np.array(ends, np.uint32)).reshape(-1, 3)
         is_complete = len(own) == ends[-1] + 2 * len(ends) - 4  # by Euler's formula
-        own = own.astype(np.intp) + first
-        faces.append(own if is_complete else _with_collinear_points(own.tolist(), points, following))
+        rows = own.astype(np.intp) + first
+        faces.append(rows if is_complete else _with_collinear_points(rows.tolist(), points, following))
     if not sum(map(len, faces)):
         return None
     return Region(np.array(points) * step + low, np.concatenate(faces), np.array(following))

@@ -46,7 +46,7 @@ def test_text_places_the_plane(world, text, view, normal, distance):
     assert np.dot(world.section.point, normal) == pytest.approx(distance)
 
 
-@pytest.mark.parametrize("text", ["", "w", "x=", "x=nan", "x=120%", "1,2", "0,0,0", "x@1", "xy", "--x", 3])
+@pytest.mark.parametrize("text", ["", "w", "x=", "x=nan", "x=1e300", "x=120%", "1,2", "0,0,0", "x@1", "xy", "--x", 3])
 def test_other_text_is_refused(text):
     with pytest.raises((TypeError, ValueError), match=r"section.*must be"):
         Look(section=text)

@@ -157,6 +157,32 @@ def test_instances_are_cut_each_where_it_is_and_masks_agree():
     assert [each.mask.sum() for each in picture.instances.values()] == pytest.approx(areas, rel=0.02)
 
 
+def test_objects_of_all_kinds_are_cut_together_as_they_are_alone():
+    random, ball = np.random.default_rng(0), primitives.sphere(0.3, segments=48, rings=24)
+    painted = ball.replace(colors=random.random(ball.points.shape))
+    cloud = Mesh(ball.points, sizes=random.uniform(0.01, 0.03, len(ball.points)))
+    kinds = [(ball, None), (painted, None), (ball, "wire"), (cloud, None), (painted, "dots"), (ball, "hidden_line")]
+    section, together = Section((0, 0, 0.05), (0.02, 0.01, 1)), TWorld()
+    places = [(x, y, 0) for x in (-1.5, -0.5, 0.5, 1.5) for y in (-1, 0, 1)]
+    alone = [TWorld(section=section) for _ in places]
+    for world, place, (mesh, mode) in zip(alone, places, 2 * kinds, strict=True):
+        for each in (world, together):
+            each.add(mesh, mode=mode, position=place, rotation=(40, 50, 60))
+    together.section = section
+    colors = [from_above().render(world).color.astype(int) for world in (together, *alone)]
+    assert all(each.any() for each in colors) and np.abs(colors[0] - sum(colors[1:])).max() <= 1
+
+
+def test_a_cut_is_kept_while_objects_move_elsewhere(monkeypatch):
+    world = TWorld(section=Section(normal=(0, 0, 1)))
+    world.add(primitives.sphere(0.5))
+    mover = world.add(primitives.cube(0.4), position=(-1, 0, -1))
+    from_above().render(world)
+    monkeypatch.delattr("engine3d.pipeline.flatten.sections.caps_of")
+    mover.position = 1, 0, -1
+    assert from_above().render(world).ids[100, 50:151:50].tolist() == [-1, 0, 1]
+
+
 def test_a_rigged_object_is_cut_as_it_is_posed():
     world, cube = TWorld(section=Section(normal=(0, 0, 1))), primitives.cube(1)
     joint = world.add(path=TPath().key(0, position=(0, 0, 5)).key(10, position=(0, 0, 0)))

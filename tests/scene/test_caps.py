@@ -1,6 +1,6 @@
 """The caps of a section, and the meshes that it cuts."""
 
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -8,7 +8,19 @@ import trimesh
 from numpy.testing import assert_allclose
 
 from engine3d import Material, Mesh, Section, TWorld, primitives
-from support.solids import area_vectors, box, cap_areas, inside_out, joined, polygon_area, tube, turned, volume_of
+from engine3d.scene.cutting.loops import loops_of
+from support.solids import (
+    SIDES,
+    area_vectors,
+    box,
+    cap_areas,
+    inside_out,
+    joined,
+    polygon_area,
+    tube,
+    turned,
+    volume_of,
+)
 from support.stage import STAGES, soup, unit
 
 TILT = unit(np.array([0.2, -0.1, 1]))
@@ -82,6 +94,40 @@ def test_faces_need_not_quite_meet(noise):
     assert footprint(soup(shaken)) == pytest.approx([RING], rel=1e-3)
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("name", ["with single walls inside", "with a fin", "with a sheet through it"])
+def test_faces_may_come_in_any_order(name, seed):
+    parts, area = SOLIDS[name]
+    assert footprint(soup(np.random.default_rng(seed).permutation(np.concatenate(parts)))) == pytest.approx([area])
+
+
+def prism(outline):
+    """Return the walls over an outline, and fans for its two ends."""
+    low, high = (np.insert(np.array(outline, float), 2, z, axis=1) for z in (-2, 2))
+    a, b, c, d = low, np.roll(low, -1, axis=0), np.roll(high, -1, axis=0), high
+    corners = (a, b, c), (a, c, d), (b, a, 0 * a + a[0]), (d, c, 0 * d + d[0])
+    return np.concatenate([np.stack(each, axis=1) for each in corners])
+
+
+def test_a_surface_that_passes_through_itself_is_capped_on_both_sides_of_that():
+    bow_tie = prism([(-2, -2), (1, 1), (1, -1), (-2, 2)])
+    assert footprint(soup(bow_tie)) == pytest.approx([4 + 1])
+
+
+def test_a_loop_is_found_when_a_tail_goes_straight_on_from_it():
+    square, tail = [(0, 0), (1, 0), (1, 1), (0, 1)], [(0, 0), (-1, 0)]
+    for seed in range(8):
+        order = np.random.default_rng(seed).permutation(5)
+        ring = np.array([*pairwise([*square, square[0]]), tail], float)[order]
+        (loop,) = loops_of(ring, np.zeros(5, int), [])
+        assert sorted(map(tuple, loop.points.tolist())) == sorted(square)
+
+
+def test_a_slit_does_not_close_a_tube():
+    walls = turned([(1, -2), (1, 2)])[np.r_[1:SIDES, 2 * SIDES + 1 : 3 * SIDES]]
+    assert footprint(soup(walls)) == [0]
+
+
 def test_t_junctions_are_no_holes():
     a, b, c = box(TALL)[:, None].transpose(2, 0, 1, 3)
     split = np.concatenate([np.hstack([a, (a + b) / 2, c])[::2], np.hstack([(a + b) / 2, b, c])[::2], box(TALL)[1::2]])
@@ -150,6 +196,13 @@ def test_the_two_halves_are_watertight_and_add_up_to_the_whole(mesh):
             assert other.is_watertight and other.is_winding_consistent
 
 
+@pytest.mark.parametrize(("scale", "offset"), STAGES)
+def test_a_cap_has_the_very_points_of_its_rim(scale, offset):
+    half = Section(offset, TILT).cut(soup(TUBE * scale + offset))
+    is_on_cap = half.normals @ TILT > 0.999999
+    assert is_on_cap.any() and set(map(tuple, half.points[is_on_cap])) <= set(map(tuple, half.points[~is_on_cap]))
+
+
 def test_trimesh_leaves_the_same_faces():
     ring = primitives.torus()
     for point, normal in PLANES[5:]:
@@ -177,10 +230,12 @@ def test_a_cut_mesh_keeps_what_its_points_and_faces_hold():
     assert not len(Section((0, 0, -2), (0, 0, 1)).cut(sheet).points)
 
 
-def test_touching_parts_of_one_mesh_keep_their_own_materials():
-    left = OBLIQUE.cut(joined(*BLOCKS[:2], face_materials=[0] * 12 + [1] * 12))
+@pytest.mark.parametrize("seed", range(4))
+def test_touching_parts_of_one_mesh_keep_their_own_materials(seed):
+    order = np.random.default_rng(seed).permutation(48)
+    left = OBLIQUE.cut(joined(np.concatenate(BLOCKS[:4])[order], face_materials=order // 12))
     upwards = area_vectors(left.points[left.faces])[:, 2].clip(0)
-    assert np.bincount(left.face_materials, upwards) == pytest.approx([1, 1])
+    assert np.bincount(left.face_materials, upwards) == pytest.approx([1, 1, 1, 1])
 
 
 @pytest.mark.parametrize(

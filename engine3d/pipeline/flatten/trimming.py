@@ -52,7 +52,7 @@ def trimmed(draws: NDArray[Any], planes: Planes, keeps_plane: Bools) -> tuple[ND
     clusters = _Clusters(_read(shapes["clusters"]["address"], counts, CLUSTER), owners, numbers, face_counts)
     low, high = planes.picked(owners).reach(clusters.rows["centre"], clusters.rows["half_size"])
     made, is_met = [_runs(shapes, clusters.picked(high < 0))], (low <= 0) & (high >= 0)
-    layouts = first_alike(primitives, *(shapes["vertices"][name]["length"] > 0 for name in ATTRIBUTES))[owners]
+    layouts = first_alike(primitives, *(np.sign(shapes["vertices"][name]["length"]) for name in ATTRIBUTES))[owners]
     for layout in np.unique(layouts[is_met]):
         met = clusters.picked(is_met & (layouts == layout))
         made.append(_clipped(shapes, met, _CORNERS[primitives[layout]], planes, keeps_plane))

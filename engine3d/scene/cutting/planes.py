@@ -25,9 +25,9 @@ class Planes(NamedTuple):
         offsets = (world_from_mesh[:, :3, 3] - section.point) @ normal
         return cls(normal @ world_from_mesh[:, :3, :3], offsets, np.zeros(len(offsets)))
 
-    def picked(self, rows: Ints | int) -> Self:
+    def picked(self, rows: Ints | int) -> "Planes":
         """Return some of them, in an array of the same shape as `rows`."""
-        return self._make(column.take(rows, axis=0) for column in self)
+        return Planes._make(column.take(rows, axis=0) for column in self)
 
     def measured_from(self, origins: Floats) -> Self:
         """Return them for points that are given relative to `origins`."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -106,22 +106,19 @@ def _stitched(meshes: Mapping[int, Mesh], matrices: Floats) -> dict[int, Solid]:
     winding = orient(shells.areas, shell[ones], shell[others], nodes[ones, 0] == nodes[others, 0])
     winding.is_oriented[winding.shells[~shells.is_oriented]] = False
 
-    # A crack is a hole whose sides run in opposite directions, so that it has next to no area.
     lone = np.append(lone, np.flatnonzero(nodes[:, 0] == nodes[:, 1]))
     holes = first_alike(connect(nodes.size, *nodes[lone].T)[nodes[lone, 0]])
-    spokes = shells.borders[lone] - shells.borders[lone[holes], :1]
-    vectors = np.cross(spokes[:, 0], spokes[:, 1]).T * np.where(winding.is_flipped[shell[lone]], -0.5, 0.5)
-    hole_areas = np.linalg.norm([np.bincount(holes, axis, len(lone)) for axis in vectors], axis=0)
+    sides = np.where(winding.is_flipped[shell[lone], None, None], shells.borders[lone, ::-1], shells.borders[lone])
     links = shell[np.append(ones, lone)], shell[np.append(others, lone[holes])]
     groups = connect(len(shells.areas), *links) >> 1
-    leaks = np.bincount(groups[shell[lone]], hole_areas, len(groups))
+    leaks = np.bincount(groups[shell[lone]], _hole_areas(sides, holes), len(groups))
     is_closed = (leaks <= _MOST_HOLES * _cross_sections(shells, groups))[groups]
 
     owners = np.arange(len(rows)).repeat(np.diff(firsts))
     closed = np.flatnonzero(is_closed[shell])
     neighbours = closed[first_alike(nodes[closed].ravel()) // 2]
     bodies = connect(len(rows), owners[shell[closed.repeat(2)]], owners[shell[neighbours]]) >> 1
-    columns = is_closed, winding.shells, winding.is_flipped, winding.is_oriented[winding.shells]
+    columns: tuple[Any, ...] = is_closed, winding.shells, winding.is_flipped, winding.is_oriented[winding.shells]
     return {
         row: Solid(rows[body], *(column[own] for column in columns))
         for row, body, own in zip(rows, bodies.tolist(), map(slice, firsts, firsts[1:]), strict=True)
@@ -134,6 +131,25 @@ def _nodes(borders: Floats) -> Ints:
     short = np.quantile(lengths[lengths > 0], 0.25, method="lower") if lengths.any() else 1.0
     cells = np.rint(borders.reshape(-1, 3) / (_CRACK * 0.9137 * short)) + 0.0  # the odd factor spares round numbers
     return first_alike(*cells.view(np.int64).T).reshape(-1, 2)
+
+
+def _hole_areas(sides: Floats, holes: Ints) -> Floats:
+    """Return each hole's area in the row of its first side, by a fan from its middle. That of a crack cancels out.
+
+    So do the two ends of a slit tube. They show in the fan's first moment, less the part that any volume has.
+    """
+
+    def sums(values: Floats) -> Floats:
+        np.add.at(totals := np.zeros(values.shape), holes, values)
+        return totals
+
+    spokes = sides - (sums(sides[:, 0])[holes] / np.bincount(holes)[holes, None])[:, None]
+    vectors, radii = np.cross(spokes[:, 0], spokes[:, 1]) / 2, np.full(len(holes), np.finfo(float).tiny)
+    np.maximum.at(radii, holes, np.linalg.norm(spokes, axis=2).max(axis=1))
+    moments = sums((spokes.sum(axis=1) / 3 / radii[holes, None])[:, :, None] * vectors[:, None])
+    moments -= np.trace(moments, axis1=1, axis2=2)[:, None, None] * np.eye(3) / 3
+    areas: Floats = np.maximum(np.linalg.norm(sums(vectors), axis=1), np.linalg.norm(moments, axis=(1, 2)))
+    return areas
 
 
 def _cross_sections(shells: _OpenShells, groups: Ints) -> Floats:
