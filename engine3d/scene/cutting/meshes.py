@@ -13,7 +13,7 @@ from engine3d.scene.cutting.solids import Solids
 from engine3d.scene.mesh import POINT_ARRAYS, Mesh
 from engine3d.scene.section import Section
 
-_PLAIN = {"colors": 1, "alphas": 1, "face_colors": 1, "tangents": (1, 0, 0, 1)}  # what a cap has, if not 0
+_PLAIN = {"alphas": 1, "face_colors": 1, "tangents": (1, 0, 0, 1)}  # what a cap has, if not 0
 _ASLANT = np.sqrt([2, 3, 5])  # a direction along which no two points are likely to be level
 
 
@@ -47,8 +47,9 @@ def cut_mesh(mesh: Mesh, section: Section) -> Mesh:
     for field, rows in (("face_materials", faces.rows), ("face_colors", faces.rows), ("segment_materials", lines.rows)):
         if (values := getattr(mesh, field)) is not None:
             fields[field] = values[rows]
-    for cap in caps:
-        _append(fields, cap, _snapped(cap.mesh.points, rims.ends.reshape(-1, 3)))
+    if caps:
+        _append(fields, caps)
+        fields["points"][len(corners.rows) :] = _snapped(fields["points"][len(corners.rows) :], rims.ends.reshape(-1, 3))
     return Mesh(**fields, crease_angle=mesh.crease_angle, name=mesh.name)
 
 
@@ -59,19 +60,17 @@ def _distinct_corners(*parts: Pieces) -> tuple[Pieces, Ints]:
     return Pieces(firsts, starts[firsts], ends[firsts], shares[firsts], firsts), numbers
 
 
-def _append(fields: dict[str, Any], cap: Cap, points: Floats) -> None:
-    faces, tinted = cap.mesh.faces, "colors" if "colors" in fields else "face_colors"
-    values: dict[str, Any] = _PLAIN | {
-        "points": points,
-        "normals": cap.mesh.normals,
-        "faces": faces + len(fields["points"]),
-    }
-    values["hidden_edges"] = cap.following[faces] != np.roll(faces, -1, axis=1)
-    values |= {"face_materials": cap.slot, tinted: cap.tint if tinted == "colors" else (*cap.tint, 1)}
-    for field in fields.keys() - {"segments", "segment_materials"}:
-        rows: Floats = fields[field]
-        count = len(points if field in ("points", *POINT_ARRAYS) else faces)
-        fields[field] = np.concatenate([rows, np.broadcast_to(values.get(field, 0), (count, *rows.shape[1:]))])
+def _append(fields: dict[str, Any], caps: list[Cap]) -> None:
+    parts, first = {field: [rows] for field, rows in fields.items()}, len(fields["points"])
+    for _, slot, tint, mesh, following, _ in caps:
+        values: dict[str, Any] = _PLAIN | {"points": mesh.points, "normals": mesh.normals, "faces": first + mesh.faces}
+        values |= {"face_materials": slot, "hidden_edges": following[mesh.faces] != np.roll(mesh.faces, -1, axis=1)}
+        values |= {"colors": tint} if "colors" in fields else {"face_colors": (*tint, 1)}
+        for field in fields.keys() - {"segments", "segment_materials"}:
+            count = len(mesh.points if field in ("points", *POINT_ARRAYS) else mesh.faces)
+            parts[field].append(np.broadcast_to(values.get(field, 0), (count, *fields[field].shape[1:])))
+        first += len(mesh.points)
+    fields |= {field: np.concatenate(rows) for field, rows in parts.items()}
 
 
 def _snapped(points: Floats, rim: Floats) -> Floats:
