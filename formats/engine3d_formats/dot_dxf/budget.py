@@ -10,6 +10,7 @@ _PER_FILE_BYTE = 1
 _PER_TAG = 90
 _PER_RECORD = 600
 _PER_CORNER = 220
+_PER_SCANNED_RECORD, _PER_ROW = 400, 110  # in bulk: for a moment, and for good
 _SHARE_OF_PATTERNS, _SHARE_OF_ONE_PATTERN = 1 / 8, 1 / 80  # of the limit on memory
 _BYTES_OF_A_BINARY_TAG, _TAGS_OF_A_BINARY_RECORD = 9, 10  # on average
 _RECORD_START = re.compile(rb"0\n(?<![0-9]0\n)3?[A-Z]")
@@ -31,10 +32,15 @@ class Budget:
             self._pattern_segments -= segments
         return granted
 
-    def take(self, corners: int = 0, *, file_bytes: int = 0, tags: int = 0, records: int = 0) -> None:
+    def take(self, corners: int = 0, *, file_bytes: int = 0, tags: int = 0, records: int = 0, rows: int = 0) -> None:
         """Count what is about to be held."""
         self._taken += corners * _PER_CORNER + file_bytes * _PER_FILE_BYTE + tags * _PER_TAG + records * _PER_RECORD
+        self._taken += rows * _PER_ROW
         self._source.check_limit("memory", self._taken)
+
+    def check_scan(self, records: int) -> None:
+        """Check for room to look through so many records in bulk. It is given back before anything else is taken."""
+        self._source.check_limit("memory", self._taken + records * _PER_SCANNED_RECORD)
 
     def take_file(self, data: bytes, binary: bool) -> None:
         """Count the tags and records of a file that is about to be parsed."""

@@ -10,11 +10,12 @@ from itertools import chain
 from ezdxf.document import Drawing
 from ezdxf.lldxf.repair import tag_reorder_layer
 from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader, tag_compiler
-from ezdxf.lldxf.tags import Tags, group_tags
+from ezdxf.lldxf.tags import group_tags
 from ezdxf.lldxf.types import TYPE_TABLE, DXFTag
 
 from engine3d import FormatError
 from engine3d_formats.dot_dxf.budget import Budget
+from engine3d_formats.dot_dxf.bulk_reading import Runs
 from engine3d_formats.dot_dxf.code_pages import encoding_of, header_text, redecoded
 from engine3d_formats.dot_dxf.structure import Sections
 from engine3d_formats.guard import refuse_utf16
@@ -22,6 +23,7 @@ from engine3d_formats.source import Source
 
 _BINARY_MARK = b"AutoCAD Binary DXF\r\n\x1a\0"
 _ENTITIES = re.compile(rb"ENTITIES(?<=[\0\x02\r\n]ENTITIES)[\0\r\n]")
+_PADDING = re.compile(rb"(?<![ \t])[ \t]+$|^[ \t]+", re.MULTILINE)
 _DWG = re.compile(rb"AC10\d\d")
 
 # With no handler at all, Python would print ezdxf's remarks, and the file's raw names in them, on the terminal.
@@ -30,56 +32,79 @@ logging.getLogger("ezdxf").addHandler(logging.NullHandler())
 
 def open_drawing(source: Source, skipped: Counter[str], budget: Budget) -> Drawing:
     """Return the drawing in a text or binary DXF file, or raise `FormatError`. What it lacks is added to `skipped`."""
+    budget.take(file_bytes=source.path.stat().st_size)
+    with source.path.open("rb") as file:
+        start = file.read(len(_BINARY_MARK))
+    if _DWG.match(start):
+        raise source.error("is a DWG file: save it as DXF")
     sections = Sections(skipped)
-    for record in _records(source, budget):
+    if start == _BINARY_MARK:
+        _read_binary(source, sections, budget)
+        return _drawing_of(sections, source)
+    runs, texts = _read_text(source, sections, budget)
+    runs.put_into(drawing := _drawing_of(sections, source), texts)
+    return drawing
+
+
+def _read_binary(source: Source, sections: Sections, budget: Budget) -> None:
+    _check(data := source.path.read_bytes(), source)
+    budget.take_file(data, binary=True)
+    try:
+        _add_records(redecoded(binary_tags_loader(data), header_text(data, "$DWGCODEPAGE")), sections)
+    except Exception as error:
+        raise source.error("is cut short or damaged") from error
+
+
+def _read_text(source: Source, sections: Sections, budget: Budget) -> tuple[Runs, list[DXFTag]]:
+    """Return what was taken in bulk instead, and its texts as tags."""
+    data = _with_plain_line_ends(source)
+    padded, (data, texts) = b" \n" in data or b"\t" in data, (runs := Runs()).take(data, budget)
+    if padded:  # exporters and editors leave blanks, which ezdxf takes for part of a value
+        data, texts = _PADDING.sub(b"", data), _PADDING.sub(b"", texts)
+    if (end := data.find(b"\nEOF\n")) > 0 and b"\nENTITIES\n" in data[:end] and b"\nSECTION\n" in data[end:]:
+        source.report.count("skipped", "sections after the end mark", data.count(b"\nSECTION\n", end))
+    _check(data, source)
+    budget.take_file(data, binary=False)
+    budget.take_file(texts, binary=False)
+    encoding = encoding_of(data + b"\n" + texts, source.report)
+    try:
+        _add_records(_text_tags(data, encoding), sections)
+        return runs, list(tag_compiler(_text_tags(texts, encoding)))
+    except Exception as error:
+        raise _text_fault(_with_plain_line_ends(source), source) from error
+
+
+def _with_plain_line_ends(source: Source) -> bytes:
+    refuse_utf16(data := source.path.read_bytes(), source)
+    data = data.strip(b"\0\x1a \t\r\n")
+    if b"\r" in data:
+        for line_end in (b"\r\r\n", b"\r\n", b"\r"):
+            data = data.replace(line_end, b"\n")
+    return data
+
+
+def _check(data: bytes, source: Source) -> None:
+    if not _ENTITIES.search(data):
+        raise source.error("has no ENTITIES section: it is cut short, or not DXF")
+
+
+def _text_tags(data: bytes, encoding: str) -> Iterator[DXFTag]:
+    return ascii_tags_loader(io.TextIOWrapper(io.BytesIO(data), encoding, "backslashreplace", newline="\n"))
+
+
+def _add_records(tags: Iterator[DXFTag], sections: Sections) -> None:
+    """A record is the tags from a group code 0 to the next: an entity, a table entry, or the like."""
+    for record in group_tags(tag_compiler(tag_reorder_layer(tags))):  # early programs wrote a LINE as x, x, y, y
         sections.add(record)
+
+
+def _drawing_of(sections: Sections, source: Source) -> Drawing:
     if not sections.complete:
         raise source.error("is cut short: it ends inside a section")
     try:
         return Drawing.from_tags(chain.from_iterable(sections.records()))
     except Exception as error:  # ezdxf meets a broken link with any kind of exception
         raise source.error("is damaged: its tables, blocks and entities do not fit together") from error
-
-
-def _records(source: Source, budget: Budget) -> Iterator[Tags]:
-    """Yield the tags from each group code 0 to the next: an entity, a table entry, or the like."""
-    budget.take(file_bytes=source.path.stat().st_size)
-    data = source.path.read_bytes()
-    binary = data.startswith(_BINARY_MARK)
-    if _DWG.match(data):
-        raise source.error("is a DWG file: save it as DXF")
-    if not binary:
-        data = _tidied(data, source)
-    if not _ENTITIES.search(data):
-        raise source.error("has no ENTITIES section: it is cut short, or not DXF")
-    budget.take_file(data, binary)
-    try:
-        tags = _binary_tags(data) if binary else _text_tags(data, source)
-        yield from group_tags(tag_compiler(tag_reorder_layer(tags)))  # early programs wrote a LINE as x, x, y, y
-    except FormatError:
-        raise
-    except Exception as error:
-        raise source.error("is cut short or damaged") if binary else _text_fault(data, source) from error
-
-
-def _tidied(data: bytes, source: Source) -> bytes:
-    """Return text without the padding that exporters and editors leave, and ezdxf takes for part of a value."""
-    refuse_utf16(data, source)
-    data = data.strip(b"\0\x1a \t\r\n").replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if b" \n" in data or b"\t" in data:
-        data = re.sub(rb"(?<![ \t])[ \t]+$|^[ \t]+", b"", data, flags=re.MULTILINE)
-    if (end := data.find(b"\nEOF\n")) > 0 and b"\nENTITIES\n" in data[:end] and b"\nSECTION\n" in data[end:]:
-        source.report.count("skipped", "sections after the end mark", data.count(b"\nSECTION\n", end))
-    return data
-
-
-def _binary_tags(data: bytes) -> Iterator[DXFTag]:
-    return redecoded(binary_tags_loader(data), header_text(data, "$DWGCODEPAGE"))
-
-
-def _text_tags(data: bytes, source: Source) -> Iterator[DXFTag]:
-    encoding = encoding_of(data, source.report)
-    return ascii_tags_loader(io.TextIOWrapper(io.BytesIO(data), encoding, errors="backslashreplace"))
 
 
 def _text_fault(data: bytes, source: Source) -> FormatError:

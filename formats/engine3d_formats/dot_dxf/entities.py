@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+import numpy as np
 from ezdxf.entities.acis import Body
 from ezdxf.entities.dxfentity import DXFEntity
 from ezdxf.entities.insert import Insert
@@ -12,6 +13,7 @@ from ezdxf.entities.polyline import Polyline
 from engine3d import FormatError
 from engine3d_formats.dot_dxf import curves, hatches, points, surfaces
 from engine3d_formats.dot_dxf.acis import draw_body
+from engine3d_formats.dot_dxf.bulk_reading import Run
 from engine3d_formats.dot_dxf.clipping import window_of
 from engine3d_formats.dot_dxf.colors import BY_BLOCK, BY_LAYER, Paint
 from engine3d_formats.dot_dxf.layers import Layers
@@ -65,6 +67,8 @@ class Drafter:
                 self._skipped[f"damaged {entity.dxftype()[:60]}"] += 1
 
     def _draw(self, entity: DXFEntity, owner: Pen | None) -> _Skipped:
+        if isinstance(entity, Run):
+            return self._run(entity, owner)
         pen = self.pen(vars(entity.dxf), owner)
         if draw := _GEOMETRY.get(entity.DXFTYPE):
             return draw(entity, pen)
@@ -80,12 +84,23 @@ class Drafter:
 
     def _polyline(self, polyline: Polyline, pen: Pen, owner: Pen | None) -> _Skipped:
         if polyline.is_poly_face_mesh:
-            hiding = {"invisible": 1} if pen.properties.layer.frozen else {}  # also of its faces on other layers
-            return surfaces.draw_polyface(polyline, lambda fields: self.pen(fields | hiding, owner))
+            return surfaces.draw_polyface(polyline, lambda face: self._pen_of_face(vars(polyline.dxf), face, owner))
         if polyline.is_polygon_mesh:
             surfaces.draw_polygon_mesh(polyline, pen)
             return None
         return curves.draw_polyline(polyline, pen)
+
+    def _pen_of_face(self, own: dict[str, Any], face: dict[str, Any], owner: Pen | None) -> Pen:
+        hiding = {"invisible": 1} if self.pen(own, owner).properties.layer.frozen else {}  # also of those on other layers
+        return self.pen(surfaces.look_of_face(own, face) | hiding, owner)
+
+    def _run(self, run: Run, owner: Pen | None) -> _Skipped:
+        looks, place = run.looks()
+        pens = [self.pen(own, owner) if face is None else self._pen_of_face(own, face, owner) for own, face in looks]
+        corners, sizes, hidden_sides, _ = run.shapes
+        self._sketch.extend(corners, sizes, hidden_sides, np.array([pen.number for pen in pens])[place])
+        has_material = np.array([face is None and own.get("material_handle", "0") != "0" for own, face in looks])
+        return ["materials"] * int(has_material[place].sum())
 
     def _insert(self, insert: Insert, pen: Pen) -> Iterator[str]:
         block = insert.block() if insert.dxf.name else None

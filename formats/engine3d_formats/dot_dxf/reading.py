@@ -5,6 +5,7 @@ from collections import Counter
 from engine3d import TWorld
 from engine3d_formats.dot_dxf.blocks import Blocks
 from engine3d_formats.dot_dxf.budget import Budget
+from engine3d_formats.dot_dxf.bulk_reading import Run
 from engine3d_formats.dot_dxf.document import open_drawing
 from engine3d_formats.dot_dxf.objects import add_objects
 from engine3d_formats.dot_dxf.units import METRES
@@ -21,7 +22,8 @@ def read(source: Source) -> TWorld:
         world = TWorld(name=source.path.stem, unit=METRES.get(drawing.header.get("$INSUNITS", 0)))
         add_objects(blocks, world, source)
         on_paper = [entity for sheet in drawing.blocks if sheet.is_any_paperspace for entity in sheet]
-        skipped.update("entities in paper space" for entity in on_paper if entity.dxftype() != "VIEWPORT")
+        counts = (each.count() if isinstance(each, Run) else each.dxftype() != "VIEWPORT" for each in on_paper)
+        skipped["entities in paper space"] += sum(counts)
     skipped = +skipped  # without the counts of 0
     if skipped and not world.objects:
         found = ", ".join(f"{kind} ({count})" for kind, count in skipped.most_common())

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from ezdxf.math import Vec3
+from numpy.typing import NDArray
 
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.colors import Paint
 from engine3d_formats.dot_dxf.layers import Layer
@@ -67,6 +68,22 @@ class Sketch:
         """Return the place in the draw order of what is drawn now."""
         self.turn += 1
         return self.turn
+
+    def extend(self, corners: Floats, sizes: Ints, hidden_sides: Bools, pens: Ints) -> None:
+        """Add faces and segments, each in a turn of its own. Of their (n, 4, 3) corners, the first `sizes` count."""
+        self.budget.take(int(sizes.sum()))
+        turns, used, is_face = self.turn + np.cumsum(sizes > 0), np.arange(4) < sizes[:, None], sizes > 2
+        self.turn = int(turns[-1])
+        for cells, rows in (self.polygons, is_face), (self.segments, sizes == 2):
+            _append(cells.corners, corners.reshape(-1, 3).compress((used & rows[:, None]).ravel(), axis=0))
+            _append(cells.pens, pens[rows])
+            _append(cells.turns, turns[rows])
+        _append(self.sizes, sizes[is_face])
+        _append(self.hidden_sides, hidden_sides[used & is_face[:, None]])
+
+
+def _append(column: "array[Any]", values: NDArray[Any]) -> None:
+    column.frombytes(values.astype(column.typecode, copy=False).ravel().view(np.uint8).data)
 
 
 class Pen(NamedTuple):

@@ -23,7 +23,9 @@ _SUBCLASSES |= dict.fromkeys(("3DSOLID", "BODY", "REGION"), "AcDbModelerGeometry
 _COMMON_CODES = {6, 8, 48, 60, 62, 67, 347, 370, 420, 430, 440}
 _HANDLE_CODES = {5, 102, 330, 360}
 _ILLEGAL = re.compile(r'[<>/":;?*=`|,]|\\(?![UM]\+)')
-_HANDLE = re.compile(r" *0*[1-9A-Fa-f][0-9A-Fa-f]*")
+HANDLE = re.compile(r" *0*[1-9A-Fa-f][0-9A-Fa-f]*")
+RECORD_COUNT = 99
+"""The group code with which a 3DFACE that stands in for many records says how many."""
 _FRESH_HANDLES = "7000000000000000"  # above any file's own, so that what ezdxf adds is never taken for an owner
 
 
@@ -47,7 +49,7 @@ class Sections:
         """Put the next record where it belongs."""
         kind = record[0].value
         handle = next((tag for tag in record if tag.code == (105 if kind == "DIMSTYLE" else 5)), None)
-        if handle is not None and not _HANDLE.fullmatch(handle.value):  # some programs leave it blank, or 0
+        if handle is not None and not HANDLE.fullmatch(handle.value):  # some programs leave it blank, or 0
             record.remove(handle)
         self.complete = kind in ("ENDSEC", "EOF")
         if kind != self._follower and self._follower:
@@ -98,7 +100,7 @@ class Sections:
             if (name := record.get_first_value(2))[0] not in "*$":  # ezdxf would make this entry, but not for any name
                 self._records["BLOCK_RECORD"].appendleft(Tags([DXFTag(0, "BLOCK_RECORD"), DXFTag(2, name)]))
         elif self._section != "ENTITIES" and not self._in_block:
-            self._skipped["entities outside any block or the ENTITIES section"] += 1
+            self._skipped["entities outside any block or the ENTITIES section"] += record.get_first_value(RECORD_COUNT, 1)
             return
         self._entities.append(_with_legal_layer(record) if kind in _FOLLOWERS else record)
         if kind == "POLYLINE" or (kind == "INSERT" and record.get_first_value(66, 0)):

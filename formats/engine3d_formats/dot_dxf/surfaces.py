@@ -46,25 +46,30 @@ def draw_mesh(mesh: Mesh, pen: Pen) -> Iterator[str]:
 
 def draw_polyface(polyface: Polyline, pen_for: Callable[[dict[str, Any]], Pen]) -> Iterator[str]:
     """Draw a polyface mesh, each face on its own layer and in its own colour, and yield what to count as skipped."""
-    points, faces, own = [], [], vars(polyface.dxf)
+    points, faces = [], []
     for vertex in polyface.vertices:  # the header's counts are often wrong, so each says what it is itself
         fields = vars(vertex.dxf)
         if fields.get("vtx0") and not fields.get("flags", 0) & VTX_3D_POLYGON_MESH_VERTEX:
             faces.append(fields)
         else:
             points.append(vertex.dxf.location)
-    uncolored = {name: value for name, value in own.items() if name != "true_color"}
     for fields in faces:
         numbers = list(takewhile(bool, (fields.get(corner, 0) for corner in _CORNERS)))
-        look = own
-        if "true_color" in fields or fields.get("color", 256) not in (256, own.get("color")):
-            look = uncolored | {name: fields[name] for name in ("color", "true_color") if name in fields}
-        if fields.get("layer", "0") not in ("0", "", own.get("layer")):  # as in a block, layer 0 means the owner's
-            look = look | {"layer": fields["layer"]}
         indices, hidden = [abs(number) - 1 for number in numbers], [number < 0 for number in numbers]
-        yield from _draw_face(points, indices, pen_for(look), hidden)
+        yield from _draw_face(points, indices, pen_for(fields), hidden)
     if not faces:
         yield "POLYLINE without faces"
+
+
+def look_of_face(own: dict[str, Any], face: dict[str, Any]) -> dict[str, Any]:
+    """Return the fields that decide how a face looks, given its polyface's and its own."""
+    look = own
+    if "true_color" in face or face.get("color", 256) not in (256, own.get("color")):
+        look = {name: value for name, value in own.items() if name != "true_color"}
+        look |= {name: face[name] for name in ("color", "true_color") if name in face}
+    if face.get("layer", "0") not in ("0", "", own.get("layer")):  # as in a block, layer 0 means the owner's
+        look = look | {"layer": face["layer"]}
+    return look
 
 
 def draw_polygon_mesh(mesh: Polyline, pen: Pen) -> None:
