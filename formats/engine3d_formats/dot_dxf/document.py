@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
+import numpy as np
 from ezdxf.document import Drawing
 from ezdxf.lldxf.repair import tag_reorder_layer
 from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader, tag_compiler
@@ -58,7 +59,8 @@ def _read_binary(source: Source, sections: Sections, budget: Budget) -> None:
 def _read_text(source: Source, sections: Sections, budget: Budget) -> tuple[Runs, list[DXFTag]]:
     """Return what was taken in bulk instead, and its texts as tags."""
     data = _with_plain_line_ends(source)
-    padded, (data, texts) = b" \n" in data or b"\t" in data, (runs := Runs()).take(data, budget)
+    padded, runs = b"\t" in data or _count_pairs(data, b" \n") > 0, Runs()
+    data, texts = runs.take(data, budget)
     if padded:  # exporters and editors leave blanks, which ezdxf takes for part of a value
         data, texts = _PADDING.sub(b"", data), _PADDING.sub(b"", texts)
     if (end := data.find(b"\nEOF\n")) > 0 and b"\nENTITIES\n" in data[:end] and b"\nSECTION\n" in data[end:]:
@@ -77,10 +79,17 @@ def _read_text(source: Source, sections: Sections, budget: Budget) -> tuple[Runs
 def _with_plain_line_ends(source: Source) -> bytes:
     refuse_utf16(data := source.path.read_bytes(), source)
     data = data.strip(b"\0\x1a \t\r\n")
-    if b"\r" in data:
-        for line_end in (b"\r\r\n", b"\r\n", b"\r"):
-            data = data.replace(line_end, b"\n")
-    return data
+    if b"\r" not in data:
+        return data
+    if len(data) - _count_pairs(data, b"\r\n") == len(plain := data.translate(None, b"\r")):
+        return plain
+    return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _count_pairs(data: bytes, pair: bytes) -> int:
+    """Count two bytes in a row. `bytes.count` would take a tenth of the time to load a file."""
+    halves = (np.frombuffer(data, "<u2", (len(data) - start) // 2, start) for start in (0, 1) if data)
+    return sum(int(np.count_nonzero(pairs == int.from_bytes(pair, "little"))) for pairs in halves)
 
 
 def _check(data: bytes, source: Source) -> None:
