@@ -19,7 +19,14 @@ from engine3d_formats.dot_dxf.bulk_records import Kind, Records, Scanner
 from engine3d_formats.dot_dxf.structure import RECORD_COUNT
 
 SHORTEST_RUN = 4  # records; fewer are as quick through ezdxf
-_Fields = dict[str, Any]
+
+
+class Look(NamedTuple):
+    """The fields of an entity that decide its pen."""
+
+    own: dict[str, Any]
+    face: dict[str, Any] | None
+    """For a face of a polyface, those of the face."""
 
 
 class Shapes(NamedTuple):
@@ -31,25 +38,24 @@ class Shapes(NamedTuple):
     """How many of those count: none for a polyface itself."""
     hidden_sides: Bools
     looks: Ints
-    """(n, 2): the entity's own, and that of a polyface's face or else -1."""
 
 
 class Run(DXFGraphic):
     """Entities that follow each other in a block."""
 
-    def __init__(self, shapes: Shapes, looks: list[_Fields]) -> None:
+    def __init__(self, shapes: Shapes, looks: list[Look]) -> None:
         super().__init__()
         self.shapes, self._looks = shapes, looks
 
     def count(self) -> int:
         """Return how many entities it has."""
-        return int((self.shapes.looks[:, 1] < 0).sum())
+        return sum(self._looks[look].face is None for look in self.shapes.looks.tolist())
 
-    def looks(self) -> tuple[list[tuple[_Fields, _Fields | None]], Ints]:
+    def looks(self) -> tuple[list[Look], Ints]:
         """Return the distinct looks of the shapes as they first come, and each shape's place among them."""
-        distinct, place = distinct_rows(self.shapes.looks)
-        pairs = self.shapes.looks[distinct].tolist()
-        return [(self._looks[own], self._looks[face] if face >= 0 else None) for own, face in pairs], place
+        used, firsts, place = np.unique(self.shapes.looks, return_index=True, return_inverse=True)
+        order = firsts.argsort()
+        return [self._looks[look] for look in used[order].tolist()], order.argsort()[place]
 
 
 class Runs:
@@ -57,12 +63,16 @@ class Runs:
 
     def __init__(self) -> None:
         self._runs: dict[str, Shapes] = {}
-        self._looks: Ints = np.zeros((0, 0), int)
+        self._looks: list[tuple[list[int], list[int] | None]] = []
 
     def put_into(self, drawing: Drawing, texts: Iterable[DXFTag]) -> None:
         """Put the runs in the places of their stand-ins."""
-        fields = [None, *((acdb_entity_group_codes.get(tag.code), tag.value) for tag in texts)]
-        looks: list[Any] = [dict(filter(None, map(fields.__getitem__, look))) for look in self._looks.tolist()]
+        tags = dict(enumerate(texts, 1))
+
+        def fields(places: list[int]) -> dict[str, Any]:
+            return {acdb_entity_group_codes[tags[place].code]: tags[place].value for place in places if place}
+
+        looks = [Look(fields(own), None if face is None else fields(face)) for own, face in self._looks]
         for block in drawing.blocks if self._runs else ():
             for place, entity in enumerate(entities := block.entity_space.entities):
                 if shapes := self._runs.get(vars(entity.dxf).get("color_name", "")):
@@ -73,38 +83,37 @@ class Runs:
         """Return what is left to ezdxf; and the tags of the runs' looks, which `put_into` needs as ezdxf reads them."""
         if not (records := _scanned(scanner := Scanner(data), budget)):
             return data, b""
-        kinds, rows = records.kinds, np.arange(len(records.kinds))
-        follows = (kinds >= Kind.VERTEX) & np.isin(np.append(0, kinds[:-1]), (Kind.POLYLINE, Kind.VERTEX))
-        head_of = np.maximum.accumulate(np.where(follows, 0, rows))
+        before = np.append(Kind.OTHER, records.kinds[:-1])
+        follows = (records.kinds >= Kind.VERTEX) & np.isin(before, (Kind.POLYLINE, Kind.VERTEX))
+        head_of = np.maximum.accumulate(np.where(follows, 0, np.arange(len(follows))))
         sizes, hidden_sides, plain = _shapes(records, head_of)
-        heads = np.flatnonzero(~follows)
-        plain, owners = np.logical_and.reduceat(plain, heads), records.owners[heads]
-        joined = owners[1:] == owners[:-1]
-        if scanner.is_sorted_by_handle:
-            ranks = _ranks(records.handles[heads], np.concatenate(scanner.sort_keys))
-            plain, joined = plain & (ranks >= 0), joined & (np.diff(ranks) == 1)
-        plain[-1] = False  # it may be cut short
-        firsts = np.flatnonzero(np.append(True, ~(joined & plain[1:] & plain[:-1])))
-        lengths = np.diff(bounds := heads[firsts], append=len(rows))
-        is_run = plain[firsts] & (lengths >= SHORTEST_RUN)
+        spans, in_runs = _spans(records, np.flatnonzero(~follows), plain, scanner)
 
-        kept = np.flatnonzero(is_run.repeat(lengths) & ((sizes > 0) | ~follows))
+        kept = np.flatnonzero(in_runs & ((sizes > 0) | ~follows))
         budget.take(rows=len(kept))
-        distinct, place = distinct_rows(records.looks[kept])
-        self._looks, look_of = records.looks[kept[distinct]], np.zeros(len(rows), np.int32)
-        look_of[kept] = place
-        looks = np.column_stack([look_of[head_of[kept]], np.where(follows[kept], look_of[kept], -1)])
-        shapes = Shapes(records.corners[kept], sizes[kept], hidden_sides[kept], looks)
-
+        shapes = Shapes(
+            records.corners[kept], sizes[kept], hidden_sides[kept], self._note_looks(records, kept, head_of)
+        )
         texts, pieces, done = list(scanner.texts), [], 0
-        for start, length in zip(bounds[is_run].tolist(), lengths[is_run].tolist(), strict=True):
-            name, own = f"\r{start}", slice(*np.searchsorted(kept, (start, start + length)))  # no file's text has a CR
-            self._runs[name] = Shapes._make(column[own] for column in shapes)
-            count = np.count_nonzero(kinds[start : start + length] != Kind.SEQEND)
+        for (start, end), rows in zip(spans.tolist(), np.searchsorted(kept, spans).tolist(), strict=True):
+            name = f"\r{start}"  # no text of the file has a CR
+            self._runs[name] = Shapes._make(column[slice(*rows)] for column in shapes)
+            count = np.count_nonzero(records.kinds[start:end] != Kind.SEQEND)
             stand_in = f"0\n3DFACE\n5\n{records.handles[start]:X}\n430\n{name}\n{RECORD_COUNT}\n{count}\n"
             pieces += [data[done : records.offsets[start]], stand_in.encode(), texts[records.owners[start]]]
-            done = records.offsets[start + length]
+            done = records.offsets[end]
         return b"".join([*pieces, data[done:]]), b"".join(texts)
+
+    def _note_looks(self, records: Records, rows: Ints, head_of: Ints) -> Ints:
+        """Note the distinct looks of some records, and return each one's place among them."""
+        place, is_face = np.zeros(len(head_of), np.intp), head_of[rows] != rows
+        place[rows] = distinct_rows(records.looks[rows])[1]
+        distinct, looks = distinct_rows(np.column_stack([place[head_of[rows]], np.where(is_face, place[rows], -1)]))
+        owns, faces = (records.looks[each].tolist() for each in (head_of[rows[distinct]], rows[distinct]))
+        self._looks = [
+            (own, face if has else None) for own, face, has in zip(owns, faces, is_face[distinct], strict=True)
+        ]
+        return looks
 
 
 def _scanned(scanner: Scanner, budget: Budget) -> Records | None:
@@ -142,6 +151,21 @@ def _shapes(records: Records, head_of: Ints) -> tuple[Ints, Bools, Bools]:
         first_points = (np.cumsum(counts) - counts)[head_of[faces], None]
         corners[faces] = corners[points, 0].take(first_points + numbers - 1, axis=0, mode="clip")
     return sizes, hidden_sides, sound & records.plain
+
+
+def _spans(records: Records, heads: Ints, plain: Bools, scanner: Scanner) -> tuple[Ints, Bools]:
+    """Return (r, 2) records with which runs start and before which they end, and whether each record is in one."""
+    plain = np.logical_and.reduceat(plain, heads)
+    plain &= records.kinds[np.append(heads[1:], 0) - 1] != Kind.VERTEX  # a polyface must have its SEQEND
+    plain[-1] = False  # it may be cut short
+    joined = np.diff(records.owners[heads]) == 0
+    if scanner.is_sorted_by_handle:  # then nothing may come between the entities of a run
+        ranks = _ranks(records.handles[heads], np.concatenate(scanner.sort_keys))
+        plain, joined = plain & (ranks >= 0), joined & (np.diff(ranks) == 1)
+    firsts = np.flatnonzero(np.append(True, ~(joined & plain[1:] & plain[:-1])))
+    lengths = np.diff(starts := heads[firsts], append=len(records.kinds))
+    is_run = plain[firsts] & (lengths >= SHORTEST_RUN)
+    return np.column_stack([starts, starts + lengths])[is_run], is_run.repeat(lengths)
 
 
 def _ranks(handles: Ints, keys: Ints) -> Ints:

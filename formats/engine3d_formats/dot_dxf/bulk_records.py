@@ -16,11 +16,11 @@ Kind = enum.IntEnum("Kind", ["OTHER", "EOF", "FACE", "LINE", "POLYLINE", "VERTEX
 _KINDS = {b"3DFACE": Kind.FACE} | {kind.name.encode(): kind for kind in Kind if kind is not Kind.FACE}
 
 LOOK_CODES = (8, 6, 48, 60, 62, 347, 370, 420, 440)
-# A plain record has each of these at most once: corners, flags, vertex numbers, three that must be 0, owner and look.
-_KEPT = (10, 20, 30, 11, 21, 31, 12, 22, 32, 13, 23, 33, 70, 71, 72, 73, 74, 38, 39, 67, 330, *LOOK_CODES)
-_CORNERS, _FLAGS, _INDICES, _ZEROS, _OWNER, _LOOK = slice(12), 12, slice(13, 17), slice(17, 20), 20, slice(21, None)
+# A plain record has these at most once: corners, flags, vertex numbers, three that must be 0, handle, owner and look.
+_KEPT = (10, 20, 30, 11, 21, 31, 12, 22, 32, 13, 23, 33, 70, 71, 72, 73, 74, 38, 39, 67, 5, 330, *LOOK_CODES)
+_CORNERS, _FLAGS, _INDICES, _ZEROS, _OWNER, _LOOK = slice(12), 12, slice(13, 17), slice(17, 20), 21, slice(22, None)
 _XDATA = (*range(1000, 1004), 1005, *range(1010, 1043), 1070, 1071)
-_IGNORED = (0, 5, 40, 41, 42, 50, 66, 75, 91, 100, 210, 220, 230, 284, 348, 380, 390, 410, 430, *_XDATA)
+_IGNORED = (0, 40, 41, 42, 50, 66, 75, 91, 100, 210, 220, 230, 284, 348, 380, 390, 410, 430, *_XDATA)
 
 _UNKNOWN = 1072  # stands for all that is no group code
 _CODES = np.arange(_UNKNOWN + 1)
@@ -86,7 +86,9 @@ class Scanner:
         is_text = _IS_TEXT[codes]
         is_text[block.beyond_ascii()] = True
         texts = np.flatnonzero(is_text & plain[row_of])
-        values[texts] = block.tags(texts, lambda tags: [self.texts.setdefault(t, len(self.texts)) for t in tags.tolist()])
+        values[texts] = block.tags(
+            texts, lambda tags: [self.texts.setdefault(t, len(self.texts)) for t in tags.tolist()]
+        )
 
         table, kept = np.full((len(heads), len(_KEPT)), np.nan), np.flatnonzero((_COLUMN[codes] >= 0) & plain[row_of])
         table[row_of[kept], _COLUMN[codes[kept]]] = values[kept]
@@ -117,7 +119,6 @@ class Scanner:
             self.sort_keys.append(keys := block.values(tags, lambda words: list(map(_handle, words.tolist()))))
             own = (block.codes[tags] == 5) & block.are_before_marks(tags)
             handles[block.row_of[tags[own]]] = keys[own]
-            handles[np.bincount(block.row_of[tags], minlength=len(kinds)) > 1] = 0
         return handles
 
 

@@ -91,7 +91,9 @@ class Drafter:
         return curves.draw_polyline(polyline, pen)
 
     def _pen_of_face(self, own: dict[str, Any], face: dict[str, Any], owner: Pen | None) -> Pen:
-        hiding = {"invisible": 1} if self.pen(own, owner).properties.layer.frozen else {}  # also of those on other layers
+        hiding = (
+            {"invisible": 1} if self.pen(own, owner).properties.layer.frozen else {}
+        )  # also of those on other layers
         return self.pen(surfaces.look_of_face(own, face) | hiding, owner)
 
     def _run(self, run: Run, owner: Pen | None) -> _Skipped:

@@ -100,7 +100,9 @@ class Sections:
             if (name := record.get_first_value(2))[0] not in "*$":  # ezdxf would make this entry, but not for any name
                 self._records["BLOCK_RECORD"].appendleft(Tags([DXFTag(0, "BLOCK_RECORD"), DXFTag(2, name)]))
         elif self._section != "ENTITIES" and not self._in_block:
-            self._skipped["entities outside any block or the ENTITIES section"] += record.get_first_value(RECORD_COUNT, 1)
+            self._skipped["entities outside any block or the ENTITIES section"] += record.get_first_value(
+                RECORD_COUNT, 1
+            )
             return
         self._entities.append(_with_legal_layer(record) if kind in _FOLLOWERS else record)
         if kind == "POLYLINE" or (kind == "INSERT" and record.get_first_value(66, 0)):
