@@ -46,7 +46,7 @@ def test_a_file_with_oddities_reads_alike_in_bulk_and_record_by_record(tmp_path,
     data = drawing.file(entities, blocks, drawing.sort_table(entities) if drawing.has_handles and seed % 2 else ())
     (path := tmp_path / "a.dxf").write_bytes(data[: -len(data) // 3] if seed % 20 == 19 else data)
     monkeypatch.setattr(bulk_records, "_BLOCK", drawing.random.choice([300, 3000, 3000, 1 << 20]))
-    monkeypatch.setattr(bulk_reading, "SHORTEST_RUN", 2)
+    monkeypatch.setattr(bulk_reading, "_SHORTEST_RUN", 2)
 
     in_bulk, left = outcome(path, annotations=seed % 5 > 0), through_ezdxf.total()
     monkeypatch.setattr(bulk_reading.Runs, "take", lambda self, data, budget: (data, b""))

@@ -10,7 +10,8 @@ _PER_FILE_BYTE = 1
 _PER_TAG = 90
 _PER_RECORD = 600
 _PER_CORNER = 220
-_PER_SCANNED_RECORD, _PER_ROW = 400, 110  # in bulk: for a moment, and for good
+_PER_SCANNED_RECORD = 500  # while runs are looked for
+_PER_ROW, _PER_LOOK = 120, 2000  # of runs; a look becomes a pen and a material
 _SHARE_OF_PATTERNS, _SHARE_OF_ONE_PATTERN = 1 / 8, 1 / 80  # of the limit on memory
 _BYTES_OF_A_BINARY_TAG, _TAGS_OF_A_BINARY_RECORD = 9, 10  # on average
 _RECORD_START = re.compile(rb"0\n(?<![0-9]0\n)3?[A-Z]")
@@ -32,15 +33,19 @@ class Budget:
             self._pattern_segments -= segments
         return granted
 
-    def take(self, corners: int = 0, *, file_bytes: int = 0, tags: int = 0, records: int = 0, rows: int = 0) -> None:
+    def take(self, corners: int = 0, *, file_bytes: int = 0, tags: int = 0, records: int = 0) -> None:
         """Count what is about to be held."""
         self._taken += corners * _PER_CORNER + file_bytes * _PER_FILE_BYTE + tags * _PER_TAG + records * _PER_RECORD
-        self._taken += rows * _PER_ROW
         self._source.check_limit("memory", self._taken)
 
-    def check_scan(self, records: int) -> None:
-        """Check for room to look through so many records in bulk. It is given back before anything else is taken."""
-        self._source.check_limit("memory", self._taken + records * _PER_SCANNED_RECORD)
+    def take_runs(self, rows: int, looks: int) -> None:
+        """Count the shapes that are read in bulk, and their distinct looks."""
+        self._taken += rows * _PER_ROW + looks * _PER_LOOK
+        self.take()
+
+    def check_room(self, *, copied_bytes: int = 0, scanned_records: int = 0) -> None:
+        """Check for what is needed only for a moment, before anything else is taken."""
+        self._source.check_limit("memory", self._taken + copied_bytes + scanned_records * _PER_SCANNED_RECORD)
 
     def take_file(self, data: bytes, binary: bool) -> None:
         """Count the tags and records of a file that is about to be parsed."""

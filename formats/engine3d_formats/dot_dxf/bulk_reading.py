@@ -1,6 +1,6 @@
 """Runs of plain 3DFACE, LINE and polyface records, read as arrays. ezdxf gets one stand-in for each run, and all else.
 
-This works round ezdxf, which takes ten times as long. Whatever might be read differently is not plain, and is left to it.
+This works round ezdxf, which takes over ten times as long. Whatever it might read in another way is not plain.
 """
 
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.bulk_records import Kind, Records, Scanner
 from engine3d_formats.dot_dxf.structure import RECORD_COUNT
 
-SHORTEST_RUN = 4  # records; fewer are as quick through ezdxf
+_SHORTEST_RUN = 4  # records; a run costs as much as two or three of them in ezdxf
 
 
 class Look(NamedTuple):
@@ -65,12 +65,41 @@ class Runs:
         self._runs: dict[str, Shapes] = {}
         self._looks: list[tuple[list[int], list[int] | None]] = []
 
+    def take(self, data: bytes, budget: Budget) -> tuple[bytes, bytes]:
+        """Return what is left to ezdxf; and the tags of the runs' looks, which `put_into` needs as ezdxf reads them."""
+        if not (records := _scanned(scanner := Scanner(data), budget)):
+            return data, b""
+        # An entity is a head record and those that follow it: a polyline's vertices and its SEQEND.
+        before = np.append(Kind.OTHER, records.kinds[:-1])
+        follows = (records.kinds >= Kind.VERTEX) & np.isin(before, (Kind.POLYLINE, Kind.VERTEX))
+        head_of = np.maximum.accumulate(np.where(follows, 0, np.arange(len(follows))))
+        sizes, hidden_sides, plain = _shapes(records, head_of)
+        spans, in_runs = _spans(records, np.flatnonzero(~follows), plain, scanner)
+
+        kept = np.flatnonzero(in_runs & ((sizes > 0) | ~follows))
+        distinct, looks = _distinct_looks(records.looks[kept], np.searchsorted(kept, head_of[kept]))
+        budget.take_runs(len(kept), len(distinct))
+        self._looks = [
+            (records.looks[head_of[row]].tolist(), records.looks[row].tolist() if follows[row] else None)
+            for row in kept[distinct].tolist()
+        ]
+        shapes = Shapes(records.corners[kept], sizes[kept], hidden_sides[kept], looks)
+        texts, pieces, done = list(scanner.texts), [], 0
+        for (start, end), rows in zip(spans.tolist(), np.searchsorted(kept, spans).tolist(), strict=True):
+            name = f"\r{start}"  # the stand-in's colour name: no text of the file has a CR
+            self._runs[name] = Shapes._make(column[slice(*rows)] for column in shapes)
+            count = np.count_nonzero(records.kinds[start:end] != Kind.SEQEND)
+            stand_in = f"0\n3DFACE\n5\n{records.handles[start]:X}\n430\n{name}\n{RECORD_COUNT}\n{count}\n"
+            pieces += [data[done : records.offsets[start]], stand_in.encode(), texts[records.owners[start]]]
+            done = records.offsets[end]
+        return b"".join([*pieces, data[done:]]), b"".join(texts)
+
     def put_into(self, drawing: Drawing, texts: Iterable[DXFTag]) -> None:
         """Put the runs in the places of their stand-ins."""
         tags = dict(enumerate(texts, 1))
 
         def fields(places: list[int]) -> dict[str, Any]:
-            return {acdb_entity_group_codes[tags[place].code]: tags[place].value for place in places if place}
+            return {str(acdb_entity_group_codes[tags[place].code]): tags[place].value for place in places if place}
 
         looks = [Look(fields(own), None if face is None else fields(face)) for own, face in self._looks]
         for block in drawing.blocks if self._runs else ():
@@ -79,47 +108,12 @@ class Runs:
                     entities[place] = Run(shapes, looks)
                     entities[place].dxf.handle = entity.dxf.handle
 
-    def take(self, data: bytes, budget: Budget) -> tuple[bytes, bytes]:
-        """Return what is left to ezdxf; and the tags of the runs' looks, which `put_into` needs as ezdxf reads them."""
-        if not (records := _scanned(scanner := Scanner(data), budget)):
-            return data, b""
-        before = np.append(Kind.OTHER, records.kinds[:-1])
-        follows = (records.kinds >= Kind.VERTEX) & np.isin(before, (Kind.POLYLINE, Kind.VERTEX))
-        head_of = np.maximum.accumulate(np.where(follows, 0, np.arange(len(follows))))
-        sizes, hidden_sides, plain = _shapes(records, head_of)
-        spans, in_runs = _spans(records, np.flatnonzero(~follows), plain, scanner)
-
-        kept = np.flatnonzero(in_runs & ((sizes > 0) | ~follows))
-        budget.take(rows=len(kept))
-        shapes = Shapes(
-            records.corners[kept], sizes[kept], hidden_sides[kept], self._note_looks(records, kept, head_of)
-        )
-        texts, pieces, done = list(scanner.texts), [], 0
-        for (start, end), rows in zip(spans.tolist(), np.searchsorted(kept, spans).tolist(), strict=True):
-            name = f"\r{start}"  # no text of the file has a CR
-            self._runs[name] = Shapes._make(column[slice(*rows)] for column in shapes)
-            count = np.count_nonzero(records.kinds[start:end] != Kind.SEQEND)
-            stand_in = f"0\n3DFACE\n5\n{records.handles[start]:X}\n430\n{name}\n{RECORD_COUNT}\n{count}\n"
-            pieces += [data[done : records.offsets[start]], stand_in.encode(), texts[records.owners[start]]]
-            done = records.offsets[end]
-        return b"".join([*pieces, data[done:]]), b"".join(texts)
-
-    def _note_looks(self, records: Records, rows: Ints, head_of: Ints) -> Ints:
-        """Note the distinct looks of some records, and return each one's place among them."""
-        place, is_face = np.zeros(len(head_of), np.intp), head_of[rows] != rows
-        place[rows] = distinct_rows(records.looks[rows])[1]
-        distinct, looks = distinct_rows(np.column_stack([place[head_of[rows]], np.where(is_face, place[rows], -1)]))
-        owns, faces = (records.looks[each].tolist() for each in (head_of[rows[distinct]], rows[distinct]))
-        self._looks = [
-            (own, face if has else None) for own, face, has in zip(owns, faces, is_face[distinct], strict=True)
-        ]
-        return looks
-
 
 def _scanned(scanner: Scanner, budget: Budget) -> Records | None:
     blocks, count = [], 0
     for block in scanner:
-        budget.check_scan(count := count + len(block.kinds))
+        count += len(block.kinds)
+        budget.check_room(scanned_records=count + len(scanner.texts))
         blocks.append(block)
     return Records._make(map(np.concatenate, zip(*blocks, strict=True))) if blocks else None
 
@@ -134,13 +128,13 @@ def _shapes(records: Records, head_of: Ints) -> tuple[Ints, Bools, Bools]:
     is_face, is_line = (kinds == Kind.FACE) & given[:, :3].all(axis=1), (kinds == Kind.LINE) & given[:, :2].all(axis=1)
     is_quad = given[:, 3] & (corners[:, 3] != corners[:, 2]).any(axis=1)
     sizes = (2 * is_line + is_face * (3 + is_quad)).astype(np.int8)
-    hidden_sides = flags[:, None] & np.uint8([1, 2, 4, 8]) != 0
+    hidden_sides = flags[:, None] & np.array([1, 2, 4, 8], np.uint8) != 0
     hidden_sides[:, 2] = np.where(is_quad, hidden_sides[:, 2], hidden_sides[:, 3])
 
     in_polyface = ((kinds == Kind.POLYLINE) & (flags & POLYLINE_POLYFACE != 0))[head_of]
     is_vertex = in_polyface & (kinds == Kind.VERTEX)
-    is_side = is_vertex & (records.indices[:, 0] != 0) & (flags & VTX_3D_POLYGON_MESH_VERTEX == 0)
-    faces, points = np.flatnonzero(is_side), np.flatnonzero(is_vertex & ~is_side)
+    is_facet = is_vertex & (records.indices[:, 0] != 0) & (flags & VTX_3D_POLYGON_MESH_VERTEX == 0)
+    faces, points = np.flatnonzero(is_facet), np.flatnonzero(is_vertex & ~is_facet)
     sound = is_face | is_line | (np.bincount(head_of[faces], minlength=len(kinds)) > 0)[head_of]
     sound[points] &= given[points, 0]
     counts, numbers = np.bincount(head_of[points], minlength=len(kinds)), records.indices[faces]
@@ -164,8 +158,14 @@ def _spans(records: Records, heads: Ints, plain: Bools, scanner: Scanner) -> tup
         plain, joined = plain & (ranks >= 0), joined & (np.diff(ranks) == 1)
     firsts = np.flatnonzero(np.append(True, ~(joined & plain[1:] & plain[:-1])))
     lengths = np.diff(starts := heads[firsts], append=len(records.kinds))
-    is_run = plain[firsts] & (lengths >= SHORTEST_RUN)
+    is_run = plain[firsts] & (lengths >= _SHORTEST_RUN)
     return np.column_stack([starts, starts + lengths])[is_run], is_run.repeat(lengths)
+
+
+def _distinct_looks(looks: Ints, head_of: Ints) -> tuple[Ints, Ints]:
+    """Return `distinct_rows` for the looks of some shapes. That of a polyface's face includes the polyface's."""
+    place, is_face = distinct_rows(looks)[1], head_of != np.arange(len(looks))
+    return distinct_rows(np.column_stack([place[head_of], np.where(is_face, place, -1)]))
 
 
 def _ranks(handles: Ints, keys: Ints) -> Ints:

@@ -58,6 +58,7 @@ def _read_binary(source: Source, sections: Sections, budget: Budget) -> None:
 
 def _read_text(source: Source, sections: Sections, budget: Budget) -> tuple[Runs, list[DXFTag]]:
     """Return what was taken in bulk instead, and its texts as tags."""
+    budget.check_room(copied_bytes=2 * source.path.stat().st_size)
     data = _with_plain_line_ends(source)
     padded, runs = b"\t" in data or _count_pairs(data, b" \n") > 0, Runs()
     data, texts = runs.take(data, budget)

@@ -71,7 +71,7 @@ class Sketch:
 
     def extend(self, corners: Floats, sizes: Ints, hidden_sides: Bools, pens: Ints) -> None:
         """Add faces and segments, each in a turn of its own. Of their (n, 4, 3) corners, the first `sizes` count."""
-        self.budget.take(int(sizes.sum()))
+        self.budget.take(int(sizes.sum() + 2 * (sizes == 4).sum()))  # a quad becomes two triangles
         turns, used, is_face = self.turn + np.cumsum(sizes > 0), np.arange(4) < sizes[:, None], sizes > 2
         self.turn = int(turns[-1])
         for cells, rows in (self.polygons, is_face), (self.segments, sizes == 2):
