@@ -10,12 +10,13 @@ from ezdxf.entities.dxfgfx import DXFGraphic
 from ezdxf.lldxf.const import DXF12
 from ezdxf.lldxf.tagwriter import AbstractTagWriter
 
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Bools, Floats, Ints
 from engine3d_formats.dot_dxf.fill_writing import solid_rows, wipeout_rows
 from engine3d_formats.pieces import used_points
 
 _MOST_IN_POLYFACE = 32767  # vertices, and faces: the numbers are 16-bit
 _ROWS_AT_ONCE = 10_000
+_HIDING_BITS = 1, 2, 8  # of a 3DFACE whose fourth corner is its third: the side between those has no length
 
 
 class Batch(NamedTuple):
@@ -28,6 +29,7 @@ class Batch(NamedTuple):
     cells: Ints
     normal: Floats | None
     """Of fills that lie in one plane."""
+    hidden_edges: Bools | None
 
 
 _LOOK_CODES = {"layer": 8, "color": 62, "true_color": 420, "transparency": 440, "lineweight": 370}
@@ -70,9 +72,15 @@ class Bulk(DXFGraphic):
     def _singles(self, batch: Batch) -> Iterator[str]:
         subclass, tags, rows_of = _SINGLES[batch.kind]
         template = self._head(batch.kind, batch, subclass) + tags
+        hidden = batch.hidden_edges if batch.kind == "3DFACE" else None
         for start in range(0, len(batch.cells), _ROWS_AT_ONCE):
-            rows = rows_of(batch.points[batch.cells[start : start + _ROWS_AT_ONCE]], batch.normal)
-            yield self._filled(template, rows.reshape(len(rows), -1))
+            some = slice(start, start + _ROWS_AT_ONCE)
+            rows = rows_of(batch.points[batch.cells[some]], batch.normal)
+            rows = rows.reshape(len(rows), -1)
+            if hidden is None:
+                yield self._filled(template, rows)
+            else:
+                yield self._filled(template + " 70\n%d\n", np.column_stack([rows, hidden[some] @ _HIDING_BITS]))
 
     def _polyfaces(self, batch: Batch) -> Iterator[str]:
         head = (
@@ -81,15 +89,16 @@ class Bulk(DXFGraphic):
         point = self._head("VERTEX", batch, "AcDbVertex", "AcDbPolyFaceMeshVertex") + _points(1) + " 70\n192\n"
         face = self._head("VERTEX", batch, "AcDbFaceRecord") + _points(1) % (0.0, 0.0, 0.0)
         face += " 70\n128\n 71\n%d\n 72\n%d\n 73\n%d\n"
-        waiting = [batch.cells]
+        waiting = [np.arange(len(batch.cells))]
         while waiting:
-            used, faces = used_points(cells := waiting.pop())
+            used, faces = used_points(batch.cells[rows := waiting.pop()])
             if max(len(used), len(faces)) > _MOST_IN_POLYFACE:
-                waiting += np.array_split(cells, 2)[::-1]
+                waiting += np.array_split(rows, 2)[::-1]
                 continue
             yield head % (next(self._handles), 0.0, 0.0, 0.0, len(used), len(faces))
             yield self._filled(point, batch.points[used])
-            yield self._filled(face, faces + 1)
+            signs = 1 if batch.hidden_edges is None else np.where(batch.hidden_edges[rows], -1, 1)
+            yield self._filled(face, (faces + 1) * signs)
             yield self._head("SEQEND", batch) % next(self._handles)
 
     def _head(self, kind: str, batch: Batch, *subclasses: str) -> str:

@@ -18,13 +18,13 @@ from engine3d import FormatError
 from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.bulk_reading import Runs
 from engine3d_formats.dot_dxf.code_pages import encoding_of, header_text, redecoded
+from engine3d_formats.dot_dxf.padding import unpadded
 from engine3d_formats.dot_dxf.structure import Sections
 from engine3d_formats.guard import refuse_utf16
 from engine3d_formats.source import Source
 
 _BINARY_MARK = b"AutoCAD Binary DXF\r\n\x1a\0"
 _ENTITIES = re.compile(rb"ENTITIES(?<=[\0\x02\r\n]ENTITIES)[\0\r\n]")
-_PADDING = re.compile(rb"(?<![ \t])[ \t]+$|^[ \t]+", re.MULTILINE)
 _DWG = re.compile(rb"AC10\d\d")
 
 # With no handler at all, Python would print ezdxf's remarks, and the file's raw names in them, on the terminal.
@@ -63,7 +63,7 @@ def _read_text(source: Source, sections: Sections, budget: Budget) -> tuple[Runs
     padded, runs = b"\t" in data or _count_pairs(data, b" \n") > 0, Runs()
     data, texts = runs.take(data, budget)
     if padded:  # exporters and editors leave blanks, which ezdxf takes for part of a value
-        data, texts = _PADDING.sub(b"", data), _PADDING.sub(b"", texts)
+        data, texts = unpadded(data), unpadded(texts)
     if (end := data.find(b"\nEOF\n")) > 0 and b"\nENTITIES\n" in data[:end] and b"\nSECTION\n" in data[end:]:
         source.report.count("skipped", "sections after the end mark", data.count(b"\nSECTION\n", end))
     _check(data, source)

@@ -88,7 +88,8 @@ def _batches(world: TWorld, target: Target, drawing: Drawing) -> Iterator[Batch]
                 defined.add(layer)
                 entry = drawing.layers.get(layer) if layer in drawing.layers else drawing.layers.add(layer)
                 entry.dxf.update(paint | {"name": layer, "color": paint["color"] * (1 if obj in shown else -1)})
-            yield Batch(kind, style | paint, piece.points, piece.cells[rows], normal)
+            some = piece.rows(rows)
+            yield Batch(kind, style | paint, some.points, some.cells, normal, some.hidden_edges)
     target.report.count("changed to fit", "layer names", names.changed)
 
 
