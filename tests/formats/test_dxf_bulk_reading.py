@@ -14,7 +14,7 @@ from engine3d_formats.dot_dxf import bulk_reading, bulk_records
 from engine3d_formats.limits import memory_for
 from support.drawings import bare_dxf
 from support.exchange import loaded, saved
-from support.random_drawings import RandomDrawing
+from support.random_drawings import ODD_TAGS, RandomDrawing
 
 FACE = "0 3DFACE 8 ground 10 0 20 0 30 0 11 1 21 0 31 0 12 0 22 1 32 0"
 
@@ -25,6 +25,10 @@ def through_ezdxf(monkeypatch):
     counts, load = Counter(), factory.load
     monkeypatch.setattr(factory, "load", lambda tags, doc=None: counts.update([tags.dxftype()]) or load(tags, doc))
     return counts
+
+
+def take_no_runs(monkeypatch):
+    monkeypatch.setattr(bulk_reading.Runs, "take", lambda self, data, budget: (data, b""))
 
 
 def outcome(path, **options):
@@ -49,11 +53,38 @@ def test_a_file_with_oddities_reads_alike_in_bulk_and_record_by_record(tmp_path,
     monkeypatch.setattr(bulk_reading, "_SHORTEST_RUN", 2)
 
     in_bulk, left = outcome(path, annotations=seed % 5 > 0), through_ezdxf.total()
-    monkeypatch.setattr(bulk_reading.Runs, "take", lambda self, data, budget: (data, b""))
+    take_no_runs(monkeypatch)
     through_ezdxf.clear()
 
     assert in_bulk == outcome(path, annotations=seed % 5 > 0)
     assert left < through_ezdxf.total() or isinstance(in_bulk, str)
+
+
+@pytest.mark.parametrize("odd", ODD_TAGS, ids=lambda tags: ascii(tags)[:30])
+def test_an_odd_tag_reads_alike_wherever_it_stands_in_a_record(tmp_path, monkeypatch, odd):
+    drawing, entities = RandomDrawing(0), []
+    drawing.modern, drawing.optional = True, 0
+    for make, row in (drawing.face, 0), (drawing.line, 0), (drawing.polyface, 0), (drawing.polyface, -2):
+        records = make("1F")
+        for replaces in (True,) if odd == [(5, "")] else (False, True):  # ezdxf refuses a blank second handle
+            tags = [tag for tag in records[row] if not (replaces and tag[0] == odd[0][0] != 10)]
+            for place in range(1, len(tags) + 1):
+                if place == len(tags) or not 20 <= tags[place][0] < 30:  # a point without its Y ends the reading
+                    entities += [*records[:row], [*tags[:place], *odd, *tags[place:]], *records[row:][1:]]
+    monkeypatch.setattr(bulk_reading, "_SHORTEST_RUN", 1)
+    (path := tmp_path / "a.dxf").write_bytes(drawing.file(entities))
+
+    in_bulk = outcome(path)
+    take_no_runs(monkeypatch)
+
+    assert in_bulk == outcome(path)
+    assert not isinstance(in_bulk, str)
+
+
+def test_text_that_is_ignored_still_decides_the_encoding(tmp_path):
+    (path := tmp_path / "a.dxf").write_bytes(bare_dxf(*[f"{FACE} 1001 A 1000 é"] * 9, FACE).encode("cp1252"))
+
+    assert "read as Windows-1252" in loaded(path)[1]
 
 
 def edges_by_ezdxf(path):
