@@ -4,6 +4,7 @@ Usage: load_dxf.py [--faces 70000 700000] [--rounds 1] [STYLE]... Linux only. Ex
 """
 
 import argparse
+import gc
 import re
 import subprocess
 import sys
@@ -77,8 +78,13 @@ def memory_to_load(path: Path) -> int:
     return int(subprocess.check_output([sys.executable, __file__, "--peak", path]))
 
 
+def seconds(work: Callable[[], object]) -> float:
+    gc.collect()  # or ezdxf's drawing would be freed in the time of what comes next
+    return processor_seconds(work)
+
+
 def least_seconds(rounds: int, *works: Callable[[], object]) -> list[float]:
-    return list(map(min, zip(*([processor_seconds(work) for work in works] for _ in range(rounds)), strict=True)))
+    return list(map(min, zip(*([seconds(work) for work in works] for _ in range(rounds)), strict=True)))
 
 
 def results(faces: int, styles: list[str], rounds: int, path: Path) -> Iterator[bool]:
