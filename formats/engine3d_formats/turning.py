@@ -55,6 +55,8 @@ def turn_world(world: TWorld, matrix: Floats) -> None:
                 setattr(node, field, mounts[getattr(node, field)])
     for group in (*mounts.values(), *stands):
         world.add(group)
+    if section := world.section:
+        world.section = section.replace(point=turn.linear @ section.point, normal=turn.linear @ section.normal)
 
 
 class _Turn:

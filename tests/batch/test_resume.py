@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from engine3d import TCamera
+from engine3d import Section, TCamera
 from engine3d_formats import Limits
 from engine3d_tools.batch import Batch, Look, receipts
 from support.small_models import contents, cube, saved, slider
@@ -17,6 +17,7 @@ QUAD = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nusemtl
 SMALL = Look(size=(32, 24))
 LIGHT_FIELDS = [{"environment": "none"}, {"environment_rotation": 9}, {"exposure": 2}, {"classic": True}]
 LIGHT_FIELDS += [{switch: False} for switch in ("shadows", "occlusion", "ground")]
+LIGHT_FIELDS += [{"section": "x"}, {"section": Section((0.5, 0, 0), (1, 0, 0))}, {"section_hatch": True}]
 fresh, resuming = Batch(jobs=1), Batch(jobs=1, resume=True)
 
 

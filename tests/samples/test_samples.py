@@ -18,7 +18,7 @@ from engine3d.modes import registry
 from support.pseudo_terminal import PseudoTerminal
 
 SAMPLES = Path(__file__).parents[2] / "samples"
-PICTURES = {"first_scene": 1, "instances": 1, "tunnel": 1, "keyframes": 30, "cloth": 60, "character": 32}
+PICTURES = {"first_scene": 1, "instances": 1, "tunnel": 1, "section": 1, "keyframes": 30, "cloth": 60, "character": 32}
 
 pytestmark = pytest.mark.filterwarnings("ignore::engine3d.FormatWarning", "ignore::DeprecationWarning:pycocotools")
 
@@ -73,6 +73,14 @@ def test_the_flange_is_a_closed_solid_with_seven_holes(run):
     solid = trimesh.load_mesh("flange.stl")
     assert solid.is_volume and solid.euler_number == 2 - 2 * 7
     assert pixels("flange.png").shape == pixels(SAMPLES.parent / "docs/images/flange.png").shape
+
+
+def test_the_plan_has_its_ink_and_its_table_on_both_grounds(run):
+    run("plan")
+    light, dark = pixels("plan.png"), pixels("plan_dark.png")
+    assert ((light == 0) & (dark == 255)).all(axis=-1).sum() > 5000
+    assert ((light == (255, 223, 127)) & (dark == light)).all(axis=-1).sum() > 5000
+    assert np.array_equal(load("plan.dxf").segments(), load(SAMPLES / "models/plan.dxf").segments())
 
 
 def test_the_gallery_shows_21_labelled_modes_that_all_differ(run):

@@ -29,6 +29,7 @@ from engine3d.scene.objects import Attribute, T3DObject
 from engine3d.scene.overlays import Axes, ColorBar, Label
 from engine3d.scene.panorama import Panorama
 from engine3d.scene.rig import Morph, Rig
+from engine3d.scene.section import Section
 from engine3d.scene.skin import Skin
 from engine3d.scene.texture import Texture
 from engine3d.scene.world import TWorld
@@ -239,6 +240,13 @@ _EFFECT = Struct(
 )
 _GROUND = Struct("height" / Real, "opacity" / Real)
 _EDGES = Struct("color" / Maybe(Vec3), "ground_color" / Text, "width" / Real, "angle" / Maybe(Real))
+_SECTION = Struct(
+    "point" / Vec3,
+    "normal" / Vec3,
+    "caps" / Bool,
+    "material" / Maybe(reference(b"MATL")),
+    "hatch" / Maybe(Real),
+)
 _PANORAMA = Struct("name" / Text, "size" / Maybe(Int32ul[2]), "data" / Blob)
 _ENVIRONMENT = Struct("panorama" / Maybe(reference(b"PANO")), "intensity" / Real, "rotation" / Real, "blur" / Real)
 _WORLD = Struct(
@@ -260,6 +268,7 @@ _WORLD = Struct(
     "environment" / Maybe(reference(b"ENVR")),
     "clips" / by_name(by_reference(NODES, reference(b"PATH"))),
     "edges" / Maybe(reference(b"EDGE")),
+    "section" / Maybe(reference(b"SECT")),
 )
 
 
@@ -355,6 +364,7 @@ KINDS = {
     b"EFCT": Kind(Effect, _EFFECT),
     b"GRND": Kind(Ground, _GROUND),
     b"EDGE": Kind(Edges, _EDGES, partial(_colored, Edges)),
+    b"SECT": Kind(Section, _SECTION),
     b"PANO": Kind(Panorama, _PANORAMA),
     b"ENVR": Kind(Environment, _ENVIRONMENT),
     b"WRLD": Kind(TWorld, _WORLD, _world),

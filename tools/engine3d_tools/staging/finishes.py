@@ -74,6 +74,8 @@ def make_physical(world: TWorld, keeps_gouraud: bool) -> None:
         if obj.mode is None:
             own = obj.slot_materials()
             repaint(obj, list(map(physical, own)), [each if each.color is INK else physical(each) for each in own])
+    if world.section is not None and world.section.material is not None:
+        world.section = world.section.replace(material=physical(world.section.material))
 
 
 def show_backs(objects: Iterable[T3DObject]) -> None:
