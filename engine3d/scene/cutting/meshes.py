@@ -49,7 +49,9 @@ def cut_mesh(mesh: Mesh, section: Section) -> Mesh:
             fields[field] = values[rows]
     if caps:
         _append(fields, caps)
-        fields["points"][len(corners.rows) :] = _snapped(fields["points"][len(corners.rows) :], rims.ends.reshape(-1, 3))
+        fields["points"][len(corners.rows) :] = _snapped(
+            fields["points"][len(corners.rows) :], rims.ends.reshape(-1, 3)
+        )
     return Mesh(**fields, crease_angle=mesh.crease_angle, name=mesh.name)
 
 
