@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Ints
 from engine3d.pipeline.layout import TILE_SIDE
+from engine3d.pipeline.layout.scene import NEEDS
 from engine3d.pipeline.render import Images, Render, blank_images, tile_grid
 from engine3d.pipeline.snapshot import Snapshot
 
@@ -39,7 +40,9 @@ def id_at(snapshot: Snapshot, column: int, row: int) -> int:
 
 
 def _through_pinhole(snapshot: Snapshot) -> tuple[Snapshot, dict[str, Any] | None]:
-    """Return what to rasterise, and the `PROBES` to read it at, if any."""
+    """Return what to rasterise, and the `PROBES` to read it at, if any. Edges are paint, and are left out."""
+    if "edges" in snapshot.draw_list.needs:
+        snapshot = replace(snapshot, draws=snapshot.draws[snapshot.draws["needs"] & NEEDS["edges"] == 0])
     if snapshot.lens.distortion is None:
         return snapshot, None
     from engine3d.pipeline.warp import warp_of  # most pictures do without

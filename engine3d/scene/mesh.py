@@ -192,8 +192,8 @@ class Mesh(Immutable):
         moved = self.points if self.is_deformed else None
         source, faces, normals = crease_normals(self.rest.points, self.faces, self.crease_angle, moved)
         carried = {field: array[source] for field in POINT_ARRAYS if (array := getattr(self, field)) is not None}
-        rig = self.rig and self.rig.picked(source)
-        return self.replace(points=self.points[source], faces=faces, normals=normals, rig=rig, **carried)
+        kept = {"rig": self.rig and self.rig.picked(source), "hidden_edges": self.hidden_edges}
+        return self.replace(points=self.points[source], faces=faces, normals=normals, **kept, **carried)
 
     def without_rest(self) -> "Mesh":
         """Return a mesh whose own fields decide its look: this one, unless it takes normals to keep its smoothing."""
@@ -209,7 +209,7 @@ class Mesh(Immutable):
 
         With new `points`, the normals follow the faces, and edges stay as smooth or as sharp as they were. Giving
         `normals` too, even None, starts afresh. So do new `faces`, and with new points they drop the old normals.
-        New points always drop the old tangents, and `colors` with a fourth column the old alphas.
+        New points always drop the old tangents, new faces the hidden edges, and `colors` of four columns the alphas.
         """
         if unknown := changes.keys() - _FIELDS:
             raise TypeError(f"Mesh has no field {min(unknown)!r}")
@@ -219,6 +219,8 @@ class Mesh(Immutable):
             changes.setdefault("normals", None)
         if "points" in changes:
             changes.setdefault("tangents", None)
+        if "faces" in changes:
+            changes.setdefault("hidden_edges", None)
         if mesh_arrays.has_alpha(changes.get("colors")):
             changes.setdefault("alphas", None)
         changed = object.__new__(Mesh)

@@ -17,9 +17,9 @@ def expected_geometry(snapshot: Snapshot, samples: int) -> list[str]:
     """Return what to draw along with a picture's colours: what was read of the last few, if it comes out the same.
 
     It does not with antialiasing, where no sample lies at a pixel's centre, nor over a backdrop's interpolated grid,
-    nor through a lens with distortion.
+    nor through a lens with distortion, nor under edges.
     """
-    if not any(_recently_read) or samples > 1 or snapshot.lens.distortion:
+    if not any(_recently_read) or samples > 1 or snapshot.lens.distortion or "edges" in snapshot.draw_list.needs:
         return []
     if snapshot.backdrop is not None and snapshot.backdrop.grid:
         return []

@@ -42,7 +42,7 @@ class Silhouette:
 
     @property
     def rle(self) -> dict[str, Any]:
-        """`mask` as the `segmentation` of a COCO overlay."""
+        """`mask` as the `segmentation` of a COCO annotation."""
         return coco_rle(*self._pixels("visible"), self._size)
 
     @property

@@ -154,4 +154,4 @@ def write(world: TWorld, target: Target, *, annotations: bool = False) -> None:
     report_losses(world, target.frame, target.report, (), left_out)
 
 
-FORMAT = Format("STL", read, write)
+FORMAT = Format("STL", read, write, plots=False)

@@ -11,6 +11,7 @@ from engine3d import FormatWarning, TWorld, checks
 from engine3d.scene.clips import chosen, name_or_index
 from engine3d_formats.frames import Z_UP_FROM, up_axis
 from engine3d_formats.limits import Limits, memory_of
+from engine3d_formats.plotting import plotted
 from engine3d_formats.report import Report
 from engine3d_formats.source import Source
 from engine3d_formats.table import format_for, writer_for
@@ -86,7 +87,7 @@ def save(
         if limits and (cause := limits.excess("memory", memory_of(world, file.suffix[1:].lower()))):
             raise target.error(cause)
         target.report.all_lost = ""
-        write(world, target, **options)
+        write(plotted(world, target.report) if kind.plots else world, target, **options)
         if contents := target.report.all_lost:
             raise target.error(f"not written, since {kind.name} would keep nothing of {contents}")
     if report is None:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection
 from engine3d import (
     ANNOTATION,
     CASTS_NO_SHADOW,
-    INK,
     PAPER,
     TAKES_NO_SHADOW,
     Z_BUFFER,
@@ -90,16 +89,6 @@ def _textures(material: Material) -> list[Texture]:
     return [each for each in (material.texture, *material.maps.values()) if each is not None]
 
 
-def _unlit_inks(written: dict[T3DObject, Mesh]) -> set[Material]:
-    """Return the materials in ink that show it. On a lit face it is white anyway, so nothing is lost."""
-    return {
-        material
-        for obj, mesh in written.items()
-        for material in obj.slot_materials()
-        if material.color is INK and (material.unlit or len(mesh.segments))
-    }
-
-
 def _contents(world: TWorld, frame: float, kept: Collection[str], left_out: Collection[T3DObject]) -> Counter[str]:
     """Count a world's geometry or, if it has none, its lights and cameras."""
     shown = unposed(world, frame, "hidden objects" in kept)
@@ -149,7 +138,6 @@ def _features(world: TWorld, frame: float, with_hidden: bool, left_out: Collecti
             "shading modes": sum(obj.mode not in (None, "invisible", "pbr") for obj in written),
             "Z_BUFFER attributes": sum(Z_BUFFER in obj.attributes for obj in written),
             "ANNOTATION attributes": sum(ANNOTATION in obj.attributes for obj in written),
-            "ink colours": len(_unlit_inks(written)),
         }
     )
     counts.update({feature: sum(map(count, meshes)) for feature, count in _OF_MESHES.items()})

@@ -25,6 +25,8 @@ class Format:
     """Whether it holds motion. A still format is written at `Target.frame`."""
     stiff: bool = False
     """Whether, though `animated`, it needs a posed copy of the mesh for each object with a skin or morphs."""
+    plots: bool = True
+    """Whether a drawing is written as it would be plotted, since the format has colours but no ink or draw order."""
 
 
 def suffixes() -> list[str]:

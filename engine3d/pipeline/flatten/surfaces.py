@@ -18,6 +18,7 @@ from engine3d.maths.arrays import Floats, Ints
 from engine3d.modes.registry import Mode, modes
 from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.flatten.physical import glassiness, maps_of, physical_rows
+from engine3d.pipeline.flatten.pieces import WINGED
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout import BALLS, BLENDED, CREASES, CUT_OUT, DOTS, FACES, LINES, OPAQUE, OUTLINES, SEGMENTS
 from engine3d.pipeline.layout.scene import (
@@ -89,6 +90,7 @@ class Finish:
             self.queue = BLENDED if program.has_alpha or self.has_holes else LINES
         self.needs = sum(NEEDS.get(name, 0) for name in program.reads)
         self.needs |= NEEDS["samples"] * per_sample | NEEDS["refraction"] * refracts | NEEDS["holes"] * self.has_holes
+        self.needs |= NEEDS["edges"] * (setting.kind in WINGED)
         self._struct = Instance(
             SURFACE,
             program=program.address,

@@ -4,4 +4,4 @@ from engine3d_formats.dot_3dt.reading import read
 from engine3d_formats.dot_3dt.writing import write
 from engine3d_formats.table import Format
 
-FORMAT = Format("3DT", read, write, animated=True)
+FORMAT = Format("3DT", read, write, animated=True, plots=False)

@@ -33,7 +33,7 @@ from engine3d_formats.target import Target
 _VERSIONS = ("R12", "R2000", "R2004", "R2007", "R2010", "R2013", "R2018")
 _CELLS_AT_ONCE = 100_000
 _WHITE_INDEX = 255
-_KEPT = {"line segments", "bare points", "colours", "hidden objects", "object names", "draw orders", "ink colours"}
+_KEPT = {"line segments", "bare points", "colours", "hidden objects", "object names", "draw orders"}
 _KEPT |= {"paper colours", "unlit materials"}  # what is lost of these is counted here
 _nearest_index = lru_cache(maxsize=4096)(nearest_index)
 

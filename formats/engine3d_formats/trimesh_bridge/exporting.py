@@ -12,6 +12,7 @@ from engine3d_formats.frames import Z_UP_FROM, up_axis
 from engine3d_formats.losses import report_losses
 from engine3d_formats.names import Names
 from engine3d_formats.pieces import Piece, pieces_of
+from engine3d_formats.plotting import plotted
 from engine3d_formats.report import Report
 from engine3d_formats.trimesh_bridge.materials import MAPS, Exporter, as_bytes, leading_texture, opacity_of
 
@@ -31,6 +32,7 @@ def to_trimesh(world: TWorld, frame: float = 0, *, up: str = "z") -> trimesh.Sce
     checks.named("world", checks.instance_of(TWorld), world)
     turn = Z_UP_FROM[up_axis(up)].T
     scene, report = trimesh.Scene(), Report(Path("to_trimesh"))
+    world = plotted(world, report)
     node_names, geometry_names, exporter = Names(str), Names(str), Exporter(report)
     node_names.give(None, str(scene.graph.base_frame))
     made: dict[tuple[Mesh, tuple[Material, ...]], list[str]] = {}

@@ -9,8 +9,9 @@ from typing import Any
 
 from click import command, option
 
-from engine3d import Environment, Light, Material, PointLight, Skin, T3DObject, TCamera, TWorld
+from engine3d import ANNOTATION, Environment, Light, Material, PointLight, Skin, T3DObject, TCamera, TWorld
 from engine3d.scene.clips import Clip, chosen, span_of
+from engine3d.scene.ink import ground_color_name
 from engine3d_formats import Report, format_for, load
 from engine3d_formats.report import printable
 from engine3d_tools.cli import options
@@ -85,6 +86,7 @@ def _object(obj: T3DObject, depth: int, materials: dict[Material, int], skins: d
         "materials": [] if obj.mesh is None else [materials[material] for material in obj.slot_materials()],
         "mode": obj.mode,
         "hidden": obj.hidden,
+        "annotation": ANNOTATION in obj.attributes,
         "animated": obj.path is not None,
         "skin": obj.skin and skins[obj.skin],
         "morphs": [morph.name for morph in obj.mesh.rig.morphs] if obj.mesh and obj.mesh.rig else [],
@@ -113,12 +115,14 @@ def _material(material: Material) -> dict[str, Any]:
     return {
         "name": material.name,
         "color": material.color,
+        "ink_or_paper": ground_color_name(material.color) or None,
         "opacity": material.opacity,
         "texture": material.texture and {"name": material.texture.name, "size": material.texture.size},
         "missing_texture": material.missing_texture or None,
         "metallic": metallic,
         "roughness": roughness,
         **{field: getattr(material, field) for field in (*_SHARES, "sheen", "unlit", "alpha_cutoff")},
+        **{field: getattr(material, field) for field in ("line_width", "draw_order")},
         "maps": {name: {"name": texture.name, "size": texture.size} for name, texture in material.maps.items()},
     }
 
@@ -175,14 +179,14 @@ def _lighting(facts: dict[str, Any]) -> list[Any]:
 def _object_line(obj: dict[str, Any]) -> str:
     counts = _counted({part: obj[part] for part in ("faces", "segments")}) or _counted({"points": obj["points"]})
     marks = [f"id {obj['id']}", counts, obj["mode"], obj["hidden"] and "hidden", obj["animated"] and "animated"]
-    marks.append(obj["skin"] is not None and f"skin {obj['skin']}")
+    marks += [obj["annotation"] and "annotation", obj["skin"] is not None and f"skin {obj['skin']}"]
     return _entry("  " * min(obj["depth"], _DEEPEST_INDENT) + obj["name"], marks)
 
 
 def _material_line(material: dict[str, Any]) -> str:
     texture, missing = material["texture"], material["missing_texture"]
     marks = [
-        _hex(material["color"]),
+        material["ink_or_paper"] or _hex(material["color"]),
         material["opacity"] < 1 and f"opacity {material['opacity']:.3g}",
         texture and f"texture {texture['name']} {texture['size'][0]} × {texture['size'][1]}",
         missing and f"texture {missing} not found",
@@ -190,6 +194,8 @@ def _material_line(material: dict[str, Any]) -> str:
         *(f"{field} {material[field]:.3g}" for field in _SHARES if material[field]),
         any(material["sheen"]) and f"sheen {_hex(material['sheen'])}",
         material["unlit"] and "unlit",
+        material["line_width"] != 1 and f"line width {material['line_width']:.3g}",
+        material["draw_order"] and f"draw order {material['draw_order']}",
         material["alpha_cutoff"] and f"cut out at {material['alpha_cutoff']:.3g}",
         material["maps"] and f"maps {' + '.join(material['maps'])}",
     ]

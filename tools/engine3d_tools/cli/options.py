@@ -145,6 +145,7 @@ view = together(
     option("--camera", metavar="NAME", help="Look through this camera of the file."),
     number("--azimuth", "DEGREES", "Round the model: 0 is its front (-Y), and 90 its +X side."),
     number("--elevation", "DEGREES", "Above the model: 90 looks straight down."),
+    option("--isometric", is_flag=True, help="Orthographic, with all three axes at one scale."),
     option(
         "--background",
         metavar="COLOR",
@@ -181,7 +182,6 @@ look = together(
     number("--roll", "DEGREES", "About the line of sight."),
     number("--fov", "DEGREES", "The vertical field of view.", click.FloatRange(0.01, 179)),
     option("--orthographic/--perspective", default=None, help="The projection."),
-    option("--isometric", is_flag=True, help="Orthographic, with all three axes at one scale."),
     option(
         "--antialias",
         default=4,

@@ -29,7 +29,8 @@ def view(model: Path, terminal: bool, ascii: bool, frame: float | None, **fields
     """Look at a model in a window or in the terminal. Press h there for the keys."""
     loading, (look, _) = options.loading(fields), options.look_of(fields).with_files_read()
     if (terminal or ascii) and is_plain(ascii) and look.environment is None and look.background_blur is None:
-        look = replace(look, classic=True)  # ten letters show neither the studio's soft shades nor its dark lines
+        # Ten letters do not show the studio's soft shades. The densest is the brightest, so ink must be white.
+        look = replace(look, classic=True, background="black")
     exhibit = exhibit_file(model, look, frame, **loading)
     for note in exhibit.notes:
         say(note)

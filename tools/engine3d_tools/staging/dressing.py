@@ -77,6 +77,9 @@ def _hang_chosen_background(shoot: Shoot) -> None:
         shoot.world.background = shown and shown.replace(blur=blur)
     elif shoot.look.background is not None:
         shoot.world.background = shoot.look.background
+    elif shoot.look.is_hidden_line:
+        shoot.world.background = _PAPER
+        darken_pale_marks(shoot.world, shoot.shape.size)
 
 
 def _dress_for_studio(shoot: Shoot, is_drawing: bool) -> bool:

@@ -1,6 +1,6 @@
 """Changing a model's materials to suit the studio and its pale background."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from engine3d import INK, Material, Mesh, T3DObject, TWorld
 from engine3d.modes.registry import find_mode
 from engine3d.scene.balls import cloud_mode
+from engine3d.scene.editing import repainter
 from engine3d_tools.staging.proofs import LUMA
 
 _GOURAUD = ("gouraud", "gouraud_mapping_3d")
@@ -83,23 +84,6 @@ def show_backs(objects: Iterable[T3DObject]) -> None:
     two_sided = cache(lambda material: material.replace(two_sided=True))
     for obj in objects:
         obj.materials = list(map(two_sided, obj.materials))
-
-
-def repainter() -> Callable[[T3DObject, Sequence[Material], Sequence[Material]], None]:
-    """Return a function that gives an object's faces and its segments a material for each slot. Meshes stay shared."""
-
-    @cache
-    def with_slots_for_lines(mesh: Mesh) -> Mesh:
-        slots = np.zeros(len(mesh.segments), int) if mesh.segment_materials is None else mesh.segment_materials
-        return mesh.replace(segment_materials=slots + mesh.material_count)
-
-    def repaint(obj: T3DObject, of_faces: Sequence[Material], of_lines: Sequence[Material]) -> None:
-        if obj.mesh is not None and len(obj.mesh.segments) and [*of_faces] != [*of_lines]:
-            obj.mesh, obj.materials = with_slots_for_lines(obj.mesh), [*of_faces, *of_lines]
-        elif (*of_faces,) != obj.slot_materials():
-            obj.materials = of_faces
-
-    return repaint
 
 
 def as_clay(material: Material, mesh: Mesh, world: TWorld) -> Material:

@@ -18,7 +18,7 @@ ANTIALIAS = (1, 2, 4, 8)
 _BLURS = {"environment": 0.0, "blurred": 0.35}
 _NAMED_ENVIRONMENTS = ("studio", "none")
 _ISOMETRIC = {"elevation": math.degrees(math.atan(math.sqrt(0.5))), "orthographic": True}
-_FOR_HIDDEN_LINE = {"background": "white", "shadows": False, "occlusion": False, "ground": False}
+_FOR_HIDDEN_LINE = {"shadows": False, "occlusion": False, "ground": False}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,11 +76,8 @@ class Look(Selection):
                 raise ValueError("an isometric view has its own elevation and lens: give those or isometric, not both")
         if self.camera is not None and self.aims:
             raise ValueError("a camera has its own angles and lens: give those or the camera, not both")
-        if self.mode is not None:
-            from engine3d.modes.registry import find_mode
-
-            if find_mode(self.mode).name == "hidden_line":
-                self._default_to(_FOR_HIDDEN_LINE)
+        if self.is_hidden_line:
+            self._default_to(_FOR_HIDDEN_LINE)
         if self.background is not None and self.background_blur is None:
             TWorld(background=self.background)
         self._check_environment()
@@ -107,6 +104,15 @@ class Look(Selection):
         return any(
             given is not None for given in (self.azimuth, self.elevation, self.roll, self.fov, self.orthographic)
         )
+
+    @property
+    def is_hidden_line(self) -> bool:
+        """Whether that is its mode. An unknown one raises `ModeError`."""
+        if self.mode is None:
+            return False
+        from engine3d.modes.registry import find_mode
+
+        return find_mode(self.mode).name == "hidden_line"
 
     @property
     def camera_name(self) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine3d import CASTS_NO_SHADOW, Mesh, TWorld
-from engine3d.maths.arrays import Bools
+from engine3d import CASTS_NO_SHADOW, TWorld
+from engine3d.scene.editing import with_faces
 from engine3d_tools.staging.parts import Part
 
 
@@ -20,11 +20,6 @@ def let_light_in(world: TWorld, setting: Sequence[Part]) -> None:
         if is_setting.all():
             obj.attributes |= CASTS_NO_SHADOW
             continue
-        kept = {field: getattr(obj, field) for field in ("id", "name", "materials", "mode", "pivot")}
-        world.add(_with_faces(obj.mesh, is_setting), parent=obj, attributes=obj.attributes | CASTS_NO_SHADOW, **kept)
-        obj.mesh = _with_faces(obj.mesh, ~is_setting)
-
-
-def _with_faces(mesh: Mesh, wanted: Bools) -> Mesh:
-    by_face = {field: getattr(mesh, field) for field in ("faces", "face_materials", "face_colors", "hidden_edges")}
-    return mesh.replace(**{field: rows[wanted] for field, rows in by_face.items() if rows is not None})
+        kept = {field: getattr(obj, field) for field in ("id", "name", "materials", "mode", "edges", "pivot")}
+        world.add(with_faces(obj.mesh, is_setting), parent=obj, attributes=obj.attributes | CASTS_NO_SHADOW, **kept)
+        obj.mesh = with_faces(obj.mesh, ~is_setting)

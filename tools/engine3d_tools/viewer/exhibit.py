@@ -81,6 +81,7 @@ def exhibit_file(path: Path, look: Look | None = None, frame: float | None = Non
         look = with_own_camera(exhibit.world, look, exhibit.frames, report.note)
     look = facing_the_cut(exhibit.world, look, exhibit.frames)  # the free camera starts from the look's angles
     world, free_background = exhibit.world, has_free_background(exhibit.world, look)
+    free_background |= look.is_hidden_line and look.background is None
     view, free_ground = view_for(world, look, exhibit.frames, report.note), world.ground is None
     played = frames_through(world, _FRAMES_FOR_THE_GROUND) if moves(world) else exhibit.frames
     # The viewer imposes the mode itself, so that it can give the objects their own back.

@@ -234,7 +234,9 @@ class Viewer:
         world, fills, is_own = self.world, self.exhibit.fills, self.modes.name in (None, "pbr")
         if fills:
             world.lights = [each for each in world.lights if each not in fills] + ([] if is_own else [*fills])
-        if self.exhibit.free_background:
+        if self.exhibit.free_background and self.modes.name == "hidden_line":
+            world.background = "white"
+        elif self.exhibit.free_background:
             world.background = (
                 self._own_background if is_own else best_background(world, camera, [self.frame], framed=True)
             )
