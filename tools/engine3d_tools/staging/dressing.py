@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engine3d import ANNOTATION, DirectionalLight, Gradient, Ground, TWorld
 from engine3d_tools.staging.finishes import show_backs
-from engine3d_tools.staging.inking import darken_pale_marks, unlight
+from engine3d_tools.staging.inking import darken_pale_marks, thin_lines, unlight
 from engine3d_tools.staging.lighting import environment_for, light, light_as_classic, needs_fills
 from engine3d_tools.staging.look import Look
 from engine3d_tools.staging.proofs import DUSK, best_background
@@ -37,6 +37,8 @@ def dress(
     is_drawing = shape.sheet is not None or (shape.flat_axis is not None and source.suffix.lower() == ".dxf")
     if is_drawing and not (look.mode or look.environment or world.lights):
         unlight(world)
+    if is_drawing:
+        thin_lines(world, camera.size)
     smooth_scans(world)
     show_backs(part.obj for part in view.from_behind)
     _lay_ground(shoot)

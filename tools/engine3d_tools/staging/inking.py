@@ -1,4 +1,4 @@
-"""Making lines, dots and text legible on a pale background, and showing a drawing unlit."""
+"""Making lines, dots and text legible on a pale background and in a small picture, and showing a drawing unlit."""
 
 from functools import cache
 
@@ -14,6 +14,7 @@ from engine3d_tools.staging.proofs import LUMA
 _PALEST_INK, _BLACK_INK = 0.5, 0.15
 _NEARLY_GREY = 0.15
 _WIDEST_STROKE = 0.01  # of the world's size
+_LEAST_FULL_SIZE, _FINEST = 640, 0.5  # pixels along the longer side; and a share of a line's width
 _MOST_MEASURED = 2000  # faces, in a row, so that they are neighbours
 
 
@@ -52,6 +53,16 @@ def unlight(world: TWorld) -> None:
     for obj in world.objects:
         if obj.mesh is not None and len(obj.mesh.faces):
             repaint(obj, list(map(unlit, obj.slot_materials())), obj.slot_materials())
+
+
+def thin_lines(world: TWorld, size: tuple[int, int]) -> None:
+    """Draw a drawing's lines finer in a small picture, where they would run together."""
+    if (share := max(max(size) / _LEAST_FULL_SIZE, _FINEST)) >= 1:
+        return
+    thinner = cache(lambda material: material.replace(line_width=material.line_width * share))
+    for obj in world.objects:
+        if obj.mesh is not None and len(obj.mesh.segments):
+            obj.materials = list(map(thinner, obj.slot_materials()))
 
 
 def _darkened(material: Material, tint: tuple[float, ...]) -> Material:
