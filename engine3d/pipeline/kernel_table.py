@@ -33,6 +33,7 @@ from engine3d.pipeline.raster import fragments
 from engine3d.pipeline.raster.balls import draw_balls
 from engine3d.pipeline.raster.clusters import rasterise
 from engine3d.pipeline.raster.edges import draw_edges
+from engine3d.pipeline.raster.intersections import draw_intersections
 from engine3d.pipeline.raster.lines import draw_lines
 from engine3d.pipeline.raster.stacking import settle_stacking
 from engine3d.pipeline.resampling import resample
@@ -69,6 +70,7 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "painter": (fragments.paint, (CONTEXT, TILE)),
     "alpha test": (fragments.alpha_test, (CONTEXT, TILE)),
     "line test": (fragments.draw_line_over_faces, (CONTEXT, TILE)),
+    "intersection": (draw_intersections, (CONTEXT, TILE)),
     "stacking": (settle_stacking, (CONTEXT, TILE)),
     "A-buffer": (fragments.collect_fragments, (CONTEXT, TILE)),
     "depth alpha test": (fragments.alpha_test_depths, (CONTEXT, TILE)),

@@ -88,6 +88,25 @@ def test_a_model_that_is_merely_low_stays_in_perspective_under_any_amount_of_tex
     assert render(world, size=(40, 30)).camera.ortho_height is None
 
 
+def test_lines_are_finer_in_a_thumbnail():
+    for width, expected in ((1280, 2), (640, 2), (480, 1.5), (320, 1), (160, 1)):
+        picture = render(plan(), size=(width, width * 3 // 4), antialias=8)
+        column, row, _ = picture.camera.project((10, 10, 0)).astype(int)
+        assert picture.alpha[row - 4 : row + 5, column].sum() / 255 == pytest.approx(expected, abs=0.02)
+
+
+def test_pale_text_is_darkened_on_the_white_of_a_hidden_line_picture():
+    world = plan()
+    world.add(patch(2, 2.9, 18, 3.1), material=Material("yellow", unlit=True), attributes=ANNOTATION)
+    assert 100 < color_at(render(world, size=(800, 480), mode="hidden_line"), world, 10, 3)[0] < 160
+
+
+def test_info_tells_ink_and_annotations(engine3d, tmp_path):
+    saved(plan(), tmp_path / "plan.3dt")
+    text = "".join(engine3d("info plan.3dt").out)
+    assert "ink, line width 2, draw order 1" in text and text.count("annotation") == 1
+
+
 def test_pale_text_is_darkened_as_lines_are_but_not_a_fill():
     world = plan()
     world.add(patch(2, 2.9, 18, 3.1), material=Material("yellow", unlit=True), attributes=ANNOTATION)

@@ -1,5 +1,6 @@
 """Hidden lines, edges and the isometric view on the commands."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from PIL import Image
 
 from engine3d import Edges, Gradient, Ground, Material, TWorld, primitives, render
 from engine3d_tools.staging import Look
+from engine3d_tools.viewer import Viewer
 from engine3d_tools.viewer.exhibit import exhibit_file
 from support.small_models import saved
 
@@ -33,10 +35,20 @@ def test_a_hidden_line_picture_is_black_on_plain_white(engine3d, command):
     assert set(map(tuple, colors_in("a.gif").reshape(-1, 3).tolist())) == {(0, 0, 0), (255, 255, 255)}
 
 
-def test_the_viewer_gets_the_same_ground_and_edges(tmp_path):
+def test_the_viewer_gets_the_same_ground_and_edges_and_another_ground_for_another_mode(tmp_path):
     exhibit = exhibit_file(saved(red_cube(), tmp_path / "a.3dt"), Look(mode="hidden_line", edges=Edges(width=3)))
+    (viewer := Viewer(exhibit)).warm_up()
     assert (exhibit.world.background, exhibit.world.ground, exhibit.world.edges.width) == ((1, 1, 1), None, 3)
     assert not exhibit.look.occludes
+    viewer.modes.impose(None)
+    viewer.warm_up()
+    assert isinstance(exhibit.world.background, Gradient)
+
+
+def test_plain_letters_are_dense_for_ink_and_not_for_paper(engine3d):
+    saved(red_cube(), Path("a.3dt"))
+    letters = Counter("".join(engine3d("view a.3dt --ascii --mode hidden_line --isometric").out))
+    assert letters["."] > letters["@"] > 0
 
 
 def test_an_isometric_has_one_scale_on_all_axes_from_every_corner():

@@ -1,11 +1,14 @@
 """What the writers do with ink, paper, draw orders and annotations."""
 
+from collections import Counter
+
 import ezdxf
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from engine3d import ANNOTATION, INK, PAPER, FormatError, Material, Mesh, TWorld, primitives
+from engine3d_formats.pieces import flatten
 from support.exchange import TRIANGLE, copied, loaded, saved, world_with
 
 LINE = Mesh([(0, 0, 0), (1, 2, 0)], segments=[(0, 1)])
@@ -122,8 +125,24 @@ def test_stl_of_nothing_but_annotations_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["glb", "obj", "3ds", "ply"])
-def test_other_formats_keep_the_faces_and_say_what_they_lose(tmp_path, suffix):
-    remarks = saved(drawing(), path := tmp_path / f"out.{suffix}")
-    for loss in ("ink colours (1)", "paper colours (1)", "draw orders (2)", "ANNOTATION attributes (2)"):
+def test_other_formats_get_black_ink_and_no_masks_and_say_so(tmp_path, suffix):
+    remarks = saved(world := drawing(), path := tmp_path / f"out.{suffix}")
+    for loss in ("as black (1)", "paper were left out (1)", "draw orders (1)", "ANNOTATION attributes (1)"):
         assert loss in remarks
-    assert len(loaded(path)[0].triangles()) == 14
+    assert Counter(level for corners, level in levels_of(loaded(path)[0]) if corners == 3) == {1: 12, 0: 1}
+    assert len(world.triangles()) == 14 and world.objects[1].material.color is INK
+
+
+@pytest.mark.parametrize("suffix", ["glb", "obj"])
+def test_lines_are_black_beside_lit_faces_of_their_material(tmp_path, suffix):
+    world = world_with(TRIANGLE.replace(segments=[(0, 1)]), material=Material("ink"))
+    assert sorted(levels_of(copied(world, tmp_path / f"out.{suffix}"))) == [(2, 0), (3, 1)]
+
+
+def levels_of(world):
+    """Return the number of corners and the brightness of each face and segment."""
+    return [
+        (piece.corners, round(piece.plain_colors(material)[cell].mean(), 2))
+        for _, material, piece in flatten(world, 0)
+        for cell in piece.cells
+    ]

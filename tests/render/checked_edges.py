@@ -118,6 +118,45 @@ def test_nothing_shows_through_a_lid_that_is_thinner_than_a_line(elevation, orth
     assert_array_equal(ink(world, camera), bare)
 
 
+@either_lens
+@pytest.mark.parametrize("seed", range(6))
+def test_a_box_that_is_sunk_in_a_floor_has_lines_where_it_enters(seed, orthographic):
+    random, width = np.random.default_rng(seed), (1, 2, 4)[seed % 3]
+    scale, turn = 10 ** random.uniform(-2, 3), random.uniform(-9, 25)
+    place = {"scale": scale, "rotation": (0, 0, turn), "position": (5e5, 4e6, 0)}
+    world = drawing(CUBE, width=width, **place)
+    camera, matrix = framed(world, 45, orthographic=orthographic), world.objects[0].world_matrix()
+    world.add(primitives.plane(40), mode="hidden_line", **place)
+    camera = camera.replace(position=camera.position - orthographic * 50 * scale * camera.axes[2])
+    upper_half = matrix @ [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0.5, 0.5], [0, 0, 0, 1]]
+    away, inked = distances(camera, seen_edges(camera, upper_half)), ink(world, camera)
+    near = np.s_[SIDE // 3 :]  # the floor's far border is above that
+    assert_lines(inked[near], away[near], width, slack=0.05 if width < 4 else 0.6)
+
+
+def test_faces_of_one_mesh_that_cross_have_a_line_even_from_behind_the_eye_and_along_the_side_of_a_tile():
+    slopes = [[(-9, -50, z), (9, -50, -z), (0, 1e4, 0)] for z in (-3, 3)]
+    camera = TCamera((0, 0, 1), (0, 5, 0), size=(128, SIDE))
+    inked = ink(drawing(soup(np.array(slopes, float)), width=2), camera)[SIDE // 2 :]
+    assert inked[:, 63:65].all() and inked.sum() == inked[:, 63:65].size
+
+
+@pytest.mark.parametrize("mode", ["phong", "hidden_line"])
+@pytest.mark.parametrize("lens", [{}, {"distortion": (-0.2, 0, 0, 0)}], ids=str)
+def test_edges_leave_depth_ids_normals_and_masks_as_they_are(mode, lens):
+    world = TWorld(edges=False)
+    world.add(CUBE, mode=mode)
+    world.add(primitives.sphere(), mode=mode, position=(1, -0.5, 0.3))
+    camera = framed(world).replace(**lens)
+    bare, world.edges = camera.render(world), Edges(width=5)
+    for _ in range(2):  # what was read of one picture is drawn along with the next
+        edged = camera.render(world)
+        for name in ("depth", "ids", "normals"):
+            assert_array_equal(getattr(edged, name), getattr(bare, name))
+        assert_array_equal(edged.instances[0].whole_mask, bare.instances[0].whole_mask)
+    assert edged.alpha.sum() > bare.alpha.sum()
+
+
 def test_edges_are_clipped_at_the_eye_and_lie_whole_on_a_floor():
     world = drawing(primitives.plane(1e4), width=3)
     world.add(primitives.plane(2), mode="hidden_line", scale=(1, 50, 1))

@@ -112,3 +112,12 @@ def test_every_style_pickles_and_has_a_fingerprint_of_its_own():
         holders = [make(edges=each) for each in styles]
         assert [pickle.loads(pickle.dumps(each)).edges for each in holders] == [each.edges for each in holders]
         assert len(set(map(fingerprint, holders))) == len({each.edges for each in holders}) == len(styles)
+
+
+def test_new_faces_drop_the_hidden_edges_and_all_else_keeps_them():
+    cube = primitives.cube()
+    mesh = Mesh(cube.points, cube.faces, hidden_edges=np.tile([True, False, False], (12, 1)))
+    assert mesh.replace(faces=mesh.faces[:5]).hidden_edges is None
+    assert mesh.replace(faces=mesh.faces[:, ::-1]).hidden_edges is None
+    for kept in (mesh.replace(points=2 * mesh.points), mesh.replace(faces=mesh.faces), mesh.with_normals()):
+        assert kept.hidden_edges.tolist() == mesh.hidden_edges.tolist()

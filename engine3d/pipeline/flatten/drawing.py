@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from engine3d.modes.registry import Mode, find_mode
-from engine3d.pipeline.flatten.pieces import WINGED, Part
+from engine3d.pipeline.flatten.pieces import INTERSECTIONS, PAPER_FACES, WINGED, Part
 from engine3d.scene.edge_style import Edges
 from engine3d.scene.ink import INK, PAPER
 from engine3d.scene.material import Material
@@ -29,7 +29,9 @@ def with_edges(
         elif part.kind != "faces":
             yield part, _pen(edges, is_drawing, max(material.line_width, edges.width), material.draw_order), mode
         elif material.opacity > 0:  # lines are hidden by depth, so the paper must be tested by it too
-            yield part._replace(keeps_order=False), _PAPER, mode
+            yield PAPER_FACES, _PAPER, mode
+            if edges:
+                yield INTERSECTIONS, pen, mode
         if edges and part.kind == "faces" and material.opacity > 0:
             yield from ((Part(kind, False, edges.angle), pen, find_mode("wire")) for kind in WINGED)
 

@@ -15,7 +15,7 @@ from engine3d.modes import registry
 from engine3d.pipeline.flatten.collector import collector_paused
 from engine3d.pipeline.flatten.drawing import HIDDEN_LINE, with_edges
 from engine3d.pipeline.flatten.physical import features_of
-from engine3d.pipeline.flatten.pieces import Part
+from engine3d.pipeline.flatten.pieces import INTERSECTIONS, PAPER_FACES, Part
 from engine3d.pipeline.flatten.shapes import Shape, fingerprint_of, shapes_of
 from engine3d.pipeline.flatten.surfaces import Finish, Setting, Surfaces, surfaces_of
 from engine3d.pipeline.kernels import FRAGMENT_KERNELS, kernel
@@ -134,7 +134,10 @@ def _uses_of(objects: list[T3DObject], style: Style) -> _Uses:
 
 def _with_shapes(uses: _Uses) -> tuple[_Uses, list[Shape]]:
     """Return a use for each shape that there is, and those shapes."""
-    shapes = list(map(dict.get, shapes_of(uses.meshes, uses.parts), uses.slots, repeat(())))
+    parts = uses.parts
+    if INTERSECTIONS in parts:
+        parts = [PAPER_FACES if part == INTERSECTIONS else part for part in parts]
+    shapes = list(map(dict.get, shapes_of(uses.meshes, parts), uses.slots, repeat(())))
     if set(map(len, shapes)) != {1}:
         rows = [row for row, own in enumerate(shapes) for _ in own]
         uses = _Uses._make([column[row] for row in rows] for column in uses)
@@ -175,6 +178,8 @@ def _rows(uses: _Uses, shapes: list[Shape], surfaces: Surfaces) -> bytes:
     draws["fingerprint"][see_through] = surfaces.fingerprints[see_through] ^ meshes
     for queue in FRAGMENT_KERNELS.keys() & set(queues.tolist()):
         draws["fragment_kernel"][queues == queue] = kernel(FRAGMENT_KERNELS[queue])
+    if INTERSECTIONS in uses.parts:
+        draws["fragment_kernel"][[part == INTERSECTIONS for part in uses.parts]] = kernel("intersection")
     return draws.tobytes()
 
 

@@ -25,11 +25,15 @@ class Part(NamedTuple):
     """What a mode draws of a mesh."""
 
     kind: str
-    """"faces", "segments", "edges", "points" or "balls"; or one of the `WINGED`."""
+    """"faces", "segments", "edges", "points", "balls" or "intersections"; or one of the `WINGED`."""
     keeps_order: bool
     """Whether neighbours must not be put together, since z-sorting settles ties by the mesh's own order."""
     angle: float | None = None
     """That of the `Edges`, for the `WINGED`."""
+
+
+PAPER_FACES, INTERSECTIONS = Part("faces", False), Part("intersections", False)
+"""The faces of a hidden-line drawing, and the lines where they cut through others. The two share their shapes."""
 
 
 class Pieces(NamedTuple):

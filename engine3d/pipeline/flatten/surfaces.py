@@ -41,7 +41,7 @@ from engine3d.scene.record import column_of
 from engine3d.scene.texture import Texture
 
 _PRIMITIVES = {"faces": FACES, "segments": SEGMENTS, "edges": SEGMENTS, "points": DOTS, "balls": BALLS}
-_PRIMITIVES |= {"creases": CREASES, "outlines": OUTLINES}
+_PRIMITIVES |= {"creases": CREASES, "outlines": OUTLINES, "intersections": FACES}
 _LINE_KERNELS = {SEGMENTS: "line", DOTS: "line", BALLS: "ball", CREASES: "edge", OUTLINES: "edge"}
 _SIZES = {"one": NO_SIZES, "sizes": POINT_SIZES, "estimate": CLUSTER_SIZES}
 _FAINTEST_HIGHLIGHT = 1 / 4096
@@ -83,14 +83,14 @@ class Finish:
         """Then it does not glow, since the colour alone would make all of it glow."""
         self.is_lit = "light" in program.reads or (mode.draws == "faces" and "closeness" in program.reads)
         self.half_strength = setting.half_strength and not program.has_alpha
-        self.blocks_light = mode.draws == "faces" or (setting.sizing is not None and not setting.sizing.in_pixels)
-        if mode.draws == "faces":
+        self.blocks_light = setting.kind == "faces" or (setting.sizing is not None and not setting.sizing.in_pixels)
+        if setting.kind == "faces":
             self.queue = BLENDED if program.has_alpha else CUT_OUT if self.has_holes else OPAQUE
         else:
             self.queue = BLENDED if program.has_alpha or self.has_holes else LINES
         self.needs = sum(NEEDS.get(name, 0) for name in program.reads)
         self.needs |= NEEDS["samples"] * per_sample | NEEDS["refraction"] * refracts | NEEDS["holes"] * self.has_holes
-        self.needs |= NEEDS["edges"] * (setting.kind in WINGED)
+        self.needs |= NEEDS["edges"] * (setting.kind in (*WINGED, "intersections"))
         self._struct = Instance(
             SURFACE,
             program=program.address,
