@@ -88,7 +88,7 @@ def test_a_model_that_is_merely_low_stays_in_perspective_under_any_amount_of_tex
     assert render(world, size=(40, 30)).camera.ortho_height is None
 
 
-def test_lines_are_finer_in_a_thumbnail():
+def test_line_weights_shrink_with_a_thumbnail_down_to_one_pixel():
     for width, expected in ((1280, 2), (640, 2), (480, 1.5), (320, 1), (160, 1)):
         picture = render(plan(), size=(width, width * 3 // 4), antialias=8)
         column, row, _ = picture.camera.project((10, 10, 0)).astype(int)

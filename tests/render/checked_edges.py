@@ -131,7 +131,9 @@ def test_a_box_that_is_sunk_in_a_floor_has_lines_where_it_enters(seed, orthograp
     upper_half = matrix @ [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0.5, 0.5], [0, 0, 0, 1]]
     away, inked = distances(camera, seen_edges(camera, upper_half)), ink(world, camera)
     near = np.s_[SIDE // 3 :]  # the floor's far border is above that
-    assert_lines(inked[near], away[near], width, slack=0.05 if width < 4 else 0.6)
+    corners = CORNERS[CORNERS[:, 2] < 0] @ upper_half[:3, :3].T + upper_half[:3, 3]
+    is_judged = (distances(camera, corners[:, None].repeat(2, axis=1)) > width)[near]  # these lines have no round ends
+    assert_lines(inked[near][is_judged], away[near][is_judged], width, slack=0.05 if width < 4 else 0.6)
 
 
 def test_faces_of_one_mesh_that_cross_have_a_line_even_from_behind_the_eye_and_along_the_side_of_a_tile():

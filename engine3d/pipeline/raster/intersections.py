@@ -22,38 +22,44 @@ from engine3d.pipeline.raster.strips import Strip
 _REACH = 32  # radii of the line. A face that is further behind another is plainly hidden
 _PARALLEL = math.cos(math.radians(10))
 _LEAST_PROTRUSION = 0.1  # radii
+_OVERLAP = 3  # radii, by which a cut runs on, for the samples of its face that lie beside the next face's cut
 _NO_CUT = (math.inf, math.inf, 1.0, 0.0)
 
 
 def draw_intersections(context: Struct, tile: Struct) -> None:
     """The fragment kernel for faces in the LINES queue. It leaves the depths as they are."""
     strip, layer = Strip.load(tile), tile.layers[OPAQUE_LAYER]
-    radius = line_radius(tile, Face.by_id(context, tile, strip.face_id).draw.surface).to(FLOAT)
+    own = Face.by_id(context, tile, strip.face_id)
+    radius = line_radius(tile, own.draw.surface).to(FLOAT)
     rival, cut = Scalar(lanes(0, INT)), Scalar(tuple(map(lanes, _NO_CUT)))
     for block, inside, inverse_depth in strip.scan():
         gap, rivals = block.load(layer.inverse_depth) - inverse_depth, block.load(layer.face_ids)
         is_close = inside & (rivals > ID_MASK) & (gap < _REACH * radius * sample_width(tile, inverse_depth))
-        continue_if(~(is_close & (gap > strip.tolerance)).any())  # mostly it is the face that is seen
+        continue_if(~is_close.any())
         waiting, won = Scalar(is_close.as_bits()), Scalar(0)
         for _ in repeat_while(lambda: waiting.value != 0):  # noqa: B023
             with when((face := rivals.lane(lane := lowest_bit(waiting.value))) != rival.value):
-                rival.value, cut.value = face, _cut(context, tile, strip, face, radius, inverse_depth.lane(lane))
+                seen, rival.value, cut.value = Face.by_id(context, tile, face), face, _NO_CUT
+                is_namesake = (seen.draw.object == own.draw.object) & (seen.index == own.index)
+                with when(~is_namesake | (gap.lane(lane) > strip.tolerance)):  # mostly a face meets only itself
+                    cut.value = _cut(context, tile, strip, (own, seen), radius, inverse_depth.lane(lane))
             its_samples, (start_x, start_y, along_x, along_y) = (rivals == face).as_bits() & waiting.value, cut.value
+            waiting.value ^= its_samples
+            continue_if(start_x == math.inf)
             x, y = lane_x() + block.left - start_x, lane_y() + block.top - start_y
             share = clamp((x * along_x + y * along_y) / (along_x**2 + along_y**2))
             won.value |= its_samples & ((x - along_x * share) ** 2 + (y - along_y * share) ** 2 <= radius**2).as_bits()
-            waiting.value ^= its_samples
         block.store(layer.face_ids, strip.face_id, mask=won.value >> lane_numbers() & 1 != 0)
 
 
 def _cut(
-    context: Struct, tile: Struct, strip: Strip, seen_id: Lanes, radius: Lanes, inverse_depth: Lanes
+    context: Struct, tile: Struct, strip: Strip, faces: tuple[Face, Face], radius: Lanes, inverse_depth: Lanes
 ) -> tuple[Lanes, ...]:
-    """Return the x and y where a strip's face starts to cross the plane of another, and the step to where it ends.
+    """Return the x and y where one face starts to cross the plane of another, and the step to where it ends.
 
     A face that only touches another from behind, as a rib does a lid, has no cut: some corner must come through.
     """
-    own, plane = Face.by_id(context, tile, strip.face_id), Face.by_id(context, tile, seen_id).depth_plane(tile)
+    own, plane = faces[0], faces[1].depth_plane(tile)
     width, corners = sample_width(tile, inverse_depth), [own.exact_corner(tile, corner) for corner in range(3)]
     normal = Vector(plane.x.to(FLOAT) / width, plane.y.to(FLOAT) / width, 1.0)
     own_normal = Vector(strip.inverse_depth.step_x / width, strip.inverse_depth.step_y / width, 1.0)
@@ -72,6 +78,9 @@ def _cut(
         ends = Scalar((where(first ^ second, crossing(0, 1), opposite), where(first ^ third, crossing(0, 2), opposite)))
         with when(clip_segment(context.lens, ends, radius)):
             start, end = map(on_screen, ends.value)
-            cut.value = tuple(part.to(FLOAT) for part in (start.x, start.y, end.x - start.x, end.y - start.y))
+            along = end - start
+            overlap = along * (_OVERLAP * radius / sqrt(along.x**2 + along.y**2))
+            start, along = start - overlap, along + overlap * 2
+            cut.value = tuple(part.to(FLOAT) for part in (start.x, start.y, along.x, along.y))
     result: tuple[Lanes, ...] = cut.value
     return result

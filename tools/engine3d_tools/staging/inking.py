@@ -14,7 +14,7 @@ from engine3d_tools.staging.proofs import LUMA
 _PALEST_INK, _BLACK_INK = 0.5, 0.15
 _NEARLY_GREY = 0.15
 _WIDEST_STROKE = 0.01  # of the world's size
-_LEAST_FULL_SIZE, _FINEST = 640, 0.5  # pixels along the longer side; and a share of a line's width
+_LEAST_FULL_SIZE = 640  # pixels along the longer side
 _MOST_MEASURED = 2000  # faces, in a row, so that they are neighbours
 
 
@@ -56,13 +56,16 @@ def unlight(world: TWorld) -> None:
 
 
 def thin_lines(world: TWorld, size: tuple[int, int]) -> None:
-    """Draw a drawing's lines finer in a small picture, where they would run together."""
-    if (share := max(max(size) / _LEAST_FULL_SIZE, _FINEST)) >= 1:
-        return
-    thinner = cache(lambda material: material.replace(line_width=material.line_width * share))
+    """Shrink a drawing's line weights with a small picture, in which they would run together, down to one pixel."""
+
+    @cache
+    def thinner(material: Material) -> Material:
+        width = max(material.line_width * max(size) / _LEAST_FULL_SIZE, 1)
+        return material.replace(line_width=width) if width < material.line_width else material
+
     for obj in world.objects:
         if obj.mesh is not None and len(obj.mesh.segments):
-            obj.materials = list(map(thinner, obj.slot_materials()))
+            obj.materials = list(map(thinner, obj.materials))
 
 
 def _darkened(material: Material, tint: tuple[float, ...]) -> Material:
