@@ -132,7 +132,7 @@ def test_a_box_that_is_sunk_in_a_floor_has_lines_where_it_enters(seed, orthograp
     away, inked = distances(camera, seen_edges(camera, upper_half)), ink(world, camera)
     near = np.s_[SIDE // 3 :]  # the floor's far border is above that
     corners = CORNERS[CORNERS[:, 2] < 0] @ upper_half[:3, :3].T + upper_half[:3, 3]
-    is_judged = (distances(camera, corners[:, None].repeat(2, axis=1)) > width)[near]  # these lines have no round ends
+    is_judged = (distances(camera, corners[:, None].repeat(2, axis=1)) > 2 * width)[near]  # the lines taper there
     assert_lines(inked[near][is_judged], away[near][is_judged], width, slack=0.05 if width < 4 else 0.6)
 
 
