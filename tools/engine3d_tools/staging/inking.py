@@ -1,4 +1,4 @@
-"""Making lines, dots and text legible on a pale background, and showing a drawing unlit."""
+"""Making lines, dots and text legible on a pale background and in a small picture, and showing a drawing unlit."""
 
 from functools import cache
 
@@ -6,13 +6,15 @@ import numpy as np
 
 from engine3d import ANNOTATION, INK, PAPER, Material, Mesh, T3DObject, TWorld
 from engine3d.modes.registry import find_mode
-from engine3d_tools.staging.finishes import WHITE_PAINT, as_clay, darker_color, is_lit_cloud, repainter
+from engine3d.scene.editing import repainter
+from engine3d_tools.staging.finishes import WHITE_PAINT, as_clay, darker_color, is_lit_cloud
 from engine3d_tools.staging.parts import area_vectors
 from engine3d_tools.staging.proofs import LUMA
 
 _PALEST_INK, _BLACK_INK = 0.5, 0.15
 _NEARLY_GREY = 0.15
 _WIDEST_STROKE = 0.01  # of the world's size
+_LEAST_FULL_SIZE = 640  # pixels along the longer side
 _MOST_MEASURED = 2000  # faces, in a row, so that they are neighbours
 
 
@@ -51,6 +53,19 @@ def unlight(world: TWorld) -> None:
     for obj in world.objects:
         if obj.mesh is not None and len(obj.mesh.faces):
             repaint(obj, list(map(unlit, obj.slot_materials())), obj.slot_materials())
+
+
+def thin_lines(world: TWorld, size: tuple[int, int]) -> None:
+    """Shrink a drawing's line weights with a small picture, in which they would run together, down to one pixel."""
+
+    @cache
+    def thinner(material: Material) -> Material:
+        width = max(material.line_width * max(size) / _LEAST_FULL_SIZE, 1)
+        return material.replace(line_width=width) if width < material.line_width else material
+
+    for obj in world.objects:
+        if obj.mesh is not None and len(obj.mesh.segments):
+            obj.materials = list(map(thinner, obj.materials))
 
 
 def _darkened(material: Material, tint: tuple[float, ...]) -> Material:
