@@ -13,6 +13,8 @@ _PER_CORNER = 220
 _PER_SCANNED_RECORD = 500  # while runs are looked for
 _PER_ROW, _PER_LOOK = 120, 2000  # of runs; a look becomes a pen and a material
 _SHARE_OF_PATTERNS, _SHARE_OF_ONE_PATTERN = 1 / 8, 1 / 80  # of the limit on memory
+_PER_CUT = 20_000  # of the limit on memory, for one side of a clipping boundary through a small mesh: it takes time
+_POINTS_LIKE_A_CUT = 1000
 _SHARE_WITH_LETTERS = 3 / 4
 _BYTES_OF_A_BINARY_TAG, _TAGS_OF_A_BINARY_RECORD = 9, 10  # on average
 _RECORD_START = re.compile(rb"0\n(?<![0-9]0\n)3?[A-Z]")
@@ -27,11 +29,18 @@ class Budget:
         self.finest_pattern = segments * _SHARE_OF_ONE_PATTERN
         """The most segments that one hatch or one dashed line may become."""
         self._pattern_segments = segments * _SHARE_OF_PATTERNS
+        self._cuts = source.limits.memory / _PER_CUT
 
     def grants(self, segments: float) -> bool:
         """Tell whether a pattern of about so many segments may be drawn. A few bytes can ask for any number."""
         if granted := segments <= min(self.finest_pattern, self._pattern_segments):
             self._pattern_segments -= segments
+        return granted
+
+    def grants_clipping(self, sides: int, points: int) -> bool:
+        """Tell whether a mesh may be clipped at a boundary of so many sides."""
+        if granted := (cuts := sides * (1 + points / _POINTS_LIKE_A_CUT)) <= self._cuts:
+            self._cuts -= cuts
         return granted
 
     def has_room_for(self, corners: int) -> bool:

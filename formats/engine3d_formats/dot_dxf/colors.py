@@ -17,6 +17,8 @@ THINNEST = 25
 """Up to this weight, AutoCAD shows a line one pixel wide."""
 _THICKEST = 211
 ALPHA_GIVEN, _ALPHA_BY_BLOCK = 0x02000000, 0x01000000
+BY_BLOCK_FIELDS = {"color": 0, "linetype": "ByBlock", "lineweight": BY_BLOCK, "transparency": _ALPHA_BY_BLOCK}
+"""Those of an entity that looks as its owner does."""
 
 
 class Paint(NamedTuple):

@@ -9,7 +9,7 @@ from ezdxf.entities.dxfgfx import DXFGraphic
 from ezdxf.entities.leader import Leader
 from ezdxf.entities.mleader import MultiLeader
 from ezdxf.entities.mline import MLine
-from ezdxf.lldxf.const import BYBLOCK
+from ezdxf.lldxf.const import BYBLOCK, MTEXT_TEXT_FRAME
 from ezdxf.math import OCS, Z_AXIS, Vec3
 from ezdxf.proxygraphic import ProxyGraphic, ProxyGraphicError
 from ezdxf.render.mleader import RenderEngine
@@ -48,6 +48,14 @@ def parts_of_multileader(leader: MultiLeader) -> Iterable[DXFGraphic]:
 
 
 class _MultiLeaderLayout(RenderEngine):
+    def add_mtext_content(self) -> None:
+        """ezdxf leaves out the frame, which lies at the landing's gap from the text."""
+        super().add_mtext_content()
+        if self.style.get("has_text_frame") and self.dxf_mtext_entity is not None:
+            fields = self.dxf_mtext_entity.dxf
+            fields.bg_fill = fields.get("bg_fill", 0) | MTEXT_TEXT_FRAME
+            fields.box_fill_scale = 1 + self.context.landing_gap_size / fields.char_height
+
     @property
     def mtext_extents(self) -> tuple[float, float]:
         """An underline is as long as the text in our fonts, not in the system's. No use is made of the height."""

@@ -122,6 +122,8 @@ def _stroke(entity: DXFGraphic, points: Sequence[Vec3], pen: Pen) -> None:
         pen.line([points[0], points[0] + sweep])
     else:
         pen.walls(points, sweep)
+        if pen.sketch.annotates:  # in a plan, a wall is seen edge on
+            pen.but(annotation=True).line(points)
 
 
 def _turn(start: float, end: float) -> float:

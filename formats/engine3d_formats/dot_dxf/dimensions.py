@@ -9,19 +9,20 @@ from ezdxf.entities.dxfentity import DXFEntity
 from ezdxf.entities.dxfgfx import DXFGraphic
 from ezdxf.entities.insert import Insert
 from ezdxf.entities.leader import Leader
-from ezdxf.lldxf.const import BYBLOCK, LINEWEIGHT_BYBLOCK
 from ezdxf.math import NULLVEC, Z_AXIS, BoundingBox, Vec3
 
+from engine3d_formats.dot_dxf.colors import BY_BLOCK_FIELDS
 from engine3d_formats.dot_dxf.planes import plane_of, world_from_plane
 
 _POINTS_IN_THE_WORLD = ("defpoint", "defpoint2", "defpoint3", "defpoint4")  # its others are in its own plane
 # Without a style, text and arrows are about 1 unit long. On a longer dimension than this they cannot be seen, and its
 # bare lines would pass for a part of what it measures.
 _LONGEST_WITHOUT_STYLE = 2000
+_NOT_DECIMAL = (1, 3, 4, 5)  # scientific, engineering, architectural and fractional units
 
 
-def parts_of_dimension(dimension: Dimension) -> Iterable[DXFGraphic] | str:
-    """Return what its block holds, or where there is none what ezdxf lays out; or else what to count as skipped."""
+def parts_of_dimension(dimension: Dimension) -> Iterable[DXFGraphic | str]:
+    """Return what its block holds, or where there is none what ezdxf lays out, and what to count as skipped."""
     fields = dimension.dxf
     fields.extrusion, fields.text_midpoint = plane_of(dimension).uz, fields.get("text_midpoint", NULLVEC)
     if block := dimension.get_geometry_block():
@@ -31,7 +32,7 @@ def parts_of_dimension(dimension: Dimension) -> Iterable[DXFGraphic] | str:
         return inserted(block.name, dimension, offset + Z_AXIS * fields.text_midpoint.z * is_tilted, fields.extrusion)
     style, box = settled_style(dimension), BoundingBox(map(fields.get, filter(fields.hasattr, _POINTS_IN_THE_WORLD)))
     if style.get("dimtxt") is style.get("dimscale") is None and box.size.magnitude > _LONGEST_WITHOUT_STYLE:
-        return "DIMENSION with neither a block nor a size for its text"
+        return ["DIMENSION with neither a block nor a size for its text"]
     return _laid_out(dimension.copy())
 
 
@@ -43,8 +44,7 @@ def inserted(
     if drawing.blocks[name].block_record_handle == owner.dxf.owner:
         return []
     fields = {"name": name, "insert": place, "extrusion": normal, "rotation": angle}
-    by_block = {"color": BYBLOCK, "linetype": "ByBlock", "lineweight": LINEWEIGHT_BYBLOCK}
-    return [Insert.new(dxfattribs=fields | by_block, doc=drawing).set_scale(scale)]
+    return [Insert.new(dxfattribs=fields | BY_BLOCK_FIELDS, doc=drawing).set_scale(scale)]
 
 
 def settled_style(entity: Dimension | Leader) -> DimStyleOverride:
@@ -60,7 +60,7 @@ def settled_style(entity: Dimension | Leader) -> DimStyleOverride:
     return entity.override()
 
 
-def _laid_out(copy: Dimension) -> Iterator[DXFGraphic]:
+def _laid_out(copy: Dimension) -> Iterator[DXFGraphic | str]:
     """ezdxf lays a dimension out in the XY plane, so it is moved there first."""
     fields, plane, style = copy.dxf, plane_of(copy), copy.override()
     for name in filter(fields.hasattr, _POINTS_IN_THE_WORLD):
@@ -77,4 +77,7 @@ def _laid_out(copy: Dimension) -> Iterator[DXFGraphic]:
     if fields.dimtype & Dimension.USER_LOCATION_OVERRIDE and fields.text_midpoint:
         style.set_location(fields.text_midpoint)
     style.get_renderer().render(block := style.doc.blocks.new_anonymous_block("D"))
-    return (part.transform(world_from_flat) for part in block)
+    yield from (part.transform(world_from_flat) for part in block)
+    is_length = copy.dimtype not in (Dimension.ANGULAR, Dimension.ANGULAR_3P)
+    if is_length and style.get("dimlunit") in _NOT_DECIMAL and "<>" in (fields.text or "<>"):
+        yield "units of DIMENSION without a block (written as decimals)"

@@ -9,6 +9,7 @@ from ezdxf.entities.acis import Body
 from ezdxf.entities.dxfentity import DXFEntity, DXFTagStorage
 from ezdxf.entities.insert import Insert
 from ezdxf.entities.polyline import Polyline
+from ezdxf.xclip import XClip
 
 from engine3d import FormatError
 from engine3d_formats.dot_dxf import composites, curves, dimensions, hatches, lettering, points, surfaces
@@ -17,7 +18,7 @@ from engine3d_formats.dot_dxf.bulk_reading import Run
 from engine3d_formats.dot_dxf.clipping import window_of
 from engine3d_formats.dot_dxf.colors import BY_BLOCK, BY_LAYER, Paint
 from engine3d_formats.dot_dxf.layers import Layers
-from engine3d_formats.dot_dxf.placements import Placement
+from engine3d_formats.dot_dxf.placements import Placement, attributes_as_insert
 from engine3d_formats.dot_dxf.sketch import Pen, Properties, Sketch
 
 _Skipped = str | Iterable[str] | None
@@ -42,8 +43,8 @@ _ANNOTATIONS: dict[str, Callable[[Any, Pen], _Skipped]] = {
     "POINT": points.draw_point,
     **dict.fromkeys(lettering.KINDS, lettering.draw),
 }
-# Each returns the entities that one consists of, or what it skipped. Any other kind may have a stored picture.
-_COMPOSITES: dict[str, Callable[[Any], Iterable[DXFEntity] | str]] = {
+# Each returns the entities that one consists of, and what it skipped. Any other kind may have a stored picture.
+_COMPOSITES: dict[str, Callable[[Any], Iterable[DXFEntity | str]]] = {
     "DIMENSION": dimensions.parts_of_dimension,
     "ARC_DIMENSION": dimensions.parts_of_dimension,
     "LARGE_RADIAL_DIMENSION": dimensions.parts_of_dimension,
@@ -102,14 +103,15 @@ class Drafter:
     def _composite(self, entity: DXFEntity, pen: Pen) -> _Skipped:
         if (kind := entity.dxftype()[:60]) in self._open_kinds:  # as when a dimension is in its own block
             return f"{kind} within another"
-        if isinstance(parts := _COMPOSITES.get(kind, composites.parts_of_proxy)(entity), str):
-            return parts
         left_out: str | None = kind
         self._open_kinds.add(kind)
         try:
-            for part in parts:
-                pen.budget.take(records=1)  # any number of entities may name one large block
-                self.draw([part], pen)
+            for part in _COMPOSITES.get(kind, composites.parts_of_proxy)(entity):
+                if isinstance(part, str):
+                    self._skipped[part] += 1
+                else:
+                    pen.budget.take(records=1)  # any number of entities may name one large block
+                    self.draw([part], pen)
                 left_out = None
         finally:
             self._open_kinds.remove(kind)
@@ -124,9 +126,8 @@ class Drafter:
         return curves.draw_polyline(polyline, pen)
 
     def _pen_of_face(self, own: dict[str, Any], face: dict[str, Any], owner: Pen | None) -> Pen:
-        hiding = (
-            {"invisible": 1} if self.pen(own, owner).properties.layer.frozen else {}
-        )  # also of those on other layers
+        """A polyface on a frozen layer hides its faces on other layers too."""
+        hiding = {"invisible": 1} if self.pen(own, owner).properties.layer.frozen else {}
         return self.pen(surfaces.look_of_face(own, face) | hiding, owner)
 
     def _run(self, run: Run, owner: Pen | None) -> _Skipped:
@@ -148,7 +149,12 @@ class Drafter:
             self.placements.append(Placement(insert, block, pen, window if self._sketch.annotates else None))
             if window and not self._sketch.annotates:
                 yield "clipping of INSERT"
-        self.draw(insert.attribs, pen)
+            elif window and _has_clipping_planes(insert):
+                yield "front and back clipping planes of INSERT"
+        if insert.attribs and insert.mcount > 1 and self._sketch.annotates:
+            self.draw([attributes_as_insert(insert)], pen)
+        else:
+            self.draw(insert.attribs, pen)
 
     def pen(self, fields: dict[str, Any], owner: Pen | None = None) -> Pen:
         """Return the pen for an entity's fields."""
@@ -158,6 +164,11 @@ class Drafter:
             own = Properties(layer, self._layers.paint_of(fields), scale, bool(fields.get("invisible")))
             self._pens[key] = self._sketch.pen(_inherited(own, owner.properties) if owner else own)
         return self._pens[key]
+
+
+def _has_clipping_planes(insert: Insert) -> bool:
+    clip = XClip(insert).get_spatial_filter()
+    return clip is not None and bool(clip.dxf.has_front_clipping_plane or clip.dxf.has_back_clipping_plane)
 
 
 def _inherited(own: Properties, owner: Properties) -> Properties:

@@ -117,7 +117,10 @@ class _Maker:
             budget.take(len(part.mesh.points) + _CORNERS_LIKE_A_MESH)
             mesh = self._mesh(part, dashes, ()) if windows else dashed(part, dashes, budget, self._blocks.skipped)
             for window in windows:
-                mesh = window.clipped(mesh)
+                if budget.grants_clipping(len(window.outline), len(mesh.points)):
+                    mesh = window.clipped(mesh)
+                else:
+                    self._blocks.skipped["clipping too much for the limit on memory (drawn whole)"] += 1
             self._meshes[key] = mesh
         return self._meshes[key]
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 from ezdxf.entities.insert import Insert
@@ -13,8 +14,11 @@ from engine3d.maths import quaternions
 from engine3d.maths.arrays import Floats, box_around
 from engine3d.scene.mesh import LARGEST
 from engine3d_formats.dot_dxf.clipping import Window
+from engine3d_formats.dot_dxf.colors import BY_BLOCK_FIELDS
 from engine3d_formats.dot_dxf.planes import plane_of
 from engine3d_formats.dot_dxf.sketch import Pen
+
+_OF_THE_GRID = ("extrusion", "rotation", "row_count", "row_spacing", "column_count", "column_spacing")
 
 
 class Placement:
@@ -52,3 +56,15 @@ class Placement:
     def _position(self, row: int, column: int) -> Floats:
         """The grid turns with the block, but is not scaled."""
         return np.asarray(self._origin + self._axes[:, :2] @ np.multiply((column, row), self._spacing))
+
+
+def attributes_as_insert(grid: Insert) -> Insert:
+    """Return an insert that repeats a grid's attributes in every cell. The file has those of the first."""
+    drawing: Any = grid.doc
+    block = drawing.blocks.new_anonymous_block()
+    fields = {name: value for name, value in vars(grid.dxf).items() if name in _OF_THE_GRID}
+    insert = Insert.new(dxfattribs=BY_BLOCK_FIELDS | fields | {"name": block.name}, doc=drawing)
+    (block_from_world := insert.matrix44()).inverse()
+    for attribute in grid.attribs:
+        block.entity_space.add(attribute.copy().transform(block_from_world))
+    return insert

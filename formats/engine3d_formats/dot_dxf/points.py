@@ -11,10 +11,10 @@ from engine3d_formats.dot_dxf.sketch import Pen, Role
 _NO_SYMBOL = 1
 
 
-def draw_point(point: Point, pen: Pen) -> None:
-    """Draw a POINT. A symbol that is sized by the screen has no size in the drawing, so it is a dot."""
+def draw_point(point: Point, pen: Pen) -> str | None:
+    """Draw a POINT; return what to count as skipped, if anything."""
     if pen.properties.layer.name.casefold() == "defpoints":  # a dimension's grips, which are never plotted
-        return
+        return None
     header: Any = {} if point.doc is None else point.doc.header
     symbol, size = header.get("$PDMODE", 0), header.get("$PDSIZE", 0)
     pen, location = pen.but(dashes=()), point.dxf.location
@@ -28,3 +28,5 @@ def draw_point(point: Point, pen: Pen) -> None:
                 pen.line([stroke.dxf.start, stroke.dxf.end])
     elif symbol != _NO_SYMBOL:
         pen.but(role=Role.MARK).dot(location)
+        return "symbols of points that are sized by the screen (drawn as dots)" if symbol else None
+    return None

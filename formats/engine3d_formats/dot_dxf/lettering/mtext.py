@@ -8,6 +8,7 @@ from ezdxf.entities.mtext import MText
 from ezdxf.entities.textstyle import get_textstyle
 from ezdxf.fonts.font_face import FontFace
 from ezdxf.fonts.font_measurements import FontMeasurements
+from ezdxf.lldxf.const import MTEXT_BY_STYLE, MTEXT_TOP_TO_BOTTOM
 from ezdxf.math import NULLVEC, Matrix44, Vec3
 
 from engine3d_formats.dot_dxf.layers import decoded
@@ -16,6 +17,8 @@ from engine3d_formats.dot_dxf.lettering.typefaces import face_of, font_for
 from engine3d_formats.dot_dxf.planes import plane_of
 from engine3d_formats.dot_dxf.sketch import Pen
 
+VERTICAL = "vertical text (set across)"
+_TRACKING = re.compile(r"(?<!\\)\\T(?!1\.?0*x?;)[\d.]+x?;")
 _FORMATTING = re.compile(r"\\(?!P)|\^I|\t")
 _PLACE = {"insert", "text_direction", "rotation", "extrusion"}
 _WIDEST_BOX = 2000  # in cap heights; a wider one is as good as none
@@ -26,6 +29,11 @@ _MOST_COLUMNS = 100
 def draw_mtext(mtext: MText, pen: Pen) -> Iterator[str]:
     """Draw an MTEXT, and yield what to count as skipped."""
     flat, style, world_from_text = _flat(mtext), get_textstyle(mtext).dxf, _world_from_text(mtext)
+    flow = mtext.dxf.flow_direction
+    if flow == MTEXT_TOP_TO_BOTTOM or (flow == MTEXT_BY_STYLE and get_textstyle(mtext).is_vertical_stacked):
+        yield VERTICAL
+    if _TRACKING.search(flat.text):
+        yield "letter tracking of MTEXT"
     is_styled, is_long = style.width not in (0, 1) or style.oblique, flat.dxf.width and len(flat.text) > _LONGEST_PLAIN
     if flat.has_columns or flat.dxf.bg_fill or is_styled or is_long or _FORMATTING.search(flat.text):
         typesetter = Typesetter(flat, pen)

@@ -14,7 +14,7 @@ from ezdxf.math import Matrix44, Vec3
 from ezdxf.tools.text import TextLine, plain_text, unified_alignment
 
 from engine3d_formats.dot_dxf.layers import decoded
-from engine3d_formats.dot_dxf.lettering.mtext import draw_mtext
+from engine3d_formats.dot_dxf.lettering.mtext import VERTICAL, draw_mtext
 from engine3d_formats.dot_dxf.lettering.typefaces import Font, face_of, font_for
 from engine3d_formats.dot_dxf.planes import plane_of
 from engine3d_formats.dot_dxf.sketch import Pen
@@ -61,6 +61,8 @@ def _draw_line(text: Text, content: str, pen: Pen) -> Iterator[str]:
         pen.but(dashes=()).line(world_from_text.transform_vertices(stroke))
     if text.dxf.thickness:
         yield f"thickness of {text.dxftype()}"
+    if style.is_vertical_stacked:
+        yield VERTICAL
 
 
 def _strokes(content: str, font: Font) -> Iterator[list[tuple[float, float]]]:
