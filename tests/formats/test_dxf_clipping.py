@@ -105,3 +105,21 @@ def test_an_inverted_rectangle_may_be_given_by_two_corners(sheet, tile):
     clip.get_spatial_filter().set_boundary_vertices(square(-1, 11))
 
     assert area(sheet.read()) == pytest.approx(100 - 9)
+
+
+def test_front_and_back_planes_are_counted(sheet, tile):
+    fill(tile, square(0, 10))
+    clipped(sheet.space, "tile", ELL).get_spatial_filter().dxf.has_back_clipping_plane = 1
+
+    assert area(sheet.read()) < 100
+    assert "front and back clipping planes of INSERT (1)" in sheet.remarks
+
+
+def test_clipping_is_held_by_the_limit_on_memory(sheet, tile, monkeypatch):
+    monkeypatch.setattr("engine3d_formats.dot_dxf.budget._PER_CUT", 4e9 / 3000)
+    fill(tile, square(0, 10))
+    for _ in range(2):
+        clipped(sheet.space, "tile", [(2 * np.cos(turn), 2 * np.sin(turn)) for turn in np.arange(2000) * np.pi / 1000])
+
+    assert area(sheet.read()) == pytest.approx(np.pi + 100, rel=1e-4)
+    assert "clipping too much for the limit on memory (drawn whole) (1)" in sheet.remarks

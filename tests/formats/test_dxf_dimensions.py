@@ -181,3 +181,41 @@ def test_another_programs_entity_shows_the_picture_stored_with_it(tmp_path, endi
     assert length(world) == pytest.approx(10 * math.pi, rel=1e-3)
     assert [obj.name for obj in world.objects] == ["pipes"]
     assert remarks.endswith(expected)
+
+
+@pytest.mark.parametrize(
+    ("legs", "arc", "expected"),
+    [
+        ("70 2 13 0 23 0 14 4 24 0 15 0 25 0 10 2 20 2", "16 9.6 26 2.8", (0, 45)),
+        ("70 2 13 2 23 2 14 1 24 1 15 4 25 0 10 1 20 0", "16 9.6 26 2.8", (0, 45)),
+        ("70 2 13 0 23 0 14 4 24 0 15 0 25 0 10 2 20 2", "16 0 26 10", (45, 180)),
+        ("70 5 13 2 23 2 14 4 24 0 15 0 25 0", "10 9.6 20 2.8", (0, 45)),
+    ],
+)
+def test_an_angle_without_a_block_is_the_one_that_its_arc_lies_in(tmp_path, legs, arc, expected):
+    ends = read_text(tmp_path, bare_dxf(f"0 DIMENSION {legs} {arc}"))[0].segments()
+    x, y, _ = ends[np.isclose(np.linalg.norm(ends, axis=2), 10).all(axis=1)].reshape(-1, 3).T
+    angles = np.degrees(np.arctan2(y + 1e-4, x)) % 360
+
+    assert (angles.min(), angles.max()) == pytest.approx(expected, abs=16)  # the arrows take the rest
+
+
+def test_units_that_are_not_decimal_are_counted(sheet):
+    for kind in "linear", "angle":
+        KINDS[kind](sheet.space, dimstyle="Standard", override=STYLE | {"dimlunit": 4}).render(discard=True)
+
+    assert area(sheet.read()) > 0
+    assert "units of DIMENSION without a block (written as decimals) (1)" in sheet.remarks
+
+
+def test_a_multileaders_frame_lies_round_its_text(sheet):
+    builder = sheet.space.add_multileader_mtext()
+    builder.set_content("HH", char_height=1)
+    builder.build(Vec2(0, 0))
+    builder.multileader.dxf.has_text_frame, builder.context.landing_gap_size = 1, 0.5
+    builder.multileader.dxf.property_override_flags |= 1 << 17
+    world = sheet.read()
+    frame, letters = world.segments().reshape(-1, 3), world.triangles().reshape(-1, 3)
+
+    assert_allclose((letters.min(axis=0) - frame.min(axis=0))[:2], 0.5, atol=0.15)
+    assert_allclose((frame.max(axis=0) - letters.max(axis=0))[:2], 0.5, atol=0.15)

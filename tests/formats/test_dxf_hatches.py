@@ -1,4 +1,5 @@
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -132,3 +133,71 @@ def test_a_hatch_without_a_boundary_or_with_nan_does_not_cost_the_drawing(sheet)
 
     assert_array_equal(sheet.read().segments(), [[(0, 0, 0), (1, 0, 0)]])
     assert sheet.remarks == "drawing.dxf: skipped: HATCH without a boundary (1), damaged HATCH (1)"
+
+
+@pytest.mark.parametrize("style", [1, 2])
+def test_a_boundary_that_is_not_flagged_as_outer_is_filled(sheet, style):
+    hatch = sheet.space.add_hatch()
+    hatch.dxf.hatch_style = style
+    hatch.paths.add_polyline_path(square(0, 3), flags=0)
+
+    assert area(sheet.read()) == pytest.approx(9)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_edges_are_joined_in_any_order_and_direction(sheet, seed):
+    random, path = np.random.default_rng(seed), sheet.space.add_hatch().paths.add_edge_path()
+    for corners in [(10, 0), (0, 0), (0, 10), (4, 10), (4, 8), (6, 8), (6, 10), (10, 10)], [*square(2, 5), (2, 2)]:
+        for ends in pairwise(corners):
+            path.add_line(*ends[:: random.choice([1, -1])])
+    path.add_arc((10, 5), 5, -90, 90)
+    random.shuffle(path.edges)
+
+    assert area(sheet.read()) == pytest.approx(100 - 4 - 9 + 12.5 * math.pi, rel=1e-3)
+
+
+@pytest.mark.parametrize(("is_metric", "spacing", "angle"), [(1, 3.175, 15), (0, 0.125, 15), (1, 3.175, math.pi / 12)])
+def test_a_pattern_that_is_only_named_is_the_standard_one(sheet, is_metric, spacing, angle):
+    sheet.doc.header["$MEASUREMENT"] = is_metric
+    hatch = hatched(sheet, square(0, 100), [[0, (0, 0), (0, 1), []]])
+    hatch.pattern.clear()
+    hatch.dxf.pattern_name, hatch.dxf.pattern_scale, hatch.dxf.pattern_angle = "ansi31", 2, angle
+    world = sheet.read()
+
+    assert length(world) == pytest.approx(100**2 / (2 * spacing), rel=0.01)
+    assert_allclose(np.diff(world.segments(), axis=1) @ (-math.sqrt(3), 1, 0), 0, atol=1e-4)
+    assert "patterns that are only named (drawn as the standard ones) (1)" in sheet.remarks
+
+
+@pytest.mark.parametrize(("raw", "colors"), [(0xC2FF0000, [(1, 0, 0)]), (0xC3000005, [(0, 0, 1)]), (0xC8000000, [])])
+def test_a_pattern_lies_on_its_background_colour(sheet, raw, colors):
+    hatch = hatched(sheet, square(0, 10), [[0, (0, 0.5), (0, 1), []]])
+    hatch.dxf.color = 3
+    hatch.set_xdata("HATCHBACKGROUNDCOLOR", [(1071, raw - 2**32)])
+    world = sheet.read()
+    materials = sorted(world.objects[0].materials, key=lambda material: material.draw_order)
+
+    assert [material.color for material in materials] == [*colors, (0, 1, 0)]
+    assert (area(world), length(world)) == pytest.approx((100 * len(colors), 100))
+
+
+def test_a_pattern_with_a_far_base_point_is_drawn(sheet):
+    hatched(sheet, square(0, 10), [[0, (1e18, 1e18), (1e17, 0.1), [0.3, -0.2]]])
+
+    assert length(sheet.read()) == pytest.approx(0.6 * 1000, rel=0.02)
+
+
+def test_the_dashes_along_a_sliver_are_held_by_the_limit(sheet):
+    hatched(sheet, [(0, 0), (1e9, 0), (1e9, 1e-6), (0, 1e-6)], [[0, (0, -0.695e-4), (0, 1), [0.1, -0.1]]])
+    sheet.space.add_line((0, 0), (1, 0))
+
+    assert len(sheet.read().segments()) == 1
+    assert "hatch lines too many" in sheet.remarks
+
+
+def test_a_boundary_that_crosses_itself_without_end_is_counted(sheet):
+    fill(sheet.space, np.random.default_rng(0).random((3000, 2)).tolist())
+    fill(sheet.space, [(math.cos(angle), math.sin(angle)) for angle in np.linspace(0, math.tau, 3000)])
+
+    assert area(sheet.read()) == pytest.approx(math.pi, rel=1e-4)
+    assert "HATCH whose boundary is too tangled to fill (1)" in sheet.remarks

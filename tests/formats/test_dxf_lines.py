@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from engine3d import ANNOTATION, INK
-from support.drawings import square
-from support.exchange import area, length
+from support.drawings import bare_dxf, square
+from support.exchange import area, length, loaded
 
 DASHED = {"linetype": "Dashed"}
 
@@ -146,3 +146,27 @@ def test_points_take_the_symbol_that_the_drawing_chooses(sheet):
 
     assert length(world) == pytest.approx(2 * 6 + 3 * math.pi, rel=1e-3)
     assert_allclose(world.bounds(), [(7, 17, 30), (13, 23, 30)])
+
+
+def test_symbols_that_are_sized_by_the_screen_are_counted(sheet):
+    sheet.doc.header["$PDMODE"], sheet.doc.header["$PDSIZE"] = 34, 0
+    sheet.space.add_point((1, 2))
+
+    assert sheet.read().objects[0].mesh.is_cloud
+    assert "symbols of points that are sized by the screen (drawn as dots) (1)" in sheet.remarks
+
+
+def test_a_line_with_a_thickness_shows_in_a_plan(sheet):
+    sheet.space.add_lwpolyline([(0, 0), (3, 4)], dxfattribs={"thickness": 1})
+
+    assert length(sheet.read()) == pytest.approx(5)
+    assert not len(sheet.read(annotations=False).segments())
+
+
+@pytest.mark.parametrize(("program", "is_ink"), [("dxflib 3.12", True), ("dxfrw 0.6.3", True), ("another", False)])
+def test_colour_7_that_is_white_too_is_ink_in_qcad_and_librecad(tmp_path, program, is_ink):
+    (path := tmp_path / "white.dxf").write_text(
+        f"999\n{program}\n" + bare_dxf("0 LINE 62 7 420 16777215 10 0 20 0 11 1 21 1")
+    )
+
+    assert (loaded(path)[0].objects[0].material.color is INK) == is_ink

@@ -298,3 +298,25 @@ def test_without_annotations_text_is_counted_and_no_font_is_read(sheet):
         "assert not any(name.endswith(('.lettering.glyphs', 'ezdxf.addons')) for name in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, sheet.path], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("normal", [(0, 0, 1), (1, -2, 2)])
+def test_every_cell_of_a_grid_has_its_attributes(sheet, normal):
+    sheet.doc.blocks.new("empty")
+    insert = sheet.space.add_blockref("empty", (5, 6), {"rotation": 90, "xscale": 3, "extrusion": normal, "color": 1})
+    insert.add_attrib("TAG", "L", dxfattribs={"extrusion": normal, "color": 0}).set_placement((7, 8))
+    first = sheet.read().triangles()
+    insert.grid(size=(1, 2), spacing=(0, 10))
+    world = sheet.read()
+
+    assert_allclose(world.triangles(), np.concatenate([first, first + (insert.ocs().uy * 10).xyz]), atol=1e-5)
+    assert {(obj.material.color, obj.attributes) for obj in world.objects if obj.mesh} == {((1, 0, 0), ANNOTATION)}
+
+
+def test_vertical_text_and_tracking_are_counted(sheet):
+    sheet.doc.styles.add("down", font="txt").dxf.flags = 4
+    sheet.space.add_text("A", dxfattribs={"style": "down"}), sheet.space.add_mtext("A", {"flow_direction": 3})
+    sheet.space.add_mtext(r"\T2;AB"), sheet.space.add_mtext(r"\T1;AB")
+    sheet.read()
+
+    assert sheet.remarks.endswith("skipped: vertical text (set across) (2), letter tracking of MTEXT (1)")

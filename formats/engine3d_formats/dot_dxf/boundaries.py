@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from ezdxf.entities.boundary_paths import AbstractBoundaryPath, EdgePath
+from ezdxf.entities.boundary_paths import AbstractBoundaryPath, EdgePath, SplineEdge
 from ezdxf.entities.hatch import Hatch
 from ezdxf.lldxf.const import BOUNDARY_PATH_TEXTBOX
 from ezdxf.path import from_hatch_boundary_path
@@ -34,7 +34,6 @@ def loops_of(paths: Iterable[AbstractBoundaryPath]) -> list[Floats]:
 def _chains(path: AbstractBoundaryPath) -> Iterator[AbstractBoundaryPath]:
     """Yield a path's edges loop by loop, end to end. Some programs keep them in the order in which they were picked."""
     edges: list[Any] = path.edges if isinstance(path, EdgePath) else []
-    edges = [edge for edge in edges if getattr(edge, "control_points", True) or edge.fit_points]
     if len(edges) < 3:
         yield path
         return
@@ -58,11 +57,16 @@ def _chains(path: AbstractBoundaryPath) -> Iterator[AbstractBoundaryPath]:
 
 def _joints(edges: list[Any]) -> list[list[int]]:
     """Return a number for each end of each edge, which is the same for ends that meet."""
-    fitted = (edge.fit_points if getattr(edge, "control_points", None) == [] else None for edge in edges)
-    pairs = [(fit[0], fit[-1]) if fit else (e.start_point, e.end_point) for e, fit in zip(edges, fitted, strict=True)]
-    ends = np.array([(end[0], end[1]) for pair in pairs for end in pair])
+    ends = np.array([(end[0], end[1]) for edge in edges for end in _ends(edge)])
     cells = np.rint((ends - ends[0]) / (_WIDEST_JOINT * np.ptp(ends, axis=0).max() or 1.0))
     return list(np.unique(cells, axis=0, return_inverse=True)[1].reshape(-1, 2).tolist())
+
+
+def _ends(edge: Any) -> list[Any]:
+    if isinstance(edge, SplineEdge):
+        points = edge.control_points or edge.fit_points or [(0, 0)]  # an empty one bounds nothing, wherever it is
+        return [points[0], points[-1]]
+    return [edge.start_point, edge.end_point]
 
 
 def sides_of(loops: list[Floats]) -> Floats:

@@ -9,7 +9,7 @@ from ezdxf.entities.dxfentity import DXFEntity
 from ezdxf.entities.dxfgfx import DXFGraphic
 from ezdxf.entities.insert import Insert
 from ezdxf.entities.leader import Leader
-from ezdxf.math import NULLVEC, Z_AXIS, BoundingBox, Vec3
+from ezdxf.math import NULLVEC, Z_AXIS, BoundingBox, Vec3, intersection_line_line_2d
 
 from engine3d_formats.dot_dxf.colors import BY_BLOCK_FIELDS
 from engine3d_formats.dot_dxf.planes import plane_of, world_from_plane
@@ -68,6 +68,10 @@ def _laid_out(copy: Dimension) -> Iterator[DXFGraphic | str]:
     world_from_flat = world_from_plane(plane, fields.defpoint.z)
     if copy.dimtype == Dimension.ALIGNED:
         fields.angle = (fields.defpoint3 - fields.defpoint2).angle_deg
+    elif copy.dimtype == Dimension.ANGULAR:
+        _choose_quadrant(fields)
+    elif copy.dimtype == Dimension.ANGULAR_3P:
+        _choose_side(fields)
     for name in "oblique_angle", "text_rotation":  # in a file 0 means none, as it does for the rounding
         if not fields.get(name):
             fields.discard(name)
@@ -81,3 +85,26 @@ def _laid_out(copy: Dimension) -> Iterator[DXFGraphic | str]:
     is_length = copy.dimtype not in (Dimension.ANGULAR, Dimension.ANGULAR_3P)
     if is_length and style.get("dimlunit") in _NOT_DECIMAL and "<>" in (fields.text or "<>"):
         yield "units of DIMENSION without a block (written as decimals)"
+
+
+def _choose_side(fields: Any) -> None:
+    """An angle is the one that its arc's point lies in. ezdxf goes counter-clockwise from the first leg regardless."""
+    first, second, arc = ((fields.get(f"defpoint{end}") - fields.defpoint4).angle_deg for end in ("2", "3", ""))
+    if (arc - first) % 360 > (second - first) % 360:
+        fields.defpoint2, fields.defpoint3 = fields.defpoint3, fields.defpoint2
+
+
+def _choose_quadrant(fields: Any) -> None:
+    """Likewise for two lines, which make four angles. ezdxf goes from `defpoint` to `defpoint3`."""
+    legs = [(fields.defpoint4.vec2, fields.defpoint.vec2), (fields.defpoint2.vec2, fields.defpoint3.vec2)]
+    if (centre := intersection_line_line_2d(legs[0], legs[1])) is None:
+        return
+    arc, rays = fields.defpoint5.vec2 - centre, []
+    for (start, end), other in zip(legs, legs[::-1], strict=True):
+        along, across = (end - start).normalize(arc.magnitude), other[1] - other[0]
+        along = along if across.det(along) * across.det(arc) >= 0 else -along
+        near, far = sorted((start, end), key=along.dot)
+        rays.append((near, far) if along.dot(far - centre) > 1e-9 * along.dot(along) else (far, centre + along))
+    if (rays[0][1] - centre).det(rays[1][1] - centre) < 0:
+        rays.reverse()
+    (fields.defpoint4, fields.defpoint), (fields.defpoint2, fields.defpoint3) = rays

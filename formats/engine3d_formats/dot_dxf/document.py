@@ -26,6 +26,8 @@ from engine3d_formats.source import Source
 _BINARY_MARK = b"AutoCAD Binary DXF\r\n\x1a\0"
 _ENTITIES = re.compile(rb"ENTITIES(?<=[\0\x02\r\n]ENTITIES)[\0\r\n]")
 _DWG = re.compile(rb"AC10\d\d")
+# QCAD and LibreCAD give colour 7 the true colour of white too, and yet show it black on a light ground.
+_QCAD, _WHITE_INK = (b"999\ndxflib", b"999\ndxfrw"), re.compile(rb"(\n *62\n *7)\n420\n *16777215(?=\n)")
 
 # With no handler at all, Python would print ezdxf's remarks, and the file's raw names in them, on the terminal.
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())
@@ -60,6 +62,8 @@ def _read_text(source: Source, sections: Sections, budget: Budget) -> tuple[Runs
     """Return what was taken in bulk instead, and its texts as tags."""
     budget.check_room(copied_bytes=2 * source.path.stat().st_size)
     data = _with_plain_line_ends(source)
+    if data.startswith(_QCAD):
+        data = _WHITE_INK.sub(rb"\1", data)
     padded, runs = b"\t" in data or _count_pairs(data, b" \n") > 0, Runs()
     data, texts = runs.take(data, budget)
     if padded:  # exporters and editors leave blanks, which ezdxf takes for part of a value

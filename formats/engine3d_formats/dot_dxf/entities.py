@@ -83,6 +83,8 @@ class Drafter:
     def _draw(self, entity: DXFEntity, owner: Pen | None) -> _Skipped:
         if isinstance(entity, Run):
             return self._run(entity, owner)
+        if not (self._sketch.annotates or entity.DXFTYPE in _GEOMETRY or isinstance(entity, Body | Insert | Polyline)):
+            return entity.dxftype()[:60]
         pen = self.pen(vars(entity.dxf), owner)
         if draw := _GEOMETRY.get(entity.DXFTYPE):
             return draw(entity, pen)
@@ -92,8 +94,6 @@ class Drafter:
             return self._insert(entity, pen)
         if isinstance(entity, Polyline):
             return self._polyline(entity, pen, owner)
-        if not self._sketch.annotates:
-            return entity.dxftype()[:60]
         if draw := _ANNOTATIONS.get(entity.DXFTYPE):
             return draw(entity, pen.but(annotation=True))
         if isinstance(entity, DXFTagStorage):  # ezdxf leaves even its layer and colour unread

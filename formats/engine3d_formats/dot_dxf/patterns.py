@@ -23,9 +23,8 @@ def standard_lines(polygon: DXFPolygon) -> list[PatternLine]:
     angle, converted = fields.pattern_angle, math.degrees(fields.pattern_angle)
     if abs(angle) <= math.tau and abs(converted - round(converted)) < 1e-6:  # LibreCAD writes radians
         angle = converted
-    return [
-        PatternLine(*line) for line in scale_pattern(ISO_PATTERN.get(fields.pattern_name.upper(), []), scale, angle)
-    ]
+    definition = ISO_PATTERN.get(fields.pattern_name.upper(), [])
+    return [PatternLine(*line) for line in scale_pattern(definition, scale, angle)]
 
 
 def cost_of(lines: list[PatternLine], loops: list[Floats], area: float) -> float:
