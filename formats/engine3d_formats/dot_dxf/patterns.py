@@ -1,6 +1,7 @@
 """A hatch's pattern: families of parallel lines, cut off at its boundary."""
 
 import math
+from typing import Any
 
 import numpy as np
 from ezdxf.entities.pattern import PatternLine
@@ -18,12 +19,13 @@ _SIDES_LIKE_A_SEGMENT = 4  # each family visits every side, and so many take as 
 
 def standard_lines(polygon: DXFPolygon) -> list[PatternLine]:
     """Return the lines of the standard pattern that a hatch names, if there is one."""
-    fields, header = polygon.dxf, {} if polygon.doc is None else polygon.doc.header
+    header: Any = {} if polygon.doc is None else polygon.doc.header
+    fields = polygon.dxf
     scale = (fields.pattern_scale or 1.0) * (1.0 if header.get("$MEASUREMENT", 1) else IMPERIAL_SCALE_FACTOR)
     angle, converted = fields.pattern_angle, math.degrees(fields.pattern_angle)
     if abs(angle) <= math.tau and abs(converted - round(converted)) < 1e-6:  # LibreCAD writes radians
         angle = converted
-    definition = ISO_PATTERN.get(fields.pattern_name.upper(), [])
+    definition: Any = ISO_PATTERN.get(fields.pattern_name.upper(), [])
     return [PatternLine(*line) for line in scale_pattern(definition, scale, angle)]
 
 
