@@ -57,9 +57,14 @@ def edges_of(mesh: Mesh) -> WingedEdges:
     """Return a mesh's edges. They are found once, and serve for any points that `replace` gives it."""
     known = mesh.connectivity.get("winged edges")
     if known is None or known[0] is not mesh.rest or known[1] is not mesh.rig:
-        known = mesh.connectivity["winged edges"] = mesh.rest, mesh.rig, _find_edges(mesh)
-    edges: WingedEdges = known[2]
+        give_edges(mesh, _find_edges(mesh))
+    edges: WingedEdges = mesh.connectivity["winged edges"][2]
     return edges
+
+
+def give_edges(mesh: Mesh, edges: WingedEdges) -> None:
+    """Have `edges_of` return these for a mesh."""
+    mesh.connectivity["winged edges"] = mesh.rest, mesh.rig, edges
 
 
 def _find_edges(mesh: Mesh) -> WingedEdges:

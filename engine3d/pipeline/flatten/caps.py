@@ -16,7 +16,7 @@ from engine3d.pipeline.layout.scene import DRAW
 from engine3d.scene.cutting.caps import Cap
 from engine3d.scene.cutting.rims import Placed, Rims
 from engine3d.scene.cutting.tints import cut_material
-from engine3d.scene.edges import WingedEdges
+from engine3d.scene.edges import WingedEdges, give_edges
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.objects import T3DObject
@@ -82,7 +82,7 @@ def _with_borders(triangles: Floats) -> Mesh:
     count = len(triangles)
     mesh, never = Mesh(triangles.reshape(-1, 3), np.arange(3 * count).reshape(-1, 3)), np.zeros(count, bool)
     edges = WingedEdges(mesh.faces.take([0, 1, 2, 2], axis=1), np.arange(count), np.full(count, 180.0), never, never)
-    mesh.connectivity["winged edges"] = mesh.rest, mesh.rig, edges
+    give_edges(mesh, edges)
     return mesh
 
 
