@@ -80,7 +80,6 @@ def test_the_plan_has_its_ink_and_its_table_on_both_grounds(run):
     light, dark = pixels("plan.png"), pixels("plan_dark.png")
     assert ((light == 0) & (dark == 255)).all(axis=-1).sum() > 5000
     assert ((light == (255, 223, 127)) & (dark == light)).all(axis=-1).sum() > 5000
-    assert np.array_equal(load("plan.dxf").segments(), load(SAMPLES / "models/plan.dxf").segments())
 
 
 def test_the_gallery_shows_21_labelled_modes_that_all_differ(run):
@@ -180,6 +179,8 @@ def test_the_stored_models_are_those_that_the_sample_makes(run):
     for stored in (made := Path("samples/models")).iterdir():
         stored.unlink()
     run("make_models")
+    run("plan")
+    shutil.move("plan.dxf", made)
     for stored in (SAMPLES / "models").iterdir():
         assert np.allclose(load(made / stored.name).triangles(17), load(stored).triangles(17), atol=1e-4)
 
