@@ -116,10 +116,10 @@ def test_front_and_back_planes_are_counted(sheet, tile):
 
 
 def test_clipping_is_held_by_the_limit_on_memory(sheet, tile, monkeypatch):
-    monkeypatch.setattr("engine3d_formats.dot_dxf.budget._PER_CUT", 4e9 / 3000)
+    monkeypatch.setattr("engine3d_formats.dot_dxf.budget._PER_CUT", 4e9 / 500)
     fill(tile, square(0, 10))
     for _ in range(2):
-        clipped(sheet.space, "tile", [(2 * np.cos(turn), 2 * np.sin(turn)) for turn in np.arange(2000) * np.pi / 1000])
+        clipped(sheet.space, "tile", [(2 * np.cos(turn), 2 * np.sin(turn)) for turn in np.arange(200) * np.pi / 100])
 
     assert area(sheet.read()) == pytest.approx(np.pi + 100, rel=1e-4)
     assert "clipping too much for the limit on memory (drawn whole) (1)" in sheet.remarks

@@ -15,6 +15,7 @@ _PER_ROW, _PER_LOOK = 120, 2000  # of runs; a look becomes a pen and a material
 _SHARE_OF_PATTERNS, _SHARE_OF_ONE_PATTERN = 1 / 8, 1 / 80  # of the limit on memory
 _PER_CUT = 40_000  # clipping takes time, not memory: the limit admits one side through one small mesh for so many bytes
 _POINTS_LIKE_A_CUT = 1000
+_FEW_SIDES = 40  # beyond these, each side mostly cuts the pieces that the others have left
 _SHARE_WITH_LETTERS = 3 / 4
 _BYTES_OF_A_BINARY_TAG, _TAGS_OF_A_BINARY_RECORD = 9, 10  # on average
 _RECORD_START = re.compile(rb"0\n(?<![0-9]0\n)3?[A-Z]")
@@ -39,7 +40,8 @@ class Budget:
 
     def grants_clipping(self, sides: int, points: int) -> bool:
         """Tell whether a mesh may be clipped at a boundary of so many sides."""
-        if granted := (cuts := sides * (1 + points / _POINTS_LIKE_A_CUT)) <= self._cuts:
+        cuts = sides * (1 + points / _POINTS_LIKE_A_CUT) + (sides / _FEW_SIDES) ** 3
+        if granted := cuts <= self._cuts:
             self._cuts -= cuts
         return granted
 

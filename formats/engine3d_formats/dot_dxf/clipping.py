@@ -59,7 +59,8 @@ class Window:
         return shows
 
     def _split(self, cells: Primitives) -> Primitives:
-        for side in self._sides():
+        # In their own order, the sides of a curve would cut the same slivers again and again.
+        for side in np.random.default_rng(0).permutation(self._sides()):
             flat = self._flat(cells.corners)
             is_near = ((flat.max(axis=1) >= side.min(axis=0)) & (flat.min(axis=1) <= side.max(axis=0))).all(axis=1)
             heights = (flat - side[0]) @ ((side[1] - side[0])[::-1] * (-1, 1))
