@@ -71,8 +71,8 @@ def test_bare_points_become_points(tmp_path):
 
 @pytest.mark.parametrize("options", [{}, {"version": "R12"}, {"binary": True, "entity": "polyface"}], ids=str)
 @pytest.mark.parametrize("place", PLACES, ids=str)
-def test_flat_unlit_faces_become_solids_in_their_place(tmp_path, place, options):
-    world = world_with(primitives.plane(3), material=Material("red", unlit=True), **place)
+def test_flat_fills_become_solids_in_their_place(tmp_path, place, options):
+    world = world_with(primitives.plane(3), material=Material("red", unlit=True, draw_order=1), **place)
     solids, remarks = entities_of(world, tmp_path / "out.dxf", **options)
 
     assert {each.dxftype() for each in solids} == {"SOLID"} and "unlit" not in remarks
@@ -91,10 +91,17 @@ def test_paper_becomes_wipeouts_in_their_place(tmp_path, place):
     assert "paper colours (1)" in saved(world, path, version="R12")
 
 
+def test_an_unlit_plane_that_is_no_part_of_a_drawing_stays_faces(tmp_path):
+    remarks = saved(world_with(primitives.plane(3), material=Material(unlit=True)), tmp_path / "a.dxf")
+
+    assert {each.dxftype() for each in ezdxf.readfile(tmp_path / "a.dxf").modelspace()} == {"3DFACE"}
+    assert "unlit materials (1)" in remarks
+
+
 def test_an_unlit_body_stays_faces_but_an_annotation_is_filled_in_each_plane(tmp_path):
     world = world_with(primitives.cube(), material=Material(unlit=True))
     faces, remarks = entities_of(world, path := tmp_path / "out.dxf")
-    assert {each.dxftype() for each in faces} == {"3DFACE"} and "not flat (1)" in remarks
+    assert {each.dxftype() for each in faces} == {"3DFACE"} and "unlit materials (1)" in remarks
 
     world.objects[0].attributes = ANNOTATION
     assert_allclose([each.wcs_vertices()[:3] for each in entities_of(world, path)[0]], world.triangles(), atol=1e-12)

@@ -76,7 +76,7 @@ def _batches(world: TWorld, target: Target, drawing: Drawing) -> Iterator[Batch]
     layers = {obj: names.give((obj.name, obj in shown), obj.name) for obj, _, _ in pieces}
     for obj, material, piece in sorted(pieces, key=lambda each: _place_in_order(*each[1:])):
         kind, normal = _entity_for(obj, material, piece)
-        target.report.lost("unlit faces that are textured or not flat", kind == "3DFACE" and material.unlit)
+        target.report.lost("unlit materials", kind == "3DFACE" and material.unlit)
         if material.color is PAPER and (kind != "WIPEOUT" or drawing.dxfversion == DXF12):
             target.report.lost("paper colours")
             if kind == "WIPEOUT":  # as a white fill, it would be a blot on a dark ground
@@ -99,10 +99,14 @@ def _place_in_order(material: Material, piece: Piece) -> tuple[int, bool]:
 
 
 def _entity_for(obj: T3DObject, material: Material, piece: Piece) -> tuple[str, Floats | None]:
-    """Return a kind of entity and, for fills that lie in one plane, its normal. An annotation may have many planes."""
+    """Return a kind of entity and, for fills that lie in one plane, its normal. An annotation may have many planes.
+
+    Only a drawing's fills become SOLIDs, since many programs that read models know no such entity.
+    """
     if piece.corners < 3:
         return "LINE" if piece.corners == 2 else "POINT", None
-    if not (material.unlit or material.color is PAPER) or material.texture is not None:
+    is_fill = material.unlit and (material.draw_order > 0 or ANNOTATION in obj.attributes)
+    if not (is_fill or material.color is PAPER) or material.texture is not None:
         return "3DFACE", None
     if (normal := common_normal(piece.points, piece.cells)) is None and ANNOTATION not in obj.attributes:
         return "3DFACE", None
