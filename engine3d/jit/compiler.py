@@ -16,6 +16,7 @@ import llvmlite
 import numpy as np
 from llvmlite import ir
 
+from engine3d.collector import collector_paused
 from engine3d.jit import cache, machine
 from engine3d.jit.memory import CHECK_BOUNDS, POINTER, Struct
 from engine3d.jit.signals import interrupts_held
@@ -77,6 +78,7 @@ def symbol_at(address: int) -> str:
         return next(symbol for symbol, each in _addresses.items() if each == address)
 
 
+@collector_paused()
 def _trace(body: Callable[..., Result], layouts: Layouts) -> tuple[str, Result]:
     function = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), [POINTER] * len(layouts)), "entry")
     for argument, layout in zip(function.args, layouts, strict=True):  # lets LLVM take loads out of loops

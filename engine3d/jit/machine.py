@@ -32,7 +32,7 @@ def _target_machine(triple: str, name: str) -> Any:
     relocation = "static" if triple.startswith("x86") else "default"
     # On ARM, scheduling again after register allocation is 6% of compiling, and out-of-order cores gain nothing by it.
     features = "-use-postra-scheduler" if triple.startswith(("aarch64", "arm64")) else ""
-    return target.create_target_machine(name, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True)
+    return target.create_target_machine(name, features, opt=2, reloc=relocation, codemodel="jitdefault", jit=True)
 
 
 def assemble(code: str, entry: str, symbol: str, thorough: bool) -> bytes:

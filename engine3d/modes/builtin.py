@@ -85,7 +85,7 @@ def textmap(pixel: Pixel) -> Vector:
 @_smooth_mode()
 def textmap_3d(pixel: Pixel) -> Vector:
     """Unlit texture, perspective-correct."""
-    return pixel.color * pixel.texture()
+    return pixel.unlit_color * pixel.texture()
 
 
 @_smooth_mode()

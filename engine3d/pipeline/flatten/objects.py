@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine3d.collector import collector_paused
 from engine3d.jit.addresses import addresses_of_bytes
 from engine3d.maths.arrays import Floats
 from engine3d.modes import registry
-from engine3d.pipeline.flatten.collector import collector_paused
 from engine3d.pipeline.flatten.drawing import HIDDEN_LINE, with_edges
 from engine3d.pipeline.flatten.physical import features_of
 from engine3d.pipeline.flatten.pieces import INTERSECTIONS, PAPER_FACES, Part

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from engine3d.collector import collector_paused
 from engine3d.maths.arrays import Ints
 from engine3d.pipeline.flatten.caps import cap_draws
-from engine3d.pipeline.flatten.collector import collector_paused
 from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.objects import Style
 from engine3d.pipeline.flatten.trimming import trimmed

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any
 
-from engine3d.jit.control import Sum, Variable, either, every_branch, loop, when
+from engine3d.jit.control import Sum, either, every_branch, loop
 from engine3d.jit.functions import clamp, reflect, where
 from engine3d.jit.lanes import FLOAT, Lanes, Number
 from engine3d.jit.memory import Struct
@@ -71,15 +71,12 @@ class SurfacePoint:
         return color
 
     def _ink_or_paper(self) -> Vector:
-        return as_vector(
-            where(self._surface.color_source == IN_INK, as_vector(self._context.lighting.paper.ink), self._paper())
-        )
+        ground = self._context.lighting.paper
+        return as_vector(where(self._surface.color_source == IN_INK, as_vector(ground.ink), ground.color.vector()))
 
     def _material_color(self) -> Vector:
-        color = Variable(self._surface.color.vector())
-        with when(self._surface.color_source != OWN_COLOR, rare=True):
-            color.value = self._ink_or_paper()
-        return as_vector(color.value)
+        is_own = self._surface.color_source == OWN_COLOR
+        return as_vector(where(is_own, self._surface.color.vector(), self._ink_or_paper()))
 
     @property
     def ambient(self) -> Vector:

@@ -13,6 +13,7 @@ from engine3d.jit.pixels import unpack
 from engine3d.jit.trace import width
 from engine3d.jit.vectors import Vector, as_vector, map_parts, parts_of
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
+from engine3d.pipeline.layout.scene import IN_PAPER
 from engine3d.pipeline.layout.tile import CENTROID_LAYER
 from engine3d.pipeline.projecting import evaluate
 from engine3d.pipeline.raster.lines import depth_bias
@@ -110,6 +111,12 @@ class ScreenPoint(SurfacePoint):
             return color
 
         return either(painted, point_colors, self._material_color)
+
+    @property
+    def unlit_color(self) -> Vector:
+        """`color`, but with paper as the background has it at this very pixel."""
+        is_paper, color = (self._surface.color_source == IN_PAPER) & ~self._faces.has_point_colors, self.color
+        return either(is_paper, self._paper, lambda: color)
 
     def _paper(self) -> Vector:
         """Paper follows a background that varies, so that it leaves no patch on it."""

@@ -1,4 +1,4 @@
-"""Keeping the garbage collector out of work that makes thousands of short-lived tuples, none of them in a cycle."""
+"""Keeping the garbage collector out of work that makes many thousands of objects, and no garbage until it ends."""
 
 import gc
 import os
@@ -10,7 +10,7 @@ _pauses: set[object] = set()
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Turn it off for the length of a block, unless it is off. Those tuples would have it go through the whole heap."""
+    """Turn it off for the length of a block, unless it is off. So many would have it go through the whole heap."""
     if not gc.isenabled():
         yield
         return
