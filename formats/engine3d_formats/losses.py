@@ -95,7 +95,7 @@ def _contents(world: TWorld, frame: float, kept: Collection[str], left_out: Coll
     contents = Counter[str]()
     for obj, mesh in unposed(world, frame, hidden=True).items():
         if obj in left_out:
-            contents["annotations, unless annotations=True"] += 1
+            contents["annotations that were not asked for"] += 1
         elif obj in shown or ("motion" in kept and not obj.hidden):
             contents["faces"] += len(mesh.faces)
             for kind in ("line segments", "bare points"):

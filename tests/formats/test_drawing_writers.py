@@ -126,7 +126,7 @@ def test_stl_leaves_annotations_out_unless_asked(tmp_path):
 
 
 def test_stl_of_nothing_but_annotations_is_refused(tmp_path):
-    with pytest.raises(FormatError, match="would keep nothing of annotations, unless annotations=True"):
+    with pytest.raises(FormatError, match="would keep nothing of annotations that were not asked for"):
         saved(world_with(attributes=ANNOTATION), tmp_path / "out.stl")
     assert not list(tmp_path.iterdir())
 
