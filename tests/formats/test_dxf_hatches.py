@@ -201,3 +201,11 @@ def test_a_boundary_that_crosses_itself_without_end_is_counted(sheet):
 
     assert area(sheet.read()) == pytest.approx(math.pi, rel=1e-4)
     assert "HATCH whose boundary is too tangled to fill (1)" in sheet.remarks
+
+
+def test_a_layer_s_name_finds_its_geometry_although_a_hatch_came_first(sheet):
+    fill(sheet.space, square(0, 3), layer="walls")
+    sheet.space.add_line((0, 0), (3, 0), {"layer": "walls"})
+    walls = sheet.read().objects["walls"]
+
+    assert (len(walls.mesh.segments), len(walls.mesh.faces), ANNOTATION in walls.attributes) == (1, 0, False)

@@ -1,6 +1,6 @@
 """A drawing's blocks, each read once: its meshes, and the blocks that it inserts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -47,10 +47,8 @@ class Block:
         del self._sketch
         if blocks.annotates and pens:
             self._stack([*primitives, diagonals_of(patches)], pens, orders)
-        self.parts = [
-            *parts_of(self.name, pens, primitives, orders),
-            *parts_of_patches(self.name, pens, patches, orders),
-        ]
+        parts = *parts_of(self.name, pens, primitives, orders), *parts_of_patches(self.name, pens, patches, orders)
+        self.parts = _by_layer(parts)
         self.objects, self.primitives = len(self.parts), sum(len(each.pens) for each in primitives)
         self.primitives += sum(len(patch.faces) for patch in patches)
         for placement in self.placements:
@@ -75,6 +73,16 @@ class Block:
     def _item(self, placement: Placement) -> tuple[int, Floats, bool, int, int]:
         inner = self._blocks[placement]
         return placement.turn, placement.box(inner._box), inner._has_fills, -placement.turn, inner._height
+
+
+def _by_layer(parts: Iterable[Part]) -> list[Part]:
+    """A layer's geometry comes before its annotations, so that it is what the layer's name finds."""
+    layers = defaultdict(list)
+    for part in parts:
+        layers[part.slots[0].properties.layer].append(part)
+    return [
+        part for own in layers.values() for part in sorted(own, key=lambda part: part.slots[0].properties.annotation)
+    ]
 
 
 def _in_draw_order(layout: BaseLayout) -> Iterable[DXFEntity]:
