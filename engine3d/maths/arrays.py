@@ -62,6 +62,12 @@ def unit(vectors: ArrayLike) -> Floats:
     return scaled
 
 
+def area_vectors(triangles: Floats) -> Floats:
+    """Return each face's normal, as long as its area."""
+    vectors: Floats = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+    return vectors
+
+
 def box_around(points: Floats) -> Floats:
     """Return [lowest, highest] corner of (n, 3) points, in float64."""
     if points.nbytes < _LARGE:

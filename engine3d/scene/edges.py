@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine3d.maths.arrays import Bools, Floats, Ints, unit
+from engine3d.maths.arrays import Bools, Floats, Ints, ranges, unit
 from engine3d.maths.welding import weld
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.sides import Sides, by_edge
@@ -114,7 +114,7 @@ def _pairs(sides: Sides, counts: Ints, points: Floats) -> tuple[Ints, Ints, Bool
         return one, other, is_hidden
 
     starts, runs = np.cumsum(counts[doubtful]) - counts[doubtful], np.arange(len(doubtful)).repeat(counts[doubtful])
-    rows = (firsts[doubtful] - starts)[runs] + np.arange(len(runs))
+    rows = ranges(firsts[doubtful], counts[doubtful])
     start, end, wing = (points[column[rows]] for column in sides[:3])
     along = unit(end - start)
     ways = unit(wing - start - along * _dot(wing - start, along)[:, None])

@@ -3,14 +3,14 @@
 import math
 
 from engine3d.jit.calls import subroutine
-from engine3d.jit.control import Scalar, Variable, continue_if, repeat_while, when
-from engine3d.jit.functions import clamp, lowest_bit, maximum, minimum, where
+from engine3d.jit.control import Scalar, Variable, continue_if, when
+from engine3d.jit.functions import clamp, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, lane_numbers
 from engine3d.jit.memory import Struct
 from engine3d.pipeline.blocks import Block, lane_x, lane_y
 from engine3d.pipeline.layout import SUBPIXELS
 from engine3d.pipeline.layout.tile import ID_MASK, OPAQUE_LAYER
-from engine3d.pipeline.raster.face_ids import Face
+from engine3d.pipeline.raster.face_ids import Face, by_face
 from engine3d.pipeline.raster.rounding import sample_width
 from engine3d.pipeline.raster.stacking import stacked
 from engine3d.pipeline.raster.strips import Covered, Strip
@@ -88,12 +88,8 @@ def _settle(
     context: Struct, tile: Struct, left: Lanes, top: Lanes, doubtful: Lanes, nearer: Lanes, *, lines: bool
 ) -> Lanes:
     """Return a bit for each of a block's `doubtful` samples that the stored strip wins, taking one rival at a time."""
-    block, won, waiting = Block(left, top), Scalar(0), Scalar(doubtful)
-    rivals = block.load(tile.layers[OPAQUE_LAYER].face_ids)
-    for _ in repeat_while(lambda: waiting.value != 0):
-        rival = rivals.lane(lane := lowest_bit(waiting.value))
-        its_samples = (rivals == rival).as_bits() & waiting.value
-        waiting.value ^= its_samples
+    block, won = Block(left, top), Scalar(0)
+    for rival, lane, its_samples in by_face(block.load(tile.layers[OPAQUE_LAYER].face_ids), doubtful):
         if lines:
             with when(is_line_on_face := (tile.handedness == 0) & (rival > ID_MASK)):
                 won.value |= its_samples & _line_clears(tile, block, Face.by_id(context, tile, rival)).as_bits()

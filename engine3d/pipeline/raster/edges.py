@@ -7,8 +7,8 @@ needs next to no bias, and does not come through thin walls.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from engine3d.jit.control import Scalar, continue_if, loop, repeat_while, set_bits, when
-from engine3d.jit.functions import clamp, cross, dot, lowest_bit, maximum, minimum, sqrt, where
+from engine3d.jit.control import Scalar, continue_if, loop, set_bits, when
+from engine3d.jit.functions import clamp, cross, dot, maximum, minimum, sqrt, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, lane_numbers, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH
@@ -17,7 +17,7 @@ from engine3d.pipeline.blocks import Block, lane_x, lane_y
 from engine3d.pipeline.layout import OUTLINES
 from engine3d.pipeline.layout.tile import ID_MASK, OPAQUE_LAYER
 from engine3d.pipeline.projecting import ClipPoint, clip_matrix, evaluate, gather_attribute, rescaled
-from engine3d.pipeline.raster.face_ids import Face, cluster_at, first_face_id
+from engine3d.pipeline.raster.face_ids import Face, by_face, cluster_at, first_face_id
 from engine3d.pipeline.raster.lines import clip_segment, depth_bias, line_radius, on_screen
 from engine3d.pipeline.raster.rounding import sample_width, tolerance
 
@@ -111,14 +111,12 @@ def _draw(context: Struct, tile: Struct, line: _Line, face_id: Lanes, bias: tupl
         # As any line is, it is stored as nearer than it is.
         on_face, stored = rivals > ID_MASK, inverse_depth * bias[0] + bias[1]
         is_close = abs(inverse_depth - before) < _REACH * radius * sample_width(tile, inverse_depth)
-        waiting = Scalar((inside & on_face & is_close).as_bits())
         won = Scalar((inside & ~(on_face & is_close) & (where(on_face, inverse_depth, stored) > before)).as_bits())
-        for _ in repeat_while(lambda: waiting.value != 0):  # noqa: B023
-            with when((face := rivals.lane(lowest_bit(waiting.value))) != rival.value):
+        for face, _, its_samples in by_face(rivals, (inside & on_face & is_close).as_bits()):
+            with when(face != rival.value):
                 rival.value, leads.value = face, _lead(tile, line, Face.by_id(context, tile, face))
-            its_samples, (lead, change, bulge_x, bulge_y) = (rivals == face).as_bits() & waiting.value, leads.value
+            lead, change, bulge_x, bulge_y = leads.value
             won.value |= its_samples & (lead + change * share + maximum(bulge_x * x + bulge_y * y, 0.0) >= 0).as_bits()
-            waiting.value ^= its_samples
         wins = won.value >> lane_numbers() & 1 != 0
         block.store(layer.inverse_depth, maximum(stored, where(on_face, before * bias[0] + bias[1], before)), mask=wins)
         block.store(layer.face_ids, face_id, mask=wins)

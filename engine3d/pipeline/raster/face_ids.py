@@ -1,5 +1,9 @@
 """Between a face id and the face that it stands for."""
 
+from collections.abc import Iterator
+
+from engine3d.jit.control import Scalar, repeat_while
+from engine3d.jit.functions import lowest_bit
 from engine3d.jit.lanes import DOUBLE, Lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
@@ -18,6 +22,16 @@ def first_face_id(tile: Struct, entry: Lanes) -> Lanes:
     """Return the id of the first face of one of the tile's entries. The others have the ids after it."""
     face_id: Lanes = (1 + entry - tile.first_entry) << CLUSTER_BITS
     return face_id
+
+
+def by_face(face_ids: Lanes, samples: Lanes) -> Iterator[tuple[Lanes, Lanes, Lanes]]:
+    """Loop over the faces at some of a block's samples, given as bits. Yield each id, its first lane and its bits."""
+    waiting = Scalar(samples)
+    for _ in repeat_while(lambda: waiting.value != 0):
+        face_id = face_ids.lane(lane := lowest_bit(waiting.value))
+        its_samples = (face_ids == face_id).as_bits() & waiting.value
+        waiting.value ^= its_samples
+        yield face_id, lane, its_samples
 
 
 class Face:

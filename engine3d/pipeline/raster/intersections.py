@@ -6,15 +6,15 @@ cut by that face's plane, and the samples beside the cut are inked. Each of the 
 
 import math
 
-from engine3d.jit.control import Scalar, continue_if, repeat_while, when
-from engine3d.jit.functions import clamp, dot, lowest_bit, sqrt, where
+from engine3d.jit.control import Scalar, continue_if, when
+from engine3d.jit.functions import clamp, dot, sqrt, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, lane_numbers, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.blocks import lane_x, lane_y
 from engine3d.pipeline.layout.tile import ID_MASK, OPAQUE_LAYER
 from engine3d.pipeline.projecting import ClipPoint
-from engine3d.pipeline.raster.face_ids import Face
+from engine3d.pipeline.raster.face_ids import Face, by_face
 from engine3d.pipeline.raster.lines import clip_segment, line_radius, on_screen
 from engine3d.pipeline.raster.rounding import sample_width, tolerance
 from engine3d.pipeline.raster.strips import Strip
@@ -36,15 +36,14 @@ def draw_intersections(context: Struct, tile: Struct) -> None:
         gap, rivals = block.load(layer.inverse_depth) - inverse_depth, block.load(layer.face_ids)
         is_close = inside & (rivals > ID_MASK) & (gap < _REACH * radius * sample_width(tile, inverse_depth))
         continue_if(~is_close.any())
-        waiting, won = Scalar(is_close.as_bits()), Scalar(0)
-        for _ in repeat_while(lambda: waiting.value != 0):  # noqa: B023
-            with when((face := rivals.lane(lane := lowest_bit(waiting.value))) != rival.value):
+        won = Scalar(0)
+        for face, lane, its_samples in by_face(rivals, is_close.as_bits()):
+            with when(face != rival.value):
                 seen, rival.value, cut.value = Face.by_id(context, tile, face), face, _NO_CUT
                 is_namesake = (seen.draw.object == own.draw.object) & (seen.index == own.index)
                 with when(~is_namesake | (gap.lane(lane) > strip.tolerance)):  # mostly a face meets only itself
                     cut.value = _cut(context, tile, strip, (own, seen), radius, inverse_depth.lane(lane))
-            its_samples, (start_x, start_y, along_x, along_y) = (rivals == face).as_bits() & waiting.value, cut.value
-            waiting.value ^= its_samples
+            start_x, start_y, along_x, along_y = cut.value
             continue_if(start_x == math.inf)
             x, y = lane_x() + block.left - start_x, lane_y() + block.top - start_y
             share = clamp((x * along_x + y * along_y) / (along_x**2 + along_y**2))

@@ -7,8 +7,8 @@ compared instead, about the eye and in float64. Faces among themselves are left 
 from typing import NamedTuple
 
 from engine3d.jit.calls import call
-from engine3d.jit.control import Scalar, repeat_while, when
-from engine3d.jit.functions import clamp, cross, dot, lowest_bit, maximum, minimum, sqrt, where
+from engine3d.jit.control import Scalar, when
+from engine3d.jit.functions import clamp, cross, dot, maximum, minimum, sqrt, where
 from engine3d.jit.lanes import DOUBLE, Lanes, lane_numbers
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
@@ -16,7 +16,7 @@ from engine3d.pipeline.binning.placing import exact_eye_from_mesh
 from engine3d.pipeline.blocks import Block
 from engine3d.pipeline.layout import FACES
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER
-from engine3d.pipeline.raster.face_ids import Face
+from engine3d.pipeline.raster.face_ids import Face, by_face
 from engine3d.pipeline.raster.ties import point_error
 
 _TOUCHING = 2  # how far apart two lines may pass, in the sum of their widths
@@ -39,11 +39,7 @@ def settle_stacking(context: Struct, tile: Struct) -> None:
     """The kernel that answers the tile's `STACKING`, taking one rival at a time."""
     stacking, last = tile.stacking, tile.stacking.last
     rivals = Block(stacking.left, stacking.top).load(tile.layers[OPAQUE_LAYER].face_ids)
-    waiting = Scalar(stacking.samples)
-    for _ in repeat_while(lambda: waiting.value != 0):
-        rival_id = rivals.lane(lowest_bit(waiting.value))
-        its_samples = (rivals == rival_id).as_bits() & waiting.value
-        waiting.value ^= its_samples
+    for rival_id, _, its_samples in by_face(rivals, stacking.samples):
         with when((last.face_id != stacking.face_id) | (last.rival_id != rival_id)):
             own, rival = Face.by_id(context, tile, stacking.face_id), Face.by_id(context, tile, rival_id)
             fill(last, face_id=stacking.face_id, rival_id=rival_id, lead=0)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine3d import Mesh
-from engine3d.maths.arrays import Floats, Ints
+from engine3d.maths.arrays import Floats, Ints, ranges
 from engine3d_formats.dot_dxf.budget import Budget
 from engine3d_formats.dot_dxf.layers import SYMBOLS
 from engine3d_formats.dot_dxf.parts import Part
@@ -38,7 +38,7 @@ def cut(lengths: Floats, dashes: Dashes, budget: Budget) -> tuple[Ints, Floats] 
     firsts = np.searchsorted(stations, starts, "right") - 1
     counts = np.maximum(np.searchsorted(stations, ends) - firsts, 1)
     budget.take(2 * int(counts.sum()))
-    stretches = np.repeat(firsts - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
+    stretches = ranges(firsts, counts)
     along = np.column_stack([starts, ends]).repeat(counts, axis=0) - stations[stretches, None]
     return stretches, np.nan_to_num(along / lengths[stretches, None]).clip(0, 1)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine3d.maths.arrays import Floats, Ints, unit
+from engine3d.maths.arrays import Floats, Ints, area_vectors, unit
 
 _FLAT = 1e-6  # thickness over size
 _NEAR_THE_POLE = 1 / 64
@@ -10,7 +10,7 @@ _NEAR_THE_POLE = 1 / 64
 
 def common_normal(points: Floats, faces: Ints) -> Floats | None:
     """Return the normal of faces that lie in one plane, or else None."""
-    vectors = _area_vectors(points[faces])
+    vectors = area_vectors(points[faces])
     normal = _upwards(vectors[[np.abs(vectors).sum(axis=1).argmax()]])[0]
     offsets = points[faces.ravel()] - points[faces[0, 0]]
     return normal if np.abs(offsets @ normal).max() <= _FLAT * np.abs(offsets).max() else None
@@ -36,15 +36,10 @@ def wipeout_rows(triangles: Floats, normal: Floats | None) -> Floats:
 
 def _object_axes(triangles: Floats, normal: Floats | None) -> Floats:
     """Return the rows x, y and z for each face, by AutoCAD's arbitrary axis algorithm."""
-    z = _upwards(_area_vectors(triangles)) if normal is None else np.tile(normal, (len(triangles), 1))
+    z = _upwards(area_vectors(triangles)) if normal is None else np.tile(normal, (len(triangles), 1))
     near_the_pole = (np.abs(z[:, :2]) < _NEAR_THE_POLE).all(axis=1, keepdims=True)
     x = unit(np.cross(np.where(near_the_pole, (0, 1, 0), (0, 0, 1)), z))
     return np.stack([x, np.cross(z, x), z], axis=1) + 0.0
-
-
-def _area_vectors(triangles: Floats) -> Floats:
-    vectors: Floats = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    return vectors
 
 
 def _upwards(vectors: Floats) -> Floats:

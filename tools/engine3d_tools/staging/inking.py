@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from engine3d import ANNOTATION, INK, PAPER, Material, Mesh, T3DObject, TWorld
+from engine3d.maths.arrays import area_vectors
 from engine3d.modes.registry import find_mode
 from engine3d.scene.editing import repainter
 from engine3d_tools.staging.finishes import WHITE_PAINT, as_clay, darker_color, is_lit_cloud
-from engine3d_tools.staging.parts import area_vectors
 from engine3d_tools.staging.proofs import LUMA
 
 _PALEST_INK, _BLACK_INK = 0.5, 0.15

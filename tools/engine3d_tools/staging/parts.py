@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine3d import ANNOTATION, Material, Mesh, T3DObject, TWorld
-from engine3d.maths.arrays import Floats, Ints, box_around, unit
+from engine3d.maths.arrays import Floats, Ints, area_vectors, box_around, unit
 from engine3d.maths.transforms import transform_points
 from engine3d.maths.welding import weld
 from engine3d.scene.lazy import lazy
@@ -108,12 +108,6 @@ def pieces_of(part: Part) -> list[Part]:
 def sample(count: int, most: int) -> Ints:
     """Return up to `most` of `count` indices, evenly spread but in step with no pattern."""
     return np.arange(count) if count <= most else (np.arange(most) * _GOLDEN % 1 * count).astype(np.intp)
-
-
-def area_vectors(triangles: Floats) -> Floats:
-    """Return each face's normal, as long as its area."""
-    vectors: Floats = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
-    return vectors
 
 
 def plainness(triangles: Floats) -> float:

@@ -6,9 +6,9 @@ import numpy as np
 
 from engine3d import TCamera
 from engine3d.maths.aiming import orbit_axes
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Floats, area_vectors
 from engine3d_tools.staging.clay import Clay
-from engine3d_tools.staging.parts import Part, area_vectors, outwardness
+from engine3d_tools.staging.parts import Part, outwardness
 
 Side = tuple[float, float]
 """An azimuth and an elevation."""

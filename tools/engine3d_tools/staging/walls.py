@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine3d.maths.arrays import Bools, Floats
-from engine3d_tools.staging.parts import Part, area_vectors, box_of, pieces_of, plainness
+from engine3d.maths.arrays import Bools, Floats, area_vectors
+from engine3d_tools.staging.parts import Part, box_of, pieces_of, plainness
 
 THIN = 0.025
 """The thickness of a sheet, over its length."""
