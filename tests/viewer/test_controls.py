@@ -87,7 +87,7 @@ def test_the_view_stops_at_the_pole_and_survives_endless_zooming():
     assert user.hold("up", 2).elevation == pytest.approx(90, abs=0.2)
     for notches in (20, -20):
         for _ in range(300):
-            user.viewer.pointer.wheel(notches)
+            user.viewer.pointer.wheel(0.5, 0.5, notches)
         assert user.wait(0)
 
 

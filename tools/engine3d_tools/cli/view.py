@@ -10,8 +10,8 @@ from click import command, option
 from engine3d_tools.cli import options
 from engine3d_tools.cli.messages import say
 from engine3d_tools.viewer import Viewer, present
-from engine3d_tools.viewer.cells import is_plain
 from engine3d_tools.viewer.exhibit import exhibit_file
+from engine3d_tools.viewer.screens.cells import is_plain
 
 showing = options.together(
     option("--terminal", is_flag=True, help="Draw in the terminal, as over SSH. Piped, print one frame."),

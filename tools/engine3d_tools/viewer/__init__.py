@@ -44,13 +44,13 @@ def present(viewer: Viewer, size: tuple[int, int] | None, terminal: bool, ascii:
     """Run a viewer on a screen until it closes."""
     try:
         if terminal or ascii:
-            from engine3d_tools.viewer.terminal import run_in_terminal
+            from engine3d_tools.viewer.screens.terminal import run_in_terminal
 
             viewer.warm_up()
             run_in_terminal(viewer, ascii)
         else:
             with _needing_a_display():
-                from engine3d_tools.viewer.window import ViewerWindow
+                from engine3d_tools.viewer.screens.window import ViewerWindow
             viewer.warm_up()
             with _needing_a_display():
                 window = ViewerWindow(viewer, size or WINDOW_SIZE)

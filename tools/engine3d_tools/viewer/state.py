@@ -13,12 +13,13 @@ from engine3d.modes.registry import find_mode
 from engine3d_tools.failures import cause_of
 from engine3d_tools.staging.proofs import best_background
 from engine3d_tools.viewer.clip_cycle import ClipCycle
-from engine3d_tools.viewer.controls import CONTROLS, Pointer
+from engine3d_tools.viewer.controls import CONTROLS
 from engine3d_tools.viewer.exhibit import Exhibit, exhibit_file, frames_through, suit_ground
 from engine3d_tools.viewer.keys import Keys
 from engine3d_tools.viewer.mode_cycle import ModeCycle
 from engine3d_tools.viewer.navigator import Navigator
 from engine3d_tools.viewer.playback import Playback
+from engine3d_tools.viewer.pointer import Pointer
 from engine3d_tools.viewer.quality import Quality
 
 FRAME_TIME = 1 / 60

@@ -8,8 +8,8 @@ import pyglet
 from pyglet.window import key, mouse
 
 from engine3d_formats.report import printable
-from engine3d_tools.viewer.canvas import Canvas
-from engine3d_tools.viewer.overlay import Overlay
+from engine3d_tools.viewer.screens.canvas import Canvas
+from engine3d_tools.viewer.screens.overlay import Overlay
 from engine3d_tools.viewer.state import Viewer
 
 _KEY_NAMES = {
@@ -128,12 +128,12 @@ class ViewerWindow:
 
     def on_mouse_release(self, *_: int) -> None:
         """End a click or a drag."""
-        self._viewer.pointer.release()
+        self._viewer.pointer.release(time.monotonic())
         self._wake()
 
-    def on_mouse_scroll(self, _x: int, _y: int, _sideways: float, notches: float) -> None:
+    def on_mouse_scroll(self, x: int, y: int, _sideways: float, notches: float) -> None:
         """Zoom."""
-        self._viewer.pointer.wheel(notches)
+        self._viewer.pointer.wheel(*self._place(x, y), notches)
         self._wake()
 
     def on_file_drop(self, _x: int, _y: int, paths: Sequence[str]) -> None:

@@ -15,8 +15,8 @@ from pathlib import Path
 from blessed import Terminal
 from blessed.keyboard import Keystroke
 
-from engine3d_tools.viewer.cells import is_plain
-from engine3d_tools.viewer.screen import Screen
+from engine3d_tools.viewer.screens.cells import is_plain
+from engine3d_tools.viewer.screens.screen import Screen
 from engine3d_tools.viewer.state import Viewer
 
 _RESIZE_POLL = 0.1
@@ -118,9 +118,9 @@ class _Session:
         pointer, (row, column) = self._viewer.pointer, stroke.mouse_yx
         x, y = (column + 0.5) / self._screen.columns, (row + 0.5) / self._screen.picture_rows
         if "SCROLL" in name:
-            pointer.wheel(1 if name.endswith("UP") else -1)
+            pointer.wheel(x, y, 1 if name.endswith("UP") else -1)
         elif name.endswith("RELEASED"):
-            pointer.release()
+            pointer.release(time.monotonic())
         elif name.endswith("MOTION"):
             pointer.drag(x, y)
         elif name != "MOUSE_LEFT":

@@ -5,7 +5,7 @@ from blessed import Terminal
 
 from engine3d.maths.arrays import Bytes
 from engine3d_tools.viewer.captions import help_of, message_of, status_of
-from engine3d_tools.viewer.cells import half_blocks, ramp_rows
+from engine3d_tools.viewer.screens.cells import half_blocks, ramp_rows
 from engine3d_tools.viewer.state import Viewer
 
 _USUAL_CELL = 0.5  # width over height
