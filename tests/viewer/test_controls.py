@@ -283,7 +283,7 @@ def test_a_classic_mode_is_not_left_dull_and_its_lights_go_with_it(tmp_path):
         viewer.modes.impose(mode)
         viewer.touch()
         pictures.append(viewer.tick(0))
-        assert np.median(pictures[-1][viewer.coverage == 255]) > 140
+        assert np.median(pictures[-1][viewer.drawing.coverage == 255]) > 140
     assert np.array_equal(pictures[0], pictures[-1])
 
 

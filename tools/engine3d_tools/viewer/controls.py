@@ -54,7 +54,7 @@ CONTROLS = (
     Control({",": -1, ".": 1}, "step a frame", lambda viewer, sign: viewer.playback.step(int(sign))),
     _held("j l", "scrub", lambda viewer, time: viewer.playback.wind(time / 4)),
     _tapped("home", "first frame", lambda viewer: viewer.playback.scrub(0)),
-    _tapped("p", "save a screenshot", lambda viewer: viewer.screenshot()),
+    _tapped("p", "save a screenshot", lambda viewer: setattr(viewer, "message", viewer.drawing.save())),
     _tapped("i", "hide or show the status", lambda viewer: _flip(viewer, "shows_status")),
     _tapped("h ?", "help", lambda viewer: _flip(viewer, "shows_help")),
     _tapped("q escape", "quit", lambda viewer: viewer.close()),

@@ -13,6 +13,7 @@ import numpy as np
 from engine3d import Light, TCamera, TWorld
 from engine3d.film.film import moves
 from engine3d.film.laps import lap_of
+from engine3d_formats import Report, load
 from engine3d_tools.staging import Look, cut_open, dress, view_for, with_own_camera
 from engine3d_tools.staging.dressing import has_free_background
 from engine3d_tools.staging.sections import facing_the_cut
@@ -68,24 +69,30 @@ def suit_ground(world: TWorld) -> None:
             world.ground = world.ground.replace(height=level)
 
 
-def exhibit_file(path: Path, look: Look | None = None, frame: float | None = None, **loading: Any) -> Exhibit:
-    """Load a model, and light it as `engine3d render` would. An animation starts at its own camera, if it has one."""
-    from engine3d_formats import load
-    from engine3d_formats.report import Report
+def exhibit_file(
+    path: Path, look: Look | None = None, frame: float | None = None, among_many: bool = False, **loading: Any
+) -> Exhibit:
+    """Load a model, and stage it."""
+    report = Report(path)
+    return staged(load(path, report=report, **loading), path.name, path, look or Look(), frame, report, among_many)
 
-    look, report = look or Look(), Report(path)
-    exhibit = Exhibit(load(path, report=report, **loading), path.name, frame=frame)
-    look.apply(exhibit.world, report.note)
-    cut_open(exhibit.world, look, exhibit.frames, report.note)
-    if moves(exhibit.world):
-        look = with_own_camera(exhibit.world, look, exhibit.frames, report.note)
-    look = facing_the_cut(exhibit.world, look, exhibit.frames)  # the free camera starts from the look's angles
-    world, free_background = exhibit.world, has_free_background(exhibit.world, look)
+
+def staged(
+    world: TWorld, title: str, source: Path, look: Look, frame: float | None, report: Report, among_many: bool = False
+) -> Exhibit:
+    """Light a world as `engine3d render` would, which changes it. An animation starts at its own camera, if any."""
+    exhibit = Exhibit(world, title, frame=frame)
+    look.apply(world, report.note, among_many)
+    cut_open(world, look, exhibit.frames, report.note)
+    if moves(world):
+        look = with_own_camera(world, look, exhibit.frames, report.note)
+    look = facing_the_cut(world, look, exhibit.frames)  # the free camera starts from the look's angles
+    free_background = has_free_background(world, look)
     free_background |= look.is_hidden_line and look.background is None
     view, free_ground = view_for(world, look, exhibit.frames, report.note), world.ground is None
     played = frames_through(world, _FRAMES_FOR_THE_GROUND) if moves(world) else exhibit.frames
     # The viewer imposes the mode itself, so that it can give the objects their own back.
-    fills = dress(world, view, dataclasses.replace(look, mode=None), played, path, steered=True)
+    fills = dress(world, view, dataclasses.replace(look, mode=None), played, source, steered=True)
     camera = None if view.is_of_the_whole else world.cameras.get(view.own or "", view.camera)
     return dataclasses.replace(
         exhibit,

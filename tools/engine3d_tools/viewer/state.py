@@ -1,19 +1,16 @@
 """The viewer without a screen: input goes in, and pictures come out."""
 
-import itertools
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
-from engine3d import ModeError, Picture, T3DObject, TCamera
+from engine3d import T3DObject, TCamera
 from engine3d.maths.arrays import Bytes
 from engine3d.modes.registry import find_mode
 from engine3d_tools.failures import cause_of
-from engine3d_tools.staging.proofs import best_background
 from engine3d_tools.viewer.clip_cycle import ClipCycle
 from engine3d_tools.viewer.controls import CONTROLS
+from engine3d_tools.viewer.drawing import Drawing
 from engine3d_tools.viewer.exhibit import Exhibit, exhibit_file, frames_through, suit_ground
 from engine3d_tools.viewer.keys import Keys
 from engine3d_tools.viewer.mode_cycle import ModeCycle
@@ -27,7 +24,6 @@ SETTLE_TIME = 0.2
 """Seconds without a change after which the view counts as still."""
 
 _LONGEST_STEP = 0.25  # so that a stall does not fling the camera away
-_LEAST_SCREENSHOT_HEIGHT = 720
 
 
 class Viewer:
@@ -52,7 +48,6 @@ class Viewer:
         self.shows_status, self.shows_help, self.closed = True, False, False
         self.size, self.pixel_aspect, self.moving_samples = (800, 600), 1.0, 1
         self._opener = opener
-        self._picture: Picture | None = None
         self._ticked, self._moved, self._running, self._refined = 0.0, 0.0, False, False
         self._enter(exhibit)
 
@@ -71,8 +66,7 @@ class Viewer:
         """Makes an image, for the camera as it is drawn, to lay over the picture's top right corner."""
         claimed = {name for names in exhibit.keys for name in names.lower().split()} - {"escape"}
         self.controls = {name: control for control in CONTROLS for name in control.keys if name not in claimed}
-        self._suited_mode: str | None = None
-        self._own_background = self.world.background
+        self.drawing = Drawing(self)
         self._stale = True
 
     @property
@@ -102,7 +96,7 @@ class Viewer:
 
     def warm_up(self) -> None:
         """Draw one pixel, so that any compiling is over, and has been said, before there is a screen to freeze."""
-        self._draw(max(self.size), 1, occlusion=True)
+        self.drawing.draw(max(self.size), 1, occlusion=True)
 
     def touch(self) -> None:
         """Note that the picture is out of date."""
@@ -139,23 +133,11 @@ class Viewer:
 
     def pick(self, x: float, y: float) -> None:
         """Name the object that is seen at shares of the picture's width and height."""
-        if self._picture is not None and 0 <= x < 1 and 0 <= y < 1:
-            width, height = self._picture.size
-            self.picked = self._camera_for((width, height)).pick(self.world, x * width, y * height, self.frame)
+        if 0 <= x < 1 and 0 <= y < 1:
+            width, height = self.size
+            self.picked = self.drawing.camera_for((width, height)).pick(self.world, x * width, y * height, self.frame)
             self.message = "" if self.picked is None else self.picked.name
             self._stale |= self._on_frame is not None
-
-    def screenshot(self) -> None:
-        """Save the view, antialiased, under a new name in the current folder."""
-        height = max(self.size[1], _LEAST_SCREENSHOT_HEIGHT)
-        stem = "".join(letter if letter.isalnum() else "_" for letter in Path(self.exhibit.title).stem)
-        path = next(path for count in itertools.count(1) if not (path := Path(f"{stem}-{count:03}.png")).exists())
-        camera = self._camera_for((max(round(height * self.aspect), 1), height)).replace(pixel_aspect=1)
-        try:
-            self._render(camera, True, occlusion=True).save(path)
-            self.message = f"saved {path}"
-        except OSError as error:
-            self.message = cause_of(error)
 
     def patience(self, now: float) -> float | None:
         """Return the seconds until `tick` has something to draw; None if it will not until there is input."""
@@ -172,7 +154,7 @@ class Viewer:
             return None
         if self._stale:
             started = time.perf_counter()
-            colors = self._draw(self.quality.shrink, self.moving_samples, self.quality.moving_occlusion)
+            colors = self.drawing.draw(self.quality.shrink, self.moving_samples, self.quality.moving_occlusion)
             self.quality.record(cost := time.perf_counter() - started)
             period = max(elapsed, cost, FRAME_TIME)
             self.fps = 1 / (0.8 / self.fps + 0.2 * period if self.fps and elapsed else period)
@@ -180,7 +162,7 @@ class Viewer:
             return colors
         if not self._refined and now >= self._moved + SETTLE_TIME:
             self._refined = True
-            return self._draw(1, max(self.quality.still_samples, self.moving_samples), occlusion=True)
+            return self.drawing.draw(1, max(self.quality.still_samples, self.moving_samples), occlusion=True)
         return None
 
     def _update(self, seconds: float) -> None:
@@ -204,52 +186,3 @@ class Viewer:
             if self.clips.catch_up():
                 self.playback.take_range()
         self._running = self.playback.playing or bool(self.keys.held)
-
-    def _camera_for(self, size: tuple[int, int]) -> TCamera:
-        return self.navigator.posed().replace(
-            size=size, pixel_aspect=self.aspect * size[1] / size[0], visibility="z_sort" if self.z_sort else "z_buffer"
-        )
-
-    def _draw(self, shrink: float, samples: int, occlusion: bool) -> Bytes:
-        width, height = (max(round(side / shrink), 1) for side in self.size)
-        camera = self._camera_for((width, height))
-        try:
-            self._suit_mode(camera)
-            self._picture = self._render(camera, samples, occlusion)
-        except ModeError as error:
-            if self.modes.name is None:
-                raise
-            self.modes.step(1)  # a plug-in's broken mode must not end the viewer, nor bar the way to the next
-            self.message = str(error)
-            return self._draw(shrink, samples, occlusion)
-        return self._picture.color if self.inset is None else _with_inset(self._picture.color, self.inset(camera))
-
-    def _render(self, camera: TCamera, antialias: bool | int, occlusion: bool) -> Picture:
-        shadows, occlusion = self.exhibit.look.all_shadows, occlusion and self.exhibit.look.occludes
-        return camera.render(self.world, self.frame, antialias=antialias, shadows=shadows, occlusion=occlusion)
-
-    def _suit_mode(self, camera: TCamera) -> None:
-        """Keep the model in sight as modes change: only `pbr` sees the environment, and white wire is lost on white."""
-        if self._suited_mode == self.modes.name:
-            return
-        world, fills, is_own = self.world, self.exhibit.fills, self.modes.name in (None, "pbr")
-        if fills:
-            world.lights = [each for each in world.lights if each not in fills] + ([] if is_own else [*fills])
-        if self.exhibit.free_background and self.modes.name == "hidden_line":
-            world.background = "white"
-        elif self.exhibit.free_background:
-            world.background = (
-                self._own_background if is_own else best_background(world, camera, [self.frame], framed=True)
-            )
-        self._suited_mode = self.modes.name
-
-    @property
-    def coverage(self) -> Bytes:
-        """The last picture's alpha: 0 where only the background shows."""
-        return np.zeros(self.size[::-1], np.uint8) if self._picture is None else self._picture.alpha
-
-
-def _with_inset(colors: Bytes, inset: Bytes) -> Bytes:
-    height, width = np.minimum(colors.shape[:2], inset.shape[:2])
-    colors[:height, -width:] = inset[:height, :width]
-    return colors

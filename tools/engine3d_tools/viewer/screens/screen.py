@@ -29,7 +29,7 @@ class Screen:
 
     def take(self, colors: Bytes) -> None:
         """Keep the viewer's latest picture."""
-        self._colors, self._coverage = self._enlarged(colors), self._enlarged(self._viewer.coverage)
+        self._colors, self._coverage = self._enlarged(colors), self._enlarged(self._viewer.drawing.coverage)
 
     def _enlarged(self, image: Bytes) -> Bytes:
         width, height = self._viewer.size

@@ -1,0 +1,95 @@
+"""The pictures of one exhibit."""
+
+from __future__ import annotations
+
+import itertools
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine3d import ModeError, Picture, TCamera
+from engine3d.maths.arrays import Bytes
+from engine3d_tools.failures import cause_of
+from engine3d_tools.staging.proofs import best_background
+
+if TYPE_CHECKING:
+    from engine3d_tools.viewer.state import Viewer
+
+_LEAST_SCREENSHOT_HEIGHT = 720
+
+
+class Drawing:
+    """Draws what a viewer shows, at any size and quality."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer, self._own_background = viewer, viewer.world.background
+        self._suited_mode: str | None = None
+        self._picture: Picture | None = None
+
+    @property
+    def coverage(self) -> Bytes:
+        """The last picture's alpha: 0 where only the background shows."""
+        return np.zeros(self._viewer.size[::-1], np.uint8) if self._picture is None else self._picture.alpha
+
+    def camera_for(self, size: tuple[int, int]) -> TCamera:
+        """Return the camera that draws the view in so many pixels."""
+        viewer = self._viewer
+        visibility = "z_sort" if viewer.z_sort else "z_buffer"
+        return viewer.navigator.posed().replace(
+            size=size, pixel_aspect=viewer.aspect * size[1] / size[0], visibility=visibility
+        )
+
+    def draw(self, shrink: float, samples: int, occlusion: bool) -> Bytes:
+        """Return the view, `shrink` times coarser than the screen."""
+        viewer = self._viewer
+        width, height = (max(round(side / shrink), 1) for side in viewer.size)
+        camera = self.camera_for((width, height))
+        try:
+            self._suit_mode(camera)
+            self._picture = self._render(camera, samples, occlusion)
+        except ModeError as error:
+            if viewer.modes.name is None:
+                raise
+            viewer.modes.step(1)  # a plug-in's broken mode must not end the viewer, nor bar the way to the next
+            viewer.message = str(error)
+            return self.draw(shrink, samples, occlusion)
+        return self._picture.color if viewer.inset is None else _with_inset(self._picture.color, viewer.inset(camera))
+
+    def save(self) -> str:
+        """Save the view, antialiased, under a new name in the current folder. Return what to tell the user."""
+        viewer = self._viewer
+        height = max(viewer.size[1], _LEAST_SCREENSHOT_HEIGHT)
+        stem = "".join(letter if letter.isalnum() else "_" for letter in Path(viewer.exhibit.title).stem)
+        path = next(path for count in itertools.count(1) if not (path := Path(f"{stem}-{count:03}.png")).exists())
+        camera = self.camera_for((max(round(height * viewer.aspect), 1), height)).replace(pixel_aspect=1)
+        try:
+            self._render(camera, True, occlusion=True).save(path)
+        except OSError as error:
+            return cause_of(error)
+        return f"saved {path}"
+
+    def _render(self, camera: TCamera, antialias: bool | int, occlusion: bool) -> Picture:
+        viewer = self._viewer
+        shadows, occlusion = viewer.exhibit.look.all_shadows, occlusion and viewer.exhibit.look.occludes
+        return camera.render(viewer.world, viewer.frame, antialias=antialias, shadows=shadows, occlusion=occlusion)
+
+    def _suit_mode(self, camera: TCamera) -> None:
+        """Keep the model in sight as modes change: only `pbr` sees the environment, and white wire is lost on white."""
+        exhibit, mode, frames = self._viewer.exhibit, self._viewer.modes.name, [self._viewer.frame]
+        if self._suited_mode == mode:
+            return
+        world, fills, is_own = exhibit.world, exhibit.fills, mode in (None, "pbr")
+        if fills:
+            world.lights = [each for each in world.lights if each not in fills] + ([] if is_own else [*fills])
+        if exhibit.free_background and mode == "hidden_line":
+            world.background = "white"
+        elif exhibit.free_background:
+            world.background = self._own_background if is_own else best_background(world, camera, frames, framed=True)
+        self._suited_mode = mode
+
+
+def _with_inset(colors: Bytes, inset: Bytes) -> Bytes:
+    height, width = np.minimum(colors.shape[:2], inset.shape[:2])
+    colors[:height, -width:] = inset[:height, :width]
+    return colors
