@@ -41,8 +41,9 @@ from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
 from engine3d.pipeline.shade.centroids import find_centroids, mix_centroids, spread_centroids
 from engine3d.pipeline.shade.geometry import fill_geometry
 from engine3d.pipeline.shade.point_alphas import apply_point_alphas
+from engine3d.pipeline.shade.sparse import list_sparsely, spread_sparsely
 from engine3d.pipeline.shadows.filtering import filter_shadow
-from engine3d.pipeline.shadows.ground import shade_ground
+from engine3d.pipeline.shadows.ground import enlarge_ground, shade_ground
 from engine3d.pipeline.shadows.occlusion import find_occlusion, read_occlusion
 from engine3d.pipeline.shadows.solids import hide_backs_of_solids
 from engine3d.pipeline.tiles import draw_tiles
@@ -89,6 +90,7 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "occlusion": (find_occlusion, (OCCLUSION_JOB,)),
     "occlusion reading": (read_occlusion, (CONTEXT, RECEIVER)),
     "ground": (shade_ground, (CONTEXT,)),
+    "ground enlarging": (enlarge_ground, (CONTEXT,)),
     "transparency": (blend_fragments, (CONTEXT, TILE)),
     **{
         f"{side} × {side} {name}": (partial(body, side=side), (CONTEXT, TILE))
@@ -109,6 +111,8 @@ KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "probe listing": (list_probes, (CONTEXT, TILE)),
     "probe spreading": (spread_probes, (CONTEXT, TILE)),
     "colour probing": (probe_colors, (CONTEXT, TILE)),
+    "sparse listing": (list_sparsely, (CONTEXT, TILE)),
+    "sparse spreading": (spread_sparsely, (CONTEXT, TILE)),
     "resampling": (resample, (RESAMPLING_JOB,)),
     "mask": (draw_masks, (CONTEXT, TILE)),
     "normals": (make_normals, (NORMALS_JOB,)),

@@ -28,14 +28,20 @@ def probes_in(context: Struct, tile: Struct) -> Iterator[tuple[Struct, Lanes, La
 
 def list_probes(context: Struct, tile: Struct) -> None:
     """The kernel that lists the probes' samples of the layer in hand, in place of centroids: only they are shaded."""
-    layer, listed, centroids, count = tile.layers[tile.layer], tile.layers[CENTROID_LAYER], tile.centroids, Scalar(0)
+    count = Scalar(0)
     for _, x, y in probes_in(context, tile):
-        break_if((place := count.value) == TILE_AREA)
-        sample = y * TILE_SIDE + x
-        centroids.x[place], centroids.y[place], centroids.pixels[place] = x, y, sample
-        listed.face_ids[place], listed.inverse_depth[place] = layer.face_ids[sample], layer.inverse_depth[sample]
-        count.value = place + (layer.face_ids[sample] != 0)
-    end_list(tile, count.value, (centroids.x, centroids.y))
+        break_if(count.value == TILE_AREA)
+        list_sample(tile, x, y, count)
+    end_list(tile, count.value, (tile.centroids.x, tile.centroids.y))
+
+
+def list_sample(tile: Struct, x: Lanes, y: Lanes, count: Scalar) -> None:
+    """Add a sample of the layer in hand to the list, if it shows a face."""
+    layer, listed, centroids = tile.layers[tile.layer], tile.layers[CENTROID_LAYER], tile.centroids
+    place, sample = count.value, y * TILE_SIDE + x
+    centroids.x[place], centroids.y[place], centroids.pixels[place] = x, y, sample
+    listed.face_ids[place], listed.inverse_depth[place] = layer.face_ids[sample], layer.inverse_depth[sample]
+    count.value = place + (layer.face_ids[sample] != 0)
 
 
 def spread_probes(context: Struct, tile: Struct) -> None:

@@ -151,6 +151,8 @@ class Render:
                 multisampling={"find": kernel("probe listing"), "spread": kernel("probe spreading")},
                 probes={"write_colors": kernel("colour probing")},
             )
+        elif snapshot.draft is not None and snapshot.draft.sparse_shading and not wants_geometry:
+            context.fill(multisampling={"find": kernel("sparse listing"), "spread": kernel("sparse spreading")})
         if wants_geometry:
             values = "G-buffer" if "normals" in images else "depth and id"
             programs = [kernel(f"{primitive} {values}") for primitive in ("face", "line")]

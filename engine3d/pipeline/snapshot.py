@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine3d.maths.arrays import Floats, Vec3
+from engine3d.pipeline.draft import Draft
 from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.lights import Lights, is_lit_by_default, lights_of
 from engine3d.pipeline.flatten.objects import Style
@@ -58,6 +59,7 @@ class Snapshot:
     backdrop: Effect | None
     paper: dict[str, Any] | None = None
     """The fields of a `PAPER`, if any surface needs them."""
+    draft: Draft | None = None
 
     @property
     def places(self) -> tuple[object, ...]:

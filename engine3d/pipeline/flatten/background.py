@@ -11,6 +11,9 @@ from engine3d.scene.projection import Projection
 from engine3d.scene.texture import Texture
 
 _NO_IMAGE = np.empty((0, 0), np.int32)
+BLACK, WHITE = (0, _NO_IMAGE), (0xFFFFFF, _NO_IMAGE)
+"""As `packed_background` gives them."""
+
 _last_made: WeakKeyDictionary[Gradient | Texture, Ints] = WeakKeyDictionary()
 
 

@@ -150,11 +150,18 @@ EFFECT = struct(  # in the axes of the classic formulas, with the shape's radius
     fog_color=("f4", 3),
 )
 
+GROUND = struct(  # only the kernels that darken a background's image read it
+    height="f4",  # from the eye
+    opacity="f4",
+    coarse=span("i4"),  # for a draft: a small picture of it over white, with a margin of one pixel
+    coarse_width="i4",
+)
+
 BACKGROUND = struct(
     image=span("i4"),  # a packed colour for each pixel, or empty
     color="i4",
     transparent="i4",
-    ground=struct(height="f4", opacity="f4"),  # measured from the eye. Only the kernel that darkens `image` reads it
+    ground=GROUND,
     effect=reference(EFFECT),
     programs=("u8", 2),  # they draw the effect into a tile, for the G-buffer and in colour; 0 if not wanted
 )
@@ -201,7 +208,7 @@ CONTEXT = struct(
     geometry=struct(clear="u8", programs=("u8", 2), resolve="u8"),  # the G-buffer's code: programs for faces and lines
     rasteriser="u8",
     transparency="u8",  # the kernel that blends a tile's fragments; 0 if nothing is see-through
-    multisampling=struct(find="u8", spread="u8", mix="u8"),  # see shade/centroids.py and probes.py
+    multisampling=struct(find="u8", spread="u8", mix="u8"),  # see shade/centroids.py, shade/sparse.py and probes.py
     tiling=TILING,
     tasks=TASKS,  # of the stage in hand
 )

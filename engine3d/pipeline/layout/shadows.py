@@ -44,6 +44,8 @@ OCCLUSION_JOB = struct(  # a task is some rows
 SOLIDS_JOB = struct(tasks=TASKS, draws=span(DRAW))  # a task is a draw
 
 ROWS_IN_A_TASK = 8
+COARSE_GROUND = 1 / 4
+"""The scale at which a draft shades its ground."""
 BLURRED = 2
 """How many texels to each side the blur of occlusion reaches."""
 NOTHING = 1e37

@@ -52,6 +52,12 @@ CENTROIDS = struct(  # see shade/centroids.py
     count="i8",
 )
 
+SPARSE = struct(  # see shade/sparse.py
+    draws=_planes("i4"),  # that each sample shows, or -1
+    covered=("i8", TILE_SIDE),  # for each row, a bit for each sample that shows one
+    filled=("i8", TILE_SIDE),  # the same for those that are not shaded, but filled in
+)
+
 PROJECTED_VERTEX = struct(x="i4", y="i4", inverse_depth="f4", outcode="i4")  # in subpixels from the tile's corner
 
 POLYGON_CORNER = struct(clip=("f8", 4), projected="i8")  # its projected vertex, or -1
@@ -186,4 +192,5 @@ TILE = struct(
     clock="i8",  # when the stage in hand began
     work="i8",  # since the last look for signals: see cancelling.py
     interpreter=INTERPRETER,
+    sparse=SPARSE,
 )

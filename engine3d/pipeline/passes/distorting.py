@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine3d.jit.instances import Instance
 from engine3d.maths.arrays import Ints
-from engine3d.pipeline.flatten.background import packed_background
+from engine3d.pipeline.flatten.background import BLACK, WHITE, packed_background
 from engine3d.pipeline.kernels import run_tasks
 from engine3d.pipeline.layout.distortion import RESAMPLING_JOB
 from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
@@ -21,7 +21,6 @@ from engine3d.scene.environment import Environment
 from engine3d.scene.projection import Projection
 
 _NO_IMAGE: Ints = np.empty(0, np.int32)
-_BLACK, _WHITE = (0, _NO_IMAGE), (0xFFFFFF, _NO_IMAGE)
 _FOR_A_PIXEL = 0.03  # microseconds
 
 
@@ -29,18 +28,18 @@ def draw_distorted(snapshot: Snapshot, samples: int, images: Images, watch: Stop
     """Fill the `COLOR_OUTPUTS`. An environment is seen through the lens, and any other background is not."""
     warp, is_in_world = warp_of(snapshot.lens, smooth=samples > 1), isinstance(snapshot.background, Environment)
     pinhole, samples = replace(snapshot, lens=warp.pinhole), max(samples // 2, 1)
-    color, image = _BLACK if is_in_world else packed_background(snapshot.background, snapshot.lens, snapshot.tone)
+    color, image = BLACK if is_in_world else packed_background(snapshot.background, snapshot.lens, snapshot.tone)
     over_black = pinhole if is_in_world else replace(pinhole, background=(0.0, 0.0, 0.0))
     passes, ground = lit(over_black, watch), _NO_IMAGE
     if is_in_world:
         passes = with_glass(pinhole, samples, with_ground(pinhole, passes, watch), watch)
     else:
-        _, ground = with_ground(over_black, passes._replace(background=_WHITE), watch).background
+        _, ground = with_ground(over_black, passes._replace(background=WHITE), watch).background
         if "refraction" in snapshot.draw_list.needs:  # glass shows the background, so it needs that undistorted
             straight = image.take(nearest_pixels(snapshot.lens, pinhole.lens)) if image.size else image
             passes = passes._replace(background=(color, straight))
             passes = with_glass(pinhole, samples, with_ground(pinhole, passes, watch), watch)
-            passes = passes._replace(background=_BLACK)
+            passes = passes._replace(background=BLACK)
     source = blank_images(snapshot.lens if warp.probes else pinhole.lens, COLOR_OUTPUTS)
     Render(over_black, samples, watch, probes=warp.probes).draw(source, passes=passes)
     if warp.probes and ground.size:
@@ -62,6 +61,6 @@ def draw_distorted(snapshot: Snapshot, samples: int, images: Images, watch: Stop
 
 def _probed(ground: Ints, probes: NDArray[Any], lens: Projection, pinhole: Projection) -> Ints:
     """Return the pinhole's ground at each pixel of the lens."""
-    pixels, x, y = np.full(lens.size[::-1], _WHITE[0], np.int32), probes["x"].astype(int), probes["y"].astype(int)
+    pixels, x, y = np.full(lens.size[::-1], WHITE[0], np.int32), probes["x"].astype(int), probes["y"].astype(int)
     pixels[probes["row"], probes["column"]] = ground[y * pinhole.size[0] + x]
     return pixels

@@ -1,19 +1,20 @@
 """Making a picture's `Passes`, step by step."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from engine3d.jit.instances import Instance
 from engine3d.pipeline.context_fields import lens_fields
-from engine3d.pipeline.flatten.background import packed_background
+from engine3d.pipeline.flatten.background import WHITE, packed_background
 from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.kernels import run_tasks
 from engine3d.pipeline.layout import SHADED_AT_ONCE
 from engine3d.pipeline.layout.context import CONTEXT
 from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
 from engine3d.pipeline.layout.scene import NEEDS
-from engine3d.pipeline.layout.shadows import ROWS_IN_A_TASK
+from engine3d.pipeline.layout.shadows import COARSE_GROUND, ROWS_IN_A_TASK
 from engine3d.pipeline.passes.depths import scaled
 from engine3d.pipeline.passes.occlusion import occlusion_fields
 from engine3d.pipeline.passes.shadow_maps import shadow_fields
@@ -58,10 +59,14 @@ def with_ground(snapshot: Snapshot, passes: Passes, watch: Stopwatch) -> Passes:
     lens, (width, height), (color, image) = snapshot.lens, snapshot.lens.size, passes.background
     pixels = np.empty(width * height + SHADED_AT_ONCE, np.int32)
     pixels[: width * height] = image.ravel() if image.size else color
-    plane = {"height": ground.height - lens.eye[2], "opacity": ground.opacity}
+    name, plane = "ground", dict[str, Any](height=ground.height - lens.eye[2], opacity=ground.opacity)
+    if snapshot.draft is not None and not snapshot.occlusion:  # which is read by the picture's own pixels
+        small = replace(snapshot, lens=scaled(lens, COARSE_GROUND, 1), draft=None)
+        _, coarse = with_ground(small, passes._replace(background=WHITE), watch).background
+        name, plane = "ground enlarging", {"coarse": coarse, "coarse_width": small.lens.size[0]}
     background = {"image": pixels, "transparent": snapshot.background is None, "ground": plane}
     job = Instance(CONTEXT, lens=lens_fields(lens, 1), lighting=passes.lighting, background=background)
     job.hold(passes)
-    run_tasks("ground", job, -(-height // ROWS_IN_A_TASK), width * height * _FOR_A_PIXEL)
+    run_tasks(name, job, -(-height // ROWS_IN_A_TASK), width * height * _FOR_A_PIXEL)
     watch.lap("draw")
     return passes._replace(background=(0, pixels))

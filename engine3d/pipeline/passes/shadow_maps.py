@@ -47,7 +47,9 @@ class _Layer:
     def maps(self, snapshot: Snapshot, patches: Callable[[], tuple[Boxes, Floats]], watch: Stopwatch) -> list[Instance]:
         """Return a `SHADOW_MAP` for each window that a picture needs. Only those that the last lacked are drawn."""
         windows, kept = self._windows, self._depths
-        if len((coarse := too_coarse(self._fine_casters, self._texels, snapshot.lens)).centres):
+        if snapshot.draft is not None and kept:
+            windows = list(kept)
+        elif snapshot.draft is None and len((coarse := too_coarse(self._fine_casters, self._texels, snapshot.lens)).centres):
             close = [window for face in self._faces for window in cascades(face, windows, coarse, *patches())]
             windows = finest_first([*windows, *close])
         self._depths = maps = {
@@ -80,10 +82,15 @@ def shadow_fields(snapshot: Snapshot, watch: Stopwatch) -> tuple[dict[str, Any],
     old = kept.layers if kept and kept.places == places else {}
     layers = dict([(key, each) for key, each in old.items() if key[0] in sources][-3 * len(sources) :])
     _kept[snapshot.draw_list] = _Kept(places, layers)
+    faces_take_shadows = snapshot.draft is None or not snapshot.draft.few_shadows
     lights, owners = copied(lights), []
     patches = cache(partial(patches_seen, snapshot, watch))
     for row, source in casting.items():
+        if snapshot.draft is not None:  # any size will do
+            side = max((size for lamp, size in layers if lamp == source), default=side)
         if (source, side) not in layers:
+            if not faces_take_shadows:
+                continue
             layers[source, side] = [
                 _Layer(snapshot, source, side, *layer) for layer in layers_of(snapshot, source) if len(layer[1])
             ]
@@ -92,7 +99,7 @@ def shadow_fields(snapshot: Snapshot, watch: Stopwatch) -> tuple[dict[str, Any],
         lights["shadow_maps"][row] = address_of(rows)
         edge, kind = "soft" if source.softness else "hard", "directional" if source.position is None else "local"
         lights["shadow_kernel"][row] = kernel(f"{edge} {kind} shadow")
-    return {"lights": lights, "has_shadow_maps": True}, owners
+    return {"lights": lights, "has_shadow_maps": faces_take_shadows}, owners
 
 
 def _struct(window: Window, depths: Floats, coverage: float, eye: Vec3) -> Instance:
