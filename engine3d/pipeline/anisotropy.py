@@ -4,7 +4,7 @@ A footprint's width chooses one mip level, or two to blend. Each takes as many b
 needs in it, so the coarser one takes half as many. A material's maps mostly lie alike, and then share one list of taps.
 """
 
-from engine3d.jit.control import Scalar, Variable, loop, otherwise, when
+from engine3d.jit.control import Scalar, Variable, either, loop, otherwise, when
 from engine3d.jit.functions import clamp, maximum, minimum, nearest_int, small_float, sqrt, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, lanes
 from engine3d.jit.memory import Struct
@@ -51,6 +51,11 @@ def _list_taps(texture: Struct, lookup: Struct) -> None:
     footprint = _footprint(texture, lookup)
     (u, v), ((du, dv), length, squared_width) = footprint.uv, _ellipse(texture, footprint)
     level = clamp(level_for(squared_width) - _SHARPENING, 0.0, texture.last_level)
+    level, length = either(
+        lookup.is_sparse == 0,
+        lambda: (level, length),
+        lambda: (round(clamp(level_for(length * sqrt(squared_width)) - _SHARPENING, 0.0, texture.last_level)), 0.0),
+    )
     first, last = (level + _ALONE).to(INT).extreme("min"), (level + (1 - _ALONE)).to(INT).extreme("max")
     listed, total = Scalar(0), Variable(0)
     for index in loop(first, last + 1):

@@ -7,6 +7,6 @@ class Draft(NamedTuple):
     """Every draft shades its ground coarsely, and makes do with the cascades that earlier pictures left."""
 
     sparse_shading: bool = False
-    """Whether to shade one pixel in four where a surface is smooth. It does not apply with antialiasing."""
+    """Whether to shade one pixel in four where a surface is smooth, with one tap of each map. It does not apply with antialiasing."""
     few_shadows: bool = False
     """Whether only the ground takes shadows, and only from the maps that earlier pictures left."""

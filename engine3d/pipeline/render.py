@@ -56,7 +56,7 @@ def tile_grid(lens: Projection, samples: int) -> tuple[int, int]:
 
 
 class Render:
-    """A snapshot that has been binned, and can be drawn once. Its lens is a pinhole.
+    """A snapshot that has been binned, and can be drawn once, whole or some tiles at a time. Its lens is a pinhole.
 
     With the fields of some `PROBES`, the outputs and masks are those of the probes' pixels.
     """
@@ -152,7 +152,11 @@ class Render:
                 probes={"write_colors": kernel("colour probing")},
             )
         elif snapshot.draft is not None and snapshot.draft.sparse_shading and not wants_geometry:
-            context.fill(multisampling={"find": kernel("sparse listing"), "spread": kernel("sparse spreading")})
+            context.fill(
+                multisampling={"find": kernel("sparse listing"), "spread": kernel("sparse spreading")},
+                lens={"stride": 2, "mip_bias": 1},
+                is_sparse=True,
+            )
         if wants_geometry:
             values = "G-buffer" if "normals" in images else "depth and id"
             programs = [kernel(f"{primitive} {values}") for primitive in ("face", "line")]

@@ -28,7 +28,7 @@ def draw_tiles(context: Struct, tile: Struct) -> None:
 
 def claimed_tiles(context: Struct, tile: Struct) -> Iterator[Struct]:
     """Make each tile that this thread gets the one in hand, and yield its task."""
-    tiling = context.tiling
+    tiling, tile.lookup.is_sparse = context.tiling, context.is_sparse
     with gil_released(tile.interpreter):
         for number in claimed(context.tasks):
             task, tile.clock = tiling.tasks[tiling.order[number]], clock()

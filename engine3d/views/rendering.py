@@ -41,11 +41,16 @@ def take_picture(
     snapshot = _snapshot_of(world, frame, lens, request)
     watch.lap("flatten")
     images = draw(snapshot, samples, [*COLOR_OUTPUTS, *expected_geometry(snapshot, samples)], watch)
+    return finished_picture(world, snapshot, images, watch)
+
+
+def finished_picture(world: TWorld, snapshot: Snapshot, images: Images, watch: Stopwatch) -> Picture:
+    """Return the picture of a snapshot's images, with the world's overlays painted on."""
     color, alpha = images.pop("color"), images.pop("alpha")
     if world.objects.overlays:
         from engine3d.overlay import draw_overlays  # most pictures do without
 
-        draw_overlays(world, frame, lens, color, alpha, partial(solids_in, snapshot))
+        draw_overlays(world, snapshot.frame, snapshot.lens, color, alpha, partial(solids_in, snapshot))
     watch.stop()
     return Picture(color, alpha, snapshot.background is None, Geometry(snapshot, images), watch)
 

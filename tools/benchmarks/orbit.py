@@ -19,9 +19,10 @@ import scenes
 from engine3d import Material, Mesh, TWorld, primitives, save
 from engine3d_tools.viewer import Viewer
 from engine3d_tools.viewer.exhibit import exhibit_file
+from engine3d_tools.viewer.quality import LEVELS, Level
 
 SIZE, FRAMES, RATE = (1280, 720), 120, 30
-CLOSE_UP = 7  # notches of the wheel
+CLOSE_UP = 6  # notches of the wheel
 
 
 def scan() -> TWorld:
@@ -49,8 +50,8 @@ def assembly() -> TWorld:
     finishes = [Material(random.uniform(0.3, 0.9, 3), metallic=n % 2, roughness=0.3 + n / 30) for n in range(12)]
     for number, position in enumerate(scenes.lattice(np.arange(10), np.arange(10), np.arange(5))):
         radius = random.uniform(0.35, 0.55)
-        ring, ball = primitives.torus(radius, segments=50, sides=20), primitives.sphere(radius, segments=50, rings=21)
-        rod = primitives.cylinder(radius / 2, 1.2, segments=500)
+        ring, ball = primitives.torus(radius, segments=64, sides=20), primitives.sphere(radius, segments=64, rings=21)
+        rod = primitives.cylinder(radius / 2, 1.2, segments=96)
         part, finish = (ring, ball, ring, rod)[number % 4], finishes[random.integers(12)]
         world.add(part, position=position, rotation=random.integers(4, size=3) * 90, material=finish)
     return world
@@ -67,3 +68,62 @@ def opened(name: str) -> Viewer:
     viewer.warm_up()
     viewer.resize(SIZE)
     return viewer
+
+
+def settled(viewer: Viewer) -> tuple[float, float]:
+    """Tick as a screen does until all is drawn. Return the seconds that took, and those of the longest tick."""
+    start, longest = time.monotonic(), 0.0
+    while (patience := viewer.patience(time.monotonic())) is not None:
+        time.sleep(patience)
+        viewer.tick(now := time.monotonic())
+        longest = max(longest, time.monotonic() - now)
+    return time.monotonic() - start, longest
+
+
+def dragged(viewer: Viewer) -> Iterator[tuple[float, int]]:
+    """Drag once round, and a little up and down. Yield each frame's seconds and the rank of its level."""
+    viewer.pointer.press(0.1, 0.5, "orbit")
+    for share in np.linspace(0, 1, FRAMES + 1)[1:]:
+        rank, start = viewer.quality.rank, time.monotonic()
+        viewer.pointer.drag(0.1 + 2 * share / viewer.aspect, 0.5 + 0.1 * np.sin(4 * np.pi * share))
+        viewer.tick(start)
+        yield time.monotonic() - start, rank
+    viewer.pointer.release(time.monotonic())
+
+
+def described(level: Level) -> str:
+    if level.draft is None:
+        return "whole" if level.occlusion else "no occlusion"
+    shortcuts = [name.replace("_", " ") for name, is_taken in level.draft._asdict().items() if is_taken]
+    return " + ".join(["draft", *shortcuts]) + f" at {SIZE[0] / level.shrink:.0f} × {SIZE[1] / level.shrink:.0f}"
+
+
+def holds_the_rate(what: str, viewer: Viewer) -> bool:
+    settled(viewer)
+    seconds, ranks = zip(*dragged(viewer), strict=True)
+    still, deaf = settled(viewer)
+    mean, slow, worst = np.mean(seconds), np.quantile(seconds, 0.95), max(seconds)
+    met = slow <= 1 / RATE and worst <= 2 / RATE and LEVELS[max(ranks)].shrink == 1
+    print(f"{what}: mean {mean * 1e3:.1f} ms, 95% {slow * 1e3:.1f}, worst {worst * 1e3:.1f}{'' if met else ' MISSED'}")
+    for rank, count in sorted(Counter(ranks).items()):
+        print(f"  {count} frames: {described(LEVELS[rank])}")
+    print(
+        f"  {np.count_nonzero(np.diff(ranks))} changes; fine after {still:.2f} s, in turns of up to {deaf * 1e3:.0f} ms"
+    )
+    return bool(met)
+
+
+def results(names: list[str]) -> Iterator[bool]:
+    for name in names:
+        viewer = opened(name)
+        yield holds_the_rate(name, viewer)
+        for _ in range(CLOSE_UP):
+            viewer.pointer.wheel(0.5, 0.5, 1)
+            viewer.tick(time.monotonic())
+        yield holds_the_rate(f"{name}, close up", viewer)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(MODELS))
+    sys.exit(int(not all(list(results(parser.parse_args().names)))))

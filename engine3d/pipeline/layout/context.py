@@ -205,6 +205,7 @@ CONTEXT = struct(
     probes=PROBES,  # if there are any, the outputs and the masks are read at them
     wants_color="i4",
     wants_geometry="i4",
+    is_sparse="i8",  # see shade/sparse.py
     geometry=struct(clear="u8", programs=("u8", 2), resolve="u8"),  # the G-buffer's code: programs for faces and lines
     rasteriser="u8",
     transparency="u8",  # the kernel that blends a tile's fragments; 0 if nothing is see-through

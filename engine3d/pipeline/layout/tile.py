@@ -122,6 +122,7 @@ LOOKUP = struct(  # what a shading program and the kernel in anisotropy.py hand 
     texel=("f4", 4 * SHADED_AT_ONCE),
     placing="i8",  # that of the texture which the taps were listed for, or 0
     tap_count="i8",
+    is_sparse="i8",  # whether the picture's shading is. Then one tap is enough
     scale=("f4", SHADED_AT_ONCE),  # from the sum of the taps to the texel
     taps=(TAP, 32 * MOST_TAPS),
 )

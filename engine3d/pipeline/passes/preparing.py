@@ -18,7 +18,7 @@ from engine3d.pipeline.layout.shadows import COARSE_GROUND, ROWS_IN_A_TASK
 from engine3d.pipeline.passes.depths import scaled
 from engine3d.pipeline.passes.occlusion import occlusion_fields
 from engine3d.pipeline.passes.shadow_maps import shadow_fields
-from engine3d.pipeline.render import Passes, Render, blank_images
+from engine3d.pipeline.render import Images, Passes, Render, blank_images
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.timing import Stopwatch
 from engine3d.scene.texture import Texture
@@ -41,15 +41,25 @@ def lit(snapshot: Snapshot, watch: Stopwatch) -> Passes:
 
 def with_glass(snapshot: Snapshot, samples: int, passes: Passes, watch: Stopwatch) -> Passes:
     """Add the picture of what lies behind glass, if there is any."""
-    if not (refracts := snapshot.draws["needs"] & NEEDS["refraction"] != 0).any():
+    if (behind := behind_glass(snapshot)) is None:
         return passes
-    render = Render(replace(snapshot, draws=snapshot.draws[~refracts]), samples, watch)
-    behind = render.draw(blank_images(snapshot.lens, COLOR_OUTPUTS), passes=passes)
-    pixels = np.dstack([behind["color"], behind["alpha"] | np.uint8(0 if snapshot.background is None else 255)])
-    sampler = Sampler(Texture(pixels, wrap="clamp"))
-    passes = Passes(passes.lighting | {"behind": sampler.fields}, passes.background, (passes.owners, sampler))
+    images = Render(behind, samples, watch).draw(blank_images(snapshot.lens, COLOR_OUTPUTS), passes=passes)
+    passes = seeing_through(snapshot, images, passes)
     watch.lap("draw")
     return passes
+
+
+def behind_glass(snapshot: Snapshot) -> Snapshot | None:
+    """Return a snapshot without its glass, or None if it has none."""
+    refracts = snapshot.draws["needs"] & NEEDS["refraction"] != 0
+    return replace(snapshot, draws=snapshot.draws[~refracts]) if refracts.any() else None
+
+
+def seeing_through(snapshot: Snapshot, behind: Images, passes: Passes) -> Passes:
+    """Add the picture of that."""
+    pixels = np.dstack([behind["color"], behind["alpha"] | np.uint8(0 if snapshot.background is None else 255)])
+    sampler = Sampler(Texture(pixels, wrap="clamp"))
+    return Passes(passes.lighting | {"behind": sampler.fields}, passes.background, (passes.owners, sampler))
 
 
 def with_ground(snapshot: Snapshot, passes: Passes, watch: Stopwatch) -> Passes:

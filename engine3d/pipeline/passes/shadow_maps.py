@@ -49,7 +49,9 @@ class _Layer:
         windows, kept = self._windows, self._depths
         if snapshot.draft is not None and kept:
             windows = list(kept)
-        elif snapshot.draft is None and len((coarse := too_coarse(self._fine_casters, self._texels, snapshot.lens)).centres):
+        elif snapshot.draft is None and len(
+            (coarse := too_coarse(self._fine_casters, self._texels, snapshot.lens)).centres
+        ):
             close = [window for face in self._faces for window in cascades(face, windows, coarse, *patches())]
             windows = finest_first([*windows, *close])
         self._depths = maps = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,9 @@ import numpy as np
 
 from engine3d import ModeError, Picture, TCamera
 from engine3d.maths.arrays import Bytes
+from engine3d.pipeline.draft import Draft
+from engine3d.pipeline.passes.stepwise import Steps, finished
+from engine3d.views.stepwise import render_in_steps
 from engine3d_tools.failures import cause_of
 from engine3d_tools.staging.proofs import best_background
 
@@ -40,21 +44,28 @@ class Drawing:
             size=size, pixel_aspect=viewer.aspect * size[1] / size[0], visibility=visibility
         )
 
-    def draw(self, shrink: float, samples: int, occlusion: bool) -> Bytes:
+    def draw(self, shrink: float, samples: int, occlusion: bool, draft: Draft | None = None) -> Bytes:
         """Return the view, `shrink` times coarser than the screen."""
+        return next(colors for colors in self.steps(shrink, samples, occlusion, draft) if colors is not None)
+
+    def steps(self, shrink: float, samples: int, occlusion: bool, draft: Draft | None = None) -> Iterator[Bytes | None]:
+        """Yield None after each short step of drawing that, and then the view."""
         viewer = self._viewer
         width, height = (max(round(side / shrink), 1) for side in viewer.size)
         camera = self.camera_for((width, height))
         try:
             self._suit_mode(camera)
-            self._picture = self._render(camera, samples, occlusion)
+            self._picture = yield from self._render(camera, samples, occlusion, draft)
         except ModeError as error:
             if viewer.modes.name is None:
                 raise
             viewer.modes.step(1)  # a plug-in's broken mode must not end the viewer, nor bar the way to the next
             viewer.message = str(error)
-            return self.draw(shrink, samples, occlusion)
-        return self._picture.color if viewer.inset is None else _with_inset(self._picture.color, viewer.inset(camera))
+            yield from self.steps(shrink, samples, occlusion, draft)
+        else:
+            yield (
+                self._picture.color if viewer.inset is None else _with_inset(self._picture.color, viewer.inset(camera))
+            )
 
     def save(self) -> str:
         """Save the view, antialiased, under a new name in the current folder. Return what to tell the user."""
@@ -64,15 +75,17 @@ class Drawing:
         path = next(path for count in itertools.count(1) if not (path := Path(f"{stem}-{count:03}.png")).exists())
         camera = self.camera_for((max(round(height * viewer.aspect), 1), height)).replace(pixel_aspect=1)
         try:
-            self._render(camera, True, occlusion=True).save(path)
+            finished(self._render(camera, 4, occlusion=True)).save(path)
         except OSError as error:
             return cause_of(error)
         return f"saved {path}"
 
-    def _render(self, camera: TCamera, antialias: bool | int, occlusion: bool) -> Picture:
+    def _render(self, camera: TCamera, samples: int, occlusion: bool, draft: Draft | None = None) -> Steps[Picture]:
         viewer = self._viewer
         shadows, occlusion = viewer.exhibit.look.all_shadows, occlusion and viewer.exhibit.look.occludes
-        return camera.render(viewer.world, viewer.frame, antialias=antialias, shadows=shadows, occlusion=occlusion)
+        return render_in_steps(
+            camera, viewer.world, viewer.frame, samples=samples, shadows=shadows, occlusion=occlusion, draft=draft
+        )
 
     def _suit_mode(self, camera: TCamera) -> None:
         """Keep the model in sight as modes change: only `pbr` sees the environment, and white wire is lost on white."""

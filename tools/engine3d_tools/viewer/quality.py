@@ -1,40 +1,113 @@
-"""How finely to draw: quickly while the view moves, and well once it is still."""
+"""How much a moving picture must do without, to be drawn in time."""
 
-_SHRINKS = (1.0, 1.0, 1.5, 2.0, 3.0, 4.0)
-_OCCLUSION_COST = 1.6  # it is the first thing to go, before any resolution
-_MOVING_BUDGET = 1 / 20
-_STILL_BUDGET = 1.0  # input waits while the fine picture is drawn
+import math
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from engine3d.maths.arrays import Floats
+from engine3d.pipeline.draft import Draft
+
+
+class Level(NamedTuple):
+    """One way to draw a moving picture."""
+
+    usual_cost: float
+    shrink: float = 1.0
+    """How many times coarser than the screen it is, along each side."""
+    occlusion: bool = False
+    draft: Draft | None = None
+
+
+_ROUGH = Draft(sparse_shading=True, few_shadows=True)
+LEVELS = (
+    Level(100, occlusion=True),
+    Level(65),
+    Level(45, draft=Draft()),
+    Level(27, draft=Draft(sparse_shading=True)),
+    Level(20, draft=_ROUGH),
+    *(Level(cost, shrink, draft=_ROUGH) for shrink, cost in ((1.25, 15), (1.5, 12), (2, 8), (3, 5), (4, 4))),
+)
+
+_PERIOD = 1 / 30
+_TOO_SLOW, _ENOUGH, _AMPLE, _TRIFLING = 0.95, 0.88, 0.8, 0.5  # shares of the time that there is for drawing
+_STEADY = 30  # frames with ample time for a finer level, before it is taken
+_WORTH_IT = 1.2  # how many times quicker a coarser level must be, if none is quick enough
+_ANOTHER_SCENE = 1.5  # a change in cost after which the other levels must be measured anew
 
 
 class Quality:
-    """Chooses the resolution, the occlusion and the antialiasing by how long the last frames took."""
+    """Chooses the finest level that holds 30 frames a second.
+
+    It judges a level by the quicker of two frames, so one stall, as when a mode compiles, changes nothing. What the other
+    levels would cost follows from how they compared when it last went between them.
+    """
 
     def __init__(self) -> None:
-        self._level = 0
-        self._seconds = self._before = 0.0
+        self.rank = 0
+        """The place in `LEVELS` of the one in use."""
+        self._seconds = deque[float](maxlen=_STEADY)  # of the last frames at that level
+        self._measured: dict[int, float] = {}  # seconds by rank, all for much the same view
+        self._is_on_trial = False
+        self._chores = self._time_for_drawing = 0.0
 
     @property
-    def shrink(self) -> float:
-        """How many times coarser than the screen a moving picture is, along each side."""
-        return _SHRINKS[self._level]
+    def level(self) -> Level:
+        """How to draw the next moving picture."""
+        return LEVELS[self.rank]
 
     @property
-    def moving_occlusion(self) -> bool:
-        """Whether there is time for occlusion in a moving picture."""
-        return self._level == 0
+    def is_in_doubt(self) -> bool:
+        """Whether one more frame may well change the level."""
+        *_, before, last = 0.0, 0.0, *self._seconds
+        return self._is_on_trial or before <= _TOO_SLOW * self._time_for_drawing < last
 
-    @property
-    def still_samples(self) -> int:
-        """The samples along a pixel's side for a still picture."""
-        return 4 if min(self._seconds, self._before) * (4 * self.shrink) ** 2 < _STILL_BUDGET else 2
+    @contextmanager
+    def chore(self) -> Iterator[None]:
+        """Count a block towards the next frame. It goes by the processor's time, as a wait for the display is no work."""
+        clock, processor = time.perf_counter(), time.process_time()
+        yield
+        self._chores += min(time.perf_counter() - clock, time.process_time() - processor)
 
     def record(self, seconds: float) -> None:
-        """Note how long a moving picture took. One slow frame, as when a mode compiles, changes nothing."""
-        self._before, self._seconds = self._seconds, seconds
-        if min(self._before, seconds) > _MOVING_BUDGET:
-            self._level = min(self._level + 1, len(_SHRINKS) - 1)
-        elif self._level and seconds * self._cost_of_finer() < 0.8 * _MOVING_BUDGET:
-            self._level -= 1
+        """Note how long a moving picture took to draw, and choose the level of the next."""
+        # No level shortens the chores, so where they take most of a frame, it is no use to skimp on the drawing.
+        self._time_for_drawing, self._chores = max(_PERIOD - self._chores, self._chores), 0.0
+        self._seconds.append(seconds)
+        if len(self._seconds) < 2:
+            return
+        cost = min(seconds, self._seconds[-2])
+        rank = self._choice(cost, self._ratios(cost))
+        self._is_on_trial = rank != self.rank
+        if self._is_on_trial:
+            change = cost / self._measured[self.rank]
+            self._measured = {each: known * change for each, known in self._measured.items()}
+            self.rank = rank
+            self._seconds.clear()
 
-    def _cost_of_finer(self) -> float:
-        return _OCCLUSION_COST if self._level == 1 else (self.shrink / _SHRINKS[self._level - 1]) ** 2
+    def _ratios(self, cost: float) -> Floats:
+        """Return what each level should cost, over the one in use. Those not measured go by their neighbours."""
+        if self._is_on_trial:
+            self._measured[self.rank] = cost
+        elif not cost / _ANOTHER_SCENE < self._measured.get(self.rank, math.inf) < cost * _ANOTHER_SCENE:
+            self._measured = {self.rank: cost}
+        usual, ranks = np.array([level.usual_cost for level in LEVELS]), sorted(self._measured)
+        surprises = np.log([self._measured[rank] / usual[rank] for rank in ranks])
+        costs: Floats = usual * np.exp(np.interp(range(len(LEVELS)), ranks, surprises))
+        return costs / float(costs[self.rank])
+
+    def _choice(self, cost: float, ratios: Floats) -> int:
+        def finest_within(most: float) -> int:
+            return next((rank for rank, ratio in enumerate(ratios) if ratio <= most), self.rank)
+
+        room = self._time_for_drawing / cost
+        if room < 1 / _TOO_SLOW:
+            return finest_within(_ENOUGH * room if ratios.min() <= _ENOUGH * room else _WORTH_IT * ratios.min())
+        is_steady = self._is_on_trial or len(self._seconds) == _STEADY
+        typical = cost if self._is_on_trial else float(np.quantile(self._seconds, 0.9))
+        most = max(_TRIFLING * room, _AMPLE * self._time_for_drawing / typical * is_steady)
+        return min(finest_within(most), self.rank)

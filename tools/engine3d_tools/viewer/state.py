@@ -18,6 +18,7 @@ from engine3d_tools.viewer.navigator import Navigator
 from engine3d_tools.viewer.playback import Playback
 from engine3d_tools.viewer.pointer import Pointer
 from engine3d_tools.viewer.quality import Quality
+from engine3d_tools.viewer.refinement import Refinement, draw_moving
 
 FRAME_TIME = 1 / 60
 SETTLE_TIME = 0.2
@@ -48,7 +49,7 @@ class Viewer:
         self.shows_status, self.shows_help, self.closed = True, False, False
         self.size, self.pixel_aspect, self.moving_samples = (800, 600), 1.0, 1
         self._opener = opener
-        self._ticked, self._moved, self._running, self._refined = 0.0, 0.0, False, False
+        self._ticked, self._moved, self._running, self._refinement = 0.0, 0.0, False, Refinement(self)
         self._enter(exhibit)
 
     def _enter(self, exhibit: Exhibit) -> None:
@@ -143,27 +144,24 @@ class Viewer:
         """Return the seconds until `tick` has something to draw; None if it will not until there is input."""
         if self._stale or self._running:
             return max(self._ticked + FRAME_TIME - now, 0.0)
-        return None if self._refined else max(self._moved + SETTLE_TIME - now, 0.0)
+        return None if self._refinement.is_done else max(self._moved + SETTLE_TIME - now, 0.0)
 
     def tick(self, now: float) -> Bytes | None:
         """Catch up with the time `now`. Return a new picture, perhaps coarser than the screen, if one is due."""
         elapsed = now - self._ticked if self._running else 0.0
         self._ticked = now
-        self._update(min(elapsed, _LONGEST_STEP))
+        with self.quality.chore():
+            self._update(min(elapsed, _LONGEST_STEP))
         if self.closed:
             return None
         if self._stale:
             started = time.perf_counter()
-            colors = self.drawing.draw(self.quality.shrink, self.moving_samples, self.quality.moving_occlusion)
-            self.quality.record(cost := time.perf_counter() - started)
+            colors, cost = draw_moving(self), time.perf_counter() - started
             period = max(elapsed, cost, FRAME_TIME)
             self.fps = 1 / (0.8 / self.fps + 0.2 * period if self.fps and elapsed else period)
-            self._stale, self._refined, self._moved = False, False, now + cost
+            self._stale, self._refinement, self._moved = False, Refinement(self), now + cost
             return colors
-        if not self._refined and now >= self._moved + SETTLE_TIME:
-            self._refined = True
-            return self.drawing.draw(1, max(self.quality.still_samples, self.moving_samples), occlusion=True)
-        return None
+        return self._refinement.advance() if now >= self._moved + SETTLE_TIME else None
 
     def _update(self, seconds: float) -> None:
         self.held, self.pressed = self.keys.held, self.keys.take_pressed()
