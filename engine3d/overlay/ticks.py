@@ -8,7 +8,7 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SLACK = Decimal("1e-6")  # of a step, for limits that are round but for rounding
 
 
-def _round_step(least: float) -> Decimal:
+def round_step(least: float) -> Decimal:
     """Return the smallest of 1, 2 and 5 times a power of ten that is at least so large."""
     steps = (Decimal(digit).scaleb(math.floor(math.log10(least))) for digit in (1, 2, 5, 10))
     return next(step for step in steps if step >= least * (1 - 1e-9))
@@ -31,5 +31,5 @@ def fitting_ticks(low: float, high: float, most: float) -> dict[float, str]:
     span = high - low
     if span <= 1e-14 * max(abs(low), abs(high), 1e-280):
         return {low: f"{low:.6g}".replace("-", "−")}
-    choices = (ticks(low, high, _round_step(span / parts)) for parts in count(max(most, 1)))
+    choices = (ticks(low, high, round_step(span / parts)) for parts in count(max(most, 1)))
     return next(found for found in choices if len(found) > 1)

@@ -27,11 +27,12 @@ class Sizing(NamedTuple):
 
 def sizing_of(mesh: Mesh, material: Material) -> Sizing:
     """Return how large a material makes a mesh's points."""
-    if material.point_size is not None:
-        return Sizing(material.point_size, "one" if mesh.sizes is None else "sizes", material.point_unit == "pixels")
+    factor = material.point_size or 1.0
+    if material.point_size is not None and material.point_unit != "relative":
+        return Sizing(factor, "one" if mesh.sizes is None else "sizes", material.point_unit == "pixels")
     if mesh.sizes is not None:
-        return Sizing(1.0, "sizes")
-    return Sizing(1.0, "estimate") if extent_of(mesh) else Sizing(_LONE_POINT, "one", in_pixels=True)
+        return Sizing(factor, "sizes")
+    return Sizing(factor, "estimate") if extent_of(mesh) else Sizing(factor * _LONE_POINT, "one", in_pixels=True)
 
 
 def cloud_mode(mesh: Mesh, material: Material) -> str:
@@ -78,7 +79,7 @@ def outlines(obj: T3DObject, points: Floats, world_from_mesh: Floats) -> Iterato
 def _given_diameters(obj: T3DObject, in_pixels: bool) -> Iterator[Floats]:
     """Yield those of an object's points, if they are given in that unit. Estimated ones fit in any margin."""
     mesh, material = obj.mesh, obj.materials[0]
-    if mesh is None or (mesh.sizes is None and material.point_size is None):
+    if mesh is None or (mesh.sizes is None and (material.point_size is None or material.point_unit == "relative")):
         return
     factor, _, are_pixels = sizing_of(mesh, material)
     if are_pixels == in_pixels and mesh.is_cloud and not obj.hidden:

@@ -116,6 +116,7 @@ class Material(Record):
 
     `point_size` is the diameter of a cloud's points, times the mesh's `sizes` if it has any. Its `point_unit` is
     "pixels" or "world". Without it, `sizes` are in world units; without either, the size follows the cloud's density.
+    In the unit "relative", it multiplies the size that they would have without it.
 
     The fields from `metallic` to `maps` are glTF's, and the `pbr` mode draws them. The manual's page on light has each.
     """
@@ -135,7 +136,7 @@ class Material(Record):
     line_width = Field(checks.between(0, 1024, ends=False))
     draw_order = Field(checks.whole(0, HIGHEST_DRAW_ORDER))
     point_size = Field(checks.optional(checks.between(0, 1e30, ends=False)))
-    point_unit = Field(checks.one_of("pixels", "world"))
+    point_unit = Field(checks.one_of("pixels", "world", "relative"))
     mode = Field(checks.optional(checks.mode_name))
     params = Field(_parameters)
     missing_texture = Field(checks.text)

@@ -1,12 +1,16 @@
 """From a view's settings to a `Picture`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from engine3d import checks
+from engine3d.maths.arrays import Floats, Ints
 from engine3d.pipeline import passes
 from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
-from engine3d.pipeline.picking import object_at, solids_in
+from engine3d.pipeline.picking import object_at, seen_among, solids_in
 from engine3d.pipeline.render import Images
 from engine3d.pipeline.snapshot import Request, Snapshot, take_snapshot
 from engine3d.pipeline.timing import Stopwatch
@@ -53,6 +57,17 @@ def take_picture(
 def pick(world: TWorld, frame: float, lens: Projection, visibility: str, column: int, row: int) -> T3DObject | None:
     """Return the object that a pixel shows."""
     return object_at(_snapshot_of(world, frame, lens, Request(visibility == "z_sort")), column, row)
+
+
+def depths_and_rows(
+    world: TWorld, frame: float, lens: Projection, visibility: str, only: Iterable[T3DObject] | None = None
+) -> tuple[Floats, Ints]:
+    """Return each pixel's depth, and its object's row or -1. With `only`, no other object is there, nor a backdrop."""
+    snapshot = _snapshot_of(world, frame, lens, Request(visibility == "z_sort"))
+    if only is None:
+        return seen_among(snapshot, np.ones(len(snapshot.draws), bool))
+    rows = [*map(world.objects.row_of, only)]
+    return seen_among(replace(snapshot, backdrop=None), np.isin(snapshot.draws["object"], rows))
 
 
 def _snapshot_of(world: TWorld, frame: float, lens: Projection, request: Request) -> Snapshot:

@@ -75,9 +75,9 @@ def plan(
     unread: list[OSError] = []
     refused = []
     for source in sources:
-        found = list(_models_in(source, output, unread.append)) if source.is_dir() else [source]
+        found = list(models_in(source, unread.append, output)) if source.is_dir() else [source]
         if not found:
-            refused.append(Task(source, output, refusal=f"{source}: holds no models ({', '.join(suffixes())})"))
+            refused.append(Task(source, output, refusal=no_models_in(source)))
         for model in found:
             folder = output / model.parent.relative_to(source) if model is not source else output
             places.setdefault(os.path.realpath(model), (model, folder))
@@ -93,8 +93,14 @@ def plan(
     return _guarded(_named(to_do, suffix), [*inputs, *spared], files_of) + refused
 
 
-def _models_in(folder: Path, output: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
-    known, skipped, unknown = suffixes(), identities(output), Counter[str]()
+def no_models_in(folder: Path) -> str:
+    """Return what to say of a folder in which none were found."""
+    return f"{folder}: holds no models ({', '.join(suffixes())})"
+
+
+def models_in(folder: Path, on_error: Callable[[OSError], None], output: Path | None = None) -> Iterator[Path]:
+    """Yield the models in a folder and in those under it, but for hidden ones and the `output`."""
+    known, skipped, unknown = suffixes(), identities(output) if output else set(), Counter[str]()
     for parent, subfolders, names in os.walk(folder, onerror=on_error):
         subfolders[:] = sorted(
             name for name in subfolders if name[0] != "." and not identities(Path(parent, name)) & skipped

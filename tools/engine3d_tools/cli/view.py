@@ -11,6 +11,7 @@ from engine3d_tools.cli import options
 from engine3d_tools.cli.messages import say
 from engine3d_tools.viewer import Viewer, present
 from engine3d_tools.viewer.exhibit import exhibit_file
+from engine3d_tools.viewer.playlist import Playlist, models_among
 from engine3d_tools.viewer.screens.cells import is_plain
 
 showing = options.together(
@@ -21,21 +22,28 @@ showing = options.together(
 
 
 @command
-@options.model
+@options.models
 @showing
 @options.view
 @options.reading
-def view(model: Path, terminal: bool, ascii: bool, frame: float | None, **fields: Any) -> None:
-    """Look at a model in a window or in the terminal. Press h there for the keys."""
+def view(models: list[Path], terminal: bool, ascii: bool, frame: float | None, **fields: Any) -> None:
+    """Look at models, or at those in a folder, in a window or in the terminal. Press h there for the keys."""
     loading, (look, _) = options.loading(fields), options.look_of(fields).with_files_read()
     if (terminal or ascii) and is_plain(ascii) and look.environment is None and look.background_blur is None:
         # Ten letters do not show the studio's soft shades. The densest is the brightest, so ink must be white.
         look = replace(look, classic=True, background="black")
-    exhibit = exhibit_file(model, look, frame, **loading)
+    complaints: list[str] = []
+    files = models_among(models, complaints.append)
+    playlist = Playlist(files, partial(exhibit_file, look=look, frame=frame, among_many=len(files) > 1, **loading))
+    exhibit = playlist.open(0, 1, complaints.append)
+    for complaint in complaints if exhibit else complaints[:-1]:
+        say(complaint)
+    if exhibit is None:
+        raise ValueError(complaints[-1])
     for note in exhibit.notes:
         say(note)
     for_others = replace(look, camera=None, azimuth=None, elevation=None, mode=None, z_sort=False)
     for_others = replace(for_others, hide=(), only=(), show_hidden=())
     loading.update(animation=None, up=None)
     opener = partial(exhibit_file, look=for_others, **loading)
-    present(Viewer(exhibit, opener), look.size, terminal, ascii)
+    present(Viewer(exhibit, opener, playlist), look.size, terminal, ascii)

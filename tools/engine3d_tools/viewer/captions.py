@@ -5,6 +5,8 @@ from functools import lru_cache
 from engine3d.scene.posing import Hierarchy
 from engine3d_formats.report import printable
 from engine3d_tools.viewer.controls import CONTROLS, MOUSE_HELP
+from engine3d_tools.viewer.inspection.lengths import length_text
+from engine3d_tools.viewer.marks.grid import spacing_for
 from engine3d_tools.viewer.state import Viewer
 
 _LONGEST_NAME = 40
@@ -13,9 +15,17 @@ _LONGEST_NAME = 40
 def status_of(viewer: Viewer) -> list[str]:
     """Return the parts of the status line, the most useful first."""
     playback, navigator = viewer.playback, viewer.navigator
+    playlist, switches, hidden = viewer.playlist, viewer.inspection.switches, viewer.inspection.parts.hidden_count
     position = f"frame {playback.frame:.0f}/{playback.last:g}" if playback.animated else ""
     parts = [
         "h: help" if "h" in viewer.controls else "",
+        f"{playlist.place + 1}/{len(playlist.files)} {viewer.exhibit.title[:_LONGEST_NAME]}"
+        * (len(playlist.files) > 1),
+        f"{hidden:,} hidden" if hidden else "",
+        f"up {switches.up}" if switches.up != "z" else "",
+        f"grid {length_text(cell := spacing_for(navigator.posed()), viewer.world.unit, cell / 1000)}"
+        if switches.grid
+        else "",
         "flight" if navigator.flying else "",
         viewer.modes.name or "",
         "z-sort" if viewer.z_sort else "",
@@ -36,7 +46,8 @@ def message_of(viewer: Viewer) -> str:
 
 def help_of(viewer: Viewer) -> list[tuple[str, str]]:
     """Return (keys, what they do): a callback's own keys, the mouse, then what is left of the viewer's keys."""
-    built_in = [(" ".join(key for key in each.keys if key in viewer.controls), each.summary) for each in CONTROLS]
+    controls = viewer.controls
+    built_in = [(" ".join(key for key in each.keys if controls.get(key) is each), each.summary) for each in CONTROLS]
     rows = [*viewer.exhibit.keys.items(), *MOUSE_HELP.items(), *built_in]
     return [(printable(keys), printable(summary)) for keys, summary in rows if keys]
 

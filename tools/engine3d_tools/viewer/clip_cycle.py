@@ -36,7 +36,11 @@ class ClipCycle:
         ring: list[str | None] = [name for name, paths in self._world.clips.items() if paths]
         if self._own_name not in ring:
             ring.insert(0, self._own_name)
-        name = ring[((ring.index(self.name) if self.name in ring else 0) + direction) % len(ring)]
+        self.play(ring[((ring.index(self.name) if self.name in ring else 0) + direction) % len(ring)])
+        return len(ring) > 1
+
+    def play(self, name: str | None) -> None:
+        """Play one of the world's clips, or none."""
         self.restore()
         if name != self._own_name:
             loops = {path.loop for path, _ in self._own.values() if path is not None}
@@ -44,7 +48,6 @@ class ClipCycle:
             for node, (_, delay) in self._own.items():
                 node.path_offset = delay
             self.name, self._world.frames = name, None
-        return len(ring) > 1
 
     def restore(self) -> None:
         """Go back to what the world was playing."""

@@ -1,10 +1,13 @@
-"""What the keys and the mouse do, in the window and in the terminal alike."""
+"""What the keys do, on every screen alike."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from engine3d_tools.staging.angles import SIDES
+from engine3d_tools.viewer.inspection.outline import Outline
 
 if TYPE_CHECKING:
     from engine3d_tools.viewer.state import Viewer
@@ -20,6 +23,12 @@ class Control:
     summary: str
     act: Callable[[Viewer, float], object]
     repeats: bool = False
+    applies: Callable[[Viewer], bool] = lambda viewer: True
+
+    def obey(self, viewer: Viewer, amount: float) -> None:
+        """Act. If the action returns text, that is shown."""
+        if isinstance(said := self.act(viewer, amount), str):
+            viewer.message = said
 
 
 def _tapped(keys: str, summary: str, act: Callable[[Viewer], object]) -> Control:
@@ -27,7 +36,37 @@ def _tapped(keys: str, summary: str, act: Callable[[Viewer], object]) -> Control
 
 
 def _cycled(key: str, summary: str, act: Callable[[Viewer, int], object]) -> Control:
-    return _tapped(key, f"{summary} (shift: back)", lambda viewer: act(viewer, -1 if "shift" in viewer.held else 1))
+    return _shifted(key, summary, lambda viewer: act(viewer, 1), "back", lambda viewer: act(viewer, -1))
+
+
+def _shifted(
+    key: str, summary: str, act: Callable[[Viewer], object], other_summary: str, other: Callable[[Viewer], object]
+) -> Control:
+    return _tapped(
+        key, f"{summary} (shift: {other_summary})", lambda viewer: (other if "shift" in viewer.held else act)(viewer)
+    )
+
+
+def _stepped(keys: str, summary: str, act: Callable[[Viewer, int], object], **fields: Any) -> Control:
+    signs = dict(zip(keys.split(), (-1, 1), strict=True))
+    return Control(signs, summary, lambda viewer, sign: act(viewer, int(sign)), **fields)
+
+
+def _in_the_list(keys: str, summary: str, act: Callable[[Outline, int], object]) -> Control:
+    def is_open(viewer: Viewer) -> bool:
+        return viewer.outline.is_open
+
+    return _stepped(keys, f"in the list: {summary}", lambda viewer, sign: act(viewer.outline, sign), applies=is_open)
+
+
+def _look_from(viewer: Viewer, side: float) -> str:
+    name = [*SIDES][int(side)]
+    viewer.navigator.look_from(*SIDES[name])
+    return name
+
+
+def _turn_light(viewer: Viewer, seconds: float) -> str:
+    return viewer.inspection.styling.turn_light(_TURN_RATE * (-seconds if "shift" in viewer.held else seconds))
 
 
 def _held(keys: str, summary: str, act: Callable[[Viewer, float], object]) -> Control:
@@ -45,21 +84,71 @@ CONTROLS = (
     _held("pagedown pageup", "sink, rise", lambda viewer, time: viewer.navigator.move(up=time)),
     _tapped("tab", "flight or orbit", lambda viewer: _flip(viewer.navigator, "flying")),
     _tapped("f", "frame all", lambda viewer: viewer.navigator.frame_all()),
+    Control({str(1 + side): side for side in range(6)}, ", ".join(SIDES), _look_from),
+    _cycled("u", "next up axis", lambda viewer, direction: viewer.next_up_axis(direction)),
     _tapped("o", "orthographic or perspective", lambda viewer: viewer.navigator.toggle_projection()),
     _cycled("c", "next camera", lambda viewer, direction: viewer.navigator.next_camera(direction)),
-    _cycled("m", "next shading mode", lambda viewer, direction: viewer.modes.step(direction)),
+    _cycled("m", "next shading mode", lambda viewer, direction: viewer.next_mode(direction)),
     _tapped("v", "z-sort or z-buffer", lambda viewer: _flip(viewer, "z_sort")),
     _cycled("n", "next clip", lambda viewer, direction: viewer.next_clip(direction)),
     _tapped("space", "play or pause", lambda viewer: viewer.playback.toggle()),
-    Control({",": -1, ".": 1}, "step a frame", lambda viewer, sign: viewer.playback.step(int(sign))),
+    _stepped(", .", "step a frame", lambda viewer, sign: viewer.playback.step(sign)),
     _held("j l", "scrub", lambda viewer, time: viewer.playback.wind(time / 4)),
     _tapped("home", "first frame", lambda viewer: viewer.playback.scrub(0)),
-    _tapped("p", "save a screenshot", lambda viewer: setattr(viewer, "message", viewer.drawing.save())),
+    _tapped("t", "the list of objects", lambda viewer: viewer.outline.open_or_close()),
+    _in_the_list("up down", "select", Outline.move),
+    _in_the_list("pageup pagedown", "a page", Outline.turn_page),
+    _in_the_list("left right", "fold, unfold", lambda outline, sign: outline.unfold(sign > 0)),
+    _tapped(
+        "delete", "hide or show the selected", lambda viewer: (parts := viewer.inspection.parts).toggle(parts.selected)
+    ),
+    _shifted(
+        "y",
+        "only the selected",
+        lambda viewer: (parts := viewer.inspection.parts).isolate(parts.selected),
+        "all",
+        lambda viewer: viewer.inspection.parts.show_all(),
+    ),
+    _shifted(
+        "k",
+        "next section",
+        lambda viewer: viewer.inspection.cutter.step(viewer.navigator.posed()),
+        "flip",
+        lambda viewer: viewer.inspection.cutter.flip(),
+    ),
+    _held("7 8", "slide the section", lambda viewer, time: viewer.inspection.cutter.deepen(time / 4)),
+    _shifted(
+        "g",
+        "grid",
+        lambda viewer: _flip(viewer.inspection.switches, "grid"),
+        "axes",
+        lambda viewer: _flip(viewer.inspection.switches, "gizmo"),
+    ),
+    _tapped("e", "edges", lambda viewer: viewer.inspection.styling.toggle_edges()),
+    _tapped("b", "shadows", lambda viewer: viewer.inspection.styling.toggle_shadows()),
+    Control({"r": 1}, "turn the light (shift: back)", _turn_light, repeats=True),
+    _stepped("9 0", "point size", lambda viewer, sign: viewer.inspection.styling.resize_points(sign)),
+    _stepped(
+        "backspace enter",
+        "previous, next file",
+        lambda viewer, sign: viewer.next_file(sign),
+        applies=lambda viewer: len(viewer.playlist.files) > 1,
+    ),
+    _tapped("p", "save a screenshot", lambda viewer: viewer.drawing.save()),
     _tapped("i", "hide or show the status", lambda viewer: _flip(viewer, "shows_status")),
-    _tapped("h ?", "help", lambda viewer: _flip(viewer, "shows_help")),
+    _tapped("h ?", "help", lambda viewer: viewer.help.turn()),
     _tapped("q escape", "quit", lambda viewer: viewer.close()),
 )
-MOUSE_HELP = {"drag": "orbit", "right drag": "pan", "wheel": "zoom", "click": "name an object", "drop a file": "open"}
+"""Of two that apply and share a key, the later has it."""
+
+MOUSE_HELP = {
+    "drag": "orbit, or slide the section",
+    "right drag": "pan",
+    "wheel": "zoom",
+    "click": "select; a second measures",
+    "double click": "set the pivot",
+    "drop files": "open",
+}
 
 
 def _flip(owner: object, switch: str) -> None:

@@ -12,6 +12,7 @@ from engine3d import ModeError, Picture, TCamera
 from engine3d.maths.arrays import Bytes
 from engine3d_tools.failures import cause_of
 from engine3d_tools.staging.proofs import best_background
+from engine3d_tools.viewer.marks import draw_marks
 
 if TYPE_CHECKING:
     from engine3d_tools.viewer.state import Viewer
@@ -70,9 +71,16 @@ class Drawing:
         return f"saved {path}"
 
     def _render(self, camera: TCamera, antialias: bool | int, occlusion: bool) -> Picture:
-        viewer = self._viewer
-        shadows, occlusion = viewer.exhibit.look.all_shadows, occlusion and viewer.exhibit.look.occludes
-        return camera.render(viewer.world, viewer.frame, antialias=antialias, shadows=shadows, occlusion=occlusion)
+        viewer, styling = self._viewer, self._viewer.inspection.styling
+        picture = camera.render(
+            viewer.world,
+            viewer.frame,
+            antialias=antialias,
+            shadows=styling.shadows,
+            occlusion=occlusion and styling.occludes,
+        )
+        draw_marks(picture, viewer.world, camera, viewer.frame, viewer.inspection, with_handle=viewer.shows_status)
+        return picture
 
     def _suit_mode(self, camera: TCamera) -> None:
         """Keep the model in sight as modes change: only `pbr` sees the environment, and white wire is lost on white."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ import numpy as np
 from engine3d import Light, TCamera, TWorld
 from engine3d.film.film import moves
 from engine3d.film.laps import lap_of
+from engine3d.maths.arrays import Floats, box_around
 from engine3d_formats import Report, load
 from engine3d_tools.staging import Look, cut_open, dress, view_for, with_own_camera
 from engine3d_tools.staging.dressing import has_free_background
@@ -47,6 +49,9 @@ class Exhibit:
     """The same for the ground, which may be moved to suit another clip."""
     fills: tuple[Light, ...] = ()
     """Lights that stand in for the environment while a mode that does not see it is imposed."""
+    stamps: Mapping[Path, object] = field(default_factory=dict)
+    """The files that it was read from, each with its `stamp_of` then."""
+    reread: Callable[[], Exhibit] | None = None
 
     @property
     def frames(self) -> list[float]:
@@ -58,6 +63,21 @@ def frames_through(world: TWorld, count: int = _FRAMES_SAMPLED) -> list[float]:
     """Return some frames from all through a world's motion."""
     first, last = lap_of(world) or world.frame_range()
     return list(np.linspace(first, last, count if last > first else 1))
+
+
+def box_through(world: TWorld, frames: list[float]) -> Floats | None:
+    """Return the [lowest, highest] corner of all that shows at some frames, if anything does."""
+    boxes = [box for frame in frames if (box := world.bounds(frame)) is not None]
+    return box_around(np.concatenate(boxes)) if boxes else None
+
+
+def stamp_of(file: Path) -> object:
+    """Return a value that changes when a file is written, replaced or removed."""
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def suit_ground(world: TWorld) -> None:
@@ -73,8 +93,11 @@ def exhibit_file(
     path: Path, look: Look | None = None, frame: float | None = None, among_many: bool = False, **loading: Any
 ) -> Exhibit:
     """Load a model, and stage it."""
-    report = Report(path)
-    return staged(load(path, report=report, **loading), path.name, path, look or Look(), frame, report, among_many)
+    report, stamp = Report(path), stamp_of(path)  # taken first, so that a change meanwhile is seen
+    exhibit = staged(load(path, report=report, **loading), path.name, path, look or Look(), frame, report, among_many)
+    stamps = {file: stamp_of(file) for found in report.lookups.values() for file in found.files}
+    reread = partial(exhibit_file, path.absolute(), look, frame, among_many, **loading)
+    return dataclasses.replace(exhibit, stamps=stamps | {path.absolute(): stamp}, reread=reread)
 
 
 def staged(

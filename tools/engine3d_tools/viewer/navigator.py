@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from engine3d import TCamera, TWorld
-from engine3d.maths.arrays import box_around
+from engine3d.maths.aiming import UPRIGHT
+from engine3d.maths.arrays import Floats
 from engine3d_tools.staging import camera_for
-from engine3d_tools.viewer.exhibit import Exhibit
+from engine3d_tools.viewer.exhibit import Exhibit, box_through
 from engine3d_tools.viewer.playback import Playback
 
-_STEEPEST = 89.9  # past the pole, azimuth would flip
 _ZOOM_RANGE = 1e6
 
 
@@ -24,13 +24,25 @@ class Navigator:
         if camera is not None and camera not in world.cameras.values():
             self._named.insert(0, (camera.name or "given", camera))
         self._size, self._pixel_aspect = (800, 600), 1.0
-        self._free = camera_for(world, exhibit.look, self._frames)
-        self._untouched = self._free.revision
+        self._look = exhibit.look
+        self.start_over()
         self._usual_distance = max(self._free.distance, camera.at(playback.frame).distance if camera else 0)
-        self.camera = camera or self._free
+        self.camera: TCamera = camera or self._free
         self.flying = False
         self.speed = 0.5 * self._usual_distance
         """Of flight, in world units a second."""
+
+    def start_over(self) -> None:
+        """Frame the world anew, from the side that suits it."""
+        self.camera = self._free = camera_for(self._world, self._look, self._frames)
+        self._untouched = self._free.revision
+
+    def take_over(self, earlier: "Navigator") -> None:
+        """Keep the view that the user has chosen of an earlier version of the world."""
+        if earlier._free.revision is not earlier._untouched:
+            self._free = earlier._free
+        self.camera = dict(self._named).get(earlier.camera_name or "", self._free)
+        self.flying, self.speed = earlier.flying, earlier.speed
 
     @property
     def camera_name(self) -> str | None:
@@ -77,7 +89,19 @@ class Navigator:
         if self.flying:
             camera.turn(-right, up)
         else:
-            camera.orbit(camera.azimuth + right, min(max(camera.elevation + up, -_STEEPEST), _STEEPEST))
+            sign = -1 if camera.axes[1, 2] < -UPRIGHT else 1  # beyond a pole, the view is upside down
+            camera.orbit(camera.azimuth + sign * right, camera.elevation + sign * up)
+
+    def look_from(self, azimuth: float, elevation: float) -> None:
+        """Go to one side of the target, level."""
+        self._steer().orbit(azimuth, elevation, roll=0)
+
+    def pivot_on(self, point: Floats) -> None:
+        """Slide the view until a point is in its middle, and circle that from now on."""
+        camera = self._steer()
+        forward = camera.axes[2]
+        camera.position, camera.target = point - forward * ((point - camera.position) @ forward), point
+        self.flying = False
 
     def roll(self, degrees: float) -> None:
         """Tip the view's top to the left."""
@@ -86,7 +110,7 @@ class Navigator:
     def pan(self, right: float, up: float) -> None:
         """Slide the camera sideways, by shares of the picture's height at the target."""
         camera = self._steer()
-        height = _height_seen(camera)
+        height = height_seen(camera)
         camera.fly(right=right * height, up=up * height)
 
     def move(self, forward: float = 0.0, right: float = 0.0, up: float = 0.0) -> None:
@@ -96,16 +120,19 @@ class Navigator:
         else:
             self.pan(right / 2, (forward + up) / 2)
 
-    def zoom(self, factor: float) -> None:
-        """Come `factor` times nearer to the target; in flight, go that much faster."""
+    def zoom(self, factor: float, about: Floats | None = None) -> None:
+        """Come `factor` times nearer to a point, by default the target; in flight, go that much faster."""
         if self.flying:
             self.speed = self._within_reason(self.speed * factor)
             return
         camera = self._steer()
+        length = camera.ortho_height or camera.distance
+        share = self._within_reason(length / factor) / length
+        right, up, forward = camera.axes @ (np.zeros(3) if about is None else about - camera.target) * (1 - share)
         if camera.ortho_height:
-            camera.ortho_height = self._within_reason(camera.ortho_height / factor)
+            camera.fly(right=right, up=up).ortho_height = length * share
         else:
-            camera.orbit(distance=self._within_reason(camera.distance / factor))
+            camera.fly(forward, right, up).orbit(distance=length * share)
 
     def _within_reason(self, length: float) -> float:
         return min(max(length, self._usual_distance / _ZOOM_RANGE), self._usual_distance * _ZOOM_RANGE)
@@ -120,27 +147,27 @@ class Navigator:
         camera = self._steer()
         height, camera.ortho_height = camera.ortho_height, None
         if height:
-            camera.orbit(distance=camera.distance * height / _height_seen(camera))
+            camera.orbit(distance=camera.distance * height / height_seen(camera))
         else:
-            camera.ortho_height = _height_seen(camera)
+            camera.ortho_height = height_seen(camera)
             camera.orbit(distance=max(camera.distance, self._usual_distance))  # or it would cut through the model
 
 
 def _frame_centred(camera: TCamera, world: TWorld, frames: list[float]) -> None:
     """Frame the world with its middle as the target, so that it stays in place as the camera circles."""
-    boxes = [box for frame in frames if (box := world.bounds(frame)) is not None]
-    if not boxes:
+    if (box := box_through(world, frames)) is None:
         return
-    middle = box_around(np.concatenate(boxes)).mean(axis=0)
+    middle = box.mean(axis=0)
     right, up, ahead = camera.frame(world, frames, margin=0.05).axes @ (middle - camera.position)
     # Aiming at the middle moves the camera sideways; it backs off until it sees all that it saw before.
     extra_height = 2 * max(abs(up), abs(right) * camera.size[1] / (camera.size[0] * camera.pixel_aspect))
     if camera.ortho_height:
         camera.ortho_height += extra_height
     else:
-        ahead += extra_height * camera.distance / _height_seen(camera)
+        ahead += extra_height * camera.distance / height_seen(camera)
     camera.position, camera.target = middle - camera.axes[2] * ahead, middle
 
 
-def _height_seen(camera: TCamera) -> float:
+def height_seen(camera: TCamera) -> float:
+    """Return the height of the view at the target."""
     return camera.ortho_height or 2 * camera.distance * math.tan(math.radians(camera.fov) / 2)

@@ -15,6 +15,12 @@ class Playback:
         self.take_range()
         self.frame = self.first if frame is None else frame
 
+    def take_over(self, earlier: "Playback") -> None:
+        """Go on from the frame of an earlier version of the world, if that had any."""
+        if earlier.animated:
+            self.seek(earlier.frame)
+            self._paused = earlier._paused
+
     def take_range(self) -> None:
         """Play the world's range as it is now."""
         self._lap = lap_of(self._world)

@@ -2,20 +2,27 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from engine3d import T3DObject, TCamera
-from engine3d.maths.arrays import Bytes
+from engine3d.maths.arrays import Bytes, Floats
 from engine3d.modes.registry import find_mode
 from engine3d_tools.failures import cause_of
 from engine3d_tools.viewer.clip_cycle import ClipCycle
-from engine3d_tools.viewer.controls import CONTROLS
+from engine3d_tools.viewer.controls import CONTROLS, Control
 from engine3d_tools.viewer.drawing import Drawing
 from engine3d_tools.viewer.exhibit import Exhibit, exhibit_file, frames_through, suit_ground
+from engine3d_tools.viewer.help import Help
+from engine3d_tools.viewer.inspection import Inspection
+from engine3d_tools.viewer.inspection.outline import Outline
+from engine3d_tools.viewer.inspection.sight import Sight
+from engine3d_tools.viewer.inspection.styling import Switches
 from engine3d_tools.viewer.keys import Keys
 from engine3d_tools.viewer.mode_cycle import ModeCycle
 from engine3d_tools.viewer.navigator import Navigator
 from engine3d_tools.viewer.playback import Playback
+from engine3d_tools.viewer.playlist import UNREADABLE, Opener, Playlist, Watch, models_among
 from engine3d_tools.viewer.pointer import Pointer
 from engine3d_tools.viewer.quality import Quality
 
@@ -33,9 +40,13 @@ class Viewer:
     navigator: Navigator
     modes: ModeCycle
     clips: ClipCycle
+    inspection: Inspection
+    drawing: Drawing
+    help: Help
 
-    def __init__(self, exhibit: Exhibit, opener: Callable[[Path], Exhibit] = exhibit_file) -> None:
-        self.keys, self.pointer, self.quality = Keys(), Pointer(self), Quality()
+    def __init__(self, exhibit: Exhibit, opener: Opener = exhibit_file, playlist: Playlist | None = None) -> None:
+        """`opener` reads the files that are dropped. The `playlist` is of those among which the exhibit's is."""
+        self.keys, self.quality, self.help = Keys(), Quality(), Help()
         self.pressed: list[str] = []
         """The keys that went down since the last frame, in order."""
         self.held: set[str] = set()
@@ -45,18 +56,19 @@ class Viewer:
         self.dt = 0.0
         """The seconds played since the last frame: 0 while paused."""
         self.fps = 0.0
-        self.shows_status, self.shows_help, self.closed = True, False, False
+        self.shows_status, self.closed = True, False
         self.size, self.pixel_aspect, self.moving_samples = (800, 600), 1.0, 1
-        self._opener = opener
+        self._opener, self.playlist = opener, playlist or Playlist([], opener)
         self._ticked, self._moved, self._running, self._refined = 0.0, 0.0, False, False
-        self._enter(exhibit)
+        self._enter(exhibit, Switches())
 
-    def _enter(self, exhibit: Exhibit) -> None:
+    def _enter(self, exhibit: Exhibit, switches: Switches) -> None:
         self.exhibit, self.world, self._on_frame = exhibit, exhibit.world, exhibit.on_frame
         self.playback = Playback(self.world, exhibit.frame, endless=exhibit.on_frame is not None)
-        self.navigator, self.modes = Navigator(exhibit, self.playback), ModeCycle(self.world)
-        self.clips = ClipCycle(self.world)
+        self.modes, self.clips = ModeCycle(self.world), ClipCycle(self.world)
         self.modes.impose(exhibit.look.mode and find_mode(exhibit.look.mode).name)
+        self.inspection = Inspection(exhibit, switches)
+        self.navigator, self.pointer, self._watch = Navigator(exhibit, self.playback), Pointer(self), Watch(exhibit)
         self.z_sort = exhibit.look.z_sort or self.camera.visibility == "z_sort"
         self.picked: T3DObject | None = None
         """The object that was last clicked."""
@@ -64,8 +76,7 @@ class Viewer:
         """A line of text to show, until the next key or click."""
         self.inset: Callable[[TCamera], Bytes] | None = None
         """Makes an image, for the camera as it is drawn, to lay over the picture's top right corner."""
-        claimed = {name for names in exhibit.keys for name in names.lower().split()} - {"escape"}
-        self.controls = {name: control for control in CONTROLS for name in control.keys if name not in claimed}
+        self._claimed = {name for names in exhibit.keys for name in names.lower().split()} - {"escape"}
         self.drawing = Drawing(self)
         self._stale = True
 
@@ -84,15 +95,30 @@ class Viewer:
         return self.playback.frame
 
     @property
+    def outline(self) -> Outline:
+        """The list of objects."""
+        return self.inspection.outline
+
+    @property
+    def controls(self) -> dict[str, Control]:
+        """What each key does now."""
+        active = (control for control in CONTROLS if control.applies(self))
+        return {name: control for control in active for name in control.keys if name not in self._claimed}
+
+    @property
     def aspect(self) -> float:
         """The picture's width over its height, as it appears."""
         return self.size[0] * self.pixel_aspect / self.size[1]
 
     def close(self) -> None:
-        """Stop showing, and give the objects their own modes and paths back."""
+        """Stop showing, and leave the world as it was."""
+        self._leave()
+        self.closed = True
+
+    def _leave(self) -> None:
+        self.inspection.restore()
         self.modes.impose(None)
         self.clips.restore()
-        self.closed = True
 
     def warm_up(self) -> None:
         """Draw one pixel, so that any compiling is over, and has been said, before there is a screen to freeze."""
@@ -108,17 +134,70 @@ class Viewer:
         self.navigator.resize(self.size, pixel_aspect)
         self.touch()
 
-    def open(self, path: Path) -> None:
-        """Show a model file instead. If it cannot be read, say why and keep the world."""
-        try:
-            exhibit = self._opener(path)
-        except (ValueError, OSError) as error:
-            self.message = cause_of(error)
-            return
-        self.modes.impose(None)
-        self.clips.restore()
-        self._enter(exhibit)
+    def open(self, *paths: Path) -> None:
+        """Show other files or folders instead. If none can be read, say why and keep the world."""
+        notes: list[str] = []
+        self._turn_to(Playlist(models_among(paths, notes.append), self._opener), 0, 1, notes)
+
+    def next_file(self, direction: int) -> None:
+        """Show the next file that can be read, or with -1 the one before."""
+        self._turn_to(self.playlist, self.playlist.place + direction, direction, [])
+
+    def _turn_to(self, playlist: Playlist, place: int, direction: int, notes: list[str]) -> None:
+        if exhibit := playlist.open(place, direction, notes.append):
+            is_alike = Path(exhibit.title).suffix.lower() == Path(self.exhibit.title).suffix.lower()
+            switches = replace(self.inspection.switches)
+            self._change_to(exhibit, switches if is_alike else replace(switches, up="z"))
+            self.playlist, notes = playlist, [*notes, *exhibit.notes]
+        self.message = "; ".join(notes)
+
+    def _change_to(self, exhibit: Exhibit, switches: Switches) -> None:
+        shows_outline = self.outline.is_open
+        if self.exhibit.reread is None:  # else the world was ours
+            self._leave()
+        self._enter(exhibit, switches)
+        self.outline.is_open = shows_outline
         self.resize(self.size, self.pixel_aspect)
+
+    def _reload(self, reread: Callable[[], Exhibit]) -> None:
+        """Show the file as it is now, and keep the view and all that the user has set."""
+        self.touch()
+        try:
+            exhibit = reread()
+        except UNREADABLE as error:
+            self.message = f"not reloaded: {cause_of(error)}"
+            return
+        navigator, playback, inspection, mode, clip = (
+            self.navigator,
+            self.playback,
+            self.inspection,
+            self.modes.name,
+            self.clips.name,
+        )
+        z_sort = self.z_sort
+        self._change_to(exhibit, replace(inspection.switches))
+        if clip in self.world.clips:
+            self.clips.play(clip)
+            self.playback.take_range()
+        self.playback.take_over(playback)
+        self.navigator.take_over(navigator)
+        self.modes.impose(mode)
+        self.inspection.take_over(inspection)
+        self.z_sort, self.message = z_sort, "; ".join(["reloaded", *exhibit.notes])
+
+    def next_up_axis(self, direction: int) -> str:
+        """Stand the model on another side, and frame it."""
+        if self._on_frame is not None:
+            return "the program moves this world, so its up axis stays"
+        self.inspection.next_up_axis(direction)
+        self.navigator.start_over()
+        self.resize(self.size, self.pixel_aspect)
+        return f"up is {self.inspection.switches.up}"
+
+    def next_mode(self, direction: int) -> None:
+        """Impose the next shading mode."""
+        self.modes.step(direction)
+        self.inspection.styling.repaint()
 
     def next_clip(self, direction: int) -> None:
         """Play the next clip from its start, or with -1 the one before."""
@@ -131,24 +210,33 @@ class Viewer:
         if self.exhibit.free_ground:
             suit_ground(self.world)
 
-    def pick(self, x: float, y: float) -> None:
-        """Name the object that is seen at shares of the picture's width and height."""
-        if 0 <= x < 1 and 0 <= y < 1:
-            width, height = self.size
-            self.picked = self.drawing.camera_for((width, height)).pick(self.world, x * width, y * height, self.frame)
-            self.message = "" if self.picked is None else self.picked.name
-            self._stale |= self._on_frame is not None
+    def pick(self, x: float, y: float) -> Floats | None:
+        """Select the object that is seen at shares of the picture's width and height. Pin the point, and return it."""
+        if not (0 <= x < 1 and 0 <= y < 1):
+            return None
+        sight, ruler = Sight(self.world, self.drawing.camera_for(self.size), self.frame), self.inspection.ruler
+        hit = (found := sight.hit(x, y)) and sight.snapped(found)
+        self.picked = hit.obj if hit else None
+        self.outline.reveal(self.picked)
+        self.touch()
+        if hit is None:
+            self.message, ruler.pins = "", ()
+            return None
+        self.message = ruler.pin(hit, self.frame)
+        return hit.point
 
     def patience(self, now: float) -> float | None:
         """Return the seconds until `tick` has something to draw; None if it will not until there is input."""
         if self._stale or self._running:
             return max(self._ticked + FRAME_TIME - now, 0.0)
-        return None if self._refined else max(self._moved + SETTLE_TIME - now, 0.0)
+        return self._watch.patience(now) if self._refined else max(self._moved + SETTLE_TIME - now, 0.0)
 
     def tick(self, now: float) -> Bytes | None:
         """Catch up with the time `now`. Return a new picture, perhaps coarser than the screen, if one is due."""
         elapsed = now - self._ticked if self._running else 0.0
         self._ticked = now
+        if self.exhibit.reread and self._watch.has_changed(now):
+            self._reload(self.exhibit.reread)
         self._update(min(elapsed, _LONGEST_STEP))
         if self.closed:
             return None
@@ -171,12 +259,12 @@ class Viewer:
             if control := self.controls.get(name):
                 self.message = ""
                 if not control.repeats:
-                    control.act(self, control.keys[name])
+                    control.obey(self, control.keys[name])
                     self.keys.end_taps(but=self.pressed[place + 1 :])  # or they would steer the camera just chosen
             self._stale |= control is not None or self._on_frame is not None
         for name, held in self.keys.spend(seconds).items():
             if (control := self.controls.get(name)) and control.repeats:
-                control.act(self, control.keys[name] * held)
+                control.obey(self, control.keys[name] * held)
                 self._stale = True
         self._stale |= self.playback.playing
         self.dt = self.playback.advance(seconds)

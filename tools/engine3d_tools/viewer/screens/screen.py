@@ -1,14 +1,21 @@
-"""What the terminal viewer's screen holds: the picture, with help and a message over it and the status below."""
+"""What the terminal's screen holds: the picture, with a list, help and a message over it and the status below."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 from blessed import Terminal
 
 from engine3d.maths.arrays import Bytes
 from engine3d_tools.viewer.captions import help_of, message_of, status_of
+from engine3d_tools.viewer.help import Entry
+from engine3d_tools.viewer.inspection.outline import Row, Zone, zone_at
 from engine3d_tools.viewer.screens.cells import half_blocks, ramp_rows
 from engine3d_tools.viewer.state import Viewer
 
 _USUAL_CELL = 0.5  # width over height
+_LIST_WIDTH, _DEEPEST, _STEP = 32, 5, 2  # in cells, but for the depth
+_FOLDS, _BOXES = {None: " ", False: "+", True: "-"}, {True: "x", None: "/", False: "."}
 _SAMPLES = 4  # cells are so few that even a moving picture can be antialiased
 
 
@@ -19,6 +26,7 @@ class Screen:
         self._viewer, self._terminal, self._plain = viewer, terminal, plain
         self._pixels_a_row = 1 if plain else 2
         self.columns = self.picture_rows = 0
+        self._rows: list[Row] = []
         viewer.moving_samples = _SAMPLES
 
     def fit(self, columns: int, picture_rows: int, cell_aspect: float | None = None) -> None:
@@ -51,7 +59,10 @@ class Screen:
     def rows(self) -> list[str]:
         """Return all the rows. The last is the status, on which the share played is in reverse video."""
         viewer = self._viewer
-        words = dict(enumerate(self._help() if viewer.shows_help else ()))
+        self._rows = (
+            viewer.outline.rows(self.picture_rows - 1) if viewer.outline.is_open and not viewer.help.is_open else []
+        )
+        words = dict(enumerate(self._help() if viewer.help.is_open else map(self._listed, self._rows)))
         if message := message_of(viewer):
             words[self.picture_rows - 1] = f" {message} "
         # The very last cell stays empty, since writing it makes some terminals scroll.
@@ -62,16 +73,31 @@ class Screen:
         )
         return [*self.picture(words), self._terminal.reverse(status[:played]) + status[played:]]
 
+    def row_at(self, column: int, row: int) -> tuple[int, Zone] | None:
+        """Return the row of the list, and the part of it, that is in a cell."""
+        if row >= len(self._rows) or column >= self._list_width:
+            return None
+        return row, zone_at(column / _STEP - min(self._rows[row].depth, _DEEPEST))
+
+    @property
+    def _list_width(self) -> int:
+        return min(_LIST_WIDTH, self.columns // 2)
+
+    def _listed(self, row: Row) -> str:
+        marks = f"{' ' * _STEP * min(row.depth, _DEEPEST)} {_FOLDS[row.unfolded]} {_BOXES[row.shown]} "
+        text = self._terminal.ljust(self._fitted(marks + row.label, self.columns - self._list_width), self._list_width)
+        return self._terminal.reverse(text) if row.selected else text
+
     def _help(self) -> list[str]:
-        entries, length = help_of(self._viewer), max(self.picture_rows - 1, 1)
-        lines = [""] * min(length, len(entries))
-        for start in range(0, len(entries), length):
-            column = entries[start : start + length]
-            indent, rest = (max(len(entry[side]) for entry in column) for side in (0, 1))
-            for row, (keys, summary) in enumerate(column):
-                lines[row] += f" {keys:{indent}}  {summary:{rest}} "
-        return lines
+        room = self.columns, self.picture_rows - 1
+        columns = self._viewer.help.columns(help_of(self._viewer), room, lambda column: len(_aligned(column)[0]))
+        return ["".join(line) for line in zip_longest(*map(_aligned, columns), fillvalue="")]
 
     def _fitted(self, text: str, spare: int = 0) -> str:
         text = text.encode("ascii", "backslashreplace").decode() if self._plain else text
         return self._terminal.truncate(text, self.columns - spare)
+
+
+def _aligned(column: Sequence[Entry]) -> list[str]:
+    indent, rest = (max(len(entry[side]) for entry in column) for side in (0, 1))
+    return [f" {keys:{indent}}  {summary:{rest}} " for keys, summary in column]

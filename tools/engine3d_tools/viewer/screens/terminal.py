@@ -117,23 +117,29 @@ class _Session:
     def _mouse(self, stroke: Keystroke, name: str) -> None:
         pointer, (row, column) = self._viewer.pointer, stroke.mouse_yx
         x, y = (column + 0.5) / self._screen.columns, (row + 0.5) / self._screen.picture_rows
-        if "SCROLL" in name:
-            pointer.wheel(x, y, 1 if name.endswith("UP") else -1)
+        in_list, up = self._screen.row_at(column, row), 1 if name.endswith("UP") else -1
+        if in_list and "SCROLL" in name:
+            self._viewer.outline.scroll(-up)
+        elif "SCROLL" in name:
+            pointer.wheel(x, y, up)
         elif name.endswith("RELEASED"):
             pointer.release(time.monotonic())
         elif name.endswith("MOTION"):
             pointer.drag(x, y)
+        elif in_list:
+            self._viewer.outline.click(*in_list, is_left=name == "MOUSE_LEFT")
+            self._viewer.touch()
         elif name != "MOUSE_LEFT":
             pointer.press(x, y, "pan")
         else:
             pointer.press(x, y, "scrub" if y > 1 and self._viewer.playback.animated else "orbit")
 
     def _drop(self, text: str) -> None:
-        """Open a dropped file, which a terminal pastes as its path, perhaps quoted for a shell."""
-        path = text.strip()
-        with suppress(ValueError, IndexError, OSError):
-            path = path if Path(path).is_file() else shlex.split(path)[0]
-        self._viewer.open(Path(path))
+        """Open dropped files, which a terminal pastes as their paths, perhaps quoted for a shell."""
+        paths = [text.strip()]
+        with suppress(ValueError, OSError):
+            paths = paths if paths[0] and Path(paths[0]).exists() else shlex.split(text)
+        self._viewer.open(*map(Path, paths))
 
     def _update(self) -> bool:
         """Follow the terminal's size, let the viewer run, and tell if it has a new picture."""

@@ -12,9 +12,11 @@ from engine3d_tools.viewer.screens.canvas import Canvas
 from engine3d_tools.viewer.screens.overlay import Overlay
 from engine3d_tools.viewer.state import Viewer
 
+_ROWS_A_NOTCH = 3
 _KEY_NAMES = {
     **dict.fromkeys((key.LSHIFT, key.RSHIFT), "shift"),
     **dict.fromkeys((key.ENTER, key.NUM_ENTER), "enter"),
+    **{getattr(key, f"NUM_{digit}"): str(digit) for digit in range(10)},
     key.NUM_ADD: "+",
     key.NUM_SUBTRACT: "-",
 }
@@ -61,6 +63,8 @@ class ViewerWindow:
         if self._viewer.closed:
             pyglet.app.exit()
             return
+        if (title := printable(self._viewer.exhibit.title)) != self._window.caption:
+            self._window.set_caption(title)
         self._window.switch_to()
         if colors is not None:
             self._canvas.fill(colors)
@@ -115,10 +119,14 @@ class ViewerWindow:
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
         """Start a click or a drag."""
-        pans = button != mouse.LEFT or modifiers & key.MOD_SHIFT
-        self._viewer.pointer.press(
-            *self._place(x, y), "pan" if pans else "scrub" if self._overlay.on_timeline(y) else "orbit"
-        )
+        viewer, pans = self._viewer, button != mouse.LEFT or modifiers & key.MOD_SHIFT
+        if in_list := self._overlay.row_at(x, y):
+            viewer.outline.click(*in_list, is_left=not pans)
+            viewer.touch()
+        else:
+            viewer.pointer.press(
+                *self._place(x, y), "pan" if pans else "scrub" if self._overlay.on_timeline(y) else "orbit"
+            )
         self._wake()
 
     def on_mouse_drag(self, x: int, y: int, *_: int) -> None:
@@ -132,13 +140,14 @@ class ViewerWindow:
         self._wake()
 
     def on_mouse_scroll(self, x: int, y: int, _sideways: float, notches: float) -> None:
-        """Zoom."""
-        self._viewer.pointer.wheel(*self._place(x, y), notches)
+        """Zoom, or scroll the list."""
+        if self._overlay.row_at(x, y):
+            self._viewer.outline.scroll(-round(_ROWS_A_NOTCH * notches))
+        else:
+            self._viewer.pointer.wheel(*self._place(x, y), notches)
         self._wake()
 
     def on_file_drop(self, _x: int, _y: int, paths: Sequence[str]) -> None:
-        """Open the first of the files dropped."""
-        for path in paths[:1]:
-            self._viewer.open(Path(path))
-        self._window.set_caption(printable(self._viewer.exhibit.title))
+        """Open the files and folders dropped."""
+        self._viewer.open(*map(Path, paths))
         self._wake()

@@ -1,0 +1,210 @@
+"""The list of a world's objects: a tree that folds, in which namesakes share a row."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from engine3d import T3DObject, TWorld
+from engine3d.scene.lazy import lazy
+from engine3d_formats.report import printable
+from engine3d_tools.viewer.inspection.parts import Parts
+
+Address: TypeAlias = tuple[str | int, ...]
+Zone: TypeAlias = Literal["fold", "box", "label"]
+
+_BY_NAME: Address = (0,)
+_LONGEST_NAME = 200
+
+
+class Row(NamedTuple):
+    """One line of the list, for a screen to draw."""
+
+    depth: int
+    label: str
+    unfolded: bool | None
+    """None if there is nothing under it."""
+    shown: bool | None
+    """None if only some of it is."""
+    selected: bool
+
+
+def zone_at(steps: float) -> Zone:
+    """Return the part of a row that is so many steps past its indent: first the fold, then a check box."""
+    return "fold" if 0 <= steps < 1 else "box" if 1 <= steps < 2 else "label"
+
+
+@dataclass(eq=False)
+class _Entry:
+    """Some objects that one row stands for."""
+
+    address: Address
+    label: str
+    heads: tuple[T3DObject, ...]
+    drawn: list[T3DObject]
+    make_children: Callable[[], list["_Entry"]]
+
+    @lazy
+    def children(self) -> list["_Entry"]:
+        return self.make_children()
+
+    @lazy
+    def shown(self) -> bool | None:
+        states = {not obj.hidden for obj in self.drawn}
+        return states.pop() if len(states) == 1 else None
+
+
+class Outline:
+    """Rows are counted from the top of the last `rows`. What has nothing to draw, such as a skeleton, is left out.
+
+    If parts of one name hang in several places, as a drawing's layers do, the list begins with a branch `by_name`.
+    """
+
+    def __init__(self, world: TWorld, parts: Parts, by_name: str, is_ours: Callable[[object], bool]) -> None:
+        self._world, self._parts, self._by_name, self._is_ours = world, parts, by_name, is_ours
+        self.is_open = False
+        self._unfolded: dict[Address, bool] = {_BY_NAME: by_name == "layers"}
+        self._made_for: object = None
+        self._roots: list[_Entry] = []
+        self._in_sight: list[_Entry] = []
+        self._cursor: Address | None = None
+        self._top, self._room = 0, 20
+
+    def rows(self, room: int) -> list[Row]:
+        """Return as many rows as there is room for, from where the list is scrolled to."""
+        entries, self._room = self._entries(), max(room, 1)
+        self._top = max(min(self._top, len(entries) - self._room), 0)
+        self._in_sight = entries[self._top : self._top + self._room]
+        return [
+            Row(
+                len(entry.address) - 1,
+                printable(entry.label[:_LONGEST_NAME]),
+                self._is_unfolded(entry) if entry.children else None,
+                entry.shown,
+                entry.address == self._cursor,
+            )
+            for entry in self._in_sight
+        ]
+
+    def scroll(self, rows: int) -> None:
+        """Move down the list."""
+        self._top = max(self._top + rows, 0)
+
+    def fold(self, row: int) -> None:
+        """Fold or unfold a row."""
+        for entry in self._in_sight[row : row + 1]:
+            self._unfolded[entry.address] = not self._is_unfolded(entry)
+
+    def toggle(self, row: int) -> None:
+        """Hide or show a row's objects."""
+        for entry in self._in_sight[row : row + 1]:
+            self._parts.toggle(entry.heads)
+
+    def isolate(self, row: int) -> None:
+        """Show a row's objects alone, or the others again."""
+        for entry in self._in_sight[row : row + 1]:
+            self._parts.isolate(entry.heads)
+
+    def select(self, row: int) -> None:
+        """Select a row's objects, or let go of them."""
+        for entry in self._in_sight[row : row + 1]:
+            self._go_to(None if entry.address == self._cursor else entry)
+
+    def click(self, row: int, zone: Zone, is_left: bool) -> None:
+        """Do what a click on some part of a row does. Any other button than the left isolates it."""
+        actions = {"fold": self.fold, "box": self.toggle, "label": self.select}
+        (actions[zone] if is_left else self.isolate)(row)
+
+    def move(self, rows: int) -> None:
+        """Select a row further down."""
+        if entries := self._entries():
+            place = next((place for place, entry in enumerate(entries) if entry.address == self._cursor), None)
+            self._go_to(entries[self._top if place is None else min(max(place + rows, 0), len(entries) - 1)])
+
+    def turn_page(self, pages: int) -> None:
+        """Select a row that is a screenful further down."""
+        self.move(pages * self._room)
+
+    def unfold(self, unfolds: bool) -> None:
+        """Unfold or fold the selected row. Folding one that is folded goes up to its parent."""
+        entries = {entry.address: entry for entry in self._entries()}
+        if self._cursor is not None and (entry := entries.get(self._cursor)):
+            if unfolds or (entry.children and self._is_unfolded(entry)):
+                self._unfolded[entry.address] = unfolds
+            else:
+                self._go_to(entries.get(entry.address[:-1], entry))
+
+    def reveal(self, obj: T3DObject | None) -> None:
+        """Select one object, and unfold and scroll the list to it."""
+        self._parts.selected, self._cursor = () if obj is None else (obj,), None
+        if obj is None or not self.is_open:
+            return
+        self._entries()
+        level = [entry for entry in self._roots if entry.address != _BY_NAME]
+        while entry := next((each for each in level if obj in each.drawn), None):
+            if entry.heads == (obj,):
+                self._go_to(entry)
+                return
+            self._unfolded[entry.address], level = True, entry.children
+
+    def open_or_close(self) -> None:
+        """Show the list, at the object that is selected, or put it away."""
+        self.is_open = not self.is_open
+        if self._cursor is None and len(self._parts.selected) == 1:
+            self.reveal(self._parts.selected[0])
+
+    def take_over(self, earlier: "Outline") -> None:
+        """Be folded and scrolled as the list of an earlier version of the world was."""
+        self._unfolded, self._cursor, self._top = earlier._unfolded, earlier._cursor, earlier._top
+
+    def _go_to(self, entry: _Entry | None) -> None:
+        self._parts.selected, self._cursor = ((), None) if entry is None else (entry.heads, entry.address)
+        if entry in (entries := self._entries()):
+            place = entries.index(entry)
+            self._top = min(max(self._top, place - self._room + 1), place)
+
+    def _is_unfolded(self, entry: _Entry) -> bool:
+        return self._unfolded.get(entry.address, False)
+
+    def _entries(self) -> list[_Entry]:
+        """Return an entry for each row of the whole list."""
+        if (tokens := [obj.setup_revision for obj in self._world.objects]) != self._made_for:
+            self._made_for, self._roots = tokens, self._make_roots()
+        entries, waiting = [], self._roots[::-1]
+        while waiting:
+            entries.append(entry := waiting.pop())
+            waiting += reversed(entry.children) if self._is_unfolded(entry) else ()
+        return entries
+
+    def _make_roots(self) -> list[_Entry]:
+        objects = self._world.objects
+        own = [obj for obj in objects if not self._is_ours(obj)]
+        tops = tuple(obj for obj in own if obj.parent not in objects or self._is_ours(obj.parent))
+        roots = level = self._by_their_names(tops, ())
+        while len(level) == 1 and len(level[0].heads) == 1:  # a lone row would say nothing
+            self._unfolded.setdefault(level[0].address, True)
+            level = level[0].children
+        meshes = [obj for obj in own if obj.mesh is not None]
+        if len({(obj.name, obj.parent) for obj in meshes}) == len({obj.name for obj in meshes}):
+            return roots
+        meshes.sort(key=lambda obj: obj.name.casefold())
+        drawn = self._parts.drawn_of(tops)
+        return [_Entry(_BY_NAME, self._by_name, tops, drawn, lambda: self._by_their_names(meshes, _BY_NAME)), *roots]
+
+    def _by_their_names(self, objects: Iterable[T3DObject], above: Address) -> list[_Entry]:
+        namesakes: dict[str, list[T3DObject]] = {}
+        for obj in objects:
+            namesakes.setdefault(obj.name, []).append(obj)
+        entries = (self._entry((*above, name), name or "(no name)", heads) for name, heads in namesakes.items())
+        return [entry for entry in entries if entry.drawn]
+
+    def _entry(self, address: Address, label: str, heads: list[T3DObject]) -> _Entry:
+        def children() -> list[_Entry]:
+            if len(heads) == 1:
+                return self._by_their_names(self._world.children(heads[0]), address)
+            each_alone = (
+                self._entry((*address, count), f"{label} {count}", [obj]) for count, obj in enumerate(heads, 1)
+            )
+            return [entry for entry in each_alone if entry.drawn]
+
+        count = f" ({len(heads):,})" if len(heads) > 1 else ""
+        return _Entry(address, label + count, tuple(heads), self._parts.drawn_of(heads), children)

@@ -1,0 +1,69 @@
+"""The files that a viewer steps through, and noticing that one has changed."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from engine3d_tools.failures import cause_of
+from engine3d_tools.viewer.exhibit import Exhibit, stamp_of
+
+Opener: TypeAlias = Callable[[Path], Exhibit]
+
+UNREADABLE = ValueError, OSError, ImportError, MemoryError
+"""What opening a file raises, if it is the file's fault."""
+_POLL = 0.5  # seconds
+
+
+def models_among(paths: Iterable[Path], note: Callable[[str], None]) -> list[Path]:
+    """Return some files, and the models under any folders among them, each once."""
+    from engine3d_tools.batch.planning import models_in, no_models_in
+
+    models: list[Path] = []
+    for path in paths:
+        models += (found := [*models_in(path, lambda error: note(cause_of(error)))] if path.is_dir() else [path])
+        if not found:
+            note(no_models_in(path))
+    return [*dict.fromkeys(models)]
+
+
+class Playlist:
+    """Some files, of which one is shown."""
+
+    def __init__(self, files: Sequence[Path], opener: Opener) -> None:
+        self.files, self.opener, self.place = files, opener, 0
+
+    def open(self, start: int, direction: int, note: Callable[[str], None]) -> Exhibit | None:
+        """Return the first file that can be read, going round from the one at `start`. The others are noted."""
+        for step in range(len(self.files)):
+            place = (start + step * direction) % len(self.files)
+            try:
+                exhibit = self.opener(self.files[place])
+            except UNREADABLE as error:
+                note(cause_of(error))
+            else:
+                self.place = place
+                return exhibit
+        return None
+
+
+class Watch:
+    """Looks now and then at the files that an exhibit was read from."""
+
+    def __init__(self, exhibit: Exhibit) -> None:
+        self._read = self._seen = dict(exhibit.stamps)
+        self._due = 0.0
+
+    def patience(self, now: float) -> float | None:
+        """Return the seconds until the next look; None if there are no files."""
+        return max(self._due - now, 0.0) if self._read else None
+
+    def has_changed(self, now: float) -> bool:
+        """Tell whether they have changed and then stayed so for a while, as they do once a program has saved them."""
+        if now < self._due:
+            return False
+        before, self._due = self._seen, now + _POLL
+        self._seen = {file: stamp_of(file) for file in self._read}
+        if self._seen != before or self._seen == self._read:
+            return False
+        self._read = self._seen
+        return True
