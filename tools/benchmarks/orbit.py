@@ -73,8 +73,8 @@ def opened(name: str) -> Viewer:
 def settled(viewer: Viewer) -> tuple[float, float]:
     """Tick as a screen does until all is drawn. Return the seconds that took, and those of the longest tick."""
     start, longest = time.monotonic(), 0.0
-    while (patience := viewer.patience(time.monotonic())) is not None:
-        time.sleep(patience)
+    while not viewer.is_settled:
+        time.sleep(viewer.patience(time.monotonic()) or 0)
         viewer.tick(now := time.monotonic())
         longest = max(longest, time.monotonic() - now)
     return time.monotonic() - start, longest

@@ -1,8 +1,8 @@
 """Sparse shading, a kind of variable-rate shading: faces are rasterised at every pixel, but not shaded at all of them.
 
-A sample in an odd column is the mean of those to its left and right. One in an even column and an odd row is the mean of
-those above and below it. That holds only where the three lie on one draw and nearly in line, so outlines, creases and
-lines stay sharp. All other samples are listed, in place of centroids, and shaded.
+A sample in an odd column is the mean of those to its left and right. One in an even column and an odd row is the mean
+of those above and below it. That holds only where the three lie on one draw and nearly in line, so outlines, creases
+and lines stay sharp. All other samples are listed, in place of centroids, and shaded.
 """
 
 from collections.abc import Iterator

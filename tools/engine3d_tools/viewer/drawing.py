@@ -16,6 +16,7 @@ from engine3d.pipeline.passes.stepwise import Steps, finished
 from engine3d.views.stepwise import render_in_steps
 from engine3d_tools.failures import cause_of
 from engine3d_tools.staging.proofs import best_background
+from engine3d_tools.viewer.marks import draw_marks
 
 if TYPE_CHECKING:
     from engine3d_tools.viewer.state import Viewer
@@ -81,11 +82,18 @@ class Drawing:
         return f"saved {path}"
 
     def _render(self, camera: TCamera, samples: int, occlusion: bool, draft: Draft | None = None) -> Steps[Picture]:
-        viewer = self._viewer
-        shadows, occlusion = viewer.exhibit.look.all_shadows, occlusion and viewer.exhibit.look.occludes
-        return render_in_steps(
-            camera, viewer.world, viewer.frame, samples=samples, shadows=shadows, occlusion=occlusion, draft=draft
+        viewer, styling = self._viewer, self._viewer.inspection.styling
+        picture = yield from render_in_steps(
+            camera,
+            viewer.world,
+            viewer.frame,
+            samples=samples,
+            shadows=styling.shadows,
+            occlusion=occlusion and styling.occludes,
+            draft=draft,
         )
+        draw_marks(picture, viewer.world, camera, viewer.frame, viewer.inspection, with_handle=viewer.shows_status)
+        return picture
 
     def _suit_mode(self, camera: TCamera) -> None:
         """Keep the model in sight as modes change: only `pbr` sees the environment, and white wire is lost on white."""

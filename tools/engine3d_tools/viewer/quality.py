@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -43,8 +44,8 @@ _ANOTHER_SCENE = 1.5  # a change in cost after which the other levels must be me
 class Quality:
     """Chooses the finest level that holds 30 frames a second.
 
-    It judges a level by the quicker of two frames, so one stall, as when a mode compiles, changes nothing. What the other
-    levels would cost follows from how they compared when it last went between them.
+    It judges a level by the quicker of two frames, so one stall, as when a mode compiles, changes nothing. What the
+    other levels would cost follows from how they compared when it last went between them.
     """
 
     def __init__(self) -> None:
@@ -53,7 +54,8 @@ class Quality:
         self._seconds = deque[float](maxlen=_STEADY)  # of the last frames at that level
         self._measured: dict[int, float] = {}  # seconds by rank, all for much the same view
         self._is_on_trial = False
-        self._chores = self._time_for_drawing = 0.0
+        self._chores = deque([0.0] * 3, maxlen=3)  # the seconds spent besides drawing, before each frame
+        self._time_for_drawing = _PERIOD
 
     @property
     def level(self) -> Level:
@@ -68,15 +70,19 @@ class Quality:
 
     @contextmanager
     def chore(self) -> Iterator[None]:
-        """Count a block towards the next frame. It goes by the processor's time, as a wait for the display is no work."""
+        """Count a block towards the next frame. It goes by processor time: a wait for the display is no work."""
         clock, processor = time.perf_counter(), time.process_time()
         yield
-        self._chores += min(time.perf_counter() - clock, time.process_time() - processor)
+        self._chores[-1] += min(time.perf_counter() - clock, time.process_time() - processor)
+
+    def begin_frame(self) -> None:
+        """See what time the chores leave. Where they take most of a frame, it is no use to skimp on the drawing."""
+        chores = median(self._chores)
+        self._time_for_drawing = max(_PERIOD - chores, chores)
+        self._chores.append(0.0)
 
     def record(self, seconds: float) -> None:
         """Note how long a moving picture took to draw, and choose the level of the next."""
-        # No level shortens the chores, so where they take most of a frame, it is no use to skimp on the drawing.
-        self._time_for_drawing, self._chores = max(_PERIOD - self._chores, self._chores), 0.0
         self._seconds.append(seconds)
         if len(self._seconds) < 2:
             return
