@@ -8,5 +8,11 @@ class Draft(NamedTuple):
 
     sparse_shading: bool = False
     """Whether to shade one pixel in four where a surface is smooth, with one tap of each map. Not with antialiasing."""
-    few_shadows: bool = False
-    """Whether only the ground takes shadows, and only from the maps that earlier pictures left."""
+    rough: bool = False
+    """Whether only the ground takes shadows, more coarsely still and only from the maps that earlier pictures left; and
+    solids lose their back faces, even if they are two-sided."""
+
+    @property
+    def ground_scale(self) -> float:
+        """The ground's pixels to one of the picture's, along a side."""
+        return 1 / 8 if self.rough else 1 / 4

@@ -49,8 +49,11 @@ def _draw_background(context: Struct, tile: Struct, bits: Lanes) -> None:
     with otherwise():
         for y in loop(0, height):
             row = ((tile.top >> pixel_bits) + (y >> bits)) * (context.lens.width >> pixel_bits)
-            for x in loop(0, width):
-                tile.samples[y * TILE_SIDE + x] = image[row + (tile.left >> pixel_bits) + (x >> bits)]
+            pixels, in_runs = image.after(row + (tile.left >> pixel_bits)), where(bits == 0, width & -WIDTH, 0)
+            for x in loop(0, in_runs, WIDTH):
+                tile.samples.store(y * TILE_SIDE + x, pixels.load(x))
+            for x in loop(in_runs, width):
+                tile.samples[y * TILE_SIDE + x] = pixels[x >> bits]
 
 
 def resolve(context: Struct, tile: Struct) -> None:

@@ -108,7 +108,7 @@ def _list_clusters(context: Struct, index: Lanes, first: Lanes, end: Lanes, list
         weight = placement.viewpoint[3]
         to_eye = placement.viewpoint.vector() - cluster.centre * weight
         slack = cluster.cone_sine * length(to_eye) + length(cluster.half_size) * abs(weight)
-        facing, one_sided = dot(cluster.cone_axis, to_eye), surface.two_sided | draw.shows_backs == 0
+        facing, one_sided = dot(cluster.cone_axis, to_eye), surface.two_sided + draw.shows_backs <= 0
         # Outlines run only where some faces are seen from the front and others from behind.
         is_culled = where(surface.primitive == OUTLINES, abs(facing) > slack, (facing + slack < 0) & one_sided)
         overhang = overhang_of(context.lens, surface, partial(scale_and_sizes, start), Variable)

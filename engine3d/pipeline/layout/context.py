@@ -155,6 +155,7 @@ GROUND = struct(  # only the kernels that darken a background's image read it
     opacity="f4",
     coarse=span("i4"),  # for a draft: a small picture of it over white, with a margin of one pixel
     coarse_width="i4",
+    coarse_scale="f4",
 )
 
 BACKGROUND = struct(

@@ -97,7 +97,7 @@ SHAPE = struct(  # the primitives of one mesh that have one material
     vertices=struct(**dict.fromkeys(ATTRIBUTES, span("f4"))),  # one that is absent is empty
     clusters=span(CLUSTER),
     cluster_sizes=span("f4"),  # of balls: the largest of each cluster's own sizes, or else an estimate for them all
-    closedness="i4",  # 1 if it is closed and faces outwards, -1 if not, and 0 until a shadow needs to know
+    closedness="i4",  # 1 if it is closed and faces outwards, -1 if not, and 0 until a pass needs to know
 )
 
 _NEEDED = ["transparency", "frame", "closeness", "samples", "surround", "refraction", "holes"]
@@ -124,7 +124,7 @@ DRAW = struct(  # a shape with a surface, at an object's place
     needs="i4",  # flags of `NEEDS`
     coverage="f4",  # the share of light that it stops, before any alpha of its texture or points
     solidity="f4",  # the same, but for the attribute CASTS_NO_SHADOW
-    shows_backs="i4",  # even if its surface is one-sided, as it does to a light
+    shows_backs="i4",  # 1 even if its surface is one-sided, as to a light; -1 not even if it is two-sided
     fingerprint="i4",  # of its mesh and its looks, if it is see-through: see `placing._priority`
     draw_order="i4",  # twice its material's, and one more if that is above 0 and it has no faces
     rank="i4",  # its place by that among all the draws, from 1; 0 if it has none

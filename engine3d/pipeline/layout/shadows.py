@@ -41,11 +41,9 @@ OCCLUSION_JOB = struct(  # a task is some rows
     blurs="i4",  # whether this is the second pass
 )
 
-SOLIDS_JOB = struct(tasks=TASKS, draws=span(DRAW))  # a task is a draw
+SOLIDS_JOB = struct(tasks=TASKS, draws=span(DRAW), two_sided_too="i8")  # a task is a draw
 
 ROWS_IN_A_TASK = 8
-COARSE_GROUND = 1 / 4
-"""The scale at which a draft shades its ground."""
 BLURRED = 2
 """How many texels to each side the blur of occlusion reaches."""
 NOTHING = 1e37

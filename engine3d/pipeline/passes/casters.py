@@ -38,14 +38,20 @@ class Boxes(NamedTuple):
         return (middle - radius).T, (middle + radius).T
 
 
+def boxes_of(snapshot: Snapshot) -> Boxes:
+    """Return the box of each draw."""
+    draws = snapshot.draws
+    half_sizes = draws["half_size"] + draws["ball_radius"][:, None]
+    return _placed(snapshot.matrices.take(draws["object"], axis=0), draws["origin"] + draws["centre"], half_sizes)
+
+
 def layers_of(snapshot: Snapshot, source: Source) -> Iterator[tuple[float, NDArray[Any], Boxes]]:
     """Yield the draws that may block a light, by how much of it they stop, since a map holds only one depth.
 
     With each layer come its boxes: those of the draws, and some round the detail within large ones.
     """
     draws, ground = snapshot.draws, None if snapshot.ground is None else snapshot.ground.height
-    half_sizes = draws["half_size"] + draws["ball_radius"][:, None]
-    boxes = _placed(snapshot.matrices.take(draws["object"], axis=0), draws["origin"] + draws["centre"], half_sizes)
+    boxes = boxes_of(snapshot)
     coverages, sizes = np.rint(draws["coverage"] * _COVERAGES) / _COVERAGES, np.abs(boxes.spans).sum(axis=(1, 2))
     for coverage in sorted(set(coverages.tolist()) - {0}, reverse=True):
         casts, details = coverages == coverage, []

@@ -14,7 +14,7 @@ from engine3d.pipeline.layout import SHADED_AT_ONCE
 from engine3d.pipeline.layout.context import CONTEXT
 from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
 from engine3d.pipeline.layout.scene import NEEDS
-from engine3d.pipeline.layout.shadows import COARSE_GROUND, ROWS_IN_A_TASK
+from engine3d.pipeline.layout.shadows import ROWS_IN_A_TASK
 from engine3d.pipeline.passes.depths import scaled
 from engine3d.pipeline.passes.occlusion import occlusion_fields
 from engine3d.pipeline.passes.shadow_maps import shadow_fields
@@ -71,9 +71,9 @@ def with_ground(snapshot: Snapshot, passes: Passes, watch: Stopwatch) -> Passes:
     pixels[: width * height] = image.ravel() if image.size else color
     name, plane = "ground", dict[str, Any](height=ground.height - lens.eye[2], opacity=ground.opacity)
     if snapshot.draft is not None and not snapshot.occlusion:  # which is read by the picture's own pixels
-        small = replace(snapshot, lens=scaled(lens, COARSE_GROUND, 1), draft=None)
+        small = replace(snapshot, lens=scaled(lens, scale := snapshot.draft.ground_scale, 1), draft=None)
         _, coarse = with_ground(small, passes._replace(background=WHITE), watch).background
-        name, plane = "ground enlarging", {"coarse": coarse, "coarse_width": small.lens.size[0]}
+        name, plane = "ground enlarging", {"coarse": coarse, "coarse_width": small.lens.size[0], "coarse_scale": scale}
     background = {"image": pixels, "transparent": snapshot.background is None, "ground": plane}
     job = Instance(CONTEXT, lens=lens_fields(lens, 1), lighting=passes.lighting, background=background)
     job.hold(passes)

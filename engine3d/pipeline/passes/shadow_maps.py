@@ -14,8 +14,9 @@ from engine3d.jit.instances import Instance, copied, table
 from engine3d.maths.arrays import Floats, Vec3
 from engine3d.pipeline.flatten.draws import DrawList
 from engine3d.pipeline.flatten.lights import Source
-from engine3d.pipeline.kernels import kernel, run_tasks
-from engine3d.pipeline.layout.shadows import SHADOW_MAP, SOLIDS_JOB
+from engine3d.pipeline.kernels import kernel
+from engine3d.pipeline.layout.shadows import SHADOW_MAP
+from engine3d.pipeline.passes.backs import hide_backs
 from engine3d.pipeline.passes.casters import Boxes, layers_of, without_slabs
 from engine3d.pipeline.passes.close_ups import cascades, patches_seen, texels_at, too_coarse
 from engine3d.pipeline.passes.depths import depth_map
@@ -24,8 +25,6 @@ from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.timing import Stopwatch
 
 _LEAST_SIDE, _MOST_SIDE = 640, 4096  # between them, a map has about as many texels as the picture has pixels
-_WORTH_CULLING = 10_000  # faces
-_FOR_A_FACE = 0.005  # microseconds
 
 
 class _Layer:
@@ -34,10 +33,9 @@ class _Layer:
     def __init__(
         self, snapshot: Snapshot, source: Source, side: int, coverage: float, draws: NDArray[Any], boxes: Boxes
     ) -> None:
-        draws["shows_backs"], faces = True, draws["face_count"].sum()
-        if source.position is None and faces >= _WORTH_CULLING:  # a lamp may be inside a solid, but not the sun
-            (job := Instance(SOLIDS_JOB, draws=draws)).hold(snapshot)
-            run_tasks("solids", job, len(draws), faces * _FOR_A_FACE)
+        draws["shows_backs"] = 1
+        if source.position is None:  # a lamp may be inside a solid, but not the sun
+            hide_backs(snapshot, draws)
         self._coverage, self._draws, self._faces = coverage, draws, faces_of(source, boxes, side)
         self._windows = finest_first(window for face in self._faces for window in face.windows)
         self._fine_casters = without_slabs(draws, boxes)
@@ -84,7 +82,7 @@ def shadow_fields(snapshot: Snapshot, watch: Stopwatch) -> tuple[dict[str, Any],
     old = kept.layers if kept and kept.places == places else {}
     layers = dict([(key, each) for key, each in old.items() if key[0] in sources][-3 * len(sources) :])
     _kept[snapshot.draw_list] = _Kept(places, layers)
-    faces_take_shadows = snapshot.draft is None or not snapshot.draft.few_shadows
+    faces_take_shadows = snapshot.draft is None or not snapshot.draft.rough
     lights, owners = copied(lights), []
     patches = cache(partial(patches_seen, snapshot, watch))
     for row, source in casting.items():

@@ -9,6 +9,7 @@ from engine3d.maths.arrays import Bools, Ints
 from engine3d.pipeline import passes, threads
 from engine3d.pipeline.flatten.background import packed_background
 from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
+from engine3d.pipeline.passes.backs import without_backs
 from engine3d.pipeline.passes.preparing import behind_glass, lit, seeing_through, with_ground
 from engine3d.pipeline.render import Images, Passes, Render, blank_images
 from engine3d.pipeline.snapshot import Snapshot
@@ -34,6 +35,8 @@ def finished(steps: Steps[Result]) -> Result:
 
 def draw_in_steps(snapshot: Snapshot, samples: int, outputs: list[str], watch: Stopwatch) -> Steps[Images]:
     """Return what `passes.draw` would, and yield after each pass and each run of tiles. A draft is one step."""
+    if snapshot.draft is not None and snapshot.draft.rough:
+        snapshot = without_backs(snapshot)
     if snapshot.draft is not None or snapshot.lens.distortion:
         return passes.draw(snapshot, samples, outputs, watch)
     if not snapshot.has_passes:

@@ -41,7 +41,7 @@ def rasterise(context: Struct, tile: Struct) -> None:
             work=tile.work + _WORK_FOR_A_CLUSTER,
             queue=cluster.queue,
             handedness=where(has_sides, placement.handedness, 0),
-            two_sided=surface.two_sided | draw.shows_backs,
+            two_sided=surface.two_sided + draw.shows_backs > 0,
             priority=placement.priority,
             rank=draw.rank,
             fragment_kernel=draw.fragment_kernel,

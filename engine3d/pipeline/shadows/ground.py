@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine3d.jit.calls import call
-from engine3d.jit.control import Variable, continue_if, loop, when
+from engine3d.jit.control import Variable, continue_if, loop, otherwise, when
 from engine3d.jit.functions import clamp, dot, fract, maximum, minimum, mix, small_float, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, lane_numbers, lanes
 from engine3d.jit.memory import Struct, local_array
@@ -12,7 +12,7 @@ from engine3d.jit.trace import widened
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.blocks import store_parts
 from engine3d.pipeline.layout import SHADED_AT_ONCE
-from engine3d.pipeline.layout.shadows import COARSE_GROUND, RECEIVER, ROWS_IN_A_TASK
+from engine3d.pipeline.layout.shadows import RECEIVER, ROWS_IN_A_TASK
 from engine3d.pipeline.shade.lights import reach_of
 from engine3d.pipeline.tasks import claimed
 
@@ -42,7 +42,7 @@ def enlarge_ground(context: Struct) -> None:
     ground = context.background.ground
     with widened(SHADED_AT_ONCE):
         for left, y in _runs(context):
-            u, v = ((part + 0.5) * COARSE_GROUND + 0.5 for part in (lane_numbers() + left, y))
+            u, v = ((part + 0.5) * ground.coarse_scale + 0.5 for part in (lane_numbers() + left, y))
             rows = [ground.coarse.after((v.to(INT) + down) * ground.coarse_width) for down in (0, 1)]
             first = u.lane(0).to(INT)
             continue_if((rows[0].load(first) & rows[1].load(first) & 255 == 255).all())
@@ -61,12 +61,15 @@ def _runs(context: Struct) -> Iterator[tuple[Lanes, Lanes]]:
 
 def _darken(context: Struct, left: Lanes, y: Lanes, left_over: Lanes) -> None:
     """Leave a run of pixels a share of their light. On a transparent background, give them alpha instead."""
-    width, background, darkened = context.lens.width, context.background, local_array("i4", SHADED_AT_ONCE)
+    width, background = context.lens.width, context.background
     pixels = background.image.after(y * width + left)
     color, _ = unpack(pixels.load(0))
-    darkened.store(0, pack(color * left_over, where(background.transparent != 0, 1 - left_over, 0.0)))
-    for lane in loop(0, minimum(SHADED_AT_ONCE, width - left)):  # the next row is not ours
-        pixels[lane] = darkened[lane]
+    darkened = pack(color * left_over, where(background.transparent != 0, 1 - left_over, 0.0))
+    with when(left + SHADED_AT_ONCE <= width):
+        pixels.store(0, darkened)
+    with otherwise():
+        for lane in loop(0, width - left):  # the next row is not ours
+            pixels[lane] = darkened.lane(lane)
 
 
 def _hit(lens: Struct, height: Lanes, x: Lanes, y: Lanes) -> tuple[Vector, Lanes]:

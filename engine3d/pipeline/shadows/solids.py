@@ -1,4 +1,4 @@
-"""The kernel that tells which shapes are closed and face outwards, so that their backs add nothing to a shadow."""
+"""The kernel that tells which shapes are closed and face outwards, so that their backs add nothing to a picture."""
 
 from engine3d.jit.control import Variable, continue_if, loop, when
 from engine3d.jit.functions import cross, dot, maximum, minimum, nearest_int, where
@@ -6,6 +6,7 @@ from engine3d.jit.lanes import Lanes, lane_numbers
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
+from engine3d.pipeline.layout import FACES
 from engine3d.pipeline.layout.scene import NEEDS
 from engine3d.pipeline.projecting import corner_indices, gather_attribute
 from engine3d.pipeline.tasks import claimed
@@ -15,13 +16,14 @@ _LEAST_VOLUME = 1e-4  # as a share of what was added up for it
 
 
 def hide_backs_of_solids(job: Struct) -> None:
-    """Clear `shows_backs` in the draws of solids. A two-sided one may have parts inside out that nobody has seen."""
+    """Hide the backs in the draws of solids. A two-sided one may have parts inside out that nobody has seen."""
     for task in claimed(job.tasks):
         draw = job.draws[task]
-        continue_if((draw.surface.two_sided != 0) | (draw.needs & NEEDS["holes"] != 0))
+        continue_if((draw.surface.two_sided & ~job.two_sided_too != 0) | (draw.needs & NEEDS["holes"] != 0))
+        continue_if(draw.surface.primitive != FACES)
         with when(draw.shape.closedness == 0):  # threads that meet here write the same
             draw.shape.closedness = where(_is_solid(draw), 1, -1)
-        draw.shows_backs = draw.shape.closedness < 0
+        draw.shows_backs = where(draw.shape.closedness > 0, -1, draw.shows_backs)
 
 
 def _is_solid(draw: Struct) -> Lanes:

@@ -24,7 +24,7 @@ class Level(NamedTuple):
     draft: Draft | None = None
 
 
-_ROUGH = Draft(sparse_shading=True, few_shadows=True)
+_ROUGH = Draft(sparse_shading=True, rough=True)
 LEVELS = (
     Level(100, occlusion=True),
     Level(65),
