@@ -13,6 +13,6 @@ class Draft(NamedTuple):
     solids lose their back faces, even if they are two-sided."""
 
     @property
-    def ground_scale(self) -> float:
-        """The ground's pixels to one of the picture's, along a side."""
-        return 1 / 8 if self.rough else 1 / 4
+    def ground_pixels(self) -> int:
+        """In how many the ground is shaded."""
+        return 160 * 90 if self.rough else 320 * 180

@@ -42,6 +42,12 @@ def run_tasks(name: str, job: Instance, count: int, microseconds: float) -> None
     )
 
 
+def load_draft_kernels() -> None:
+    """Have ready what drafts add, since they are first wanted when time is short."""
+    for name in ("ground enlarging", "sparse listing", "sparse spreading", "solids"):
+        kernel(name)
+
+
 def load_main_kernels() -> None:
     """Have ready what every picture needs."""
     preparing = "survey", "clustering", "vertex counting", "vertex"

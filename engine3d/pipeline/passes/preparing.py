@@ -1,5 +1,6 @@
 """Making a picture's `Passes`, step by step."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +25,7 @@ from engine3d.pipeline.timing import Stopwatch
 from engine3d.scene.texture import Texture
 
 _FOR_A_PIXEL = 0.02  # microseconds, of the ground
+_WORTH_ENLARGING = 0.75
 
 
 def lit(snapshot: Snapshot, watch: Stopwatch) -> Passes:
@@ -70,8 +72,9 @@ def with_ground(snapshot: Snapshot, passes: Passes, watch: Stopwatch) -> Passes:
     pixels = np.empty(width * height + SHADED_AT_ONCE, np.int32)
     pixels[: width * height] = image.ravel() if image.size else color
     name, plane = "ground", dict[str, Any](height=ground.height - lens.eye[2], opacity=ground.opacity)
-    if snapshot.draft is not None and not snapshot.occlusion:  # which is read by the picture's own pixels
-        small = replace(snapshot, lens=scaled(lens, scale := snapshot.draft.ground_scale, 1), draft=None)
+    scale = 1.0 if snapshot.draft is None else math.sqrt(snapshot.draft.ground_pixels / (width * height))
+    if scale < _WORTH_ENLARGING and not snapshot.occlusion:  # which is read by the picture's own pixels
+        small = replace(snapshot, lens=scaled(lens, scale, 1), draft=None)
         _, coarse = with_ground(small, passes._replace(background=WHITE), watch).background
         name, plane = "ground enlarging", {"coarse": coarse, "coarse_width": small.lens.size[0], "coarse_scale": scale}
     background = {"image": pixels, "transparent": snapshot.background is None, "ground": plane}

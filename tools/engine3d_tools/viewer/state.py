@@ -8,6 +8,7 @@ from pathlib import Path
 from engine3d import T3DObject, TCamera
 from engine3d.maths.arrays import Bytes, Floats
 from engine3d.modes.registry import find_mode
+from engine3d.pipeline.kernels import load_draft_kernels
 from engine3d_tools.failures import cause_of
 from engine3d_tools.viewer.clip_cycle import ClipCycle
 from engine3d_tools.viewer.controls import CONTROLS, Control
@@ -124,6 +125,7 @@ class Viewer:
     def warm_up(self) -> None:
         """Draw one pixel, so that any compiling is over, and has been said, before there is a screen to freeze."""
         self.drawing.draw(max(self.size), 1, occlusion=True)
+        load_draft_kernels()
 
     def touch(self) -> None:
         """Note that the picture is out of date."""

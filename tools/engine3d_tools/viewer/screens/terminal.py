@@ -67,7 +67,8 @@ class _Session:
                     self._paint()
                     while not (self._viewer.closed or self._suspended):
                         if self._read() | self._update():
-                            self._paint()
+                            with self._viewer.quality.chore():
+                                self._paint()
                 if self._suspended:
                     os.kill(os.getpid(), signal.SIGSTOP)
 

@@ -66,12 +66,13 @@ class ViewerWindow:
         if (title := printable(self._viewer.exhibit.title)) != self._window.caption:
             self._window.set_caption(title)
         self._window.switch_to()
-        if colors is not None:
-            self._canvas.fill(colors)
-        if colors is not None or self._exposed:
-            self._canvas.draw(*self._window.get_framebuffer_size())
-            self._overlay.draw(*self._window.get_size())
-            self._window.flip()
+        with self._viewer.quality.chore():
+            if colors is not None:
+                self._canvas.fill(colors)
+            if colors is not None or self._exposed:
+                self._canvas.draw(*self._window.get_framebuffer_size())
+                self._overlay.draw(*self._window.get_size())
+                self._window.flip()
         self._awake = self._exposed = False
         if (patience := self._viewer.patience(time.monotonic())) is not None:
             pyglet.clock.unschedule(self._tick)
