@@ -3,6 +3,7 @@
 import ctypes
 
 import numpy as np
+from PIL import Image
 from pyglet import gl
 
 from engine3d.maths.arrays import Bytes
@@ -13,22 +14,23 @@ class Canvas:
 
     def __init__(self) -> None:
         self._texture, self._framebuffer, self._size = gl.GLuint(), gl.GLuint(), (0, 0)
+        self._stretches_slowly = "llvmpipe" in gl.gl_info.get_renderer()
         gl.glGenTextures(1, ctypes.byref(self._texture))
         gl.glGenFramebuffers(1, ctypes.byref(self._framebuffer))
-        self.fill(np.zeros((1, 1, 3), np.uint8))
+        self.fill(np.zeros((1, 1, 3), np.uint8), (1, 1))
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._framebuffer)
         gl.glFramebufferTexture2D(gl.GL_READ_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, gl.GL_TEXTURE_2D, self._texture, 0)
 
-    def fill(self, colors: Bytes) -> None:
-        """Take a (h, w, 3) picture."""
+    def fill(self, colors: Bytes, framebuffer: tuple[int, int]) -> None:
+        """Take a (h, w, 3) picture for a framebuffer of some size."""
+        if self._stretches_slowly and colors.shape[1::-1] != framebuffer:
+            colors = np.asarray(Image.fromarray(colors).resize(framebuffer, Image.Resampling.NEAREST))
         colors, size = np.ascontiguousarray(colors), (colors.shape[1], colors.shape[0])
-        pixels = gl.GL_RGB, gl.GL_UNSIGNED_BYTE, colors.ctypes.data
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._texture)
         gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
-        if size == self._size:
-            gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, 0, 0, *size, *pixels)
-        else:
-            gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA8, *size, 0, *pixels)
+        if size != self._size:  # with the window's own order of bytes, Mesa's software blit is a plain copy
+            gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA, *size, 0, gl.GL_BGRA, gl.GL_UNSIGNED_BYTE, None)
+        gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, 0, 0, *size, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, colors.ctypes.data)
         self._size = size
 
     def draw(self, width: int, height: int) -> None:

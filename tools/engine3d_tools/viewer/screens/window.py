@@ -68,7 +68,7 @@ class ViewerWindow:
         self._window.switch_to()
         with self._viewer.quality.chore():
             if colors is not None:
-                self._canvas.fill(colors)
+                self._canvas.fill(colors, self._viewer.size)
             if colors is not None or self._exposed:
                 self._canvas.draw(*self._window.get_framebuffer_size())
                 self._overlay.draw(*self._window.get_size())
