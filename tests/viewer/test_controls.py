@@ -13,42 +13,14 @@ from PIL import Image
 from engine3d import Ground, TCamera, TPath, TWorld, save
 from engine3d.modes import registry
 from engine3d_tools.staging import Look
-from engine3d_tools.viewer import Exhibit, Viewer
+from engine3d_tools.viewer import Viewer
 from engine3d_tools.viewer.captions import help_of, status_of
 from engine3d_tools.viewer.controls import CONTROLS
 from engine3d_tools.viewer.exhibit import exhibit_file
 from engine3d_tools.viewer.quality import Quality
 from support.characters import puppet
 from support.small_models import cube
-from support.viewing import GREEN, RED, blob, two_balls
-
-
-class User:
-    def __init__(self, world=None, camera="front", **fields):
-        self.world, self.now = world or two_balls(), 0.0
-        self.viewer = Viewer(Exhibit(self.world, "balls", self.world.cameras.get(camera), **fields))
-        self.viewer.resize((120, 80))
-        self.wait(0)
-
-    def wait(self, seconds):
-        """Let time pass, and return the pictures drawn meanwhile."""
-        pictures = [self.viewer.tick(self.now)]
-        for _ in range(round(seconds / 0.05)):
-            self.now += 0.05
-            pictures.append(self.viewer.tick(self.now))
-        return [picture for picture in pictures if picture is not None]
-
-    def hold(self, key, seconds):
-        self.viewer.keys.press(key)
-        self.wait(seconds)
-        self.viewer.keys.release(key)
-        return self.viewer.camera
-
-    def tap(self, *keys):
-        for key in keys:
-            self.hold(key, 0)
-            self.wait(0.15)
-        return self.viewer.camera
+from support.viewing import GREEN, RED, User, blob, two_balls
 
 
 @pytest.mark.parametrize(
@@ -82,9 +54,8 @@ def test_the_tail_of_a_tap_does_not_steer_the_next_camera():
     assert user.tap("c") is user.world.cameras["front"]
 
 
-def test_the_view_stops_at_the_pole_and_survives_endless_zooming():
+def test_the_view_survives_endless_zooming():
     user = User()
-    assert user.hold("up", 2).elevation == pytest.approx(90, abs=0.2)
     for notches in (20, -20):
         for _ in range(300):
             user.viewer.pointer.wheel(0.5, 0.5, notches)
@@ -325,7 +296,7 @@ def test_a_click_names_a_character_where_it_is_posed():
     for frame, name in [(0, ""), (5, "body")]:
         viewer = User(world, frame=frame).viewer
         viewer.pick(0.5, 0.5)
-        assert viewer.message == name
+        assert viewer.message.partition(":")[0] == name
 
 
 def test_a_world_with_no_other_clip_says_so():

@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from engine3d import TCamera
 from engine3d.maths.arrays import Floats
+from engine3d_tools.viewer.inspection.cutter import Grip
 from engine3d_tools.viewer.inspection.ruler import Pin
 from engine3d_tools.viewer.inspection.sight import Sight
 
@@ -48,7 +51,7 @@ class Pointer:
         self._viewer = viewer
         self._tool: Tool | None = None
         self._place, self._dragging = (0.0, 0.0), False
-        self._grip: Floats | None = None
+        self._grip: Grip | None = None
         self._click: _Click | None = None
         self._zoom: _Zoom | None = None
 

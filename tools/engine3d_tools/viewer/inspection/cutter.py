@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from engine3d import Section, TCamera, TWorld
 from engine3d.maths.aiming import aim
-from engine3d.maths.arrays import Floats
+from engine3d.maths.arrays import Floats, unit
 from engine3d.scene.cutting.planes import unit_normal
 from engine3d.scene.projection import Projection
 from engine3d_tools.viewer.inspection.lengths import length_text
@@ -21,6 +22,13 @@ _LEAST_LEFT = 1e-3  # of the way through the model
 _GRIP = 0.015  # of the picture's height
 _END_ON = 0.2  # the sine of the angle within which a view counts as along the normal
 _NO_SECTION = "there is no section: k makes one"
+
+
+class Grip(NamedTuple):
+    """Where the handle was taken hold of, and the section then."""
+
+    point: Floats
+    section: Section
 
 
 class Cutter:
@@ -74,28 +82,26 @@ class Cutter:
         middle = (ring[0] + ring[1]) / 2
         return np.array([*zip(ring, np.roll(ring, -1, axis=0), strict=True), (middle, middle + normal * _ARROW * size)])
 
-    def grip(self, lens: Projection, x: float, y: float) -> Floats | None:
-        """Return the point of the handle that is at shares of a picture's width and height, if any is."""
+    def grip(self, lens: Projection, x: float, y: float) -> Grip | None:
+        """Take hold of the handle, if it is at these shares of a picture's width and height."""
+        if (section := self._world.section) is None:
+            return None
         lines = self.handle()
         points = np.linspace(lines[:, 0], lines[:, 1], 2 * max(lens.size)).reshape(-1, 3)
         distances = np.linalg.norm(lens.project(points)[:, :2] - np.multiply((x, y), lens.size), axis=1)
-        within = distances <= max(_GRIP * lens.size[1], 1.5)
-        return points[np.nanargmin(distances)] if within.any() else None
+        is_within = (distances <= max(_GRIP * lens.size[1], 1.5)).any()
+        return Grip(points[np.nanargmin(distances)], section) if is_within else None
 
-    def drag(self, lens: Projection, grip: Floats, x: float, y: float) -> str:
+    def drag(self, lens: Projection, grip: Grip, x: float, y: float) -> str:
         """Slide the plane until the point that was gripped is as near to the pointer as it can be."""
-        if (section := self._world.section) is None:
-            return _NO_SECTION
-        normal, (column, row) = unit_normal(section), np.multiply((x, y), lens.size)
-        start, end = lens.unproject(column, row, [0, 1])
-        ray = (end - start) / np.linalg.norm(end - start)
+        normal, (column, row) = unit_normal(grip.section), np.multiply((x, y), lens.size)
+        start, end = lens.unproject(column, row, [0, (seen := lens.project(grip.point))[2]])
+        ray = unit(end - start)
+        if np.linalg.norm(np.cross(unit(grip.point - lens.unproject(*seen[:2], 0)), normal)) < _END_ON:
+            towards_eye = (row - seen[1]) * pixel_at(lens, seen[2])  # the normal has no direction on the screen
+            return self._slide(grip.section, -towards_eye * np.sign(normal @ ray))
         across = normal - ray * (normal @ ray)
-        if _is_end_on(lens, grip, normal):
-            _, gripped_row, depth = lens.project(grip)  # then down the screen is towards the eye
-            moved = (row - gripped_row) * pixel_at(lens, depth) * -np.sign(normal @ ray)
-        else:
-            moved = (start - grip) @ across / max(across @ across, 1e-6)
-        return self._slide(section, float(moved + (grip - section.point) @ normal))
+        return self._slide(grip.section, (end - grip.point) @ across / max(across @ across, 1e-6))
 
     def take_over(self, earlier: "Cutter") -> None:
         """Cut where the user cut an earlier version of the world."""
@@ -119,13 +125,8 @@ class Cutter:
         self._styling.show_backs(section is not None)
         if section is None:
             return "no section"
-        point, normal = map(self._upright.in_model, (section.point, unit_normal(section)))
+        point, normal = self._upright.in_model(section.point), self._upright.in_model(unit_normal(section))
         axis, resolution = int(np.abs(normal).argmax()), 1e-4 * float(np.ptp(self._box(), axis=0).max())
         if np.count_nonzero(normal) > 1:
-            return f"section at {length_text(point @ normal, self._world.unit, resolution)} along its normal"
+            return f"section at {length_text(float(point @ normal), self._world.unit, resolution)} along its normal"
         return f"section at {'xyz'[axis]} = {length_text(point[axis], self._world.unit, resolution)}"
-
-
-def _is_end_on(lens: Projection, point: Floats, normal: Floats) -> bool:
-    towards = np.array(lens.axes[2]) if lens.orthographic else point - lens.eye
-    return bool(np.linalg.norm(np.cross(towards, normal)) < _END_ON * np.linalg.norm(towards))

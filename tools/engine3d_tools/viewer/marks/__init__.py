@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine3d import Picture, TCamera, TWorld
-from engine3d.maths.arrays import Floats
-from engine3d.overlay.canvas import Canvas
+from engine3d.maths.arrays import Floats, unit
+from engine3d.overlay.canvas import Canvas, beside
 from engine3d.scene.projection import Projection
 from engine3d_tools.viewer.inspection import Inspection
 from engine3d_tools.viewer.inspection.ruler import Ruler
@@ -52,7 +52,9 @@ def _draw_ruler(canvas: Canvas, lens: Projection, points: Floats, ruler: Ruler) 
     in_sight = line[((line >= 0) & (line < canvas.size)).all(axis=(1, 2))]
     if len(points) == 2 and len(in_sight) and pen.height >= LEGIBLE:
         text = canvas.lettering(ruler.length_between(points), pen)
-        canvas.write(text, in_sight[len(in_sight) // 2, 0] - (0, pen.height), pen)
+        middle, end = in_sight[len(in_sight) // 2]
+        across = unit((end - middle)[::-1] * (1, -1)) * (1 if end[0] > middle[0] else -1)  # upwards
+        canvas.write(text, beside(middle + across * pen.height / 2, across, text), pen)
 
 
 def _projected(lens: Projection, lines: Floats) -> Floats:
