@@ -17,9 +17,12 @@ from engine3d import (
     TWorld,
     primitives,
 )
+from engine3d.pipeline.draft import Draft
+from engine3d.pipeline.passes.stepwise import finished
 from engine3d.scene.material import MAPS
 from engine3d.scene.record import Field
 from engine3d.scene.texture import WRAPS
+from engine3d.views.stepwise import render_in_steps
 from support.stage import still_life
 
 NUMBERS = [0, 5e-324, 1e-38, 1e-7, 1, 45, 179.999999, 1e19, 1e39, 1e100, -1, -1e100]
@@ -108,6 +111,13 @@ def test_a_random_scene_is_drawn_the_same_twice(seed):
 
     np.testing.assert_array_equal(first.color, second.color)
     assert np.isfinite(first.normals).all()
+    for draft in (Draft(sparse_shading=True), Draft(sparse_shading=True, rough=True)):
+        wide = camera.replace(size=(size[0] * 7, size[1] * 7))
+        first, second = (
+            finished(render_in_steps(wide, world, 0, samples=1, shadows=True, occlusion=False, draft=draft))
+            for _ in range(2)
+        )
+        np.testing.assert_array_equal(first.color, second.color)
 
 
 @pytest.mark.parametrize("seed", range(24))

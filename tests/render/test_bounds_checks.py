@@ -40,6 +40,7 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "checked_edges.py",
         "test_antialiasing.py",
         "test_coverage.py",
+        "test_drafts.py",
         "test_balls.py",
         "test_cloud_estimates.py",
         "test_coincident.py",

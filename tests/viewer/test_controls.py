@@ -17,7 +17,6 @@ from engine3d_tools.viewer import Viewer
 from engine3d_tools.viewer.captions import help_of, status_of
 from engine3d_tools.viewer.controls import CONTROLS
 from engine3d_tools.viewer.exhibit import exhibit_file
-from engine3d_tools.viewer.quality import Quality
 from support.characters import puppet
 from support.small_models import cube
 from support.viewing import GREEN, RED, User, blob, two_balls
@@ -155,25 +154,6 @@ def test_a_still_view_is_antialiased_once_and_then_left_alone():
     assert user.viewer.patience(user.now) is None
 
 
-def test_a_heavy_scene_is_coarse_while_it_moves_and_whole_when_still():
-    user = User()
-    for _ in range(20):
-        user.viewer.quality.record(0.5)
-    user.viewer.touch()
-    assert [picture.shape for picture in user.wait(5)] == [(20, 30, 3), (80, 120, 3)]
-
-
-def test_resolution_settles_at_the_finest_that_is_quick_and_ignores_one_stall():
-    quality = Quality()
-    for seconds in (0.001, 3, 0.001):
-        quality.record(seconds)
-        assert quality.shrink == 1
-    for whole_seconds, shrink in ((0.4, 3), (0.1, 2), (0.01, 1)):
-        for _ in range(20):
-            quality.record(whole_seconds / quality.shrink**2)
-        assert quality.shrink == shrink
-
-
 def test_a_callback_takes_keys_over_and_its_clock_stops_while_paused():
     calls = []
     user = User(on_frame=lambda viewer: calls.append((viewer.dt, viewer.held)), keys={"left right": "steer"})
@@ -213,18 +193,6 @@ def test_a_users_own_world_is_shown_as_the_library_draws_it():
     user = User()
     still = user.wait(1)[-1]
     assert np.array_equal(still, user.viewer.navigator.posed().render(user.world, antialias=4).color)
-
-
-def test_a_file_loses_its_occlusion_only_while_a_slow_view_moves(tmp_path):
-    save(two_balls(), file := tmp_path / "balls.3dt")
-    viewer = Viewer(exhibit_file(file))
-    viewer.resize((120, 80))
-    for _ in range(2):
-        viewer.quality.record(0.06)
-    viewer.quality.record = lambda seconds: None
-    moving, still, camera = viewer.tick(0), viewer.tick(60), viewer.navigator.posed()
-    assert np.array_equal(moving, camera.render(viewer.world).color)
-    assert np.array_equal(still, camera.render(viewer.world, antialias=4, occlusion=True).color)
 
 
 def test_a_file_is_lit_from_below_too(tmp_path):
