@@ -50,12 +50,10 @@ def _store_texel(lookup: Struct, sums: Split, scale: Lanes | float) -> None:
 def _list_taps(texture: Struct, lookup: Struct) -> None:
     footprint = _footprint(texture, lookup)
     (u, v), ((du, dv), length, squared_width) = footprint.uv, _ellipse(texture, footprint)
-    level = clamp(level_for(squared_width) - _SHARPENING, 0.0, texture.last_level)
-    level, length = either(
-        lookup.is_sparse == 0,
-        lambda: (level, length),
-        lambda: (round(clamp(level_for(length * sqrt(squared_width)) - _SHARPENING, 0.0, texture.last_level)), 0.0),
-    )
+    is_sparse = lookup.is_sparse != 0  # then one tap, in the one level whose texels have the footprint's area
+    squared_texel = either(is_sparse, lambda: length * sqrt(squared_width), lambda: squared_width)
+    level = clamp(level_for(squared_texel) - _SHARPENING, 0.0, texture.last_level)
+    level, length = where(is_sparse, (round(level), 0.0), (level, length))
     first, last = (level + _ALONE).to(INT).extreme("min"), (level + (1 - _ALONE)).to(INT).extreme("max")
     listed, total = Scalar(0), Variable(0)
     for index in loop(first, last + 1):

@@ -41,11 +41,11 @@ from engine3d.pipeline.resolve import clear_geometry, resolve_geometry
 from engine3d.pipeline.shade.centroids import find_centroids, mix_centroids, spread_centroids
 from engine3d.pipeline.shade.geometry import fill_geometry
 from engine3d.pipeline.shade.point_alphas import apply_point_alphas
-from engine3d.pipeline.shade.sparse import list_sparsely, spread_sparsely
 from engine3d.pipeline.shadows.filtering import filter_shadow
 from engine3d.pipeline.shadows.ground import enlarge_ground, shade_ground
 from engine3d.pipeline.shadows.occlusion import find_occlusion, read_occlusion
 from engine3d.pipeline.shadows.solids import hide_backs_of_solids
+from engine3d.pipeline.sparse import list_sparsely, spread_sparsely
 from engine3d.pipeline.tiles import draw_tiles
 from engine3d.pipeline.transparency import blend_fragments
 

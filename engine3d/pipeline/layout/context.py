@@ -206,11 +206,11 @@ CONTEXT = struct(
     probes=PROBES,  # if there are any, the outputs and the masks are read at them
     wants_color="i4",
     wants_geometry="i4",
-    is_sparse="i8",  # see shade/sparse.py
+    is_sparse="i8",  # see sparse.py
     geometry=struct(clear="u8", programs=("u8", 2), resolve="u8"),  # the G-buffer's code: programs for faces and lines
     rasteriser="u8",
     transparency="u8",  # the kernel that blends a tile's fragments; 0 if nothing is see-through
-    multisampling=struct(find="u8", spread="u8", mix="u8"),  # see shade/centroids.py, shade/sparse.py and probes.py
+    multisampling=struct(find="u8", spread="u8", mix="u8"),  # see shade/centroids.py, sparse.py and probes.py
     tiling=TILING,
     tasks=TASKS,  # of the stage in hand
 )

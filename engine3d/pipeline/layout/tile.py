@@ -52,7 +52,7 @@ CENTROIDS = struct(  # see shade/centroids.py
     count="i8",
 )
 
-SPARSE = struct(  # see shade/sparse.py
+SPARSE = struct(  # see sparse.py
     draws=_planes("i4"),  # that each sample shows, or -1
     covered=("i8", TILE_SIDE),  # for each row, a bit for each sample that shows one
     filled=("i8", TILE_SIDE),  # the same for those that are not shaded, but filled in
