@@ -102,6 +102,16 @@ def test_modes_cycle_through_the_registry_and_objects_get_their_own_back():
     assert [obj.mode for obj in user.world.objects] == ["flat", "invisible"]
 
 
+def test_shift_goes_with_its_own_key_when_several_come_within_one_frame():
+    user = User()
+    for key in ("g", "shift", "u"):
+        user.viewer.keys.press(key)
+    user.viewer.keys.release_all()
+    user.wait(0)
+    switches = user.viewer.inspection.switches
+    assert (switches.grid, switches.gizmo, switches.up) == (True, False, "-x")
+
+
 def test_a_broken_mode_is_reported_and_passed_over(monkeypatch):
     monkeypatch.setattr(registry, "_modes", registry.modes())
     registry.shading_mode(name="broken")(lambda pixel: pixel.no_such_thing)

@@ -93,6 +93,19 @@ def test_the_mouse_names_orbits_and_zooms(start):
     terminal.until(lambda: blob(terminal.pixels, RED)[0] > 45)
 
 
+def test_the_list_takes_clicks_and_keys_and_two_clicks_measure(start):
+    terminal = start()
+    terminal.type("\x1b[<0;52;12M\x1b[<0;52;12m\x1b[<0;30;12M\x1b[<0;30;12m")
+    terminal.shows("distance 3.")
+    terminal.type("t")
+    terminal.shows("x green ball")
+    terminal.type("\x1b[<0;4;2M\x1b[<0;4;2m")  # its box
+    terminal.shows(". green ball")
+    assert blob(terminal.pixels, GREEN)[2] == 0
+    terminal.type("\x1b[3~")  # Delete, with the red one selected
+    terminal.shows("2 hidden")
+
+
 def test_it_follows_a_resize_and_writes_nothing_while_idle(start):
     terminal = start()
     terminal.resize((120, 41))

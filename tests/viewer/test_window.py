@@ -108,7 +108,7 @@ def test_the_mouse_orbits_pans_and_zooms(desk):
     camera = front()
     desk.start().do("mousedown 1 mousemove 200 180 mousemove 160 200 mouseup 1")
     desk.sees_balls(camera.orbit(azimuth=180 * 80 / 320, elevation=180 * 40 / 320))
-    desk.do("click 5 click 5")
+    desk.do("mousemove 240 160 click 5 click 5 mousemove 160 200")
     desk.sees_balls(camera.orbit(distance=12 * 1.15**2))
     desk.do("mousedown 3 mousemove 220 170 mouseup 3")
     pixel = 2 * camera.distance * np.tan(np.radians(20)) / 320
@@ -139,6 +139,46 @@ def test_the_overlay_names_what_is_clicked_helps_and_hides(desk):
     desk.sees(lambda pixels: ink(pixels[:100]) > 20)
     desk.do("key h key i")
     desk.sees(lambda pixels: (pixels[-75:] == BLUE).all())
+
+
+def test_the_wheel_zooms_to_the_pointer_and_a_double_click_sets_the_pivot(desk):
+    desk.start().sees_view(front())
+    x, y, area = blob(desk.pixels, RED)
+    desk.do(f"mousemove {x:.0f} {y:.0f} click 4 click 4")
+    desk.sees(lambda pixels: blob(pixels, RED)[2] > 1.6 * area and abs(blob(pixels, RED)[0] - x) < 2)
+    desk.do("click --repeat 2 --delay 60 1 mousemove 10 10 click 1")
+    desk.sees(lambda pixels: abs(blob(pixels, RED)[0] - 240) < 12)
+
+
+def test_two_clicks_measure_and_the_list_hides_and_isolates(desk):
+    desk.start().do("mousemove 167 160 click 1 mousemove 313 160 click 1")
+    desk.sees(lambda pixels: (pixels[155:165, 205:275, 0] > 200).any(axis=0).all())
+    desk.do("mousemove 240 250 click 1 key t")
+    desk.sees(lambda pixels: (pixels[20, 100] != BLUE).any())
+    desk.do("mousemove 26 18 click 1")  # the first row's box
+    desk.sees(lambda pixels: blob(pixels, RED)[2] == 0 < blob(pixels, GREEN)[2])
+    desk.do("mousemove 80 18 click 3")
+    desk.sees(lambda pixels: blob(pixels, GREEN)[2] == 0 < blob(pixels, RED)[2])
+    desk.do("key shift+y key t")
+    desk.sees_view(front())
+
+
+def test_a_section_is_dragged_by_its_frame(desk):
+    desk.start().do("key k")  # edge on, between the balls
+    desk.sees(lambda pixels: blob(pixels, GREEN)[2] == 0 < blob(pixels, RED)[2])
+    area = blob(desk.pixels, RED)[2]
+    desk.do("mousemove 240 160 mousedown 1 mousemove 280 160 mousemove 400 160 mouseup 1")
+    desk.sees(lambda pixels: blob(pixels, GREEN)[2] > 0.9 * area and blob(pixels, RED)[2] == pytest.approx(area, 0.1))
+
+
+def test_it_steps_to_the_next_file_and_follows_that_on_disk(desk):
+    (one := two_balls()).remove("red ball")
+    save(one, desk.folder / "next.3dt")
+    desk.start([*VIEW, "next.3dt"]).do("key Return")
+    desk.find("next.3dt")
+    desk.sees_view(front(), world=one)
+    save(two_balls(), desk.folder / "next.3dt")
+    desk.sees_balls(front())
 
 
 def test_an_animation_plays_and_is_scrubbed_stepped_and_photographed(desk):

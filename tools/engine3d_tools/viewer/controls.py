@@ -22,29 +22,26 @@ class Control:
     keys: dict[str, int]
     summary: str
     act: Callable[[Viewer, float], object]
+    shifted: Callable[[Viewer, float], object] | None = None
     repeats: bool = False
     applies: Callable[[Viewer], bool] = lambda viewer: True
 
-    def obey(self, viewer: Viewer, amount: float) -> None:
+    def obey(self, viewer: Viewer, amount: float, is_shifted: bool) -> None:
         """Act. If the action returns text, that is shown."""
-        if isinstance(said := self.act(viewer, amount), str):
+        act = self.shifted if is_shifted and self.shifted else self.act
+        if isinstance(said := act(viewer, amount), str):
             viewer.message = said
 
 
-def _tapped(keys: str, summary: str, act: Callable[[Viewer], object]) -> Control:
-    return Control(dict.fromkeys(keys.split(), 1), summary, lambda viewer, _: act(viewer))
+def _tapped(
+    keys: str, summary: str, act: Callable[[Viewer], object], shifted: Callable[[Viewer], object] | None = None
+) -> Control:
+    signs = dict.fromkeys(keys.split(), 1)
+    return Control(signs, summary, lambda viewer, _: act(viewer), lambda viewer, _: (shifted or act)(viewer))
 
 
 def _cycled(key: str, summary: str, act: Callable[[Viewer, int], object]) -> Control:
-    return _shifted(key, summary, lambda viewer: act(viewer, 1), "back", lambda viewer: act(viewer, -1))
-
-
-def _shifted(
-    key: str, summary: str, act: Callable[[Viewer], object], other_summary: str, other: Callable[[Viewer], object]
-) -> Control:
-    return _tapped(
-        key, f"{summary} (shift: {other_summary})", lambda viewer: (other if "shift" in viewer.held else act)(viewer)
-    )
+    return _tapped(key, f"{summary} (shift: back)", lambda viewer: act(viewer, 1), lambda viewer: act(viewer, -1))
 
 
 def _stepped(keys: str, summary: str, act: Callable[[Viewer, int], object], **fields: Any) -> Control:
@@ -66,7 +63,7 @@ def _look_from(viewer: Viewer, side: float) -> str:
 
 
 def _turn_light(viewer: Viewer, seconds: float) -> str:
-    return viewer.inspection.styling.turn_light(_TURN_RATE * (-seconds if "shift" in viewer.held else seconds))
+    return viewer.inspection.styling.turn_light(_TURN_RATE * seconds)
 
 
 def _held(keys: str, summary: str, act: Callable[[Viewer, float], object]) -> Control:
@@ -102,31 +99,34 @@ CONTROLS = (
     _tapped(
         "delete", "hide or show the selected", lambda viewer: (parts := viewer.inspection.parts).toggle(parts.selected)
     ),
-    _shifted(
+    _tapped(
         "y",
-        "only the selected",
+        "only the selected (shift: all)",
         lambda viewer: (parts := viewer.inspection.parts).isolate(parts.selected),
-        "all",
         lambda viewer: viewer.inspection.parts.show_all(),
     ),
-    _shifted(
+    _tapped(
         "k",
-        "next section",
+        "next section (shift: flip)",
         lambda viewer: viewer.inspection.cutter.step(viewer.navigator.posed()),
-        "flip",
         lambda viewer: viewer.inspection.cutter.flip(),
     ),
     _held("7 8", "slide the section", lambda viewer, time: viewer.inspection.cutter.deepen(time / 4)),
-    _shifted(
+    _tapped(
         "g",
-        "grid",
+        "grid (shift: axes)",
         lambda viewer: _flip(viewer.inspection.switches, "grid"),
-        "axes",
         lambda viewer: _flip(viewer.inspection.switches, "gizmo"),
     ),
     _tapped("e", "edges", lambda viewer: viewer.inspection.styling.toggle_edges()),
     _tapped("b", "shadows", lambda viewer: viewer.inspection.styling.toggle_shadows()),
-    Control({"r": 1}, "turn the light (shift: back)", _turn_light, repeats=True),
+    Control(
+        {"r": 1},
+        "turn the light (shift: back)",
+        _turn_light,
+        lambda viewer, time: _turn_light(viewer, -time),
+        repeats=True,
+    ),
     _stepped("9 0", "point size", lambda viewer, sign: viewer.inspection.styling.resize_points(sign)),
     _stepped(
         "backspace enter",

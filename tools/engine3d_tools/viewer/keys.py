@@ -13,14 +13,14 @@ class Keys:
     def __init__(self) -> None:
         self._down: set[str] = set()
         self._owed: dict[str, float] = {}
-        self._pressed: list[str] = []
+        self._pressed: list[tuple[str, bool]] = []
 
     def press(self, name: str) -> None:
         """Note that a key went down."""
         name = _SAME_KEY.get(name, name)
         self._down.add(name)
         self._owed[name] = TAP
-        self._pressed.append(name)
+        self._pressed.append((name, "shift" in self._down))
 
     def release(self, name: str) -> None:
         """Note that a key came up."""
@@ -35,8 +35,8 @@ class Keys:
         """The keys that are down, or were just tapped."""
         return self._down | self._owed.keys()
 
-    def take_pressed(self) -> list[str]:
-        """Return the keys pressed since the last call, in order."""
+    def take_pressed(self) -> list[tuple[str, bool]]:
+        """Return the keys pressed since the last call, in order, each with whether Shift was down then."""
         pressed, self._pressed = self._pressed, []
         return pressed
 

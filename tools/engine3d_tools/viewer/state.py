@@ -254,17 +254,18 @@ class Viewer:
         return None
 
     def _update(self, seconds: float) -> None:
-        self.held, self.pressed = self.keys.held, self.keys.take_pressed()
-        for place, name in enumerate(self.pressed):
+        self.held, strokes = self.keys.held, self.keys.take_pressed()
+        self.pressed = [name for name, _ in strokes]
+        for place, (name, is_shifted) in enumerate(strokes):
             if control := self.controls.get(name):
                 self.message = ""
                 if not control.repeats:
-                    control.obey(self, control.keys[name])
+                    control.obey(self, control.keys[name], is_shifted)
                     self.keys.end_taps(but=self.pressed[place + 1 :])  # or they would steer the camera just chosen
             self._stale |= control is not None or self._on_frame is not None
         for name, held in self.keys.spend(seconds).items():
             if (control := self.controls.get(name)) and control.repeats:
-                control.obey(self, control.keys[name] * held)
+                control.obey(self, control.keys[name] * held, "shift" in self.held)
                 self._stale = True
         self._stale |= self.playback.playing
         self.dt = self.playback.advance(seconds)

@@ -97,7 +97,7 @@ class Cutter:
         normal, (column, row) = unit_normal(grip.section), np.multiply((x, y), lens.size)
         start, end = lens.unproject(column, row, [0, (seen := lens.project(grip.point))[2]])
         ray = unit(end - start)
-        if np.linalg.norm(np.cross(unit(grip.point - lens.unproject(*seen[:2], 0)), normal)) < _END_ON:
+        if np.linalg.norm(np.cross(unit(grip.point - lens.unproject(seen[0], seen[1], 0)), normal)) < _END_ON:
             towards_eye = (row - seen[1]) * pixel_at(lens, seen[2])  # the normal has no direction on the screen
             return self._slide(grip.section, -towards_eye * np.sign(normal @ ray))
         across = normal - ray * (normal @ ray)

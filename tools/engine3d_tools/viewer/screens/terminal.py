@@ -112,7 +112,7 @@ class _Session:
         shifted = not stroke.is_sequence and str(stroke).isupper()
         for key in ("shift", name) if shifted else (_KEY_NAMES.get(name, name),):
             self._viewer.keys.press(key)
-            self._viewer.keys.release(key)
+        self._viewer.keys.release_all()
 
     def _mouse(self, stroke: Keystroke, name: str) -> None:
         pointer, (row, column) = self._viewer.pointer, stroke.mouse_yx
