@@ -12,6 +12,7 @@ from PIL import Image
 
 from engine3d import Ground, TCamera, TPath, TWorld, save
 from engine3d.modes import registry
+from engine3d.views import stepwise
 from engine3d_tools.staging import Look
 from engine3d_tools.viewer import Viewer
 from engine3d_tools.viewer.captions import help_of, status_of
@@ -121,12 +122,12 @@ def test_a_broken_mode_is_reported_and_passed_over(monkeypatch):
 
 
 def test_z_sort_reaches_the_renderer(monkeypatch):
-    user, used, render = User(), [], TCamera.render
-    monkeypatch.setattr(TCamera, "render", lambda view, *a, **k: used.append(view.visibility) or render(view, *a, **k))
+    user, used, take = User(), [], stepwise.take_snapshot
+    monkeypatch.setattr(stepwise, "take_snapshot", lambda *asked: used.append(asked[-1].z_sort) or take(*asked))
     user.tap("v")
-    assert used[-1] == "z_sort" and "z-sort" in status_of(user.viewer)
+    assert used[-1] and "z-sort" in status_of(user.viewer)
     user.tap("v")
-    assert used[-1] == "z_buffer"
+    assert not used[-1]
 
 
 def test_playback_keeps_time_loops_pauses_steps_and_scrubs():

@@ -54,6 +54,13 @@ def test_one_stall_changes_nothing():
         assert chooser.rank == 0
 
 
+def test_frames_that_are_a_little_late_change_the_level_only_if_they_go_on():
+    chooser = Quality()
+    ranks = [ranks_of(chooser, seconds * USUAL, frames) for seconds, frames in ((0.03, 9), (0.035, 3)) * 2]
+    assert chooser.rank == np.max(ranks[-1]) == 0
+    assert ranks_of(chooser, 0.035 * USUAL, 5)[-1] == 1
+
+
 @pytest.mark.parametrize("whole", [0.01, 0.04, 0.1, 0.2, 0.5])
 def test_a_usual_scene_gets_its_level_after_two_frames_and_keeps_it(whole):
     ranks = ranks_of(Quality(), whole * USUAL, 200)

@@ -223,8 +223,9 @@ from pyglet import gl
 def logged(owner, name):
     call = getattr(owner, name)
     setattr(owner, name, lambda *args, **more: (print(name, file=log, flush=True), call(*args, **more))[1])
+from engine3d_tools.viewer import drawing
 log = open("log", "w")
-logged(gl, "glGenTextures"), logged(gl, "glBlitFramebuffer"), logged(engine3d.TCamera, "render")
+logged(gl, "glGenTextures"), logged(gl, "glBlitFramebuffer"), logged(drawing, "render_in_steps")
 engine3d.show(world, camera, size=(480, 320))
 """
     desk.start(["-c", SHOW + script], "balls").sees_view(front())

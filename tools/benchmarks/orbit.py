@@ -1,7 +1,8 @@
 """Dragging models of a million faces round in the viewer, at 1280 × 720. Exits 1 unless that holds 30 frames a second.
 
-Each is opened from a file as `engine3d view` does, and turned once round, then again from so near that it fills the
-picture. A frame counts all that the viewer does, but not the screen's copying. Only full-sized frames pass.
+Each is opened from a file as `engine3d view` does, and turned once round, then again from so near that it overflows
+the picture. A frame counts all that the viewer does, but not the screen's copying. To pass, every frame must be of full
+size, 95% of them on time, and none take twice that.
 """
 
 import argparse

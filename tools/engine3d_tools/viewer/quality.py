@@ -35,7 +35,8 @@ LEVELS = (
 )
 
 _PERIOD = 1 / 30
-_TOO_SLOW, _ENOUGH, _AMPLE, _TRIFLING = 0.95, 0.88, 0.8, 0.5  # shares of the time that there is for drawing
+_FAR_TOO_SLOW, _ENOUGH, _AMPLE, _TRIFLING = 1.2, 0.95, 0.85, 0.5  # shares of the time that there is for drawing
+_LAGGING = 5  # frames that are a little too slow, before a level is left
 _STEADY = 30  # frames with ample time for a finer level, before it is taken
 _WORTH_IT = 1.2  # how many times quicker a coarser level must be, if none is quick enough
 _ANOTHER_SCENE = 1.5  # a change in cost after which the other levels must be measured anew
@@ -66,7 +67,7 @@ class Quality:
     def is_in_doubt(self) -> bool:
         """Whether one more frame may well change the level."""
         *_, before, last = 0.0, 0.0, *self._seconds
-        return self._is_on_trial or before <= _TOO_SLOW * self._time_for_drawing < last
+        return self._is_on_trial or before <= self._time_for_drawing < last
 
     @contextmanager
     def chore(self) -> Iterator[None]:
@@ -111,7 +112,10 @@ class Quality:
             return next((rank for rank, ratio in enumerate(ratios) if ratio <= most), self.rank)
 
         room = self._time_for_drawing / cost
-        if room < 1 / _TOO_SLOW:
+        if room < 1:
+            is_lagging = min(list(self._seconds)[-_LAGGING:]) > self._time_for_drawing
+            if not (is_lagging or room < 1 / _FAR_TOO_SLOW):
+                return self.rank
             return finest_within(_ENOUGH * room if ratios.min() <= _ENOUGH * room else _WORTH_IT * ratios.min())
         is_steady = self._is_on_trial or len(self._seconds) == _STEADY
         typical = cost if self._is_on_trial else float(np.quantile(self._seconds, 0.9))
