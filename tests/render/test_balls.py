@@ -109,6 +109,14 @@ def test_a_face_cuts_through_a_ball(visibility):
     )
 
 
+@pytest.mark.parametrize("sizes", [None, [0.1, 0.2, 0.3]])
+def test_a_relative_size_multiplies_the_one_that_points_would_have(sizes):
+    cloud, camera = Mesh([(-1, 0, 0), (1, 1, 0.5), (0, 0, -1)], sizes=sizes), TCamera((2, -4, 1), size=(600, 600))
+    materials = Material(), Material(point_size=2.5, point_unit="relative")
+    own, larger = (camera.render(world_of(cloud, each), antialias=True).alpha.sum() for each in materials)
+    assert larger / own == pytest.approx(2.5**2, rel=0.03)
+
+
 def test_alphas_blend_in_depth_order():
     colors = [(0, 0, 1, 1), (1, 0, 0, 0.5), (0, 1, 0, 0.5), (1, 1, 1, 0)]
     cloud = Mesh(on_screen([(64, 20)] * 4, [400, 200, 300, 100]), colors=colors)

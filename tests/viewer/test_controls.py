@@ -209,7 +209,7 @@ def test_screenshots_never_overwrite(tmp_path, monkeypatch):
 def test_a_bad_dropped_file_is_named_and_the_world_stays(tmp_path, name):
     (tmp_path / "cut.3ds").write_bytes(b"MM\xff\0\0\0")
     user = User()
-    user.viewer.open(tmp_path / name)
+    user.viewer.files.open(tmp_path / name)
     assert name in user.viewer.message and user.viewer.world is user.world
 
 

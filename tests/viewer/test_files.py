@@ -73,7 +73,7 @@ def test_one_file_has_no_keys_to_step_and_dropped_ones_do(view, tmp_path):
         write(tmp_path / f"{name}.3dt", name)
     user = view("a.3dt")
     assert "previous, next file" not in dict(help_of(user.viewer)).values()
-    user.viewer.open(tmp_path / "b.3dt", tmp_path / "c.3dt")
+    user.viewer.files.open(tmp_path / "b.3dt", tmp_path / "c.3dt")
     user.tap("enter")
     assert names(user) == ["c"]
 

@@ -49,6 +49,13 @@ def test_a_vertex_that_is_hidden_or_cut_away_does_not_catch_a_click():
     assert "vertex" not in said and numbers_in(said)[2] == pytest.approx(5, abs=0.01)
 
 
+def test_a_click_on_a_large_point_gives_its_centre():
+    world = TWorld()
+    world.add(Mesh([(0, 0, 0), (3, 1.25, 2)], sizes=[2, 2]), name="scan")
+    user = User(world, size=SIZE)
+    assert user.click(user.place_of((3.5, 1.25, 2.5))) == "scan: vertex (3, 1.25, 2)"
+
+
 def test_a_thin_line_is_hit_from_beside_it_and_the_background_lets_go():
     world = two_balls()
     world.add(Mesh([(-5, 0, 3), (5, 0, 2)], segments=[(0, 1)]), name="wire")

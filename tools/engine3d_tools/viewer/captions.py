@@ -15,7 +15,7 @@ _LONGEST_NAME = 40
 def status_of(viewer: Viewer) -> list[str]:
     """Return the parts of the status line, the most useful first."""
     playback, navigator = viewer.playback, viewer.navigator
-    playlist, switches, hidden = viewer.playlist, viewer.inspection.switches, viewer.inspection.parts.hidden_count
+    playlist, switches, hidden = viewer.files.playlist, viewer.inspection.switches, viewer.inspection.parts.hidden_count
     position = f"frame {playback.frame:.0f}/{playback.last:g}" if playback.animated else ""
     parts = [
         "h: help" if "h" in viewer.controls else "",
@@ -58,6 +58,7 @@ def _counts(hierarchy: Hierarchy) -> list[str]:
     counts = {
         "object": len(meshes),
         "face": sum(len(mesh.faces) for mesh in meshes),
+        "point": sum(len(mesh.points) for mesh in meshes if mesh.is_cloud),
         "line": sum(len(mesh.segments) for mesh in meshes),
     }
     return [f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]

@@ -131,8 +131,8 @@ CONTROLS = (
     _stepped(
         "backspace enter",
         "previous, next file",
-        lambda viewer, sign: viewer.next_file(sign),
-        applies=lambda viewer: len(viewer.playlist.files) > 1,
+        lambda viewer, sign: viewer.files.step(sign),
+        applies=lambda viewer: len(viewer.files.playlist.files) > 1,
     ),
     _tapped("p", "save a screenshot", lambda viewer: viewer.drawing.save()),
     _tapped("i", "hide or show the status", lambda viewer: _flip(viewer, "shows_status")),

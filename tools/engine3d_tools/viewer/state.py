@@ -2,17 +2,15 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
-from pathlib import Path
 
 from engine3d import T3DObject, TCamera
 from engine3d.maths.arrays import Bytes, Floats
 from engine3d.modes.registry import find_mode
-from engine3d_tools.failures import cause_of
 from engine3d_tools.viewer.clip_cycle import ClipCycle
 from engine3d_tools.viewer.controls import CONTROLS, Control
 from engine3d_tools.viewer.drawing import Drawing
 from engine3d_tools.viewer.exhibit import Exhibit, exhibit_file, frames_through, suit_ground
+from engine3d_tools.viewer.files import Files
 from engine3d_tools.viewer.help import Help
 from engine3d_tools.viewer.inspection import Inspection
 from engine3d_tools.viewer.inspection.outline import Outline
@@ -22,7 +20,7 @@ from engine3d_tools.viewer.keys import Keys
 from engine3d_tools.viewer.mode_cycle import ModeCycle
 from engine3d_tools.viewer.navigator import Navigator
 from engine3d_tools.viewer.playback import Playback
-from engine3d_tools.viewer.playlist import UNREADABLE, Opener, Playlist, Watch, models_among
+from engine3d_tools.viewer.playlist import Opener, Playlist
 from engine3d_tools.viewer.pointer import Pointer
 from engine3d_tools.viewer.quality import Quality
 
@@ -34,7 +32,7 @@ _LONGEST_STEP = 0.25  # so that a stall does not fling the camera away
 
 
 class Viewer:
-    """What a window or a terminal shows, and what an `on_frame` callback is given."""
+    """What a screen shows, and what an `on_frame` callback is given."""
 
     playback: Playback
     navigator: Navigator
@@ -43,6 +41,7 @@ class Viewer:
     inspection: Inspection
     drawing: Drawing
     help: Help
+    files: Files
 
     def __init__(self, exhibit: Exhibit, opener: Opener = exhibit_file, playlist: Playlist | None = None) -> None:
         """`opener` reads the files that are dropped. The `playlist` is of those among which the exhibit's is."""
@@ -58,17 +57,18 @@ class Viewer:
         self.fps = 0.0
         self.shows_status, self.closed = True, False
         self.size, self.pixel_aspect, self.moving_samples = (800, 600), 1.0, 1
-        self._opener, self.playlist = opener, playlist or Playlist([], opener)
         self._ticked, self._moved, self._running, self._refined = 0.0, 0.0, False, False
-        self._enter(exhibit, Switches())
+        self.enter(exhibit, Switches())
+        self.files = Files(self, opener, playlist)
 
-    def _enter(self, exhibit: Exhibit, switches: Switches) -> None:
+    def enter(self, exhibit: Exhibit, switches: Switches) -> None:
+        """Start on an exhibit."""
         self.exhibit, self.world, self._on_frame = exhibit, exhibit.world, exhibit.on_frame
         self.playback = Playback(self.world, exhibit.frame, endless=exhibit.on_frame is not None)
         self.modes, self.clips = ModeCycle(self.world), ClipCycle(self.world)
         self.modes.impose(exhibit.look.mode and find_mode(exhibit.look.mode).name)
         self.inspection = Inspection(exhibit, switches)
-        self.navigator, self.pointer, self._watch = Navigator(exhibit, self.playback), Pointer(self), Watch(exhibit)
+        self.navigator, self.pointer = Navigator(exhibit, self.playback), Pointer(self)
         self.z_sort = exhibit.look.z_sort or self.camera.visibility == "z_sort"
         self.picked: T3DObject | None = None
         """The object that was last clicked."""
@@ -111,11 +111,12 @@ class Viewer:
         return self.size[0] * self.pixel_aspect / self.size[1]
 
     def close(self) -> None:
-        """Stop showing, and leave the world as it was."""
-        self._leave()
+        """Stop showing."""
+        self.leave()
         self.closed = True
 
-    def _leave(self) -> None:
+    def leave(self) -> None:
+        """Put the world back as it was."""
         self.inspection.restore()
         self.modes.impose(None)
         self.clips.restore()
@@ -133,57 +134,6 @@ class Viewer:
         self.size, self.pixel_aspect = (max(size[0], 1), max(size[1], 1)), pixel_aspect
         self.navigator.resize(self.size, pixel_aspect)
         self.touch()
-
-    def open(self, *paths: Path) -> None:
-        """Show other files or folders instead. If none can be read, say why and keep the world."""
-        notes: list[str] = []
-        self._turn_to(Playlist(models_among(paths, notes.append), self._opener), 0, 1, notes)
-
-    def next_file(self, direction: int) -> None:
-        """Show the next file that can be read, or with -1 the one before."""
-        self._turn_to(self.playlist, self.playlist.place + direction, direction, [])
-
-    def _turn_to(self, playlist: Playlist, place: int, direction: int, notes: list[str]) -> None:
-        if exhibit := playlist.open(place, direction, notes.append):
-            is_alike = Path(exhibit.title).suffix.lower() == Path(self.exhibit.title).suffix.lower()
-            switches = replace(self.inspection.switches)
-            self._change_to(exhibit, switches if is_alike else replace(switches, up="z"))
-            self.playlist, notes = playlist, [*notes, *exhibit.notes]
-        self.message = "; ".join(notes)
-
-    def _change_to(self, exhibit: Exhibit, switches: Switches) -> None:
-        shows_outline = self.outline.is_open
-        if self.exhibit.reread is None:  # else the world was ours
-            self._leave()
-        self._enter(exhibit, switches)
-        self.outline.is_open = shows_outline
-        self.resize(self.size, self.pixel_aspect)
-
-    def _reload(self, reread: Callable[[], Exhibit]) -> None:
-        """Show the file as it is now, and keep the view and all that the user has set."""
-        self.touch()
-        try:
-            exhibit = reread()
-        except UNREADABLE as error:
-            self.message = f"not reloaded: {cause_of(error)}"
-            return
-        navigator, playback, inspection, mode, clip = (
-            self.navigator,
-            self.playback,
-            self.inspection,
-            self.modes.name,
-            self.clips.name,
-        )
-        z_sort = self.z_sort
-        self._change_to(exhibit, replace(inspection.switches))
-        if clip in self.world.clips:
-            self.clips.play(clip)
-            self.playback.take_range()
-        self.playback.take_over(playback)
-        self.navigator.take_over(navigator)
-        self.modes.impose(mode)
-        self.inspection.take_over(inspection)
-        self.z_sort, self.message = z_sort, "; ".join(["reloaded", *exhibit.notes])
 
     def next_up_axis(self, direction: int) -> str:
         """Stand the model on another side, and frame it."""
@@ -229,14 +179,13 @@ class Viewer:
         """Return the seconds until `tick` has something to draw; None if it will not until there is input."""
         if self._stale or self._running:
             return max(self._ticked + FRAME_TIME - now, 0.0)
-        return self._watch.patience(now) if self._refined else max(self._moved + SETTLE_TIME - now, 0.0)
+        return self.files.watch.patience(now) if self._refined else max(self._moved + SETTLE_TIME - now, 0.0)
 
     def tick(self, now: float) -> Bytes | None:
         """Catch up with the time `now`. Return a new picture, perhaps coarser than the screen, if one is due."""
         elapsed = now - self._ticked if self._running else 0.0
         self._ticked = now
-        if self.exhibit.reread and self._watch.has_changed(now):
-            self._reload(self.exhibit.reread)
+        self.files.follow(now)
         self._update(min(elapsed, _LONGEST_STEP))
         if self.closed:
             return None

@@ -50,6 +50,7 @@ class Inspection:
         self.parts.take_over(earlier.parts)
         self.outline.take_over(earlier.outline)
         self.cutter.take_over(earlier.cutter)
+        self.styling.repaint()
 
     def restore(self) -> None:
         """Leave the world as it was."""

@@ -1,18 +1,15 @@
-"""The list of a world's objects: a tree that folds, in which namesakes share a row."""
+"""The list of a world's objects, as the user folds, scrolls and clicks it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 from engine3d import T3DObject, TWorld
-from engine3d.scene.lazy import lazy
 from engine3d_formats.report import printable
 from engine3d_tools.viewer.inspection.parts import Parts
+from engine3d_tools.viewer.inspection.tree import BY_NAME, Address, Entry, roots_of
 
-Address: TypeAlias = tuple[str | int, ...]
 Zone: TypeAlias = Literal["fold", "box", "label"]
 
-_BY_NAME: Address = (0,)
 _LONGEST_NAME = 200
 
 
@@ -33,39 +30,16 @@ def zone_at(steps: float) -> Zone:
     return "fold" if 0 <= steps < 1 else "box" if 1 <= steps < 2 else "label"
 
 
-@dataclass(eq=False)
-class _Entry:
-    """Some objects that one row stands for."""
-
-    address: Address
-    label: str
-    heads: tuple[T3DObject, ...]
-    drawn: list[T3DObject]
-    make_children: Callable[[], list["_Entry"]]
-
-    @lazy
-    def children(self) -> list["_Entry"]:
-        return self.make_children()
-
-    @lazy
-    def shown(self) -> bool | None:
-        states = {not obj.hidden for obj in self.drawn}
-        return states.pop() if len(states) == 1 else None
-
-
 class Outline:
-    """Rows are counted from the top of the last `rows`. What has nothing to draw, such as a skeleton, is left out.
-
-    If parts of one name hang in several places, as a drawing's layers do, the list begins with a branch `by_name`.
-    """
+    """Rows are counted from the top of the last `rows`. `roots_of` has `by_name` and `is_ours`."""
 
     def __init__(self, world: TWorld, parts: Parts, by_name: str, is_ours: Callable[[object], bool]) -> None:
         self._world, self._parts, self._by_name, self._is_ours = world, parts, by_name, is_ours
         self.is_open = False
-        self._unfolded: dict[Address, bool] = {_BY_NAME: by_name == "layers"}
+        self._unfolded: dict[Address, bool] = {BY_NAME: by_name == "layers"}
         self._made_for: object = None
-        self._roots: list[_Entry] = []
-        self._in_sight: list[_Entry] = []
+        self._roots: list[Entry] = []
+        self._in_sight: list[Entry] = []
         self._cursor: Address | None = None
         self._top, self._room = 0, 20
 
@@ -139,7 +113,7 @@ class Outline:
         if obj is None or not self.is_open:
             return
         self._entries()
-        level = [entry for entry in self._roots if entry.address != _BY_NAME]
+        level = [entry for entry in self._roots if entry.address != BY_NAME]
         while entry := next((each for each in level if obj in each.drawn), None):
             if entry.heads == (obj,):
                 self._go_to(entry)
@@ -156,55 +130,25 @@ class Outline:
         """Be folded and scrolled as the list of an earlier version of the world was."""
         self._unfolded, self._cursor, self._top = earlier._unfolded, earlier._cursor, earlier._top
 
-    def _go_to(self, entry: _Entry | None) -> None:
+    def _go_to(self, entry: Entry | None) -> None:
         self._parts.selected, self._cursor = ((), None) if entry is None else (entry.heads, entry.address)
         if entry in (entries := self._entries()):
             place = entries.index(entry)
             self._top = min(max(self._top, place - self._room + 1), place)
 
-    def _is_unfolded(self, entry: _Entry) -> bool:
+    def _is_unfolded(self, entry: Entry) -> bool:
         return self._unfolded.get(entry.address, False)
 
-    def _entries(self) -> list[_Entry]:
+    def _entries(self) -> list[Entry]:
         """Return an entry for each row of the whole list."""
         if (tokens := [obj.setup_revision for obj in self._world.objects]) != self._made_for:
-            self._made_for, self._roots = tokens, self._make_roots()
+            self._made_for, self._roots = tokens, roots_of(self._world, self._by_name, self._is_ours)
+            level = [entry for entry in self._roots if entry.address != BY_NAME]
+            while len(level) == 1 and len(level[0].heads) == 1:  # a lone row would say nothing
+                self._unfolded.setdefault(level[0].address, True)
+                level = level[0].children
         entries, waiting = [], self._roots[::-1]
         while waiting:
             entries.append(entry := waiting.pop())
             waiting += reversed(entry.children) if self._is_unfolded(entry) else ()
         return entries
-
-    def _make_roots(self) -> list[_Entry]:
-        objects = self._world.objects
-        own = [obj for obj in objects if not self._is_ours(obj)]
-        tops = tuple(obj for obj in own if obj.parent not in objects or self._is_ours(obj.parent))
-        roots = level = self._by_their_names(tops, ())
-        while len(level) == 1 and len(level[0].heads) == 1:  # a lone row would say nothing
-            self._unfolded.setdefault(level[0].address, True)
-            level = level[0].children
-        meshes = [obj for obj in own if obj.mesh is not None]
-        if len({(obj.name, obj.parent) for obj in meshes}) == len({obj.name for obj in meshes}):
-            return roots
-        meshes.sort(key=lambda obj: obj.name.casefold())
-        drawn = self._parts.drawn_of(tops)
-        return [_Entry(_BY_NAME, self._by_name, tops, drawn, lambda: self._by_their_names(meshes, _BY_NAME)), *roots]
-
-    def _by_their_names(self, objects: Iterable[T3DObject], above: Address) -> list[_Entry]:
-        namesakes: dict[str, list[T3DObject]] = {}
-        for obj in objects:
-            namesakes.setdefault(obj.name, []).append(obj)
-        entries = (self._entry((*above, name), name or "(no name)", heads) for name, heads in namesakes.items())
-        return [entry for entry in entries if entry.drawn]
-
-    def _entry(self, address: Address, label: str, heads: list[T3DObject]) -> _Entry:
-        def children() -> list[_Entry]:
-            if len(heads) == 1:
-                return self._by_their_names(self._world.children(heads[0]), address)
-            each_alone = (
-                self._entry((*address, count), f"{label} {count}", [obj]) for count, obj in enumerate(heads, 1)
-            )
-            return [entry for entry in each_alone if entry.drawn]
-
-        count = f" ({len(heads):,})" if len(heads) > 1 else ""
-        return _Entry(address, label + count, tuple(heads), self._parts.drawn_of(heads), children)

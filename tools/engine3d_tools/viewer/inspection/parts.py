@@ -23,15 +23,9 @@ class Parts:
         """How many objects the user has hidden."""
         return sum(self._hides.values())
 
-    def drawn_of(self, heads: Iterable[T3DObject]) -> list[T3DObject]:
-        """Return what can be drawn of some objects and all that hang from them. A callback may have removed some."""
-        objects = self._world.objects
-        family = objects.family(*(head for head in heads if head in objects))
-        return [obj for obj in dict.fromkeys(family) if obj.mesh is not None or obj.is_overlay]
-
     def toggle(self, heads: Sequence[T3DObject]) -> str:
         """Show what the user has hidden of some objects. Failing that, hide them; or show them if none shows."""
-        if not (drawn := self.drawn_of(heads)):
+        if not (drawn := drawn_of(self._world, heads)):
             return "click a part first, or choose one in the list"
         if back := {obj for obj in drawn if self._hides.get(obj)}:
             self._change_to({obj: hides for obj, hides in self._hides.items() if obj not in back})
@@ -45,11 +39,11 @@ class Parts:
         if self._isolated and heads in ((), self._isolated[0]):
             self._change_to(before)
             return ""
-        if not (drawn := self.drawn_of(heads)):
+        if not (drawn := drawn_of(self._world, heads)):
             return self.toggle(heads)
         self._change_to(before)
         kept = {obj for obj in drawn if not obj.hidden} or set(drawn)
-        self._change_to({obj: obj not in kept for obj in self.drawn_of(self._world.objects)})
+        self._change_to({obj: obj not in kept for obj in self._world.objects if _is_drawn(obj)})
         self._isolated = heads, before
         return ""
 
@@ -74,6 +68,16 @@ class Parts:
             overrides.lay(obj, "attributes", obj.attributes | INVISIBLE if wish else obj.attributes & ~INVISIBLE)
             if obj.mode == "invisible":
                 overrides.lay(obj, "mode", None)
+
+
+def drawn_of(world: TWorld, heads: Iterable[T3DObject]) -> list[T3DObject]:
+    """Return what can be drawn of some objects and all that hang from them. A callback may have removed some."""
+    family = world.objects.family(*(head for head in heads if head in world.objects))
+    return [obj for obj in dict.fromkeys(family) if _is_drawn(obj)]
+
+
+def _is_drawn(obj: T3DObject) -> bool:
+    return obj.mesh is not None or obj.is_overlay
 
 
 def _addresses(world: TWorld) -> dict[T3DObject, tuple[str, str, int]]:

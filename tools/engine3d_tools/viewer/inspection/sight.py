@@ -54,6 +54,8 @@ class Sight:
         """Return a hit moved to the nearest vertex of its object that is within reach and in sight, if there is one."""
         row = self._world.objects.row_of(hit.obj)
         points = transform_points(self._pose.world_from_mesh[row], self._pose.points(row))
+        if hit.obj.mesh is not None and hit.obj.mesh.is_cloud:  # the surface of a ball means nothing
+            return hit._replace(point=points[np.linalg.norm(points - hit.point, axis=1).argmin()], is_vertex=True)
         places, centre = self._lens.project(points), self._lens.project(hit.point)
         near = np.flatnonzero(np.abs(places[:, :2] - centre[:2]).max(axis=1) <= self._reach)
         if section := self._world.section:

@@ -7,6 +7,7 @@ from engine3d.maths.arrays import Floats, unit
 from engine3d.overlay.canvas import Canvas, beside
 from engine3d.scene.projection import Projection
 from engine3d_tools.viewer.inspection import Inspection
+from engine3d_tools.viewer.inspection.parts import drawn_of
 from engine3d_tools.viewer.inspection.ruler import Ruler
 from engine3d_tools.viewer.marks.gizmo import draw_gizmo
 from engine3d_tools.viewer.marks.grid import draw_grid
@@ -29,7 +30,7 @@ def draw_marks(
     if switches.grid:
         draw_grid(canvas, picture, camera, inspection.box(), world.ground)
     if selected:
-        highlight(picture, world, camera, frame, inspection.parts.drawn_of(selected))
+        highlight(picture, world, camera, frame, drawn_of(world, selected))
     if len(handle):
         _draw_handle(canvas, lens, np.asarray(handle))
     if len(pins):

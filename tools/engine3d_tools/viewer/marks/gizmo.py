@@ -18,7 +18,7 @@ def draw_gizmo(canvas: Canvas, camera: TCamera, axes: Floats) -> None:
     seen = axes @ camera.axes.T * (1 / camera.pixel_aspect, -1, 1)
     for axis in np.argsort(-seen[:, 2]):
         pen = pen_for(canvas, AXIS_COLORS[axis])
-        length = max(_LENGTH * pen.height, _SHORTEST)
+        length = max(_LENGTH * pen.height, _SHORTEST * min(camera.pixel_aspect, 1))
         origin, step = (
             canvas.size - np.multiply(_FROM_THE_CORNER, length) / (camera.pixel_aspect, 1),
             seen[axis, :2] * length,

@@ -139,7 +139,7 @@ class _Session:
         paths = [text.strip()]
         with suppress(ValueError, OSError):
             paths = paths if paths[0] and Path(paths[0]).exists() else shlex.split(text)
-        self._viewer.open(*map(Path, paths))
+        self._viewer.files.open(*map(Path, paths))
 
     def _update(self) -> bool:
         """Follow the terminal's size, let the viewer run, and tell if it has a new picture."""

@@ -149,5 +149,5 @@ class ViewerWindow:
 
     def on_file_drop(self, _x: int, _y: int, paths: Sequence[str]) -> None:
         """Open the files and folders dropped."""
-        self._viewer.open(*map(Path, paths))
+        self._viewer.files.open(*map(Path, paths))
         self._wake()
