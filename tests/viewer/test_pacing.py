@@ -56,9 +56,9 @@ def test_one_stall_changes_nothing():
 
 def test_frames_that_are_a_little_late_change_the_level_only_if_they_go_on():
     chooser = Quality()
-    ranks = [ranks_of(chooser, seconds * USUAL, frames) for seconds, frames in ((0.03, 9), (0.035, 3)) * 2]
+    ranks = [ranks_of(chooser, seconds * USUAL, frames) for seconds, frames in ((0.028, 9), (0.032, 3)) * 2]
     assert chooser.rank == np.max(ranks[-1]) == 0
-    assert ranks_of(chooser, 0.035 * USUAL, 5)[-1] == 1
+    assert ranks_of(chooser, 0.032 * USUAL, 5)[-1] == 1
 
 
 @pytest.mark.parametrize("whole", [0.01, 0.04, 0.1, 0.2, 0.5])
@@ -86,13 +86,13 @@ def test_resolution_is_not_given_up_for_nothing():
 def test_the_level_follows_the_scene_both_ways():
     chooser = Quality()
     for whole, shrink in ((0.5, 3), (0.1, 1), (0.32, 2), (0.005, 1)):
-        assert SHRINKS[ranks_of(chooser, whole * USUAL, 60)[-1]] == shrink
+        assert SHRINKS[ranks_of(chooser, whole * USUAL, 99)[-1]] == shrink
     assert chooser.rank == 0
 
 
 def test_a_scene_on_the_brink_does_not_flicker():
     chooser, random = Quality(), np.random.default_rng(0)
-    ranks = [ranks_of(chooser, USUAL / USUAL[3] * 0.031 * random.uniform(0.9, 1.1), 1)[0] for _ in range(600)]
+    ranks = [ranks_of(chooser, USUAL / USUAL[3] * 0.03 * random.uniform(0.9, 1.1), 1)[0] for _ in range(600)]
     assert np.count_nonzero(np.diff(ranks[6:])) <= 1
 
 

@@ -35,9 +35,10 @@ LEVELS = (
 )
 
 _PERIOD = 1 / 30
-_FAR_TOO_SLOW, _ENOUGH, _AMPLE, _TRIFLING = 1.2, 0.95, 0.85, 0.5  # shares of the time that there is for drawing
+_ALLOWED = np.array([1.0 if level.draft == _ROUGH else 0.9 for level in LEVELS])  # of it. Resolution goes last
+_FAR_TOO_SLOW, _ENOUGH, _AMPLE, _TRIFLING = 1.15, 0.95, 0.85, 0.5  # loads
 _LAGGING = 5  # frames that are a little too slow, before a level is left
-_STEADY = 30  # frames with ample time for a finer level, before it is taken
+_STEADY = 60  # frames with ample time for a finer level, before it is taken
 _WORTH_IT = 1.2  # how many times quicker a coarser level must be, if none is quick enough
 _ANOTHER_SCENE = 1.5  # a change in cost after which the other levels must be measured anew
 
@@ -67,7 +68,7 @@ class Quality:
     def is_in_doubt(self) -> bool:
         """Whether one more frame may well change the level."""
         *_, before, last = 0.0, 0.0, *self._seconds
-        return self._is_on_trial or before <= self._time_for_drawing < last
+        return self._is_on_trial or before <= _ALLOWED[self.rank] * self._time_for_drawing < last
 
     @contextmanager
     def chore(self) -> Iterator[None]:
@@ -108,16 +109,18 @@ class Quality:
         return costs / float(costs[self.rank])
 
     def _choice(self, cost: float, ratios: Floats) -> int:
-        def finest_within(most: float) -> int:
-            return next((rank for rank, ratio in enumerate(ratios) if ratio <= most), self.rank)
+        """A level's load is its cost over the time that it is allowed."""
+        loads = ratios * cost / (_ALLOWED * self._time_for_drawing)
 
-        room = self._time_for_drawing / cost
-        if room < 1:
-            is_lagging = min(list(self._seconds)[-_LAGGING:]) > self._time_for_drawing
-            if not (is_lagging or room < 1 / _FAR_TOO_SLOW):
+        def finest_within(most: float) -> int:
+            return next((rank for rank, load in enumerate(loads) if load <= most), self.rank)
+
+        if (load := loads[self.rank]) > 1:
+            is_lagging = min(list(self._seconds)[-_LAGGING:]) * load / cost > 1
+            if not (is_lagging or load > _FAR_TOO_SLOW):
                 return self.rank
-            return finest_within(_ENOUGH * room if ratios.min() <= _ENOUGH * room else _WORTH_IT * ratios.min())
-        is_steady = self._is_on_trial or len(self._seconds) == _STEADY
-        typical = cost if self._is_on_trial else float(np.quantile(self._seconds, 0.9))
-        most = max(_TRIFLING * room, _AMPLE * self._time_for_drawing / typical * is_steady)
+            return finest_within(_ENOUGH if loads.min() <= _ENOUGH else _WORTH_IT * loads.min())
+        most = _AMPLE if self._is_on_trial else _TRIFLING
+        if len(self._seconds) == _STEADY:
+            most = max(most, _AMPLE * cost / float(np.quantile(self._seconds, 0.9)))
         return min(finest_within(most), self.rank)
