@@ -10,12 +10,17 @@ from typing import Any, TypeAlias
 Advance: TypeAlias = Callable[[], None]
 
 
+def notebook_shell() -> Any:
+    """Return IPython's shell if this is a Jupyter kernel, and else None."""
+    shell = ipython.get_ipython() if (ipython := sys.modules.get("IPython")) else None
+    return shell if hasattr(shell, "kernel") else None
+
+
 def progress_bar(label: str, total: int, wanted: bool = True) -> AbstractContextManager[Advance]:
     """Enter it for the function to call after each step. The bar shows in a terminal or a notebook, never in a log."""
     if wanted and total > 1:
-        ipython = sys.modules.get("IPython")
-        if ipython and hasattr(ipython.get_ipython(), "kernel"):
-            return _in_notebook(ipython.display, label, total)
+        if notebook_shell():
+            return _in_notebook(sys.modules["IPython"].display, label, total)
         if sys.stderr and sys.stderr.isatty():
             return _in_terminal(label, total)
     return nullcontext(lambda: None)

@@ -13,6 +13,7 @@ from engine3d.scene import mesh_arrays
 from engine3d.scene.lazy import lazy
 from engine3d.scene.mesh_arrays import LARGEST as LARGEST
 from engine3d.scene.normals import carrier_of, crease_normals
+from engine3d.scene.portraits import png_of
 from engine3d.scene.record import Immutable
 from engine3d.scene.rig import Rig
 
@@ -254,6 +255,9 @@ class Mesh(Immutable):
         if self.is_deformed:
             return _deformed, (self.rest, {field: getattr(self, field) for field in _FIELDS if field not in _AT_REST})
         return partial(Mesh, **{field: getattr(self, field) for field in _FIELDS}), ()
+
+    def _repr_png_(self) -> bytes | None:
+        return png_of(self)
 
     def __repr__(self) -> str:
         return f"Mesh({len(self.points)} points, {len(self.faces)} faces, {len(self.segments)} segments)"

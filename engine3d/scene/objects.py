@@ -14,6 +14,7 @@ from engine3d.scene.edge_style import Edges, as_edges
 from engine3d.scene.material import Material
 from engine3d.scene.mesh import Mesh
 from engine3d.scene.node import Indexed, Node
+from engine3d.scene.portraits import png_of
 from engine3d.scene.record import Field
 from engine3d.scene.skin import Skin
 
@@ -184,6 +185,9 @@ class T3DObject(Node):
 
     def _place(self, frame: float, world_from: dict[Node | None, Floats]) -> Floats:
         return world_from[self.parent] @ self.local_matrix(frame)
+
+    def _repr_png_(self) -> bytes | None:
+        return None if self.mesh is None else png_of(self)
 
     def __repr__(self) -> str:
         return f"T3DObject({self.name!r}, id={self.id}, mesh={self.mesh!r})"

@@ -25,6 +25,7 @@ from engine3d.scene.moving import Moving
 from engine3d.scene.node import Node
 from engine3d.scene.object_list import TList
 from engine3d.scene.objects import T3DObject
+from engine3d.scene.portraits import png_of
 from engine3d.scene.posing import Pose, RestPose
 from engine3d.scene.record import Field, Record
 from engine3d.scene.section import Section
@@ -323,11 +324,8 @@ class TWorld(Record, Moving):
         # Objects go first, so that lights and cameras find their parents already pickled.
         return {"_objects": self._objects} | vars(self) | {"_rest": None}
 
-    def _repr_png_(self) -> bytes:
-        from engine3d.views.camera import TCamera
-
-        first, _ = self.frame_range()
-        return TCamera.framing(self, frames=[first], size=(640, 480)).render(self, first, antialias=True)._repr_png_()
+    def _repr_png_(self) -> bytes | None:
+        return png_of(self, self.frame_range()[0])
 
     def __repr__(self) -> str:
         return f"TWorld({len(self._objects)} objects, {len(self.lights)} lights, {len(self.cameras)} cameras)"

@@ -149,7 +149,7 @@ def test_remarks_are_warnings_or_go_in_a_report(tmp_path):
         ("a.glb", {"hide": 3}, TypeError, "hide must be a name"),
         ("a.glb", {"views": 2.5}, TypeError, "views must be a count"),
         ("a.glb", {"views": []}, ValueError, "number of views"),
-        ([1, 2], {}, TypeError, "render takes a path"),
+        ([1, 2], {}, TypeError, "expected a path"),
         (TWorld().add(name="rig"), {}, ValueError, "only='rig'"),
         (cube(), {"texture_dirs": "maps"}, TypeError, "texture_dirs is an option for reading a file"),
     ],

@@ -1,13 +1,19 @@
-"""One viewer with two screens: a window, and the terminal."""
+"""One viewer with three screens: a window, the terminal and a notebook."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
 
-from engine3d import TCamera, TWorld, checks
+from engine3d import TCamera, TWorld
+from engine3d.film.progress import notebook_shell
+from engine3d_tools.stills.subjects import parted
 from engine3d_tools.viewer.exhibit import Exhibit
 from engine3d_tools.viewer.state import Viewer
+from engine3d_tools.viewer.things import exhibit_of
+from engine3d_tools.viewer.viewing import Viewing
 
-__all__ = ["DisplayError", "Exhibit", "Viewer", "present", "show"]
+__all__ = ["DisplayError", "Exhibit", "Viewer", "Viewing", "present", "show"]
 
 WINDOW_SIZE = (1024, 640)
 
@@ -17,27 +23,51 @@ class DisplayError(OSError):
 
 
 def show(
-    world: TWorld,
-    camera: TCamera | None = None,
+    world: object,
+    camera: TCamera | str | None = None,
     *,
     on_frame: Callable[[Viewer], object] | None = None,
     keys: Mapping[str, str] | None = None,
     frame: float | None = None,
     title: str | None = None,
-    size: tuple[int, int] = WINDOW_SIZE,
+    size: tuple[int, int] | None = None,
     terminal: bool = False,
     ascii: bool = False,
-) -> None:
-    """Show a world in a window, or in the terminal, until the user quits.
+    window: bool = False,
+    studio: bool | None = None,
+    **options: Any,
+) -> Viewing:
+    """Show a world, or anything else that `render` takes, with its `options`.
 
+    In a notebook this returns at once, unless `window` or `terminal` asks for those; they run until the user quits.
     The view starts at `camera`, or frames the world. An animation plays, unless a `frame` is given. `on_frame` is
     called with the `Viewer` before each frame. `keys` takes keys away from the viewer for it, each group with a line
     for the help: `{"left right": "steer"}`.
+
+    `studio` chooses between the look of `render` and the world as it is. By default a `TWorld` is drawn as it is if
+    there is an `on_frame`, or neither a notebook nor `options`. Without `on_frame`, the studio is given to a copy.
     """
-    checks.named("world", checks.instance_of(TWorld), world)
-    checks.named("camera", checks.optional(checks.instance_of(TCamera)), camera)
-    exhibit = Exhibit(world, title or world.name or "engine3d", camera, frame, on_frame, dict(keys or {}))
-    present(Viewer(exhibit), TCamera(size=size).size, terminal, ascii)
+    if window and (terminal or ascii):
+        raise ValueError("give window or terminal, not both")
+    shell = None if window or terminal or ascii else notebook_shell()
+    size = size and TCamera(size=size).size
+    look, loading = parted(options | {"camera": camera, "size": size}, show)
+    is_world = isinstance(world, TWorld)
+    if studio is None:
+        studio = not is_world or (on_frame is None and bool(shell or options))
+    live = is_world and (on_frame is not None or not (studio or shell or loading))
+    exhibit, originals = exhibit_of(world, look, loading, frame, studio, live)
+    viewer = Viewer(replace(exhibit, title=title or exhibit.title, on_frame=on_frame, keys=dict(keys or {})))
+    if shell:
+        from engine3d_tools.viewer.screens.notebook.cell import CellViewing
+
+        return CellViewing(viewer, originals, size, shell)
+    viewing = Viewing(viewer, originals)
+    try:
+        present(viewer, size, terminal, ascii)
+    finally:
+        viewing.close()
+    return viewing
 
 
 def present(viewer: Viewer, size: tuple[int, int] | None, terminal: bool, ascii: bool) -> None:

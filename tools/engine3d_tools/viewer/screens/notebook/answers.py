@@ -1,0 +1,68 @@
+"""The kernel's side of the page: its input goes to a viewer, whose picture and words go back."""
+
+import io
+import traceback
+from typing import Any
+
+from PIL import Image
+
+from engine3d.maths.arrays import Bytes
+from engine3d_tools.viewer.captions import help_of, message_of, status_of
+from engine3d_tools.viewer.state import Viewer
+
+_LIST_ACTIONS = ("fold", "toggle", "select", "isolate", "scroll")
+_MOVING_QUALITY = 80
+
+
+def answer(viewer: Viewer, request: dict[str, Any], now: float) -> tuple[dict[str, Any], list[bytes]]:
+    """Act on a request's events. Return what the page shall show, and an image file if there is a new picture."""
+    try:
+        leave_out_quitting(viewer)
+        inputs = _inputs(viewer)
+        for name, *arguments in request["events"]:
+            inputs[name](*arguments)
+        colors = viewer.tick(now)
+        reply = _words(viewer, request["room"]) | {"patience": viewer.patience(now)}
+    except Exception:  # there is no cell to raise it in
+        return {"error": traceback.format_exc(), "patience": None}, []
+    if colors is None:
+        return reply, []
+    if reply["patience"] is None:
+        return reply, [encoded(colors, "PNG", compress_level=2)]
+    return reply, [encoded(colors, "JPEG", quality=_MOVING_QUALITY)]
+
+
+def leave_out_quitting(viewer: Viewer) -> None:
+    """Take the keys that quit off a viewer, and so off its help."""
+    viewer.controls = {key: each for key, each in viewer.controls.items() if "q" not in each.keys}
+
+
+def encoded(colors: Bytes, kind: str, **options: Any) -> bytes:
+    """Return the bytes of an image file."""
+    Image.fromarray(colors).save(file := io.BytesIO(), kind, **options)
+    return file.getvalue()
+
+
+def _inputs(viewer: Viewer) -> dict[str, Any]:
+    keys, pointer = viewer.keys, viewer.pointer
+    return {
+        "resize": lambda *size: size == viewer.size or viewer.resize(size),
+        "expose": viewer.touch,
+        "keydown": keys.press,
+        "keyup": keys.release,
+        "blur": keys.release_all,
+        **{name: getattr(pointer, name) for name in ("press", "drag", "release", "wheel")},
+    }
+
+
+def _words(viewer: Viewer, room: int) -> dict[str, Any]:
+    playback = viewer.playback
+    return {
+        "status": status_of(viewer) if viewer.shows_status else [],
+        "message": message_of(viewer),
+        "help": help_of(viewer) if viewer.shows_help else [],
+        "keys": [*viewer.controls],
+        "playing": playback.playing if playback.runs else None,
+        "progress": playback.progress if playback.animated else None,
+        "rows": None,
+    }

@@ -1,0 +1,107 @@
+"""A viewer as a cell's output: a still, which is saved with the notebook, and a widget that hides it while it lives.
+
+They are two outputs, since JupyterLab shows an error for a widget whose kernel is gone, whatever else its output has.
+"""
+
+from __future__ import annotations
+
+import sys
+import time
+import uuid
+from base64 import b64encode
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from engine3d import T3DObject
+from engine3d_tools.viewer.screens.notebook.answers import answer, encoded
+from engine3d_tools.viewer.state import Viewer
+from engine3d_tools.viewer.viewing import Viewing
+
+if TYPE_CHECKING:
+    from engine3d_tools.viewer.screens.notebook.widget import Link
+
+MOST_ALIVE = 12
+_STILL_SIZE = (960, 540)
+_HIDING_THE_ERROR = """<style>
+.jp-OutputArea-child:has(.engine3d-still) + .jp-OutputArea-child:not(:has(.engine3d)) { display: none }
+</style>"""
+
+_alive: list[CellViewing] = []
+"""The least lately used comes first. The kernel is never told that an output is gone, so the oldest are closed."""
+
+
+class CellViewing(Viewing):
+    """Shows a viewer under the cell that is running."""
+
+    def __init__(
+        self, viewer: Viewer, originals: dict[T3DObject, T3DObject], size: tuple[int, int] | None, shell: Any
+    ) -> None:
+        super().__init__(viewer, originals)
+        self._shell, self._name, self._still_size = shell, f"engine3d-{uuid.uuid4().hex}", size or _STILL_SIZE
+        self._cell, self._run = shell.get_parent().get("metadata", {}).get("cellId"), shell.execution_count
+        self._link: Link | None = None
+        for old in [old for old in _alive if self._cell and old._cell == self._cell and old._run != self._run]:
+            old.close()  # running the cell again has cleared its output
+        viewer.resize(self._still_size)
+        viewer.tick(time.monotonic())  # `on_frame` has its say before the first picture
+        self._draw_still(viewer)
+        if viewer.closed or not self._connect(size):
+            self.close()
+        self._display()
+
+    def close(self) -> None:
+        """Stop showing. The still takes the picture's place."""
+        if self._link is not None:
+            _alive.remove(self)
+            self._link.layout.close()
+            self._link.close()
+            self._link = None
+        super().close()
+
+    def _connect(self, size: tuple[int, int] | None) -> bool:
+        try:
+            from engine3d_tools.viewer.screens.notebook.widget import Link
+        except ImportError:
+            print("a picture that moves needs the notebook extra: pip install 'engine3d[notebook]'", file=sys.stderr)
+            return False
+        self._link = Link(still=self._name, size=[*(size or ())])
+        self._link.serve(self._respond, self._shell.kernel)
+        _alive.append(self)
+        while len(_alive) > MOST_ALIVE:
+            _alive[0].close()
+        return True
+
+    def _respond(self, request: dict[str, Any]) -> None:
+        if (viewer := self._viewer) is None or self._link is None:
+            return
+        reply, images = answer(viewer, request, time.monotonic())
+        self._link.send(reply | {"view": request["view"]}, images)
+        if request["events"]:
+            _alive.sort(key=lambda each: each is self)
+        if (request["keep"] or viewer.closed) and "error" not in reply:
+            self._draw_still(viewer)
+            self._publish_still(update=True)
+        if viewer.closed:
+            self.close()
+
+    def _draw_still(self, viewer: Viewer) -> None:
+        colors = viewer.drawing.draw(max(viewer.size[0] / self._still_size[0], 1), 4, occlusion=True)
+        self._png, self._jpeg = encoded(colors, "PNG"), encoded(colors, "JPEG", quality=90, subsampling=0)
+
+    def _publish_still(self, update: bool = False) -> None:
+        # Only HTML can carry a class by which to hide it. What shows no HTML takes the PNG.
+        source = f"data:image/jpeg;base64,{b64encode(self._jpeg).decode()}"
+        html = f'<img class="{self._name}" alt="{escape(self._title)}" src="{source}">'
+        data = {"image/png": b64encode(self._png).decode(), "text/plain": repr(self)}
+        if self._link is not None:
+            data["text/html"] = f'<div class="engine3d-still">{html}</div>{_HIDING_THE_ERROR}'
+        self._shell.display_pub.publish(data, transient={"display_id": self._name}, update=update)
+
+    def _display(self) -> None:
+        self._publish_still()
+        if self._link is not None and (bundle := self._link._repr_mimebundle_()):
+            self._shell.display_pub.publish(bundle[0] | {"text/plain": ""}, bundle[1])
+
+    def _ipython_display_(self) -> None:
+        if self._shell.execution_count != self._run:  # in its own cell it is showing already
+            self._display()

@@ -1,0 +1,139 @@
+// One view of the widget: it asks the kernel for a frame only when it has shown the last. It follows input.js and
+// panels.js in one module.
+
+const GREATEST_DENSITY = 2;
+const KEEP_AFTER = 1000; // milliseconds without input, after which the saved still takes on the view
+const FOLLOW_FOR = 500; // milliseconds for which a view leaves the asking to another
+const LOST_AFTER = 10000; // milliseconds after which a click asks again
+
+class View {
+  constructor(model, signal) {
+    this.model = model;
+    this.id = Math.random();
+    this.events = [["expose"]];
+    this.askedAt = this.patience = null;
+    this.visible = this.hasNews = this.keep = false;
+
+    const send = this.input.bind(this);
+    this.panels = new Panels(send);
+    this.canvas = make("canvas", "picture");
+    this.stage = make("div", "stage", this.canvas, ...this.panels.overlays);
+    this.hiding = make("style", "hiding");
+    this.root = Object.assign(document.createElement("div"), { className: "engine3d", tabIndex: 0 });
+    this.root.append(this.hiding, this.stage, this.panels.timeline, this.panels.bar, this.panels.error);
+    const [width, height] = model.get("size");
+    if (width) {
+      this.root.style.maxWidth = `${width}px`;
+      Object.assign(this.stage.style, { aspectRatio: `${width} / ${height}`, maxHeight: "none" });
+    }
+    this.listen(send, signal);
+  }
+
+  listen(send, signal) {
+    const { root, canvas } = this;
+    listenToKeys(root, send, signal);
+    listenToPointer(canvas, (event) => (event.button || event.shiftKey ? "pan" : "orbit"), send);
+    canvas.onwheel = (event) => {
+      if (!root.matches(":focus")) return; // until it is clicked, the wheel scrolls the page
+      event.preventDefault();
+      send("wheel", ...placeIn(canvas, event), notchesOf(event));
+    };
+    root.onpointerdown = (event) => {
+      if (event.target === this.panels.error) return; // its text can be selected
+      event.preventDefault(); // or the notebook would select cells, and take the focus
+      root.focus({ preventScroll: true });
+      if (performance.now() - this.askedAt > LOST_AFTER) this.askedAt = null;
+    };
+    root.oncontextmenu = (event) => {
+      event.preventDefault();
+      event.stopPropagation();
+    };
+
+    const resizes = new ResizeObserver(() => this.stage.clientWidth && this.wake());
+    const sightings = new IntersectionObserver((entries) => {
+      this.visible = entries.at(-1).isIntersecting;
+      if (this.visible && this.patience !== null) this.askIn(0);
+    });
+    resizes.observe(this.stage);
+    sightings.observe(root);
+    this.model.on("msg:custom", (reply, [image]) => signal.aborted || this.receive(reply, image));
+    signal.onabort = () => {
+      resizes.disconnect();
+      sightings.disconnect();
+      this.model = null;
+    };
+  }
+
+  /** Gather an event for the next request. A run of moves is as good as its last, and wheels add up. */
+  input(...event) {
+    const last = this.events.at(-1);
+    if (last?.[0] === event[0] && event[0] === "wheel") event[3] += this.events.pop()[3];
+    if (last?.[0] === event[0] && event[0] === "drag") this.events.pop();
+    this.events.push(event);
+    clearTimeout(this.keeper);
+    this.keeper = setTimeout(() => {
+      this.keep = true;
+      this.wake();
+    }, KEEP_AFTER);
+    this.wake();
+  }
+
+  wake() {
+    this.hasNews = true;
+    this.askIn(0);
+  }
+
+  /** Ask after a wait, and then with the browser's next frame: so never from a tab in the background. */
+  askIn(milliseconds) {
+    clearTimeout(this.timer);
+    const soon = () => (this.frame ??= requestAnimationFrame(() => this.ask()));
+    if (milliseconds > 1000 / 60) this.timer = setTimeout(soon, milliseconds);
+    else soon();
+  }
+
+  ask() {
+    this.frame = null;
+    const { clientWidth: width, clientHeight: height } = this.stage;
+    if (!this.model || this.askedAt !== null || !width || !(this.hasNews || this.visible)) return;
+    const density = Math.min(devicePixelRatio, GREATEST_DENSITY);
+    const size = [width, height].map((side) => Math.round(side * density));
+    const events = this.hasNews ? [["resize", ...size], ...this.events.splice(0)] : [];
+    this.model.send({ view: this.id, events, room: Math.floor(height / ROW_HEIGHT) - 2, keep: this.keep });
+    this.askedAt = performance.now();
+    this.hasNews = this.keep = false;
+    this.root.classList.add("engine3d-waiting");
+  }
+
+  /** Show a reply. Every view of the widget gets it, whichever asked. */
+  async receive(reply, image) {
+    const bitmap = image && createImageBitmap(new Blob([image]));
+    await (this.painting = Promise.all([bitmap, this.painting]).then(([decoded]) => decoded && this.paint(decoded)));
+    this.panels.show(reply);
+    const still = `.${this.model?.get("still")}`;
+    this.hiding.textContent ||= `${still}, .jp-OutputArea-child:has(${still}) { display: none }`;
+    this.root.classList.add("engine3d-live");
+    const isMine = reply.view === this.id;
+    if (isMine) {
+      this.askedAt = null;
+      this.root.classList.remove("engine3d-waiting");
+    }
+    this.patience = reply.patience;
+    if (this.hasNews) this.askIn(0);
+    else if (reply.patience === null) clearTimeout(this.timer);
+    else this.askIn(1000 * reply.patience + (isMine ? 0 : FOLLOW_FOR));
+  }
+
+  paint(bitmap) {
+    Object.assign(this.canvas, { width: bitmap.width, height: bitmap.height });
+    this.canvas.getContext("2d").drawImage(bitmap, 0, 0);
+    bitmap.close();
+  }
+}
+
+export default {
+  render({ model, el }) {
+    const life = new AbortController();
+    el.append(new View(model, life.signal).root);
+    return () => life.abort();
+  },
+};
