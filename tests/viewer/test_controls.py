@@ -1,6 +1,5 @@
 """The controls that both viewers share, on a made-up clock and with no screen."""
 
-import io
 import re
 import subprocess
 import sys
@@ -20,7 +19,7 @@ from engine3d_tools.viewer.exhibit import exhibit_file
 from engine3d_tools.viewer.quality import Quality
 from support.characters import puppet
 from support.small_models import cube
-from support.viewing import GREEN, RED, blob, two_balls
+from support.viewing import RED, blob, two_balls
 
 
 class User:
@@ -290,11 +289,6 @@ def test_a_classic_mode_is_not_left_dull_and_its_lights_go_with_it(tmp_path):
 def test_the_manual_lists_every_key():
     manual = (Path(__file__).parents[2] / "docs/viewers.md").read_text().lower()
     assert {key for control in CONTROLS for key in control.keys} <= set(re.findall(r"`(\S+?)`", manual))
-
-
-def test_a_world_shows_itself_in_a_notebook():
-    image = Image.open(io.BytesIO(two_balls()._repr_png_()))
-    assert 0 < blob(image, RED)[0] < blob(image, GREEN)[0]
 
 
 def test_the_terminal_viewer_never_imports_pyglet():

@@ -1,6 +1,7 @@
 """The kernel's side of the page: its input goes to a viewer, whose picture and words go back."""
 
 import io
+import time
 import traceback
 from typing import Any
 
@@ -14,15 +15,15 @@ _LIST_ACTIONS = ("fold", "toggle", "select", "isolate", "scroll")
 _MOVING_QUALITY = 80
 
 
-def answer(viewer: Viewer, request: dict[str, Any], now: float) -> tuple[dict[str, Any], list[bytes]]:
+def answer(viewer: Viewer, request: dict[str, Any]) -> tuple[dict[str, Any], list[bytes]]:
     """Act on a request's events. Return what the page shall show, and an image file if there is a new picture."""
     try:
         leave_out_quitting(viewer)
         inputs = _inputs(viewer)
         for name, *arguments in request["events"]:
             inputs[name](*arguments)
-        colors = viewer.tick(now)
-        reply = _words(viewer, request["room"]) | {"patience": viewer.patience(now)}
+        colors = viewer.tick(time.monotonic())
+        reply = _words(viewer, request["room"]) | {"patience": viewer.patience(time.monotonic())}
     except Exception:  # there is no cell to raise it in
         return {"error": traceback.format_exc(), "patience": None}, []
     if colors is None:
@@ -64,5 +65,5 @@ def _words(viewer: Viewer, room: int) -> dict[str, Any]:
         "keys": [*viewer.controls],
         "playing": playback.playing if playback.runs else None,
         "progress": playback.progress if playback.animated else None,
-        "rows": None,
+        "rows": [],
     }

@@ -22,8 +22,11 @@ if TYPE_CHECKING:
 
 MOST_ALIVE = 12
 _STILL_SIZE = (960, 540)
-_HIDING_THE_ERROR = """<style>
-.jp-OutputArea-child:has(.engine3d-still) + .jp-OutputArea-child:not(:has(.engine3d)) { display: none }
+# Hides "model not found" under a still whose kernel is gone; but not the error of a page that lacks anywidget.
+_STILL_STYLE = """<style>
+.jp-OutputArea-child:has(.engine3d-still) + .jp-OutputArea-child:not(:has(.engine3d, .jupyter-widgets-error-widget)) {
+  display: none;
+}
 </style>"""
 
 _alive: list[CellViewing] = []
@@ -74,7 +77,7 @@ class CellViewing(Viewing):
     def _respond(self, request: dict[str, Any]) -> None:
         if (viewer := self._viewer) is None or self._link is None:
             return
-        reply, images = answer(viewer, request, time.monotonic())
+        reply, images = answer(viewer, request)
         self._link.send(reply | {"view": request["view"]}, images)
         if request["events"]:
             _alive.sort(key=lambda each: each is self)
@@ -88,19 +91,22 @@ class CellViewing(Viewing):
         colors = viewer.drawing.draw(max(viewer.size[0] / self._still_size[0], 1), 4, occlusion=True)
         self._png, self._jpeg = encoded(colors, "PNG"), encoded(colors, "JPEG", quality=90, subsampling=0)
 
+    def _plain_still(self) -> dict[str, str]:
+        return {"image/png": b64encode(self._png).decode(), "text/plain": repr(self)}
+
     def _publish_still(self, update: bool = False) -> None:
         # Only HTML can carry a class by which to hide it. What shows no HTML takes the PNG.
         source = f"data:image/jpeg;base64,{b64encode(self._jpeg).decode()}"
-        html = f'<img class="{self._name}" alt="{escape(self._title)}" src="{source}">'
-        data = {"image/png": b64encode(self._png).decode(), "text/plain": repr(self)}
-        if self._link is not None:
-            data["text/html"] = f'<div class="engine3d-still">{html}</div>{_HIDING_THE_ERROR}'
+        html = f'<img class="engine3d-still {self._name}" alt="{escape(self._title)}" src="{source}">{_STILL_STYLE}'
+        data = self._plain_still() | {"text/html": html}
         self._shell.display_pub.publish(data, transient={"display_id": self._name}, update=update)
 
     def _display(self) -> None:
-        self._publish_still()
         if self._link is not None and (bundle := self._link._repr_mimebundle_()):
+            self._publish_still()
             self._shell.display_pub.publish(bundle[0] | {"text/plain": ""}, bundle[1])
+        else:
+            self._shell.display_pub.publish(self._plain_still())
 
     def _ipython_display_(self) -> None:
         if self._shell.execution_count != self._run:  # in its own cell it is showing already
