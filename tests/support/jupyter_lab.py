@@ -78,7 +78,7 @@ class Notebook:
     def load(self):
         """Open the page, or open it again."""
         self.page.goto(self._url)
-        self.page.wait_for_function(f"{_SESSION}?.session?.kernel?.connectionStatus === 'connected'")
+        self.page.wait_for_function(f"{_SESSION}?.kernelDisplayStatus === 'idle'")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
     def command(self, name, **arguments):

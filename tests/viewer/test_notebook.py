@@ -74,16 +74,29 @@ def test_the_users_world_is_never_changed_and_a_click_gives_their_own_object(she
     viewing = show(world, world.cameras["front"], size=SIZE, ground=True)
     ask(viewing, *click(*place_of(GREEN, shell)))
     assert viewing.picked is world.objects[1]
-    ask(viewing, *tap("m"))
+    assert np.linalg.norm(viewing.points - (2, 0, 0), axis=1) == pytest.approx([1], abs=0.01)
+    ask(viewing, *(event for key in ("m", "e", "u", "k", "delete") for event in tap(key)))
     assert pickle.dumps(world) == before
 
 
-def test_the_camera_draws_the_view_that_the_still_keeps(shell):
+@pytest.mark.parametrize("turns", [0, 1, 2])
+def test_the_camera_draws_the_view_that_the_still_keeps_whichever_axis_is_up(shell, turns):
     viewing = show(world := two_balls(), "front", size=SIZE, studio=False)
+    ask(viewing, *tap("u") * turns)
     ask(viewing, ("press", 0.5, 0.5, "orbit"), ("drag", 0.3, 0.6), ("release", 0), keep=True)
     kept, again = still_in(shell.outputs[-1]), viewing.camera.render(world, antialias=True).color
     assert blob(kept, RED) == pytest.approx(blob(again, RED), rel=0.02)
     assert abs(blob(kept, RED)[0] - place_of(RED, shell)[0] * SIZE[0]) > 5
+
+
+def test_the_list_hides_and_isolates_objects(shell):
+    viewing = show(two_balls(), "front", size=SIZE)
+    reply, _ = ask(viewing, *tap("t"))
+    assert [(row["label"], row["shown"]) for row in reply["rows"]] == [("red ball", True), ("green ball", True)]
+    reply, image = ask(viewing, ("row", 0, "box", True))
+    assert [row["shown"] for row in reply["rows"]] == [False, True] and blob(image, RED)[2] == 0
+    reply, image = ask(viewing, ("row", 0, "label", False))
+    assert [row["shown"] for row in reply["rows"]] == [True, False] and blob(image, GREEN)[2] == 0
 
 
 def test_the_keys_that_quit_do_nothing_and_are_not_in_the_help(shell):
@@ -184,8 +197,8 @@ def test_a_file_a_mesh_an_object_and_a_trimesh_object_are_shown_in_the_studio(sh
     import trimesh
 
     ball = (world := TWorld()).add(primitives.sphere())
-    save(world, tmp_path / "ball.stl")
-    for thing in (tmp_path / "ball.stl", ball.mesh, trimesh.creation.icosphere(), ball):
+    save(world, tmp_path / "ball.glb")
+    for thing in (tmp_path / "ball.glb", ball.mesh, trimesh.creation.icosphere(), ball):
         ask(viewing := show(thing, size=SIZE), *click(0.5, 0.5))
         assert min(still_in(shell.outputs[-2]).getpixel((0, 0))) > 240 and viewing.picked is not None
     assert viewing.picked is ball

@@ -1,15 +1,19 @@
 """The notebook's picture in JupyterLab. Nothing here waits for a time, but for what must not happen."""
 
+import base64
+import io
 import math
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from support.jupyter_lab import jupyter_lab, pixels_of
 from support.viewing import GREEN, RED, blob, eventually
 
 START = f"""
-import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
+import math, sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
 from engine3d import *
 from support.viewing import two_balls
 """
@@ -57,9 +61,17 @@ def drag(picture, right, down=0, button="left"):
     mouse.up(button=button)
 
 
+def source_of(image):
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(image.get_attribute("src").partition(",")[2]))))
+
+
 def shows_red_ball(element, turn):
+    return has_red_ball(pixels_of(element), turn)
+
+
+def has_red_ball(pixels, turn):
     """Tell whether the ball at x = -2 is where a camera sees it that is 12 away, and turned by so many degrees."""
-    height, width, _ = (pixels := pixels_of(element)).shape
+    height, width, _ = pixels.shape
     across, depth = -2 * math.cos(math.radians(turn)), 12 - 2 * math.sin(math.radians(turn))
     expected = width / 2 + height / 2 * across / depth / math.tan(math.radians(20))
     return abs(blob(pixels, RED)[0] - expected) < 3
@@ -76,12 +88,11 @@ def test_a_drag_turns_the_view_and_the_notebook_opened_again_shows_it_with_no_er
     page, still = notebook.page, notebook.page.locator(".engine3d-still")
     eventually(lambda: shows_red_ball(picture, 0))
     assert not still.is_visible()
-    first = still.get_attribute("src")
 
     drag(picture, 1 / 4)  # the picture's height is half a turn
     eventually(lambda: shows_red_ball(picture, 45))
     assert notebook.value("view.camera.azimuth % 360") == pytest.approx(315, abs=0.5)
-    eventually(lambda: still.get_attribute("src") != first and falls_asleep(notebook))
+    eventually(lambda: has_red_ball(source_of(still), 45) and falls_asleep(notebook))
 
     notebook.command("docmanager:save")
     notebook.end_kernel()
@@ -103,9 +114,13 @@ def test_the_wheel_and_the_keys_are_the_notebooks_until_a_click_and_after_escape
     page.locator(".engine3d-message", has_text="green ball").wait_for()
     assert notebook.value("view.picked.name, round(view.camera.distance, 3)") == ("green ball", 12)
 
-    area = blob(pixels_of(picture), GREEN)[2]
     page.mouse.wheel(0, -200)
-    eventually(lambda: blob(pixels_of(picture), GREEN)[2] > 1.5 * area)
+    nearness = "math.dist((0, -12, 0), view.points[0]) / math.dist(view.camera.position, view.points[0])"
+    eventually(lambda: notebook.value(nearness) == pytest.approx(1.15**2, rel=0.01))
+
+    page.keyboard.press("t")
+    page.locator(".engine3d-row", has_text="green ball").get_by_role("checkbox").click()
+    page.locator(".engine3d-status", has_text="1 hidden").wait_for()
 
     kinds = "[...jupyterapp.shell.currentWidget.model.cells].map((cell) => cell.type)"
     for key in "addxqo":  # to JupyterLab: add a cell, delete one, cut one

@@ -137,7 +137,7 @@ CONTROLS = (
     _tapped("p", "save a screenshot", lambda viewer: viewer.drawing.save()),
     _tapped("i", "hide or show the status", lambda viewer: _flip(viewer, "shows_status")),
     _tapped("h ?", "help", lambda viewer: viewer.help.turn()),
-    _tapped("q escape", "quit", lambda viewer: viewer.close()),
+    Control({"q": 1, "escape": 1}, "quit", lambda viewer, _: viewer.close(), applies=lambda viewer: viewer.can_quit),
 )
 """Of two that apply and share a key, the later has it."""
 

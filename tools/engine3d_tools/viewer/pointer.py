@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from engine3d import TCamera
 from engine3d.maths.arrays import Floats
 from engine3d_tools.viewer.inspection.ruler import Pin

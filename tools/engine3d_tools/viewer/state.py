@@ -56,7 +56,7 @@ class Viewer:
         self.dt = 0.0
         """The seconds played since the last frame: 0 while paused."""
         self.fps = 0.0
-        self.shows_status, self.closed = True, False
+        self.shows_status, self.can_quit, self.closed = True, True, False
         self.size, self.pixel_aspect, self.moving_samples = (800, 600), 1.0, 1
         self._opener, self.playlist = opener, playlist or Playlist([], opener)
         self._ticked, self._moved, self._running, self._refined = 0.0, 0.0, False, False

@@ -9,16 +9,15 @@ from PIL import Image
 
 from engine3d.maths.arrays import Bytes
 from engine3d_tools.viewer.captions import help_of, message_of, status_of
+from engine3d_tools.viewer.inspection.outline import Zone
 from engine3d_tools.viewer.state import Viewer
 
-_LIST_ACTIONS = ("fold", "toggle", "select", "isolate", "scroll")
 _MOVING_QUALITY = 80
 
 
 def answer(viewer: Viewer, request: dict[str, Any]) -> tuple[dict[str, Any], list[bytes]]:
     """Act on a request's events. Return what the page shall show, and an image file if there is a new picture."""
     try:
-        leave_out_quitting(viewer)
         inputs = _inputs(viewer)
         for name, *arguments in request["events"]:
             inputs[name](*arguments)
@@ -33,11 +32,6 @@ def answer(viewer: Viewer, request: dict[str, Any]) -> tuple[dict[str, Any], lis
     return reply, [encoded(colors, "JPEG", quality=_MOVING_QUALITY)]
 
 
-def leave_out_quitting(viewer: Viewer) -> None:
-    """Take the keys that quit off a viewer, and so off its help."""
-    viewer.controls = {key: each for key, each in viewer.controls.items() if "q" not in each.keys}
-
-
 def encoded(colors: Bytes, kind: str, **options: Any) -> bytes:
     """Return the bytes of an image file."""
     Image.fromarray(colors).save(file := io.BytesIO(), kind, **options)
@@ -46,13 +40,23 @@ def encoded(colors: Bytes, kind: str, **options: Any) -> bytes:
 
 def _inputs(viewer: Viewer) -> dict[str, Any]:
     keys, pointer = viewer.keys, viewer.pointer
+
+    def click_row(row: int, zone: Zone, is_left: bool) -> None:
+        viewer.outline.click(row, zone, is_left)
+        viewer.touch()
+
     return {
         "resize": lambda *size: size == viewer.size or viewer.resize(size),
         "expose": viewer.touch,
         "keydown": keys.press,
         "keyup": keys.release,
         "blur": keys.release_all,
-        **{name: getattr(pointer, name) for name in ("press", "drag", "release", "wheel")},
+        "press": pointer.press,
+        "drag": pointer.drag,
+        "release": pointer.release,
+        "wheel": pointer.wheel,
+        "row": click_row,
+        "scroll": viewer.outline.scroll,
     }
 
 
@@ -61,9 +65,13 @@ def _words(viewer: Viewer, room: int) -> dict[str, Any]:
     return {
         "status": status_of(viewer) if viewer.shows_status else [],
         "message": message_of(viewer),
-        "help": help_of(viewer) if viewer.shows_help else [],
+        "help": _help(viewer) if viewer.help.is_open else [],
         "keys": [*viewer.controls],
         "playing": playback.playing if playback.runs else None,
         "progress": playback.progress if playback.animated else None,
-        "rows": [],
+        "rows": [row._asdict() for row in viewer.outline.rows(room)] if viewer.outline.is_open else [],
     }
+
+
+def _help(viewer: Viewer) -> list[tuple[str, str]]:
+    return [*(row for row in help_of(viewer) if row[0] != "drop files"), ("escape", "back to the notebook")]

@@ -45,6 +45,7 @@ class CellViewing(Viewing):
         self._link: Link | None = None
         for old in [old for old in _alive if self._cell and old._cell == self._cell and old._run != self._run]:
             old.close()  # running the cell again has cleared its output
+        viewer.can_quit = False
         viewer.resize(self._still_size)
         viewer.tick(time.monotonic())  # `on_frame` has its say before the first picture
         self._draw_still(viewer)

@@ -3,6 +3,8 @@
 const ROW_HEIGHT = 22; // as in view.css
 const BUTTONS = [
   ["f", "Frame all"],
+  ["e", "Edges"],
+  ["k", "Section"],
   ["t", "Objects"],
   ["h", "Help"],
 ];
@@ -18,7 +20,7 @@ function make(tag, name, ...children) {
 class Panels {
   constructor(send) {
     this.send = send;
-    this.help = make("div", "help");
+    this.help = make("div", "columns");
     this.list = make("div", "list");
     this.message = make("div", "message");
     this.error = make("pre", "error");
@@ -26,14 +28,15 @@ class Panels {
     this.timeline = make("div", "timeline", make("div", "played"));
     this.play = this.button("space", "");
     this.buttons = BUTTONS.map(([key, label]) => this.button(key, label));
-    this.overlays = [this.list, this.help, this.message];
-    this.bar = make("div", "bar", this.play, this.status, make("span", "busy", "waiting for the kernel"), ...this.buttons);
+    this.overlays = [this.list, make("div", "help", this.help), this.message];
+    const busy = make("span", "busy", "waiting for the kernel");
+    this.bar = make("div", "bar", this.play, this.status, busy, ...this.buttons);
     this.shown = {};
 
     listenToPointer(this.timeline, () => "scrub", send);
     let rows = 0;
     this.list.onwheel = (event) => {
-      if (!this.list.closest(":focus")) return;
+      if (!this.list.closest(".engine3d:focus")) return;
       event.preventDefault();
       rows -= 3 * notchesOf(event);
       if (Math.trunc(rows)) send("scroll", Math.trunc(rows));
@@ -78,9 +81,9 @@ class Panels {
     row.classList.toggle("engine3d-selected", selected);
     row.onclick = (event) => {
       event.preventDefault();
-      this.send(event.target === box ? "toggle" : event.target === fold && unfolded !== null ? "fold" : "select", index);
+      this.send("row", index, event.target === box ? "box" : event.target === fold ? "fold" : "label", true);
     };
-    row.oncontextmenu = () => this.send("isolate", index);
+    row.oncontextmenu = () => this.send("row", index, "label", false);
     return row;
   }
 }
