@@ -98,7 +98,11 @@ class View {
     const density = Math.min(devicePixelRatio, GREATEST_DENSITY);
     const size = [width, height].map((side) => Math.round(side * density));
     const events = this.hasNews ? [["resize", ...size], ...this.events.splice(0)] : [];
-    this.model.send({ view: this.id, events, room: Math.floor(height / ROW_HEIGHT) - 2, keep: this.keep });
+    try {
+      this.model.send({ view: this.id, events, room: Math.floor(height / ROW_HEIGHT) - 2, keep: this.keep });
+    } catch {
+      return this.root.replaceChildren(); // the kernel is gone, so the still comes back
+    }
     this.askedAt = performance.now();
     this.hasNews = this.keep = false;
     this.root.classList.add("engine3d-waiting");
