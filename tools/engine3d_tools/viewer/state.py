@@ -43,6 +43,7 @@ class Viewer:
     inspection: Inspection
     drawing: Drawing
     help: Help
+    can_quit: bool
 
     def __init__(self, exhibit: Exhibit, opener: Opener = exhibit_file, playlist: Playlist | None = None) -> None:
         """`opener` reads the files that are dropped. The `playlist` is of those among which the exhibit's is."""

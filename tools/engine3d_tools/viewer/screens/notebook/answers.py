@@ -46,7 +46,7 @@ def _inputs(viewer: Viewer) -> dict[str, Any]:
         viewer.touch()
 
     return {
-        "resize": lambda *size: size == viewer.size or viewer.resize(size),
+        "resize": lambda *size: None if size == viewer.size else viewer.resize(size),
         "expose": viewer.touch,
         "keydown": keys.press,
         "keyup": keys.release,

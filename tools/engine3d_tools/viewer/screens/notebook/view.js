@@ -1,4 +1,4 @@
-// One view of the widget: it asks the kernel for a frame only when it has shown the last. It follows input.js and
+// One view of the widget: it asks the kernel for a frame only when the last has come. It follows input.js and
 // panels.js in one module.
 
 const GREATEST_DENSITY = 2;
@@ -10,6 +10,7 @@ class View {
   constructor(model, signal) {
     this.model = model;
     this.id = Math.random();
+    this.still = `.${model.get("still")}`;
     this.events = [["expose"]];
     this.askedAt = this.patience = null;
     this.visible = this.hasNews = this.keep = false;
@@ -108,14 +109,10 @@ class View {
     this.root.classList.add("engine3d-waiting");
   }
 
-  /** Show a reply. Every view of the widget gets it, whichever asked. */
-  async receive(reply, image) {
+  /** Take a reply. Every view of the widget gets it, whichever asked. The kernel draws on while it is decoded. */
+  receive(reply, image) {
     const bitmap = image && createImageBitmap(new Blob([image]));
-    await (this.painting = Promise.all([bitmap, this.painting]).then(([decoded]) => decoded && this.paint(decoded)));
-    this.panels.show(reply);
-    const still = `.${this.model?.get("still")}`;
-    this.hiding.textContent ||= `${still}, .jp-OutputArea-child:has(${still}) { display: none }`;
-    this.root.classList.add("engine3d-live");
+    this.showing = Promise.all([bitmap, this.showing]).then(([decoded]) => this.show(reply, decoded));
     const isMine = reply.view === this.id;
     if (isMine) {
       this.askedAt = null;
@@ -127,10 +124,17 @@ class View {
     else this.askIn(1000 * reply.patience + (isMine ? 0 : FOLLOW_FOR));
   }
 
-  paint(bitmap) {
-    Object.assign(this.canvas, { width: bitmap.width, height: bitmap.height });
-    this.canvas.getContext("2d").drawImage(bitmap, 0, 0);
-    bitmap.close();
+  show(reply, bitmap) {
+    if (bitmap) {
+      const { canvas } = this;
+      const { width, height } = bitmap;
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      canvas.getContext("2d").drawImage(bitmap, 0, 0);
+      bitmap.close();
+    }
+    this.panels.show(reply);
+    this.hiding.textContent ||= `${this.still}, .jp-OutputArea-child:has(${this.still}) { display: none }`;
+    this.root.classList.add("engine3d-live");
   }
 }
 
