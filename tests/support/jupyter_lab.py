@@ -95,6 +95,10 @@ class Notebook:
         assert result["status"] == "ok", result
         return ast.literal_eval(result["data"]["text/plain"])
 
+    def restart_kernel(self):
+        """Put a fresh kernel in the place of this one."""
+        self.page.evaluate(f"{_SESSION}.restartKernel()")
+
     def end_kernel(self):
         """Shut the kernel down."""
         self.page.evaluate(f"{_SESSION}.shutdown()")

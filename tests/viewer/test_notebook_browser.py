@@ -161,7 +161,7 @@ def test_two_views_of_one_viewer_agree_and_another_viewer_keeps_its_own_at_twice
     eventually(lambda: first.get_attribute("width") == "640")
 
 
-def test_a_callbacks_message_and_its_error_are_shown_as_text_and_the_still_is_back_once_the_kernel_is_gone(run):
+def test_a_callbacks_message_and_its_error_are_shown_as_text_and_the_still_is_back_after_a_restart(run):
     notebook, picture = run("""
 def step(viewer):
     viewer.message = "<b>bold</b>"
@@ -172,6 +172,5 @@ show(two_balls(), on_frame=step)""")
     picture.click()
     notebook.page.keyboard.press("Enter")
     notebook.page.locator(".engine3d-error", has_text="RuntimeError: <i>broken</i>").wait_for()
-    notebook.end_kernel()
-    notebook.page.keyboard.press("Enter")
-    notebook.page.locator(".engine3d-still").wait_for()
+    notebook.restart_kernel()
+    eventually(lambda: notebook.page.keyboard.press("f") or notebook.page.locator(".engine3d-still").is_visible())
