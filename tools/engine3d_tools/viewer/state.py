@@ -43,6 +43,7 @@ class Viewer:
     inspection: Inspection
     drawing: Drawing
     help: Help
+    can_quit: bool
     files: Files
 
     def __init__(self, exhibit: Exhibit, opener: Opener = exhibit_file, playlist: Playlist | None = None) -> None:
@@ -57,7 +58,7 @@ class Viewer:
         self.dt = 0.0
         """The seconds played since the last frame: 0 while paused."""
         self.fps = 0.0
-        self.shows_status, self.closed = True, False
+        self.shows_status, self.can_quit, self.closed = True, True, False
         self.size, self.pixel_aspect, self.moving_samples = (800, 600), 1.0, 1
         self._ticked, self._moved, self._running, self._refinement = 0.0, 0.0, False, Refinement(self)
         self.enter(exhibit, Switches())

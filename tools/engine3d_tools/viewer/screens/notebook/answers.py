@@ -1,0 +1,77 @@
+"""The kernel's side of the page: its input goes to a viewer, whose picture and words go back."""
+
+import io
+import time
+import traceback
+from typing import Any
+
+from PIL import Image
+
+from engine3d.maths.arrays import Bytes
+from engine3d_tools.viewer.captions import help_of, message_of, status_of
+from engine3d_tools.viewer.inspection.outline import Zone
+from engine3d_tools.viewer.state import Viewer
+
+_MOVING_QUALITY = 80
+
+
+def answer(viewer: Viewer, request: dict[str, Any]) -> tuple[dict[str, Any], list[bytes]]:
+    """Act on a request's events. Return what the page shall show, and an image file if there is a new picture."""
+    try:
+        inputs = _inputs(viewer)
+        for name, *arguments in request["events"]:
+            inputs[name](*arguments)
+        colors = viewer.tick(time.monotonic())
+        reply = _words(viewer, request["room"]) | {"patience": viewer.patience(time.monotonic())}
+    except Exception:  # there is no cell to raise it in
+        return {"error": traceback.format_exc(), "patience": None}, []
+    if colors is None:
+        return reply, []
+    if reply["patience"] is None:
+        return reply, [encoded(colors, "PNG", compress_level=2)]
+    return reply, [encoded(colors, "JPEG", quality=_MOVING_QUALITY)]
+
+
+def encoded(colors: Bytes, kind: str, **options: Any) -> bytes:
+    """Return the bytes of an image file."""
+    Image.fromarray(colors).save(file := io.BytesIO(), kind, **options)
+    return file.getvalue()
+
+
+def _inputs(viewer: Viewer) -> dict[str, Any]:
+    keys, pointer = viewer.keys, viewer.pointer
+
+    def click_row(row: int, zone: Zone, is_left: bool) -> None:
+        viewer.outline.click(row, zone, is_left)
+        viewer.touch()
+
+    return {
+        "resize": lambda *size: None if size == viewer.size else viewer.resize(size),
+        "expose": viewer.touch,
+        "keydown": keys.press,
+        "keyup": keys.release,
+        "blur": keys.release_all,
+        "press": pointer.press,
+        "drag": pointer.drag,
+        "release": pointer.release,
+        "wheel": pointer.wheel,
+        "row": click_row,
+        "scroll": viewer.outline.scroll,
+    }
+
+
+def _words(viewer: Viewer, room: int) -> dict[str, Any]:
+    playback = viewer.playback
+    return {
+        "status": status_of(viewer) if viewer.shows_status else [],
+        "message": message_of(viewer),
+        "help": _help(viewer) if viewer.help.is_open else [],
+        "keys": [*viewer.controls],
+        "playing": playback.playing if playback.runs else None,
+        "progress": playback.progress if playback.animated else None,
+        "rows": [row._asdict() for row in viewer.outline.rows(room)] if viewer.outline.is_open else [],
+    }
+
+
+def _help(viewer: Viewer) -> list[tuple[str, str]]:
+    return [*(row for row in help_of(viewer) if row[0] != "drop files"), ("escape", "back to the notebook")]
