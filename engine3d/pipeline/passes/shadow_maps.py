@@ -45,11 +45,9 @@ class _Layer:
     def maps(self, snapshot: Snapshot, patches: Callable[[], tuple[Boxes, Floats]], watch: Stopwatch) -> list[Instance]:
         """Return a `SHADOW_MAP` for each window that a picture needs. Only those that the last lacked are drawn."""
         windows, kept = self._windows, self._depths
-        if snapshot.draft is not None and kept:
-            windows = list(kept)
-        elif snapshot.draft is None and len(
-            (coarse := too_coarse(self._fine_casters, self._texels, snapshot.lens)).centres
-        ):
+        if snapshot.draft is not None:
+            windows = list(kept) or windows
+        elif len((coarse := too_coarse(self._fine_casters, self._texels, snapshot.lens)).centres):
             close = [window for face in self._faces for window in cascades(face, windows, coarse, *patches())]
             windows = finest_first([*windows, *close])
         self._depths = maps = {

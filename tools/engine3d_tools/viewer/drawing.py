@@ -64,9 +64,8 @@ class Drawing:
             viewer.message = str(error)
             yield from self.steps(shrink, samples, occlusion, draft)
         else:
-            yield (
-                self._picture.color if viewer.inset is None else _with_inset(self._picture.color, viewer.inset(camera))
-            )
+            colors = self._picture.color
+            yield colors if viewer.inset is None else _with_inset(colors, viewer.inset(camera))
 
     def save(self) -> str:
         """Save the view, antialiased, under a new name in the current folder. Return what to tell the user."""

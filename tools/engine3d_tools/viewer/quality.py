@@ -35,8 +35,9 @@ LEVELS = (
 )
 
 _PERIOD = 1 / 30
-_ALLOWED = np.array([1.0 if level.draft == _ROUGH else 0.9 for level in LEVELS])  # of it. Resolution goes last
-_FAR_TOO_SLOW, _ENOUGH, _AMPLE, _TRIFLING = 1.15, 0.95, 0.85, 0.5  # loads
+# The share of a frame's time that each level may take. The finer ones keep a margin, since leaving them loses little.
+_ALLOWED = np.array([1.0 if level.draft == _ROUGH else 0.9 for level in LEVELS])
+_FAR_TOO_SLOW, _ENOUGH, _AMPLE, _TRIFLING = 1.15, 0.95, 0.85, 0.5  # loads: a level's cost over the time allowed
 _LAGGING = 5  # frames that are a little too slow, before a level is left
 _STEADY = 60  # frames with ample time for a finer level, before it is taken
 _WORTH_IT = 1.2  # how many times quicker a coarser level must be, if none is quick enough
@@ -109,7 +110,7 @@ class Quality:
         return costs / float(costs[self.rank])
 
     def _choice(self, cost: float, ratios: Floats) -> int:
-        """A level's load is its cost over the time that it is allowed."""
+        """Go coarser as far as need be; and finer only with room to spare, so that levels do not flicker."""
         loads = ratios * cost / (_ALLOWED * self._time_for_drawing)
 
         def finest_within(most: float) -> int:
