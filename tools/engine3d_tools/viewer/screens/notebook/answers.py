@@ -27,7 +27,7 @@ def answer(viewer: Viewer, request: dict[str, Any]) -> tuple[dict[str, Any], lis
         return {"error": traceback.format_exc(), "patience": None}, []
     if colors is None:
         return reply, []
-    if reply["patience"] is None:
+    if viewer.is_settled:
         return reply, [encoded(colors, "PNG", compress_level=2)]
     return reply, [encoded(colors, "JPEG", quality=_MOVING_QUALITY)]
 
