@@ -83,6 +83,10 @@ def test_a_part_behind_another_is_outlined_through_it():
     user = User(world, size=SIZE)
     user.viewer.outline.reveal(world.find("core"))
     assert blob(user.still, ORANGE)[:2] == pytest.approx(user.place_of((-2, 0, 0)) * SIZE, abs=1.5)
+    column, row = (user.place_of((-2, 0, 0)) * SIZE).astype(int)
+    behind = user.still[row, column, 1]
+    user.viewer.outline.reveal(world.find("red ball"))
+    assert 0 < 2 * behind < user.still[row, column, 1]
 
 
 def test_the_ruler_is_drawn_between_its_pins():

@@ -45,20 +45,26 @@ def textured() -> TWorld:
     return world
 
 
-def assembly() -> TWorld:
-    """500 parts, each with a mesh of its own, in 12 finishes."""
+def assembly(rod_sides: int = 96, segments: int = 64) -> TWorld:
+    """500 parts, each with a mesh of its own, in 12 finishes. Rods of many sides are made of long slivers."""
     world, random = TWorld(), np.random.default_rng(0)
     finishes = [Material(random.uniform(0.3, 0.9, 3), metallic=n % 2, roughness=0.3 + n / 30) for n in range(12)]
     for number, position in enumerate(scenes.lattice(np.arange(10), np.arange(10), np.arange(5))):
         radius = random.uniform(0.35, 0.55)
-        ring, ball = primitives.torus(radius, segments=64, sides=20), primitives.sphere(radius, segments=64, rings=21)
-        rod = primitives.cylinder(radius / 2, 1.2, segments=96)
+        ring = primitives.torus(radius, segments=segments, sides=20)
+        ball = primitives.sphere(radius, segments=segments, rings=21)
+        rod = primitives.cylinder(radius / 2, 1.2, segments=rod_sides)
         part, finish = (ring, ball, ring, rod)[number % 4], finishes[random.integers(12)]
         world.add(part, position=position, rotation=random.integers(4, size=3) * 90, material=finish)
     return world
 
 
-MODELS = {"scan": (scan, ".ply"), "textured": (textured, ".glb"), "assembly": (assembly, ".glb")}
+MODELS = {
+    "scan": (scan, ".ply"),
+    "textured": (textured, ".glb"),
+    "assembly": (assembly, ".glb"),
+    "slivers": (lambda: assembly(500, 50), ".glb"),
+}
 
 
 def opened(name: str) -> Viewer:

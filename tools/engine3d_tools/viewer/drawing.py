@@ -91,7 +91,7 @@ class Drawing:
             occlusion=occlusion and styling.occludes,
             draft=draft,
         )
-        draw_marks(picture, viewer.world, camera, viewer.frame, viewer.inspection, with_handle=viewer.shows_status)
+        draw_marks(picture, viewer.world, camera, viewer.frame, viewer.inspection, viewer.shows_status, samples > 1)
         return picture
 
     def _suit_mode(self, camera: TCamera) -> None:

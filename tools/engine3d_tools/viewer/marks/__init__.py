@@ -19,7 +19,13 @@ _PIECES = 32  # so that what is in sight of a line still shows when an end is be
 
 
 def draw_marks(
-    picture: Picture, world: TWorld, camera: TCamera, frame: float, inspection: Inspection, with_handle: bool
+    picture: Picture,
+    world: TWorld,
+    camera: TCamera,
+    frame: float,
+    inspection: Inspection,
+    with_handle: bool,
+    antialias: bool,
 ) -> None:
     """Paint over a picture, in place."""
     switches, lens, selected = inspection.switches, camera.projection(), inspection.parts.selected
@@ -27,10 +33,10 @@ def draw_marks(
     if not (switches.grid or switches.gizmo or selected or len(handle) or len(pins)):
         return
     canvas = Canvas(picture.color, picture.alpha, picture.transparent)
-    if switches.grid:
-        draw_grid(canvas, picture, camera, inspection.box(), world.ground)
     if selected:
         highlight(picture, world, camera, frame, drawn_of(world, selected))
+    if switches.grid:
+        draw_grid(picture, camera, inspection.box(), pen_for(canvas).rule, antialias)
     if len(handle):
         _draw_handle(canvas, lens, np.asarray(handle))
     if len(pins):

@@ -1,38 +1,42 @@
 """Marking what is selected."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageFilter
 
 from engine3d import Picture, T3DObject, TCamera, TWorld
 from engine3d.views.rendering import depths_and_rows
+from engine3d_tools.viewer.marks.pens import wash
 
-_COLOR = 255, 140, 0
+_COLOR = 1.0, 0.55, 0.0
 _TINT, _TINT_BEHIND = 90, 30  # of 255
 _OUTLINE = 1 / 320  # of the picture's height
 
 
 def highlight(picture: Picture, world: TWorld, camera: TCamera, frame: float, objects: Sequence[T3DObject]) -> None:
     """Outline some objects, also where others hide them, and tint them unless they are all that there is."""
-    shown = [obj for obj in objects if obj.mesh is not None and not obj.hidden]
-    if not shown:
+    if not (shown := [*filter(_has_a_shape, objects)]):
         return
-    is_all = world.backdrop is None and len(shown) == sum(
-        obj.mesh is not None and not obj.hidden for obj in world.objects
-    )
-    depth = picture.depth if is_all else depths_and_rows(world, frame, camera.projection(), camera.visibility, shown)[0]
-    radius, inside = max(round(_OUTLINE * picture.size[1]), 1), depth < np.inf
-    rows, columns = (np.flatnonzero(inside.any(axis=axis)) for axis in (1, 0))
-    if not len(rows):
-        return
-    box = tuple(slice(max(each[0] - radius, 0), each[-1] + radius + 1) for each in (rows, columns))
+    lens, tint = camera.projection(), np.zeros_like(picture.alpha)
+    is_all = world.backdrop is None and len(shown) == sum(map(_has_a_shape, world.objects))
+    if is_all and not picture.transparent:  # which spares a pass
+        inside = picture.alpha > 0
+    else:
+        inside = depths_and_rows(world, frame, lens, camera.visibility, shown)[1] >= 0
+    silhouette, radius = Image.fromarray(inside * np.uint8(255)), max(round(_OUTLINE * picture.size[1]), 1)
+    if not is_all and (box := silhouette.getbbox()):  # only there must the other objects be drawn again
+        left, top, right, bottom = (0, 0, *lens.size) if lens.distortion else box
+        window = replace(lens, size=(right - left, bottom - top), centre=(lens.centre[0] - left, lens.centre[1] - top))
+        _, rows = depths_and_rows(world, frame, window, camera.visibility)
+        is_seen = np.isin(rows, [*map(world.objects.row_of, shown)])
+        tint[top:bottom, left:right] = np.where(is_seen, _TINT, _TINT_BEHIND)
     # Just outside a blurred silhouette, a little of it is left: made stronger, that is a smooth outline.
-    blurred = Image.fromarray(inside[box]).convert("L").filter(ImageFilter.BoxBlur(radius))
-    outline = np.asarray(blurred.point(lambda level: min(5 * level, 255)))
-    is_in_front = depth[box] <= picture.depth[box] * np.float32(1 + 1e-6)
-    tint = np.where(is_in_front, np.uint8(_TINT), np.uint8(_TINT_BEHIND)) * (not is_all)
-    opacity = np.where(inside[box], tint, outline)
-    painted = Image.fromarray(picture.color[box])
-    painted.paste(_COLOR, mask=Image.fromarray(opacity))
-    picture.color[box], picture.alpha[box] = np.asarray(painted), np.maximum(picture.alpha[box], opacity)
+    opacity = silhouette.filter(ImageFilter.BoxBlur(radius)).point(lambda level: min(5 * level, 255))
+    opacity.paste(Image.fromarray(tint), mask=silhouette)
+    wash(picture, _COLOR, opacity)
+
+
+def _has_a_shape(obj: T3DObject) -> bool:
+    return obj.mesh is not None and not obj.hidden
