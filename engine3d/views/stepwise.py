@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from engine3d.pipeline.draft import Draft
 from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
-from engine3d.pipeline.passes.stepwise import Steps, draw_in_steps
+from engine3d.pipeline.passes import draw_in_steps
+from engine3d.pipeline.passes.backs import without_backs
 from engine3d.pipeline.snapshot import Request, take_snapshot
+from engine3d.pipeline.steps import Steps
 from engine3d.pipeline.timing import Stopwatch
 from engine3d.scene.world import TWorld
 from engine3d.views.camera import TCamera
@@ -27,7 +29,9 @@ def render_in_steps(
     """Return the picture of `camera.render`, or a `draft` of it."""
     watch, request = Stopwatch(), Request(camera.visibility == "z_sort", shadows, occlusion)
     snapshot = replace(take_snapshot(world, frame, camera.projection(frame), request), draft=draft)
+    if draft and draft.rough:
+        snapshot = without_backs(snapshot)
     watch.lap("flatten")
     geometry = [] if draft and draft.sparse_shading else expected_geometry(snapshot, samples)
-    images = yield from draw_in_steps(snapshot, samples, [*COLOR_OUTPUTS, *geometry], watch)
+    images = yield from draw_in_steps(snapshot, samples, [*COLOR_OUTPUTS, *geometry], watch, in_runs=draft is None)
     return finished_picture(world, snapshot, images, watch)

@@ -18,7 +18,7 @@ from engine3d import (
     primitives,
 )
 from engine3d.pipeline.draft import Draft
-from engine3d.pipeline.passes.stepwise import finished
+from engine3d.pipeline.steps import finished
 from engine3d.scene.material import MAPS
 from engine3d.scene.record import Field
 from engine3d.scene.texture import WRAPS

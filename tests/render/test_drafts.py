@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from engine3d import DirectionalLight, Ground, Material, Mesh, TCamera, TWorld, primitives
 from engine3d.pipeline.draft import Draft
 from engine3d.pipeline.passes import shadow_maps
-from engine3d.pipeline.passes.stepwise import finished
+from engine3d.pipeline.steps import finished
 from engine3d.views.stepwise import render_in_steps
 from support.stage import STAGES, assert_same_picture, card, on_screen, pixel_camera, still_life, unlit
 

@@ -38,7 +38,7 @@ def ask(viewing, *events, keep=False):
     """Return the reply to a page's request, and its picture or None."""
     replies = []
     viewing._link.send = lambda reply, images: replies.append((reply, images and Image.open(io.BytesIO(images[0]))))
-    viewing._link._handle_custom_msg({"view": 1, "events": [*events], "room": 10, "keep": keep}, [])
+    viewing._link._handle_custom_msg({"ticket": 1, "events": [*events], "room": 10, "keep": keep}, [])
     return replies[0][0], replies[0][1] or None
 
 
@@ -130,7 +130,7 @@ def test_a_request_from_another_thread_waits_for_the_main_one(shell):
     waiting, drawn_in = [], []
     shell.kernel = SimpleNamespace(io_loop=SimpleNamespace(add_callback=lambda *call: waiting.append(call)))
     viewing = show(two_balls(), size=SIZE, on_frame=lambda viewer: drawn_in.append(threading.current_thread()))
-    request = {"view": 1, "events": [], "room": 1, "keep": False}
+    request = {"ticket": 1, "events": [], "room": 1, "keep": False}
     (thread := threading.Thread(target=viewing._link._handle_custom_msg, args=(request, []))).start()
     thread.join()
     [(respond, request)] = waiting

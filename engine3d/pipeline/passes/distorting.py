@@ -15,6 +15,7 @@ from engine3d.pipeline.layout.outputs import COLOR_OUTPUTS
 from engine3d.pipeline.passes.preparing import lit, with_glass, with_ground
 from engine3d.pipeline.render import Images, Render, blank_images
 from engine3d.pipeline.snapshot import Snapshot
+from engine3d.pipeline.steps import finished
 from engine3d.pipeline.timing import Stopwatch
 from engine3d.pipeline.warp import nearest_pixels, warp_of
 from engine3d.scene.environment import Environment
@@ -32,13 +33,13 @@ def draw_distorted(snapshot: Snapshot, samples: int, images: Images, watch: Stop
     over_black = pinhole if is_in_world else replace(pinhole, background=(0.0, 0.0, 0.0))
     passes, ground = lit(over_black, watch), _NO_IMAGE
     if is_in_world:
-        passes = with_glass(pinhole, samples, with_ground(pinhole, passes, watch), watch)
+        passes = finished(with_glass(pinhole, samples, with_ground(pinhole, passes, watch), watch))
     else:
         _, ground = with_ground(over_black, passes._replace(background=WHITE), watch).background
         if "refraction" in snapshot.draw_list.needs:  # glass shows the background, so it needs that undistorted
             straight = image.take(nearest_pixels(snapshot.lens, pinhole.lens)) if image.size else image
             passes = passes._replace(background=(color, straight))
-            passes = with_glass(pinhole, samples, with_ground(pinhole, passes, watch), watch)
+            passes = finished(with_glass(pinhole, samples, with_ground(pinhole, passes, watch), watch))
             passes = passes._replace(background=BLACK)
     source = blank_images(snapshot.lens if warp.probes else pinhole.lens, COLOR_OUTPUTS)
     Render(over_black, samples, watch, probes=warp.probes).draw(source, passes=passes)

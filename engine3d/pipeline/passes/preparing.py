@@ -19,8 +19,9 @@ from engine3d.pipeline.layout.shadows import ROWS_IN_A_TASK
 from engine3d.pipeline.passes.depths import scaled
 from engine3d.pipeline.passes.occlusion import occlusion_fields
 from engine3d.pipeline.passes.shadow_maps import shadow_fields
-from engine3d.pipeline.render import Images, Passes, Render, blank_images
+from engine3d.pipeline.render import Passes
 from engine3d.pipeline.snapshot import Snapshot
+from engine3d.pipeline.steps import Steps, draw_tiles
 from engine3d.pipeline.timing import Stopwatch
 from engine3d.scene.texture import Texture
 
@@ -41,26 +42,17 @@ def lit(snapshot: Snapshot, watch: Stopwatch) -> Passes:
     return passes
 
 
-def with_glass(snapshot: Snapshot, samples: int, passes: Passes, watch: Stopwatch) -> Passes:
+def with_glass(
+    snapshot: Snapshot, samples: int, passes: Passes, watch: Stopwatch, in_runs: bool = False
+) -> Steps[Passes]:
     """Add the picture of what lies behind glass, if there is any."""
-    if (behind := behind_glass(snapshot)) is None:
+    if not (refracts := snapshot.draws["needs"] & NEEDS["refraction"] != 0).any():
         return passes
-    images = Render(behind, samples, watch).draw(blank_images(snapshot.lens, COLOR_OUTPUTS), passes=passes)
-    passes = seeing_through(snapshot, images, passes)
-    watch.lap("draw")
-    return passes
-
-
-def behind_glass(snapshot: Snapshot) -> Snapshot | None:
-    """Return a snapshot without its glass, or None if it has none."""
-    refracts = snapshot.draws["needs"] & NEEDS["refraction"] != 0
-    return replace(snapshot, draws=snapshot.draws[~refracts]) if refracts.any() else None
-
-
-def seeing_through(snapshot: Snapshot, behind: Images, passes: Passes) -> Passes:
-    """Add the picture of that."""
+    without_glass = replace(snapshot, draws=snapshot.draws[~refracts])
+    behind = yield from draw_tiles(without_glass, samples, COLOR_OUTPUTS, passes, watch, in_runs)
     pixels = np.dstack([behind["color"], behind["alpha"] | np.uint8(0 if snapshot.background is None else 255)])
     sampler = Sampler(Texture(pixels, wrap="clamp"))
+    watch.lap("draw")
     return Passes(passes.lighting | {"behind": sampler.fields}, passes.background, (passes.owners, sampler))
 
 

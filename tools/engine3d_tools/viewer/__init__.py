@@ -1,16 +1,17 @@
 """One viewer with three screens: a window, the terminal and a notebook."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from engine3d import TCamera, TWorld
+from engine3d import FormatWarning, TCamera, TWorld
 from engine3d.film.progress import notebook_shell
 from engine3d_tools.stills.subjects import parted
 from engine3d_tools.viewer.exhibit import Exhibit
 from engine3d_tools.viewer.state import Viewer
-from engine3d_tools.viewer.things import exhibit_of
+from engine3d_tools.viewer.things import exhibit_of, titled
 from engine3d_tools.viewer.viewing import Viewing
 
 __all__ = ["DisplayError", "Exhibit", "Viewer", "Viewing", "present", "show"]
@@ -50,14 +51,18 @@ def show(
     if window and (terminal or ascii):
         raise ValueError("give window or terminal, not both")
     shell = None if window or terminal or ascii else notebook_shell()
-    size = size and TCamera(size=size).size
+    size = None if size is None else TCamera(size=size).size
     look, loading = parted(options | {"camera": camera, "size": size}, show)
     is_world = isinstance(world, TWorld)
     if studio is None:
         studio = not is_world or (on_frame is None and bool(shell or options))
     live = is_world and (on_frame is not None or not (studio or shell or loading))
     exhibit, originals = exhibit_of(world, look, loading, frame, studio, live)
-    viewer = Viewer(replace(exhibit, title=title or exhibit.title, on_frame=on_frame, keys=dict(keys or {})))
+    for note in () if "report" in loading else exhibit.notes:
+        warnings.warn(note, FormatWarning, stacklevel=2)
+    if on_frame is not None:  # it may hold the world's objects, so no file is read again
+        exhibit = replace(exhibit, on_frame=on_frame, stamps={}, reread=None)
+    viewer = Viewer(titled(replace(exhibit, keys=dict(keys or {})), title or exhibit.title))
     if shell:
         from engine3d_tools.viewer.screens.notebook.cell import CellViewing
 

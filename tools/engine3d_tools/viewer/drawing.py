@@ -12,7 +12,7 @@ import numpy as np
 from engine3d import ModeError, Picture, TCamera
 from engine3d.maths.arrays import Bytes
 from engine3d.pipeline.draft import Draft
-from engine3d.pipeline.passes.stepwise import Steps, finished
+from engine3d.pipeline.steps import Steps, finished
 from engine3d.views.stepwise import render_in_steps
 from engine3d_tools.failures import cause_of
 from engine3d_tools.staging.proofs import best_background
@@ -21,6 +21,7 @@ from engine3d_tools.viewer.marks import draw_marks
 if TYPE_CHECKING:
     from engine3d_tools.viewer.state import Viewer
 
+FINE_SAMPLES = 4
 _LEAST_SCREENSHOT_HEIGHT = 720
 
 
@@ -75,7 +76,7 @@ class Drawing:
         path = next(path for count in itertools.count(1) if not (path := Path(f"{stem}-{count:03}.png")).exists())
         camera = self.camera_for((max(round(height * viewer.aspect), 1), height)).replace(pixel_aspect=1)
         try:
-            finished(self._render(camera, 4, occlusion=True)).save(path)
+            finished(self._render(camera, FINE_SAMPLES, occlusion=True)).save(path)
         except OSError as error:
             return cause_of(error)
         return f"saved {path}"

@@ -7,21 +7,21 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from engine3d.maths.arrays import Bytes
+from engine3d_tools.viewer.drawing import FINE_SAMPLES
 from engine3d_tools.viewer.quality import LEVELS
 
 if TYPE_CHECKING:
     from engine3d_tools.viewer.state import Viewer
 
-_FINE_SAMPLES = 4
 _TURN = 1 / 60  # seconds after which input gets its turn
 
 
-def draw_moving(viewer: Viewer) -> Bytes:
-    """Return the view at the level for motion, and have the quality learn from it."""
+def draw_moving(viewer: Viewer) -> tuple[Bytes, float]:
+    """Return the view at the level for motion, and the seconds that it took, from which the quality learns."""
     started, level = time.perf_counter(), viewer.quality.level
     colors = viewer.drawing.draw(level.shrink, viewer.moving_samples, level.occlusion, level.draft)
-    viewer.quality.record(time.perf_counter() - started)
-    return colors
+    viewer.quality.record(seconds := time.perf_counter() - started)
+    return colors, seconds
 
 
 class Refinement:
@@ -47,6 +47,6 @@ class Refinement:
                 yield None
         if is_coarse:  # the fine picture is still far off
             yield from viewer.drawing.steps(1, 1, occlusion=False)
-        for colors in viewer.drawing.steps(1, max(_FINE_SAMPLES, viewer.moving_samples), occlusion=True):
+        for colors in viewer.drawing.steps(1, max(FINE_SAMPLES, viewer.moving_samples), occlusion=True):
             self.is_done = colors is not None
             yield colors

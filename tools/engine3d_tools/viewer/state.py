@@ -1,6 +1,5 @@
 """The viewer without a screen: input goes in, and pictures come out."""
 
-import time
 from collections.abc import Callable
 
 from engine3d import T3DObject, TCamera
@@ -201,8 +200,7 @@ class Viewer:
             return None
         if self._stale:
             self.quality.begin_frame()
-            started = time.perf_counter()
-            colors, cost = draw_moving(self), time.perf_counter() - started
+            colors, cost = draw_moving(self)
             period = max(elapsed, cost, FRAME_TIME)
             self.fps = 1 / (0.8 / self.fps + 0.2 * period if self.fps and elapsed else period)
             self._stale, self._refinement, self._moved = False, Refinement(self), now + cost

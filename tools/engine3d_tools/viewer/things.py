@@ -1,19 +1,23 @@
 """From what `show` is given to an exhibit."""
 
+import os
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from engine3d import T3DObject, TWorld
 from engine3d_formats import Report
 from engine3d_tools.staging import Look
 from engine3d_tools.stills.subjects import IN_MEMORY, subject_of
-from engine3d_tools.viewer.exhibit import Exhibit, staged
+from engine3d_tools.viewer.exhibit import Exhibit, exhibit_file, staged
 
 
 def exhibit_of(
     thing: object, look: Look, loading: dict[str, Any], frame: float | None, studio: bool, live: bool
 ) -> tuple[Exhibit, dict[T3DObject, T3DObject]]:
     """Return an exhibit of a `live` world itself or of a thing's copy, and the user's own object for each copied."""
+    if isinstance(thing, str | os.PathLike) and studio and "report" not in loading:
+        return exhibit_file(Path(thing), look, frame, **loading), {}
     if live and isinstance(thing, TWorld):
         if loading:
             raise TypeError(f"{next(iter(loading))} is not for a world with on_frame, which is not copied")
@@ -28,6 +32,12 @@ def exhibit_of(
     if studio:
         return staged(world, title, source, look, frame, report), originals
     return _as_it_is(Exhibit(world, title, frame=frame, notes=(*report.lines(),)), look), originals
+
+
+def titled(exhibit: Exhibit, title: str) -> Exhibit:
+    """Give an exhibit a title, which it keeps when its file is read again."""
+    reread = exhibit.reread
+    return replace(exhibit, title=title, reread=reread and (lambda: titled(reread(), title)))
 
 
 def _as_it_is(exhibit: Exhibit, look: Look) -> Exhibit:

@@ -13,23 +13,34 @@ from engine3d_tools.viewer.inspection.outline import Zone
 from engine3d_tools.viewer.state import Viewer
 
 _MOVING_QUALITY = 80
+_TURN = 0.1  # seconds of refining for one request, since each costs a trip to the page and back
 
 
-def answer(viewer: Viewer, request: dict[str, Any]) -> tuple[dict[str, Any], list[bytes]]:
-    """Act on a request's events. Return what the page shall show, and an image file if there is a new picture."""
+def answer(viewer: Viewer, request: dict[str, Any]) -> tuple[dict[str, Any], Bytes | None]:
+    """Act on a request's events. Return what the page shall show, and the picture if there is a new one."""
     try:
         inputs = _inputs(viewer)
         for name, *arguments in request["events"]:
             inputs[name](*arguments)
-        colors = viewer.tick(time.monotonic())
-        reply = _words(viewer, request["room"]) | {"patience": viewer.patience(time.monotonic())}
+        colors = _next_picture(viewer)
+        return _words(viewer, request["room"]) | {"patience": viewer.patience(time.monotonic())}, colors
     except Exception:  # there is no cell to raise it in
-        return {"error": traceback.format_exc(), "patience": None}, []
-    if colors is None:
-        return reply, []
+        return {"error": traceback.format_exc(), "patience": None}, None
+
+
+def _next_picture(viewer: Viewer) -> Bytes | None:
+    end = time.monotonic() + _TURN
+    while (colors := viewer.tick(now := time.monotonic())) is None and viewer.patience(now) == 0 and now < end:
+        pass
+    return colors
+
+
+def frame_file(viewer: Viewer, colors: Bytes) -> bytes:
+    """Return a viewer's last picture as an image file: a quick one, unless it is there to stay."""
     if viewer.is_settled:
-        return reply, [encoded(colors, "PNG", compress_level=2)]
-    return reply, [encoded(colors, "JPEG", quality=_MOVING_QUALITY)]
+        return encoded(colors, "PNG", compress_level=2)
+    with viewer.quality.chore():
+        return encoded(colors, "JPEG", quality=_MOVING_QUALITY)
 
 
 def encoded(colors: Bytes, kind: str, **options: Any) -> bytes:

@@ -12,8 +12,14 @@ from base64 import b64encode
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from PIL import Image
+
 from engine3d import T3DObject
-from engine3d_tools.viewer.screens.notebook.answers import answer, encoded
+from engine3d.maths.arrays import Bytes
+from engine3d.pipeline.kernels import load_draft_kernels
+from engine3d_tools.viewer.drawing import FINE_SAMPLES
+from engine3d_tools.viewer.screens.notebook.answers import answer, encoded, frame_file
 from engine3d_tools.viewer.state import Viewer
 from engine3d_tools.viewer.viewing import Viewing
 
@@ -22,6 +28,7 @@ if TYPE_CHECKING:
 
 MOST_ALIVE = 12
 _STILL_SIZE = (960, 540)
+_WITHOUT_EXTRA = "this is a still; for a picture that moves, pip install 'engine3d[notebook]', or give window=True"
 # Hides "model not found" under a still whose kernel is gone; but not the error of a page that lacks anywidget.
 _STILL_STYLE = """<style>
 .jp-OutputArea-child:has(.engine3d-still) + .jp-OutputArea-child:not(:has(.engine3d, .jupyter-widgets-error-widget)) {
@@ -43,14 +50,18 @@ class CellViewing(Viewing):
         self._shell, self._name, self._still_size = shell, f"engine3d-{uuid.uuid4().hex}", size or _STILL_SIZE
         self._cell, self._run = shell.get_parent().get("metadata", {}).get("cellId"), shell.execution_count
         self._link: Link | None = None
+        self._is_still_due = False
         for old in [old for old in _alive if self._cell and old._cell == self._cell and old._run != self._run]:
             old.close()  # running the cell again has cleared its output
         viewer.can_quit = False
         viewer.resize(self._still_size)
         viewer.tick(time.monotonic())  # `on_frame` has its say before the first picture
-        self._draw_still(viewer)
+        self._colors = self._fine_picture(viewer)
+        self._take_still()
         if viewer.closed or not self._connect(size):
             self.close()
+        else:
+            load_draft_kernels()
         self._display()
 
     def close(self) -> None:
@@ -66,7 +77,7 @@ class CellViewing(Viewing):
         try:
             from engine3d_tools.viewer.screens.notebook.widget import Link
         except ImportError:
-            print("a picture that moves needs the notebook extra: pip install 'engine3d[notebook]'", file=sys.stderr)
+            print(_WITHOUT_EXTRA, file=sys.stderr)
             return False
         self._link = Link(still=self._name, size=[*(size or ())])
         self._link.serve(self._respond, self._shell.kernel)
@@ -78,18 +89,35 @@ class CellViewing(Viewing):
     def _respond(self, request: dict[str, Any]) -> None:
         if (viewer := self._viewer) is None or self._link is None:
             return
-        reply, images = answer(viewer, request)
-        self._link.send(reply | {"view": request["view"]}, images)
+        exhibit, (reply, colors) = viewer.exhibit, answer(viewer, request)
+        self._link.send(reply | {"ticket": request["ticket"]}, [] if colors is None else [frame_file(viewer, colors)])
+        if colors is not None:
+            self._colors = colors
         if request["events"]:
             _alive.sort(key=lambda each: each is self)
-        if (request["keep"] or viewer.closed) and "error" not in reply:
-            self._draw_still(viewer)
-            self._publish_still(update=True)
+        self._is_still_due |= request["keep"] or viewer.closed or viewer.exhibit is not exhibit
+        if self._is_still_due and "error" not in reply:
+            self._renew_still(viewer)
         if viewer.closed:
             self.close()
 
-    def _draw_still(self, viewer: Viewer) -> None:
-        colors = viewer.drawing.draw(max(viewer.size[0] / self._still_size[0], 1), 4, occlusion=True)
+    def _renew_still(self, viewer: Viewer) -> None:
+        """Wait for the fine picture and take that. Only if none will come is one drawn."""
+        if viewer.closed or viewer.playback.playing:
+            self._colors = self._fine_picture(viewer)
+        elif not viewer.is_settled:
+            return
+        self._take_still()
+        self._publish_still(update=True)
+
+    def _fine_picture(self, viewer: Viewer) -> Bytes:
+        return viewer.drawing.draw(max(viewer.size[0] / self._still_size[0], 1), FINE_SAMPLES, occlusion=True)
+
+    def _take_still(self) -> None:
+        (image := Image.fromarray(self._colors)).thumbnail(
+            (self._still_size[0], image.height), Image.Resampling.HAMMING
+        )
+        colors, self._is_still_due = np.asarray(image), False
         self._png, self._jpeg = encoded(colors, "PNG"), encoded(colors, "JPEG", quality=90, subsampling=0)
 
     def _plain_still(self) -> dict[str, str]:

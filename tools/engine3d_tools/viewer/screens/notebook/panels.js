@@ -50,10 +50,12 @@ class Panels {
     return button;
   }
 
-  /** Show a reply of the kernel's. */
+  /** Show a reply of the kernel's. An error stays through later replies, so that it can be read. */
   show(reply) {
-    this.error.textContent = reply.error ?? "";
-    if (reply.error) return;
+    if (reply.error) {
+      this.error.textContent = reply.error;
+      return;
+    }
     this.status.textContent = reply.status.join("  ·  ");
     this.message.textContent = reply.message;
     this.timeline.hidden = reply.progress === null;

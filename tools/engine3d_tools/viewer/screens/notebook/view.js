@@ -4,15 +4,14 @@
 const GREATEST_DENSITY = 2;
 const KEEP_AFTER = 1000; // milliseconds without input, after which the saved still takes on the view
 const FOLLOW_FOR = 500; // milliseconds for which a view leaves the asking to another
-const LOST_AFTER = 10000; // milliseconds after which a click asks again
+const LOST_AFTER = 5000; // milliseconds without a reply, after which input asks again
 
 class View {
   constructor(model, signal) {
     this.model = model;
-    this.id = Math.random();
     this.still = `.${model.get("still")}`;
     this.events = [["expose"]];
-    this.askedAt = this.patience = null;
+    this.ticket = this.patience = null; // the ticket is that of the request which awaits its reply
     this.visible = this.hasNews = this.keep = false;
 
     const send = this.input.bind(this);
@@ -43,7 +42,6 @@ class View {
       if (event.target === this.panels.error) return; // its text can be selected
       event.preventDefault(); // or the notebook would select cells, and take the focus
       root.focus({ preventScroll: true });
-      if (performance.now() - this.askedAt > LOST_AFTER) this.askedAt = null;
     };
     root.oncontextmenu = (event) => {
       event.preventDefault();
@@ -58,6 +56,10 @@ class View {
     resizes.observe(this.stage);
     sightings.observe(root);
     this.model.on("msg:custom", (reply, [image]) => signal.aborted || this.receive(reply, image));
+    this.model.on("comm_live_update", () => {
+      this.ticket = null; // a kernel that restarts will never reply
+      this.wake();
+    });
     signal.onabort = () => {
       resizes.disconnect();
       sightings.disconnect();
@@ -71,6 +73,8 @@ class View {
     if (last?.[0] === event[0] && event[0] === "wheel") event[3] += this.events.pop()[3];
     if (last?.[0] === event[0] && event[0] === "drag") this.events.pop();
     this.events.push(event);
+    if (["press", "keydown"].includes(event[0])) this.panels.error.textContent = "";
+    if (performance.now() - this.askedAt > LOST_AFTER) this.ticket = null;
     clearTimeout(this.keeper);
     this.keeper = setTimeout(() => {
       this.keep = true;
@@ -95,16 +99,16 @@ class View {
   ask() {
     this.frame = null;
     const { clientWidth: width, clientHeight: height } = this.stage;
-    if (!this.model || this.askedAt !== null || !width || !(this.hasNews || this.visible)) return;
+    if (!this.model || this.ticket !== null || !width || !(this.hasNews || this.visible)) return;
     const density = Math.min(devicePixelRatio, GREATEST_DENSITY);
     const size = [width, height].map((side) => Math.round(side * density));
     const events = this.hasNews ? [["resize", ...size], ...this.events.splice(0)] : [];
+    [this.ticket, this.askedAt] = [Math.random(), performance.now()];
     try {
-      this.model.send({ view: this.id, events, room: Math.floor(height / ROW_HEIGHT) - 2, keep: this.keep });
+      this.model.send({ ticket: this.ticket, events, room: Math.floor(height / ROW_HEIGHT) - 2, keep: this.keep });
     } catch {
       return this.root.replaceChildren(); // the kernel is gone, so the still comes back
     }
-    this.askedAt = performance.now();
     this.hasNews = this.keep = false;
     this.root.classList.add("engine3d-waiting");
   }
@@ -113,9 +117,9 @@ class View {
   receive(reply, image) {
     const bitmap = image && createImageBitmap(new Blob([image]));
     this.showing = Promise.all([bitmap, this.showing]).then(([decoded]) => this.show(reply, decoded));
-    const isMine = reply.view === this.id;
+    const isMine = reply.ticket === this.ticket;
     if (isMine) {
-      this.askedAt = null;
+      this.ticket = null;
       this.root.classList.remove("engine3d-waiting");
     }
     this.patience = reply.patience;
