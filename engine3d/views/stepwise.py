@@ -26,7 +26,10 @@ def render_in_steps(
     occlusion: bool,
     draft: Draft | None = None,
 ) -> Steps[Picture]:
-    """Return the picture of `camera.render`, or a `draft` of it."""
+    """Return the picture of `camera.render`, or a `draft` of it.
+
+    It shows the world as it is at the first step, but for the overlays, which are painted at the last.
+    """
     watch, request = Stopwatch(), Request(camera.visibility == "z_sort", shadows, occlusion)
     snapshot = replace(take_snapshot(world, frame, camera.projection(frame), request), draft=draft)
     if draft and draft.rough:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine3d import DirectionalLight, Ground, Material, Mesh, TCamera, TWorld, primitives
+from engine3d import DirectionalLight, Ground, Material, Mesh, Section, TCamera, TWorld, primitives
 from engine3d.pipeline.draft import Draft
 from engine3d.pipeline.passes import shadow_maps
 from engine3d.pipeline.steps import finished
@@ -36,6 +36,41 @@ def test_steps_make_the_very_picture_of_render(shadows, samples):
     next(steps)
     camera.replace().orbit(77).render(world, shadows=shadows)  # other pictures may come between
     assert_same_picture(finished(steps), camera.render(world, antialias=samples, shadows=shadows, occlusion=shadows))
+
+
+def test_neither_edits_between_steps_nor_drafts_nor_a_picture_given_up_change_a_picture():
+    def scene():
+        world, camera = still_life()
+        world.ground, world.find("ring").material = Ground(-1.5), Material(transmission=1)
+        world.add(primitives.sphere(0.3, segments=120, rings=60), material=Material(two_sided=True), position=(0, 0, 1))
+        return world, camera
+
+    def edit(world, count):
+        world.find("ring").position, world.find("ring").material.color = (count / 50, 0, 0), (1, count % 2, 0)
+        world.ground.height, world.section = -2 - count / 50, Section((0, 0, 1), (0, 0, 1))
+
+    (world, camera), (twin, _), light = scene(), scene(), {"shadows": True, "occlusion": True}
+    steps, count = render_in_steps(camera, world, 0, samples=4, **light), 0
+    with pytest.raises(StopIteration) as end:
+        while not next(steps):
+            edit(world, count := count + 1)
+            for draft in (ROUGH, SPARSE, Draft()):
+                view = camera.replace(fov=5, size=(700, 700))
+                finished(render_in_steps(view, world, 0, samples=1, shadows=True, occlusion=False, draft=draft))
+            next(render_in_steps(camera.replace(fov=9), world, 0, samples=4, **light))
+    assert_same_picture(end.value.value, camera.render(twin, antialias=4, **light))
+    edit(twin, count)
+    assert_same_picture(camera.render(world, **light), camera.render(twin, **light))
+
+
+@pytest.mark.parametrize("change", ["moved", "hidden", "cut"])
+@pytest.mark.parametrize("draft", [Draft(), ROUGH])
+def test_a_draft_has_no_shadow_of_what_is_gone(change, draft):
+    world, camera = ball_in_the_sun()
+    assert camera.render(world).color[150, 200, 0] < 140
+    world.objects[0].position, world.objects[0].hidden = (3 * (change == "moved"), 0, 4), change == "hidden"
+    world.section = Section((-0.5, 0, 0), (1, 0, 0)) if change == "cut" else None
+    assert (drafted(camera, world, draft).color[150, 200] == 255).all()
 
 
 @pytest.mark.parametrize("size", [(1, 1), (2, 3), (65, 66), (131, 77)])

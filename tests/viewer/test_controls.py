@@ -226,7 +226,6 @@ def test_a_classic_mode_is_not_left_dull_and_its_lights_go_with_it(tmp_path):
     save(cube("white"), file := tmp_path / "cube.3dt")
     viewer = Viewer(exhibit_file(file))
     viewer.resize((120, 80))
-    viewer.quality.record = lambda seconds: None
     pictures = []
     for mode in (None, "flat", "phong", None):
         viewer.modes.impose(mode)

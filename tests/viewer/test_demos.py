@@ -62,7 +62,6 @@ def test_plus_and_minus_set_the_speed_without_a_jump():
 def test_backspace_toggles_an_inset_of_the_coarse_grid():
     viewer = Viewer(DEMOS["effects"]())
     viewer.resize((320, 200))
-    viewer.quality.record = lambda seconds: None
     plain, with_inset = viewer.tick(0), press(viewer, "backspace")
 
     rays = grid_picture(viewer.world, viewer.navigator.posed()).color

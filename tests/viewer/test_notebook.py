@@ -3,6 +3,7 @@
 import base64
 import gc
 import io
+import itertools
 import pickle
 import sys
 import threading
@@ -14,9 +15,23 @@ import pytest
 from PIL import Image
 
 import engine3d_tools.viewer
-from engine3d import Material, Mesh, TCamera, TPath, TWorld, primitives, render, save, show
-from engine3d_tools.viewer.screens.notebook import cell
-from support.viewing import GREEN, RED, blob, eventually, two_balls
+from engine3d import (
+    FormatWarning,
+    Material,
+    Mesh,
+    Report,
+    Section,
+    TCamera,
+    TPath,
+    TWorld,
+    primitives,
+    render,
+    save,
+    show,
+)
+from engine3d_tools.viewer import refinement, state
+from engine3d_tools.viewer.screens.notebook import answers, cell
+from support.viewing import GREEN, RED, blob, two_balls
 
 SIZE = (160, 90)
 
@@ -29,6 +44,8 @@ def shell(monkeypatch):
     shell.get_parent = lambda: {"metadata": metadata}
     shell.display_pub = SimpleNamespace(publish=lambda data, *_, **__: outputs.append(data))
     monkeypatch.setattr(engine3d_tools.viewer, "notebook_shell", lambda: shell)
+    monkeypatch.setattr(answers, "time", clock := SimpleNamespace(monotonic=itertools.count(0, 0.001).__next__))
+    monkeypatch.setattr(cell, "time", clock)
     yield shell
     for viewing in [*cell._alive]:
         viewing.close()
@@ -40,6 +57,11 @@ def ask(viewing, *events, keep=False):
     viewing._link.send = lambda reply, images: replies.append((reply, images and Image.open(io.BytesIO(images[0]))))
     viewing._link._handle_custom_msg({"ticket": 1, "events": [*events], "room": 10, "keep": keep}, [])
     return replies[0][0], replies[0][1] or None
+
+
+def settled(viewing):
+    """Ask until the fine picture comes, and return it."""
+    return next(image for _ in range(9999) if (image := ask(viewing)[1]) and image.format == "PNG")
 
 
 def click(x, y):
@@ -63,8 +85,7 @@ def test_a_moving_picture_is_a_jpeg_and_the_last_is_a_png_after_which_it_sleeps(
     viewing = show(two_balls(), "front", size=SIZE)
     reply, image = ask(viewing, ("resize", 200, 100))
     assert image.format == "JPEG" and reply["patience"] is not None
-    image = eventually(lambda: ask(viewing)[1])
-    assert (image.format, image.size) == ("PNG", (200, 100))
+    assert settled(viewing).size == (200, 100)
     reply, image = ask(viewing, ("resize", 200, 100))
     assert (reply["patience"], image) == (None, None)
 
@@ -84,9 +105,77 @@ def test_the_camera_draws_the_view_that_the_still_keeps_whichever_axis_is_up(she
     viewing = show(world := two_balls(), "front", size=SIZE, studio=False)
     ask(viewing, *tap("u") * turns)
     ask(viewing, ("press", 0.5, 0.5, "orbit"), ("drag", 0.3, 0.6), ("release", 0), keep=True)
+    settled(viewing)
     kept, again = still_in(shell.outputs[-1]), viewing.camera.render(world, antialias=True).color
     assert blob(kept, RED) == pytest.approx(blob(again, RED), rel=0.02)
     assert abs(blob(kept, RED)[0] - place_of(RED, shell)[0] * SIZE[0]) > 5
+
+
+def test_the_still_is_the_fine_picture_made_small_and_is_not_drawn_again(shell):
+    viewing = show(two_balls(), "front", size=SIZE)
+    viewing._fine_picture = lambda viewer: pytest.fail("it was drawn again")
+    ask(viewing, ("resize", 320, 180), *tap("3"), keep=True)
+    assert len(shell.outputs) == 2
+    fine, still = settled(viewing), still_in(shell.outputs[2])
+    assert still.size == SIZE and np.abs(np.asarray(fine.reduce(2), int) - still).mean() < 1
+    assert blob(still, GREEN)[0] < blob(still, RED)[0]
+
+
+def test_an_animation_that_plays_keeps_a_still_of_the_view_too(shell):
+    ask(show(two_balls(animated=True), "front", size=SIZE), *tap("3"), keep=True)
+    assert blob(still := still_in(shell.outputs[2]), GREEN)[0] < blob(still, RED)[0]
+
+
+def test_one_request_takes_many_steps_of_a_heavy_scenes_fine_picture(shell, monkeypatch):
+    monkeypatch.setattr(refinement, "_TURN", -1)
+    monkeypatch.setattr(state, "SETTLE_TIME", 0)
+    quality = (viewing := show(two_balls(), size=SIZE))._viewer.quality
+    quality.rank, quality.record = 3, lambda seconds: None
+    assert [ask(viewing, *events)[1].format for events in ([("expose",)], [])] == ["JPEG", "PNG"]
+
+
+def test_encoding_counts_against_the_time_for_a_frame(shell, monkeypatch):
+    viewing, encoded = show(two_balls(), size=SIZE), answers.encoded
+    clock = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now, process_time=lambda: clock.now)
+
+    def slowly(*arguments, **options):
+        clock.now += 0.015
+        return encoded(*arguments, **options)
+
+    monkeypatch.setattr(engine3d_tools.viewer.quality, "time", clock)
+    monkeypatch.setattr(answers, "encoded", slowly)
+    monkeypatch.setattr(refinement, "time", SimpleNamespace(perf_counter=itertools.count(0, 0.022).__next__))
+    for _ in range(8):
+        ask(viewing, ("expose",))
+    assert viewing._viewer.quality.rank > 0
+
+
+@pytest.mark.parametrize("on_frame", [None, id])
+def test_a_file_that_changes_is_read_again_unless_a_callback_may_hold_its_objects(shell, tmp_path, on_frame):
+    save(world := two_balls(), file := tmp_path / "balls.3dt")
+    viewing = show(str(file), "front", size=SIZE, title="mine", on_frame=on_frame, frame=0)
+    world.remove("red ball")
+    save(world, file)
+    for _ in range(1000):  # a few seconds by the stand-in clock
+        ask(viewing)
+    assert viewing._viewer.exhibit.title == "mine"
+    stills = [still_in(output) for output in shell.outputs if "image/png" in output]
+    assert [blob(still, RED)[2] > 0 for still in stills] == ([True] if on_frame else [True, False])
+
+
+def test_remarks_are_warnings_at_the_callers_line_or_go_into_a_report(shell, tmp_path, recwarn):
+    (file := tmp_path / "bare.obj").write_text("mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 1\nusemtl a\nf 1 2 3\n")
+    show(file, size=SIZE, report=(report := Report(file)))
+    assert "gone.mtl" in "".join(report.lines()) and not recwarn
+    with pytest.warns(FormatWarning) as warned:
+        show(file, size=SIZE)
+    assert any("gone.mtl" in str(each.message) and each.filename == __file__ for each in warned)
+
+
+def test_a_section_that_leaves_nothing_can_be_stood_on_another_side(shell):
+    viewing = show(two_balls(), size=SIZE)
+    viewing._viewer.world.section = Section((-99, 0, 0), (1, 0, 0))
+    assert "error" not in ask(viewing, *tap("u"), *tap("f"))[0]
 
 
 def test_the_list_hides_and_isolates_objects(shell):
@@ -160,7 +249,7 @@ def test_without_anywidget_there_is_a_still_and_one_line(shell, monkeypatch, cap
     monkeypatch.delitem(sys.modules, "engine3d_tools.viewer.screens.notebook.widget", raising=False)
     show(two_balls(), size=SIZE)
     [output], [line] = shell.outputs, capsys.readouterr().err.splitlines()
-    assert blob(still_in(output), RED)[2] and "pip install 'engine3d[notebook]'" in line
+    assert blob(still_in(output), RED)[2] and "pip install 'engine3d[notebook]'" in line and "window=True" in line
 
 
 def test_a_title_stays_text(shell):

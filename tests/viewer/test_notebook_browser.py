@@ -161,16 +161,30 @@ def test_two_views_of_one_viewer_agree_and_another_viewer_keeps_its_own_at_twice
     eventually(lambda: first.get_attribute("width") == "640")
 
 
-def test_a_callbacks_message_and_its_error_are_shown_as_text_and_the_still_is_back_after_a_restart(run):
+def test_a_callbacks_message_and_its_error_are_text_and_the_error_stays_until_the_next_key(run):
     notebook, picture = run("""
 def step(viewer):
-    viewer.message = "<b>bold</b>"
+    viewer.message = f"<b>{len(viewer.held)} held</b>"
     if "enter" in viewer.pressed:
         raise RuntimeError("<i>broken</i>")
 show(two_balls(), on_frame=step)""")
-    notebook.page.locator(".engine3d-message", has_text="<b>bold</b>").wait_for()
+    page, error = notebook.page, notebook.page.locator(".engine3d-error", has_text="RuntimeError: <i>broken</i>")
+    page.locator(".engine3d-message", has_text="<b>0 held</b>").wait_for()
     picture.click()
-    notebook.page.keyboard.press("Enter")
-    notebook.page.locator(".engine3d-error", has_text="RuntimeError: <i>broken</i>").wait_for()
+    page.keyboard.down("Enter")
+    error.wait_for()
+    count = notebook.value("len(asked)")
+    page.keyboard.up("Enter")
+    eventually(lambda: notebook.value("len(asked)") > count + 2)
+    assert error.is_visible()
+    page.keyboard.press("f")
+    error.wait_for(state="detached")
+
+
+def test_the_still_is_back_after_a_restart_that_swallows_a_request(run):
+    notebook, picture = run(SHOW)
+    notebook.value("setattr(view._link, 'send', lambda *_: None) or 0")
+    picture.click()
+    notebook.page.locator(".engine3d-waiting").wait_for()
     notebook.restart_kernel()
-    eventually(lambda: notebook.page.keyboard.press("f") or notebook.page.locator(".engine3d-still").is_visible())
+    notebook.page.locator(".engine3d-still").wait_for()

@@ -30,7 +30,7 @@ class Panels {
     this.buttons = BUTTONS.map(([key, label]) => this.button(key, label));
     this.overlays = [this.list, make("div", "help", this.help), this.message];
     const busy = make("span", "busy", "waiting for the kernel");
-    this.bar = make("div", "bar", this.play, this.status, busy, ...this.buttons);
+    this.bar = make("div", "bar", this.play, this.status, busy, make("span", "buttons", ...this.buttons));
     this.shown = {};
 
     listenToPointer(this.timeline, () => "scrub", send);
