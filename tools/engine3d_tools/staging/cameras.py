@@ -48,10 +48,10 @@ def camera_for(
     camera = TCamera.framing(world, frames=frames, **fields)
     if shape.sheet and camera.ortho_height and abs(camera.axes[2][shape.sheet.axis]) > 1 - 1e-12:
         return _clear_of_strays(camera, shape, shape.sheet)
-    if not _shows_shadow(world, camera, look, shape) or not len(casters := some_points(world, frames)):
+    if not _shows_shadow(world, camera, look, shape):
         return camera
     # With its mirror image, the shadow takes as much room on either side, and the model stays in the middle.
-    shadow, right = _shadow(world, camera, casters, frames[0], shape), camera.axes[0]
+    shadow, right = _shadow(world, camera, frames, shape), camera.axes[0]
     mirrored = shadow - 2 * np.outer((shadow - camera.position) @ right, right)
     return _retreated(camera, world, [shadow, mirrored], lambda wider: camera.replace().frame(wider, frames))
 
@@ -107,9 +107,10 @@ def _shows_shadow(world: TWorld, camera: TCamera, look: Look, shape: Shape) -> b
     return not look.classic and shape.flat_axis is None and camera.elevation > 1 and has_faces(world)
 
 
-def _shadow(world: TWorld, camera: TCamera, casters: Floats, frame: float, shape: Shape) -> Floats:
+def _shadow(world: TWorld, camera: TCamera, frames: Sequence[float], shape: Shape) -> Floats:
     """Return some points on the ground, round the shadow that the world's own sun casts, or else the studio's key."""
-    suns = (light.at(frame) for light in world.lights if isinstance(light, DirectionalLight) and light.shadows)
+    casters = some_points(world, frames)
+    suns = (light.at(frames[0]) for light in world.lights if isinstance(light, DirectionalLight) and light.shadows)
     way = np.array(next((sun for sun in suns if sun.direction[2] < -0.01), key_light(camera, shape)).direction)
     fallen = casters + np.outer((shape.low[2] - casters[:, 2]) / way[2], way)
     turns = np.linspace(0, 2 * np.pi, 16, endpoint=False)
