@@ -56,7 +56,7 @@ class CellViewing(Viewing):
         viewer.can_quit = False
         viewer.resize(self._still_size)
         viewer.tick(time.monotonic())  # `on_frame` has its say before the first picture
-        self._colors = self._fine_picture(viewer)
+        self._colors = self._fine_picture(viewer)  # from now on, the last picture drawn
         self._take_still()
         if viewer.closed or not self._connect(size):
             self.close()
@@ -89,7 +89,8 @@ class CellViewing(Viewing):
     def _respond(self, request: dict[str, Any]) -> None:
         if (viewer := self._viewer) is None or self._link is None:
             return
-        exhibit, (reply, colors) = viewer.exhibit, answer(viewer, request)
+        exhibit = viewer.exhibit
+        reply, colors = answer(viewer, request)
         self._link.send(reply | {"ticket": request["ticket"]}, [] if colors is None else [frame_file(viewer, colors)])
         if colors is not None:
             self._colors = colors
@@ -114,10 +115,9 @@ class CellViewing(Viewing):
         return viewer.drawing.draw(max(viewer.size[0] / self._still_size[0], 1), FINE_SAMPLES, occlusion=True)
 
     def _take_still(self) -> None:
-        (image := Image.fromarray(self._colors)).thumbnail(
-            (self._still_size[0], image.height), Image.Resampling.HAMMING
-        )
-        colors, self._is_still_due = np.asarray(image), False
+        image, self._is_still_due = Image.fromarray(self._colors), False
+        image.thumbnail((self._still_size[0], image.height), Image.Resampling.HAMMING)
+        colors = np.asarray(image)
         self._png, self._jpeg = encoded(colors, "PNG"), encoded(colors, "JPEG", quality=90, subsampling=0)
 
     def _plain_still(self) -> dict[str, str]:
