@@ -20,7 +20,6 @@ from engine3d import (
     Material,
     Mesh,
     Report,
-    Section,
     TCamera,
     TPath,
     TWorld,
@@ -170,12 +169,6 @@ def test_remarks_are_warnings_at_the_callers_line_or_go_into_a_report(shell, tmp
     with pytest.warns(FormatWarning) as warned:
         show(file, size=SIZE)
     assert any("gone.mtl" in str(each.message) and each.filename == __file__ for each in warned)
-
-
-def test_a_section_that_leaves_nothing_can_be_stood_on_another_side(shell):
-    viewing = show(two_balls(), size=SIZE)
-    viewing._viewer.world.section = Section((-99, 0, 0), (1, 0, 0))
-    assert "error" not in ask(viewing, *tap("u"), *tap("f"))[0]
 
 
 def test_the_list_hides_and_isolates_objects(shell):

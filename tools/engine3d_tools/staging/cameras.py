@@ -109,8 +109,7 @@ def _shows_shadow(world: TWorld, camera: TCamera, look: Look, shape: Shape) -> b
 
 def _shadow(world: TWorld, camera: TCamera, frames: Sequence[float], shape: Shape) -> Floats:
     """Return some points on the ground, round the shadow that the world's own sun casts, or else the studio's key."""
-    if not len(casters := some_points(world, frames)):  # a section may leave nothing
-        return casters
+    casters = some_points(world, frames)
     suns = (light.at(frames[0]) for light in world.lights if isinstance(light, DirectionalLight) and light.shadows)
     way = np.array(next((sun for sun in suns if sun.direction[2] < -0.01), key_light(camera, shape)).direction)
     fallen = casters + np.outer((shape.low[2] - casters[:, 2]) / way[2], way)
@@ -123,8 +122,6 @@ def _shadow(world: TWorld, camera: TCamera, frames: Sequence[float], shape: Shap
 
 def _retreated(camera: TCamera, world: TWorld, points: list[Floats], fit: Callable[[TWorld], TCamera]) -> TCamera:
     """Return a camera moved towards the one that `fit` gives for the world with `points` in it."""
-    if not len(points[0]):
-        return camera
     wider, middle = world.replace(), points[0].mean(axis=0)
     wider.add(Mesh(np.concatenate(points) - middle), position=middle)
     fitted, forward = fit(wider), camera.axes[2]
