@@ -85,7 +85,7 @@ CONTROLS = (
     _cycled("u", "next up axis", lambda viewer, direction: viewer.next_up_axis(direction)),
     _tapped("o", "orthographic or perspective", lambda viewer: viewer.navigator.toggle_projection()),
     _cycled("c", "next camera", lambda viewer, direction: viewer.navigator.next_camera(direction)),
-    _cycled("m", "next shading mode", lambda viewer, direction: viewer.next_mode(direction)),
+    _cycled("m", "next shading mode", lambda viewer, direction: viewer.inspection.next_mode(direction)),
     _tapped("v", "z-sort or z-buffer", lambda viewer: _flip(viewer, "z_sort")),
     _cycled("n", "next clip", lambda viewer, direction: viewer.next_clip(direction)),
     _tapped("space", "play or pause", lambda viewer: viewer.playback.toggle()),

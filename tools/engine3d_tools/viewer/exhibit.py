@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine3d import Light, TCamera, TWorld
+from engine3d import Environment, Light, TCamera, TWorld
 from engine3d.film.film import moves
 from engine3d.film.laps import lap_of
 from engine3d.maths.arrays import Floats, box_around
@@ -122,7 +122,7 @@ def staged(
         camera=camera,
         look=dataclasses.replace(look, camera=None),
         notes=(*report.lines(),),
-        free_background=free_background,
+        free_background=free_background and not isinstance(world.background, Environment),
         free_ground=free_ground,
         fills=(*fills,),
     )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from engine3d_tools.failures import cause_of
 from engine3d_tools.viewer.exhibit import Exhibit
-from engine3d_tools.viewer.playlist import UNREADABLE, Opener, Playlist, Watch, models_among
+from engine3d_tools.viewer.playlist import Opener, Playlist, Watch, models_among
 
 if TYPE_CHECKING:
     from engine3d_tools.viewer.state import Viewer
@@ -39,34 +39,45 @@ class Files:
             self._viewer.touch()
 
     def _turn_to(self, playlist: Playlist, place: int, direction: int, notes: list[str]) -> None:
-        viewer = self._viewer
-        if exhibit := playlist.open(place, direction, notes.append):
-            is_alike = Path(exhibit.title).suffix.lower() == Path(viewer.exhibit.title).suffix.lower()
-            viewer.leave()
-            self._change_to(exhibit, viewer.inspection.switches.up if is_alike else "z")
+        if exhibit := playlist.open(place, direction, notes.append, self._show):
             self.playlist, notes = playlist, [*notes, *exhibit.notes]
-        viewer.message = "; ".join(notes)
+        self._viewer.message = "; ".join(notes)
 
-    def _change_to(self, exhibit: Exhibit, up: str) -> None:
-        viewer, shows_outline = self._viewer, self._viewer.outline.is_open
-        viewer.enter(exhibit, replace(viewer.inspection.switches, up=up))
-        viewer.resize(viewer.size, viewer.pixel_aspect)
-        viewer.outline.is_open, self.watch = shows_outline, Watch(exhibit)
+    def _show(self, exhibit: Exhibit, is_reloaded: bool = False) -> None:
+        """Go over to an exhibit. If that fails, the viewer is as it was."""
+        viewer, earlier = self._viewer, copy.copy(self._viewer)
+        switches = earlier.inspection.switches
+        is_alike = Path(exhibit.title).suffix.lower() == Path(earlier.exhibit.title).suffix.lower()
+        try:
+            viewer.enter(exhibit, replace(switches, up=switches.up if is_alike else "z"))
+            viewer.resize(viewer.size, viewer.pixel_aspect)
+            viewer.outline.is_open = earlier.outline.is_open
+            if is_reloaded:
+                _take_over(viewer, earlier)
+            viewer.warm_up()  # some faults show only in drawing
+        except Exception:
+            vars(viewer).update(vars(earlier))
+            raise
+        earlier.leave()
+        self.watch = Watch(exhibit)
 
     def _reload(self, reread: Callable[[], Exhibit]) -> None:
-        """Keep the view, and all that the user has set."""
-        viewer, earlier = self._viewer, copy.copy(self._viewer)
+        watch = self.watch
         try:
-            exhibit = reread()
-        except UNREADABLE as error:
-            viewer.message = f"not reloaded: {cause_of(error)}"
-            return
-        self._change_to(exhibit, earlier.inspection.switches.up)
-        if earlier.clips.name in viewer.world.clips:
-            viewer.clips.play(earlier.clips.name)
-            viewer.playback.take_range()
-        viewer.playback.take_over(earlier.playback)
-        viewer.navigator.take_over(earlier.navigator)
-        viewer.modes.impose(earlier.modes.name)
-        viewer.inspection.take_over(earlier.inspection)
-        viewer.z_sort, viewer.message = earlier.z_sort, "; ".join(["reloaded", *exhibit.notes])
+            self._show(exhibit := reread(), is_reloaded=True)
+        except Exception as error:  # a file that is half written may do anything to a reader
+            self._viewer.message = f"not reloaded: {cause_of(error)}"
+        else:
+            self.watch.take_over(watch)
+            self._viewer.message = "; ".join(["reloaded", *exhibit.notes])
+
+
+def _take_over(viewer: Viewer, earlier: Viewer) -> None:
+    """Keep the view, and all that the user has set."""
+    if earlier.clips.name != viewer.clips.name and earlier.clips.name in viewer.world.clips:
+        viewer.clips.play(earlier.clips.name)
+        viewer.start_clip()
+    viewer.playback.take_over(earlier.playback)
+    viewer.navigator.take_over(earlier.navigator)
+    viewer.inspection.take_over(earlier.inspection)
+    viewer.z_sort = earlier.z_sort

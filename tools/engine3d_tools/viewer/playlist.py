@@ -1,16 +1,16 @@
 """The files that a viewer steps through, and noticing that one has changed."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
+from engine3d_formats.report import printable
 from engine3d_tools.failures import cause_of
 from engine3d_tools.viewer.exhibit import Exhibit, stamp_of
 
 Opener: TypeAlias = Callable[[Path], Exhibit]
 
-UNREADABLE = ValueError, OSError, ImportError, MemoryError
-"""What opening a file raises, if it is the file's fault."""
 _POLL = 0.5  # seconds
 
 
@@ -20,10 +20,17 @@ def models_among(paths: Iterable[Path], note: Callable[[str], None]) -> list[Pat
 
     models: list[Path] = []
     for path in paths:
-        models += (found := [*models_in(path, lambda error: note(cause_of(error)))] if path.is_dir() else [path])
+        is_folder = os.path.isdir(path)  # `Path.is_dir` raises for a name that is too long, as pasted text may be
+        models += (found := [*models_in(path, lambda error: note(cause_of(error)))] if is_folder else [path])
         if not found:
             note(no_models_in(path))
     return [*dict.fromkeys(models)]
+
+
+def complaint(file: Path, error: Exception) -> str:
+    """Return why a file cannot be shown, in a line that names it."""
+    cause, name = cause_of(error), printable(file.name)
+    return cause if name in cause else f"{name}: {cause}"
 
 
 class Playlist:
@@ -32,14 +39,16 @@ class Playlist:
     def __init__(self, files: Sequence[Path], opener: Opener) -> None:
         self.files, self.opener, self.place = files, opener, 0
 
-    def open(self, start: int, direction: int, note: Callable[[str], None]) -> Exhibit | None:
-        """Return the first file that can be read, going round from the one at `start`. The others are noted."""
+    def open(
+        self, start: int, direction: int, note: Callable[[str], None], show: Callable[[Exhibit], object] = lambda _: None
+    ) -> Exhibit | None:
+        """Return the first file that can be read and shown, going round from `start`. The others are noted."""
         for step in range(len(self.files)):
             place = (start + step * direction) % len(self.files)
             try:
-                exhibit = self.opener(self.files[place])
-            except UNREADABLE as error:
-                note(cause_of(error))
+                show(exhibit := self.opener(self.files[place]))
+            except Exception as error:  # whatever one file does to a reader, the others can be seen
+                note(complaint(self.files[place], error))
             else:
                 self.place = place
                 return exhibit
@@ -52,6 +61,10 @@ class Watch:
     def __init__(self, exhibit: Exhibit) -> None:
         self._read = self._seen = dict(exhibit.stamps)
         self._due = 0.0
+
+    def take_over(self, earlier: "Watch") -> None:
+        """Look out for the files that an earlier version used and that are gone, since they may come back."""
+        self._read = self._seen = {file: None for file, stamp in earlier._read.items() if stamp is None} | self._read
 
     def patience(self, now: float) -> float | None:
         """Return the seconds until the next look; None if there are no files."""

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from engine3d import T3DObject, TCamera
 from engine3d.maths.arrays import Bytes, Floats
-from engine3d.modes.registry import find_mode
 from engine3d.pipeline.kernels import load_draft_kernels
 from engine3d_tools.viewer.clip_cycle import ClipCycle
 from engine3d_tools.viewer.controls import CONTROLS, Control
@@ -14,11 +13,11 @@ from engine3d_tools.viewer.exhibit import Exhibit, exhibit_file, frames_through,
 from engine3d_tools.viewer.files import Files
 from engine3d_tools.viewer.help import Help
 from engine3d_tools.viewer.inspection import Inspection
+from engine3d_tools.viewer.inspection.mode_cycle import ModeCycle
 from engine3d_tools.viewer.inspection.outline import Outline
 from engine3d_tools.viewer.inspection.sight import Sight
 from engine3d_tools.viewer.inspection.styling import Switches
 from engine3d_tools.viewer.keys import Keys
-from engine3d_tools.viewer.mode_cycle import ModeCycle
 from engine3d_tools.viewer.navigator import Navigator
 from engine3d_tools.viewer.playback import Playback
 from engine3d_tools.viewer.playlist import Opener, Playlist
@@ -68,9 +67,8 @@ class Viewer:
         """Start on an exhibit."""
         self.exhibit, self.world, self._on_frame = exhibit, exhibit.world, exhibit.on_frame
         self.playback = Playback(self.world, exhibit.frame, endless=exhibit.on_frame is not None)
-        self.modes, self.clips = ModeCycle(self.world), ClipCycle(self.world)
-        self.modes.impose(exhibit.look.mode and find_mode(exhibit.look.mode).name)
-        self.inspection = Inspection(exhibit, switches)
+        self.clips, self.inspection = ClipCycle(self.world), Inspection(exhibit, switches)
+        self.modes = self.inspection.modes
         self.navigator, self.pointer = Navigator(exhibit, self.playback), Pointer(self)
         self.z_sort = exhibit.look.z_sort or self.camera.visibility == "z_sort"
         self.picked: T3DObject | None = None
@@ -121,7 +119,6 @@ class Viewer:
     def leave(self) -> None:
         """Put the world back as it was."""
         self.inspection.restore()
-        self.modes.impose(None)
         self.clips.restore()
 
     def warm_up(self) -> None:
@@ -144,20 +141,21 @@ class Viewer:
         if self._on_frame is not None:
             return "the program moves this world, so its up axis stays"
         self.inspection.next_up_axis(direction)
+        if self.exhibit.free_ground:
+            suit_ground(self.world)
         self.navigator.start_over()
         self.resize(self.size, self.pixel_aspect)
         return f"up is {self.inspection.switches.up}"
 
-    def next_mode(self, direction: int) -> None:
-        """Impose the next shading mode."""
-        self.modes.step(direction)
-        self.inspection.styling.repaint()
-
     def next_clip(self, direction: int) -> None:
         """Play the next clip from its start, or with -1 the one before."""
-        if not self.clips.step(direction):
+        if self.clips.step(direction):
+            self.start_clip()
+        else:
             self.message = "there is no other clip"
-            return
+
+    def start_clip(self) -> None:
+        """Suit the clock, the view and the ground to the clip that the world now plays."""
         self.playback.take_range()
         self.playback.frame = self.playback.first
         self.navigator.follow(frames_through(self.world))
@@ -165,18 +163,22 @@ class Viewer:
             suit_ground(self.world)
 
     def pick(self, x: float, y: float) -> Floats | None:
-        """Select the object that is seen at shares of the picture's width and height. Pin the point, and return it."""
+        """Select the object that is seen at shares of the picture's width and height. Pin the point, and return it.
+
+        In a world that a program moves, clicks are the program's while the list is closed: they leave no mark.
+        """
         if not (0 <= x < 1 and 0 <= y < 1):
             return None
         sight, ruler = Sight(self.world, self.drawing.camera_for(self.size), self.frame), self.inspection.ruler
-        hit = (found := sight.hit(x, y)) and sight.snapped(found)
+        hit = sight.hit(x, y)
         self.picked = hit.obj if hit else None
-        self.outline.reveal(self.picked)
         self.touch()
-        if hit is None:
-            self.message, ruler.pins = "", ()
+        if hit is None or (self._on_frame is not None and not self.outline.is_open):
+            self.outline.reveal(None)
+            self.message, ruler.pins = hit.obj.name if hit else "", ()
             return None
-        self.message = ruler.pin(hit, self.frame)
+        self.outline.reveal(hit.obj)
+        self.message = ruler.pin(hit := sight.snapped(hit), self.frame)
         return hit.point
 
     @property

@@ -4,14 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from engine3d import INVISIBLE, T3DObject, TWorld
+from engine3d_tools.viewer.inspection.mode_cycle import ModeCycle
 from engine3d_tools.viewer.inspection.overrides import Overrides
+
+_NONE_SELECTED = "click a part first, or choose one in the list"
 
 
 class Parts:
     """Whatever is done to an object is done to all that hangs from it."""
 
-    def __init__(self, world: TWorld, overrides: Overrides) -> None:
-        self._world, self._overrides = world, overrides
+    def __init__(self, world: TWorld, overrides: Overrides, modes: ModeCycle) -> None:
+        self._world, self._overrides, self._modes = world, overrides, modes
         self.selected: tuple[T3DObject, ...] = ()
         self._hides: dict[T3DObject, bool] = {}
         """The objects that are not as the world has them, and whether each is hidden now."""
@@ -26,7 +29,7 @@ class Parts:
     def toggle(self, heads: Sequence[T3DObject]) -> str:
         """Show what the user has hidden of some objects. Failing that, hide them; or show them if none shows."""
         if not (drawn := drawn_of(self._world, heads)):
-            return "click a part first, or choose one in the list"
+            return _NONE_SELECTED
         if back := {obj for obj in drawn if self._hides.get(obj)}:
             self._change_to({obj: hides for obj, hides in self._hides.items() if obj not in back})
         else:
@@ -40,7 +43,7 @@ class Parts:
             self._change_to(before)
             return ""
         if not (drawn := drawn_of(self._world, heads)):
-            return self.toggle(heads)
+            return _NONE_SELECTED
         self._change_to(before)
         kept = {obj for obj in drawn if not obj.hidden} or set(drawn)
         self._change_to({obj: obj not in kept for obj in self._world.objects if _is_drawn(obj)})
@@ -52,22 +55,22 @@ class Parts:
         self._change_to({})
 
     def take_over(self, earlier: "Parts") -> None:
-        """Hide and select what has the same place and name as in an earlier version of the world."""
+        """Hide, isolate and select what has the same place and name as in an earlier version of the world."""
         now, then = {address: obj for obj, address in _addresses(self._world).items()}, _addresses(earlier._world)
         twins = {obj: now[address] for obj, address in then.items() if address in now}
-        self._change_to({twins[obj]: hides for obj, hides in earlier._hides.items() if obj in twins})
+        heads, before = earlier._isolated or ((), earlier._hides)
+        self._change_to({twins[obj]: hides for obj, hides in before.items() if obj in twins})
+        self.isolate(tuple(twins[obj] for obj in heads if obj in twins))
         self.selected = tuple(twins[obj] for obj in earlier.selected if obj in twins)
 
     def _change_to(self, hides: dict[T3DObject, bool]) -> None:
         overrides = self._overrides
-        for obj in self._hides:
-            overrides.lift(obj, "attributes")
-            overrides.lift(obj, "mode")
+        overrides.lift("attributes")
+        self._modes.uncover(set())
         self._hides, self._isolated = {obj: wish for obj, wish in hides.items() if wish != obj.hidden}, None
         for obj, wish in self._hides.items():
             overrides.lay(obj, "attributes", obj.attributes | INVISIBLE if wish else obj.attributes & ~INVISIBLE)
-            if obj.mode == "invisible":
-                overrides.lay(obj, "mode", None)
+        self._modes.uncover({obj for obj in self._hides if obj.mode == "invisible"})
 
 
 def drawn_of(world: TWorld, heads: Iterable[T3DObject]) -> list[T3DObject]:

@@ -12,7 +12,6 @@ from engine3d_tools.viewer.inspection.lengths import length_text, vector_text
 from engine3d_tools.viewer.inspection.sight import Hit
 from engine3d_tools.viewer.inspection.upright import Upright
 
-_FINER_AT_A_VERTEX = 100  # a vertex is exact, where any other point is known only to a pixel
 _LONGEST_NAME = 60
 
 
@@ -42,10 +41,9 @@ class Ruler:
         if hit.obj.deforms:
             vertex = int(np.linalg.norm(offsets := offset - pose.points(row), axis=1).argmin())
             offset = offsets[vertex]
-        resolution = hit.pixel / (_FINER_AT_A_VERTEX if hit.is_vertex else 1)
         earlier = self.pins if len(self.pins) == len(self.points(frame)) == 1 else ()
-        self.pins = (*earlier, Pin(hit.obj, vertex, offset, resolution))
-        place = vector_text(self._upright.in_model(hit.point), self._world.unit, resolution)
+        self.pins = (*earlier, Pin(hit.obj, vertex, offset, hit.resolution))
+        place = vector_text(self._upright.in_model(hit.point), self._world.unit, hit.resolution)
         text = f"{hit.obj.name[:_LONGEST_NAME]}: {'vertex ' * hit.is_vertex}{place}"
         if len(points := self.points(frame)) < 2:
             return text
@@ -54,10 +52,8 @@ class Ruler:
 
     def points(self, frame: float) -> Floats:
         """Return where the pins are in the world, but for those whose objects no longer show."""
-        pose = self._world.pose(frame) if self.pins else None
-        return np.reshape(
-            [point for pin in self.pins if pose and (point := self._place(pin, pose)) is not None], (-1, 3)
-        )
+        places = (self._place(pin, self._world.pose(frame)) for pin in self.pins)
+        return np.reshape([place for place in places if place is not None], (-1, 3))
 
     def length_between(self, points: Floats) -> str:
         """Return the distance between the two `points` as text."""

@@ -13,6 +13,7 @@ from engine3d.views.rendering import depths_and_rows
 
 _REACH = 0.011  # of the picture's height: 7 pixels in 640
 _DEPTH_SLACK = 3.0  # pixels
+_VERTEX_RESOLUTION = 1e-5  # of the view's height: finer digits would show the rounding in a file of float32
 
 
 class Hit(NamedTuple):
@@ -20,8 +21,8 @@ class Hit(NamedTuple):
 
     obj: T3DObject
     point: Floats
-    pixel: float
-    """How large a pixel is there."""
+    resolution: float
+    """The least length that is worth telling: a pixel's, unless the point is a vertex."""
     is_vertex: bool = False
 
 
@@ -52,18 +53,19 @@ class Sight:
 
     def snapped(self, hit: Hit) -> Hit:
         """Return a hit moved to the nearest vertex of its object that is within reach and in sight, if there is one."""
-        row = self._world.objects.row_of(hit.obj)
+        row, pixel = self._world.objects.row_of(hit.obj), hit.resolution
+        exact = hit._replace(resolution=_VERTEX_RESOLUTION * pixel * self._lens.size[1], is_vertex=True)
         points = transform_points(self._pose.world_from_mesh[row], self._pose.points(row))
         if hit.obj.mesh is not None and hit.obj.mesh.is_cloud:  # the surface of a ball means nothing
-            return hit._replace(point=points[np.linalg.norm(points - hit.point, axis=1).argmin()], is_vertex=True)
+            return exact._replace(point=points[np.linalg.norm(points - hit.point, axis=1).argmin()])
         places, centre = self._lens.project(points), self._lens.project(hit.point)
         near = np.flatnonzero(np.abs(places[:, :2] - centre[:2]).max(axis=1) <= self._reach)
         if section := self._world.section:
-            near = near[(points[near] - section.point) @ unit_normal(section) <= 1e-3 * hit.pixel]
+            near = near[(points[near] - section.point) @ unit_normal(section) <= 1e-3 * pixel]
         for vertex in near[np.linalg.norm(points[near] - hit.point, axis=1).argsort()][: self._reach**2 + 8]:
             depths = self._depth[self._around(places[vertex, :2], 1)]
-            if places[vertex, 2] <= max(depths[depths < np.inf], default=np.inf) + _DEPTH_SLACK * hit.pixel:
-                return hit._replace(point=points[vertex], is_vertex=True)
+            if places[vertex, 2] <= max(depths[depths < np.inf], default=np.inf) + _DEPTH_SLACK * pixel:
+                return exact._replace(point=points[vertex])
         return hit
 
     @staticmethod

@@ -1,6 +1,6 @@
 """The switches for how a world is drawn."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -63,7 +63,7 @@ class Styling:
 
     def resize_points(self, steps: int) -> str:
         """Make the points larger."""
-        if not any(map(_has_points, self._world.objects)):
+        if not any(map(_kind_of_points, self._world.objects)):
             return "there are no points to size"
         self._switches.point_steps = min(max(self._switches.point_steps + steps, -_MOST_POINT_STEPS), _MOST_POINT_STEPS)
         self.repaint()
@@ -87,11 +87,11 @@ class Styling:
         """Give the objects the materials that the switches ask for, in the modes that they have now."""
         scale = _POINT_STEP**self._switches.point_steps
         two_sided, resized = cache(_two_sided), cache(_resized)
+        self._overrides.lift("materials")
         for obj in self._world.objects:
-            self._overrides.lift(obj, "materials")
             if self._shows_backs and obj.mesh is not None and len(obj.mesh.faces):
                 self._paint(obj, two_sided)
-            if scale != 1 and (kind := _has_points(obj)):
+            if scale != 1 and (kind := _kind_of_points(obj)):
                 self._paint(obj, lambda material: resized(material, scale, kind))
 
     def _paint(self, obj: T3DObject, changed: Callable[[Material], Material]) -> None:
@@ -102,30 +102,32 @@ class Styling:
 
     def _set_edges(self) -> None:
         world, overrides, wish = self._world, self._overrides, self._switches.edges
-        for obj in world.objects:
-            overrides.lift(obj, "edges")
-            if wish is False and obj.edges:
-                overrides.lay(obj, "edges", None)
-        if wish is not None:
-            overrides.lay(world, "edges", (overrides.own(world, "edges") or Edges()) if wish else None)
+        overrides.lift("edges")
+        if wish and not world.edges:
+            overrides.lay(world, "edges", Edges())
+        elif wish is False:
+            for record in (world, *world.objects):
+                if record.edges:
+                    overrides.lay(record, "edges", None)
 
-    def _distant_lights(self) -> Iterable[DirectionalLight]:
+    def _distant_lights(self) -> list[DirectionalLight]:
         lights = dict.fromkeys([*self._world.lights, *self._exhibit.fills])
         return [light for light in lights if isinstance(light, DirectionalLight) and light.parent is None]
 
     def _set_light(self) -> None:
         world, overrides = self._world, self._overrides
+        overrides.lift("environment", "background", "direction")
         if not (degrees := self._switches.light_turn):
             return
         for field in ("environment", "background"):
-            if isinstance(own := overrides.own(world, field), Environment):
+            if isinstance(own := getattr(world, field), Environment):
                 overrides.lay(world, field, own.replace(rotation=own.rotation + degrees))
         for light in self._distant_lights():
-            *level, height = overrides.own(light, "direction")
+            *level, height = light.direction
             overrides.lay(light, "direction", (*plane_turn(degrees) @ level, height))
 
 
-def _has_points(obj: T3DObject) -> str:
+def _kind_of_points(obj: T3DObject) -> str:
     """Return "balls" or "points" if an object's mode draws those, and else nothing."""
     if obj.mesh is None:
         return ""

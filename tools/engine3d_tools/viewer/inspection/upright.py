@@ -42,12 +42,10 @@ class Upright:
             point, normal = self.in_model([section.point, section.normal]) @ axes
             overrides.lay(world, "section", section.replace(point=point, normal=normal))
         self.axes = axes
+        overrides.lift("parent", "ground")
         if self._group is not None:
-            for obj in world.children(self._group):
-                overrides.lift(obj, "parent")
             world.remove(self._group)
             self._group = None
-        overrides.lift(world, "ground")
         if up != "z":
             roots, self._group = world.children(None), world.add(T3DObject(name="up", matrix=Z_UP_FROM[up]))
             for obj in roots:

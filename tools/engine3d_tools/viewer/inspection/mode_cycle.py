@@ -2,14 +2,15 @@
 
 from engine3d import ANNOTATION, T3DObject, TWorld
 from engine3d.modes.registry import modes
+from engine3d_tools.viewer.inspection.overrides import Overrides
 
 
 class ModeCycle:
     """Gives all visible objects but annotations one mode, and gives them their own back."""
 
-    def __init__(self, world: TWorld) -> None:
-        self._world = world
-        self._own: dict[T3DObject, str | None] = {}
+    def __init__(self, world: TWorld, overrides: Overrides) -> None:
+        self._world, self._overrides = world, overrides
+        self._uncovered: set[T3DObject] = set()
         self.name: str | None = None
         """The mode imposed; None while objects have their own."""
 
@@ -21,11 +22,15 @@ class ModeCycle:
 
     def impose(self, name: str | None) -> None:
         """Impose a mode, or with None lift it."""
-        for obj, own in self._own.items():
-            if obj.mode == self.name:  # else a callback has chosen another since
-                obj.mode = own
-        parts = (obj for obj in self._world.objects if obj.mode != "invisible" and ANNOTATION not in obj.attributes)
-        self._own = {obj: obj.mode for obj in parts if name}
+        self._overrides.lift("mode")
         self.name = name
-        for obj in self._own:
-            obj.mode = name
+        for obj in self._world.objects if name else self._uncovered:
+            mode = None if ANNOTATION in obj.attributes else name
+            if obj in self._uncovered or (mode and obj.mode != "invisible"):
+                self._overrides.lay(obj, "mode", mode)
+
+    def uncover(self, objects: set[T3DObject]) -> None:
+        """Have these draw, and no others of those whose own mode is `invisible`."""
+        if objects != self._uncovered:
+            self._uncovered = objects
+            self.impose(self.name)
