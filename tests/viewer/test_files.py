@@ -5,9 +5,10 @@ import os
 import pytest
 from PIL import Image
 
-from engine3d import TWorld, primitives, save
+from engine3d import Environment, TWorld, primitives, save
 from engine3d_tools.cli import view as command
 from engine3d_tools.cli.program import exit_code_of
+from engine3d_tools.viewer import exhibit, state
 from engine3d_tools.viewer.captions import help_of, status_of
 from support.characters import puppet
 from support.viewing import GREEN, RED, User, blob, two_balls
@@ -99,8 +100,10 @@ def test_a_reloaded_character_keeps_its_clip_and_frame_and_a_scene_its_camera(vi
     user = view("a.3dt", "--frame", "0", "--camera", "front")
     user.tap("n", ".", ".", "c")
     before = [part for part in status_of(user.viewer) if "fps" not in part]
+    free = user.viewer.navigator._free
     save(world, tmp_path / "a.3dt")
     user.wait(2)
+    assert user.viewer.navigator._free.target == pytest.approx(free.target)
     assert user.viewer.world is not user.world and {"clip leave", "camera back", "frame 2/6"} < set(before)
     assert [part for part in status_of(user.viewer) if "fps" not in part] == before
 
@@ -132,3 +135,75 @@ def test_a_changed_texture_is_reloaded_too(view, tmp_path):
     Image.new("RGB", (4, 4), GREEN).save(image)
     os.utime(image, (1, 1))
     assert blob(user.wait(3)[-1], GREEN)[2] > 500
+    image.unlink()
+    assert blob(user.wait(3)[-1], GREEN)[2] == 0
+    Image.new("RGB", (4, 4), RED).save(tmp_path / "new.png")
+    (tmp_path / "new.png").rename(image)
+    assert blob(user.wait(3)[-1], RED)[2] > 500
+
+
+def test_a_part_stays_alone_through_a_reload_until_the_others_are_brought_back(view, tmp_path):
+    write(tmp_path / "a.3dt", "lid", "pot")
+    user = view("a.3dt")
+    user.tap("t", "down", "y")
+    write(tmp_path / "a.3dt", "lid", "pot", "spout")
+    user.wait(2)
+    assert names(user) == ["lid"]
+    user.tap("y")
+    assert names(user) == ["lid", "pot", "spout"]
+
+
+@pytest.mark.parametrize("step", [(exhibit, "load"), (state, "Navigator"), (state.Drawing, "draw")])
+def test_any_error_on_the_way_to_another_model_keeps_this_one_as_it_is(view, tmp_path, monkeypatch, step):
+    for name in "ab":
+        write(tmp_path / f"{name}.3dt", "lid", name)
+    user = view("a.3dt", "b.3dt")
+    user.tap("t", "down", "delete")
+    viewer, before = user.viewer, user.still
+    with monkeypatch.context() as patch:
+        patch.setattr(*step, lambda *_, **__: {}["key"])
+        viewer.files.step(1)
+        assert viewer.message.startswith("b.3dt: KeyError")
+        write(tmp_path / "a.3dt", "new")
+        for seconds in (1, 2):
+            viewer.files.follow(user.now + seconds)
+        assert viewer.message.startswith("not reloaded: KeyError")
+    assert names(user) == ["a"] and "1/2 a.3dt" in status_of(viewer) and (user.still == before).all()
+
+
+@pytest.mark.parametrize("text", ["x" * 5000, "a\0b"], ids=["long", "null"])
+def test_pasted_text_that_is_no_path_does_no_harm(tmp_path, text):
+    user = User()
+    user.viewer.files.open(tmp_path / text)
+    assert user.viewer.message and user.viewer.world is user.world
+
+
+def test_an_environment_as_the_background_stays_through_the_modes_and_turns(view, tmp_path):
+    write(tmp_path / "a.3dt", "pot")
+    user = view("a.3dt", "--background", "blurred")
+    for step in (user.tap, user.shifted):
+        user.hold("r", 0.5)
+        step("m")
+        assert isinstance(user.world.background, Environment)
+        assert user.world.background.rotation == user.world.environment.rotation
+
+
+def test_the_ground_comes_back_under_a_character_whose_clip_changed_while_it_was_turned(view, tmp_path):
+    save(puppet(), tmp_path / "a.3dt")
+    user, upright = view("a.3dt", "--ground"), view("a.3dt", "--ground")
+    user.tap("u", "u", "n", "n")
+    for _ in range(2):
+        user.shifted("u")
+    upright.tap("n", "n")
+    assert user.world.ground.height == pytest.approx(upright.world.ground.height)
+
+
+def test_the_up_axis_changes_while_the_section_takes_all_that_shows_and_the_ground_stays_below(view, tmp_path):
+    write(tmp_path / "a.3dt", "left", "middle", "right")
+    user = view("a.3dt", "--ground")
+    user.tap("k")
+    user.shifted("k")
+    user.tap("u", "u")
+    assert user.world.ground.height == pytest.approx(user.world.bounds()[0, 2])
+    user.tap("t", "down", "y", "u", "u", "u", "u")
+    assert names(user) == ["left"] and "up" not in " ".join(status_of(user.viewer))

@@ -143,3 +143,19 @@ def test_lengths_are_in_the_models_unit(unit, text):
 
 def test_coordinates_have_the_digits_that_are_known():
     assert vector_text((5400123.456, -0.0004, 1e-3), 0.3048, 0.003) == "(5400123.456, 0, 0.001) ft"
+
+
+def test_a_vertex_has_its_digits_on_a_screen_of_few_pixels():
+    user = before_a_box(origin=(0.123, 0, 0))
+    user.viewer.resize((80, 46))
+    assert user.click(user.place_of((1.623, -2, 6))) == "block: vertex (1.623, -2, 6)"
+
+
+def test_a_programs_clicks_leave_no_mark_and_move_no_camera_until_the_list_is_open():
+    user = User(size=SIZE, on_frame=lambda viewer: None, frame=0)
+    plain, camera, place = user.still, user.viewer.camera, user.place_of((2, -1, 0))
+    assert [user.click(place, after=0.1) for _ in range(2)] == ["green ball"] * 2
+    assert user.viewer.picked.name == "green ball" and user.viewer.camera is camera
+    assert np.array_equal(user.still, plain)
+    user.tap("t")
+    assert user.click(place).startswith("green ball: ") and blob(user.still, ORANGE)[2] > 100

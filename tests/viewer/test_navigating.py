@@ -125,3 +125,14 @@ def test_a_world_that_a_program_moves_keeps_its_up_axis():
     user.tap("u")
     assert len(user.world.objects) == 2 and "up axis stays" in user.viewer.message
     assert blob(user.still, RED)[1] == pytest.approx(40, abs=0.5)
+
+
+def test_a_lens_is_drawn_without_its_distortion_where_that_is_too_strong():
+    world = two_balls()
+    world.cameras["front"].distortion = -0.2, 0.05, 0, 0
+    user = User(world)
+    assert not any("distortion" in part for part in status_of(user.viewer))
+    user.viewer.resize((300, 3))
+    assert user.still.shape == (3, 300, 3) and any("distortion" in part for part in status_of(user.viewer))
+    user.viewer.resize((120, 80))
+    assert np.array_equal(user.still, User(world).still)

@@ -26,8 +26,9 @@ def listed(user, room=50):
     return ["  " * row.depth + row.label for row in user.viewer.outline.rows(room)]
 
 
-def row_of(user, label):
-    return [row.label for row in user.viewer.outline.rows(50)].index(label)
+def click(user, label, zone, is_left=True):
+    outline = user.viewer.outline
+    outline.click([row.label for row in outline.rows(50)].index(label), zone, is_left)
 
 
 def shown(world):
@@ -38,7 +39,7 @@ def test_the_tree_unfolds_and_namesakes_share_a_row():
     user = User(cart())
     assert listed(user) == ["frame", "load"]
     for label in ("frame", "axle", "wheel (2)"):
-        user.viewer.outline.fold(row_of(user, label))
+        click(user, label, "fold")
     assert listed(user) == ["frame", "  axle", "    wheel (2)", "      wheel 1", "      wheel 2", "  spare", "load"]
     rows = user.viewer.outline.rows(50)
     assert [row.shown for row in rows] == [None, True, True, True, True, False, True]
@@ -48,10 +49,10 @@ def test_the_tree_unfolds_and_namesakes_share_a_row():
 def test_a_check_box_takes_a_whole_branch_and_spares_what_the_file_hides():
     user = User(world := cart())
     for wanted in (["load"], ["frame", "wheel", "wheel", "load"]):
-        user.viewer.outline.toggle(row_of(user, "frame"))
+        click(user, "frame", "box")
         assert shown(world) == wanted
-    user.viewer.outline.fold(0)
-    user.viewer.outline.toggle(row_of(user, "spare"))
+    click(user, "frame", "fold")
+    click(user, "spare", "box")
     assert "spare" in shown(world)
     user.tap("q")
     assert "spare" not in shown(world)
@@ -60,20 +61,31 @@ def test_a_check_box_takes_a_whole_branch_and_spares_what_the_file_hides():
 def test_an_object_whose_mode_hides_it_is_shown_and_gets_that_mode_back():
     (world := TWorld()).add(primitives.cube(), name="ghost", mode="invisible")
     user = User(world)
-    user.viewer.outline.toggle(row_of(user, "ghost"))
+    click(user, "ghost", "box")
     assert shown(world) == ["ghost"]
     user.tap("q")
     assert world.find("ghost").mode == "invisible"
 
 
+def test_an_object_whose_mode_hides_it_follows_an_imposed_mode_and_can_be_hidden_again():
+    (world := TWorld()).add(primitives.cube(), name="ghost", mode="invisible")
+    user = User(world)
+    for _ in range(2):
+        click(user, "ghost", "box")
+        assert world.find("ghost").mode == user.viewer.modes.name
+        user.tap("m")
+        assert world.find("ghost").mode == user.viewer.modes.name
+        user.shifted("y")
+        assert shown(world) == []
+
+
 def test_isolating_again_brings_back_what_showed_before_and_shift_shows_all():
     user = User(world := cart())
-    outline = user.viewer.outline
-    outline.toggle(row_of(user, "load"))
-    outline.fold(0)
-    outline.isolate(row_of(user, "axle"))
+    click(user, "load", "box")
+    click(user, "frame", "fold")
+    click(user, "axle", "label", is_left=False)
     assert shown(world) == ["wheel", "wheel"] and "2 hidden" in status_of(user.viewer)
-    outline.isolate(row_of(user, "spare"))
+    click(user, "spare", "label", is_left=False)
     assert shown(world) == ["spare"]
     user.tap("y")
     assert shown(world) == ["frame", "wheel", "wheel"]
@@ -110,7 +122,7 @@ def test_a_long_list_scrolls_and_a_click_in_the_picture_finds_its_row():
     user = User(world, size=(400, 300))
     user.tap("t", "1", "f")
     user.viewer.outline.scroll(1000)
-    assert listed(user, 3) == ["shelf 297", "shelf 298", "shelf 299"]
+    assert listed(user, 3) == ["shelf 297", "shelf 298", "shelf 299"] and user.viewer.outline.span == (0.99, 1)
     user.click(user.place_of((20, -0.5, 14)))
     assert [row.label for row in user.viewer.outline.rows(3) if row.selected] == ["jar 150"]
 
@@ -126,7 +138,7 @@ def test_a_layer_is_hidden_in_every_block_at_once(tmp_path):
     drawing.saveas(tmp_path / "plan.dxf")
     user = User(Viewer(exhibit_file(tmp_path / "plan.dxf")))
     assert listed(user)[:3] == ["layers", "  leaves (2)", "  walls (3)"]
-    user.viewer.outline.toggle(2)
+    click(user, "walls (3)", "box")
     assert shown(user.world) == ["leaves", "leaves"]
 
 
@@ -137,8 +149,8 @@ def test_a_skeleton_is_left_out_and_a_label_is_not():
 
 def test_the_list_follows_a_program_and_leaves_it_what_it_sets():
     user = User(world := cart())
-    user.viewer.outline.toggle(row_of(user, "load"))
-    user.viewer.outline.select(row_of(user, "frame"))
+    click(user, "load", "box")
+    click(user, "frame", "label")
     world.remove("frame")
     world.add(primitives.cube(), name="new")
     world.find("load").hidden = False

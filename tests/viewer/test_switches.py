@@ -172,3 +172,20 @@ def test_the_pages_of_the_help_hold_all_of_it(room):
         seen += [entry for column in columns for entry in column if entry != ("h", "more")]
         help.turn()
     assert seen == entries
+
+
+def test_the_light_turned_all_the_way_back_is_as_it_was():
+    user = boxed(lights=[DirectionalLight((1, 0, -1))])
+    before = user.world.lights[0].direction
+    for degrees in (10, -10):
+        user.viewer.inspection.styling.turn_light(degrees)
+    assert user.world.lights[0].direction == before
+
+
+def test_a_section_reaches_parts_that_were_hidden_when_it_was_made():
+    user = boxed()
+    user.world.add(primitives.cube(2), name="far", position=(-20, 0, 0))
+    user.tap("t", "down", "y", "k")
+    user.shifted("y")
+    user.hold("8", 5)
+    assert user.world.section.point[0] == pytest.approx(-21, abs=0.1)

@@ -8,10 +8,12 @@ import time
 
 import numpy as np
 import pytest
+from blessed import Terminal
 
 from engine3d import save
+from engine3d_tools.viewer.screens.screen import Screen
 from support.pseudo_terminal import PseudoTerminal
-from support.viewing import BLUE, GREEN, RED, blob, two_balls
+from support.viewing import BLUE, GREEN, RED, User, blob, two_balls
 
 VIEW = ["-m", "engine3d", "view", "balls.3dt", "--camera", "front", "--lights", "file"]
 
@@ -202,3 +204,17 @@ def test_piped_it_prints_a_single_frame(tmp_path, option):
         assert letters.shape == (20, 60) and letters[10, 21] != " " and letters[10, 30] == " "
     else:
         assert "▄" in text and "48;2;255;0;0m" in text
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_a_long_message_is_wrapped_and_fits_any_screen(plain):
+    user, terminal = User(), Terminal(force_styling=None)
+    screen, user.viewer.message = (
+        Screen(user.viewer, terminal, plain),
+        "not reloaded: 模型/" * 4 + "a.glb: is cut short",
+    )
+    for size in ((1, 1), (9, 2), (60, 12)):
+        screen.fit(*size)
+        screen.take(user.still)
+        assert len(rows := screen.rows()) == size[1] + 1 and max(map(terminal.length, rows)) <= size[0]
+    assert "short" in rows[-2]

@@ -48,10 +48,10 @@ def camera_for(
     camera = TCamera.framing(world, frames=frames, **fields)
     if shape.sheet and camera.ortho_height and abs(camera.axes[2][shape.sheet.axis]) > 1 - 1e-12:
         return _clear_of_strays(camera, shape, shape.sheet)
-    if not _shows_shadow(world, camera, look, shape):
+    if not _shows_shadow(world, camera, look, shape) or not len(shadow := _shadow(world, camera, frames, shape)):
         return camera
     # With its mirror image, the shadow takes as much room on either side, and the model stays in the middle.
-    shadow, right = _shadow(world, camera, frames, shape), camera.axes[0]
+    right = camera.axes[0]
     mirrored = shadow - 2 * np.outer((shadow - camera.position) @ right, right)
     return _retreated(camera, world, [shadow, mirrored], lambda wider: camera.replace().frame(wider, frames))
 
@@ -63,9 +63,8 @@ def turntable_camera(world: TWorld, look: Look, frames: Sequence[float]) -> TCam
     # Only its angles and lens are kept, so a few frames will do.
     camera, shape = camera_for(world, look, spread(frames)), shape_of(world, frames)
     camera = circling(world, camera, frames)
-    if not _shows_shadow(world, camera, look, shape):
+    if not _shows_shadow(world, camera, look, shape) or not len(shadow := _shadow(world, camera, frames, shape)):
         return camera
-    shadow = _shadow(world, camera, frames, shape)
     opposite = (shadow - camera.target) * (-1, -1, 1) + camera.target
     return _retreated(camera, world, [shadow, opposite], lambda wider: circling(wider, camera, frames))
 
@@ -109,7 +108,8 @@ def _shows_shadow(world: TWorld, camera: TCamera, look: Look, shape: Shape) -> b
 
 def _shadow(world: TWorld, camera: TCamera, frames: Sequence[float], shape: Shape) -> Floats:
     """Return some points on the ground, round the shadow that the world's own sun casts, or else the studio's key."""
-    casters = some_points(world, frames)
+    if not len(casters := some_points(world, frames)):  # a section may leave none
+        return casters
     suns = (light.at(frames[0]) for light in world.lights if isinstance(light, DirectionalLight) and light.shadows)
     way = np.array(next((sun for sun in suns if sun.direction[2] < -0.01), key_light(camera, shape)).direction)
     fallen = casters + np.outer((shape.low[2] - casters[:, 2]) / way[2], way)

@@ -73,9 +73,8 @@ def midway(frames: Sequence[float]) -> float:
 def some_points(world: TWorld, frames: Sequence[float]) -> Floats:
     """Return some points of every mesh that may cast a shadow, at a few of `frames`."""
     placed = placed_over(world, spread(frames), annotations=False)
-    return np.concatenate(
-        [transform_points(matrix, points[:: len(points) // _POINTS_OF_A_MESH + 1]) for points, matrix in placed]
-    )
+    some = (transform_points(matrix, points[:: len(points) // _POINTS_OF_A_MESH + 1]) for points, matrix in placed)
+    return np.concatenate([np.empty((0, 3)), *some])
 
 
 def shape_of(world: TWorld, frames: Sequence[float]) -> Shape:

@@ -7,25 +7,25 @@ from engine3d_formats.report import printable
 from engine3d_tools.viewer.controls import CONTROLS, MOUSE_HELP
 from engine3d_tools.viewer.inspection.lengths import length_text
 from engine3d_tools.viewer.marks.grid import spacing_for
+from engine3d_tools.viewer.navigator import drawable
 from engine3d_tools.viewer.state import Viewer
 
-_LONGEST_NAME = 40
+_LONGEST_NAME, _LONGEST_MESSAGE = 40, 600
 
 
 def status_of(viewer: Viewer) -> list[str]:
     """Return the parts of the status line, the most useful first."""
     playback, navigator = viewer.playback, viewer.navigator
     playlist, switches, hidden = viewer.files.playlist, viewer.inspection.switches, viewer.inspection.parts.hidden_count
+    camera, title = navigator.posed(), viewer.exhibit.title[:_LONGEST_NAME]
     position = f"frame {playback.frame:.0f}/{playback.last:g}" if playback.animated else ""
     parts = [
         "h: help" if "h" in viewer.controls else "",
-        f"{playlist.place + 1}/{len(playlist.files)} {viewer.exhibit.title[:_LONGEST_NAME]}"
-        * (len(playlist.files) > 1),
+        f"{playlist.place + 1}/{len(playlist.files)} {title}" if len(playlist.files) > 1 else "",
         f"{hidden:,} hidden" if hidden else "",
         f"up {switches.up}" if switches.up != "z" else "",
-        f"grid {length_text(cell := spacing_for(navigator.posed()), viewer.world.unit, cell / 1000)}"
-        if switches.grid
-        else "",
+        f"grid {length_text(cell := spacing_for(camera), viewer.world.unit, cell / 1000)}" if switches.grid else "",
+        "" if drawable(camera) is camera else "too wide for the lens's distortion",
         "flight" if navigator.flying else "",
         viewer.modes.name or "",
         "z-sort" if viewer.z_sort else "",
@@ -41,7 +41,7 @@ def status_of(viewer: Viewer) -> list[str]:
 
 def message_of(viewer: Viewer) -> str:
     """Return the viewer's message, which a callback may have set."""
-    return printable(str(viewer.message))
+    return printable(str(viewer.message)[:_LONGEST_MESSAGE])
 
 
 def help_of(viewer: Viewer) -> list[tuple[str, str]]:

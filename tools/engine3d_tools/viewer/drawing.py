@@ -17,6 +17,7 @@ from engine3d.views.stepwise import render_in_steps
 from engine3d_tools.failures import cause_of
 from engine3d_tools.staging.proofs import best_background
 from engine3d_tools.viewer.marks import draw_marks
+from engine3d_tools.viewer.navigator import drawable
 
 if TYPE_CHECKING:
     from engine3d_tools.viewer.state import Viewer
@@ -41,9 +42,8 @@ class Drawing:
         """Return the camera that draws the view in so many pixels."""
         viewer = self._viewer
         visibility = "z_sort" if viewer.z_sort else "z_buffer"
-        return viewer.navigator.posed().replace(
-            size=size, pixel_aspect=viewer.aspect * size[1] / size[0], visibility=visibility
-        )
+        pixel_aspect = viewer.aspect * size[1] / size[0]
+        return drawable(viewer.navigator.posed().replace(size=size, pixel_aspect=pixel_aspect, visibility=visibility))
 
     def draw(self, shrink: float, samples: int, occlusion: bool, draft: Draft | None = None) -> Bytes:
         """Return the view, `shrink` times coarser than the screen."""

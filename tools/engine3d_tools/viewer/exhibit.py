@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine3d import Environment, Light, TCamera, TWorld
+from engine3d import Light, TCamera, TWorld
 from engine3d.film.film import moves
 from engine3d.film.laps import lap_of
 from engine3d.maths.arrays import Floats, box_around
@@ -80,11 +80,16 @@ def stamp_of(file: Path) -> object:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
+def ground_level(world: TWorld, frames: list[float]) -> float:
+    """Return the height that the model stands on. Its section does not count, since the user moves that."""
+    return lowest_level(world if world.section is None else world.replace(section=None), frames)
+
+
 def suit_ground(world: TWorld) -> None:
     """Move the ground under the motion that plays now, if that would be seen to float or to sink."""
     frames = frames_through(world, _FRAMES_FOR_THE_GROUND)
     if world.ground is not None and (box := world.bounds(frames[0])) is not None:
-        level, size = lowest_level(world, frames), np.ptp(box, axis=0).max()
+        level, size = ground_level(world, frames), np.ptp(box, axis=0).max()
         if not -_MOST_SINKING * size <= level - world.ground.height <= _MOST_FLOATING * size:
             world.ground = world.ground.replace(height=level)
 
@@ -122,7 +127,7 @@ def staged(
         camera=camera,
         look=dataclasses.replace(look, camera=None),
         notes=(*report.lines(),),
-        free_background=free_background and not isinstance(world.background, Environment),
+        free_background=free_background,
         free_ground=free_ground,
         fills=(*fills,),
     )

@@ -1,4 +1,4 @@
-"""The keyboard, as both viewers see it."""
+"""The keyboard, as every screen reports it."""
 
 TAP = 0.1
 """The least time, in seconds, for which a key counts as held. A terminal reports presses only, never releases."""

@@ -7,6 +7,7 @@ import numpy as np
 from engine3d import TCamera, TWorld
 from engine3d.maths.aiming import UPRIGHT
 from engine3d.maths.arrays import Floats
+from engine3d.pipeline.warp import warp_of
 from engine3d_tools.staging import camera_for
 from engine3d_tools.viewer.exhibit import Exhibit, box_through
 from engine3d_tools.viewer.playback import Playback
@@ -166,6 +167,16 @@ def _frame_centred(camera: TCamera, world: TWorld, frames: list[float]) -> None:
     else:
         ahead += extra_height * camera.distance / height_seen(camera)
     camera.position, camera.target = middle - camera.axes[2] * ahead, middle
+
+
+def drawable(camera: TCamera) -> TCamera:
+    """Return a camera without its distortion, if a wide aperture or window takes that beyond what can be drawn."""
+    try:
+        if (camera.skew or any(camera.distortion)) and (lens := camera.projection()).distortion:
+            warp_of(lens, smooth=False)
+    except ValueError:
+        return camera.replace(distortion=(), skew=0)
+    return camera
 
 
 def height_seen(camera: TCamera) -> float:

@@ -20,14 +20,14 @@ def models_among(paths: Iterable[Path], note: Callable[[str], None]) -> list[Pat
 
     models: list[Path] = []
     for path in paths:
-        is_folder = os.path.isdir(path)  # `Path.is_dir` raises for a name that is too long, as pasted text may be
+        is_folder = os.path.isdir(path)  # noqa: PTH112, since `is_dir` raises for pasted text that is too long
         models += (found := [*models_in(path, lambda error: note(cause_of(error)))] if is_folder else [path])
         if not found:
             note(no_models_in(path))
     return [*dict.fromkeys(models)]
 
 
-def complaint(file: Path, error: Exception) -> str:
+def _complaint(file: Path, error: Exception) -> str:
     """Return why a file cannot be shown, in a line that names it."""
     cause, name = cause_of(error), printable(file.name)
     return cause if name in cause else f"{name}: {cause}"
@@ -40,7 +40,11 @@ class Playlist:
         self.files, self.opener, self.place = files, opener, 0
 
     def open(
-        self, start: int, direction: int, note: Callable[[str], None], show: Callable[[Exhibit], object] = lambda _: None
+        self,
+        start: int,
+        direction: int,
+        note: Callable[[str], None],
+        show: Callable[[Exhibit], object] = lambda _: None,
     ) -> Exhibit | None:
         """Return the first file that can be read and shown, going round from `start`. The others are noted."""
         for step in range(len(self.files)):
@@ -48,7 +52,7 @@ class Playlist:
             try:
                 show(exhibit := self.opener(self.files[place]))
             except Exception as error:  # whatever one file does to a reader, the others can be seen
-                note(complaint(self.files[place], error))
+                note(_complaint(self.files[place], error))
             else:
                 self.place = place
                 return exhibit

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine3d import Section, TCamera, TWorld
 from engine3d.maths.aiming import aim
-from engine3d.maths.arrays import Floats, unit
+from engine3d.maths.arrays import Floats, box_around, unit
 from engine3d.scene.cutting.planes import unit_normal
 from engine3d.scene.projection import Projection
 from engine3d_tools.viewer.inspection.lengths import length_text
@@ -61,12 +61,9 @@ class Cutter:
 
     def deepen(self, share: float) -> str:
         """Cut deeper, by a share of the way through the model."""
-        section = self._world.section
-        return (
-            self._slide(section, -share * float(np.ptp(self._corners @ unit_normal(section))))
-            if section
-            else _NO_SECTION
-        )
+        if (section := self._world.section) is None:
+            return _NO_SECTION
+        return self._slide(section, -share * float(np.ptp(self._corners @ unit_normal(section))))
 
     def handle(self) -> Floats:
         """Return the (n, 2, 3) lines by which the plane is dragged: a frame round the model, and last a stalk."""
@@ -74,10 +71,7 @@ class Cutter:
             return np.empty((0, 2, 3))
         normal, corners = unit_normal(section), self._corners - section.point
         across, size = aim(normal)[:2], np.linalg.norm(np.ptp(corners, axis=0))
-        (left, bottom), (right, top) = (
-            (corners @ across.T).min(axis=0) - _MARGIN * size,
-            (corners @ across.T).max(axis=0) + _MARGIN * size,
-        )
+        (left, bottom), (right, top) = box_around(corners @ across.T) + np.array([[-1], [1]]) * _MARGIN * size
         ring = section.point + np.array([(left, top), (right, top), (right, bottom), (left, bottom)]) @ across
         middle = (ring[0] + ring[1]) / 2
         return np.array([*zip(ring, np.roll(ring, -1, axis=0), strict=True), (middle, middle + normal * _ARROW * size)])

@@ -31,9 +31,10 @@ def zone_at(steps: float) -> Zone:
 
 
 class Outline:
-    """Rows are counted from the top of the last `rows`. `roots_of` has `by_name` and `is_ours`."""
+    """Rows are counted from the top of the last `rows`."""
 
     def __init__(self, world: TWorld, parts: Parts, by_name: str, is_ours: Callable[[object], bool]) -> None:
+        """`by_name` is what the branch of all parts by name is called. A group that `is_ours` is not listed."""
         self._world, self._parts, self._by_name, self._is_ours = world, parts, by_name, is_ours
         self.is_open = False
         self._unfolded: dict[Address, bool] = {BY_NAME: by_name == "layers"}
@@ -42,12 +43,15 @@ class Outline:
         self._in_sight: list[Entry] = []
         self._cursor: Address | None = None
         self._top, self._room = 0, 20
+        self.span = 0.0, 1.0
+        """Where the last `rows` start and end, as shares of the whole list."""
 
     def rows(self, room: int) -> list[Row]:
         """Return as many rows as there is room for, from where the list is scrolled to."""
         entries, self._room = self._entries(), max(room, 1)
         self._top = max(min(self._top, len(entries) - self._room), 0)
         self._in_sight = entries[self._top : self._top + self._room]
+        self.span = (self._top / len(entries), (self._top + len(self._in_sight)) / len(entries)) if entries else (0, 1)
         return [
             Row(
                 len(entry.address) - 1,
@@ -63,30 +67,19 @@ class Outline:
         """Move down the list."""
         self._top = max(self._top + rows, 0)
 
-    def fold(self, row: int) -> None:
-        """Fold or unfold a row."""
-        for entry in self._in_sight[row : row + 1]:
-            self._unfolded[entry.address] = not self._is_unfolded(entry)
-
-    def toggle(self, row: int) -> None:
-        """Hide or show a row's objects."""
-        for entry in self._in_sight[row : row + 1]:
-            self._parts.toggle(entry.heads)
-
-    def isolate(self, row: int) -> None:
-        """Show a row's objects alone, or the others again."""
-        for entry in self._in_sight[row : row + 1]:
-            self._parts.isolate(entry.heads)
-
-    def select(self, row: int) -> None:
-        """Select a row's objects, or let go of them."""
-        for entry in self._in_sight[row : row + 1]:
-            self._go_to(None if entry.address == self._cursor else entry)
-
     def click(self, row: int, zone: Zone, is_left: bool) -> None:
-        """Do what a click on some part of a row does. Any other button than the left isolates it."""
-        actions = {"fold": self.fold, "box": self.toggle, "label": self.select}
-        (actions[zone] if is_left else self.isolate)(row)
+        """Fold a row, hide it or select it, or undo that. Any other button than the left shows it alone."""
+        if not 0 <= row < len(self._in_sight):
+            return
+        entry = self._in_sight[row]
+        if not is_left:
+            self._parts.isolate(entry.heads)
+        elif zone == "fold":
+            self._unfolded[entry.address] = not self._is_unfolded(entry)
+        elif zone == "box":
+            self._parts.toggle(entry.heads)
+        else:
+            self._go_to(None if entry.address == self._cursor else entry)
 
     def move(self, rows: int) -> None:
         """Select a row further down."""

@@ -6,8 +6,7 @@ from numpy.typing import ArrayLike
 from engine3d import T3DObject, TWorld
 from engine3d.maths.arrays import Floats
 from engine3d_formats.frames import Z_UP_FROM
-from engine3d_tools.staging.shape import lowest_level
-from engine3d_tools.viewer.exhibit import frames_through
+from engine3d_tools.viewer.exhibit import frames_through, ground_level
 from engine3d_tools.viewer.inspection.overrides import Overrides
 
 UP_AXES = ("z", "y", "x", "-z", "-y", "-x")
@@ -51,4 +50,4 @@ class Upright:
             for obj in roots:
                 overrides.lay(obj, "parent", self._group)
             if world.ground is not None:
-                overrides.lay(world, "ground", world.ground.replace(height=lowest_level(world, frames_through(world))))
+                overrides.lay(world, "ground", world.ground.replace(height=ground_level(world, frames_through(world))))

@@ -19,10 +19,8 @@ def draw_gizmo(canvas: Canvas, camera: TCamera, axes: Floats) -> None:
     for axis in np.argsort(-seen[:, 2]):
         pen = pen_for(canvas, AXIS_COLORS[axis])
         length = max(_LENGTH * pen.height, _SHORTEST * min(camera.pixel_aspect, 1))
-        origin, step = (
-            canvas.size - np.multiply(_FROM_THE_CORNER, length) / (camera.pixel_aspect, 1),
-            seen[axis, :2] * length,
-        )
+        origin = canvas.size - np.multiply(_FROM_THE_CORNER, length) / (camera.pixel_aspect, 1)
+        step = seen[axis, :2] * length
         canvas.stroke(np.array([[origin, origin + step]]), max(pen.height / 6, 1), pen.ink)
         if pen.height >= LEGIBLE and np.hypot(*step) > length / 10:
             letter = origin + step + step / np.hypot(*step) * (_LETTER - 1) * length

@@ -11,7 +11,7 @@ from engine3d_tools.viewer.state import Viewer
 
 _TIMELINE, _LIST_WIDTH, _INDENT = 4, 260, 14  # in pixels at a scale of 1
 _DEEPEST = 8
-_LONGEST_MESSAGE, _MOST_MESSAGE_LINES = 600, 3
+_MOST_MESSAGE_LINES = 3
 
 
 class Overlay:
@@ -48,7 +48,7 @@ class Overlay:
             self._draw_list()
         if viewer.help.is_open:
             self._draw_help(width, room)
-        if message := message_of(viewer)[:_LONGEST_MESSAGE]:
+        if message := message_of(viewer):
             self._draw_message(message, width)
 
     def _draw_status(self, width: int) -> None:
@@ -81,31 +81,27 @@ class Overlay:
 
     def _draw_list(self) -> None:
         panel, height = self._list, len(self._rows) * self._line + 2 * self._gap
-        if not panel.shows((self._rows, self._top, self._list_width)):
-            panel.fill(0, self._top + self._gap - height, self._list_width, height)
+        (start, end), top, bar = self._viewer.outline.span, self._top + self._gap, self._gap // 2
+        if not panel.shows((self._rows, start, end, top, self._list_width)):
+            panel.fill(0, top - height, self._list_width, height)
+            if end - start < 1:  # a scroll bar, to show that there is more
+                length = max((end - start) * height, self._line)
+                above = start / (1 - (end - start)) * (height - length)
+                panel.fill(self._list_width - bar, top - above - length, bar, length, FAINT)
             for place, row in enumerate(self._rows):
                 self._lay_out(row, self._top - place * self._line - self._line // 2)
         panel.draw()
 
     def _lay_out(self, row: Row, middle: int) -> None:
         panel, step, half = self._list, self._indent, round(self._indent / 3)
-        left, color = (
-            self._gap + min(row.depth, _DEEPEST) * step,
-            ACCENT if row.selected else FAINT if row.shown is False else INK,
-        )
+        left = self._gap + min(row.depth, _DEEPEST) * step
+        color = ACCENT if row.selected else FAINT if row.shown is False else INK
         if row.unfolded is not None:
             corners = [(-1, 0.7), (1, 0.7), (0, -1)] if row.unfolded else [(-0.7, -1), (-0.7, 1), (1, 0)]
             panel.triangle([(left + half + x * half, middle + y * half) for x, y in corners], FAINT)
-        box, edge = (left + step, middle - half, 2 * half, 2 * half), max(round(self._scale), 1)
-        for x, y, wide, high in (
-            (0, 0, box[2], edge),
-            (0, box[3] - edge, box[2], edge),
-            (0, 0, edge, box[3]),
-            (box[2] - edge, 0, edge, box[3]),
-        ):
-            panel.fill(box[0] + x, box[1] + y, wide, high, color)
+        panel.frame(left + step, middle - half, 2 * half, color)
         if row.shown is not False:
-            panel.fill(*box[:3], box[3] if row.shown else half, color)
+            panel.fill(left + step, middle - half, 2 * half, 2 * half if row.shown else half, color)
         text, room = row.label, self._list_width - self._gap - (left + 2 * step + 2)
         while len(text) > 3 and panel.width_of(text) > room:  # the end of a name often tells it from its neighbours
             kept = (len(text) - 2) * 9 // 20

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from pyglet import font
 from pyglet.graphics import Batch, Group
-from pyglet.shapes import Rectangle, Triangle
+from pyglet.shapes import Box, Rectangle, Triangle
 from pyglet.text import Label
 
 Color: TypeAlias = tuple[int, int, int, int]
@@ -22,6 +22,7 @@ class Panel:
 
     def __init__(self, scale: float) -> None:
         self.line, self.gap, self._font_size = round(_LINE * scale), round(_GAP * scale), _FONT * scale
+        self._rule = max(round(scale), 1)
         self._batch, self._behind, self._in_front = Batch(), Group(0), Group(1)
         self.width_of = lru_cache(maxsize=1024)(self._width_of)
         """Returns how wide some text would be."""
@@ -57,15 +58,17 @@ class Panel:
 
     def fill(self, left: float, bottom: float, width: float, height: float, color: Color = SHADE) -> None:
         """Add a box. A shaded one lies behind all else."""
-        self._shapes.append(Rectangle(left, bottom, width, height, color, batch=self._batch, group=self._layer(color)))
+        layer = self._behind if color is SHADE else self._in_front
+        self._shapes.append(Rectangle(left, bottom, width, height, color, batch=self._batch, group=layer))
+
+    def frame(self, left: float, bottom: float, side: float, color: Color) -> None:
+        """Add the outline of a square."""
+        self._shapes.append(Box(left, bottom, side, side, self._rule, color, batch=self._batch, group=self._in_front))
 
     def triangle(self, corners: list[tuple[float, float]], color: Color) -> None:
         """Add a triangle."""
         (ax, ay), (bx, by), (cx, cy) = corners
         self._shapes.append(Triangle(ax, ay, bx, by, cx, cy, color, batch=self._batch, group=self._in_front))
-
-    def _layer(self, color: Color) -> Group:
-        return self._behind if color is SHADE else self._in_front
 
     def draw(self) -> None:
         """Draw it."""

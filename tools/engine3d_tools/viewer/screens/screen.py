@@ -16,6 +16,7 @@ from engine3d_tools.viewer.state import Viewer
 _USUAL_CELL = 0.5  # width over height
 _LIST_WIDTH, _DEEPEST, _STEP = 32, 5, 2  # in cells, but for the depth
 _FOLDS, _BOXES = {None: " ", False: "+", True: "-"}, {True: "x", None: "/", False: "."}
+_MOST_MESSAGE_LINES = 3
 _SAMPLES = 4  # cells are so few that even a moving picture can be antialiased
 
 
@@ -63,8 +64,8 @@ class Screen:
             viewer.outline.rows(self.picture_rows - 1) if viewer.outline.is_open and not viewer.help.is_open else []
         )
         words = dict(enumerate(self._help() if viewer.help.is_open else map(self._listed, self._rows)))
-        if message := message_of(viewer):
-            words[self.picture_rows - 1] = f" {message} "
+        lines = self._terminal.wrap(self._spelled(message_of(viewer)), max(self.columns - 2, 2))[:_MOST_MESSAGE_LINES]
+        words |= {row: f" {line} " for row, line in enumerate(lines, max(self.picture_rows - len(lines), 0))}
         # The very last cell stays empty, since writing it makes some terminals scroll.
         status = self._fitted(" " + " | ".join(status_of(viewer)) if viewer.shows_status else "", 1)
         status = self._terminal.ljust(status, self.columns - 1)
@@ -94,8 +95,10 @@ class Screen:
         return ["".join(line) for line in zip_longest(*map(_aligned, columns), fillvalue="")]
 
     def _fitted(self, text: str, spare: int = 0) -> str:
-        text = text.encode("ascii", "backslashreplace").decode() if self._plain else text
-        return self._terminal.truncate(text, self.columns - spare)
+        return self._terminal.truncate(self._spelled(text), self.columns - spare)
+
+    def _spelled(self, text: str) -> str:
+        return text.encode("ascii", "backslashreplace").decode() if self._plain else text
 
 
 def _aligned(column: Sequence[Entry]) -> list[str]:
