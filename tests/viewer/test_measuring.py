@@ -146,9 +146,9 @@ def test_coordinates_have_the_digits_that_are_known():
 
 
 def test_a_vertex_has_its_digits_on_a_screen_of_few_pixels():
-    user = before_a_box(origin=(0.123, 0, 0))
+    user = before_a_box(origin=(0.1234, 0, 0))
     user.viewer.resize((80, 46))
-    assert user.click(user.place_of((1.623, -2, 6))) == "block: vertex (1.623, -2, 6)"
+    assert user.click(user.place_of((1.6234, -2, 6))) == "block: vertex (1.6234, -2, 6)"
 
 
 def test_a_programs_clicks_leave_no_mark_and_move_no_camera_until_the_list_is_open():
