@@ -80,11 +80,16 @@ def stamp_of(file: Path) -> object:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
+def ground_level(world: TWorld, frames: list[float]) -> float:
+    """Return the height that the model stands on. Its section does not count, since the user moves that."""
+    return lowest_level(world if world.section is None else world.replace(section=None), frames)
+
+
 def suit_ground(world: TWorld) -> None:
     """Move the ground under the motion that plays now, if that would be seen to float or to sink."""
     frames = frames_through(world, _FRAMES_FOR_THE_GROUND)
     if world.ground is not None and (box := world.bounds(frames[0])) is not None:
-        level, size = lowest_level(world, frames), np.ptp(box, axis=0).max()
+        level, size = ground_level(world, frames), np.ptp(box, axis=0).max()
         if not -_MOST_SINKING * size <= level - world.ground.height <= _MOST_FLOATING * size:
             world.ground = world.ground.replace(height=level)
 

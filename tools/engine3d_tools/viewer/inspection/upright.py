@@ -6,8 +6,7 @@ from numpy.typing import ArrayLike
 from engine3d import T3DObject, TWorld
 from engine3d.maths.arrays import Floats
 from engine3d_formats.frames import Z_UP_FROM
-from engine3d_tools.staging.shape import lowest_level
-from engine3d_tools.viewer.exhibit import frames_through
+from engine3d_tools.viewer.exhibit import frames_through, ground_level
 from engine3d_tools.viewer.inspection.overrides import Overrides
 
 UP_AXES = ("z", "y", "x", "-z", "-y", "-x")
@@ -42,15 +41,13 @@ class Upright:
             point, normal = self.in_model([section.point, section.normal]) @ axes
             overrides.lay(world, "section", section.replace(point=point, normal=normal))
         self.axes = axes
+        overrides.lift("parent", "ground")
         if self._group is not None:
-            for obj in world.children(self._group):
-                overrides.lift(obj, "parent")
             world.remove(self._group)
             self._group = None
-        overrides.lift(world, "ground")
         if up != "z":
             roots, self._group = world.children(None), world.add(T3DObject(name="up", matrix=Z_UP_FROM[up]))
             for obj in roots:
                 overrides.lay(obj, "parent", self._group)
             if world.ground is not None:
-                overrides.lay(world, "ground", world.ground.replace(height=lowest_level(world, frames_through(world))))
+                overrides.lay(world, "ground", world.ground.replace(height=ground_level(world, frames_through(world))))
