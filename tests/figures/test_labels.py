@@ -187,7 +187,7 @@ def test_the_viewer_and_a_film_show_labels(tmp_path, monkeypatch):
     world = world_with(primitives.cube(), label(position=(1, -1, 1)))
 
     Film(world, CAMERA, frames=[0]).save(tmp_path / "film.gif")
-    (viewer := Viewer(Exhibit(world, "title", CAMERA))).screenshot()
+    (viewer := Viewer(Exhibit(world, "title", CAMERA))).drawing.save()
     viewer.close()
 
     for name in ("film.gif", "title-001.png"):
