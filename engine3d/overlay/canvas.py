@@ -90,17 +90,17 @@ class Canvas:
             coverage *= depth.ravel()[pixels] >= samples[np.nonzero(shown)[0], 2]
         pixels, places = np.unique(pixels, return_inverse=True)
         np.maximum.at(most := np.zeros(len(pixels)), places, coverage)
-        self.blend(np.divmod(pixels, self.size[0]), most * opacity, color)
+        self._blend(np.divmod(pixels, self.size[0]), most * opacity, color)
 
     def paint(self, coverage: Floats, left: int, top: int, color: ArrayLike) -> None:
         """Lay one colour, or an image, over a rectangle that may stick out of the picture."""
         rows, columns = np.nonzero(coverage)
         inside = (rows >= -top) & (rows < self.size[1] - top) & (columns >= -left) & (columns < self.size[0] - left)
         own = rows[inside], columns[inside]
-        self.blend((own[0] + top, own[1] + left), coverage[own], np.broadcast_to(color, (*coverage.shape, 3))[own])
+        self._blend((own[0] + top, own[1] + left), coverage[own], np.broadcast_to(color, (*coverage.shape, 3))[own])
 
-    def blend(self, pixels: tuple[np.ndarray, np.ndarray], coverage: Floats, color: ArrayLike) -> None:
-        """Lay colour on some (rows, columns), by Porter and Duff's "over". Neither is multiplied by its alpha."""
+    def _blend(self, pixels: tuple[np.ndarray, np.ndarray], coverage: Floats, color: ArrayLike) -> None:
+        """Porter and Duff's "over", for colours that are not multiplied by their alpha."""
         alpha = coverage + self._alpha[pixels] / 255 * (1 - coverage)
         share = (coverage / np.maximum(alpha, 1e-9) if self._transparent else coverage)[:, None]
         self._color[pixels] = np.rint(self._color[pixels] * (1 - share) + np.multiply(color, 255) * share)
