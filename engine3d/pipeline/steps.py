@@ -30,7 +30,7 @@ def finished(steps: Steps[Result]) -> Result:
         return result
 
 
-def draw_tiles(
+def draw_outputs(
     snapshot: Snapshot, samples: int, outputs: Iterable[str], passes: Passes | None, watch: Stopwatch, in_runs: bool
 ) -> Steps[Images]:
     """Return some outputs of a pinhole's picture. `in_runs`, yield before each run of tiles."""

@@ -3,7 +3,7 @@
 from engine3d.pipeline.passes.preparing import lit, with_glass, with_ground
 from engine3d.pipeline.render import Images, Render, blank_images
 from engine3d.pipeline.snapshot import Snapshot
-from engine3d.pipeline.steps import Steps, draw_tiles, finished
+from engine3d.pipeline.steps import Steps, draw_outputs, finished
 from engine3d.pipeline.timing import Stopwatch
 
 
@@ -27,4 +27,4 @@ def draw_in_steps(
         passes = lit(snapshot, watch)
         yield
         passes = yield from with_glass(snapshot, samples, with_ground(snapshot, passes, watch), watch, in_runs)
-    return (yield from draw_tiles(snapshot, samples, outputs, passes, watch, in_runs))
+    return (yield from draw_outputs(snapshot, samples, outputs, passes, watch, in_runs))

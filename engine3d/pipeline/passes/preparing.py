@@ -21,7 +21,7 @@ from engine3d.pipeline.passes.occlusion import occlusion_fields
 from engine3d.pipeline.passes.shadow_maps import shadow_fields
 from engine3d.pipeline.render import Passes
 from engine3d.pipeline.snapshot import Snapshot
-from engine3d.pipeline.steps import Steps, draw_tiles
+from engine3d.pipeline.steps import Steps, draw_outputs
 from engine3d.pipeline.timing import Stopwatch
 from engine3d.scene.texture import Texture
 
@@ -49,7 +49,7 @@ def with_glass(
     if not (refracts := snapshot.draws["needs"] & NEEDS["refraction"] != 0).any():
         return passes
     without_glass = replace(snapshot, draws=snapshot.draws[~refracts])
-    behind = yield from draw_tiles(without_glass, samples, COLOR_OUTPUTS, passes, watch, in_runs)
+    behind = yield from draw_outputs(without_glass, samples, COLOR_OUTPUTS, passes, watch, in_runs)
     pixels = np.dstack([behind["color"], behind["alpha"] | np.uint8(0 if snapshot.background is None else 255)])
     sampler = Sampler(Texture(pixels, wrap="clamp"))
     watch.lap("draw")

@@ -77,10 +77,15 @@ def some_points(world: TWorld, frames: Sequence[float]) -> Floats:
     return np.concatenate([np.empty((0, 3)), *some])
 
 
+def box_through(world: TWorld, frames: list[float]) -> Floats | None:
+    """Return the [lowest, highest] corner of all that shows at some frames, if anything does."""
+    boxes = [box for frame in frames if (box := world.bounds(frame)) is not None]
+    return box_around(np.concatenate(boxes)) if boxes else None
+
+
 def shape_of(world: TWorld, frames: Sequence[float]) -> Shape:
     """Return the shape of a world over a few of `frames`."""
-    boxes = [box for frame in spread(frames) if (box := world.bounds(frame)) is not None]
-    low, high = box_around(np.concatenate(boxes)) if boxes else np.zeros((2, 3))
+    low, high = np.zeros((2, 3)) if (box := box_through(world, spread(frames))) is None else box
     sheet = sheet_of(world, midway(frames), high - low)
     if sheet is None and is_annotated_model(world):
         placed = placed_over(world, spread(frames), annotations=False)

@@ -14,7 +14,6 @@ import numpy as np
 from engine3d import Light, TCamera, TWorld
 from engine3d.film.film import moves
 from engine3d.film.laps import lap_of
-from engine3d.maths.arrays import Floats, box_around
 from engine3d_formats import Report, load
 from engine3d_tools.staging import Look, cut_open, dress, view_for, with_own_camera
 from engine3d_tools.staging.dressing import has_free_background
@@ -63,12 +62,6 @@ def frames_through(world: TWorld, count: int = _FRAMES_SAMPLED) -> list[float]:
     """Return some frames from all through a world's motion."""
     first, last = lap_of(world) or world.frame_range()
     return list(np.linspace(first, last, count if last > first else 1))
-
-
-def box_through(world: TWorld, frames: list[float]) -> Floats | None:
-    """Return the [lowest, highest] corner of all that shows at some frames, if anything does."""
-    boxes = [box for frame in frames if (box := world.bounds(frame)) is not None]
-    return box_around(np.concatenate(boxes)) if boxes else None
 
 
 def stamp_of(file: Path) -> object:

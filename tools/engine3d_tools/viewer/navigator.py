@@ -9,7 +9,8 @@ from engine3d.maths.aiming import UPRIGHT
 from engine3d.maths.arrays import Floats
 from engine3d.pipeline.warp import warp_of
 from engine3d_tools.staging import camera_for
-from engine3d_tools.viewer.exhibit import Exhibit, box_through
+from engine3d_tools.staging.shape import box_through
+from engine3d_tools.viewer.exhibit import Exhibit
 from engine3d_tools.viewer.playback import Playback
 
 _ZOOM_RANGE = 1e6

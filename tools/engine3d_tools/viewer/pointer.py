@@ -10,6 +10,7 @@ import numpy as np
 from engine3d import TCamera
 from engine3d.maths.arrays import Floats
 from engine3d_tools.viewer.inspection.cutter import Grip
+from engine3d_tools.viewer.inspection.outline import Zone
 from engine3d_tools.viewer.inspection.ruler import Pin
 from engine3d_tools.viewer.inspection.sight import Sight
 
@@ -100,6 +101,11 @@ class Pointer:
         else:
             pins = ruler.pins
             self._click = _Click(self._place, now, viewer.pick(*self._place), pins)
+
+    def click_row(self, row: int, zone: Zone, is_left: bool) -> None:
+        """Click in the list of objects."""
+        self._viewer.outline.click(row, zone, is_left)
+        self._viewer.touch()
 
     def wheel(self, x: float, y: float, notches: float) -> None:
         """Zoom in on what is at a place, which stays there."""

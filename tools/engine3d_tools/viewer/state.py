@@ -36,7 +36,6 @@ class Viewer:
 
     playback: Playback
     navigator: Navigator
-    modes: ModeCycle
     clips: ClipCycle
     inspection: Inspection
     drawing: Drawing
@@ -67,7 +66,6 @@ class Viewer:
         self.exhibit, self.world, self._on_frame = exhibit, exhibit.world, exhibit.on_frame
         self.playback = Playback(self.world, exhibit.frame, endless=exhibit.on_frame is not None)
         self.clips, self.inspection = ClipCycle(self.world), Inspection(exhibit, switches)
-        self.modes = self.inspection.modes
         self.navigator, self.pointer = Navigator(exhibit, self.playback), Pointer(self)
         self.z_sort = exhibit.look.z_sort or self.camera.visibility == "z_sort"
         self.picked: T3DObject | None = None
@@ -93,6 +91,11 @@ class Viewer:
     def frame(self) -> float:
         """The frame of the world that is shown."""
         return self.playback.frame
+
+    @property
+    def modes(self) -> ModeCycle:
+        """The shading mode that is imposed."""
+        return self.inspection.modes
 
     @property
     def outline(self) -> Outline:

@@ -4,7 +4,8 @@ import numpy as np
 
 from engine3d.maths.arrays import Floats
 from engine3d.modes.registry import find_mode
-from engine3d_tools.viewer.exhibit import Exhibit, box_through
+from engine3d_tools.staging.shape import box_through
+from engine3d_tools.viewer.exhibit import Exhibit
 from engine3d_tools.viewer.inspection.cutter import Cutter
 from engine3d_tools.viewer.inspection.mode_cycle import ModeCycle
 from engine3d_tools.viewer.inspection.outline import Outline

@@ -52,7 +52,10 @@ class Ruler:
 
     def points(self, frame: float) -> Floats:
         """Return where the pins are in the world, but for those whose objects no longer show."""
-        places = (self._place(pin, self._world.pose(frame)) for pin in self.pins)
+        if not self.pins:
+            return np.empty((0, 3))
+        pose = self._world.pose(frame)
+        places = (self._place(pin, pose) for pin in self.pins)
         return np.reshape([place for place in places if place is not None], (-1, 3))
 
     def length_between(self, points: Floats) -> str:

@@ -128,8 +128,7 @@ class _Session:
         elif name.endswith("MOTION"):
             pointer.drag(x, y)
         elif in_list:
-            self._viewer.outline.click(*in_list, is_left=name == "MOUSE_LEFT")
-            self._viewer.touch()
+            pointer.click_row(*in_list, is_left=name == "MOUSE_LEFT")
         elif name != "MOUSE_LEFT":
             pointer.press(x, y, "pan")
         else:

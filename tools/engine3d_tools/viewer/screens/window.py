@@ -120,14 +120,11 @@ class ViewerWindow:
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
         """Start a click or a drag."""
-        viewer, pans = self._viewer, button != mouse.LEFT or modifiers & key.MOD_SHIFT
+        pointer, pans = self._viewer.pointer, button != mouse.LEFT or modifiers & key.MOD_SHIFT
         if in_list := self._overlay.row_at(x, y):
-            viewer.outline.click(*in_list, is_left=not pans)
-            viewer.touch()
+            pointer.click_row(*in_list, is_left=not pans)
         else:
-            viewer.pointer.press(
-                *self._place(x, y), "pan" if pans else "scrub" if self._overlay.on_timeline(y) else "orbit"
-            )
+            pointer.press(*self._place(x, y), "pan" if pans else "scrub" if self._overlay.on_timeline(y) else "orbit")
         self._wake()
 
     def on_mouse_drag(self, x: int, y: int, *_: int) -> None:

@@ -9,7 +9,6 @@ from PIL import Image
 
 from engine3d.maths.arrays import Bytes
 from engine3d_tools.viewer.captions import help_of, message_of, status_of
-from engine3d_tools.viewer.inspection.outline import Zone
 from engine3d_tools.viewer.state import Viewer
 
 _MOVING_QUALITY = 80
@@ -51,11 +50,6 @@ def encoded(colors: Bytes, kind: str, **options: Any) -> bytes:
 
 def _inputs(viewer: Viewer) -> dict[str, Any]:
     keys, pointer = viewer.keys, viewer.pointer
-
-    def click_row(row: int, zone: Zone, is_left: bool) -> None:
-        viewer.outline.click(row, zone, is_left)
-        viewer.touch()
-
     return {
         "resize": lambda *size: None if size == viewer.size else viewer.resize(size),
         "expose": viewer.touch,
@@ -66,7 +60,7 @@ def _inputs(viewer: Viewer) -> dict[str, Any]:
         "drag": pointer.drag,
         "release": pointer.release,
         "wheel": pointer.wheel,
-        "row": click_row,
+        "row": pointer.click_row,
         "scroll": viewer.outline.scroll,
     }
 
