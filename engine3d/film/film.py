@@ -17,9 +17,9 @@ from engine3d.film import numbered, reels
 from engine3d.film.fingerprints import fingerprint, own_modes
 from engine3d.film.footage import pixels_in
 from engine3d.film.laps import lap_of
-from engine3d.film.progress import progress_bar
 from engine3d.film.turntable import circling
 from engine3d.maths.arrays import Bytes
+from engine3d.progress import progress_bar
 from engine3d.scene.world import TWorld
 from engine3d.signatures import UNKNOWN, film_signature, signature_of
 from engine3d.views.camera import TCamera

@@ -7,7 +7,7 @@ from operator import is_not
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 
 def address_of(array: NDArray[Any]) -> tuple[int, int]:
@@ -28,3 +28,9 @@ def addresses_of(arrays: Sequence[NDArray[Any] | None]) -> tuple[list[int], list
     read, header = ctypes.c_size_t.from_address, object.__basicsize__
     addresses = [0 if array is None else read(id(array) + header).value for array in arrays]
     return addresses, [0 if array is None else array.size for array in arrays]
+
+
+def read_at(addresses: NDArray[Any], counts: NDArray[Any] | int, item: DTypeLike) -> NDArray[Any]:
+    """Return a copy of so many items from each address, end to end."""
+    sizes = np.broadcast_to(counts, len(addresses)) * np.int64(np.dtype(item).itemsize)
+    return np.frombuffer(bytearray().join(map(ctypes.string_at, addresses.tolist(), sizes.tolist())), item)

@@ -20,7 +20,11 @@ def kernel(name: str) -> int:
     def define() -> tuple[Callable[..., None], Layouts]:
         from engine3d.pipeline.kernel_table import KERNELS  # with a full cache, no traced code is even imported
 
-        return KERNELS[name]
+        if name in KERNELS:
+            return KERNELS[name]
+        from engine3d.pipeline.paths.kernel_table import PATH_KERNELS
+
+        return PATH_KERNELS[name]
 
     return load_kernel(f"the {name} kernel", define, thorough=name in ("A-buffer", "transparency"))
 

@@ -12,6 +12,7 @@ from engine3d.pipeline.layout import CLUSTER_BITS, TILE_BITS
 from engine3d.pipeline.layout.scene import ATTRIBUTES
 
 _ROUNDING = 2e-6  # how far float32 may misplace a point, as a share of its coordinates
+_OPPOSED = -0.02  # the cosine below which given normals count as opposed to the winding, and not just across it
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,20 @@ def offset_in_world(placement: Struct, offset: Vector) -> Vector:
 def normal_in_world(placement: Struct, normal: Vector) -> Vector:
     """Turn a normal of a draw's mesh to the world's axes. Its length is not kept."""
     return Vector(*(dot(placement.normal_matrix.vector(3 * row), normal) for row in range(3)))
+
+
+def are_opposed(given: Vector, wound: Vector) -> Lanes:
+    """Tell whether the normals that a face is given point out of its back. Neither need be of unit length."""
+    agreement = dot(given, wound)
+    return agreement * abs(agreement) < -(_OPPOSED**2) * dot(given, given) * dot(wound, wound)
+
+
+def tangent_of_face(points: Sequence[Vector], uvs: Sequence[Sequence[Lanes]]) -> tuple[Vector, Lanes]:
+    """Return the way that u grows on a face, and -1 if its UVs are mirrored or else 1."""
+    (a, b, c), ((du1, dv1), (du2, dv2)) = points, ((u - uvs[0][0], v - uvs[0][1]) for u, v in uvs[1:])
+    size = 1 / maximum(abs(du1), abs(dv1), abs(du2), abs(dv2), 1e-30)
+    turn = where(du1 * size * dv2 < du2 * size * dv1, -1.0, 1.0)
+    return rescaled((b - a) * (dv2 * size) - (c - a) * (dv1 * size)) * turn, turn
 
 
 class Interpolator:

@@ -30,6 +30,7 @@ class Request(NamedTuple):
     z_sort: bool
     shadows: bool | None = False
     occlusion: bool = False
+    traced: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -78,8 +79,8 @@ def take_snapshot(world: TWorld, frame: float, lens: Projection, request: Reques
     """Flatten a world. What has not changed since the last time is not done again."""
     pose, lights = world.pose(frame), lights_of(world, frame, lens, request.shadows)
     lists = _draw_lists.get(world) or _draw_lists.setdefault(world, {})
-    style = Style(request.z_sort, request.occlusion or bool(lights.casting), world.edges)
-    kind = style.z_sort, style.shadowed, style.edges is None  # so that switching edges on and off costs nothing
+    style = Style(request.z_sort, request.occlusion or bool(lights.casting), world.edges, request.traced)
+    kind = style.z_sort, style.shadowed, style.edges is None, style.traced  # so that switching costs nothing
     draw_list = lists[kind] = DrawList.of(pose.hierarchy, style, lists.get(kind))
     draws, background, characters = draw_list.draws, world.background, tuple[Any, ...]()
     if pose.hierarchy.rigging and pose.stances:

@@ -27,8 +27,12 @@ def to_display(tone: Struct, light: Vector) -> Vector:
     color = Variable(clamp(as_vector(light) * tone.exposure, -1.0, 1e30))
     with when(tone.neutral != 0):
         color.value = _neutral(color.value)
-    encoded: Vector = map_parts(_encode, color.value)
-    return encoded
+    return encoded(color.value)
+
+
+def encoded(light: Vector) -> Vector:
+    """Return linear light as display values, by the sRGB curve alone."""
+    return as_vector(map_parts(_encode, light))
 
 
 def from_display(tone: Struct, color: Vector) -> Vector:

@@ -20,6 +20,7 @@ from engine3d.scene.world import TWorld
 from engine3d.views import opencv
 from engine3d.views.framing import fit
 from engine3d.views.steering import Steered
+from engine3d.views.tracing import Tracing
 
 if TYPE_CHECKING:
     from engine3d.views.picture import Picture
@@ -208,6 +209,33 @@ class TCamera(Steered):
         `shadows` overrules the lights' own flags. `occlusion` dims the light from all round in creases and contacts.
         """
         return _renderer()(world, frame, self.projection(frame), self.visibility, antialias, shadows, occlusion)
+
+    def trace(
+        self,
+        world: TWorld,
+        frame: float = 0,
+        *,
+        samples: int | None = None,
+        seconds: float | None = None,
+        seed: int = 0,
+        bounces: int = Tracing.bounces,
+        aperture: float = 0.0,
+        focus: float | None = None,
+        denoise: bool = True,
+        shadows: bool | None = True,
+        progress: bool = True,
+    ) -> "Picture":
+        """Path-trace `world` at `frame`: with true reflection, refraction, soft shadows and bounced light.
+
+        It stops at `samples` for each pixel or after `seconds`, whichever comes first; with neither, at 64 samples.
+        A path has at most so many `bounces`. A lens as wide as `aperture` blurs all but the depth `focus`, by default
+        the target's. `denoise` filters the colours, but never `linear`. With `shadows=None`, only the lights that ask
+        for shadows cast them.
+        """
+        from engine3d.views.photograph import Photograph
+
+        tracing = Tracing(samples, seconds, seed, bounces, aperture, focus, denoise)
+        return Photograph(self, world, frame, tracing, shadows).taken(progress)
 
     def __repr__(self) -> str:
         return f"TCamera({self.position}, {self.target}, fov={self.fov:g}, size={self.size})"

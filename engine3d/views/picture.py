@@ -36,6 +36,21 @@ class Picture:
         self.transparent = transparent
         """Whether the background is transparent, so that images get the alpha."""
         self._geometry, self._watch = geometry, watch
+        self._linear: Floats | None = None
+        self.samples: int | None = None
+        """How many paths each pixel has, if it was traced."""
+
+    def traced(self, linear: Floats, samples: int) -> "Picture":
+        """Give it what only the path tracer has, and return it."""
+        self._linear, self.samples = linear, samples
+        return self
+
+    @property
+    def linear(self) -> Floats:
+        """(h, w, 3) float32: a traced picture's light, before the filter, the exposure and the tone curve."""
+        if self._linear is None:
+            raise AttributeError("only a picture from `camera.trace` has linear light")
+        return self._linear
 
     @property
     def depth(self) -> Floats:

@@ -1,6 +1,5 @@
 """Tracing an effect into the program that draws it into a tile, after the background and before the meshes."""
 
-import itertools
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -10,12 +9,12 @@ from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH, widened
 from engine3d.pipeline.backdrop.casting import Caster
 from engine3d.pipeline.backdrop.grid import draw_grid
-from engine3d.pipeline.backdrop.table import Form, effect_struct, form_of
+from engine3d.pipeline.backdrop.table import Form, all_forms, effect_struct, form_of
 from engine3d.pipeline.blocks import all_blocks, blocks
 from engine3d.pipeline.layout.context import CONTEXT, EFFECT
 from engine3d.pipeline.layout.tile import OPAQUE_LAYER, TILE
 from engine3d.pipeline.shade.geometry import write_geometry
-from engine3d.scene.effect import SHAPES, Effect
+from engine3d.scene.effect import Effect
 from engine3d.scene.projection import Projection
 
 
@@ -30,9 +29,7 @@ def backdrop_fields(effect: Effect, lens: Projection, wants_color: bool, wants_g
 
 def compile_steps() -> list[Callable[[], object]]:
     """Return a step that compiles each program that an effect can need."""
-    effects = itertools.product(SHAPES, SHAPES, (0.0, 0.5))
-    forms = {form_of(Effect(shape, blend_shape=other, ripple=ripple)): None for shape, other, ripple in effects}
-    return [partial(_program, form, way) for form in forms for way in _WAYS]
+    return [partial(_program, form, way) for form in all_forms() for way in _WAYS]
 
 
 def _draw_rays(caster: Caster) -> None:
@@ -60,5 +57,4 @@ def _program(form: Form, way: str) -> int:
     def trace(context: Struct, tile: Struct, effect: Struct) -> None:
         _WAYS[way](Caster(context, tile, effect, form))
 
-    name = f"the {way} of the {'rippled ' * form.rippled}{' and '.join(form.shapes)} effect"
-    return load_kernel(name, lambda: (trace, (CONTEXT, TILE, EFFECT)))
+    return load_kernel(f"the {way} of {form}", lambda: (trace, (CONTEXT, TILE, EFFECT)))

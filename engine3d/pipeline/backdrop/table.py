@@ -1,5 +1,6 @@
 """An effect laid out for drawing. What needs float64, because the eye may be far from the origin, is done here."""
 
+import itertools
 import math
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from engine3d.jit.instances import Instance
 from engine3d.pipeline.flatten.effect_pattern import generated_texture
 from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.layout.context import EFFECT
-from engine3d.scene.effect import Effect
+from engine3d.scene.effect import SHAPES, Effect
 from engine3d.scene.projection import Projection
 from engine3d.scene.texture import WRAPS
 
@@ -27,11 +28,20 @@ class Form(NamedTuple):
     shapes: tuple[str, ...]
     rippled: bool
 
+    def __str__(self) -> str:
+        return f"the {'rippled ' * self.rippled}{' and '.join(self.shapes)} effect"
+
 
 def form_of(effect: Effect) -> Form:
     """Return which terms an effect's surface has."""
     shapes = tuple(effect.shares())
     return Form(shapes, effect.ripple > 0 and "tunnel" in shapes)
+
+
+def all_forms() -> list[Form]:
+    """Return every form that an effect can have."""
+    effects = itertools.product(SHAPES, SHAPES, (0.0, 0.5))
+    return [*{form_of(Effect(shape, blend_shape=other, ripple=ripple)): None for shape, other, ripple in effects}]
 
 
 def effect_struct(effect: Effect, lens: Projection) -> Instance:

@@ -14,12 +14,11 @@ from engine3d.pipeline.flatten.environment import panorama_fields
 from engine3d.pipeline.flatten.prefilter import Pyramid
 from engine3d.pipeline.flatten.studio import studio_light
 from engine3d.pipeline.kernels import run_tasks
-from engine3d.pipeline.layout.environment import BACKGROUND_JOB, BACKGROUND_LAYER, LEVEL_ROUGHNESS
+from engine3d.pipeline.layout.environment import BACKGROUND_JOB, BACKGROUND_LAYER, LEVEL_ROUGHNESS, NORMAL_LENS
 from engine3d.scene.environment import Environment
 from engine3d.scene.panorama import Panorama
 from engine3d.scene.projection import Projection
 
-_NORMAL_LENS = 1.2  # its focal length over the picture's longer side, which then spans 45°
 _LEAST_BLUR = LEVEL_ROUGHNESS[1]  # that is prefiltered. Less is a mix of this and none
 _FOR_A_LAYER = 0.03  # microseconds for each pixel
 
@@ -37,7 +36,7 @@ def environment_image(environment: Environment, lens: Projection, tone: dict[str
     """
     (width, height), focal, centre = lens.size, lens.focal, lens.centre
     if lens.orthographic:
-        focal, centre = (_NORMAL_LENS * max(width, height),) * 2, (width / 2, height / 2)
+        focal, centre = (NORMAL_LENS * max(width, height),) * 2, (width / 2, height / 2)
     axes = np.array(lens.axes)
     right, down, forward = np.column_stack([axes[:, :2] @ plane_turn(environment.rotation % 360), axes[:, 2]])
     right, down = right / focal[0], down / focal[1]
@@ -57,6 +56,11 @@ def environment_image(environment: Environment, lens: Projection, tone: dict[str
     job.hold(layers)
     run_tasks("environment background", job, height, image.size * len(layers) * _FOR_A_LAYER)
     return image
+
+
+def pixels_of(environment: Environment) -> Floats:
+    """Return the one panorama that is nearest to how an environment looks, with its blur."""
+    return max(_layers(environment, pixel_angle=1e-9), key=lambda layer: layer.weight).pixels
 
 
 def _layers(environment: Environment, pixel_angle: float) -> list[_Layer]:

@@ -18,6 +18,7 @@ from engine3d.pipeline.flatten.physical import features_of
 from engine3d.pipeline.flatten.pieces import INTERSECTIONS, PAPER_FACES, Part
 from engine3d.pipeline.flatten.shapes import Shape, fingerprint_of, shapes_of
 from engine3d.pipeline.flatten.surfaces import Finish, Setting, Surfaces, surfaces_of
+from engine3d.pipeline.flatten.traced import for_tracing
 from engine3d.pipeline.kernels import FRAGMENT_KERNELS, kernel
 from engine3d.pipeline.layout import BALLS, Z_SORTED
 from engine3d.pipeline.layout.scene import DRAW, NEEDS, NO_SIZES
@@ -49,6 +50,8 @@ class Style(NamedTuple):
     shadowed: bool
     """Whether it has shadows or occlusion."""
     edges: Edges | None = None
+    traced: bool = False
+    """Whether its faces are for the path tracer."""
 
 
 class ObjectDraws(NamedTuple):
@@ -129,7 +132,11 @@ def _uses_of(objects: list[T3DObject], style: Style) -> _Uses:
                 continue
             for part, mode in parts:
                 rows.append((owner, mesh, part, slot, material, mode, True, half_strength, attributes))
-    return _Uses(*zip(*rows, strict=True) if rows else [()] * len(_Uses._fields))
+    uses = _Uses(*zip(*rows, strict=True) if rows else [()] * len(_Uses._fields))
+    if style.traced:
+        materials, modes = for_tracing(uses.parts, uses.materials, uses.modes)
+        return uses._replace(materials=materials, modes=modes)
+    return uses
 
 
 def _with_shapes(uses: _Uses) -> tuple[_Uses, list[Shape]]:

@@ -4,13 +4,12 @@ Each run of clusters that is wholly kept becomes a shape that points into the ol
 met is clustered anew. All have the vertices that were drawn before, so normals, poses and sizes are as they were.
 """
 
-import ctypes
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
-from engine3d.jit.addresses import address_of
+from engine3d.jit.addresses import address_of, read_at
 from engine3d.jit.instances import Table
 from engine3d.jit.trace import WIDTH
 from engine3d.maths.arrays import Bools, Floats, Ints, ranges, unit
@@ -45,11 +44,11 @@ class _Clusters(NamedTuple):
 
 def trimmed(draws: NDArray[Any], planes: Planes, keeps_plane: Bools) -> tuple[NDArray[Any], list[Table]]:
     """Return draws for what is left of some, and their shapes. The old shapes must outlive those."""
-    shapes, primitives = _read(draws["shape"], 1, SHAPE), _read(draws["surface"], 1, SURFACE)["primitive"]
+    shapes, primitives = read_at(draws["shape"], 1, SHAPE), read_at(draws["surface"], 1, SURFACE)["primitive"]
     shapes["closedness"], counts = -1, shapes["cluster_count"]
     owners, numbers = np.arange(len(shapes)).repeat(counts), ranges(0, counts)
     face_counts = np.minimum(shapes["face_count"][owners] - CLUSTER_FACES * numbers, CLUSTER_FACES)
-    clusters = _Clusters(_read(shapes["clusters"]["address"], counts, CLUSTER), owners, numbers, face_counts)
+    clusters = _Clusters(read_at(shapes["clusters"]["address"], counts, CLUSTER), owners, numbers, face_counts)
     low, high = planes.picked(owners).reach(clusters.rows["centre"], clusters.rows["half_size"])
     made, is_met = [_runs(shapes, clusters.picked(high < 0))], (low <= 0) & (high >= 0)
     layouts = first_alike(primitives, *(np.sign(shapes["vertices"][name]["length"]) for name in ATTRIBUTES))[owners]
@@ -83,12 +82,12 @@ def _clipped(
     """The same for what is left of some clusters, which have one kind of primitive and the same attributes."""
     of_clusters, vertex_counts = shapes[met.owners], met.rows["vertex_count"]
     vertices = {
-        name: _read(_after(spans, met.rows["first_vertex"] * np.int64(4 * size)), vertex_counts, ("f4", (size,)))
+        name: read_at(_after(spans, met.rows["first_vertex"] * np.int64(4 * size)), vertex_counts, ("f4", (size,)))
         for name, (_, size) in ATTRIBUTES.items()
         if (spans := of_clusters["vertices"][name])["length"].any()
     }
     corners, face_numbers = (
-        _read(_after(of_clusters[name], 4 * CLUSTER_FACES * met.numbers), met.face_counts, item)
+        read_at(_after(of_clusters[name], 4 * CLUSTER_FACES * met.numbers), met.face_counts, item)
         for name, item in (("corners", "4u1"), ("face_numbers", "i4"))
     )
     sources = np.arange(len(met.owners)).repeat(met.face_counts)
@@ -115,7 +114,7 @@ def _clipped(
     _share_out(table, table.rows["face_numbers"], face_numbers[pieces.rows], counts)
     _share_out(table, table.rows["clusters"], clusters, cluster_counts)
     if (spans := of_clusters["cluster_sizes"])["length"].any():
-        sizes = _read(_after(spans, 4 * met.numbers), 1, "f4")[sources]
+        sizes = read_at(_after(spans, 4 * met.numbers), 1, "f4")[sources]
         _share_out(table, table.rows["cluster_sizes"], np.maximum.reduceat(sizes, starts), cluster_counts)
     return table, owners
 
@@ -133,12 +132,6 @@ def _after(spans: NDArray[Any], sizes: Ints) -> Ints:
     """Return the addresses so many bytes into some spans."""
     addresses: Ints = spans["address"].astype(np.int64) + sizes
     return addresses
-
-
-def _read(addresses: Ints, counts: Ints | int, item: DTypeLike) -> NDArray[Any]:
-    """Return a copy of so many items from each address, end to end."""
-    sizes = np.broadcast_to(counts, len(addresses)) * np.int64(np.dtype(item).itemsize)
-    return np.frombuffer(bytearray().join(map(ctypes.string_at, addresses.tolist(), sizes.tolist())), item)
 
 
 def _share_out(table: Table, spans: NDArray[Any], rows: NDArray[Any], counts: Ints) -> None:

@@ -9,6 +9,7 @@ from engine3d.jit.memory import span, struct
 from engine3d.pipeline.layout.tasks import TASKS
 from engine3d.pipeline.layout.tone import TONE
 
+NORMAL_LENS = 1.2  # its focal length over the picture's longer side, which then spans 45°
 LAST_LEVEL = 12
 MIRROR_ROOT = 0.2  # the square root of the roughness up to which the lobe is narrower than a texel
 LEVEL_ROUGHNESS = tuple((MIRROR_ROOT + (1 - MIRROR_ROOT) * level / LAST_LEVEL) ** 2 for level in range(LAST_LEVEL + 1))

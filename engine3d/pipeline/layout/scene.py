@@ -101,7 +101,7 @@ SHAPE = struct(  # the primitives of one mesh that have one material
 )
 
 _NEEDED = ["transparency", "frame", "closeness", "samples", "surround", "refraction", "holes"]
-_NEEDED += ["light", "shadows", "paper", "ranks", "edges"]
+_NEEDED += ["light", "shadows", "paper", "ranks", "edges", "paths", "facets"]
 NEEDS = {name: 1 << bit for bit, name in enumerate(_NEEDED)}
 """What a picture must prepare for a surface."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine3d.jit.control import Scalar, either, when
-from engine3d.jit.functions import cross, dot, minimum, where
+from engine3d.jit.functions import cross, minimum, where
 from engine3d.jit.lanes import FLOAT, Lanes, Number, from_lanes, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import WIDTH, Gap
@@ -15,6 +15,7 @@ from engine3d.pipeline.layout import BALLS, CLUSTER_BITS
 from engine3d.pipeline.layout.tile import FACE_ROW
 from engine3d.pipeline.projecting import (
     Interpolator,
+    are_opposed,
     clip_matrix,
     corner_indices,
     rescaled,
@@ -22,8 +23,6 @@ from engine3d.pipeline.projecting import (
 )
 from engine3d.pipeline.shade.corners import Corner
 from engine3d.pipeline.shade.variants import Variant
-
-_OPPOSED = -0.02  # the cosine below which given normals count as opposed to the winding, and not just across it
 
 
 @dataclass
@@ -89,9 +88,7 @@ class FaceRows:
         if not self.has_sides:
             return 1.0
         (a, b, c), side = (corner.mesh_normal for corner in self.corners), lanes(self.side)
-        given, wound = a + b + c, self.face_normal
-        agreement = dot(given, wound)
-        opposed = agreement * abs(agreement) < -(_OPPOSED**2) * dot(given, given) * dot(wound, wound)
+        opposed = are_opposed(a + b + c, self.face_normal)
         turned: Lanes = either(self.surface.two_sided != 0, lambda: where(opposed, -side, side), lambda: side)
         return turned
 

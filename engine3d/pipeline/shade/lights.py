@@ -39,6 +39,12 @@ def reach_of(light: Struct, point: Callable[[], Vector]) -> Reach:
     return Reach(*either(light.is_local != 0, lambda: local_reach(light, point), lambda: parallel_reach(light, point)))
 
 
+def unfaded(light: Struct, reach: Reach, point: Vector) -> Lanes:
+    """Return the share of a light that its cone and its `fade` leave at a point, whatever the inverse square takes."""
+    offset = light.vector.vector() - point
+    return lanes(reach.share * where(light.inverse_square != 0, dot(offset, offset), 1.0))
+
+
 class LightAtPoint:
     """One light, as it reaches one point."""
 

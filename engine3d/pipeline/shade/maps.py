@@ -4,13 +4,13 @@ from functools import cached_property, partial
 
 from engine3d.jit.calls import call
 from engine3d.jit.control import Variable, when
-from engine3d.jit.functions import cross, dot, maximum, normalize, where
+from engine3d.jit.functions import cross, dot, normalize, where
 from engine3d.jit.lanes import Lanes, Number, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.trace import width
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.blocks import load_parts, store_parts
-from engine3d.pipeline.projecting import offset_in_world, rescaled
+from engine3d.pipeline.projecting import offset_in_world, rescaled, tangent_of_face
 from engine3d.pipeline.sampling import Pair, footprint_at
 from engine3d.pipeline.shade.corners import Corner
 from engine3d.pipeline.shade.screen_point import ScreenPoint, planes_in
@@ -24,6 +24,18 @@ class Texel(Vector):
     def __init__(self, r: Number, g: Number, b: Number, a: Number) -> None:
         super().__init__(r, g, b)
         self.a = lanes(a)
+
+
+def tangent_frame(normal: Vector, tangent: Vector, sign: Lanes) -> tuple[Vector, Vector]:
+    """Return a unit tangent across the normal, and its bitangent."""
+    tangent = normalize(tangent - normal * dot(tangent, normal))
+    return tangent, cross(normal, tangent) * lanes(where(sign < 0, -1.0, 1.0))
+
+
+def tilted(normal: Vector, texel: Vector, strength: Lanes, tangent: Vector, bitangent: Vector) -> Vector:
+    """Return a normal as a normal map's texel tilts it."""
+    tilt = texel * 2 - 1
+    return normalize((tangent * tilt.x + bitangent * tilt.y) * strength + normal * tilt.z)
 
 
 class MappedPoint(ScreenPoint):
@@ -64,9 +76,7 @@ class MappedPoint(ScreenPoint):
         if self._may_have(name) and self._faces.has_sides:
             _ = self._footprints
             with when(self._has(name)), self._scope():
-                tilt, strength = self.map(name) * 2 - 1, self._map(name).strength
-                tangent, bitangent = self._frame(name)
-                normal.value = normalize((tangent * tilt.x + bitangent * tilt.y) * strength + self.normal * tilt.z)
+                normal.value = tilted(self.normal, self.map(name), self._map(name).strength, *self._frame(name))
         return as_vector(normal.value)
 
     @property
@@ -120,16 +130,11 @@ class MappedPoint(ScreenPoint):
             turned = normalize(rescaled(offset_in_world(faces.placement, tangent))) * faces.lit_side
             return turned, sign * faces.placement.handedness * faces.lit_side
 
-        tangent, sign = self._blend(tangent_at, self._barycentrics(used), used)
-        tangent = normalize(tangent - self.normal * dot(tangent, self.normal))
-        return tangent, cross(self.normal, tangent) * lanes(where(sign < 0, -1.0, 1.0))
+        return tangent_frame(self.normal, *self._blend(tangent_at, self._barycentrics(used), used))
 
     def _tangent_from_uvs(self, uvs: list[Pair]) -> tuple[Vector, Lanes]:
         """Return the way that u grows on each face, in the mesh's space, and the sign that its bitangent has."""
         a, b, c = self._faces.corners
-        (du1, dv1), (du2, dv2) = ((u - uvs[0][0], v - uvs[0][1]) for u, v in uvs[1:])
-        size = 1 / maximum(abs(du1), abs(dv1), abs(du2), abs(dv2), 1e-30)
-        turn = where(du1 * size * dv2 < du2 * size * dv1, -1.0, 1.0)
-        tangent = rescaled((b.point - a.point) * (dv2 * size) - (c.point - a.point) * (dv1 * size)) * turn
+        tangent, turn = tangent_of_face([a.point, b.point, c.point], uvs)
         agrees = dot(self._faces.face_normal, Vector(*a.attribute("normal", 0.0))) >= 0
         return tangent, where(agrees, turn, -turn)

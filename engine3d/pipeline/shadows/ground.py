@@ -13,7 +13,7 @@ from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.blocks import store_parts
 from engine3d.pipeline.layout import SHADED_AT_ONCE
 from engine3d.pipeline.layout.shadows import RECEIVER, ROWS_IN_A_TASK
-from engine3d.pipeline.shade.lights import reach_of
+from engine3d.pipeline.shade.lights import reach_of, unfaded
 from engine3d.pipeline.tasks import claimed
 
 _CONTACT = 2.0  # how much more occlusion darkens it than a shadow does
@@ -91,14 +91,12 @@ def _light_left(context: Struct, receiver: Struct, point: Vector, is_seen: Lanes
     for index in loop(0, lighting.lights.length):
         continue_if((light := lighting.lights[index]).shadow_maps.length == 0)
         reach, strength = reach_of(light, lambda: point), maximum(dot(light.color.vector(), 1.0), 0.0)
-        offset = light.vector.vector() - point
-        unfaded = reach.share * where(light.inverse_square != 0, dot(offset, offset), 1.0)
         strength *= maximum(reach.direction.z, 0.0) * reach.share
         receiver.share.store(0, is_seen & (strength > 0))
         call(light.shadow_kernel, context, light, receiver)
         blocked.value += strength * (1 - receiver.share.load(0))
         brought.value += strength
-        reached.value = maximum(reached.value, where(strength > 0, unfaded, 0.0))
+        reached.value = maximum(reached.value, where(strength > 0, unfaded(light, reach, point), 0.0))
     left = Variable(1 - opacity * clamp(reached.value * blocked.value / maximum(brought.value, 1e-30)))
     with when(lighting.occlusion.kernel != 0):
         call(lighting.occlusion.kernel, context, receiver)

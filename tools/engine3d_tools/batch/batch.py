@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from engine3d import checks
-from engine3d.film.progress import progress_bar
 from engine3d.pipeline.threads import thread_count
+from engine3d.progress import progress_bar
 from engine3d.views.picture import image_format
 from engine3d_formats.table import writer_for
 from engine3d_tools.batch import receipts

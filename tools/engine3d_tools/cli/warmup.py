@@ -6,7 +6,7 @@ from pathlib import Path
 
 from click import command
 
-from engine3d.film.progress import progress_bar
+from engine3d.progress import progress_bar
 from engine3d_tools.batch import Batch
 from engine3d_tools.cli import options
 from engine3d_tools.cli.messages import say

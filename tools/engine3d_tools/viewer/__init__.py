@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from engine3d import FormatWarning, TCamera, TWorld
-from engine3d.film.progress import notebook_shell
+from engine3d.progress import notebook_shell
 from engine3d_tools.stills.subjects import parted
 from engine3d_tools.viewer.exhibit import Exhibit
 from engine3d_tools.viewer.state import Viewer

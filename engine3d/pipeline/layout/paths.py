@@ -1,0 +1,246 @@
+"""What the path tracer's kernels work on. Points are measured from the eye, along the world's axes."""
+
+from engine3d.jit.memory import reference, span, struct
+from engine3d.jit.trace import WIDTH
+from engine3d.pipeline.layout.context import EFFECT, LENS, LIGHT
+from engine3d.pipeline.layout.environment import PANORAMA
+from engine3d.pipeline.layout.scene import SHAPE, SURFACE
+from engine3d.pipeline.layout.tasks import TASKS
+from engine3d.pipeline.layout.tone import TONE
+from engine3d.pipeline.layout.trees import NODE, PACK
+
+WAVE_SIZE = 1024
+"""How many paths a thread follows together, bounce by bounce."""
+BUCKETS = 256
+EMITTERS_AT_ONCE = 4096
+
+TRIPLE = "f4", 3
+
+(SEEN, STOPS_BOUNCES, STOPS_LIGHT, ONE_SIDED, HAS_ALPHA, IS_GLASS, FACETED, PAINTED, TILTED, GLOW_VARIES, IS_FLAT) = (
+    1 << bit for bit in range(11)
+)
+"""The flags of an instance. A ray `needs` one of the first three. What is `PAINTED` has a texture, a map, or colours
+at its points; what is `TILTED` has a normal map; and what `IS_FLAT` lies in one plane, so it cannot see itself."""
+
+FRONT = 1 << 32
+"""What a face adds to its instance's priority if it is hit from the front."""
+
+INSTANCE = struct(  # a draw, as rays meet it
+    flags="i4",
+    root="i4",
+    nodes=span(NODE),
+    packs=span(PACK),
+    origin=("f8", 3),
+    tree_from_world=("f8", 9),
+    rounding=("f8", 3),  # how far its faces may be off, along each axis of its tree
+    priority="i8",  # of coincident faces, the highest is hit
+    size="f8",
+    world_from_shape=("f8", 9),
+    shape=reference(SHAPE),
+    surface=reference(SURFACE),
+    key="i4",  # its surface's row, from 1
+    first_emitter="i4",  # -1 if its faces are not among them
+    handedness="f4",
+)
+
+SPOT = struct(instance="i4", face="i4", second="f4", third="f4")  # the last two are the weights of those corners
+
+RAY = struct(
+    origin=("f8", 3),
+    direction=TRIPLE,
+    needs="i4",
+    culls="i4",  # the flag of instances whose backs it passes
+    veils="i4",  # for a shadow ray: the flags of those that may let some light through
+    leaves=SPOT,  # the face that it cannot hit; its instance is -1 if there is none
+    far="f8",
+    # Faces are met in order of distance and, where they coincide, of priority. This is how far it has got.
+    passed="f8",
+    passed_priority="i8",
+    passed_tolerance="f8",
+    # What it has hit.
+    spot=SPOT,
+    normal=("f8", 3),  # by the winding, in the tree's space
+    distance="f8",
+    nearest="f8",  # of the faces that coincide there
+    priority="i8",
+    tolerance="f8",
+)
+
+VERTEX = struct(  # where a path is
+    before=("f8", 3),  # a hair before the face, on the ray that came, so never beyond a wall
+    beyond=("f8", 3),
+    spot=SPOT,
+)
+
+HIT = struct(  # what shading knows of that. Normals are on the side that is seen
+    normal=TRIPLE,
+    distance="f4",
+    face_normal=TRIPLE,
+    is_front="i4",
+    origin=TRIPLE,  # of the ray
+    nearness="f4",  # that of its `EMITTER`, or 0
+    **dict.fromkeys(("u", "v", "second_u", "second_v"), "f4"),
+    color=TRIPLE,  # of the points, linear. Where no face is hit, the backdrop's display colour
+    alpha="f4",  # of the points, or of the backdrop
+    tangent=TRIPLE,
+    tangent_sign="f4",
+    blur="f4",  # the area in UV that a sample covers
+    second_blur="f4",
+    key="i4",  # 0 if it has escaped
+    spare="i4",
+)
+
+HAS_BOUNCED, CROSSES, MIRRORED, SCATTERED, WAS_SCATTERED, GUIDED = (1 << bit for bit in range(6))
+"""The state of a path. It `CROSSES` the face that it is at, and is `MIRRORED` once it has done anything else. It is
+`SCATTERED` once a lobe that is not sharp has sent it on, and `WAS_SCATTERED` from the bounce after that."""
+
+PATH = struct(
+    direction=TRIPLE,
+    density="f4",  # with which that was chosen, by solid angle
+    throughput=TRIPLE,
+    width="f4",  # of its cone, for textures
+    light=TRIPLE,
+    state="i4",
+    absorption=TRIPLE,  # of what it is in
+    ior="f4",
+    pixel="i4",
+    seed="i4",  # these two pick its random numbers
+    index="i4",
+    alpha_draw="f4",  # the one that decides whether it passes what is see-through
+)
+
+FILM = struct(  # one sample, or the sum of a pixel's
+    light=TRIPLE,  # from what covers it
+    squared="f4",  # of the mean of those three, for the variance
+    albedo=TRIPLE,  # this and the normal are those of the first surface that is no mirror or clear glass
+    distance="f4",  # to the first of any kind
+    normal=TRIPLE,
+    covered="f4",
+    behind=TRIPLE,  # the light of the background and the backdrop, where they are seen directly
+    alpha="f4",
+    darkness="f4",  # the share of those that the ground's shadow takes
+    squared_darkness="f4",
+    spare="f4",
+    second_spare="f4",
+)
+
+SHADOW_RAYS = struct(  # one for each lane. The last four are bits
+    paths=("i4", WIDTH),
+    directions=("f4", 3 * WIDTH),
+    distances=("f4", WIDTH),
+    shares=("f4", 3 * WIDTH),  # of the light that gets through
+    **dict.fromkeys(("wanted", "crosses", "is_under", "passes_glass"), "i8"),
+)
+
+PROBE = struct(hits=(HIT, 1), value=("f4", 4))  # a material is asked about one point
+
+WAVE = struct(  # a thread's own. Idle lanes write to the last item of an array
+    paths=(PATH, WAVE_SIZE + 1),
+    hits=(HIT, WAVE_SIZE + 1),
+    vertices=(VERTEX, WAVE_SIZE),
+    samples=(FILM, WAVE_SIZE + 1),
+    live=("i4", WAVE_SIZE + WIDTH),
+    sorted=("i4", WAVE_SIZE + WIDTH),
+    live_count="i8",
+    bounce="i8",
+    run=struct(first="i8", end="i8"),  # the part of `sorted` that a stage is to take
+    shadow_rays=SHADOW_RAYS,
+    probe=PROBE,
+)
+
+EMITTER = struct(  # a face that glows
+    corner=TRIPLE,
+    nearness="f4",  # the square root of its chance over its area
+    to_second=TRIPLE,
+    instance="i4",
+    to_third=TRIPLE,
+    face="i4",
+    normal=TRIPLE,
+    flags="i4",
+    radiance=TRIPLE,
+    size="f4",  # the square root of its area
+)
+
+EMITTERS = struct(
+    faces=span(EMITTER),
+    chances=span("f4"),  # their running sum, from 0 to 1, padded to a power of two and one
+    instances=span("i4"),  # that they are of, with the first face of each
+    starts=span("i8"),
+    brightness=span("f4"),
+)
+
+TURNED_PANORAMA = struct(image=PANORAMA, cosine="f4", sine="f4", intensity="f4")  # with no texels if there is none
+
+SKY = struct(  # the light from all round
+    even=TRIPLE,
+    panorama=TURNED_PANORAMA,
+    densities=PANORAMA,  # with which places in it are chosen; no texels if bounces alone are to find it
+    row_chances=span("f4"),
+    column_chances=span("f4"),  # row by row
+)
+
+BACKGROUND = struct(
+    panorama=TURNED_PANORAMA,
+    image=span("i4"),  # these three are as in the rasteriser's
+    color="i4",
+    transparent="i4",
+    shows_through_glass="i4",
+    effect=reference(EFFECT),
+    ground_height="f8",
+    ground_opacity="f4",
+)
+
+CAMERA = struct(
+    lens=LENS,
+    near="f8",
+    far="f8",
+    aperture="f4",
+    focus="f4",
+    corner_rays=span("f4"),  # with distortion: x and y at a depth of 1, for the corners of the pixels
+    width="f4",  # of a sample's cone at the eye, and its growth with distance
+    spread="f4",
+)
+
+EXPOSURE = struct(
+    tasks=TASKS,  # each is a wave
+    first_task="i8",
+    waves=span(WAVE),
+    waves_taken=("i8", 1),
+    film=span(FILM),
+    first_sample="i4",
+    sample_bits="i4",  # log2 of how many each pixel gets in this pass
+    seed="i4",
+    bounces="i4",
+    camera=CAMERA,
+    # The tree of instances, which is made for each picture.
+    instances=span(INSTANCE),
+    nodes=span(NODE),
+    leaves=span("i4"),
+    root="i4",
+    tree_scale="f8",
+    surfaces=span(struct(surface=reference(SURFACE))),  # by key, less 1
+    has_alpha="i4",
+    ground_colors=("f4", 9),  # linear, by a surface's `color_source`
+    lamps=span(LIGHT),
+    lamps_cast=span("u1"),
+    emitters=EMITTERS,
+    sky=SKY,
+    background=BACKGROUND,
+    tone=TONE,
+    # Kernels, by address. Each that the picture does not need is 0.
+    stages=struct(
+        **dict.fromkeys(("scatter", "escape", "backdrop", "ground", "shadow", "alpha", "tint", "glow"), "u8")
+    ),
+)
+
+DEVELOPING_JOB = struct(  # a task is a row
+    tasks=TASKS,
+    film=span(FILM),
+    width="i8",
+    share="f4",  # of one sample
+    tone=TONE,
+    is_behind_toned="i4",
+    transparent="i4",
+    pixels=span("i4"),  # packed, and multiplied by their alpha if the background is transparent
+    linear=span("f4"),
+)

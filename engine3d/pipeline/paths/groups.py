@@ -1,0 +1,54 @@
+"""Taking a wave's paths eight at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from engine3d.jit.control import loop, set_bits
+from engine3d.jit.functions import minimum, where
+from engine3d.jit.lanes import INT, Lanes, lane_numbers
+from engine3d.jit.memory import Span, Struct, each_lane, local_array
+from engine3d.jit.trace import WIDTH
+from engine3d.jit.vectors import as_vector
+from engine3d.pipeline.layout.paths import WAVE_SIZE
+
+
+class Group:
+    """Some paths and their hits, one in each lane. Idle lanes tag along with the last."""
+
+    def __init__(self, wave: Struct, numbers: Span, first: Lanes, end: Lanes) -> None:
+        self._wave, self.is_live = wave, lane_numbers() < (end - first).to(INT)
+        self.numbers = where(self.is_live, numbers.load(first), numbers[minimum(first + WIDTH, end) - 1])
+        self._read = each_lane(self.numbers)
+        self.path, self.hit = wave.paths.gather_structs(self._read), wave.hits.gather_structs(self._read)
+        self.point = self.hit.origin + self.path.direction * self.hit.distance
+
+    def has(self, state: int) -> Lanes:
+        """Tell which paths have any of some bits of state."""
+        has: Lanes = self.path.state & state != 0
+        return has
+
+    def sample(self) -> Any:
+        """Read their samples."""
+        return self._wave.samples.gather_structs(self._read)
+
+    def update(self, array: str, old: Any, only: Lanes | None = None, **fields: Any) -> None:
+        """Set some fields of their structs in one of the wave's arrays, which were `old`."""
+        written = each_lane(where(self.is_live if only is None else self.is_live & only, self.numbers, WAVE_SIZE))
+        structs = getattr(self._wave, array)
+        fields = {name: as_vector(each) if structs.dtype[name].shape else each for name, each in fields.items()}
+        structs.scatter_structs(written, **vars(old) | fields)
+
+    def keep(self, goes_on: Lanes) -> None:
+        """Add some of them to the wave's live paths."""
+        wave, numbers = self._wave, local_array("i4", WIDTH)
+        numbers.store(0, self.numbers)
+        for lane in set_bits((goes_on & self.is_live).as_bits()):
+            wave.live[wave.live_count] = numbers[lane]
+            wave.live_count += 1
+
+
+def groups(wave: Struct, numbers: Span | None = None) -> Iterator[Group]:
+    """Loop over the paths of the wave's run: in `sorted`, or in other numbers."""
+    end = wave.run.end
+    for first in loop(wave.run.first, end, WIDTH):
+        yield Group(wave, numbers or wave.sorted, first, end)

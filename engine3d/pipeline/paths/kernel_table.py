@@ -1,0 +1,34 @@
+"""The path tracer's kernels: each one's name, the function that is traced for it, and its structs."""
+
+from collections.abc import Callable
+
+from engine3d.jit.compiler import Layouts
+from engine3d.pipeline.layout.paths import DEVELOPING_JOB, EXPOSURE, PROBE, WAVE
+from engine3d.pipeline.layout.scene import SURFACE
+from engine3d.pipeline.layout.trees import FACES_JOB, TREE_JOB
+from engine3d.pipeline.paths.building import build_trees
+from engine3d.pipeline.paths.developing import develop
+from engine3d.pipeline.paths.emitters import list_emitters
+from engine3d.pipeline.paths.escapes import escape
+from engine3d.pipeline.paths.faces import box_faces, pack_faces
+from engine3d.pipeline.paths.ground import darken_ground
+from engine3d.pipeline.paths.point import find_alpha, find_glow, find_tint
+from engine3d.pipeline.paths.scattering import scatter
+from engine3d.pipeline.paths.shadows import cast_shadows
+from engine3d.pipeline.paths.waves import follow_paths
+
+PATH_KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
+    "path scatter": (scatter, (EXPOSURE, WAVE)),
+    "path": (follow_paths, (EXPOSURE,)),
+    "path shadow": (cast_shadows, (EXPOSURE, WAVE)),
+    "path escape": (escape, (EXPOSURE, WAVE)),
+    "path ground": (darken_ground, (EXPOSURE, WAVE)),
+    "path alpha": (find_alpha, (EXPOSURE, SURFACE, PROBE)),
+    "path tint": (find_tint, (EXPOSURE, SURFACE, PROBE)),
+    "path glow": (find_glow, (EXPOSURE, SURFACE, PROBE)),
+    "face boxing": (box_faces, (FACES_JOB,)),
+    "tree building": (build_trees, (TREE_JOB,)),
+    "face packing": (pack_faces, (FACES_JOB,)),
+    "emitter listing": (list_emitters, (EXPOSURE,)),
+    "developing": (develop, (DEVELOPING_JOB,)),
+}

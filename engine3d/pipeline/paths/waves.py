@@ -1,0 +1,117 @@
+"""The path tracer's main kernel. A thread follows a *wave* of paths together, bounce by bounce.
+
+Rays go down the trees one at a time, since they soon part ways. Their hits are then sorted by surface, so that shading
+takes eight at a time with one material.
+"""
+
+import math
+
+from engine3d.jit.calls import call
+from engine3d.jit.control import Scalar, break_if, forever, loop, otherwise, repeat_while, when
+from engine3d.jit.functions import dot, minimum, where
+from engine3d.jit.lanes import Lanes, lanes
+from engine3d.jit.memory import Span, Struct, claim, fill, local_array
+from engine3d.jit.trace import widened
+from engine3d.pipeline.counting_sort import sorted_places
+from engine3d.pipeline.layout.paths import (
+    BUCKETS,
+    CROSSES,
+    FILM,
+    HAS_ALPHA,
+    ONE_SIDED,
+    RAY,
+    SCATTERED,
+    SEEN,
+    STOPS_BOUNCES,
+    WAVE_SIZE,
+)
+from engine3d.pipeline.paths.camera import start_paths
+from engine3d.pipeline.paths.hits import arrive, ask, leave
+from engine3d.pipeline.paths.sampler import stretched
+from engine3d.pipeline.paths.traversal import find_hit, go_past
+from engine3d.pipeline.tasks import claimed
+
+_BRIGHTEST = 1e18  # float32 holds its square
+
+
+def follow_paths(job: Struct) -> None:
+    """Add a pass's samples to the film."""
+    with when((number := claim(job.waves_taken)) < job.waves.length):
+        _follow(job, job.waves[number], local_array(RAY, 1)[0])
+
+
+def _follow(job: Struct, wave: Struct, ray: Struct) -> None:
+    pixels_in_a_wave = lanes(WAVE_SIZE) >> job.sample_bits
+    for task in claimed(job.tasks):
+        first_pixel = (job.first_task + task) * pixels_in_a_wave
+        count = minimum(pixels_in_a_wave, job.film.length - first_pixel) << job.sample_bits
+        start_paths(job, wave, first_pixel, count)
+        wave.bounce = 0
+        for _ in repeat_while(lambda: wave.live_count > 0):
+            for index in loop(0, wave.live_count):
+                _advance(job, wave, wave.live[index].as_index(), ray)
+            with when(job.stages.backdrop != 0):
+                fill(wave.run, first=0, end=wave.live_count)
+                call(job.stages.backdrop, job, wave)
+            _shade(job, wave)
+            wave.bounce += 1
+        _expose(job, wave, job.film.after(first_pixel), count)
+
+
+def _advance(job: Struct, wave: Struct, number: Lanes, ray: Struct) -> None:
+    """Take a path to the next face that stops it."""
+    path, vertex, hit, camera = wave.paths[number], wave.vertices[number], wave.hits[number], job.camera
+    leave(ray, vertex, path.state & CROSSES != 0)
+    fill(ray, direction=path.direction.vector(), far=math.inf, culls=0)
+    ray.needs = where(path.state & SCATTERED != 0, STOPS_BOUNCES, SEEN)
+    with when(wave.bounce == 0):
+        stretch = 1 / dot(path.direction.vector(), camera.lens.forward.vector())
+        fill(ray, passed=camera.near * stretch, far=camera.far * stretch, culls=ONE_SIDED)
+    is_stopped, draw = Scalar(False), Scalar(path.alpha_draw)
+    for _ in repeat_while(lambda: ray.far > 0):  # which a pixel with no ray fails
+        is_stopped.value = find_hit(job, ray) != 0
+        break_if(~is_stopped.value)
+        break_if(job.instances[ray.spot.instance].flags & HAS_ALPHA == 0)
+        alpha = ask(job, wave.probe, job.stages.alpha, ray.spot, path.width + camera.spread * ray.distance)[3]
+        break_if((draw.value < alpha) | (alpha > 0.999))
+        draw.value = stretched(draw.value, alpha, 1 - alpha)
+        go_past(ray)
+    fill(hit, origin=ray.origin.vector())
+    with when(is_stopped.value):
+        hit.distance = ray.distance
+        arrive(job, ray, path.width + camera.spread * ray.distance, vertex, hit)
+    with otherwise():
+        fill(hit, distance=ray.far, key=0, alpha=0.0)
+
+
+def _shade(job: Struct, wave: Struct) -> None:
+    """Sort the live paths by their hits' keys, and hand each run to its stage. Those that go on are live again."""
+    count, places = wave.live_count, local_array("i4", BUCKETS).first(job.surfaces.length + 1)
+    for index, place in sorted_places(count, lambda each: wave.hits[wave.live[each]].key & BUCKETS - 1, places):
+        wave.sorted[place] = wave.live[index]
+    wave.live_count, wave.run.end = 0, 0
+    for _ in repeat_while(lambda: wave.run.end < count):
+        key, end = wave.hits[wave.sorted[wave.run.end]].key, Scalar(wave.run.end + 1)
+        for _ in forever():
+            break_if(end.value == count)
+            break_if(wave.hits[wave.sorted[end.value]].key != key)
+            end.value += 1
+        fill(wave.run, first=wave.run.end, end=end.value)
+        call(where(key == 0, job.stages.escape, job.stages.scatter), job, wave)
+        with when((key == 0) & (wave.bounce == 0) & (job.stages.ground != 0)):
+            call(job.stages.ground, job, wave)
+
+
+def _expose(job: Struct, wave: Struct, film: Span, count: Lanes) -> None:
+    """Add each sample to its pixel, in order, so that the sums do not depend on the threads or the passes."""
+    for number in loop(0, count):
+        light, sample = wave.paths[number].light.vector(), wave.samples[number]
+        light = where(dot(abs(light), 1.0) < _BRIGHTEST, light, 0.0)
+        fill(sample, light=light, squared=dot(light, 1 / 3) ** 2)
+        with widened(4):
+            sums, own = (
+                Span(each.pointer, FILM["squared"], lanes(FILM.itemsize // 4))
+                for each in (film[number >> job.sample_bits], sample)
+            )
+            for start in range(0, FILM.itemsize // 4, 4):
+                sums.store(start, sums.load(start) + own.load(start))

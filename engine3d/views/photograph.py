@@ -1,0 +1,60 @@
+"""From a view's settings to a path-traced `Picture`."""
+
+import math
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from engine3d import checks
+from engine3d.pipeline.exposure.film import Exposure
+from engine3d.pipeline.snapshot import Request, take_snapshot
+from engine3d.pipeline.steps import Steps
+from engine3d.pipeline.timing import Stopwatch
+from engine3d.progress import progress_bar
+from engine3d.scene.world import TWorld
+from engine3d.views.picture import Picture
+from engine3d.views.rendering import finished_picture
+from engine3d.views.tracing import Tracing
+
+if TYPE_CHECKING:
+    from engine3d.views.camera import TCamera
+
+_MARKS = 100  # of the progress bar
+
+
+class Photograph:
+    """A traced picture in the making. It shows the world as it is now, but for the overlays."""
+
+    def __init__(self, camera: "TCamera", world: TWorld, frame: float, tracing: Tracing, shadows: bool | None) -> None:
+        self._world, self._tracing = checks.named("world", checks.instance_of(TWorld), world), tracing
+        request = Request(False, checks.named("shadows", checks.optional(checks.flag), shadows), traced=True)
+        self._watch = watch = Stopwatch()
+        self._snapshot = take_snapshot(world, frame, camera.projection(frame), request)
+        watch.lap("flatten")
+        lens = {"aperture": tracing.aperture, "focus": tracing.focus or camera.at(frame).distance or 1.0}
+        self.exposure = Exposure(self._snapshot, world, watch, seed=tracing.seed, bounces=tracing.bounces, **lens)
+
+    def taken(self, progress: bool) -> Picture:
+        """Add samples until the settings say to stop, and return the picture."""
+        most, seconds, start = self._tracing.most_samples, self._tracing.seconds or math.inf, perf_counter()
+        with progress_bar("tracing", _MARKS, checks.named("progress", checks.flag, progress)) as advance:
+            marks = 0
+            for _ in self.exposure.add(most) if seconds == math.inf else self._until(start + seconds):
+                share = min(max(self.exposure.progress / most, (perf_counter() - start) / seconds), 1)
+                for marks in range(marks + 1, int(share * _MARKS) + 1):  # noqa: B007, B020
+                    advance()
+        return self.picture()
+
+    def _until(self, deadline: float) -> Steps[None]:
+        """Every pixel gets as many samples as every other, so a pass is begun only if there is time to finish it."""
+        exposure, start, count = self.exposure, perf_counter(), 1
+        while count > 0:
+            yield from exposure.add(count)
+            in_time = (deadline - (now := perf_counter())) * exposure.samples / (now - start)
+            count = min(self._tracing.most_samples - exposure.samples, exposure.samples, math.floor((in_time + 1) / 2))
+
+    def picture(self) -> Picture:
+        """Return the picture of the samples so far."""
+        images = self.exposure.developed(self._tracing.denoise)
+        linear = images.pop("linear")
+        picture = finished_picture(self._world, self._snapshot, images, self._watch)
+        return picture.traced(linear, self.exposure.samples)
