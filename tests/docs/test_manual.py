@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+import engine3d
+
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PUBLIC = [
@@ -46,7 +48,8 @@ def test_the_examples_run(page, tmp_path):
 
 @each_page
 def test_the_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)", page.read_text("utf-8")):
+    links = r'(?:\]\(|src=")(?!https?:)([^)"#\s]*)(?:#([^)]+))?[)"]'
+    for file, anchor in re.findall(links, page.read_text("utf-8")):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:
@@ -57,6 +60,24 @@ def test_the_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def unmentioned(words):
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    return [word for word in words if not re.search(rf"(?<![\w-]){word}(?![\w-])", manual)]
+
+
+def test_the_manual_names_all_that_engine3d_exports():
+    assert unmentioned(engine3d.__all__) == []
+
+
+@pytest.mark.parametrize("command", ["render", "animate", "convert", "info", "view", "demo", "warmup"])
+def test_the_manual_names_every_option(command):
+    usage = subprocess.check_output([sys.executable, "-m", "engine3d", command, "--help"], text=True)
+    options = re.findall(r"^  (-[\w-]+)(?:, (--\S+)| / (--\S+))?", usage, re.M)
+    assert options
+    spellings = [[word for word in option if word] for option in options]
+    assert [words for words in spellings if unmentioned(words) == words] == []
 
 
 @pytest.mark.parametrize("name", PUBLIC)
