@@ -88,6 +88,11 @@ class Lanes:
         """Read the same bits as another type of the same size."""
         return Lanes(builder().bitcast(self.value, self._shaped(kind)))
 
+    def reread_as(self, kind: ir.Type) -> "Lanes":
+        """Read the same bits as fewer lanes of a wider whole number."""
+        count = self.value.type.count * self.kind.width // kind.width
+        return Lanes(builder().bitcast(self.value, ir.VectorType(kind, count)))
+
     def as_index(self) -> "Lanes":
         """Widen a shared whole number that cannot be negative, which costs no instruction."""
         return Lanes(builder().zext(self.value, LONG))

@@ -36,6 +36,7 @@ from engine3d.jit.trace import builder, width
 from engine3d.jit.vectors import Vector, parts_of
 
 CHECK_BOUNDS = bool(os.environ.get("ENGINE3D_CHECK_BOUNDS"))
+_CACHE_LINE = 64
 POINTER, _BYTE = ir.PointerType(), ir.IntType(8)
 
 
@@ -159,9 +160,11 @@ class Span:
     def __setitem__(self, index: Number, number: Number) -> None:
         _store(self.address(index), lanes(number, _number_type(self.dtype)).value)
 
-    def prefetch(self, index: Number) -> None:
-        """Start bringing an item into the cache. It is only a hint, so any index will do."""
-        prefetch(Struct(self._unchecked_address(index), self.dtype))
+    def prefetch(self, index: Number, *, whole: bool = False) -> None:
+        """Start bringing an item's first bytes into the cache, or all. It is only a hint, so any index will do."""
+        item = Span(self._unchecked_address(index), np.dtype("u1"), self.length)
+        for offset in range(0, self.dtype.itemsize if whole else 1, _CACHE_LINE):
+            prefetch(Struct(item._unchecked_address(offset), self.dtype))
 
     def vector(self, index: Number = 0) -> Vector:
         """Read three numbers in a row."""
@@ -249,7 +252,7 @@ class Span:
     def gather_structs(self, indices: Sequence[Lanes]) -> SimpleNamespace:
         """Read a struct for each lane. It must be made of 32-bit numbers and triples, a multiple of four in all."""
         size, fields = self.dtype.itemsize // 4, {}
-        columns = iter(self._words().gather_fours([index * size for index in indices], size))
+        columns = iter(self.reread_as("i4").gather_fours([index * size for index in indices], size))
         for name in self.dtype.names or ():
             field = self.dtype[name]
             parts = [next(columns).bits_as(_number_type(field.base)) for _ in range(field.itemsize // 4)]
@@ -259,10 +262,11 @@ class Span:
     def scatter_structs(self, indices: Sequence[Lanes], **fields: Any) -> None:
         """Write such a struct for each lane."""
         columns = [part.spread().bits_as(INT) for name in self.dtype.names or () for part in parts_of(fields[name])]
-        self._words().scatter_fours([index * len(columns) for index in indices], columns)
+        self.reread_as("i4").scatter_fours([index * len(columns) for index in indices], columns)
 
-    def _words(self) -> "Span":
-        return Span(self.pointer, np.dtype("i4"), self.length * (self.dtype.itemsize // 4))
+    def reread_as(self, item: DTypeLike) -> "Span":
+        """Return the same memory as numbers, of which each of its items must hold a whole count."""
+        return Span(self.pointer, np.dtype(item), self.length * (self.dtype.itemsize // np.dtype(item).itemsize))
 
 
 def _transpose(rows: Sequence[ir.Value]) -> list[ir.Value]:
@@ -281,7 +285,7 @@ def _transpose(rows: Sequence[ir.Value]) -> list[ir.Value]:
 
 def each_lane(indices: Lanes) -> list[Lanes]:
     """Return each lane's index on its own, ready for a gather. None may be negative."""
-    pairs = Lanes(builder().bitcast(indices.spread().value, ir.VectorType(LONG, width() // 2)))  # half as many moves
+    pairs = indices.spread().reread_as(LONG)  # half as many moves
     return [(pairs.lane(lane // 2) >> 32 * (lane % 2)).to(INT).as_index() for lane in range(width())]
 
 

@@ -15,16 +15,8 @@ from engine3d.pipeline.exposure.lighting import give_emitters, lamp_fields, sky_
 from engine3d.pipeline.exposure.linework import linework_of
 from engine3d.pipeline.exposure.setting import backdrop_program, background_fields, camera_fields, ground_colors
 from engine3d.pipeline.kernels import kernel, run_tasks
-from engine3d.pipeline.layout.paths import (
-    DEVELOPING_JOB,
-    EXPOSURE,
-    FILM,
-    GLOW_VARIES,
-    HAS_ALPHA,
-    IS_GLASS,
-    WAVE,
-    WAVE_SIZE,
-)
+from engine3d.pipeline.layout.paths import DEVELOPING_JOB, EXPOSURE, FILM, WAVE, WAVE_SIZE
+from engine3d.pipeline.layout.rays import GLOW_VARIES, HAS_ALPHA, IS_GLASS
 from engine3d.pipeline.render import Images
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.steps import Steps
@@ -57,10 +49,11 @@ class Exposure:
         self.film = np.zeros((height, width), FILM)
         needed = {"ground": snapshot.ground is not None, "alpha": instances.flags & HAS_ALPHA}
         needed |= {"tint": instances.flags & IS_GLASS, "glow": instances.flags & GLOW_VARIES}
-        stages = {name: kernel(f"path {name}") for name in ("scatter", "escape", "shadow", *filter(needed.get, needed))}
+        stages = {name: kernel(f"path {name}") for name in ("escape", "shadow", *filter(needed.get, needed))}
         if snapshot.backdrop is not None:
             stages["backdrop"] = backdrop_program(form_of(snapshot.backdrop))
-        self._job = job = Instance(EXPOSURE, **instances.fields, **lamp_fields(snapshot), stages=stages, film=self.film)
+        self._job = job = Instance(EXPOSURE, scene=instances.scene, surfaces=instances.shaders, stages=stages)
+        job.fill(**lamp_fields(snapshot), film=self.film)
         job.fill(camera=camera_fields(snapshot.lens, aperture, focus), background=background_fields(snapshot))
         job.fill(sky=sky_fields(snapshot), tone=snapshot.tone, ground_colors=ground_colors(snapshot))
         job.fill(seed=np.random.SeedSequence(seed).generate_state(1).view(np.int32)[0], bounces=bounces)

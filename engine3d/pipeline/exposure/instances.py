@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from engine3d.jit.addresses import addresses_of, read_at
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.pipeline.exposure.trees import Tree, instance_tree, shape_trees
-from engine3d.pipeline.layout import paths
-from engine3d.pipeline.layout.paths import FRONT, INSTANCE
+from engine3d.pipeline.kernels import kernel
+from engine3d.pipeline.layout import rays
+from engine3d.pipeline.layout.paths import SHADER
+from engine3d.pipeline.layout.rays import FRONT, INSTANCE
 from engine3d.pipeline.layout.scene import NEEDS, SURFACE
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.scene.material import MAPS
@@ -67,10 +69,17 @@ class Instances:
         rows["priority"] = _priorities(draws, flags, np.square(slopes * draws["half_size"][:, None]).sum(axis=(1, 2)))
         self.flags = int(np.bitwise_or.reduce(flags))
         """All that any of them has."""
-        self.fields = {"instances": rows, "surfaces": addresses} | instance_tree(
-            centres - half_sizes, centres + half_sizes
-        )
-        """Those of an `EXPOSURE`."""
+        self.scene = {"instances": rows} | instance_tree(centres - half_sizes, centres + half_sizes)
+        """The fields of a `SCENE`."""
+        self.shaders = np.empty(len(addresses), SHADER)
+        self.shaders["surface"], self.shaders["stage"] = addresses, _stages(self.surfaces[firsts])
+
+
+def _stages(surfaces: NDArray[Any]) -> list[int]:
+    """Return the kernel that shades each. Most do without layers and glass, which take half its time."""
+    physical = surfaces["physical"]
+    are_layered = (physical["clearcoat"] > 0) | physical["sheen"].any(axis=1) | (physical["transmission"] > 0)
+    return [kernel("path layered scatter" if each else "path scatter") for each in are_layered.tolist()]
 
 
 def _times(matrices: Floats, vectors: Floats) -> Floats:
@@ -114,24 +123,24 @@ def _flags(draws: NDArray[Any], surfaces: NDArray[Any]) -> Ints:
     has_alpha = (surfaces["opacity"] < 1) | (surfaces["texture_alpha"] != 0) | (surfaces["alpha_program"] != 0)
     has_images = (surfaces["texture"]["levels"]["length"] > 0) | (surfaces["map_bits"] != 0)
     conditions = {
-        paths.SEEN: True,
-        paths.STOPS_BOUNCES: casts | physical["emissive"].any(axis=1),
-        paths.STOPS_LIGHT: casts,
-        paths.ONE_SIDED: surfaces["two_sided"] == 0,
-        paths.HAS_ALPHA: has_alpha,
-        paths.IS_GLASS: is_glass,
-        paths.FACETED: draws["needs"] & NEEDS["facets"] != 0,
-        paths.PAINTED: has_images | (surfaces["point_colors"] != 0) | (surfaces["alpha_program"] != 0),
-        paths.TILTED: has_map("normal", "clearcoat_normal"),
-        paths.GLOW_VARIES: has_alpha | has_map("emissive"),
-        paths.IS_FLAT: (draws["half_size"] == 0).any(axis=1),
+        rays.SEEN: True,
+        rays.STOPS_BOUNCES: casts | physical["emissive"].any(axis=1),
+        rays.STOPS_LIGHT: casts,
+        rays.ONE_SIDED: surfaces["two_sided"] == 0,
+        rays.HAS_ALPHA: has_alpha,
+        rays.IS_GLASS: is_glass,
+        rays.FACETED: draws["needs"] & NEEDS["facets"] != 0,
+        rays.PAINTED: has_images | (surfaces["point_colors"] != 0) | (surfaces["alpha_program"] != 0),
+        rays.TILTED: has_map("normal", "clearcoat_normal"),
+        rays.GLOW_VARIES: has_alpha | has_map("emissive"),
+        rays.IS_FLAT: (draws["half_size"] == 0).any(axis=1),
     }
     return np.asarray(sum(flag * holds for flag, holds in conditions.items()))
 
 
 def _priorities(draws: NDArray[Any], flags: Ints, sizes: Floats) -> Ints:
     """The rasteriser's rules for coincident faces; but what is solid beats glass, so that no light gets past it."""
-    kinds = np.where(flags & paths.HAS_ALPHA, 2, flags & paths.IS_GLASS == 0)
+    kinds = np.where(flags & rays.HAS_ALPHA, 2, flags & rays.IS_GLASS == 0)
     steps = np.floor(8 * np.log2(np.maximum(sizes, 1e-300) * 1.0471))  # so that sizes which are nearly equal tie
     places = np.lexsort((np.arange(len(draws)), -steps)).argsort()
     priorities: Ints = (3 * draws["rank"].astype(np.int64) + kinds) * (2 * FRONT) + places

@@ -12,6 +12,7 @@ from engine3d.pipeline.kernels import run_tasks
 from engine3d.pipeline.layout.trees import (
     BOX,
     BRANCHES,
+    END,
     FACES_AT_ONCE,
     FACES_JOB,
     LEAVES_AT_ONCE,
@@ -63,15 +64,15 @@ def _shape_trees(draws: NDArray[Any]) -> list[Tree]:
 
 
 def instance_tree(low: Floats, high: Floats) -> dict[str, Any]:
-    """Return the fields that an `EXPOSURE` has for the tree over some boxes."""
+    """Return the fields that a `SCENE` has for the tree over some boxes."""
     if not len(low):
-        return {"root": -(1 << 31), "tree_scale": 1.0}
+        return {"root": END}
     reaches, boxes = np.maximum(-low, high).max(axis=1, keepdims=True), np.zeros(len(low), BOX)
     scale = scales_for(reaches.max())
     boxes["low"], boxes["high"] = (low - reaches * PADDING) * scale, (high + reaches * PADDING) * scale
     boxes["number"] = np.arange(len(boxes)) | MARK
-    nodes, leaves, (root,) = _build(boxes, np.array([0, len(boxes)]), 1)
-    return {"nodes": nodes, "leaves": leaves, "root": root, "tree_scale": scale}
+    nodes, _, (root,) = _build(boxes, np.array([0, len(boxes)]), 1)
+    return {"nodes": nodes, "root": root, "scale": scale, "unit": 1 / scale}
 
 
 def _build(boxes: NDArray[Any], starts: Ints, leaf_size: int) -> tuple[NDArray[Any], Ints, Ints]:
@@ -79,7 +80,10 @@ def _build(boxes: NDArray[Any], starts: Ints, leaf_size: int) -> tuple[NDArray[A
     ranges, holders = np.zeros(count := len(starts) - 1, RANGE), -(-count // BRANCHES)
     ranges["first"], ranges["end"], ranges["slot"] = starts[:-1], starts[1:], np.arange(count)
     # Most of this room is never touched, and so costs nothing.
-    nodes, leaves = np.empty(holders + len(boxes) // 2 + count, NODE), np.empty(leaf_size * len(boxes), np.int32)
+    nodes, leaves = (
+        np.empty(holders + len(boxes) // 2 + count, NODE),
+        np.empty(leaf_size * len(boxes) * (leaf_size > 1), np.int32),
+    )
     job = Instance(TREE_JOB, boxes=boxes.view(np.float32), nodes=nodes, leaves=leaves, leaf_size=leaf_size)
     job.fill(least_put_off=_SHARED_FROM, counts={"nodes": [holders]})
     while len(ranges):

@@ -4,67 +4,16 @@ from engine3d.jit.memory import reference, span, struct
 from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.layout.context import EFFECT, LENS, LIGHT
 from engine3d.pipeline.layout.environment import PANORAMA
-from engine3d.pipeline.layout.scene import SHAPE, SURFACE
+from engine3d.pipeline.layout.rays import SCENE, SPOT, TRIPLE, WALKER, WALKERS
+from engine3d.pipeline.layout.scene import SURFACE
 from engine3d.pipeline.layout.tasks import TASKS
 from engine3d.pipeline.layout.tone import TONE
-from engine3d.pipeline.layout.trees import NODE, PACK
 
 WAVE_SIZE = 1024
 """How many paths a thread follows together, bounce by bounce."""
 BUCKETS = 256
+MOST_SHADOW_RAYS = 3 * WAVE_SIZE
 EMITTERS_AT_ONCE = 4096
-
-TRIPLE = "f4", 3
-
-(SEEN, STOPS_BOUNCES, STOPS_LIGHT, ONE_SIDED, HAS_ALPHA, IS_GLASS, FACETED, PAINTED, TILTED, GLOW_VARIES, IS_FLAT) = (
-    1 << bit for bit in range(11)
-)
-"""The flags of an instance. A ray `needs` one of the first three. What is `PAINTED` has a texture, a map, or colours
-at its points; what is `TILTED` has a normal map; and what `IS_FLAT` lies in one plane, so it cannot see itself."""
-
-FRONT = 1 << 32
-"""What a face adds to its instance's priority if it is hit from the front."""
-
-INSTANCE = struct(  # a draw, as rays meet it
-    flags="i4",
-    root="i4",
-    nodes=span(NODE),
-    packs=span(PACK),
-    origin=("f8", 3),
-    tree_from_world=("f8", 9),
-    rounding=("f8", 3),  # how far its faces may be off, along each axis of its tree
-    priority="i8",  # of coincident faces, the highest is hit
-    size="f8",
-    world_from_shape=("f8", 9),
-    shape=reference(SHAPE),
-    surface=reference(SURFACE),
-    key="i4",  # its surface's row, from 1
-    first_emitter="i4",  # -1 if its faces are not among them
-    handedness="f4",
-)
-
-SPOT = struct(instance="i4", face="i4", second="f4", third="f4")  # the last two are the weights of those corners
-
-RAY = struct(
-    origin=("f8", 3),
-    direction=TRIPLE,
-    needs="i4",
-    culls="i4",  # the flag of instances whose backs it passes
-    veils="i4",  # for a shadow ray: the flags of those that may let some light through
-    leaves=SPOT,  # the face that it cannot hit; its instance is -1 if there is none
-    far="f8",
-    # Faces are met in order of distance and, where they coincide, of priority. This is how far it has got.
-    passed="f8",
-    passed_priority="i8",
-    passed_tolerance="f8",
-    # What it has hit.
-    spot=SPOT,
-    normal=("f8", 3),  # by the winding, in the tree's space
-    distance="f8",
-    nearest="f8",  # of the faces that coincide there
-    priority="i8",
-    tolerance="f8",
-)
 
 VERTEX = struct(  # where a path is
     before=("f8", 3),  # a hair before the face, on the ray that came, so never beyond a wall
@@ -124,13 +73,7 @@ FILM = struct(  # one sample, or the sum of a pixel's
     second_spare="f4",
 )
 
-SHADOW_RAYS = struct(  # one for each lane. The last four are bits
-    paths=("i4", WIDTH),
-    directions=("f4", 3 * WIDTH),
-    distances=("f4", WIDTH),
-    shares=("f4", 3 * WIDTH),  # of the light that gets through
-    **dict.fromkeys(("wanted", "crosses", "is_under", "passes_glass"), "i8"),
-)
+SHADOW_RAY = struct(direction=TRIPLE, distance="f4", light=TRIPLE, path="i4")  # its number, and flags above that
 
 PROBE = struct(hits=(HIT, 1), value=("f4", 4))  # a material is asked about one point
 
@@ -144,7 +87,9 @@ WAVE = struct(  # a thread's own. Idle lanes write to the last item of an array
     live_count="i8",
     bounce="i8",
     run=struct(first="i8", end="i8"),  # the part of `sorted` that a stage is to take
-    shadow_rays=SHADOW_RAYS,
+    shadow_rays=(SHADOW_RAY, MOST_SHADOW_RAYS + 1),
+    shadow_count="i8",
+    walkers=(WALKER, WALKERS),
     probe=PROBE,
 )
 
@@ -201,6 +146,8 @@ CAMERA = struct(
     spread="f4",
 )
 
+SHADER = struct(surface=reference(SURFACE), stage="u8")
+
 EXPOSURE = struct(
     tasks=TASKS,  # each is a wave
     first_task="i8",
@@ -212,13 +159,8 @@ EXPOSURE = struct(
     seed="i4",
     bounces="i4",
     camera=CAMERA,
-    # The tree of instances, which is made for each picture.
-    instances=span(INSTANCE),
-    nodes=span(NODE),
-    leaves=span("i4"),
-    root="i4",
-    tree_scale="f8",
-    surfaces=span(struct(surface=reference(SURFACE))),  # by key, less 1
+    scene=SCENE,
+    surfaces=span(SHADER),  # by key, less 1
     has_alpha="i4",
     ground_colors=("f4", 9),  # linear, by a surface's `color_source`
     lamps=span(LIGHT),
@@ -228,9 +170,7 @@ EXPOSURE = struct(
     background=BACKGROUND,
     tone=TONE,
     # Kernels, by address. Each that the picture does not need is 0.
-    stages=struct(
-        **dict.fromkeys(("scatter", "escape", "backdrop", "ground", "shadow", "alpha", "tint", "glow"), "u8")
-    ),
+    stages=struct(**dict.fromkeys(("escape", "backdrop", "ground", "shadow", "alpha", "tint", "glow"), "u8")),
 )
 
 DEVELOPING_JOB = struct(  # a task is a row

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
 from engine3d.jit.calls import subroutine
 from engine3d.jit.control import Scalar, Variable, break_if, loop, otherwise, repeat_while, when
@@ -9,7 +10,17 @@ from engine3d.jit.functions import clamp, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
 from engine3d.jit.memory import Span, Struct, claim, copy, fill, local_array
 from engine3d.jit.trace import widened
-from engine3d.pipeline.layout.trees import BRANCHES, DEEPEST, MARK, RANGE
+from engine3d.pipeline.layout.trees import (
+    BRANCHES,
+    DEEPEST,
+    INSTANCE_LEAF,
+    KIND_BITS,
+    MARK,
+    PACK_LEAF,
+    RANGE,
+    SCENE_NODE,
+    SHAPE_NODE,
+)
 from engine3d.pipeline.tasks import claimed
 
 _MOST_BINS = 16
@@ -31,9 +42,10 @@ def build_trees(job: Struct) -> None:
                 copy(whole := children[0], waiting[count.value])
                 links, place = job.nodes[whole.slot >> 2].links, whole.slot & 3
                 with when(whole.end - whole.first <= job.leaf_size):
-                    links[place] = ~_leaf(job, whole)
+                    links[place] = _leaf(job, whole)
                 with otherwise():
-                    links[place] = node = claim(job.counts.nodes)
+                    node = claim(job.counts.nodes)
+                    links[place] = node << KIND_BITS | where(job.leaf_size == 1, SCENE_NODE, SHAPE_NODE)
                     for index in loop(0, _branch(job, job.nodes[node], children)):
                         fill(child := children[index], slot=BRANCHES * node + index, depth=child.depth + 1)
                         with when(child.end - child.first >= job.least_put_off):
@@ -44,11 +56,16 @@ def build_trees(job: Struct) -> None:
 
 
 def _leaf(job: Struct, items: Struct) -> Lanes:
-    leaf = claim(job.counts.leaves)
-    for place in loop(0, job.leaf_size):
-        number = job.boxes[8 * minimum(items.first + place, items.end - 1) + 3].bits_as(INT) ^ MARK
-        job.leaves[leaf * job.leaf_size + place] = where(items.first + place < items.end, number, -1)
-    return leaf
+    def number_at(place: Lanes) -> Lanes:
+        return lanes(job.boxes[8 * minimum(place, items.end - 1) + 3].bits_as(INT) ^ MARK)
+
+    link = Scalar(number_at(items.first) << KIND_BITS | INSTANCE_LEAF)
+    with when(job.leaf_size > 1):
+        leaf = claim(job.counts.leaves)
+        for place in loop(items.first, items.first + BRANCHES):
+            job.leaves[leaf * BRANCHES + place - items.first] = where(place < items.end, number_at(place), -1)
+        link.value = leaf << KIND_BITS | PACK_LEAF
+    return lanes(link.value)
 
 
 def _branch(job: Struct, node: Struct, children: Span) -> Lanes:
@@ -64,10 +81,9 @@ def _branch(job: Struct, node: Struct, children: Span) -> Lanes:
         _split(job, children[largest.value], children[count.value])
         count.value += 1
     for index in loop(0, BRANCHES):
-        for axis in range(3):
-            for side, nowhere in enumerate((_NOWHERE, -_NOWHERE)):
-                bound = where(index < count.value, children[index].bounds[4 * side + axis], nowhere)
-                node.bounds[BRANCHES * (3 * side + axis) + index] = bound
+        for axis, (side, nowhere) in product(range(3), enumerate((_NOWHERE, -_NOWHERE))):
+            bound = where(index < count.value, children[index].bounds[4 * side + axis], nowhere)
+            node.bounds[BRANCHES * (2 * axis + side) + index] = bound
     return lanes(count.value)
 
 

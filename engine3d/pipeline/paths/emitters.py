@@ -4,7 +4,8 @@ from engine3d.jit.control import Scalar, loop, when
 from engine3d.jit.functions import cross, dot, minimum, sqrt
 from engine3d.jit.lanes import DOUBLE, lanes
 from engine3d.jit.memory import Struct, fill, local_array
-from engine3d.pipeline.layout.paths import EMITTERS_AT_ONCE, GLOW_VARIES, PROBE, SPOT
+from engine3d.pipeline.layout.paths import EMITTERS_AT_ONCE, PROBE
+from engine3d.pipeline.layout.rays import GLOW_VARIES, SPOT
 from engine3d.pipeline.paths.hits import Face, ask, unit
 from engine3d.pipeline.tasks import claimed, row_holding
 

@@ -2,47 +2,61 @@
 
 import math
 
-from engine3d.jit.control import Variable, continue_if, set_bits, when
+from engine3d.jit.calls import call
+from engine3d.jit.control import Variable, continue_if, loop, otherwise, set_bits, when
 from engine3d.jit.functions import clamp, dot, maximum, where
 from engine3d.jit.lanes import Lanes, lanes
 from engine3d.jit.memory import Struct, fill
-from engine3d.jit.vectors import Vector
+from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.paths import sampler
 from engine3d.pipeline.paths.groups import Group, groups
 from engine3d.pipeline.paths.lights import Incoming, from_lamp, from_sky, sky_along
 from engine3d.pipeline.paths.sampler import by_cosine, random_pair, share_of
-from engine3d.pipeline.paths.shadows import unblocked
+from engine3d.pipeline.paths.shadows import ask_shadow_rays
 from engine3d.pipeline.paths.traversal import doubles
 from engine3d.pipeline.shade.lights import Reach, unfaded
 
 
 def darken_ground(job: Struct, wave: Struct) -> None:
-    """The lamps and the sky each darken it by its opacity, times the share of their light that is blocked."""
+    """The lamps and the sky each darken it by its opacity, times the share of their light that is blocked.
+
+    These paths have no light of their own. Each is given less than none, and its shadow ray makes up what is free.
+    """
     height, opacity = job.background.ground_height, job.background.ground_opacity
-    for group in groups(wave):
-        origin, direction = group.hit.origin, group.path.direction
-        distance = (height - origin.z) / direction.z
-        is_seen = (direction.z < -1e-6) & (distance > 0) & (distance < group.hit.distance) & (group.hit.alpha == 0)
-        continue_if(~is_seen.any())
-        for lane in set_bits((is_seen & group.is_live).as_bits()):
-            vertex = wave.vertices[number := group.numbers.lane(lane)]
-            start, way = vertex.before.vector(), doubles(wave.paths[number].direction.vector())
-            fill(vertex, before=start + way * ((height - start.z) / way.z * (1 - 2.0**-20)))
-        point, left = origin + direction * distance, Variable(1.0)
-        for blocked in (_of_lamps(job, wave, group, point, is_seen), _of_sky(job, wave, group, is_seen)):
-            left.value *= 1 - opacity * blocked
-        group.update(
-            "samples", group.sample(), is_seen, darkness=1 - left.value, squared_darkness=(1 - left.value) ** 2
-        )
+    for is_sky in loop(0, 2):
+        for group in groups(wave):
+            origin, direction = group.hit.origin, group.path.direction
+            distance = (height - origin.z) / direction.z
+            is_seen = (direction.z < -1e-6) & (distance > 0) & (distance < group.hit.distance) & (group.hit.alpha == 0)
+            continue_if(~is_seen.any())
+            way = Variable((direction, 0.0, 0.0))
+            with when(is_sky == 0):
+                _put_on_ground(wave, group, is_seen, height)
+                way.value = _to_lamp(job, group, origin + direction * distance)
+            with otherwise():
+                way.value = _to_sky(job, group), math.inf, 1.0
+            towards, free, share = way.value
+            share = as_vector(where(is_seen & (towards.z > 0) & (free > 0), share, 0.0))
+            group.update("paths", group.path, light=-share)
+            incoming = Incoming(towards, share, lanes(1.0), free, lanes(True), lanes(0.0))
+            ask_shadow_rays(wave, group, incoming, share, lanes(False), lanes(False))
+        call(job.stages.shadow, job, wave)
+        for group in groups(wave):
+            sample = group.sample()
+            darkness = 1 - (1 - sample.darkness) * (1 + opacity * dot(group.path.light, 1 / 3))
+            group.update("samples", sample, darkness=darkness, squared_darkness=darkness * darkness)
+            group.update("paths", group.path, light=0.0)
 
 
-def _blocked(job: Struct, wave: Struct, group: Group, light: Incoming, wanted: Lanes) -> Lanes:
-    choices = {"crosses": lanes(False), "is_under": lanes(False), "passes_glass": lanes(True)}
-    return 1 - dot(unblocked(job, wave, group, light, wanted & (light.direction.z > 0), **choices), 1 / 3)
+def _put_on_ground(wave: Struct, group: Group, is_seen: Lanes, height: Lanes) -> None:
+    for lane in set_bits((is_seen & group.is_live).as_bits()):
+        vertex = wave.vertices[number := group.numbers.lane(lane)]
+        start, way = vertex.before.vector(), doubles(wave.paths[number].direction.vector())
+        fill(vertex, before=start + way * ((height - start.z) / way.z * (1 - 2.0**-20)))
 
 
-def _of_lamps(job: Struct, wave: Struct, group: Group, point: Vector, is_seen: Lanes) -> Lanes:
-    """Each that casts shadows counts by what it brings. Where cones and fading leave none, shadows fade too."""
+def _to_lamp(job: Struct, group: Group, point: Vector) -> tuple[Vector, Lanes, Lanes]:
+    """Return the way to one that casts shadows, its length, and how much cones and fading leave of any."""
     reached = Variable(0.0)
 
     def merit(lamp: Struct, reach: Reach, casts: Lanes) -> Lanes:
@@ -51,10 +65,10 @@ def _of_lamps(job: Struct, wave: Struct, group: Group, point: Vector, is_seen: L
         return lanes(brought)
 
     light = from_lamp(job, point, random_pair(group.path, 0, sampler.LAMP), merit)
-    return lanes(_blocked(job, wave, group, light, is_seen) * clamp(reached.value))
+    return light.direction, light.distance, clamp(reached.value)
 
 
-def _of_sky(job: Struct, wave: Struct, group: Group, is_seen: Lanes) -> Lanes:
+def _to_sky(job: Struct, group: Group) -> Vector:
     """Of a direction drawn by its cosine and one drawn by its light, one is kept, by what each brings."""
     direction, cosine = by_cosine(Vector(0.0, 0.0, 1.0), *random_pair(group.path, 0, sampler.DIRECTION))
     chosen = Variable(direction)
@@ -66,5 +80,4 @@ def _of_sky(job: Struct, wave: Struct, group: Group, is_seen: Lanes) -> Lanes:
         second = dot(drawn.light, 1.0) * matte * share_of(drawn.density, matte)
         fate, _ = random_pair(group.path, 0, sampler.FATE)
         chosen.value = where(fate * (first + second) < second, drawn.direction, direction)
-    light = Incoming(chosen.value, direction, cosine, lanes(math.inf), lanes(False), lanes(0.0))
-    return _blocked(job, wave, group, light, is_seen)
+    return as_vector(chosen.value)

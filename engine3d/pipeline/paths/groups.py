@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engine3d.jit.control import loop, set_bits
+from engine3d.jit.control import loop
 from engine3d.jit.functions import minimum, where
 from engine3d.jit.lanes import INT, Lanes, lane_numbers
-from engine3d.jit.memory import Span, Struct, each_lane, local_array
+from engine3d.jit.memory import Span, Struct, each_lane
 from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import as_vector
 from engine3d.pipeline.layout.paths import WAVE_SIZE
@@ -40,11 +40,10 @@ class Group:
 
     def keep(self, goes_on: Lanes) -> None:
         """Add some of them to the wave's live paths."""
-        wave, numbers = self._wave, local_array("i4", WIDTH)
-        numbers.store(0, self.numbers)
-        for lane in set_bits((goes_on & self.is_live).as_bits()):
-            wave.live[wave.live_count] = numbers[lane]
-            wave.live_count += 1
+        wave, bits, count = self._wave, (goes_on & self.is_live).as_bits(), self._wave.live_count
+        for lane, number in enumerate(self._read):
+            wave.live[count], count = number, count + (bits >> lane & 1)
+        wave.live_count = count
 
 
 def groups(wave: Struct, numbers: Span | None = None) -> Iterator[Group]:

@@ -10,7 +10,7 @@ from engine3d.jit.lanes import DOUBLE, Lanes, lanes
 from engine3d.jit.memory import Span, Struct, copy, fill
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline import tone
-from engine3d.pipeline.layout.paths import FACETED, ONE_SIDED, PAINTED, TILTED
+from engine3d.pipeline.layout.rays import FACETED, ONE_SIDED, PAINTED, TILTED
 from engine3d.pipeline.paths.faces import triples_at, vertices_of
 from engine3d.pipeline.paths.traversal import ABOVE_ALL, BELOW_ALL, doubles, turned
 from engine3d.pipeline.projecting import are_opposed, tangent_of_face, uvs_for
@@ -24,7 +24,7 @@ class Face:
     """The face that a `SPOT` is on."""
 
     def __init__(self, job: Struct, spot: Struct) -> None:
-        self.instance = job.instances[spot.instance.as_index()]
+        self.instance = job.scene.instances[spot.instance.as_index()]
         self.shape, self.flags = self.instance.shape, self.instance.flags
         self.vertices = vertices_of(self.shape, spot.face)
         self.weights = 1 - spot.second - spot.third, spot.second, spot.third
@@ -116,7 +116,7 @@ def paint(job: Struct, spot: Struct, width: Lanes, hit: Struct) -> None:
 
 def ask(job: Struct, probe: Struct, question: Lanes, spot: Struct, width: Lanes) -> Span:
     """Return what one of the kernels of `point` says of the material at a spot."""
-    instance = job.instances[spot.instance.as_index()]
+    instance = job.scene.instances[spot.instance.as_index()]
     with when(instance.flags & PAINTED != 0):
         paint(job, spot, width.to(DOUBLE), probe.hits[0])
     call(question, job, instance.surface, probe)

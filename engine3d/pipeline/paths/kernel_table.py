@@ -1,6 +1,7 @@
 """The path tracer's kernels: each one's name, the function that is traced for it, and its structs."""
 
 from collections.abc import Callable
+from functools import partial
 
 from engine3d.jit.compiler import Layouts
 from engine3d.pipeline.layout.paths import DEVELOPING_JOB, EXPOSURE, PROBE, WAVE
@@ -18,7 +19,8 @@ from engine3d.pipeline.paths.shadows import cast_shadows
 from engine3d.pipeline.paths.waves import follow_paths
 
 PATH_KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
-    "path scatter": (scatter, (EXPOSURE, WAVE)),
+    "path layered scatter": (partial(scatter, is_layered=True), (EXPOSURE, WAVE)),
+    "path scatter": (partial(scatter, is_layered=False), (EXPOSURE, WAVE)),
     "path": (follow_paths, (EXPOSURE,)),
     "path shadow": (cast_shadows, (EXPOSURE, WAVE)),
     "path escape": (escape, (EXPOSURE, WAVE)),

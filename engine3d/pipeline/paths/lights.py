@@ -13,7 +13,7 @@ from engine3d.jit.vectors import Vector, as_vector
 from engine3d.modes.pbr import SMOOTHEST
 from engine3d.pipeline import panorama_sampling
 from engine3d.pipeline.blocks import load_parts, store_parts
-from engine3d.pipeline.layout.paths import GLOW_VARIES, ONE_SIDED, SPOT
+from engine3d.pipeline.layout.rays import GLOW_VARIES, ONE_SIDED, SPOT
 from engine3d.pipeline.paths.hits import ask
 from engine3d.pipeline.paths.lobes import CERTAIN
 from engine3d.pipeline.paths.sampler import around, on_circle, pick, stretched

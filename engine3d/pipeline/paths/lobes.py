@@ -52,11 +52,11 @@ class Scatterer(Protocol):
 
 
 class Matte:
-    """Lambert's lobe, under any sheen."""
+    """Lambert's lobe, with any sheen over it, whose colour is `sheen_color`."""
 
-    def __init__(self, normal: Vector, color: Vector, sheen: Sheen, sheen_color: Vector, has_sheen: Lanes) -> None:
-        self._normal, self._color, self._sheen = normal, color, (sheen, sheen_color, has_sheen)
-        self.albedo, self.roughness = color + sheen_color * sheen.reflected, lanes(1.0)
+    def __init__(self, normal: Vector, color: Vector, sheen: Sheen | None = None, sheen_color: Any = 0.0) -> None:
+        self._normal, self._color, self._sheen, self._sheen_color = normal, color, sheen, sheen_color
+        self.albedo, self.roughness = color + sheen_color * sheen.reflected if sheen else color, lanes(1.0)
 
     def draw(self, draws: Draws) -> Bounce:
         return self._bounce(*by_cosine(self._normal, draws.u, draws.v))
@@ -65,9 +65,10 @@ class Matte:
         return self._bounce(direction, maximum(dot(self._normal, direction), 0.0))
 
     def _bounce(self, direction: Vector, cosine: Lanes) -> Bounce:
-        (sheen, color, has_sheen), weight = self._sheen, Variable(self._color)
-        with when(has_sheen):
-            weight.value += color * (sheen.glow(direction) / maximum(cosine, 1e-6))
+        weight = Variable(self._color)
+        if self._sheen:
+            with when((maximum(*self._sheen_color) > 0).any()):
+                weight.value += self._sheen_color * (self._sheen.glow(direction) / maximum(cosine, 1e-6))
         return Bounce(direction, weight.value, cosine * (1 / math.pi), lanes(False), self.roughness)
 
 
@@ -176,23 +177,36 @@ class Glass:
         return Bounce(direction, weight, minimum(density, CERTAIN), crosses, self.roughness)
 
 
+def _plain(base: Base) -> list[Scatterer]:
+    lobe = base.lobe
+    return [Matte(lobe.normal, base.beneath), Gloss(lobe, base.square_on, base.grazing, 1 + lobe.again(base.square_on))]
+
+
+def _layered(point: HitPoint, base: Base, ratio: Lanes) -> list[Scatterer]:
+    """The share of it that is glass does its own reflecting."""
+    lobe, coat, sheen, transmission = (
+        base.lobe,
+        Coat(point, point.lobe),
+        Sheen(point, base.lobe),
+        transmission_of(point),
+    )
+    through, glass = coat.through * sheen.through, (1 - base.metallic) * transmission
+    square_on, grazing = base.square_on - base.dielectric * glass, base.grazing - base.strength * glass
+    return [
+        Matte(lobe.normal, base.beneath * ((1 - transmission) * through), sheen, sheen.color * coat.through),
+        Gloss(lobe, square_on, grazing, (1 + lobe.again(square_on)) * through),
+        Gloss(coat.lobe, COAT_REFLECTANCE, 1.0, coat.amount),
+        Glass(point, base, glass * through, ratio),
+    ]
+
+
 class Lobes:
     """All those of a material at some points. Each has a chance of being drawn."""
 
-    def __init__(self, point: HitPoint, ratio: Lanes, is_seen: Lanes) -> None:
+    def __init__(self, point: HitPoint, ratio: Lanes, is_seen: Lanes, is_layered: bool) -> None:
         """`ratio` is that of `Glass`. Where a path `is_seen` sharply, faint lobes get more than their share."""
-        material, base, coat = point.material, Base(point, point.lobe), Coat(point, point.lobe)
-        sheen, transmission, lobe = Sheen(point, base.lobe), transmission_of(point), base.lobe
-        through, glass = coat.through * sheen.through, (1 - base.metallic) * transmission
-        matte_color, has_sheen = base.beneath * ((1 - transmission) * through), maximum(*material.sheen) > 0
-        square_on, grazing = base.square_on - base.dielectric * glass, base.grazing - base.strength * glass
-        self.normal = lobe.normal
-        self._all: list[Scatterer] = [
-            Matte(lobe.normal, matte_color, sheen, sheen.color * coat.through, has_sheen),
-            Gloss(lobe, square_on, grazing, (1 + lobe.again(square_on)) * through),
-            Gloss(coat.lobe, COAT_REFLECTANCE, 1.0, coat.amount),
-            Glass(point, base, glass * through, ratio),
-        ]
+        base = Base(point, point.lobe)
+        self.normal, self._all = base.lobe.normal, _layered(point, base, ratio) if is_layered else _plain(base)
         self.albedo = sum((each.albedo for each in self._all), as_vector(0.0))
         strengths = [maximum(*each.albedo, 0.0) for each in self._all]
         sharp = sum(

@@ -20,20 +20,20 @@ from engine3d.pipeline.paths.lights import Incoming, emitter_density, from_emitt
 from engine3d.pipeline.paths.lobes import CERTAIN, Bounce, Draws, Lobes
 from engine3d.pipeline.paths.point import HitPoint
 from engine3d.pipeline.paths.sampler import random_pair, share_of, stretched
-from engine3d.pipeline.paths.shadows import unblocked
+from engine3d.pipeline.paths.shadows import ask_shadow_rays
 from engine3d.pipeline.sampling import Pair
 from engine3d.pipeline.shade.lights import Reach
 
 _CAUSTIC_ROUGHNESS = 0.35
-_SAFE_BOUNCES, _SAFE_THROUGHPUT = 1, 0.5  # Russian roulette spares these
+_SAFE_BOUNCES, _SAFE_THROUGHPUT = 2, 0.4  # Russian roulette spares these
 _FAINT_MERIT = 0.02  # of a lamp at the horizon, whose glint may still be bright
 
 
-def scatter(job: Struct, wave: Struct) -> None:
+def scatter(job: Struct, wave: Struct, is_layered: bool) -> None:
     """Shade the wave's run."""
     surface = job.surfaces[wave.hits[wave.sorted[wave.run.first]].key - 1].surface
     for group in groups(wave):
-        _Vertices(job, wave, surface, group).shade()
+        _Vertices(job, wave, surface, group).shade(is_layered)
 
 
 class _Vertices:
@@ -53,7 +53,7 @@ class _Vertices:
         beyond = where(is_front, (material.absorption, material.ior), (as_vector(0.0), 1.0))
         self._beyond = where(is_solid, beyond, (path.absorption, path.ior))
 
-    def shade(self) -> None:
+    def shade(self, is_layered: bool) -> None:
         job, group, path, point = self._job, self._group, self._path, self._point
         is_unlit, albedo = point.material.unlit != 0, point.albedo
         glow = where(is_unlit, albedo, self._glow())
@@ -62,9 +62,9 @@ class _Vertices:
             self._guide(minimum(glow, 1.0), self._hit.normal, lanes(True))
             group.update("paths", path, light=light)
         continue_if(is_unlit | (self._wave.bounce >= job.bounces))
-        lobes = Lobes(point, self._ratio, ~self._is_scattered)
+        lobes = Lobes(point, self._ratio, ~self._is_scattered, is_layered)
         self._guide(lobes.albedo + minimum(glow, 1.0), lobes.normal, ~lobes.is_clear)
-        self._go_on(lobes, light + self._throughput * self._direct_light(lobes))
+        self._go_on(lobes, light + self._direct_light(lobes))
 
     def _glow(self) -> Vector:
         hit, path = self._hit, self._path
@@ -90,7 +90,7 @@ class _Vertices:
         )
 
     def _direct_light(self, lobes: Lobes) -> Vector:
-        """Draw one direction for each kind of light that the world has."""
+        """Draw one direction for each kind of light that the world has. Return what needs no shadow ray."""
         job, wave, point, total = self._job, self._wave, self._group.point, Variable(as_vector(0.0))
         kinds: dict[int, tuple[Span, Callable[[Pair], Incoming]]] = {
             sampler.LAMP: (
@@ -123,11 +123,15 @@ class _Vertices:
             own = bounce.weight * (bounce.density * share_of(density, chance * bounce.density))
             share.value = share.value[0] + where(counts, own, 0.0), share.value[1] | (counts & bounce.crosses)
         reflected, crosses = share.value
-        light: Vector = reflected * incoming.light * (1 / where(crosses, self._beyond[1], self._path.ior) ** 2)
-        wanted = (maximum(*abs(light)) > 0) & (~is_lamp | (self._surface.takes_shadows != 0))
+        light = (
+            self._throughput * reflected * incoming.light * (1 / where(crosses, self._beyond[1], self._path.ior) ** 2)
+        )
+        incoming = incoming._replace(
+            distance=where(is_lamp & (self._surface.takes_shadows == 0), 0.0, incoming.distance)
+        )
         is_below = dot(self._hit.face_normal, incoming.direction) < 0
-        choices = {"crosses": is_below & crosses, "is_under": is_below & ~crosses, "passes_glass": incoming.is_pointed}
-        return light * unblocked(self._job, self._wave, self._group, incoming, wanted, **choices)
+        ask_shadow_rays(self._wave, self._group, incoming, light, is_below & crosses, is_below & ~crosses)
+        return as_vector(where(incoming.distance == 0, light, 0.0))
 
     def _draw_bounce(self, lobes: Lobes, fate: Lanes) -> Bounce:
         u, v = random_pair(self._path, self._wave.bounce, sampler.DIRECTION)

@@ -1,87 +1,88 @@
-"""Shadow rays: how much of some light gets to the vertices of paths."""
+"""Shadow rays: shading asks for them, and their kernel gives each one's path what gets through of its light."""
 
-from engine3d.jit.calls import call
-from engine3d.jit.control import Scalar, Variable, break_if, forever, set_bits, when
+from functools import partial
+
+from engine3d.jit.control import Scalar, loop, otherwise, when
 from engine3d.jit.functions import exp, maximum, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes
-from engine3d.jit.memory import Struct, fill, local_array
+from engine3d.jit.memory import Struct, fill
 from engine3d.jit.trace import WIDTH
-from engine3d.jit.vectors import Vector, as_vector
-from engine3d.pipeline.blocks import load_parts, store_parts
-from engine3d.pipeline.layout.paths import FRONT, HAS_ALPHA, IS_GLASS, RAY, STOPS_LIGHT
+from engine3d.jit.vectors import Vector
+from engine3d.pipeline.layout.paths import MOST_SHADOW_RAYS, WAVE_SIZE
+from engine3d.pipeline.layout.rays import FRONT, HAS_ALPHA, IS_GLASS, STOPS_LIGHT
 from engine3d.pipeline.paths.groups import Group
 from engine3d.pipeline.paths.hits import Face, ask, bulge, leave, unit
 from engine3d.pipeline.paths.lights import Incoming
-from engine3d.pipeline.paths.traversal import BLOCKED, CLEAR, VEILED, find_blocker, find_hit, go_past
+from engine3d.pipeline.paths.traversal import cast_rays, go_past
 
-_NOTHING = 1e-6  # of the light
+_CROSSES, _IS_UNDER, _PASSES_GLASS = (WAVE_SIZE << bit for bit in range(3))
 
 
-def unblocked(job: Struct, wave: Struct, group: Group, light: Incoming, wanted: Lanes, **choices: Lanes) -> Vector:
-    """Return the share of some light that arrives. `choices` are the other bits of the `SHADOW_RAYS`."""
-    rays, shares, wanted = wave.shadow_rays, Variable(as_vector(1.0)), wanted & group.is_live & (light.distance > 0)
-    with when(wanted.any()):
-        rays.paths.store(0, group.numbers)
-        rays.distances.store(0, light.distance)
-        store_parts(rays.directions, light.direction)
-        store_parts(rays.shares, as_vector(1.0))
-        fill(rays, wanted=wanted.as_bits(), **{name: bits.as_bits() for name, bits in choices.items()})
-        call(job.stages.shadow, job, wave)
-        shares.value = Vector(*load_parts(rays.shares, 3))
-    return as_vector(shares.value)
+def ask_shadow_rays(wave: Struct, group: Group, way: Incoming, light: Vector, crosses: Lanes, is_under: Lanes) -> None:
+    """Ask for `light` to be added to each path if its way is free. That may go through its face, or only seem to."""
+    wanted = (group.is_live & (way.distance > 0) & (maximum(*abs(light)) > 0)).as_bits()
+    with when(wanted != 0):
+        count, places = wave.shadow_count, []
+        for lane in range(WIDTH):
+            places.append(where(wanted >> lane & 1 != 0, count, MOST_SHADOW_RAYS))
+            count += wanted >> lane & 1
+        bits = where(crosses, _CROSSES, 0) | where(is_under, _IS_UNDER, 0) | where(way.is_pointed, _PASSES_GLASS, 0)
+        fields = {"direction": way.direction, "distance": way.distance, "light": light, "path": group.numbers | bits}
+        wave.shadow_rays.scatter_structs(places, **fields)
+        wave.shadow_count = count
 
 
 def cast_shadows(job: Struct, wave: Struct) -> None:
-    """The kernel that fills in the shares of the wave's `SHADOW_RAYS`."""
-    rays, ray = wave.shadow_rays, local_array(RAY, 1)[0]
-    fill(ray, needs=STOPS_LIGHT, culls=0)
-    for lane in set_bits(rays.wanted):
-        vertex, found = wave.vertices[rays.paths[lane].as_index()], Scalar(CLEAR)
-        direction = Vector(*(rays.directions[axis * WIDTH + lane] for axis in range(3)))
-        leave(ray, vertex, rays.crosses >> lane & 1 != 0)
-        ray.veils = HAS_ALPHA | where(rays.passes_glass >> lane & 1 != 0, IS_GLASS, 0)
-        with when(rays.is_under >> lane & 1 != 0, rare=True):
-            found.value = _rise(job, ray, vertex, direction)
-        fill(ray, direction=direction, far=rays.distances[lane])
-        with when(found.value != BLOCKED):
-            found.value = find_blocker(job, ray)
-        share = Scalar(as_vector(where(found.value == BLOCKED, 0.0, 1.0)))
-        with when(found.value == VEILED):
-            share.value = _through_veils(job, wave.probe, ray)
-        for part, value in enumerate(share.value):
-            rays.shares[part * WIDTH + lane] = value
+    """The kernel that casts the wave's shadow rays. Their light is added in order, so sums do not depend on waves."""
+    cast_rays(job.scene, wave.walkers, wave.shadow_count, partial(_start, job, wave), partial(_finish, job, wave))
+    for index in loop(0, wave.shadow_count):
+        path = wave.paths[((asked := wave.shadow_rays[index]).path & WAVE_SIZE - 1).as_index()]
+        fill(path, light=path.light.vector() + asked.light.vector())
+    wave.shadow_count = 0
 
 
-def _rise(job: Struct, ray: Struct, vertex: Struct, direction: Vector) -> Lanes:
-    """Light that a smooth normal faces, but its flat face does not, is looked for from the curved surface above.
+def _start(job: Struct, wave: Struct, walker: Struct) -> None:
+    asked, ray = wave.shadow_rays[walker.item.as_index()], walker.ray
+    vertex = wave.vertices[(asked.path & WAVE_SIZE - 1).as_index()]
+    leave(ray, vertex, asked.path & _CROSSES != 0)
+    fill(ray, needs=STOPS_LIGHT, culls=0, in_order=HAS_ALPHA | where(asked.path & _PASSES_GLASS != 0, IS_GLASS, 0))
+    fill(ray, direction=asked.direction.vector(), far=asked.distance)
+    walker.carried = 0.0
+    # Light that a smooth normal faces, but its flat face does not, is looked for from the curved surface above. Else a
+    # coarse ball would shadow itself in steps. The way up there must be free too.
+    with when(asked.path & _IS_UNDER != 0, rare=True):
+        step = bulge(job, vertex.spot, asked.direction.vector())
+        fill(ray, direction=(up := unit(step)), far=maximum(*abs(step)) / maximum(*abs(up), 1e-30))
+        fill(asked, light=where(ray.far > 0, asked.light.vector(), 0.0))
 
-    Else a coarse ball would shadow itself in steps. Return what lies on the way up.
-    """
-    step = bulge(job, vertex.spot, direction)
-    fill(ray, direction=(up := unit(step)), far=maximum(*abs(step)) / maximum(*abs(up), 1e-30))
-    found = Scalar(BLOCKED)
-    with when(ray.far > 0):
-        found.value = find_blocker(job, ray)
-    fill(ray, origin=ray.origin.vector() + step)
-    ray.leaves.instance = -1
-    return lanes(found.value)
 
-
-def _through_veils(job: Struct, probe: Struct, ray: Struct) -> Vector:
-    """Glass tints the light, and absorbs it by Beer's law, but does not bend it."""
-    share, entered = Scalar(as_vector(1.0)), Scalar(ray.passed)
-    for _ in forever():
-        break_if(maximum(*share.value) < _NOTHING)
-        break_if(find_hit(job, ray) == 0)
-        face, hit = Face(job, ray.spot), probe.hits[0]
-        is_glass, physical = face.flags & ray.veils & IS_GLASS != 0, face.instance.surface.physical
-        fill(hit, normal=unit(face.normal_in_world(face.blend(face.normals))), face_normal=-ray.direction.vector())
-        fill(hit, tangent=(0.0,) * 3, tangent_sign=1.0)
-        value = ask(job, probe, where(is_glass, job.stages.tint, job.stages.alpha), ray.spot, lanes(0.0))
-        share.value *= where(is_glass, value.vector(), 1 - value[3])
-        with when(is_glass & (physical.thickness > 0)):
-            with when(ray.priority & FRONT == 0):
-                share.value *= exp(physical.absorption.vector() * (entered.value - ray.distance).to(FLOAT))
-            entered.value = ray.distance
+def _finish(job: Struct, wave: Struct, walker: Struct) -> Lanes:
+    asked, ray, again = wave.shadow_rays[walker.item.as_index()], walker.ray, Scalar(False)
+    is_free = ray.spot.instance < 0
+    flags = where(is_free, 0, ray.flags & ray.in_order)
+    with when(flags != 0, rare=True):
+        fill(asked, light=(light := asked.light.vector() * _through(job, wave.probe, walker, flags & IS_GLASS != 0)))
         go_past(ray)
-    return as_vector(where(maximum(*share.value) < _NOTHING, 0.0, share.value))
+        again.value = maximum(*abs(light)) > 0
+    with otherwise(), when(asked.path & _IS_UNDER != 0, rare=True):
+        fill(ray, origin=ray.origin.vector() + ray.direction.vector() * ray.far, passed=0.0)
+        fill(ray, direction=asked.direction.vector(), far=asked.distance)
+        asked.path, ray.leaves.instance, again.value = asked.path ^ _IS_UNDER, -1, is_free
+    fill(asked, light=where(is_free | again.value, asked.light.vector(), 0.0))
+    return lanes(again.value)
+
+
+def _through(job: Struct, probe: Struct, walker: Struct, is_glass: Lanes) -> Vector:
+    """Return what gets through the face that has been hit. Glass tints and absorbs the light, but does not bend it."""
+    ray, hit = walker.ray, probe.hits[0]
+    face = Face(job, ray.spot)
+    fill(hit, normal=unit(face.normal_in_world(face.blend(face.normals))), face_normal=-ray.direction.vector())
+    fill(hit, tangent=(0.0,) * 3, tangent_sign=1.0)
+    value = ask(job, probe, where(is_glass, job.stages.tint, job.stages.alpha), ray.spot, lanes(0.0))
+    share, physical = Scalar(where(is_glass, value.vector(), 1 - value[3])), face.instance.surface.physical
+    with when(is_glass & (physical.thickness > 0)):
+        with when(ray.priority & FRONT == 0):
+            share.value *= exp(physical.absorption.vector() * (walker.carried - ray.distance).to(FLOAT))
+        walker.carried = ray.distance
+    through: Vector = share.value
+    return through

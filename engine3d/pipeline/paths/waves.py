@@ -1,10 +1,11 @@
 """The path tracer's main kernel. A thread follows a *wave* of paths together, bounce by bounce.
 
-Rays go down the trees one at a time, since they soon part ways. Their hits are then sorted by surface, so that shading
-takes eight at a time with one material.
+All their rays are cast. The hits are sorted by surface, so that shading takes eight at a time with one material. Then
+the shadow rays that it has asked for are cast.
 """
 
 import math
+from functools import partial
 
 from engine3d.jit.calls import call
 from engine3d.jit.control import Scalar, break_if, forever, loop, otherwise, repeat_while, when
@@ -13,34 +14,25 @@ from engine3d.jit.lanes import Lanes, lanes
 from engine3d.jit.memory import Span, Struct, claim, fill, local_array
 from engine3d.jit.trace import widened
 from engine3d.pipeline.counting_sort import sorted_places
-from engine3d.pipeline.layout.paths import (
-    BUCKETS,
-    CROSSES,
-    FILM,
-    HAS_ALPHA,
-    ONE_SIDED,
-    RAY,
-    SCATTERED,
-    SEEN,
-    STOPS_BOUNCES,
-    WAVE_SIZE,
-)
+from engine3d.pipeline.layout.paths import BUCKETS, CROSSES, FILM, SCATTERED, WAVE_SIZE
+from engine3d.pipeline.layout.rays import HAS_ALPHA, ONE_SIDED, SEEN, STOPS_BOUNCES
 from engine3d.pipeline.paths.camera import start_paths
 from engine3d.pipeline.paths.hits import arrive, ask, leave
 from engine3d.pipeline.paths.sampler import stretched
-from engine3d.pipeline.paths.traversal import find_hit, go_past
+from engine3d.pipeline.paths.traversal import cast_rays, go_past
 from engine3d.pipeline.tasks import claimed
 
+_OPAQUE = 0.999
 _BRIGHTEST = 1e18  # float32 holds its square
 
 
 def follow_paths(job: Struct) -> None:
     """Add a pass's samples to the film."""
     with when((number := claim(job.waves_taken)) < job.waves.length):
-        _follow(job, job.waves[number], local_array(RAY, 1)[0])
+        _follow(job, job.waves[number])
 
 
-def _follow(job: Struct, wave: Struct, ray: Struct) -> None:
+def _follow(job: Struct, wave: Struct) -> None:
     pixels_in_a_wave = lanes(WAVE_SIZE) >> job.sample_bits
     for task in claimed(job.tasks):
         first_pixel = (job.first_task + task) * pixels_in_a_wave
@@ -48,40 +40,43 @@ def _follow(job: Struct, wave: Struct, ray: Struct) -> None:
         start_paths(job, wave, first_pixel, count)
         wave.bounce = 0
         for _ in repeat_while(lambda: wave.live_count > 0):
-            for index in loop(0, wave.live_count):
-                _advance(job, wave, wave.live[index].as_index(), ray)
+            cast_rays(
+                job.scene, wave.walkers, wave.live_count, partial(_set_out, job, wave), partial(_come_to, job, wave)
+            )
             with when(job.stages.backdrop != 0):
                 fill(wave.run, first=0, end=wave.live_count)
                 call(job.stages.backdrop, job, wave)
             _shade(job, wave)
+            call(job.stages.shadow, job, wave)
             wave.bounce += 1
         _expose(job, wave, job.film.after(first_pixel), count)
 
 
-def _advance(job: Struct, wave: Struct, number: Lanes, ray: Struct) -> None:
-    """Take a path to the next face that stops it."""
-    path, vertex, hit, camera = wave.paths[number], wave.vertices[number], wave.hits[number], job.camera
-    leave(ray, vertex, path.state & CROSSES != 0)
-    fill(ray, direction=path.direction.vector(), far=math.inf, culls=0)
+def _set_out(job: Struct, wave: Struct, walker: Struct) -> None:
+    number, ray, camera = wave.live[walker.item].as_index(), walker.ray, job.camera
+    path = wave.paths[number]
+    leave(ray, wave.vertices[number], path.state & CROSSES != 0)
+    fill(ray, direction=path.direction.vector(), far=math.inf, culls=0, in_order=SEEN)
     ray.needs = where(path.state & SCATTERED != 0, STOPS_BOUNCES, SEEN)
     with when(wave.bounce == 0):
         stretch = 1 / dot(path.direction.vector(), camera.lens.forward.vector())
         fill(ray, passed=camera.near * stretch, far=camera.far * stretch, culls=ONE_SIDED)
-    is_stopped, draw = Scalar(False), Scalar(path.alpha_draw)
-    for _ in repeat_while(lambda: ray.far > 0):  # which a pixel with no ray fails
-        is_stopped.value = find_hit(job, ray) != 0
-        break_if(~is_stopped.value)
-        break_if(job.instances[ray.spot.instance].flags & HAS_ALPHA == 0)
-        alpha = ask(job, wave.probe, job.stages.alpha, ray.spot, path.width + camera.spread * ray.distance)[3]
-        break_if((draw.value < alpha) | (alpha > 0.999))
-        draw.value = stretched(draw.value, alpha, 1 - alpha)
+
+
+def _come_to(job: Struct, wave: Struct, walker: Struct) -> Lanes:
+    """Tell whether a path passes the face that it has hit, by the chance of its alpha. If not, it has arrived."""
+    number, ray, passes = wave.live[walker.item].as_index(), walker.ray, Scalar(False)
+    path, hit, has_hit = wave.paths[number], wave.hits[number], ray.spot.instance >= 0
+    width = path.width + job.camera.spread * ray.distance
+    with when(has_hit & (ray.flags & HAS_ALPHA != 0)):
+        alpha = ask(job, wave.probe, job.stages.alpha, ray.spot, width)[3]
+        passes.value = (path.alpha_draw >= alpha) & (alpha < _OPAQUE)
+        path.alpha_draw = stretched(path.alpha_draw, alpha, 1 - alpha)
         go_past(ray)
-    fill(hit, origin=ray.origin.vector())
-    with when(is_stopped.value):
-        hit.distance = ray.distance
-        arrive(job, ray, path.width + camera.spread * ray.distance, vertex, hit)
-    with otherwise():
-        fill(hit, distance=ray.far, key=0, alpha=0.0)
+    fill(hit, origin=ray.origin.vector(), distance=ray.distance, key=0, alpha=0.0)
+    with when(has_hit & ~passes.value):
+        arrive(job, ray, width, wave.vertices[number], hit)
+    return lanes(passes.value)
 
 
 def _shade(job: Struct, wave: Struct) -> None:
@@ -97,9 +92,12 @@ def _shade(job: Struct, wave: Struct) -> None:
             break_if(wave.hits[wave.sorted[end.value]].key != key)
             end.value += 1
         fill(wave.run, first=wave.run.end, end=end.value)
-        call(where(key == 0, job.stages.escape, job.stages.scatter), job, wave)
-        with when((key == 0) & (wave.bounce == 0) & (job.stages.ground != 0)):
-            call(job.stages.ground, job, wave)
+        with when(key == 0):
+            call(job.stages.escape, job, wave)
+            with when((wave.bounce == 0) & (job.stages.ground != 0)):
+                call(job.stages.ground, job, wave)
+        with otherwise():
+            call(job.surfaces[key - 1].stage, job, wave)
 
 
 def _expose(job: Struct, wave: Struct, film: Span, count: Lanes) -> None:
@@ -110,8 +108,7 @@ def _expose(job: Struct, wave: Struct, film: Span, count: Lanes) -> None:
         fill(sample, light=light, squared=dot(light, 1 / 3) ** 2)
         with widened(4):
             sums, own = (
-                Span(each.pointer, FILM["squared"], lanes(FILM.itemsize // 4))
-                for each in (film[number >> job.sample_bits], sample)
+                each.reread_as("f4") for each in (film.after(number >> job.sample_bits), wave.samples.after(number))
             )
             for start in range(0, FILM.itemsize // 4, 4):
                 sums.store(start, sums.load(start) + own.load(start))
