@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from engine3d.views.camera import TCamera
     from engine3d.views.fixed_view import TFixedView
     from engine3d.views.picture import Picture
+    from engine3d.views.tracing import Tracing
     from engine3d_formats import Limits, Report, load, save
     from engine3d_formats.trimesh_bridge import from_trimesh, to_trimesh
     from engine3d_tools.batch import Batch, Cluster, Outcome
@@ -86,6 +87,7 @@ _HOMES = {
     "engine3d.views.camera": ("TCamera",),
     "engine3d.views.fixed_view": ("TFixedView",),
     "engine3d.views.picture": ("Picture",),
+    "engine3d.views.tracing": ("Tracing",),
     "engine3d_formats": ("Limits", "Report", "load", "save"),
     "engine3d_formats.trimesh_bridge": ("from_trimesh", "to_trimesh"),
     "engine3d_tools.batch": ("Batch", "Cluster", "Outcome"),
@@ -141,6 +143,7 @@ __all__ = [
     "TPath",
     "TWorld",
     "Texture",
+    "Tracing",
     "figures",
     "from_trimesh",
     "load",

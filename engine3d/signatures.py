@@ -14,6 +14,7 @@ UNKNOWN = "film"
 """Stands for the fingerprint of pictures that are not known beforehand. Resuming never keeps those."""
 
 _SOFTWARE_TAG = 0x0131
+_LONGEST_HEADER = 1024  # of ours
 
 
 def film_signature(fingerprint: str) -> str:
@@ -35,7 +36,8 @@ def signature_of(file: Path) -> str:
     text = ""
     if file.is_file():
         with suppress(Exception), file.open("rb") as opened:  # readers of images and videos fail in many ways
-            text = _video_comment(opened) if file.suffix.lower() == ".mp4" else _image_software(opened)
+            readers = {".mp4": _video_comment, ".hdr": _radiance_software, ".exr": _exr_software}
+            text = readers.get(file.suffix.lower(), _image_software)(opened)
     return text if text.partition(" ")[0] == STILL else ""
 
 
@@ -53,6 +55,18 @@ def _image_software(file: BinaryIO) -> str:
     exif = Image.Exif()
     exif.load(image.info["exif"])  # `getexif` would decode a PNG that has none
     return str(exif[_SOFTWARE_TAG])
+
+
+def _radiance_software(file: BinaryIO) -> str:
+    from engine3d.scene import rgbe
+
+    return rgbe.software_of(file.read(_LONGEST_HEADER))
+
+
+def _exr_software(file: BinaryIO) -> str:
+    from engine3d.scene import exr
+
+    return exr.software_of(file.read())
 
 
 def _video_comment(file: BinaryIO) -> str:

@@ -7,9 +7,10 @@ import math
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from engine3d import checks
 from engine3d.atomic import replacing
@@ -17,6 +18,7 @@ from engine3d.film import numbered, reels
 from engine3d.film.fingerprints import fingerprint, own_modes
 from engine3d.film.footage import pixels_in
 from engine3d.film.laps import lap_of
+from engine3d.film.noise import noise_key
 from engine3d.film.turntable import circling
 from engine3d.maths.arrays import Bytes
 from engine3d.progress import progress_bar
@@ -24,7 +26,8 @@ from engine3d.scene.world import TWorld
 from engine3d.signatures import UNKNOWN, film_signature, signature_of
 from engine3d.views.camera import TCamera
 from engine3d.views.fixed_view import TFixedView
-from engine3d.views.picture import Picture
+from engine3d.views.picture import Picture, check_format
+from engine3d.views.tracing import Tracing, TracingLike, as_tracing
 
 Map: TypeAlias = Callable[[Callable[[int], Any], Sequence[int]], Iterable[Any]]
 
@@ -81,6 +84,9 @@ class Film:
 
     `on_frame` is called with the frame before each picture, and may change the world and the camera. A loop or a `save`
     calls it once for every frame, in order; an index calls it for that frame alone.
+
+    `trace` is True, a number of samples or a `Tracing`, to path-trace the pictures. Unless `shadows` is given, it is
+    the default of `TCamera.render` or `TCamera.trace`.
     """
 
     def __init__(
@@ -94,11 +100,13 @@ class Film:
         size: tuple[int, int] | None = None,
         fps: float | None = None,
         antialias: bool | int = True,
-        shadows: bool | None = None,
+        shadows: bool | Literal["auto"] | None = "auto",
         occlusion: bool = False,
+        trace: TracingLike = None,
     ) -> None:
         self.world, self.antialias = checks.named("world", checks.instance_of(TWorld), world), antialias
-        self.shadows, self.occlusion = shadows, occlusion
+        self.trace, self.occlusion = as_tracing(trace), occlusion
+        self.shadows = (True if self.trace else None) if shadows == "auto" else shadows
         self.fps = checks.named("fps", checks.positive, world.fps if fps is None else fps)
         if not (on_frame is None or callable(on_frame)):
             raise TypeError(f"on_frame must be a function that takes the frame, not {on_frame!r}")
@@ -116,6 +124,7 @@ class Film:
         self.camera = camera if camera and self._stepped else view  # `on_frame` may move the one that it knows
         self._sized = {"size": view.size} if self._stepped else {}
         self._as_framed = None if camera else view.revision
+        self._first_key = noise_key(view.at(0)) if self.trace else 0
         still = not self.turntable and all(node.path is None for node in view.lineage())
         self._fixed = TFixedView(view.at(0)) if still else None
         if self.turntable and frames is None and not self._stepped:
@@ -163,8 +172,15 @@ class Film:
         camera = self.camera.at(self.frames[index]).replace(**self._sized)
         return camera.orbit(camera.azimuth + self._turn(index)) if self.turntable else camera
 
+    def _tracing(self, index: int) -> Tracing | None:
+        if self.trace is None:
+            return None
+        return replace(self.trace, seed=self.trace.seed ^ self._first_key ^ noise_key(self._posed(index)))
+
     def _picture(self, index: int) -> Picture:
         frame, fixed = self.frames[index], self._fixed
+        if tracing := self._tracing(index):
+            return self._posed(index).trace(self.world, frame, **vars(tracing), shadows=self.shadows, progress=False)
         camera = self._posed(index) if self.turntable or self._stepped else self.camera
         if (
             fixed
@@ -176,39 +192,48 @@ class Film:
         return view.render(self.world, frame, antialias=self.antialias, shadows=self.shadows, occlusion=self.occlusion)
 
     def save(
-        self, path: str | os.PathLike[str], *, resume: bool = False, progress: bool = True, map: Map = builtins.map
+        self,
+        path: str | os.PathLike[str],
+        *,
+        to: str = "png",
+        resume: bool = False,
+        progress: bool = True,
+        map: Map = builtins.map,
     ) -> None:
         """Write a .gif, .webp or .mp4 file or, to a folder, numbered PNGs. Each file appears whole or not at all.
 
         In a folder, an older film's frames are replaced or deleted, but no other picture is. `resume` keeps the files
         that would come out the same; with `on_frame`, only those in a folder. `map` draws the frames: give it that of a
-        `Batch` to share them out.
+        `Batch` to share them out. A traced film's frames can also go to a folder as linear light: `to` "hdr" or "exr".
         """
         if self._stepped and map is not builtins.map:
             raise ValueError("on_frame must run in this process, frame after frame, so its film cannot take a map")
-        output = Path(path)
+        output, to = Path(path), checks.named("to", checks.one_of(*numbered.FRAME_FORMATS), to)
         if reels.is_folder(output):
-            self._save_numbered(output, resume, map, progress)
+            check_format(to.upper(), self.world.background is None, self.trace is not None)
+            self._save_numbered(output, to, resume, map, progress)
             return
+        if to != "png":
+            raise ValueError(f"{to} frames need a folder, and {output} names a file")
         reel = reels.reel_for(output, transparent=self.world.background is None)
         signature = film_signature(UNKNOWN if self._stepped else fingerprint(self._fingerprints(), self.fps))
         if self._stepped or not (resume and signature_of(output) == signature):
             with closing(self._draw(partial(self._developed, reel.develop), range(len(self)), map, progress)) as frames:
                 reel.save(output, frames, len(self), self.fps, signature)
 
-    def files(self, path: str | os.PathLike[str]) -> list[Path]:
+    def files(self, path: str | os.PathLike[str], to: str = "png") -> list[Path]:
         """Return the files that `save` writes for `path`."""
         output = Path(path)
-        return numbered.frame_files(output, len(self)) if reels.is_folder(output) else [output]
+        return numbered.frame_files(output, len(self), to) if reels.is_folder(output) else [output]
 
-    def _save_numbered(self, folder: Path, resume: bool, map: Map, progress: bool) -> None:
-        files = self.files(folder)
+    def _save_numbered(self, folder: Path, to: str, resume: bool, map: Map, progress: bool) -> None:
+        files = self.files(folder, to)
         found = [signature_of(file) if resume else "" for file in files]
         if self._stepped:
-            draw, wanted = partial(self._png_if_changed, found), list(range(len(self)))
+            draw, wanted = partial(self._frame_if_changed, to, found), list(range(len(self)))
         else:
             signatures = [numbered.frame_signature(each, index) for index, each in enumerate(self._fingerprints())]
-            draw = partial(self._png, signatures)
+            draw = partial(self._frame, to, signatures)
             wanted = [index for index in range(len(self)) if found[index] != signatures[index]]
         numbered.spare_strangers(files[index] for index in wanted)
         folder.mkdir(parents=True, exist_ok=True)
@@ -227,7 +252,8 @@ class Film:
     def _fingerprint_through(self, view: TCamera | TFixedView) -> str:
         objects = self.world.objects
         modes = {obj.mode for obj in objects} | {material.mode for obj in objects for material in obj.materials}
-        return fingerprint(self.world, view, (self.antialias, self.shadows, self.occlusion), own_modes(modes))
+        options = self.antialias, self.shadows, self.occlusion, self.trace, self._first_key
+        return fingerprint(self.world, view, options, own_modes(modes))
 
     def _turn(self, index: int) -> float:
         return 360 * index / len(self) if self.turntable else 0
@@ -243,15 +269,15 @@ class Film:
     def _developed(self, develop: Callable[[Bytes], Any], index: int) -> Any:
         return develop(pixels_in(self[index]))
 
-    def _png(self, signatures: Sequence[str], index: int) -> bytes | None:
-        return numbered.as_png(pixels_in(self[index]), signatures[index])
+    def _frame(self, to: str, signatures: Sequence[str], index: int) -> bytes | None:
+        return numbered.as_frame(self[index], to, signatures[index])
 
-    def _png_if_changed(self, found: Sequence[str], index: int) -> bytes | None:
+    def _frame_if_changed(self, to: str, found: Sequence[str], index: int) -> bytes | None:
         """Step on, and draw unless the signature that was `found` is that of the world as it is now."""
         self._step(index)
         shown = fingerprint(self._fingerprint_through(self._posed(index)), self.frames[index])
         signature = numbered.frame_signature(shown, index)
-        return None if signature == found[index] else numbered.as_png(pixels_in(self._picture(index)), signature)
+        return None if signature == found[index] else numbered.as_frame(self._picture(index), to, signature)
 
     def _repr_html_(self) -> str:
         reel = reels.REELS[".webp"]

@@ -38,6 +38,21 @@ def read(data: bytes) -> Floats:
     return np.stack([parts[0].channels[name].pixels for name in names], axis=-1, dtype=np.float32)
 
 
+def written(light: Floats, software: str) -> bytes:
+    """Return the file for (h, w, 3) light, or (h, w, 4) with alpha. It has full floats: half ones end at 65,504."""
+    import OpenEXR
+
+    header = {"type": OpenEXR.scanlineimage, "compression": OpenEXR.ZIP_COMPRESSION, "software": software}
+    channels = {"RGBA"[: light.shape[2]]: np.ascontiguousarray(light, np.float32)}
+    OpenEXR.File(header, channels).write(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def software_of(data: bytes) -> str:
+    """Return what wrote a file, given its start."""
+    return str(_parts(data, header_only=True)[0].header.get("software", ""))
+
+
 def _parts(data: bytes, header_only: bool) -> list[Any]:
     import OpenEXR
 

@@ -9,6 +9,7 @@ from engine3d.maths.arrays import Bytes, Floats
 
 _RESOLUTION = re.compile(rb"\n\r?\n([-+][XY]) +(\d{1,9}) +([-+][XY]) +(\d{1,9}) *\r?\n")
 _FORMAT = re.compile(rb"^FORMAT= *(\S+)", re.MULTILINE)
+_SOFTWARE = re.compile(rb"^SOFTWARE=(.*)", re.MULTILINE)
 _LONGEST_HEADER = 1 << 16
 _RUN = 128  # a packet whose first byte is above this repeats one byte; any other spells its bytes out
 _SCALES = np.array([0, *2.0 ** np.arange(-135, 120)], np.float32)  # by the exponent's byte
@@ -45,6 +46,22 @@ def read(data: bytes) -> Floats:
         np.multiply(scanline[:3], _SCALES.take(scanline[3]), out=row.T, order="C")
     light = light if b"Y" in header.axes[0] else light.swapaxes(0, 1)
     return light[:: -1 if b"+Y" in header.axes else 1, :: -1 if b"-X" in header.axes else 1]
+
+
+def written(light: Floats, software: str) -> bytes:
+    """Return the file for (h, w, 3) light. Its scanlines are flat, since noise has no runs."""
+    light = np.clip(light, 0, 255 * float(_SCALES[-1]), dtype=float)
+    _, exponents = np.frexp(light.max(axis=2, keepdims=True) * (256 / 255.5))  # so that none rounds up to 256
+    mantissas = np.minimum(np.rint(np.ldexp(light, 8 - exponents)), 255)
+    pixels = np.dstack([mantissas, exponents + 128]) * (mantissas.any(axis=2, keepdims=True) & (exponents > -128))
+    header = f"#?RADIANCE\nSOFTWARE={software}\nFORMAT=32-bit_rle_rgbe\n\n-Y {len(light)} +X {light.shape[1]}\n"
+    return header.encode() + pixels.astype(np.uint8).tobytes()
+
+
+def software_of(data: bytes) -> str:
+    """Return what wrote a file, given its start."""
+    found = _SOFTWARE.search(data, 0, _header(data).end)
+    return found[1].decode("latin-1") if found else ""
 
 
 def _header(data: bytes) -> _Header:

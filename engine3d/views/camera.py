@@ -219,8 +219,8 @@ class TCamera(Steered):
         seconds: float | None = None,
         seed: int = 0,
         bounces: int = Tracing.bounces,
-        aperture: float = 0.0,
-        focus: float | None = None,
+        aperture: float | str = 0.0,
+        focus: float | tuple[int, int] | None = None,
         denoise: bool = True,
         shadows: bool | None = True,
         progress: bool = True,
@@ -228,9 +228,9 @@ class TCamera(Steered):
         """Path-trace `world` at `frame`: with true reflection, refraction, soft shadows and bounced light.
 
         It stops at `samples` for each pixel or after `seconds`, whichever comes first; with neither, at 64 samples.
-        A path has at most so many `bounces`. A lens as wide as `aperture` blurs all but the depth `focus`, by default
-        the target's. `denoise` filters the colours, but never `linear`. With `shadows=None`, only the lights that ask
-        for shadows cast them.
+        A path has at most so many `bounces`. A lens as wide as `aperture`, which may be a share such as "3%", blurs all
+        but `focus`: a depth or a pixel, by default the target. `denoise` filters the colours, but never `linear`. With
+        `shadows=None`, only the lights that ask for shadows cast them.
         """
         from engine3d.views.photograph import Photograph
 

@@ -15,6 +15,7 @@ _SHARED_WITH_CAMERA = {
     *("position", "target", "roll", "fov", "ortho_height", "size", "near", "far", "visibility"),
     *("shift", "pixel_aspect", "skew", "distortion"),
     *("name", "axes", "azimuth", "elevation", "distance", "projection", "project", "unproject", "pick", "to_opencv"),
+    "trace",
 }
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from engine3d import checks
 from engine3d.pipeline.exposure.film import Exposure
+from engine3d.pipeline.geometry import draw_geometry
 from engine3d.pipeline.snapshot import Request, take_snapshot
 from engine3d.pipeline.steps import Steps
 from engine3d.pipeline.timing import Stopwatch
@@ -13,7 +14,7 @@ from engine3d.progress import progress_bar
 from engine3d.scene.world import TWorld
 from engine3d.views.picture import Picture
 from engine3d.views.rendering import finished_picture
-from engine3d.views.tracing import Tracing
+from engine3d.views.tracing import Tracing, lens_of
 
 if TYPE_CHECKING:
     from engine3d.views.camera import TCamera
@@ -30,7 +31,7 @@ class Photograph:
         self._watch = watch = Stopwatch()
         self._snapshot = take_snapshot(world, frame, camera.projection(frame), request)
         watch.lap("flatten")
-        lens = {"aperture": tracing.aperture, "focus": tracing.focus or camera.at(frame).distance or 1.0}
+        lens = lens_of(tracing, camera.at(frame).distance, lambda: draw_geometry(self._snapshot, ["depth"])["depth"])
         self.exposure = Exposure(self._snapshot, world, watch, seed=tracing.seed, bounces=tracing.bounces, **lens)
 
     def taken(self, progress: bool) -> Picture:

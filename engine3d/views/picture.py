@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from engine3d.views.geometry import Geometry
     from engine3d.views.instances import Silhouette
 
-_NO_ALPHA = ("JPEG", "PPM", "PCX", "BMP")
+_NO_ALPHA = ("JPEG", "PPM", "PCX", "BMP", "HDR")
+LINEAR_FORMATS = {".hdr": "HDR", ".exr": "EXR"}
+"""Those that hold a traced picture's light, and not its colours."""
 
 
 class Picture:
@@ -99,18 +101,29 @@ class Picture:
         return Image.fromarray(np.asarray(self))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write an image file, in the format that the suffix names. If that fails, an existing file stays as it was."""
+        """Write an image file, in the format that the suffix names. If that fails, an existing file stays as it was.
+
+        An .hdr or .exr file gets `linear`.
+        """
         # Not through Pillow's own file: when a disk fills in its last write, it leaves a cut JPEG and says nothing.
         data = self.encode(image_format(Path(path)))
         with replacing(path) as scratch:
             scratch.write_bytes(data)
 
     def encode(self, kind: str = "PNG", **options: Any) -> bytes:
-        """Return the bytes of an image file. `kind` is Pillow's name for the format, and `options` go to Pillow."""
-        if self.transparent and kind.upper() in _NO_ALPHA:
-            raise ValueError(f"{kind} cannot hold a transparent background; use PNG or WebP")
+        """Return the bytes of an image file. `kind` is "HDR", "EXR" or Pillow's name, and `options` go to Pillow."""
+        check_format(kind, self.transparent, is_traced=self._linear is not None)
+        if kind.upper() in LINEAR_FORMATS.values():
+            return self._encode_light(kind.upper(), **options)
         self.to_image().save(buffer := io.BytesIO(), kind, **{"quality": 92} | options)
         return buffer.getvalue()
+
+    def _encode_light(self, kind: str, software: str = "") -> bytes:
+        from engine3d.scene import exr, rgbe
+
+        # Light that is averaged over a pixel is already multiplied by its alpha, as OpenEXR wants it.
+        light = np.dstack([self.linear, self.alpha / np.float32(255)]) if self.transparent else self.linear
+        return (exr if kind == "EXR" else rgbe).written(light, software)
 
     def _repr_png_(self) -> bytes:
         return self.encode()
@@ -119,10 +132,21 @@ class Picture:
         return f"Picture({self.size[0]} × {self.size[1]})"
 
 
+def check_format(kind: str, transparent: bool, is_traced: bool) -> None:
+    """Raise `ValueError` if a format cannot hold such a picture."""
+    is_linear = kind.upper() in LINEAR_FORMATS.values()
+    if is_linear and not is_traced:
+        raise ValueError(f"{kind} holds linear light, which only a traced picture has; trace it, or use PNG")
+    if transparent and kind.upper() in _NO_ALPHA:
+        raise ValueError(f"{kind} cannot hold a transparent background; use {'EXR' if is_linear else 'PNG or WebP'}")
+
+
 def image_format(path: Path) -> str:
-    """Return Pillow's name for the format that a suffix stands for, or raise `ValueError`."""
+    """Return the name that `encode` has for the format that a suffix stands for, or raise `ValueError`."""
     from PIL import Image
 
+    if linear := LINEAR_FORMATS.get(path.suffix.lower()):
+        return linear
     Image.preinit()  # the common formats, without importing all the others
     kind = Image.EXTENSION.get(path.suffix.lower()) or Image.registered_extensions().get(path.suffix.lower())
     if kind is None or kind not in Image.SAVE:

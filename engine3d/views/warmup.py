@@ -21,6 +21,20 @@ def warmup_steps() -> list[Callable[[], object]]:
     ]
 
 
+def tracing_steps() -> list[Callable[[], object]]:
+    """Return the further steps for all that a traced picture can need."""
+    from engine3d.pipeline.backdrop.table import all_forms
+    from engine3d.pipeline.exposure.setting import backdrop_program
+    from engine3d.pipeline.flatten.traced import FACETED, SMOOTH
+    from engine3d.pipeline.paths.kernel_table import PATH_KERNELS
+
+    return [
+        *(partial(kernel, name) for name in PATH_KERNELS),
+        *(partial(_compile_variants, mode) for mode in (SMOOTH, FACETED)),
+        *(partial(backdrop_program, form) for form in all_forms()),
+    ]
+
+
 def _compile_variants(mode: Mode) -> None:
     """They are one step, since many sets of features come to the same program."""
     for features in all_features():

@@ -99,17 +99,20 @@ class Batch:
         measures: Iterable[str] = (),
         **loading: Any,
     ) -> list[Outcome]:
-        """Draw each model `to` "png", "jpg" or "webp". `measures` may name "depth", "ids" and "normals".
+        """Draw each model `to` "png", "jpg", "webp" or, if the `look` is traced, "hdr" or "exr".
 
-        `views` are as for `engine3d.render`, and are written as numbered files or as a `sheet`, with their cameras.
+        `measures` may name "depth", "ids" and "normals". `views` are as for `engine3d.render`, and are written as
+        numbered files or as a `sheet`, with their cameras.
         """
         suffix = to and "." + checks.named("to", checks.one_of(*PICTURE_FORMATS), format_name(to))
-        image_format(Path(f"picture{suffix}" if suffix else output))
         look, images = (look or Look()).with_files_read()
+        look.check_format(image_format(Path(f"picture{suffix}" if suffix else output)))
         sitting = Sitting.of(look, frame, views)
         album = Album(measures_of(measures), len(sitting.angles), sheet)
         job = Rendering(sitting=sitting, album=album, loading=_anchored(loading))
-        return self._run(job, self._plan(job, models, output, suffix, images), draws=True)
+        tasks = self._plan(job, models, output, suffix, images)
+        is_alone = len(tasks) == 1 and self.executor is None  # or else the bar is that of the models
+        return self._run(replace(job, progress=self.progress and is_alone), tasks, draws=True)
 
     def convert(
         self,
@@ -146,25 +149,28 @@ class Batch:
         turntable: bool = False,
         **loading: Any,
     ) -> list[Outcome]:
-        """Film each model `to` "gif", "webp", "mp4" or "png", from the first of `frames` to the last.
+        """Film each model `to` "gif", "webp", "mp4", "png", "hdr" or "exr", from the first of `frames` to the last.
 
         The workers share the models or, if there is only one, its frames.
         """
         from engine3d.film.reels import is_folder, reel_for  # pictures and conversions start sooner without these
         from engine3d_tools.batch.filming import FILM_FORMATS, Filming
 
-        suffix = to and FILM_FORMATS[checks.named("to", checks.one_of(*FILM_FORMATS), format_name(to))]
+        to = to and checks.named("to", checks.one_of(*FILM_FORMATS), format_name(to))
+        suffix = to and FILM_FORMATS[to]
         if not is_folder(example := Path(f"film{suffix}" if to else output)):
             reel_for(example)
         first, last = frames
         look, images = (look or Look()).with_files_read()
+        if numbered := to if suffix == "" else None:
+            look.check_format(numbered.upper())
         job = Filming(
             look=look,
             first=first,
             last=last,
             fps=fps,
             turntable=turntable,
-            numbered=suffix == FILM_FORMATS["png"],
+            numbered=numbered,
             resume=self.resume,
             loading=_anchored(loading),
         )

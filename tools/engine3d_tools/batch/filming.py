@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from engine3d import TWorld
 from engine3d.film.film import Film, Map, for_a_turn, frames_of, moves
 from engine3d.film.fingerprints import own_modes
-from engine3d.film.numbered import numbered_in, spare_strangers
+from engine3d.film.numbered import FRAME_FORMATS, numbered_in, spare_strangers
 from engine3d.signatures import is_filmed
 from engine3d_formats import Report
 from engine3d_tools.batch.images import spare_textures
@@ -14,7 +14,7 @@ from engine3d_tools.batch.jobs import Job
 from engine3d_tools.batch.planning import Task
 from engine3d_tools.staging import Look, cut_open, dress, turntable_view, view_for, with_own_camera
 
-FILM_FORMATS = {"gif": ".gif", "webp": ".webp", "mp4": ".mp4", "png": ""}
+FILM_FORMATS = {"gif": ".gif", "webp": ".webp", "mp4": ".mp4", **dict.fromkeys(FRAME_FORMATS, "")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,8 +27,8 @@ class Filming(Job):
     fps: float | None = None
     """The world is sampled this often, so that it keeps its speed."""
     turntable: bool = False
-    numbered: bool = False
-    """Whether each model gets a folder of PNGs."""
+    numbered: str | None = None
+    """The format of the frames, if each model gets a folder of them."""
     resume: bool = False
     progress: bool = False
     map: Map = builtins.map
@@ -39,16 +39,18 @@ class Filming(Job):
 
     def make(self, world: TWorld, task: Task, report: Report) -> None:
         """Write the task's output."""
-        loaded, film = world.replace(), self._film(world, report)
+        loaded, film, to = world.replace(), self._film(world, report), self.numbered or "png"
         if self.numbered:
             task.output.mkdir(exist_ok=True)  # its name may have a dot, and so look like a file's
         elif not task.named_by_user:
             spare_strangers([task.output])
-        files = film.files(task.output)
-        spare_textures([task.output, *filter(is_filmed, numbered_in(task.output))], report, loaded, world)
-        film.save(task.output, resume=self.resume, progress=self.progress, map=self.map)
-        if others := set(numbered_in(task.output)) - set(files):
-            report.note(f"{task.output} also holds {len(others)} numbered PNGs that are no frames of this film")
+        files = film.files(task.output, to)
+        spare_textures([task.output, *filter(is_filmed, numbered_in(task.output, to))], report, loaded, world)
+        film.save(task.output, to=to, resume=self.resume, progress=self.progress, map=self.map)
+        if others := set(numbered_in(task.output, to)) - set(files):
+            report.note(
+                f"{task.output} also holds {len(others)} numbered {to.upper()}s that are no frames of this film"
+            )
 
     def _film(self, world: TWorld, report: Report) -> Film:
         self.look.apply(world, report.note, self.has_many)
@@ -72,4 +74,5 @@ class Filming(Job):
             antialias=look.antialias,
             shadows=look.all_shadows,
             occlusion=look.occludes,
+            trace=look.trace,
         )

@@ -12,7 +12,7 @@ from engine3d_tools.batch.planning import Task
 from engine3d_tools.stills.files import Album
 from engine3d_tools.stills.sitting import Sitting
 
-PICTURE_FORMATS = ("png", "jpg", "webp")
+PICTURE_FORMATS = ("png", "jpg", "webp", "hdr", "exr")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +21,8 @@ class Rendering(Job):
 
     sitting: Sitting
     album: Album
+    progress: bool = False
+    """Whether the path tracer shows its bar."""
 
     def files(self, output: Path) -> list[Path]:
         """Return the files that are written for one output."""
@@ -33,6 +35,7 @@ class Rendering(Job):
     def make(self, world: TWorld, task: Task, report: Report) -> None:
         """Write the task's output."""
         self.album.spare_strangers(task.output, task.named_by_user)
-        loaded, stills = world.replace(), self.sitting.stills(world, task.source, report.note, self.has_many)
+        loaded = world.replace()
+        stills = self.sitting.stills(world, task.source, report.note, self.has_many, self.progress)
         spare_textures(self.files(task.output), report, loaded, world)
         self.album.write(task.output, stills, report.note)

@@ -7,7 +7,7 @@ from typing import Any
 from click import BadParameter, FloatRange, command, option
 
 from engine3d_tools.batch.filming import FILM_FORMATS
-from engine3d_tools.cli import options
+from engine3d_tools.cli import options, tracing
 from engine3d_tools.cli.running import batch_of, format_in_folder, names_folder
 
 
@@ -26,6 +26,7 @@ from engine3d_tools.cli.running import batch_of, format_in_folder, names_folder
 @option("--frames", default=":", metavar="A:B", help="The first and last frame; either may be left out.")
 @options.number("--fps", "N", "Pictures a second. The speed stays as it is.", FloatRange(0.01, 1000))
 @options.look
+@tracing.settings
 @options.reading
 @options.batch
 def animate(
@@ -44,11 +45,12 @@ def animate(
 
     Each FILE is a model, or a folder to search for them.
     """
-    loading, look, span = options.loading(fields), options.look_of(fields), _span(frames)
+    loading, look, span = options.loading(fields), options.look_of(tracing.gathered(fields)), _span(frames)
     if to is None and names_folder(output) and len(models) == 1 and models[0].is_file():
         Path(output).mkdir(parents=True, exist_ok=True)
     else:
         to = format_in_folder(models, output, to, default="png")
+    tracing.check_output(look, f".{to}")
     with batch_of(jobs, scheduler, resume) as batch:
         batch.animate(models, output, to, look=look, frames=span, fps=fps, turntable=turntable, **loading)
 

@@ -9,6 +9,8 @@ from typing import Any, Self
 from engine3d import Edges, Environment, Section, TCamera, Texture, TWorld, checks
 from engine3d.scene.background import BackgroundLike, as_background
 from engine3d.scene.edge_style import as_edges
+from engine3d.views.picture import LINEAR_FORMATS, check_format
+from engine3d.views.tracing import Tracing, TracingLike, as_tracing
 from engine3d_tools.staging.planes import parsed
 from engine3d_tools.staging.selection import Selection
 from engine3d_tools.staging.view import Note
@@ -59,6 +61,8 @@ class Look(Selection):
     """Whether its caps are hatched."""
     classic: bool = False
     """The classic modes under lights that follow the camera, on a background that suits the model."""
+    trace: TracingLike = None
+    """True, a number of samples or a `Tracing`, to path-trace it."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -76,6 +80,7 @@ class Look(Selection):
                 raise ValueError("an isometric view has its own elevation and lens: give those or isometric, not both")
         if self.camera is not None and self.aims:
             raise ValueError("a camera has its own angles and lens: give those or the camera, not both")
+        self._check_tracing()
         if self.is_hidden_line:
             self._default_to(_FOR_HIDDEN_LINE)
         if self.background is not None and self.background_blur is None:
@@ -88,6 +93,19 @@ class Look(Selection):
     def _default_to(self, values: dict[str, Any]) -> None:
         vars(self).update({name: value for name, value in values.items() if getattr(self, name) is None})
 
+    def _check_tracing(self) -> None:
+        vars(self).update(trace=self.tracing)  # so that `--resume` takes True and `Tracing()` for the same
+        if self.trace is None:
+            return
+        if self.z_sort:
+            raise ValueError("a traced picture is not painted back to front: give trace or z_sort, not both")
+        if self.antialias != Look.antialias:
+            raise ValueError("a traced picture is antialiased by its samples: give those, not antialias")
+        if self.is_hidden_line:
+            raise ValueError("the mode hidden_line has no light to trace: give trace with edges instead")
+        if self.occlusion is False:
+            raise ValueError("occlusion cannot be left out of a traced picture")
+
     def _check_environment(self) -> None:
         if not isinstance(self.environment, Environment | str | os.PathLike | None):
             raise TypeError(f"environment must be a file, an Environment, 'studio' or 'none', not {self.environment!r}")
@@ -97,6 +115,11 @@ class Look(Selection):
             raise ValueError("the classic look has no environment: give one or the other")
         if (file := self._panorama_file) and not file.exists():
             raise ValueError(f"environment must be 'studio', 'none' or a panorama, and there is no file {str(file)!r}")
+
+    @property
+    def tracing(self) -> Tracing | None:
+        """The settings that `trace` stands for."""
+        return as_tracing(self.trace)
 
     @property
     def aims(self) -> bool:
@@ -140,6 +163,13 @@ class Look(Selection):
     def _panorama_file(self) -> Path | None:
         given = self.environment
         return Path(given) if isinstance(given, str | os.PathLike) and given not in _NAMED_ENVIRONMENTS else None
+
+    def check_format(self, kind: str) -> None:
+        """Raise `ValueError` if its pictures cannot be written in a format, named as for `Picture.encode`."""
+        is_named = isinstance(self.background, str) and self.background.lower() == "transparent"
+        check_format(kind, is_named, self.trace is not None)
+        if kind in LINEAR_FORMATS.values() and self.exposure != 1:
+            raise ValueError(f"{kind} holds the light before any exposure, so leave that out")
 
     def apply(self, world: TWorld, note: Note, among_many: bool = False) -> None:
         """Show and hide a world's objects, and give it the look's camera, before any view is chosen."""

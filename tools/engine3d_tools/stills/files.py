@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from engine3d import Picture, checks
 from engine3d.atomic import replacing
 from engine3d.signatures import STILL, as_exif, signature_of
-from engine3d.views.picture import image_format
+from engine3d.views.picture import LINEAR_FORMATS, image_format
 from engine3d_tools.staging.view import Note
 from engine3d_tools.stills.calibration import cameras_json, is_cameras_json
 from engine3d_tools.stills.pictures import Still, cell_corners, sheet_of
@@ -104,7 +104,10 @@ class Album:
 
     def _write_picture(self, picture: Picture, image: Path, pending: ExitStack) -> None:
         color, *others = (pending.enter_context(replacing(file)) for file in self._with_measures(image))
-        color.write_bytes(picture.encode(image_format(image), compress_level=_ZLIB_LEVEL, exif=as_exif(STILL)))
+        if image.suffix.lower() in LINEAR_FORMATS:
+            color.write_bytes(picture.encode(image_format(image), software=STILL))
+        else:
+            color.write_bytes(picture.encode(image_format(image), compress_level=_ZLIB_LEVEL, exif=as_exif(STILL)))
         for name, exact, shown in zip(self.measures, others[::2], others[1::2], strict=True):
             _write_measure(picture, name, exact, shown)
 

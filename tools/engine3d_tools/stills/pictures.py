@@ -28,7 +28,8 @@ def cell_corners(count: int, size: tuple[int, int]) -> list[tuple[int, int]]:
 def sheet_of(pictures: Sequence[Picture]) -> Picture:
     """Return pictures of one size, side by side."""
     tiles, first = _Tiles(pictures), pictures[0]
-    return Picture(tiles["color"], tiles["alpha"], first.transparent, cast(Any, tiles), first._watch)
+    sheet = Picture(tiles["color"], tiles["alpha"], first.transparent, cast(Any, tiles), first._watch)
+    return sheet.traced(tiles["linear"], min(each.samples or 0 for each in pictures)) if first.samples else sheet
 
 
 class _Tiles(dict[str, NDArray[Any]]):
@@ -44,7 +45,7 @@ class _Tiles(dict[str, NDArray[Any]]):
         corners = cell_corners(len(parts), (width, height))
         right, bottom = np.max(corners, axis=0)
         # A spare cell has the colour of the background beside it.
-        spare = parts[-1][0, -1] if name == "color" else OUTPUTS[name].empty
+        spare = parts[-1][0, -1] if name in ("color", "linear") else OUTPUTS[name].empty
         self[name] = whole = np.full((bottom + height, right + width, *parts[0].shape[2:]), spare, parts[0].dtype)
         for (x, y), part in zip(corners, parts, strict=True):
             whole[y : y + height, x : x + width] = part

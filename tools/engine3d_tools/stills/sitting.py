@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from engine3d import TCamera, TWorld, checks
+from engine3d import Picture, TCamera, TWorld, checks
 from engine3d_tools.staging import Look, cut_open, dress, view_for
 from engine3d_tools.staging.angles import Angles, ViewsLike, angles_of, views_round
 from engine3d_tools.staging.studio import FROM_BELOW
@@ -26,7 +26,9 @@ class Sitting:
         """Check a user's options."""
         return cls(look, checks.named("frame", checks.number, frame), angles_of(views, look))
 
-    def stills(self, world: TWorld, source: Path, note: Note, among_many: bool = False) -> Iterator[Still]:
+    def stills(
+        self, world: TWorld, source: Path, note: Note, among_many: bool = False, progress: bool = True
+    ) -> Iterator[Still]:
         """Stage the world from `source`, which changes it. Return its pictures, each drawn when it is asked for."""
         look, frames = self.look, [self.frame]
         look.apply(world, note, among_many)
@@ -38,14 +40,12 @@ class Sitting:
         # The light stays put, so that all views show one scene. It is set for one from above, if there is any.
         above = [view for view in views if view.camera.elevation > FROM_BELOW]
         dress(world, (above or views)[0], look, frames, source, steered=0 < len(above) < len(views))
-        return self._drawn(world, [view.camera for view in views], note)
+        return self._drawn(world, [view.camera for view in views], note, progress)
 
-    def _drawn(self, world: TWorld, cameras: list[TCamera], note: Note) -> Iterator[Still]:
-        look, blank = self.look, []
+    def _drawn(self, world: TWorld, cameras: list[TCamera], note: Note, progress: bool) -> Iterator[Still]:
+        blank = []
         for index, camera in enumerate(cameras):
-            picture = camera.render(
-                world, self.frame, antialias=look.antialias, shadows=look.all_shadows, occlusion=look.occludes
-            )
+            picture = self._picture(world, camera, progress)
             if not picture.alpha.any():
                 blank.append(str(index))
             yield Still(picture, camera.at(self.frame))
@@ -53,3 +53,9 @@ class Sitting:
             note(f"nothing is in view at frame {self.frame:g}")
         elif blank:
             note(f"views that show nothing: {', '.join(blank)}")
+
+    def _picture(self, world: TWorld, camera: TCamera, progress: bool) -> Picture:
+        look, frame = self.look, self.frame
+        if tracing := look.tracing:
+            return camera.trace(world, frame, **vars(tracing), shadows=look.all_shadows, progress=progress)
+        return camera.render(world, frame, antialias=look.antialias, shadows=look.all_shadows, occlusion=look.occludes)
