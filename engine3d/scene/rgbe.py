@@ -55,7 +55,7 @@ def written(light: Floats, software: str) -> bytes:
     mantissas = np.minimum(np.rint(np.ldexp(light, 8 - exponents)), 255)
     pixels = np.dstack([mantissas, exponents + 128]) * (mantissas.any(axis=2, keepdims=True) & (exponents > -128))
     header = f"#?RADIANCE\nSOFTWARE={software}\nFORMAT=32-bit_rle_rgbe\n\n-Y {len(light)} +X {light.shape[1]}\n"
-    return header.encode() + pixels.astype(np.uint8).tobytes()
+    return header.encode() + bytes(pixels.astype(np.uint8))
 
 
 def software_of(data: bytes) -> str:

@@ -123,7 +123,7 @@ class Picture:
 
         # Light that is averaged over a pixel is already multiplied by its alpha, as OpenEXR wants it.
         light = np.dstack([self.linear, self.alpha / np.float32(255)]) if self.transparent else self.linear
-        return (exr if kind == "EXR" else rgbe).written(light, software)
+        return (exr.written if kind == "EXR" else rgbe.written)(light, software)
 
     def _repr_png_(self) -> bytes:
         return self.encode()

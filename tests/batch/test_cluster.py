@@ -82,3 +82,11 @@ def test_frames_outlive_a_worker_that_ends_midway(tmp_path, client):
 
         film.save(tmp_path / "cluster", map=map_with_a_death)
     assert contents(tmp_path / "cluster") == contents(tmp_path / "serial")
+
+
+def test_a_cluster_traces_the_same_frames(tmp_path, client):
+    film = Film(cube(), frames=range(3), size=(24, 16), trace=2)
+    film.save(tmp_path / "here", to="exr")
+    with Cluster(client.scheduler.address) as cluster:
+        film.save(tmp_path / "there", to="exr", map=Batch(cluster).map)
+    assert contents(tmp_path / "here") == contents(tmp_path / "there")

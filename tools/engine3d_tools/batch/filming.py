@@ -12,7 +12,7 @@ from engine3d_formats import Report
 from engine3d_tools.batch.images import spare_textures
 from engine3d_tools.batch.jobs import Job
 from engine3d_tools.batch.planning import Task
-from engine3d_tools.staging import Look, cut_open, dress, turntable_view, view_for, with_own_camera
+from engine3d_tools.staging import Look, cut_open, dress, focused, turntable_view, view_for, with_own_camera
 
 FILM_FORMATS = {"gif": ".gif", "webp": ".webp", "mp4": ".mp4", **dict.fromkeys(FRAME_FORMATS, "")}
 
@@ -74,5 +74,5 @@ class Filming(Job):
             antialias=look.antialias,
             shadows=look.all_shadows,
             occlusion=look.occludes,
-            trace=look.trace,
+            trace=focused(look, world, view, frames).trace,
         )

@@ -65,7 +65,10 @@ def _lay_ground(shoot: Shoot) -> None:
     if look.ground is False:
         world.ground = None
     elif world.ground is None and (look.ground or _wants_ground(shoot)):
-        world.ground = Ground(lowest_level(world, shoot.frames), opacity=_GROUND_OPACITY)
+        # A key light and the sky each darken it. A traced panorama is both, and must do as much alone.
+        environment = environment_for(shoot, default="none") if look.trace and look.shadows is not False else None
+        opacity = 1 - (1 - _GROUND_OPACITY) ** 2 if environment and environment.panorama else _GROUND_OPACITY
+        world.ground = Ground(lowest_level(world, shoot.frames), opacity=opacity)
 
 
 def _wants_ground(shoot: Shoot) -> bool:

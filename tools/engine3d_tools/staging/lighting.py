@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from engine3d import Environment, TWorld
+from engine3d import DirectionalLight, Environment, TWorld
 from engine3d_tools.staging import studio
-from engine3d_tools.staging.finishes import has_classic_surfaces, has_physical_surfaces, make_physical
+from engine3d_tools.staging.finishes import has_classic_surfaces, has_physical_surfaces, is_lit_cloud, make_physical
 from engine3d_tools.staging.glare import dim
 from engine3d_tools.staging.proofs import light_with_rig, too_dark
-from engine3d_tools.staging.setting import let_light_in
+from engine3d_tools.staging.setting import let_light_in, unseen_shells
 from engine3d_tools.staging.shoot import Shoot
+from engine3d_tools.staging.traced_light import cast_shadows, has_glow, is_in_a_glowing_room, light_by_glow
 
 # The strength that a file's lights are dimmed to, and that above which they are, in the light that makes white.
 _CLASSIC_IN_STUDIO = 0.3, 0.3  # they were set to do all the work
@@ -19,6 +20,8 @@ _ALONE = 1.2, 10.0
 def light(shoot: Shoot) -> bool:
     """Light a world, and tell whether that is as its file composed it."""
     world, look = shoot.world, shoot.look
+    if look.trace and look.lights == "file" and not _has_own_light(shoot) and has_glow(world):
+        world.default_lights = False
     if look.lights == "file" and _has_own_light(shoot):
         _keep_own_light(shoot)
         return True
@@ -29,6 +32,10 @@ def light(shoot: Shoot) -> bool:
         world.lights, world.exposure = [], 1
     elif look.lights == "studio" or world.environment is not None:  # they went with an environment that is replaced
         world.lights = []
+    elif look.trace and look.environment in (None, "none") and is_in_a_glowing_room(shoot):
+        cast_shadows(shoot)
+        if light_by_glow(shoot):
+            return True
     _light_in_studio(shoot)
     return False
 
@@ -47,9 +54,13 @@ def environment_for(shoot: Shoot, default: str) -> Environment | None:
     return studio.surroundings(shoot.camera, shoot.shape, turn) if chosen == "studio" else None
 
 
-def needs_fills(world: TWorld) -> bool:
-    """Tell whether any face gets no light from an environment."""
-    return world.environment is None or has_classic_surfaces(world)
+def needs_fills(world: TWorld, traced: bool = False) -> bool:
+    """Tell whether anything gets no light from an environment. All traced faces do, whatever their modes."""
+    return world.environment is None or (_has_lit_clouds(world) if traced else has_classic_surfaces(world))
+
+
+def _has_lit_clouds(world: TWorld) -> bool:
+    return any(map(is_lit_cloud, world.objects))
 
 
 def _has_own_light(shoot: Shoot) -> bool:
@@ -66,7 +77,8 @@ def _is_composed(shoot: Shoot) -> bool:
 def _shows_the_model(shoot: Shoot) -> bool:
     """Tell whether the file's lights do, once any glare is taken off them."""
     dim(shoot, *_ALONE)
-    return not too_dark(shoot.world, shoot.camera, shoot.frames, may_be_dim=shoot.look.camera is not None)
+    may_be_dim, traced = shoot.look.camera is not None, bool(shoot.look.trace)
+    return not too_dark(shoot.world, shoot.camera, shoot.frames, may_be_dim, traced)
 
 
 def _keep_own_light(shoot: Shoot) -> None:
@@ -74,6 +86,7 @@ def _keep_own_light(shoot: Shoot) -> None:
     world.environment = environment_for(shoot, default="none")
     if look.environment not in (None, "none"):
         make_physical(world, keeps_gouraud=shoot.is_native)
+    cast_shadows(shoot)
     if world.ground is not None and look.shadows is None and not any(each.shadows for each in world.lights):
         world.lights.append(studio.shadow_only(studio.key_light(shoot.camera, shoot.shape)))
 
@@ -84,16 +97,26 @@ def _light_in_studio(shoot: Shoot) -> None:
     dim(shoot, *(_PHYSICAL_IN_STUDIO if has_physical_surfaces(world) else _CLASSIC_IN_STUDIO))
     make_physical(world, keeps_gouraud=shoot.is_native)
     let_light_in(world, shoot.view.setting)
-    environment = environment_for(shoot, default="studio")
-    if environment is not None and environment.panorama is not None:
-        from engine3d_tools.staging.sun import parted
-
-        environment, key = parted(environment, environment.panorama)
-    else:
-        key = studio.key_light(shoot.camera, shoot.shape, shoot.look.environment_rotation)
+    if shoot.look.trace:
+        let_light_in(world, unseen_shells(world, shoot.camera, shoot.frames[0]))
+    cast_shadows(shoot)
+    environment, keys = _with_key(shoot, environment_for(shoot, default="studio"))
     world.environment = environment
-    fills = studio.fill_lights(shoot.camera) if needs_fills(world) else []
+    fills = studio.fill_lights(shoot.camera) if needs_fills(world, bool(shoot.look.trace)) else []
     if (shoot.is_steered or shoot.view.setting) and (environment is None or environment.panorama is None):
         fills.append(studio.floor_light(shoot.camera))
-    world.lights = [key, *fills, *world.lights]
+    world.lights = [*keys, *fills, *world.lights]
     world.ambient = np.maximum(world.ambient if shoot.is_native else 0, studio.AMBIENT)
+
+
+def _with_key(shoot: Shoot, environment: Environment | None) -> tuple[Environment | None, list[DirectionalLight]]:
+    """Return the environment to use, and the light that casts the shadow, if it takes one."""
+    look = shoot.look
+    if environment is None or environment.panorama is None:
+        return environment, [studio.key_light(shoot.camera, shoot.shape, look.environment_rotation)]
+    if look.trace and look.shadows is not False and not _has_lit_clouds(shoot.world):
+        return environment, []  # the tracer finds the sun where it is, and mirrors show it
+    from engine3d_tools.staging.sun import parted
+
+    environment, sun = parted(environment, environment.panorama)
+    return environment, [sun]

@@ -152,7 +152,7 @@ class Look(Selection):
         """A picture's `shadows`. In the studio they are left to each light, since the fill lights must cast none."""
         if not self.classic:
             return None if self.shadows else self.shadows
-        return True if self.shadows is None and self.ground else self.shadows  # a ground shows nothing else
+        return True if self.shadows is None and (self.ground or self.trace) else self.shadows  # both need them
 
     @property
     def background_blur(self) -> float | None:

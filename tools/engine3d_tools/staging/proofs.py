@@ -13,7 +13,7 @@ LUMA = np.array([0.299, 0.587, 0.114])
 
 # In order of preference: dusk shows all but dark models, and those get mist or, beside white parts, slate.
 _BACKGROUNDS = (DUSK, Gradient("#f1f3f7", "#b9c0cc"), Gradient("#7f8a9c", "#5b6474"))
-_PROOF_SIDE = 128
+_PROOF_SIDE, _SAMPLES = 128, 4
 _RIG_AMBIENT = 0.25
 
 
@@ -22,12 +22,12 @@ def light_with_rig(world: TWorld) -> None:
     world.lights, world.default_lights, world.ambient = [], True, _RIG_AMBIENT
 
 
-def too_dark(world: TWorld, camera: TCamera, frames: Sequence[float], may_be_dim: bool) -> bool:
+def too_dark(world: TWorld, camera: TCamera, frames: Sequence[float], may_be_dim: bool, traced: bool = False) -> bool:
     """Tell whether the world's own light is much worse than the rig's. A view that was asked for may be meant dim."""
     if world.default_lights and not world.lights:
         return not may_be_dim and max(world.ambient) < _RIG_AMBIENT
     light_with_rig(rigged := world.replace())
-    own, lit = shades(world, camera, frames), shades(rigged, camera, frames)
+    own, lit = shades(world, camera, frames, traced), shades(rigged, camera, frames)
     least, most_dark = (0.15, 0.9) if may_be_dim else (0.5, 0.25)
     return bool(np.count_nonzero(own < least * lit) > most_dark * len(lit))
 
@@ -40,11 +40,15 @@ def best_background(world: TWorld, camera: TCamera, frames: Sequence[float], fra
     return _BACKGROUNDS[np.flatnonzero(np.array(lost) <= min(lost) + slack * len(seen))[0]]
 
 
-def shades(world: TWorld, camera: TCamera, frames: Sequence[float]) -> Floats:
+def shades(world: TWorld, camera: TCamera, frames: Sequence[float], traced: bool = False) -> Floats:
     """Return the brightness of the model's pixels, in small pictures of it."""
     small, bare = shrunk(camera, _PROOF_SIDE), world.replace(background=None, backdrop=None, ground=None)
     proofs = [small.render(bare, frame) for frame in spread(frames)]
-    return np.concatenate([proof.color[proof.alpha > 0] @ LUMA / 255 for proof in proofs])
+    lit = [
+        small.trace(bare, frame, samples=_SAMPLES, shadows=None, progress=False) for frame in spread(frames) if traced
+    ]
+    pairs = zip(proofs, lit or proofs, strict=True)
+    return np.concatenate([shown.color[proof.alpha > 0] @ LUMA / 255 for proof, shown in pairs])
 
 
 def shrunk(camera: TCamera, longer_side: int) -> TCamera:

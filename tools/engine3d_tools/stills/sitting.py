@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from engine3d import Picture, TCamera, TWorld, checks
-from engine3d_tools.staging import Look, cut_open, dress, view_for
+from engine3d import Picture, TWorld, checks
+from engine3d_tools.staging import Look, cut_open, dress, focused, view_for
 from engine3d_tools.staging.angles import Angles, ViewsLike, angles_of, views_round
 from engine3d_tools.staging.studio import FROM_BELOW
-from engine3d_tools.staging.view import Note
+from engine3d_tools.staging.view import Note, View
 from engine3d_tools.stills.pictures import Still
 
 
@@ -40,22 +40,22 @@ class Sitting:
         # The light stays put, so that all views show one scene. It is set for one from above, if there is any.
         above = [view for view in views if view.camera.elevation > FROM_BELOW]
         dress(world, (above or views)[0], look, frames, source, steered=0 < len(above) < len(views))
-        return self._drawn(world, [view.camera for view in views], note, progress)
+        return self._drawn(world, views, note, progress)
 
-    def _drawn(self, world: TWorld, cameras: list[TCamera], note: Note, progress: bool) -> Iterator[Still]:
+    def _drawn(self, world: TWorld, views: list[View], note: Note, progress: bool) -> Iterator[Still]:
         blank = []
-        for index, camera in enumerate(cameras):
-            picture = self._picture(world, camera, progress)
+        for index, view in enumerate(views):
+            picture = self._picture(world, view, progress)
             if not picture.alpha.any():
                 blank.append(str(index))
-            yield Still(picture, camera.at(self.frame))
-        if len(blank) == len(cameras):
+            yield Still(picture, view.camera.at(self.frame))
+        if len(blank) == len(views):
             note(f"nothing is in view at frame {self.frame:g}")
         elif blank:
             note(f"views that show nothing: {', '.join(blank)}")
 
-    def _picture(self, world: TWorld, camera: TCamera, progress: bool) -> Picture:
-        look, frame = self.look, self.frame
+    def _picture(self, world: TWorld, view: View, progress: bool) -> Picture:
+        look, camera, frame = focused(self.look, world, view, [self.frame]), view.camera, self.frame
         if tracing := look.tracing:
             return camera.trace(world, frame, **vars(tracing), shadows=look.all_shadows, progress=progress)
         return camera.render(world, frame, antialias=look.antialias, shadows=look.all_shadows, occlusion=look.occludes)
