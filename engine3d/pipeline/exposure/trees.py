@@ -79,7 +79,8 @@ def _build(boxes: NDArray[Any], starts: Ints, leaf_size: int) -> tuple[NDArray[A
     ranges, holders = np.zeros(count := len(starts) - 1, RANGE), -(-count // BRANCHES)
     ranges["first"], ranges["end"], ranges["slot"] = starts[:-1], starts[1:], np.arange(count)
     # Most of this room is never touched, and so costs nothing.
-    nodes, leaves = np.empty(holders + len(boxes) // 2 + count, NODE), np.empty(leaf_size * len(boxes), np.int32)
+    most_nodes = holders + 2 * len(boxes) // 3 + count  # with leaves in pairs, and full nodes above those
+    nodes, leaves = np.empty(most_nodes, NODE), np.empty(leaf_size * len(boxes), np.int32)
     job = Instance(TREE_JOB, boxes=boxes.view(np.float32), nodes=nodes, leaves=leaves, leaf_size=leaf_size)
     job.fill(least_put_off=_SHARED_FROM, counts={"nodes": [holders]})
     while len(ranges):
