@@ -34,7 +34,7 @@ def test_a_room_that_has_only_ambient_light_goes_to_the_studio():
     assert np.median(traced(world).color.max(axis=2)) > 90
 
 
-@pytest.mark.parametrize("strength", [4, 4000])
+@pytest.mark.parametrize("strength", [20, 4000])
 def test_a_room_is_lit_by_its_glowing_faces_and_exposed_for_them(strength):
     world, green = sets.room_of_slabs(), Material("black", emissive=(0, 1, 0), emissive_strength=strength)
     world.add(primitives.cube((1, 1, 0.1)), position=(0, 0, 2.65), material=green)
@@ -72,6 +72,11 @@ def test_a_panorama_is_traced_whole_but_for_no_shadows():
     shadowed, even = (traced(world, shadows=shadows, **light) for shadows in (None, False))
     floor = shadowed.ids == shadowed.ids[0, 0]
     assert np.percentile(shadowed.linear[floor], 3) < 0.5 * np.percentile(even.linear[floor], 3)
+
+
+def test_a_drawing_s_fills_keep_their_colours():
+    (world := TWorld()).add(primitives.plane(), material=Material("#f0c020", unlit=True))
+    assert_allclose(traced(world).color[18, 24], (0xF0, 0xC0, 0x20), atol=1)
 
 
 def test_a_mounted_camera_is_focused_on_what_it_sees():

@@ -37,6 +37,8 @@ def dress(
     is_drawing = shape.sheet is not None or (shape.flat_axis is not None and source.suffix.lower() == ".dxf")
     if is_drawing and not (look.mode or look.environment or world.lights):
         unlight(world)
+        if look.trace:  # its fills glow, and must keep their colours
+            world.tone_curve = "none"
     if is_drawing:
         thin_lines(world, camera.size)
     smooth_scans(world)

@@ -99,7 +99,8 @@ def _light_in_studio(shoot: Shoot) -> None:
     let_light_in(world, shoot.view.setting)
     if shoot.look.trace:
         let_light_in(world, unseen_shells(world, shoot.camera, shoot.frames[0]))
-    cast_shadows(shoot)
+    if world.ground is None:  # on which hard shadows from all sides would spoil the key light's
+        cast_shadows(shoot)
     environment, keys = _with_key(shoot, environment_for(shoot, default="studio"))
     world.environment = environment
     fills = studio.fill_lights(shoot.camera) if needs_fills(world, bool(shoot.look.trace)) else []

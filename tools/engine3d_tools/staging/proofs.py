@@ -1,6 +1,7 @@
 """Judging a world's light, and the background that suits it, from small pictures of it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -44,10 +45,8 @@ def shades(world: TWorld, camera: TCamera, frames: Sequence[float], traced: bool
     """Return the brightness of the model's pixels, in small pictures of it."""
     small, bare = shrunk(camera, _PROOF_SIDE), world.replace(background=None, backdrop=None, ground=None)
     proofs = [small.render(bare, frame) for frame in spread(frames)]
-    lit = [
-        small.trace(bare, frame, samples=_SAMPLES, shadows=None, progress=False) for frame in spread(frames) if traced
-    ]
-    pairs = zip(proofs, lit or proofs, strict=True)
+    trace = partial(small.trace, bare, samples=_SAMPLES, shadows=None, progress=False)
+    pairs = zip(proofs, map(trace, spread(frames)) if traced else proofs, strict=True)
     return np.concatenate([shown.color[proof.alpha > 0] @ LUMA / 255 for proof, shown in pairs])
 
 
