@@ -4,7 +4,7 @@ import math
 
 from engine3d.jit.calls import call
 from engine3d.jit.control import Variable, continue_if, loop, otherwise, set_bits, when
-from engine3d.jit.functions import clamp, dot, maximum, where
+from engine3d.jit.functions import clamp, dot, maximum, minimum, where
 from engine3d.jit.lanes import Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector, as_vector
@@ -15,6 +15,8 @@ from engine3d.pipeline.paths.sampler import by_cosine, random_pair, share_of
 from engine3d.pipeline.paths.shadows import ask_shadow_rays
 from engine3d.pipeline.paths.traversal import doubles
 from engine3d.pipeline.shade.lights import Reach, unfaded
+
+_REACH = 0.3  # of the picture's size
 
 
 def darken_ground(job: Struct, wave: Struct) -> None:
@@ -34,7 +36,7 @@ def darken_ground(job: Struct, wave: Struct) -> None:
                 _put_on_ground(wave, group, is_seen, height)
                 way.value = _to_lamp(job, group, origin + direction * distance)
             with otherwise():
-                way.value = _to_sky(job, group), math.inf, 1.0
+                way.value = *_to_sky(job, group, distance), 1.0
             towards, free, share = way.value
             share = as_vector(where(is_seen & (towards.z > 0) & (free > 0), share, 0.0))
             group.update("paths", group.path, light=-share)
@@ -68,16 +70,22 @@ def _to_lamp(job: Struct, group: Group, point: Vector) -> tuple[Vector, Lanes, L
     return light.direction, light.distance, clamp(reached.value)
 
 
-def _to_sky(job: Struct, group: Group) -> Vector:
-    """Of a direction drawn by its cosine and one drawn by its light, one is kept, by what each brings."""
+def _to_sky(job: Struct, group: Group, distance: Lanes) -> tuple[Vector, Lanes]:
+    """Of a direction drawn by its cosine and one drawn by its light, one is kept, by what each brings.
+
+    But for a sun's, its reach is limited, or else a faint shadow would fill the picture and show a cut-out's edges.
+    """
     direction, cosine = by_cosine(Vector(0.0, 0.0, 1.0), *random_pair(group.path, 0, sampler.DIRECTION))
-    chosen = Variable(direction)
+    lens, (fate, share) = job.camera.lens, random_pair(group.path, 0, sampler.FATE)
+    picture_size = minimum(lens.width, lens.height) / lens.focal[1] * where(lens.orthographic != 0, 1.0, distance)
+    chosen = Variable((direction, reach := _REACH * picture_size * (1 - share)))
     with when(job.sky.row_chances.length > 0):
         radiance, density = sky_along(job.sky, direction)
         drawn = from_sky(job.sky, random_pair(group.path, 0, sampler.SKY))
         matte = maximum(drawn.direction.z, 0.0) / math.pi
         first = dot(radiance, 1.0) * share_of(cosine / math.pi, density)
         second = dot(drawn.light, 1.0) * matte * share_of(drawn.density, matte)
-        fate, _ = random_pair(group.path, 0, sampler.FATE)
-        chosen.value = where(fate * (first + second) < second, drawn.direction, direction)
-    return as_vector(chosen.value)
+        own = drawn.direction, where(drawn.is_pointed, math.inf, reach)
+        chosen.value = where(fate * (first + second) < second, own, chosen.value)
+    way: tuple[Vector, Lanes] = chosen.value
+    return way

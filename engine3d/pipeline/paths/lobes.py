@@ -14,7 +14,7 @@ from engine3d.pipeline.paths.sampler import around, by_cosine, on_circle
 
 CERTAIN = 1e15
 """The density of a direction that no other way of sampling finds."""
-_LEAST_CHANCE = 0.25  # of a reflection off the first glass, which would be noisy if it were as rare as it is faint
+_LEAST_CHANCE = 0.25  # of a reflection off the first faces of glass, which is noisy if it is as rare as it is faint
 
 
 class Bounce(NamedTuple):
@@ -34,7 +34,7 @@ class Draws(NamedTuple):
     u: Lanes
     v: Lanes
     fate: Lanes
-    is_first: Lanes
+    is_early: Lanes
 
 
 class Scatterer(Protocol):
@@ -47,7 +47,7 @@ class Scatterer(Protocol):
     def draw(self, draws: Draws) -> Bounce:
         """Return a way on, about as likely as the lobe is strong there."""
 
-    def towards(self, direction: Vector, least_roughness: Lanes, is_first: Lanes) -> Bounce:
+    def towards(self, direction: Vector, least_roughness: Lanes, is_early: Lanes) -> Bounce:
         """Return the way along a direction, as `draw` would if the lobe were at least so rough."""
 
 
@@ -61,7 +61,7 @@ class Matte:
     def draw(self, draws: Draws) -> Bounce:
         return self._bounce(*by_cosine(self._normal, draws.u, draws.v))
 
-    def towards(self, direction: Vector, least_roughness: Lanes, is_first: Lanes) -> Bounce:
+    def towards(self, direction: Vector, least_roughness: Lanes, is_early: Lanes) -> Bounce:
         return self._bounce(direction, maximum(dot(self._normal, direction), 0.0))
 
     def _bounce(self, direction: Vector, cosine: Lanes) -> Bounce:
@@ -109,7 +109,7 @@ class Gloss:
         facet = _visible_facet(self._lobe, draws.u, draws.v)
         return self._bounce(self._lobe, reflect(-self._lobe.to_eye, facet), facet)
 
-    def towards(self, direction: Vector, least_roughness: Lanes, is_first: Lanes) -> Bounce:
+    def towards(self, direction: Vector, least_roughness: Lanes, is_early: Lanes) -> Bounce:
         return self._bounce(_at_least(self._lobe, least_roughness), direction, normalize(direction + self._lobe.to_eye))
 
     def _bounce(self, lobe: Lobe, direction: Vector, facet: Vector) -> Bounce:
@@ -131,18 +131,18 @@ class Glass:
         self._lobe = point.lobe(own.normal, blur_of_glass(point, own.roughness))
         self.albedo, self.roughness = mix(self._tint, 1.0, 0.04) * share, self._lobe.roughness
 
-    def _reflected(self, facet: Vector, is_first: Lanes) -> tuple[Vector, Lanes]:
+    def _reflected(self, facet: Vector, is_early: Lanes) -> tuple[Vector, Lanes]:
         """Return what a facet reflects, and the chance of drawing that."""
         share = self._point.reflected_by_glass(self._base, clamp(dot(facet, self._lobe.to_eye), 1e-6), self._ratio)
         most = maximum(*share)
-        return share, where(is_first & (most > 0), maximum(most, _LEAST_CHANCE), most)
+        return share, where(is_early & (most > 0), maximum(most, _LEAST_CHANCE), most)
 
     def _through_pane(self, direction: Vector) -> Vector:
         return reflect(direction, self._lobe.normal)
 
     def draw(self, draws: Draws) -> Bounce:
         lobe, facet = self._lobe, _visible_facet(self._lobe, draws.u, draws.v)
-        reflected = self._reflected(facet, draws.is_first)
+        reflected = self._reflected(facet, draws.is_early)
         mirrored, cosine, ratio = reflect(-lobe.to_eye, facet), dot(facet, lobe.to_eye), 1 / self._ratio
         beyond = sqrt(maximum(1 - ratio * ratio * (1 - cosine * cosine), 0.0))
         refracted = facet * (ratio * cosine - beyond) - lobe.to_eye * ratio  # Snell's law
@@ -156,13 +156,13 @@ class Glass:
             density=where(is_astray, CERTAIN, bounce.density),
         )
 
-    def towards(self, direction: Vector, least_roughness: Lanes, is_first: Lanes) -> Bounce:
+    def towards(self, direction: Vector, least_roughness: Lanes, is_early: Lanes) -> Bounce:
         lobe = _at_least(self._lobe, least_roughness)
         crosses = dot(direction, lobe.normal) < 0
         beyond = where(self._is_solid, direction * self._ratio, self._through_pane(direction))
         facet = normalize(lobe.to_eye + where(crosses, beyond, direction))
         facet = where(dot(facet, lobe.normal) < 0, -facet, facet)
-        bounce = self._bounce(lobe, direction, facet, crosses, self._reflected(facet, is_first))
+        bounce = self._bounce(lobe, direction, facet, crosses, self._reflected(facet, is_early))
         is_possible = (dot(facet, lobe.to_eye) > 0) & (~(crosses & self._is_solid) | (dot(facet, direction) < 0))
         return bounce._replace(density=where(is_possible, bounce.density, 0.0))
 

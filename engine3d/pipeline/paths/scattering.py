@@ -42,6 +42,7 @@ class _Vertices:
         self._path, self._hit = path, hit = group.path, group.hit
         self._point = point = HitPoint(job, surface, hit, -path.direction)
         self._is_first, self._is_scattered = ~group.has(HAS_BOUNCED), group.has(SCATTERED)
+        self._is_early = ~self._is_scattered & (wave.bounce < 2)
         material, throughput = point.material, Variable(path.throughput)
         with when((maximum(*path.absorption) > 0).any()):
             throughput.value *= exp(-path.absorption * hit.distance)  # Beer's law
@@ -116,7 +117,7 @@ class _Vertices:
         density, share = where(is_caustic, CERTAIN, incoming.density), Variable((as_vector(0.0), False))
         is_walled_in = incoming.is_pointed & self._is_inside  # it would have been bent on its way in
         for lobe, chance in lobes.each():
-            bounce = lobe.towards(incoming.direction, least_roughness, self._is_first)
+            bounce = lobe.towards(incoming.direction, least_roughness, self._is_early)
             # An earlier shadow ray has taken it through this glass; and through clear glass no lamp is seen.
             is_spent = incoming.is_pointed & (self._is_scattered | (lobe.roughness <= SMOOTHEST))
             counts = (chance > 0) & (bounce.density > 0) & ~where(bounce.crosses, is_spent, is_walled_in)
@@ -139,7 +140,7 @@ class _Vertices:
         for lobe, chance in lobes.each():
             is_taken = (u >= start.value) & (chance > 0)  # unless a later one is too
             with when(is_taken.any()):
-                bounce = lobe.draw(Draws(stretched(u, start.value, chance), v, fate, self._is_first))
+                bounce = lobe.draw(Draws(stretched(u, start.value, chance), v, fate, self._is_early))
                 bounce = bounce._replace(weight=bounce.weight * (1 / chance), density=bounce.density * chance)
                 chosen.value = where(is_taken, tuple(bounce), chosen.value)
             start.value += chance
