@@ -1,11 +1,13 @@
 """From a view's settings to a path-traced `Picture`."""
 
 import math
+from functools import cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING
 
 from engine3d import checks
 from engine3d.pipeline.exposure.film import Exposure
+from engine3d.pipeline.render import Images
 from engine3d.pipeline.snapshot import Request, take_snapshot
 from engine3d.pipeline.steps import Steps
 from engine3d.pipeline.timing import Stopwatch
@@ -24,22 +26,38 @@ _MARKS = 100  # of the progress bar
 class Photograph:
     """A traced picture in the making. It shows the world as it is now, but for the overlays."""
 
-    def __init__(self, camera: "TCamera", world: TWorld, frame: float, tracing: Tracing, shadows: bool | None) -> None:
+    def __init__(
+        self,
+        camera: "TCamera",
+        world: TWorld,
+        frame: float,
+        tracing: Tracing,
+        shadows: bool | None,
+        owner: object = None,
+    ) -> None:
+        """The trees of the meshes are kept for as long as their `owner` lives, which by default is the world."""
         self._world, self._tracing = checks.named("world", checks.instance_of(TWorld), world), tracing
         request = Request(False, checks.named("shadows", checks.optional(checks.flag), shadows), traced=True)
         self._watch = watch = Stopwatch()
         self._snapshot = take_snapshot(world, frame, camera.projection(frame), request)
         watch.lap("flatten")
         lens = {"aperture": tracing.aperture, "focus": tracing.focus or camera.at(frame).distance or 1.0}
-        self.exposure = Exposure(self._snapshot, world, watch, seed=tracing.seed, bounces=tracing.bounces, **lens)
+        self._owner, self._lens = world if owner is None else owner, lens
+
+    @cached_property
+    def exposure(self) -> Exposure:
+        """Making it builds trees, and may compile. It never reads the world, so any thread can make and develop it."""
+        seed, bounces = self._tracing.seed, self._tracing.bounces
+        return Exposure(self._snapshot, self._owner, self._watch, seed=seed, bounces=bounces, **self._lens)
 
     def taken(self, progress: bool) -> Picture:
         """Add samples until the settings say to stop, and return the picture."""
+        exposure = self.exposure  # before the clock starts
         most, seconds, start = self._tracing.most_samples, self._tracing.seconds or math.inf, perf_counter()
         with progress_bar("tracing", _MARKS, checks.named("progress", checks.flag, progress)) as advance:
             marks = 0
-            for _ in self.exposure.add(most) if seconds == math.inf else self._until(start + seconds):
-                share = min(max(self.exposure.progress / most, (perf_counter() - start) / seconds), 1)
+            for _ in exposure.add(most) if seconds == math.inf else self._until(start + seconds):
+                share = min(max(exposure.progress / most, (perf_counter() - start) / seconds), 1)
                 for marks in range(marks + 1, int(share * _MARKS) + 1):  # noqa: B007, B020
                     advance()
         return self.picture()
@@ -54,7 +72,10 @@ class Photograph:
 
     def picture(self) -> Picture:
         """Return the picture of the samples so far."""
-        images = self.exposure.developed(self._tracing.denoise)
+        return self.picture_of(self.exposure.developed(self._tracing.denoise))
+
+    def picture_of(self, images: Images) -> Picture:
+        """Return the picture of the exposure's developed images."""
         linear = images.pop("linear")
         picture = finished_picture(self._world, self._snapshot, images, self._watch)
         return picture.traced(linear, self.exposure.samples)

@@ -22,6 +22,7 @@ def status_of(viewer: Viewer) -> list[str]:
     parts = [
         "h: help" if "h" in viewer.controls else "",
         f"{playlist.place + 1}/{len(playlist.files)} {title}" if len(playlist.files) > 1 else "",
+        viewer.tracer.status if viewer.tracer else "",
         f"{hidden:,} hidden" if hidden else "",
         f"up {switches.up}" if switches.up != "z" else "",
         f"grid {length_text(cell := spacing_for(camera), viewer.world.unit, cell / 1000)}" if switches.grid else "",

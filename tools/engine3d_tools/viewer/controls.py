@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from engine3d_tools.staging.angles import SIDES
@@ -25,6 +25,8 @@ class Control:
     shifted: Callable[[Viewer, float], object] | None = None
     repeats: bool = False
     applies: Callable[[Viewer], bool] = lambda viewer: True
+    only_marks: bool = False
+    """Whether it changes no more than the marks and the words, so that a traced picture holds."""
 
     def obey(self, viewer: Viewer, amount: float, is_shifted: bool) -> None:
         """Act. If the action returns text, that is shown."""
@@ -40,6 +42,10 @@ def _tapped(
     return Control(signs, summary, lambda viewer, _: act(viewer), lambda viewer, _: (shifted or act)(viewer))
 
 
+def _only_marks(control: Control) -> Control:
+    return replace(control, only_marks=True)
+
+
 def _cycled(key: str, summary: str, act: Callable[[Viewer, int], object]) -> Control:
     return _tapped(key, f"{summary} (shift: back)", lambda viewer: act(viewer, 1), lambda viewer: act(viewer, -1))
 
@@ -53,7 +59,8 @@ def _in_the_list(keys: str, summary: str, act: Callable[[Outline, int], object])
     def is_open(viewer: Viewer) -> bool:
         return viewer.outline.is_open
 
-    return _stepped(keys, f"in the list: {summary}", lambda viewer, sign: act(viewer.outline, sign), applies=is_open)
+    control = _stepped(keys, f"in the list: {summary}", lambda viewer, sign: act(viewer.outline, sign), applies=is_open)
+    return _only_marks(control)
 
 
 def _look_from(viewer: Viewer, side: float) -> str:
@@ -87,12 +94,13 @@ CONTROLS = (
     _cycled("c", "next camera", lambda viewer, direction: viewer.navigator.next_camera(direction)),
     _cycled("m", "next shading mode", lambda viewer, direction: viewer.inspection.next_mode(direction)),
     _tapped("v", "z-sort or z-buffer", lambda viewer: _flip(viewer, "z_sort")),
+    _tapped("shift+t", "trace the still view", lambda viewer: viewer.toggle_tracing()),
     _cycled("n", "next clip", lambda viewer, direction: viewer.next_clip(direction)),
     _tapped("space", "play or pause", lambda viewer: viewer.playback.toggle()),
     _stepped(", .", "step a frame", lambda viewer, sign: viewer.playback.step(sign)),
     _held("j l", "scrub", lambda viewer, time: viewer.playback.wind(time / 4)),
     _tapped("home", "first frame", lambda viewer: viewer.playback.scrub(0)),
-    _tapped("t", "the list of objects", lambda viewer: viewer.outline.open_or_close()),
+    _only_marks(_tapped("t", "the list of objects", lambda viewer: viewer.outline.open_or_close())),
     _in_the_list("up down", "select", Outline.move),
     _in_the_list("pageup pagedown", "a page", Outline.turn_page),
     _in_the_list("left right", "fold, unfold", lambda outline, sign: outline.unfold(sign > 0)),
@@ -112,11 +120,13 @@ CONTROLS = (
         lambda viewer: viewer.inspection.cutter.flip(),
     ),
     _held("7 8", "slide the section", lambda viewer, time: viewer.inspection.cutter.deepen(time / 4)),
-    _tapped(
-        "g",
-        "grid (shift: axes)",
-        lambda viewer: _flip(viewer.inspection.switches, "grid"),
-        lambda viewer: _flip(viewer.inspection.switches, "gizmo"),
+    _only_marks(
+        _tapped(
+            "g",
+            "grid (shift: axes)",
+            lambda viewer: _flip(viewer.inspection.switches, "grid"),
+            lambda viewer: _flip(viewer.inspection.switches, "gizmo"),
+        )
     ),
     _tapped("e", "edges", lambda viewer: viewer.inspection.styling.toggle_edges()),
     _tapped("b", "shadows", lambda viewer: viewer.inspection.styling.toggle_shadows()),
@@ -134,12 +144,12 @@ CONTROLS = (
         lambda viewer, sign: viewer.files.step(sign),
         applies=lambda viewer: len(viewer.files.playlist.files) > 1,
     ),
-    _tapped("p", "save a screenshot", lambda viewer: viewer.drawing.save()),
-    _tapped("i", "hide or show the status", lambda viewer: _flip(viewer, "shows_status")),
-    _tapped("h ?", "help", lambda viewer: viewer.help.turn()),
+    _only_marks(_tapped("p", "save a screenshot", lambda viewer: viewer.drawing.save())),
+    _only_marks(_tapped("i", "hide or show the status", lambda viewer: _flip(viewer, "shows_status"))),
+    _only_marks(_tapped("h ?", "help", lambda viewer: viewer.help.turn())),
     Control({"q": 1, "escape": 1}, "quit", lambda viewer, _: viewer.close(), applies=lambda viewer: viewer.can_quit),
 )
-"""Of two that apply and share a key, the later has it."""
+"""Of two that apply and share a key, the later has it. With Shift down, "shift+t" comes before "t"."""
 
 MOUSE_HELP = {
     "drag": "orbit, or slide the section",

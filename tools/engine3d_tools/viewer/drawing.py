@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
@@ -57,7 +58,8 @@ class Drawing:
         camera = self.camera_for((width, height))
         try:
             self._suit_mode(camera)
-            self._picture = yield from self._render(camera, samples, occlusion, draft)
+            picture = yield from self._render(camera, samples, occlusion, draft)
+            self._picture = self._marked(picture, camera, antialias=samples > 1)
         except ModeError as error:
             if viewer.modes.name is None:
                 raise
@@ -65,25 +67,37 @@ class Drawing:
             viewer.message = str(error)
             yield from self.steps(shrink, samples, occlusion, draft)
         else:
-            colors = self._picture.color
-            yield colors if viewer.inset is None else _with_inset(colors, viewer.inset(camera))
+            yield self._with_inset(self._picture.color, camera)
+
+    def shown(self, picture: Picture, camera: TCamera) -> Bytes:
+        """Return the view that a traced picture makes. The picture stays as it is."""
+        self._picture = self._marked(_copy_of(picture), camera)
+        return self._with_inset(self._picture.color, camera)
+
+    def screenshot_camera(self) -> TCamera:
+        """Return the camera that draws the view in enough pixels, and square ones."""
+        height = max(self._viewer.size[1], _LEAST_SCREENSHOT_HEIGHT)
+        return self.camera_for((max(round(height * self._viewer.aspect), 1), height)).replace(pixel_aspect=1)
 
     def save(self) -> str:
-        """Save the view, antialiased, under a new name in the current folder. Return what to tell the user."""
-        viewer = self._viewer
-        height = max(viewer.size[1], _LEAST_SCREENSHOT_HEIGHT)
-        stem = "".join(letter if letter.isalnum() else "_" for letter in Path(viewer.exhibit.title).stem)
+        """Save the view, antialiased or traced. Return what to tell the user."""
+        if self._viewer.tracer is not None and not self._viewer.playback.playing:
+            return self._viewer.tracer.save()
+        return self.write(finished(self._render(camera := self.screenshot_camera(), FINE_SAMPLES, True)), camera)
+
+    def write(self, picture: Picture, camera: TCamera) -> str:
+        """Save a picture with its marks, under a new name in the current folder. Return what to tell the user."""
+        stem = "".join(letter if letter.isalnum() else "_" for letter in Path(self._viewer.exhibit.title).stem)
         path = next(path for count in itertools.count(1) if not (path := Path(f"{stem}-{count:03}.png")).exists())
-        camera = self.camera_for((max(round(height * viewer.aspect), 1), height)).replace(pixel_aspect=1)
         try:
-            finished(self._render(camera, FINE_SAMPLES, occlusion=True)).save(path)
+            self._marked(_copy_of(picture), camera).save(path)
         except OSError as error:
             return cause_of(error)
         return f"saved {path}"
 
     def _render(self, camera: TCamera, samples: int, occlusion: bool, draft: Draft | None = None) -> Steps[Picture]:
         viewer, styling = self._viewer, self._viewer.inspection.styling
-        picture = yield from render_in_steps(
+        return render_in_steps(
             camera,
             viewer.world,
             viewer.frame,
@@ -92,8 +106,18 @@ class Drawing:
             occlusion=occlusion and styling.occludes,
             draft=draft,
         )
-        draw_marks(picture, viewer.world, camera, viewer.frame, viewer.inspection, viewer.shows_status, samples > 1)
+
+    def _marked(self, picture: Picture, camera: TCamera, antialias: bool = True) -> Picture:
+        viewer = self._viewer
+        draw_marks(picture, viewer.world, camera, viewer.frame, viewer.inspection, viewer.shows_status, antialias)
         return picture
+
+    def _with_inset(self, colors: Bytes, camera: TCamera) -> Bytes:
+        if self._viewer.inset is not None:
+            inset = self._viewer.inset(camera)
+            height, width = np.minimum(colors.shape[:2], inset.shape[:2])
+            colors[:height, -width:] = inset[:height, :width]
+        return colors
 
     def _suit_mode(self, camera: TCamera) -> None:
         """Keep the model in sight as modes change: only `pbr` sees the environment, and white wire is lost on white."""
@@ -110,7 +134,7 @@ class Drawing:
         self._suited_mode = mode
 
 
-def _with_inset(colors: Bytes, inset: Bytes) -> Bytes:
-    height, width = np.minimum(colors.shape[:2], inset.shape[:2])
-    colors[:height, -width:] = inset[:height, :width]
-    return colors
+def _copy_of(picture: Picture) -> Picture:
+    twin = copy.copy(picture)
+    twin.color, twin.alpha = picture.color.copy(), picture.alpha.copy()
+    return twin

@@ -105,7 +105,7 @@ class Pointer:
     def click_row(self, row: int, zone: Zone, is_left: bool) -> None:
         """Click in the list of objects."""
         self._viewer.outline.click(row, zone, is_left)
-        self._viewer.touch()
+        self._viewer.touch(only_marks=is_left and zone != "box")
 
     def wheel(self, x: float, y: float, notches: float) -> None:
         """Zoom in on what is at a place, which stays there."""

@@ -23,6 +23,7 @@ from engine3d_tools.viewer.playlist import Opener, Playlist
 from engine3d_tools.viewer.pointer import Pointer
 from engine3d_tools.viewer.quality import Quality
 from engine3d_tools.viewer.refinement import Refinement, draw_moving
+from engine3d_tools.viewer.tracer import Tracer
 
 FRAME_TIME = 1 / 60
 SETTLE_TIME = 0.2
@@ -42,6 +43,7 @@ class Viewer:
     help: Help
     can_quit: bool
     files: Files
+    tracer: Tracer | None
 
     def __init__(self, exhibit: Exhibit, opener: Opener = exhibit_file, playlist: Playlist | None = None) -> None:
         """`opener` reads the files that are dropped. The `playlist` is of those among which the exhibit's is."""
@@ -58,6 +60,7 @@ class Viewer:
         self.shows_status, self.can_quit, self.closed = True, True, False
         self.size, self.pixel_aspect, self.moving_samples = (800, 600), 1.0, 1
         self._ticked, self._moved, self._running, self._refinement = 0.0, 0.0, False, Refinement(self)
+        self.tracer, self._are_marks_stale = None, False
         self.enter(exhibit, Switches())
         self.files = Files(self, opener, playlist)
 
@@ -75,7 +78,7 @@ class Viewer:
         self.inset: Callable[[TCamera], Bytes] | None = None
         """Makes an image, for the camera as it is drawn, to lay over the picture's top right corner."""
         self._claimed = {name for names in exhibit.keys for name in names.lower().split()} - {"escape"}
-        self.drawing = Drawing(self)
+        self.drawing, self.tracer = Drawing(self), self.tracer and Tracer(self)
         self._stale = True
 
     @property
@@ -106,7 +109,8 @@ class Viewer:
     def controls(self) -> dict[str, Control]:
         """What each key does now."""
         active = (control for control in CONTROLS if control.applies(self))
-        return {name: control for control in active for name in control.keys if name not in self._claimed}
+        named = ((name, control) for control in active for name in control.keys)
+        return {name: control for name, control in named if name.removeprefix("shift+") not in self._claimed}
 
     @property
     def aspect(self) -> float:
@@ -116,7 +120,8 @@ class Viewer:
     def close(self) -> None:
         """Stop showing."""
         self.leave()
-        self.closed = True
+        self._refinement.drop()
+        self.closed, self.tracer = True, None
 
     def leave(self) -> None:
         """Put the world back as it was."""
@@ -128,9 +133,18 @@ class Viewer:
         self.drawing.draw(max(self.size), 1, occlusion=True)
         load_draft_kernels()
 
-    def touch(self) -> None:
-        """Note that the picture is out of date."""
-        self._stale = True
+    def touch(self, only_marks: bool = False) -> None:
+        """Note that the picture is out of date. If only its marks are, a traced one holds, unless a program may act."""
+        if only_marks and self._on_frame is None and self.tracer and self.tracer.picture:
+            self._are_marks_stale = True
+        else:
+            self._stale = True
+
+    def toggle_tracing(self) -> str:
+        """Switch the path tracer on or off."""
+        self.tracer = None if self.tracer else Tracer(self)
+        self.touch()
+        return f"tracing {'on' if self.tracer else 'off'}"
 
     def resize(self, size: tuple[int, int], pixel_aspect: float = 1.0) -> None:
         """Fit the picture to a screen of so many pixels, each `pixel_aspect` times as wide as high."""
@@ -174,7 +188,7 @@ class Viewer:
         sight, ruler = Sight(self.world, self.drawing.camera_for(self.size), self.frame), self.inspection.ruler
         hit = sight.hit(x, y)
         self.picked = hit.obj if hit else None
-        self.touch()
+        self.touch(only_marks=True)
         if hit is None or (self._on_frame is not None and not self.outline.is_open):
             self.outline.reveal(None)
             self.message, ruler.pins = hit.obj.name if hit else "", ()
@@ -185,8 +199,13 @@ class Viewer:
 
     @property
     def is_settled(self) -> bool:
-        """Whether the last picture was the fine one, and still holds."""
-        return self._refinement.is_done and not self._stale
+        """Whether the last picture was the best, and still holds."""
+        return self._refinement.is_done and not (self._stale or self._are_marks_stale)
+
+    @property
+    def news(self) -> tuple[object, ...]:
+        """The words that can change with no input and no new picture. When they do, a screen shows them."""
+        return self.message, self.tracer and self.tracer.status
 
     def patience(self, now: float) -> float | None:
         """Return the seconds until `tick` has something to draw; None if it will not until there is input."""
@@ -203,25 +222,33 @@ class Viewer:
             self._update(min(elapsed, _LONGEST_STEP))
         if self.closed:
             return None
+        are_marks_stale, self._are_marks_stale = self._are_marks_stale, False
         if self._stale:
+            self._refinement.drop()
+            if self.tracer:
+                self.tracer.forget()
             self.quality.begin_frame()
             colors, cost = draw_moving(self)
             period = max(elapsed, cost, FRAME_TIME)
             self.fps = 1 / (0.8 / self.fps + 0.2 * period if self.fps and elapsed else period)
             self._stale, self._refinement, self._moved = False, Refinement(self), now + cost
             return colors
+        if are_marks_stale and self.tracer and self.tracer.picture:
+            return self.drawing.shown(self.tracer.picture, self.drawing.camera_for(self.size))
         return self._refinement.advance() if now >= self._moved + SETTLE_TIME else None
 
     def _update(self, seconds: float) -> None:
         self.held, strokes = self.keys.held, self.keys.take_pressed()
         self.pressed = [name for name, _ in strokes]
         for place, (name, is_shifted) in enumerate(strokes):
+            name = f"shift+{name}" if is_shifted and f"shift+{name}" in self.controls else name
             if control := self.controls.get(name):
                 self.message = ""
                 if not control.repeats:
                     control.obey(self, control.keys[name], is_shifted)
                     self.keys.end_taps(but=self.pressed[place + 1 :])  # or they would steer the camera just chosen
-            self._stale |= control is not None or self._on_frame is not None
+                self.touch(control.only_marks)
+            self._stale |= self._on_frame is not None
         for name, held in self.keys.spend(seconds).items():
             if (control := self.controls.get(name)) and control.repeats:
                 control.obey(self, control.keys[name] * held, "shift" in self.held)

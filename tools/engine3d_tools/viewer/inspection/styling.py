@@ -45,6 +45,11 @@ class Styling:
         return own if wish is None else (own if self._casts(own) else True) if wish else False
 
     @property
+    def traced_shadows(self) -> bool | None:
+        """The same for a traced picture. Outside the studio, all lights cast, as in `camera.trace`."""
+        return True if self.shadows is None and self._exhibit.look.classic else self.shadows
+
+    @property
     def occludes(self) -> bool:
         """Whether pictures have occlusion, which goes with the shadows."""
         return self._exhibit.look.occludes and self._switches.shadows is not False

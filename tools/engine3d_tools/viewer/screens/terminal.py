@@ -142,7 +142,7 @@ class _Session:
         self._viewer.files.open(*map(Path, paths))
 
     def _update(self) -> bool:
-        """Follow the terminal's size, let the viewer run, and tell if it has a new picture."""
+        """Follow the terminal's size, let the viewer run, and tell if it has a new picture or new words."""
         terminal = self._terminal
         size = columns, rows, width, height = (
             terminal.width,
@@ -153,9 +153,10 @@ class _Session:
         if size != self._size:
             self._size, self._painted = size, []
             self._screen.fit(columns, rows - 1, width * rows / (height * columns) if all(size) else None)
+        news = self._viewer.news
         if (colors := self._viewer.tick(time.monotonic())) is not None:
             self._screen.take(colors)
-        return colors is not None
+        return colors is not None or self._viewer.news != news
 
     def _paint(self) -> None:
         """Write over the rows that have changed, all at once. Nothing is ever cleared, so nothing flickers."""

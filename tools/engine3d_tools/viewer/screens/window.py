@@ -59,7 +59,7 @@ class ViewerWindow:
             self._awake = True
 
     def _tick(self, _: float) -> None:
-        colors = self._viewer.tick(time.monotonic())
+        news, colors = self._viewer.news, self._viewer.tick(time.monotonic())
         if self._viewer.closed:
             pyglet.app.exit()
             return
@@ -69,7 +69,7 @@ class ViewerWindow:
         with self._viewer.quality.chore():
             if colors is not None:
                 self._canvas.fill(colors, self._viewer.size)
-            if colors is not None or self._exposed:
+            if colors is not None or self._exposed or self._viewer.news != news:
                 self._canvas.draw(*self._window.get_framebuffer_size())
                 self._overlay.draw(*self._window.get_size())
                 self._window.flip()

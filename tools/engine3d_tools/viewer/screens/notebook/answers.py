@@ -28,15 +28,21 @@ def answer(viewer: Viewer, request: dict[str, Any]) -> tuple[dict[str, Any], Byt
 
 
 def _next_picture(viewer: Viewer) -> Bytes | None:
-    end = time.monotonic() + _TURN
+    end, news = time.monotonic() + _TURN, viewer.news
     while (colors := viewer.tick(now := time.monotonic())) is None and viewer.patience(now) == 0 and now < end:
-        pass
+        if viewer.news != news:
+            break
     return colors
 
 
+def is_lasting(viewer: Viewer) -> bool:
+    """Tell whether a viewer's last picture is there to stay, or is a traced one, which stays a good while."""
+    return viewer.is_settled or bool(viewer.tracer and viewer.tracer.picture)
+
+
 def frame_file(viewer: Viewer, colors: Bytes) -> bytes:
-    """Return a viewer's last picture as an image file: a quick one, unless it is there to stay."""
-    if viewer.is_settled:
+    """Return a viewer's last picture as an image file: a quick one, unless it is lasting."""
+    if is_lasting(viewer):
         return encoded(colors, "PNG", compress_level=2)
     with viewer.quality.chore():
         return encoded(colors, "JPEG", quality=_MOVING_QUALITY)
@@ -52,7 +58,7 @@ def _inputs(viewer: Viewer) -> dict[str, Any]:
     keys, pointer = viewer.keys, viewer.pointer
     return {
         "resize": lambda *size: None if size == viewer.size else viewer.resize(size),
-        "expose": viewer.touch,
+        "expose": lambda: viewer.touch(only_marks=True),
         "keydown": keys.press,
         "keyup": keys.release,
         "blur": keys.release_all,

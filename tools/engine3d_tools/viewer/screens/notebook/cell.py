@@ -19,7 +19,7 @@ from engine3d import T3DObject
 from engine3d.maths.arrays import Bytes
 from engine3d.pipeline.kernels import load_draft_kernels
 from engine3d_tools.viewer.drawing import FINE_SAMPLES
-from engine3d_tools.viewer.screens.notebook.answers import answer, encoded, frame_file
+from engine3d_tools.viewer.screens.notebook.answers import answer, encoded, frame_file, is_lasting
 from engine3d_tools.viewer.state import Viewer
 from engine3d_tools.viewer.viewing import Viewing
 
@@ -94,6 +94,7 @@ class CellViewing(Viewing):
         self._link.send(reply | {"ticket": request["ticket"]}, [] if colors is None else [frame_file(viewer, colors)])
         if colors is not None:
             self._colors = colors
+            self._is_still_due |= bool(viewer.tracer and viewer.tracer.picture)
         if request["events"]:
             _alive.sort(key=lambda each: each is self)
         self._is_still_due |= request["keep"] or viewer.closed or viewer.exhibit is not exhibit
@@ -106,7 +107,7 @@ class CellViewing(Viewing):
         """Wait for the fine picture and take that. Only if none will come is one drawn."""
         if viewer.closed or viewer.playback.playing:
             self._colors = self._fine_picture(viewer)
-        elif not viewer.is_settled:
+        elif not is_lasting(viewer):
             return
         self._take_still()
         self._publish_still(update=True)

@@ -5,6 +5,7 @@ const BUTTONS = [
   ["f", "Frame all"],
   ["e", "Edges"],
   ["k", "Section"],
+  ["shift+t", "Trace"],
   ["t", "Objects"],
   ["h", "Help"],
 ];
