@@ -322,3 +322,15 @@ def test_a_world_that_cannot_be_drawn_shows_its_text_and_says_why():
     (world := TWorld()).add(primitives.cube(), mode="of_a_later_cell")
     with pytest.warns(UserWarning, match="of_a_later_cell"):
         assert world._repr_png_() is None
+
+
+def test_traced_pictures_are_pngs_and_the_still_keeps_the_last(shell):
+    viewing = show(world := two_balls(), "front", size=SIZE, studio=False, trace=16)
+    replies = [ask(viewing)]
+    while replies[-1][0]["patience"] is not None:
+        replies.append(ask(viewing))
+    images, wanted = [image for _, image in replies if image], viewing.camera.trace(world, samples=16).color
+    assert [image.format for image in images] == ["JPEG", "PNG", "PNG"]
+    assert np.array_equal(images[-1], wanted) and np.array_equal(still_in(shell.outputs[-1]), wanted)
+    assert "traced: 16 samples" in replies[-1][0]["status"] and "shift+t" in replies[-1][0]["keys"]
+    assert ask(viewing, *tap("shift+t"))[0]["message"] == "tracing off"

@@ -188,3 +188,12 @@ def test_the_still_is_back_after_a_restart_that_swallows_a_request(run):
     notebook.page.locator(".engine3d-waiting").wait_for()
     notebook.restart_kernel()
     notebook.page.locator(".engine3d-still").wait_for()
+
+
+def test_a_button_traces_the_view_and_then_the_page_stops_asking(run):
+    notebook, picture = run("view = show(two_balls(), 'front', studio=False, size=(480, 90))")
+    notebook.page.get_by_role("button", name="Trace", exact=True).click()
+    eventually(lambda: notebook.page.get_by_text("traced: 1,024 samples").is_visible())
+    eventually(lambda: shows_red_ball(picture, 0) and falls_asleep(notebook))
+    notebook.page.keyboard.press("Shift+T")
+    notebook.page.get_by_text("tracing off").wait_for()

@@ -218,3 +218,11 @@ def test_a_long_message_is_wrapped_and_fits_any_screen(plain):
         screen.take(user.still)
         assert len(rows := screen.rows()) == size[1] + 1 and max(map(terminal.length, rows)) <= size[0]
     assert "short" in rows[-2]
+
+
+def test_a_capital_t_stops_the_tracing_that_the_option_began(start):
+    terminal = start([*VIEW, "--terminal", "--trace"])
+    terminal.shows("traced: 1,024 samples")
+    assert blob(terminal.pixels, RED)[2]
+    terminal.type("T")
+    terminal.shows("tracing off")

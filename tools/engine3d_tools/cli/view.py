@@ -25,6 +25,7 @@ showing = options.together(
 @options.models
 @showing
 @options.view
+@option("--trace", is_flag=True, help="Path-trace the view whenever it is still. Shift+T switches that.")
 @options.reading
 def view(models: list[Path], terminal: bool, ascii: bool, frame: float | None, **fields: Any) -> None:
     """Look at models, or at those in a folder, in a window or in the terminal. Press h there for the keys."""

@@ -62,6 +62,7 @@ class Viewer:
         self._ticked, self._moved, self._running, self._refinement = 0.0, 0.0, False, Refinement(self)
         self.tracer, self._are_marks_stale = None, False
         self.enter(exhibit, Switches())
+        self.tracer = Tracer(self) if exhibit.look.tracing else None
         self.files = Files(self, opener, playlist)
 
     def enter(self, exhibit: Exhibit, switches: Switches) -> None:
@@ -137,8 +138,10 @@ class Viewer:
         """Note that the picture is out of date. If only its marks are, a traced one holds, unless a program may act."""
         if only_marks and self._on_frame is None and self.tracer and self.tracer.picture:
             self._are_marks_stale = True
-        else:
-            self._stale = True
+            return
+        self._stale = True
+        if self.tracer:
+            self.tracer.forget()
 
     def toggle_tracing(self) -> str:
         """Switch the path tracer on or off."""
@@ -224,9 +227,8 @@ class Viewer:
             return None
         are_marks_stale, self._are_marks_stale = self._are_marks_stale, False
         if self._stale:
+            self.touch()
             self._refinement.drop()
-            if self.tracer:
-                self.tracer.forget()
             self.quality.begin_frame()
             colors, cost = draw_moving(self)
             period = max(elapsed, cost, FRAME_TIME)

@@ -41,9 +41,10 @@ def titled(exhibit: Exhibit, title: str) -> Exhibit:
 
 
 def _as_it_is(exhibit: Exhibit, look: Look) -> Exhibit:
-    plain, cameras = Look(camera=look.camera, size=look.size), exhibit.world.cameras
+    plain, cameras = Look(camera=look.camera, size=look.size, trace=look.trace), exhibit.world.cameras
     if asked := [field.name for field in fields(Look) if getattr(look, field.name) != getattr(plain, field.name)]:
         raise TypeError(f"{asked[0]} needs studio=True; without it the world is drawn as it is")
     if isinstance(look.camera, str) and look.camera not in cameras:
         raise ValueError(f"there is no camera {look.camera!r}; the world has {', '.join(cameras) or 'none'}")
-    return replace(exhibit, camera=cameras[look.camera] if isinstance(look.camera, str) else look.camera)
+    camera = cameras[look.camera] if isinstance(look.camera, str) else look.camera
+    return replace(exhibit, camera=camera, look=replace(exhibit.look, trace=look.trace))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 import warnings
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from engine3d.views.photograph import Photograph
     from engine3d_tools.viewer.state import Viewer
 
-MOST_SAMPLES = 1024
+_MOST_SAMPLES = 1024
 _FIRST_SHOWN = 8  # samples: with fewer, the drawn picture looks better
 _BETWEEN_STATUSES = 16  # samples, at the most
 _BETWEEN_PICTURES, _STEP = 0.3, 1 / 60  # seconds
@@ -30,7 +31,8 @@ class Tracer:
     """One exhibit's path tracer, while that is switched on. The trees of the meshes are kept for as long as it is."""
 
     def __init__(self, viewer: Viewer) -> None:
-        self._viewer, self._owes_screenshot = viewer, False
+        self._viewer, self._tracing = viewer, viewer.exhibit.look.tracing or Tracing()
+        self._owes_screenshot = False
         self.forget()
 
     def forget(self) -> None:
@@ -60,21 +62,29 @@ class Tracer:
 
     def _views(self) -> Iterator[Bytes | None]:
         """A picture is shown when the samples have doubled, since less makes little difference."""
-        drawing, due, shown_at = self._viewer.drawing, _FIRST_SHOWN, -_BETWEEN_PICTURES
+        drawing, most = self._viewer.drawing, self._tracing.samples or _MOST_SAMPLES
         photograph = yield from self._photograph(camera := drawing.camera_for(self._viewer.size))
-        while (samples := photograph.exposure.samples) < MOST_SAMPLES:
-            yield from self._expose(photograph, min(due, MOST_SAMPLES), "tracing", MOST_SAMPLES)
-            if (due := 2 * due) > MOST_SAMPLES or not samples or time.perf_counter() > shown_at + _BETWEEN_PICTURES:
-                self.picture = yield from _picture_of(photograph)
+        end, due, earliest, is_done = (
+            time.perf_counter() + (self._tracing.seconds or math.inf),
+            _FIRST_SHOWN,
+            0.0,
+            False,
+        )
+        while not is_done:
+            samples = yield from self._pass(photograph, "tracing", most)
+            is_done = samples == most or time.perf_counter() > end
+            if is_done or (samples >= due and time.perf_counter() >= earliest):
+                self.picture = yield from self._developed(photograph)
+                self.status = f"traced: {samples:,} samples" if is_done else self.status
                 yield drawing.shown(self.picture, camera)
-                shown_at = time.perf_counter()
-        self.status = f"traced: {samples:,} samples"
+                due, earliest = 2 * samples, time.perf_counter() + _BETWEEN_PICTURES
 
     def _screenshot(self) -> Steps[None]:
-        drawing = self._viewer.drawing
+        drawing, most = self._viewer.drawing, self._tracing.samples or USUAL_SAMPLES
         photograph = yield from self._photograph(camera := drawing.screenshot_camera())
-        yield from self._expose(photograph, USUAL_SAMPLES, "tracing the screenshot", USUAL_SAMPLES)
-        self._viewer.message = drawing.write((yield from _picture_of(photograph)), camera)
+        while photograph.exposure.samples < most:
+            yield from self._pass(photograph, "tracing the screenshot", most)
+        self._viewer.message = drawing.write((yield from self._developed(photograph)), camera)
 
     def _photograph(self, camera: TCamera) -> Steps[Photograph]:
         self.status = "preparing to trace"
@@ -84,20 +94,19 @@ class Tracer:
         viewer = self._viewer
         with warnings.catch_warnings(record=True, action="always") as notes:
             shadows = viewer.inspection.styling.traced_shadows
-            photograph = Photograph(camera, viewer.world, viewer.frame, Tracing(), shadows, owner=self)
+            photograph = Photograph(camera, viewer.world, viewer.frame, self._tracing, shadows, owner=self)
         if notes:
             viewer.message = "; ".join(dict.fromkeys(str(note.message) for note in notes))
         yield from in_background(lambda: photograph.exposure, _STEP)
         return photograph
 
-    def _expose(self, photograph: Photograph, samples: int, doing: str, goal: int) -> Steps[None]:
+    def _pass(self, photograph: Photograph, doing: str, most: int) -> Steps[int]:
+        """Add some samples, and return how many there are."""
         exposure = photograph.exposure
-        while True:
-            self.status = f"{doing}: {exposure.samples:,}/{goal:,} samples"
-            if not (left := samples - exposure.samples):
-                return
-            yield from exposure.add(min(max(exposure.samples, 2), _BETWEEN_STATUSES, left), _STEP)
+        self.status = f"{doing}: {exposure.samples:,}/{most:,} samples"
+        yield from exposure.add(min(max(exposure.samples, 2), _BETWEEN_STATUSES, most - exposure.samples), _STEP)
+        return exposure.samples
 
-
-def _picture_of(photograph: Photograph) -> Steps[Picture]:
-    return photograph.picture_of((yield from in_background(partial(photograph.exposure.developed, True), _STEP)))
+    def _developed(self, photograph: Photograph) -> Steps[Picture]:
+        images = yield from in_background(partial(photograph.exposure.developed, self._tracing.denoise), _STEP)
+        return photograph.picture_of(images)

@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
@@ -35,6 +36,13 @@ def run_in_terminal(viewer: Viewer, ascii: bool) -> None:
     screen.fit(columns, rows - 1)
     if (colors := viewer.tick(time.monotonic())) is not None:
         screen.take(colors)
+        if viewer.tracer:
+            viewer.message = ""
+            for traced in viewer.tracer.steps():
+                if traced is not None:
+                    screen.take(traced)
+            if viewer.message:
+                warnings.warn(viewer.message, stacklevel=1)
         print(*screen.picture(), sep="\n")
 
 
