@@ -191,9 +191,9 @@ def test_the_still_is_back_after_a_restart_that_swallows_a_request(run):
 
 
 def test_a_button_traces_the_view_and_then_the_page_stops_asking(run):
-    notebook, picture = run("view = show(two_balls(), 'front', studio=False, size=(480, 90))")
+    notebook, picture = run("from engine3d_tools.viewer import tracer; tracer._MOST_SAMPLES = 10\n" + SHOW)
     notebook.page.get_by_role("button", name="Trace", exact=True).click()
-    eventually(lambda: notebook.page.get_by_text("traced: 1,024 samples").is_visible())
+    eventually(lambda: notebook.page.get_by_text("traced: 10 samples").is_visible())
     eventually(lambda: shows_red_ball(picture, 0) and falls_asleep(notebook))
     notebook.page.keyboard.press("Shift+T")
     notebook.page.get_by_text("tracing off").wait_for()

@@ -2,8 +2,10 @@
 
 import gc
 import itertools
+import re
 import threading
 import weakref
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -162,6 +164,12 @@ def test_a_small_screens_screenshot_is_traced_anew(monkeypatch):
     assert np.array_equal(Image.open("balls-001.png"), traced(user, (120, 80), samples=64))
     assert user.viewer.message == "saved balls-001.png"
 
+    user.tap("p")
+    pictures_until(user, lambda: "screenshot" in user.viewer.tracer.status)
+    user.tap("right")
+    finish(user)
+    assert "not saved" in user.viewer.message and not Path("balls-002.png").exists()
+
 
 def test_a_mode_that_cannot_be_traced_is_named_in_the_message(monkeypatch, recwarn):
     monkeypatch.setattr(registry, "_modes", registry.modes())
@@ -214,6 +222,7 @@ def test_the_trees_and_the_film_are_freed_without_the_collector(monkeypatch, key
 def test_the_one_frame_of_a_pipe_is_traced_if_that_is_asked_for(capsys):
     def cells_of_red(**options):
         show(with_mirror(), "front", terminal=True, studio=False, **options)
-        return capsys.readouterr().out.count("2;255;0;0")
+        colors = np.array(re.findall(r"8;2;(\d+);(\d+);(\d+)", capsys.readouterr().out), int)
+        return blob(colors[None], RED)[2]
 
     assert cells_of_red(trace=8) > 1.5 * cells_of_red() > 0

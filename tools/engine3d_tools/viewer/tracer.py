@@ -81,10 +81,14 @@ class Tracer:
 
     def _screenshot(self) -> Steps[None]:
         drawing, most = self._viewer.drawing, self._tracing.samples or USUAL_SAMPLES
-        photograph = yield from self._photograph(camera := drawing.screenshot_camera())
-        while photograph.exposure.samples < most:
-            yield from self._pass(photograph, "tracing the screenshot", most)
-        self._viewer.message = drawing.write((yield from self._developed(photograph)), camera)
+        try:
+            photograph = yield from self._photograph(camera := drawing.screenshot_camera())
+            while photograph.exposure.samples < most:
+                yield from self._pass(photograph, "tracing the screenshot", most)
+            self._viewer.message = drawing.write((yield from self._developed(photograph)), camera)
+        except GeneratorExit:
+            self._viewer.message = "the screenshot was interrupted, and is not saved"
+            raise
 
     def _photograph(self, camera: TCamera) -> Steps[Photograph]:
         self.status = "preparing to trace"
