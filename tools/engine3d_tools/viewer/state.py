@@ -227,7 +227,7 @@ class Viewer:
             return None
         are_marks_stale, self._are_marks_stale = self._are_marks_stale, False
         if self._stale:
-            self.touch()
+            self.touch()  # which lets go of the traced picture
             self._refinement.drop()
             self.quality.begin_frame()
             colors, cost = draw_moving(self)

@@ -64,12 +64,8 @@ class Tracer:
         """A picture is shown when the samples have doubled, since less makes little difference."""
         drawing, most = self._viewer.drawing, self._tracing.samples or _MOST_SAMPLES
         photograph = yield from self._photograph(camera := drawing.camera_for(self._viewer.size))
-        end, due, earliest, is_done = (
-            time.perf_counter() + (self._tracing.seconds or math.inf),
-            _FIRST_SHOWN,
-            0.0,
-            False,
-        )
+        end = time.perf_counter() + (self._tracing.seconds or math.inf)
+        due, earliest, is_done = _FIRST_SHOWN, -math.inf, False  # the next picture's samples, and its time
         while not is_done:
             samples = yield from self._pass(photograph, "tracing", most)
             is_done = samples == most or time.perf_counter() > end
