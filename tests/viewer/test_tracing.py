@@ -21,6 +21,8 @@ from engine3d_tools.viewer import Viewer, drawing, tracer
 from engine3d_tools.viewer.captions import help_of, status_of
 from engine3d_tools.viewer.exhibit import exhibit_file
 from engine3d_tools.viewer.playlist import Playlist
+from engine3d_tools.viewer.things import exhibit_of
+from support import sets
 from support.viewing import GREEN, RED, User, blob, eventually, two_balls
 
 MOST = 32
@@ -187,6 +189,16 @@ def test_a_failure_is_said_and_leaves_the_drawn_picture(monkeypatch):
     (drawn,) = finish(user := tracing_user())
     assert user.viewer.message == "cannot trace: there is not enough memory" and "not traced" in status_of(user.viewer)
     assert blob(drawn, GREEN)[2] and user.viewer.patience(user.now) is None
+
+
+def test_a_room_that_is_traced_by_its_own_glow_can_be_seen_when_it_is_drawn():
+    room, green = sets.room_of_slabs(), Material("black", emissive=(0, 1, 0), emissive_strength=4000)
+    room.add(primitives.cube((1, 1, 0.1)), position=(0, 0, 2.65), material=green)
+    user = User(Viewer(exhibit_of(room, Look(trace=8), {}, None, studio=True, live=False)[0]), size=SIZE)
+    for _ in range(2):
+        drawn, _ = finish(user)
+        assert np.median(drawn[..., 0]) > 50 and user.viewer.tracer.picture.linear[..., 0].max() < 1e-6
+        user.tap("right")
 
 
 def test_the_next_file_is_traced_too(tmp_path):

@@ -48,6 +48,8 @@ class Exhibit:
     """The same for the ground, which may be moved to suit another clip."""
     fills: tuple[Light, ...] = ()
     """Lights that stand in for the environment while a mode that does not see it is imposed."""
+    when_traced: Mapping[str, object] = field(default_factory=dict)
+    """Fields of the world that have other values for a traced picture."""
     stamps: Mapping[Path, object] = field(default_factory=dict)
     """The files that it was read from, each with its `stamp_of` then."""
     reread: Callable[[], Exhibit] | None = None
@@ -123,4 +125,14 @@ def staged(
         free_background=free_background,
         free_ground=free_ground,
         fills=(*fills,),
+        when_traced=_light_for_drawing(world, look),
     )
+
+
+def _light_for_drawing(world: TWorld, look: Look) -> dict[str, object]:
+    """A room that is left to its glowing faces is black when drawn. Light it, and return what it had."""
+    if not look.trace or world.lights or world.environment or world.default_lights or any(world.ambient):
+        return {}
+    own: dict[str, object] = {"default_lights": False, "exposure": world.exposure}
+    world.default_lights, world.exposure = True, look.exposure
+    return own

@@ -91,9 +91,8 @@ class Tracer:
         yield  # so that it is said first
         from engine3d.views.photograph import Photograph  # most viewers do without
 
-        viewer = self._viewer
-        with warnings.catch_warnings(record=True, action="always") as notes:
-            shadows = viewer.inspection.styling.traced_shadows
+        viewer, shadows = self._viewer, self._viewer.inspection.styling.traced_shadows
+        with warnings.catch_warnings(record=True, action="always") as notes, viewer.inspection.styling.for_tracing():
             photograph = Photograph(camera, viewer.world, viewer.frame, self._tracing, shadows, owner=self)
         if notes:
             viewer.message = "; ".join(dict.fromkeys(str(note.message) for note in notes))
