@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
@@ -35,6 +36,13 @@ def run_in_terminal(viewer: Viewer, ascii: bool) -> None:
     screen.fit(columns, rows - 1)
     if (colors := viewer.tick(time.monotonic())) is not None:
         screen.take(colors)
+        if viewer.tracer:
+            viewer.message = ""
+            for traced in viewer.tracer.steps():
+                if traced is not None:
+                    screen.take(traced)
+            if viewer.message:
+                warnings.warn(viewer.message, stacklevel=1)
         print(*screen.picture(), sep="\n")
 
 
@@ -142,7 +150,7 @@ class _Session:
         self._viewer.files.open(*map(Path, paths))
 
     def _update(self) -> bool:
-        """Follow the terminal's size, let the viewer run, and tell if it has a new picture."""
+        """Follow the terminal's size, let the viewer run, and tell if it has a new picture or new words."""
         terminal = self._terminal
         size = columns, rows, width, height = (
             terminal.width,
@@ -153,9 +161,10 @@ class _Session:
         if size != self._size:
             self._size, self._painted = size, []
             self._screen.fit(columns, rows - 1, width * rows / (height * columns) if all(size) else None)
+        news = self._viewer.news
         if (colors := self._viewer.tick(time.monotonic())) is not None:
             self._screen.take(colors)
-        return colors is not None
+        return colors is not None or self._viewer.news != news
 
     def _paint(self) -> None:
         """Write over the rows that have changed, all at once. Nothing is ever cleared, so nothing flickers."""
