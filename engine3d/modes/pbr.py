@@ -95,13 +95,15 @@ class Lobe:
     def __init__(self, normal: Vector, to_eye: Vector, roughness: Value) -> None:
         self.normal, self.to_eye, self.roughness = normal, to_eye, roughness
         self.facing = clamp(dot(normal, self.to_eye), 0.01)
-        # Fits to the lobe's integrals over all light: of a white one, and of Schlick's term alone.
+        self.energy, self._edge = self.integrals()
+
+    def integrals(self) -> tuple[Value, Value]:
+        """Return fits to its integrals over all light: that of a white lobe, and of Schlick's term alone."""
         x, y = self.facing, self.roughness**2
         lost = x * (0.2397 + 3.479 * y - 0.554 * x - 0.1773 * y * y) + 0.02982 * y
-        self.energy = clamp(1 - y * lost / (x * (x + 3.769 * y - 2.077 * x * y) + y * (1.2 * y + 0.2806)), 0.3)
-        self._edge = (
-            (1 - x) ** 3 * ((1 - x) ** 2 * x + y * (0.8658 - 0.4979 * x)) / (x + y * (1.118 + 19.05 * y - 0.5802 * x))
-        )
+        energy = clamp(1 - y * lost / (x * (x + 3.769 * y - 2.077 * x * y) + y * (1.2 * y + 0.2806)), 0.3)
+        edge = (1 - x) ** 3 * ((1 - x) ** 2 * x + y * (0.8658 - 0.4979 * x))
+        return energy, edge / (x + y * (1.118 + 19.05 * y - 0.5802 * x))
 
     def reflected(self, square_on: Value, grazing: Value) -> Value:
         """Return the share of an even light that leaves after one bounce."""

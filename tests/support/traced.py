@@ -82,7 +82,9 @@ def fresnel(cosine, ior):
     """Return the share of unpolarised light that is reflected from air."""
     first = np.arccos(cosine)
     second = np.arcsin(np.sin(first) / ior)
-    return ((np.sin(first - second) / np.sin(first + second)) ** 2 + (np.tan(first - second) / np.tan(first + second)) ** 2) / 2
+    return (
+        (np.sin(first - second) / np.sin(first + second)) ** 2 + (np.tan(first - second) / np.tan(first + second)) ** 2
+    ) / 2
 
 
 def centre_of(image):

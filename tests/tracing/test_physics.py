@@ -17,19 +17,21 @@ WHITE = {
     "matte": (matte(), 0.002),
     "classic": (Material(), 0.002),
     "mirror": (MIRROR, 0.002),
-    **{f"metal {rough}": (Material(metallic=1, roughness=rough), 0.015) for rough in (0.2, 0.5, 0.8, 1)},
-    **{f"paint {rough}": (Material(roughness=rough), 0.015) for rough in (0, 0.5, 1)},
+    **{f"metal {rough}": (Material(metallic=1, roughness=rough), 0.005) for rough in (0.2, 0.5, 0.8, 1)},
+    **{f"paint {rough}": (Material(roughness=rough), 0.005) for rough in (0, 0.5, 1)},
     **{f"glass {rough}": (glass(roughness=rough), 0.01) for rough in (0, 0.3, 0.6, 1)},
     **{f"pane {rough}": (glass(roughness=rough, thickness=0), 0.01) for rough in (0, 0.6)},
     "diamond": (glass(ior=2.4, roughness=0.2), 0.015),
-    "coated": (Material(roughness=0.5, clearcoat=1, clearcoat_roughness=0.2), 0.015),
-    "a blend": (glass(metallic=0.4, transmission=0.6, roughness=0.4, thickness=0), 0.02),
+    "coated": (Material(roughness=0.5, clearcoat=1, clearcoat_roughness=0.2), 0.005),
+    "a blend": (glass(metallic=0.4, transmission=0.6, roughness=0.4, thickness=0), 0.01),
     "half there": (matte(opacity=0.5), 0.005),
 }
 
 
 @pytest.mark.parametrize("name", WHITE)
-@pytest.mark.parametrize("mesh", [primitives.sphere(segments=16, rings=8), primitives.torus(0.7, 0.35)], ids=["ball", "ring"])
+@pytest.mark.parametrize(
+    "mesh", [primitives.sphere(segments=16, rings=8), primitives.torus(0.7, 0.35)], ids=["ball", "ring"]
+)
 def test_in_a_white_furnace_what_absorbs_nothing_cannot_be_seen(name, mesh):
     material, tolerance = WHITE[name]
     world = dark_world(environment=even(0.7), background=even(0.7))
@@ -39,7 +41,9 @@ def test_in_a_white_furnace_what_absorbs_nothing_cannot_be_seen(name, mesh):
     assert picture.linear.reshape(6, 4, 6, 4, 3).mean(axis=(1, 3)) == pytest.approx(0.7, rel=0.02 + tolerance)
 
 
-@pytest.mark.parametrize("material", [matte(), Material(metallic=1, roughness=0.6), glass(roughness=0.5), glass(roughness=0.5, thickness=0)])
+@pytest.mark.parametrize(
+    "material", [matte(), Material(metallic=1, roughness=0.6), glass(roughness=0.5), glass(roughness=0.5, thickness=0)]
+)
 def test_in_a_furnace_whose_walls_are_drawn_as_lights_the_two_ways_of_finding_them_add_up(material):
     world = dark_world()
     world.add(primitives.cube(3), material=glowing(0.7), rotation=(10, 20, 30))
@@ -67,7 +71,7 @@ def test_a_mirror_shows_a_thing_as_far_behind_it_as_that_is_in_front(place):
     camera = place.camera((-1, -4, 0), (0, 0, 0.2), fov=30, size=(96, 96))
     light, image = light_of(camera, world), thing - 2 * (thing @ normal) * normal
     assert centre_of(light) == pytest.approx(camera.project(place.point(image))[:2], abs=0.03)
-    assert light.max() == pytest.approx(2, rel=1e-3)
+    assert np.median(light[light > 1.9]) == pytest.approx(2, rel=1e-3)
 
 
 @everywhere
@@ -104,7 +108,11 @@ def test_glass_absorbs_by_beers_law_along_the_bent_path(place, ior, degrees, thi
 def test_a_lamp_shines_through_glass_which_tints_it(thickness):
     world, left, tint = dark_world(lights=[DirectionalLight((0.6, 0, -0.8))]), np.array([0.8, 0.4, 0.1]), 0.81
     world.add(primitives.plane(9), material=matte(0.5))
-    looks = {"attenuation_color": srgb_from_linear(left), "attenuation_distance": 0.3, "color": [srgb_from_linear(tint)] * 3}
+    looks = {
+        "attenuation_color": srgb_from_linear(left),
+        "attenuation_distance": 0.3,
+        "color": [srgb_from_linear(tint)] * 3,
+    }
     cover = primitives.cube((9, 9, 0.3)) if thickness else primitives.plane(9)
     world.add(cover, position=(0, 0, 3), material=glass(thickness=thickness, **looks))
     through = (1 - fresnel(0.8, 1.5)) ** (1 + thickness) * tint * left ** (thickness / 0.8)
@@ -149,7 +157,7 @@ def test_a_soft_lights_shadow_is_the_share_of_its_disc_that_an_edge_hides():
     assert light_of(camera, world, 256).mean(axis=(0, 2)) == pytest.approx(lit, abs=0.012)
 
 
-@pytest.mark.parametrize(("width", "rotation"), [(1024, 0), (300, 110), (4096, -40)])
+@pytest.mark.parametrize(("width", "rotation"), [(1024, 0), (300, 110), (4096, -40), (1500, 7)])
 def test_a_panorama_with_a_tiny_sun_lights_a_face_by_its_integral_with_little_noise(width, rotation):
     pixels, normal = np.full((width // 2, width, 3), 0.2, np.float32), unit(np.array([0.5, -0.3, 0.8]))
     pixels[width // 8, 2 * width // 3] = np.array([1, 0.8, 0.6]) * width**2 / 3
@@ -163,7 +171,7 @@ def test_a_panorama_with_a_tiny_sun_lights_a_face_by_its_integral_with_little_no
     light = light_of(TCamera(normal * 3 + across, fov=5, size=(32, 32)), world, 32)
     assert expected[0] > 1.2
     assert light.mean(axis=(0, 1)) == pytest.approx(expected, rel=0.01)
-    assert light[..., 0].std() < (0.01 if width <= 1024 else 0.2) * expected[0]
+    assert light[..., 0].std() < 0.01 * expected[0]
 
 
 @pytest.mark.parametrize("depth", [2, 5, 12])

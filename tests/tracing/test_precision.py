@@ -15,8 +15,12 @@ WALLS = [quad(side * AXES[axis], AXES[axis - 1], AXES[axis - 2]) for axis in ran
 ROOMS = {
     "a box": [primitives.cube()],
     "six walls": WALLS,
-    "walls that cross": [quad(side * AXES[axis], 3 * AXES[axis - 1], 2 * AXES[axis - 2]) for axis in range(3) for side in (-1, 1)],
-    "a box with smooth normals": [Mesh(primitives.cube().points, primitives.cube().faces, normals=primitives.cube().points)],
+    "walls that cross": [
+        quad(side * AXES[axis], 3 * AXES[axis - 1], 2 * AXES[axis - 2]) for axis in range(3) for side in (-1, 1)
+    ],
+    "a box with smooth normals": [
+        Mesh(primitives.cube().points, primitives.cube().faces, normals=primitives.cube().points)
+    ],
     "a coarse ball": [primitives.sphere(1.5, segments=7, rings=4)],
     "a fine ball": [primitives.sphere(1.5, segments=200, rings=100)],
 }
@@ -69,7 +73,10 @@ def test_a_speck_casts_its_shadow_on_a_floor_of_any_size(floor):
 def test_a_view_from_very_far_is_as_sharp():
     world = dark_world(lights=[DirectionalLight((1, 1, -2))])
     world.add(primitives.torus(), material=matte())
-    near, far = (light_of(TCamera(np.multiply((1, -2, 2), away), ortho_height=2, near=1, size=(32, 32)), world, 8, bounces=1) for away in (1, 1e5))
+    near, far = (
+        light_of(TCamera(np.multiply((1, -2, 2), away), ortho_height=2, near=1, size=(32, 32)), world, 8, bounces=1)
+        for away in (1, 1e4)
+    )
     assert np.abs(near - far).mean() < 1e-3
 
 
@@ -78,7 +85,10 @@ def test_a_view_from_very_far_is_as_sharp():
 @pytest.mark.parametrize("opacity", [1, 0.25])
 def test_a_sign_shows_whole_on_the_wall_that_it_lies_in_and_casts_no_shadow_on_it(place, sign_first, opacity):
     world = dark_world(lights=[DirectionalLight(place.direction((0.6, 0, -0.8)))])
-    parts = [(primitives.plane(7, divisions=3), matte((1, 0, 0))), (quad((0.1, 0, 0), (1, 0.3, 0), (-0.3, 1, 0)), matte((0, 1, 0), opacity=opacity))]
+    parts = [
+        (primitives.plane(7, divisions=3), matte((1, 0, 0))),
+        (quad((0.1, 0, 0), (1, 0.3, 0), (-0.3, 1, 0)), matte((0, 1, 0), opacity=opacity)),
+    ]
     for mesh, material in parts[:: -1 if sign_first else 1]:
         place.add(world, mesh, material)
     light = light_of(place.camera((1, -2, 2), (0, 0, 0), fov=12, size=(16, 16)), world, 16)

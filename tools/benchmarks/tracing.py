@@ -63,7 +63,7 @@ def in_blocks(picture: np.ndarray) -> np.ndarray:
 
 def compare(name: str, least: float) -> bool:
     scene = SCENES[name]()
-    us, first = ours(scene), theirs(scene, VARIANTS[0], SAMPLERS[-1])
+    us, first = ours(scene), theirs(scene, "llvm_ad_rgb", "independent")  # ldsampler is a little biased
     loaded, world = first.load(), us.load()
     converged = np.mean([first.render(loaded, 256, seed) for seed in range(CONVERGED // 256)], axis=0)
     own = us.render(world, CONVERGED, 0)

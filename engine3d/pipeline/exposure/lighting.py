@@ -20,7 +20,7 @@ from engine3d.scene.environment import Environment
 
 _MOST_EMITTERS = 1 << 21  # the largest meshes beyond that are found by bounces alone
 _FOR_AN_EMITTER = 0.05  # microseconds
-_FEWEST_ROWS, _MOST_ROWS = 16, 512
+_FEWEST, _MOST = (16, 32), (512, 1024)  # rows and columns of the sky's tables
 _WORTH_DRAWING = 0.02  # the share of the sky's light that must lie above its mean
 
 
@@ -49,17 +49,18 @@ def give_emitters(job: Instance, instances: Instances) -> None:
     powers = np.square(faces["size"], dtype=float) * brightness
     if not 0 < powers.sum() < math.inf:
         return job.fill(emitters={"faces": faces[:0]})
-    chances = _running_sums(np.pad(powers, (0, (1 << (len(powers) - 1).bit_length()) - len(powers))))
+    chances = _running_sums(powers)
     faces["nearness"] = np.sqrt(np.diff(chances)[: len(faces)]) / np.where(powers > 0, faces["size"], 1)
     instances.rows["first_emitter"][glowing] = starts[:-1]
     job.fill(emitters={"chances": chances})
 
 
 def _running_sums(weights: Floats) -> Floats:
-    """Return those along the last axis, from 0 to exactly 1."""
-    sums = np.zeros((*weights.shape[:-1], weights.shape[-1] + 1))
-    weights.cumsum(axis=-1, dtype=float, out=sums[..., 1:])
-    return (sums / np.maximum(sums[..., -1:], 1e-300)).astype(np.float32)
+    """Return those along the last axis, from 0 to exactly 1, padded to a power of two and one."""
+    sums, count = weights.cumsum(axis=-1, dtype=float), weights.shape[-1]
+    padded = np.ones((*weights.shape[:-1], (1 << (count - 1).bit_length()) + 1), np.float32)
+    padded[..., 0], padded[..., 1 : count + 1] = 0, sums / np.maximum(sums[..., -1:], 1e-300)
+    return padded
 
 
 def turned_panorama(environment: Environment) -> dict[str, Any]:
@@ -76,27 +77,37 @@ def sky_fields(snapshot: Snapshot) -> dict[str, Any]:
     fields["panorama"] = turned_panorama(environment.replace(blur=0))
     if snapshot.backdrop is not None:
         return fields
-    if (panorama := environment.panorama) is None:
-        return fields | _studio_chances()
-    if "chances" not in panorama.cache:
+    if (panorama := environment.panorama) is not None and "chances" not in panorama.cache:
         panorama.cache["chances"] = _chances(panorama.pixels)
-    chances: dict[str, Any] = panorama.cache["chances"]
+    image, chances = _studio_chances() if panorama is None else panorama.cache["chances"]
+    fields["panorama"]["image"] = panorama_fields(image)
     return fields | chances
 
 
 @cache
-def _studio_chances() -> dict[str, Any]:
+def _studio_chances() -> tuple[Floats, dict[str, Any]]:
     return _chances(pixels_of(Environment()))
 
 
-def _chances(pixels: Floats) -> dict[str, Any]:
-    """Only what is brighter than the mean is drawn, after Karlík: bounces find the rest better."""
-    height = min(max(1 << (max(len(pixels), pixels.shape[1] // 2) - 1).bit_length(), _FEWEST_ROWS), _MOST_ROWS)
-    sines = np.sin(polar_angles(height)).astype(np.float32)[:, None]
-    light = resized(pixels, 2 * height, height) @ np.ones(3, np.float32) * sines
+def _chances(pixels: Floats) -> tuple[Floats, dict[str, Any]]:
+    """Return the panorama at the size of its tables, so that they match its light exactly; and their fields.
+
+    Only what is brighter than the mean is drawn, after Karlík: bounces find the rest better.
+    """
+    # By whole factors, which keep a sun's light exactly.
+    height, width = (
+        side * -(-fewest // side) // -(-side // most)
+        for side, fewest, most in zip(pixels.shape, _FEWEST, _MOST, strict=False)
+    )
+    image, sines = resized(pixels, width, height), np.sin(polar_angles(height)).astype(np.float32)[:, None]
+    light = np.einsum("yxc->yx", image) * sines
     weights = np.maximum(light - sines * (light.mean() / sines.mean()), 0)
     if weights.sum() <= _WORTH_DRAWING * light.sum():
-        return {}
-    densities = np.repeat((weights / weights.mean())[..., None], 3, axis=2)
-    chances = {"row_chances": _running_sums(weights.sum(axis=1)), "column_chances": _running_sums(weights)}
-    return chances | {"densities": panorama_fields(densities)}
+        return pixels, {}
+    fields = {"row_chances": _running_sums(weights.sum(axis=1)), "column_chances": _running_sums(weights)}
+    densities = panorama_fields(np.repeat((weights / weights.mean())[..., None], 3, axis=2))
+    return image, fields | {
+        "densities": densities,
+        "stride": fields["column_chances"].shape[1],
+        "sharp": {} if image is pixels else panorama_fields(pixels),
+    }

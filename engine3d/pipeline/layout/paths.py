@@ -119,9 +119,11 @@ TURNED_PANORAMA = struct(image=PANORAMA, cosine="f4", sine="f4", intensity="f4")
 SKY = struct(  # the light from all round
     even=TRIPLE,
     panorama=TURNED_PANORAMA,
+    sharp=PANORAMA,  # all its texels, for mirrors, if `panorama` has been resized to match the densities
     densities=PANORAMA,  # with which places in it are chosen; no texels if bounces alone are to find it
     row_chances=span("f4"),
     column_chances=span("f4"),  # row by row
+    stride="i4",
 )
 
 BACKGROUND = struct(

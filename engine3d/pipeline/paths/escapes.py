@@ -8,7 +8,7 @@ from engine3d.jit.pixels import unpack
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline import tone
 from engine3d.pipeline.layout.environment import NORMAL_LENS
-from engine3d.pipeline.layout.paths import GUIDED, HAS_BOUNCED, MIRRORED, WAS_SCATTERED
+from engine3d.pipeline.layout.paths import GUIDED, HAS_BOUNCED, MIRRORED, SCATTERED, WAS_SCATTERED
 from engine3d.pipeline.paths.groups import Group, groups
 from engine3d.pipeline.paths.lights import POINTED, light_in, place_in, sky_along
 from engine3d.pipeline.paths.sampler import share_of
@@ -25,7 +25,7 @@ def escape(job: Struct, wave: Struct) -> None:
         is_through = ~group.has(MIRRORED) & (background.shows_through_glass != 0)
         light, behind = Variable(as_vector(0.0)), Variable(as_vector(0.0))
         with when((~is_direct & ~is_through).any()):
-            radiance, density = sky_along(job.sky, path.direction)
+            radiance, density = sky_along(job.sky, path.direction, ~group.has(SCATTERED))
             is_spent = (density > POINTED) & group.has(WAS_SCATTERED)  # see `scattering`
             light.value = radiance * lanes(where(is_spent, 0.0, share_of(path.density, density)))
         with when((is_direct | is_through).any()):

@@ -80,7 +80,7 @@ def _to_sky(job: Struct, group: Group, distance: Lanes) -> tuple[Vector, Lanes]:
     picture_size = minimum(lens.width, lens.height) / lens.focal[1] * where(lens.orthographic != 0, 1.0, distance)
     chosen = Variable((direction, reach := _REACH * picture_size * (1 - share)))
     with when(job.sky.row_chances.length > 0):
-        radiance, density = sky_along(job.sky, direction)
+        radiance, density = sky_along(job.sky, direction, lanes(False))
         drawn = from_sky(job.sky, random_pair(group.path, 0, sampler.SKY))
         matte = maximum(drawn.direction.z, 0.0) / math.pi
         first = dot(radiance, 1.0) * share_of(cosine / math.pi, density)

@@ -114,11 +114,14 @@ def _sky_density(sky: Struct, place: Pair, direction: Vector) -> Lanes:
     return lanes(panorama_sampling.bilinear(sky.densities, *place).x / (math.tau * math.pi * sine))
 
 
-def sky_along(sky: Struct, direction: Vector) -> tuple[Vector, Lanes]:
+def sky_along(sky: Struct, direction: Vector, is_sharp: Lanes) -> tuple[Vector, Lanes]:
     """Return the light along a direction, and how likely `from_sky` draws that."""
     light, density = Variable(sky.even.vector()), Variable(0.0)
     with when(sky.panorama.image.texels.length > 0):
         light.value += light_in(sky.panorama, place := place_in(sky.panorama, direction))
+        with when((sky.sharp.texels.length > 0) & is_sharp.any()):
+            sharp = panorama_sampling.bilinear(sky.sharp, *place) * sky.panorama.intensity
+            light.value = where(is_sharp, sky.even.vector() + sharp, light.value)
         with when(sky.densities.texels.length > 0):
             density.value = _sky_density(sky, place, direction)
     return light.value, density.value
@@ -127,8 +130,8 @@ def sky_along(sky: Struct, direction: Vector) -> tuple[Vector, Lanes]:
 def from_sky(sky: Struct, draws: Pair) -> Incoming:
     """Choose a texel, and a place round it by the tent that bilinear filtering spreads it over."""
     width, height, panorama = sky.densities.width, sky.densities.height, sky.panorama
-    row, down = pick(sky.row_chances, 0, height, draws[0])
-    column, across = pick(sky.column_chances, row * (width + 1), width, draws[1])
+    row, down = pick(sky.row_chances, 0, sky.row_chances.length - 1, draws[0])
+    column, across = pick(sky.column_chances, row * sky.stride, sky.stride - 1, draws[1])
     across, down = (column + 0.5 + _tent(across)) / width, (row + 0.5 + _tent(down)) / height
     sine, turn = sin(down * math.pi), (across - 0.5) * math.tau
     x, y = sine * sin(turn), sine * cos(turn)

@@ -177,9 +177,14 @@ class Glass:
         return Bounce(direction, weight, minimum(density, CERTAIN), crosses, self.roughness)
 
 
-def _plain(base: Base) -> list[Scatterer]:
-    lobe = base.lobe
-    return [Matte(lobe.normal, base.beneath), Gloss(lobe, base.square_on, base.grazing, 1 + lobe.again(base.square_on))]
+def _gain(point: HitPoint, base: Base) -> Vector:
+    """Return what bounces between facets add. In a blend with metal, nearly all that is reflected is the metal's."""
+    share = base.metallic / mix(maximum(*base.dielectric, 1e-3), 1.0, base.metallic)
+    return as_vector(1 + base.lobe.again(mix(base.dielectric, point.albedo, share)))
+
+
+def _plain(point: HitPoint, base: Base) -> list[Scatterer]:
+    return [Matte(base.lobe.normal, base.beneath), Gloss(base.lobe, base.square_on, base.grazing, _gain(point, base))]
 
 
 def _layered(point: HitPoint, base: Base, ratio: Lanes) -> list[Scatterer]:
@@ -194,7 +199,7 @@ def _layered(point: HitPoint, base: Base, ratio: Lanes) -> list[Scatterer]:
     square_on, grazing = base.square_on - base.dielectric * glass, base.grazing - base.strength * glass
     return [
         Matte(lobe.normal, base.beneath * ((1 - transmission) * through), sheen, sheen.color * coat.through),
-        Gloss(lobe, square_on, grazing, (1 + lobe.again(square_on)) * through),
+        Gloss(lobe, square_on, grazing, _gain(point, base) * through),
         Gloss(coat.lobe, COAT_REFLECTANCE, 1.0, coat.amount),
         Glass(point, base, glass * through, ratio),
     ]
@@ -206,7 +211,7 @@ class Lobes:
     def __init__(self, point: HitPoint, ratio: Lanes, is_seen: Lanes, is_layered: bool) -> None:
         """`ratio` is that of `Glass`. Where a path `is_seen` sharply, faint lobes get more than their share."""
         base = Base(point, point.lobe)
-        self.normal, self._all = base.lobe.normal, _layered(point, base, ratio) if is_layered else _plain(base)
+        self.normal, self._all = base.lobe.normal, _layered(point, base, ratio) if is_layered else _plain(point, base)
         self.albedo = sum((each.albedo for each in self._all), as_vector(0.0))
         strengths = [maximum(*each.albedo, 0.0) for each in self._all]
         sharp = sum(

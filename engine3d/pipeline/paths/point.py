@@ -16,6 +16,7 @@ from engine3d.modes.pbr import Base, Lobe, transmission_of
 from engine3d.pipeline import tone
 from engine3d.pipeline.blocks import load_parts, store_parts
 from engine3d.pipeline.layout.scene import OWN_COLOR
+from engine3d.pipeline.paths.albedo import MeasuredLobe
 from engine3d.pipeline.sampling import level_for, masked, sample, transformed
 from engine3d.pipeline.shade.maps import Texel, tangent_frame, tilted
 from engine3d.pipeline.shade.pixel import MaterialValues
@@ -98,7 +99,7 @@ class HitPoint:
         with when((shortfall > 0).any()):
             across = normalize(normal - self.to_eye * dot(normal, self.to_eye))
             seen.value = where(shortfall > 0, normalize(across + self.to_eye * _LEAST_FACING), normal)
-        return Lobe(seen.value, self.to_eye, maximum(roughness, _SMOOTHEST))
+        return MeasuredLobe(seen.value, self.to_eye, maximum(roughness, _SMOOTHEST))
 
     def glass_tint(self) -> Vector:
         """Return the colour that one face of glass gives. A solid has two, and gives the material's in all."""
