@@ -111,7 +111,7 @@ def our_world(scene: Scene) -> TWorld:
     }
     for part in scene.parts:
         strength = max(*part.glow, 1)
-        color, glow = srgb_from_linear(np.divide([part.color, part.glow], [[1], [strength]]))
+        color, glow = srgb_from_linear(np.array([part.color, part.glow]) / [[1], [strength]])
         material = Material(color, emissive=glow, emissive_strength=strength, two_sided=False, **finishes[part.finish])
         world.add(Mesh(part.points, part.faces, normals=part.normals), material=material)
     return world
