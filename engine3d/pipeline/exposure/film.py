@@ -1,22 +1,19 @@
 """A film that gathers a snapshot's samples, and is developed into a picture whenever one is wanted."""
 
 from time import perf_counter
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine3d.jit.instances import Instance
-from engine3d.maths.srgb import linear_from_srgb
 from engine3d.pipeline import threads
 from engine3d.pipeline.backdrop.table import form_of
+from engine3d.pipeline.exposure.darkroom import develop
 from engine3d.pipeline.exposure.instances import Instances
 from engine3d.pipeline.exposure.lighting import give_emitters, lamp_fields, sky_fields
 from engine3d.pipeline.exposure.linework import linework_of
 from engine3d.pipeline.exposure.setting import backdrop_program, background_fields, camera_fields, ground_colors
 from engine3d.pipeline.kernels import kernel, run_tasks
 from engine3d.pipeline.layout.paths import (
-    DEVELOPING_JOB,
     EXPOSURE,
     FILM,
     GLOW_VARIES,
@@ -29,10 +26,9 @@ from engine3d.pipeline.render import Images
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.pipeline.steps import Steps
 from engine3d.pipeline.timing import Stopwatch
-from engine3d.scene.environment import Environment
 
 _MOST_IN_A_PASS = 16
-_FOR_A_WAVE, _FOR_A_PIXEL = 500.0, 0.02  # microseconds
+_FOR_A_WAVE = 500.0  # microseconds
 
 
 class Exposure:
@@ -98,28 +94,4 @@ class Exposure:
 
     def developed(self, denoise: bool) -> Images:
         """Return the colour, the alpha, and the linear light, which is never filtered."""
-        pixels, linear = self._develop(self.film)
-        if denoise:
-            pixels, _ = self._develop(self.film)
-        color, alpha = pixels[..., :3], pixels[..., 3]
-        if self._linework is not None:
-            ink, through = self._linework
-            color = np.rint(np.minimum(ink * 255 + through * color, 255))
-            alpha = np.rint(255 - through.mean(axis=2) * (255 - alpha))
-            linear = (linear * through + (1 - through) * linear_from_srgb(ink / np.maximum(1 - through, 1e-6))).astype(
-                np.float32
-            )
-        if self._snapshot.background is None:
-            color = np.rint(np.minimum(color * (np.float32(255) / np.maximum(alpha, 1))[..., None], 255))
-        return {"color": color.astype(np.uint8), "alpha": alpha.astype(np.uint8), "linear": linear}
-
-    def _develop(self, film: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-        snapshot, (height, width) = self._snapshot, film.shape
-        pixels, linear = np.empty((height, width, 4), np.uint8), np.empty((height, width, 3), np.float32)
-        job = Instance(
-            DEVELOPING_JOB, film=film, width=width, share=1 / self.samples, tone=snapshot.tone, linear=linear
-        )
-        job.fill(is_behind_toned=isinstance(snapshot.background, Environment), transparent=snapshot.background is None)
-        job.fill(pixels=pixels.view(np.int32))
-        run_tasks("developing", job, height, film.size * _FOR_A_PIXEL)
-        return pixels, linear
+        return develop(self.film, self.samples, self._snapshot, self._linework, denoise)

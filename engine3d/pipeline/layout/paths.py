@@ -109,19 +109,17 @@ PATH = struct(
     alpha_draw="f4",  # the one that decides whether it passes what is see-through
 )
 
-FILM = struct(  # one sample, or the sum of a pixel's
+FILM = struct(  # one sample, or the sum of a pixel's. The squares are for variances: see `recording`
     light=TRIPLE,  # from what covers it
-    squared="f4",  # of the mean of those three, for the variance
+    squared_lighting="f4",
     albedo=TRIPLE,  # this and the normal are those of the first surface that is no mirror or clear glass
     distance="f4",  # to the first of any kind
     normal=TRIPLE,
     covered="f4",
+    glow=TRIPLE,  # the part of the light that was met up to that surface, and not reflected by it
+    squared_look="f4",
     behind=TRIPLE,  # the light of the background and the backdrop, where they are seen directly
-    alpha="f4",
-    darkness="f4",  # the share of those that the ground's shadow takes
-    squared_darkness="f4",
-    spare="f4",
-    second_spare="f4",
+    darkness="f4",  # the share of the background that the ground's shadow takes; of a transparent one, the backdrop too
 )
 
 SHADOW_RAYS = struct(  # one for each lane. The last four are bits
@@ -233,14 +231,28 @@ EXPOSURE = struct(
     ),
 )
 
+LAYERS, GUIDES = 4, 5
+"""How many numbers the filter smooths for each pixel, and how many it goes by."""
+FARTHEST_TAP = 32
+
 DEVELOPING_JOB = struct(  # a task is a row
     tasks=TASKS,
     film=span(FILM),
     width="i8",
-    share="f4",  # of one sample
+    height="i8",
+    samples="f4",
     tone=TONE,
     is_behind_toned="i4",
     transparent="i4",
     pixels=span("i4"),  # packed, and multiplied by their alpha if the background is transparent
     linear=span("f4"),
+    # The rest is the filter's, and is empty without it. Each span is some `Planes`.
+    step="i8",  # from tap to tap
+    is_lighting="i4",  # whether the layers are that, or else finished colours
+    guides=span("f4"),
+    layers=span("f4"),
+    variances=span("f4"),
+    new_layers=span("f4"),
+    new_variances=span("f4"),
+    bounds=span("f4"),  # variances that are surely not too low
 )

@@ -48,7 +48,7 @@ def start_paths(job: Struct, wave: Struct, first_pixel: Lanes, count: Lanes) -> 
             alpha_draw=alpha_draw.value,
         )
         blank = {name: zero if FILM[name].shape else 0.0 for name in FILM.names or ()}
-        wave.samples.scatter_structs(places, **blank | {"covered": 1.0, "alpha": 1.0})
+        wave.samples.scatter_structs(places, **blank | {"covered": 1.0})
         wave.live.store(first, numbers)
         for lane in range(WIDTH):
             fill(vertex := wave.vertices[first + lane], before=[part.lane(lane) for part in origin])

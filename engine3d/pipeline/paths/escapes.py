@@ -1,7 +1,7 @@
 """The kernel for paths that have hit no face: they see the sky, the backdrop or the background."""
 
 from engine3d.jit.control import Variable, when
-from engine3d.jit.functions import clamp, dot, maximum, minimum, where
+from engine3d.jit.functions import clamp, dot, maximum, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.pixels import unpack
@@ -42,22 +42,15 @@ def escape(job: Struct, wave: Struct) -> None:
         group.update("paths", path, ~is_direct, light=path.light + path.throughput * light.value)
         is_clear = is_through & ~is_on_backdrop & (background.transparent != 0)
         with when((~group.has(GUIDED) | is_clear).any()):
-            sample, covered = (
-                group.sample(),
-                where(is_direct, 0.0, 1 - where(is_clear, dot(path.throughput, 1 / 3), 0.0)),
-            )
-            guides = (
-                where(is_direct, 0.0, path.throughput * minimum(light.value, 1.0)),
-                where(is_direct, 0.0, -path.direction),
-            )
-            albedo, normal = where(group.has(GUIDED), (sample.albedo, sample.normal), guides)
+            sample = group.sample()
+            guides = as_vector(0.0), sample.glow + where(is_direct, 0.0, path.throughput * light.value)
+            albedo, glow = where(group.has(GUIDED), (sample.albedo, sample.glow), guides)
             fields = {
-                "covered": covered,
-                "alpha": where(is_on_backdrop, 1.0, covered),
-                "albedo": albedo,
-                "normal": normal,
+                "covered": where(is_direct, 0.0, 1 - where(is_clear, dot(path.throughput, 1 / 3), 0.0)),
+                "behind": where(is_direct, behind.value, 0.0),
+                "darkness": where(is_direct & is_on_backdrop & (background.transparent != 0), 1.0, 0.0),
             }
-            group.update("samples", sample, behind=where(is_direct, behind.value, 0.0), **fields)
+            group.update("samples", sample, albedo=albedo, glow=glow, **fields)
 
 
 def _light_for(job: Struct, color: Vector) -> Vector:

@@ -31,9 +31,7 @@ def darken_ground(job: Struct, wave: Struct) -> None:
         point, left = origin + direction * distance, Variable(1.0)
         for blocked in (_of_lamps(job, wave, group, point, is_seen), _of_sky(job, wave, group, is_seen)):
             left.value *= 1 - opacity * blocked
-        group.update(
-            "samples", group.sample(), is_seen, darkness=1 - left.value, squared_darkness=(1 - left.value) ** 2
-        )
+        group.update("samples", group.sample(), is_seen, darkness=1 - left.value)
 
 
 def _blocked(job: Struct, wave: Struct, group: Group, light: Incoming, wanted: Lanes) -> Lanes:

@@ -7,10 +7,11 @@ from engine3d.pipeline.layout.paths import DEVELOPING_JOB, EXPOSURE, PROBE, WAVE
 from engine3d.pipeline.layout.scene import SURFACE
 from engine3d.pipeline.layout.trees import FACES_JOB, TREE_JOB
 from engine3d.pipeline.paths.building import build_trees
-from engine3d.pipeline.paths.developing import develop
+from engine3d.pipeline.paths.developing import develop, split_film
 from engine3d.pipeline.paths.emitters import list_emitters
 from engine3d.pipeline.paths.escapes import escape
 from engine3d.pipeline.paths.faces import box_faces, pack_faces
+from engine3d.pipeline.paths.filtering import measure_noise, pool_noise, smooth
 from engine3d.pipeline.paths.ground import darken_ground
 from engine3d.pipeline.paths.point import find_alpha, find_glow, find_tint
 from engine3d.pipeline.paths.scattering import scatter
@@ -31,4 +32,8 @@ PATH_KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "face packing": (pack_faces, (FACES_JOB,)),
     "emitter listing": (list_emitters, (EXPOSURE,)),
     "developing": (develop, (DEVELOPING_JOB,)),
+    "film splitting": (split_film, (DEVELOPING_JOB,)),
+    "noise measuring": (measure_noise, (DEVELOPING_JOB,)),
+    "noise pooling": (pool_noise, (DEVELOPING_JOB,)),
+    "noise smoothing": (smooth, (DEVELOPING_JOB,)),
 }

@@ -56,14 +56,14 @@ class _Vertices:
     def shade(self) -> None:
         job, group, path, point = self._job, self._group, self._path, self._point
         is_unlit, albedo = point.material.unlit != 0, point.albedo
-        glow = where(is_unlit, albedo, self._glow())
-        light = path.light + self._throughput * glow * (1 / path.ior**2)  # radiance thins out as it leaves glass
+        glow = self._throughput * where(is_unlit, albedo, self._glow()) * (1 / path.ior**2)  # thinner outside glass
+        light = path.light + glow
         with when(is_unlit | (self._wave.bounce >= job.bounces)):
-            self._guide(minimum(glow, 1.0), self._hit.normal, lanes(True))
+            self._guide(glow, as_vector(0.0), self._hit.normal, lanes(True))
             group.update("paths", path, light=light)
         continue_if(is_unlit | (self._wave.bounce >= job.bounces))
         lobes = Lobes(point, self._ratio, ~self._is_scattered)
-        self._guide(lobes.albedo + minimum(glow, 1.0), lobes.normal, ~lobes.is_clear)
+        self._guide(glow, lobes.albedo, lobes.normal, ~lobes.is_clear)
         self._go_on(lobes, light + self._throughput * self._direct_light(lobes))
 
     def _glow(self) -> Vector:
@@ -72,7 +72,7 @@ class _Vertices:
         shines = (hit.is_front != 0) | (self._surface.two_sided != 0)
         return self._point.emission * lanes(where(shines, share_of(path.density, density), 0.0))
 
-    def _guide(self, albedo: Vector, normal: Vector, settles: Lanes) -> None:
+    def _guide(self, glow: Vector, albedo: Vector, normal: Vector, settles: Lanes) -> None:
         """Note what the filter goes by, unless an earlier vertex has settled it."""
         group, is_open = self._group, ~self._group.has(GUIDED)
         self._guided = where(settles, GUIDED, 0)
@@ -80,7 +80,7 @@ class _Vertices:
             sample = group.sample()
             distance = where(self._is_first, self._hit.distance, sample.distance)
             guides = {"albedo": self._throughput * albedo, "normal": normal, "distance": distance}
-            group.update("samples", sample, is_open, **guides)
+            group.update("samples", sample, is_open, glow=sample.glow + glow, **guides)
 
     def _merit(self, lobes: Lobes, lamp: Struct, reach: Reach) -> Lanes:
         facing = dot(lobes.normal, reach.direction)

@@ -27,6 +27,7 @@ from engine3d.pipeline.layout.paths import (
 )
 from engine3d.pipeline.paths.camera import start_paths
 from engine3d.pipeline.paths.hits import arrive, ask, leave
+from engine3d.pipeline.paths.recording import squares_of
 from engine3d.pipeline.paths.sampler import stretched
 from engine3d.pipeline.paths.traversal import find_hit, go_past
 from engine3d.pipeline.tasks import claimed
@@ -107,10 +108,10 @@ def _expose(job: Struct, wave: Struct, film: Span, count: Lanes) -> None:
     for number in loop(0, count):
         light, sample = wave.paths[number].light.vector(), wave.samples[number]
         light = where(dot(abs(light), 1.0) < _BRIGHTEST, light, 0.0)
-        fill(sample, light=light, squared=dot(light, 1 / 3) ** 2)
+        fill(sample, light=light, **squares_of(sample, light, job.tone.exposure))
         with widened(4):
             sums, own = (
-                Span(each.pointer, FILM["squared"], lanes(FILM.itemsize // 4))
+                Span(each.pointer, FILM["covered"], lanes(FILM.itemsize // 4))
                 for each in (film[number >> job.sample_bits], sample)
             )
             for start in range(0, FILM.itemsize // 4, 4):
