@@ -16,8 +16,7 @@ from engine3d.pipeline.render import Images
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.scene.environment import Environment
 
-import os
-_LIGHTING_STEPS, _COLOR_STEPS = eval(os.environ.get("ST", "(1, 2, 4, 8, 16), (1, 2)"))
+_LIGHTING_STEPS, _COLOR_STEPS = (1, 2, 4, 8), (1, 2)
 _FOR_A_PIXEL = 0.02  # microseconds, in each kernel
 
 
@@ -56,6 +55,7 @@ class _Filter:
         self._swap()
 
     def develop(self) -> None:
+        """Fill in the job's pixels and linear light."""
         self._run("film splitting")
         self._smooth(_LIGHTING_STEPS, is_lighting=True)
         self._run("developing")
@@ -65,8 +65,8 @@ class _Filter:
         self._job.fill(is_lighting=is_lighting)
         self._run("noise measuring")
         self._run("noise pooling")
-        for n, step in enumerate(steps):
-            if not is_lighting and n == len(steps) - 1:
+        for step in steps:
+            if not is_lighting and step == steps[-1]:  # this level writes the pixels
                 self._job.fill(new_layers=np.empty(0, np.float32))
             self._job.fill(step=step)
             self._run("noise smoothing")

@@ -119,7 +119,7 @@ FILM = struct(  # one sample, or the sum of a pixel's. The squares are for varia
     glow=TRIPLE,  # the part of the light that was met up to that surface, and not reflected by it
     squared_look="f4",
     behind=TRIPLE,  # the light of the background and the backdrop, where they are seen directly
-    darkness="f4",  # the share of the background that the ground's shadow takes; of a transparent one, the backdrop too
+    darkness="f4",  # the share of the background that the ground's shadow takes; -1 on the backdrop, which hides it
 )
 
 SHADOW_RAYS = struct(  # one for each lane. The last four are bits
@@ -233,7 +233,7 @@ EXPOSURE = struct(
 
 LAYERS, GUIDES = 4, 5
 """How many numbers the filter smooths for each pixel, and how many it goes by."""
-FARTHEST_TAP = 32
+FARTHEST_TAP = 8
 
 DEVELOPING_JOB = struct(  # a task is a row
     tasks=TASKS,
@@ -246,7 +246,7 @@ DEVELOPING_JOB = struct(  # a task is a row
     transparent="i4",
     pixels=span("i4"),  # packed, and multiplied by their alpha if the background is transparent
     linear=span("f4"),
-    # The rest is the filter's, and is empty without it. Each span is some `Planes`.
+    # The rest is the filter's, and is empty without it. For how these images are laid out, see `planes`.
     step="i8",  # from tap to tap
     is_lighting="i4",  # whether the layers are that, or else finished colours
     guides=span("f4"),

@@ -13,9 +13,10 @@ from engine3d.jit.vectors import Vector
 from engine3d.pipeline import tone
 from engine3d.pipeline.layout.paths import LAYERS
 from engine3d.pipeline.paths.planes import Run, runs
-from engine3d.pipeline.paths.recording import UNKNOWN, albedo_of, reflected, variance_of_lighting, variance_of_look
+from engine3d.pipeline.paths.recording import UNKNOWN, albedo_of, lighting_of, variance_of_lighting, variance_of_look
 
 _GAMMA = 2.2  # the ground darkens display values, as it does in a drawn picture
+_FAINTEST = 0.5 / 255  # darkness that shows
 _NO_FACE = -1e3  # a log distance that is far from any
 
 
@@ -26,7 +27,7 @@ def split_film(job: Struct) -> None:
         albedo, is_face, share = albedo_of(means), means.covered > 0, _inverse(means.covered)
         darkness = clamp(where(is_face, 0.0, means.darkness))
         of_ground = where(job.samples > 1, darkness * (1 - darkness) / (job.samples - 1), UNKNOWN)
-        run.write(job.layers, [*(reflected(means, exposure) / albedo), darkness])
+        run.write(job.layers, [*lighting_of(means, exposure), darkness])
         run.write(job.bounds, [where(is_face, variance_of_lighting(means, exposure, job.samples), of_ground)])
         distance = where(is_face, log2(clamp(means.distance * share, 1e-30, 1e30)), _NO_FACE)
         normal = means.normal * minimum(share, 1 / sqrt(maximum(dot(means.normal, means.normal), 1e-12)))
@@ -34,11 +35,11 @@ def split_film(job: Struct) -> None:
 
 
 def develop(job: Struct) -> None:
-    """Write the linear light, and the pixels; or, for the filter, put its layers in the film and make those of that."""
+    """Write the linear light, and the pixels. With the filter, its layers give the colours, which then replace them."""
     for run in runs(job):
         means = _means(run)
         left_over = _left_over(means.covered, means.darkness) ** _GAMMA
-        linear = means.light + means.behind * where((means.darkness > 0) & (job.transparent == 0), left_over, 1.0)
+        linear = means.light + means.behind * where(means.darkness > 0, left_over, 1.0)
         _store(run, job.linear, [*linear])
         filtered = Variable((means.light, means.darkness))
         with when(job.layers.length > 0):
@@ -48,7 +49,8 @@ def develop(job: Struct) -> None:
         color, alpha = _shown(job, means, *filtered.value)
         with when(job.layers.length > 0):
             run.write(job.layers, [*color, alpha])
-            run.write(job.bounds, [variance_of_look(means, job.tone.exposure) * (2 / job.samples**1.5)])
+            is_bare = (means.covered == 0) & (filtered.value[1] < _FAINTEST)
+            run.write(job.bounds, [where(is_bare, 0.0, variance_of_look(means, job.tone.exposure, job.samples))])
         with otherwise():
             store_pixels(run, color, alpha)
 
@@ -63,17 +65,19 @@ def _means(run: Run) -> SimpleNamespace:
     job = run.job
     columns = each_lane(minimum(lane_numbers(), job.width - run.left - 1))
     sums = job.film.after(run.row * job.width + run.left).gather_structs(columns)
-    return SimpleNamespace(**{name: total * (1 / job.samples) for name, total in vars(sums).items()})
+    means = SimpleNamespace(**{name: total * (1 / job.samples) for name, total in vars(sums).items()})
+    means.backdrop, means.darkness = maximum(-means.darkness, 0.0), maximum(means.darkness, 0.0)
+    return means
 
 
 def _shown(job: Struct, means: SimpleNamespace, light: Vector, darkness: Lanes) -> tuple[Vector, Lanes]:
     """Faces and the background are each shown by their own mean, and mixed as the rasteriser mixes its samples."""
     covered, is_clear = clamp(means.covered), job.transparent != 0
-    own = means.behind * _inverse(where(is_clear, means.darkness, 1 - covered))
+    own = means.behind * _inverse(where(is_clear, means.backdrop, 1 - covered))
     behind = where(job.is_behind_toned != 0, tone.to_display(job.tone, own), tone.encoded(own))
     color = clamp(tone.to_display(job.tone, light * _inverse(covered))) * covered
-    color += clamp(behind) * where(is_clear, darkness, (1 - covered) * _left_over(covered, darkness))
-    return color, lanes(where(is_clear, clamp(covered + darkness), 1.0))
+    color += clamp(behind) * where(is_clear, means.backdrop, (1 - covered) * _left_over(covered, darkness))
+    return color, lanes(clamp(covered + means.backdrop + where(is_clear, darkness, 0.0)))
 
 
 def _left_over(covered: Lanes, darkness: Lanes) -> Lanes:

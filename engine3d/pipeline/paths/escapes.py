@@ -48,7 +48,7 @@ def escape(job: Struct, wave: Struct) -> None:
             fields = {
                 "covered": where(is_direct, 0.0, 1 - where(is_clear, dot(path.throughput, 1 / 3), 0.0)),
                 "behind": where(is_direct, behind.value, 0.0),
-                "darkness": where(is_direct & is_on_backdrop & (background.transparent != 0), 1.0, 0.0),
+                "darkness": where(is_direct & is_on_backdrop, -1.0, 0.0),
             }
             group.update("samples", sample, albedo=albedo, glow=glow, **fields)
 

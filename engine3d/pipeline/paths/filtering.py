@@ -5,10 +5,10 @@ pixel to pixel, since no two share their random numbers. That takes fine detail 
 variance bounds it, and the filter fades as that falls.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import product
-from operator import add
+from operator import add, sub
 
 from engine3d.jit.control import Variable, continue_if, loop, otherwise, when
 from engine3d.jit.functions import clamp, dot, maximum, minimum, where
@@ -18,10 +18,15 @@ from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout.paths import GUIDES, LAYERS
 from engine3d.pipeline.paths.developing import store_pixels
 from engine3d.pipeline.paths.planes import Run, runs
+from engine3d.pipeline.paths.recording import UNKNOWN
 
-import os
-_T = dict(G=3.0, O=1.0, V=6.0, V2=3.0, N=0.05, A=4.0, S=0.0, NN=2.0, C=0.5, Z=1.5, F=0.0) | eval("dict(%s)" % os.environ.get("T", ""))
-
+_NO_NOISE = 1e-9
+_UNDERSTATED = 3.0  # by the least of four differences
+_FEW_SAMPLES = 8.0  # these may all agree by chance, so the bounds of the pixels round about count too
+_LIGHTING_SPREAD, _COLOR_SPREAD = 10.0, 16.0  # the squared difference that is taken for noise, in variances
+_NARROWING = 0.8  # a power of the step, by which that shrinks: else wide levels would wash out contact shadows
+_SIDE_WEIGHT = 0.6
+_SQUARED_TURN, _LEAST_SLOPE = 0.08, 5e-4  # of the normal, and of the log distance, on one surface
 _AROUND = [offset for offset in product((-1, 0, 1), repeat=2) if any(offset)]
 
 
@@ -36,7 +41,7 @@ def measure_noise(job: Struct) -> None:
                 0.5 * (where(before.is_inside, first, last) + where(after.is_inside, last, first))
                 for first, last in ends
             ]
-            bends.append(where(before.is_inside | after.is_inside, _squared_distance(own, middle), 1e20))
+            bends.append(where(before.is_inside | after.is_inside, _squared(map(sub, own, middle)), 1e20))
         run.write(job.new_variances, [minimum(*bends)])
 
 
@@ -44,32 +49,23 @@ def pool_noise(job: Struct) -> None:
     """Make variances of those measures, which are steadier for being pooled, and of the bounds."""
     for run in runs(job):
         (measure,), (bound,) = run.read(job.new_variances), run.read(job.bounds)
-        measure = maximum(_T["G"] * _pooled(run, job.new_variances, 2), _T["O"] * measure)
-        is_pooled = (job.is_lighting != 0) | (bound > 1e-9)
-        run.write(job.variances, [minimum(measure, where(is_pooled, maximum(bound, _pooled(run, job.bounds, 1)), 0.0))])
+        measure = _UNDERSTATED * maximum(measure, _pooled(run, job.new_variances, 2))  # a firefly keeps its own
+        nearby = _pooled(run, job.bounds, 1) * minimum(_FEW_SAMPLES / job.samples, 1.0)
+        is_exact = (job.is_lighting == 0) & (bound == 0)  # the bare background
+        run.write(job.variances, [where(is_exact, 0.0, minimum(measure, maximum(bound, nearby)))])
 
 
 def smooth(job: Struct) -> None:
     """Take a level's weighted mean of 3 × 3 taps, and the variance that is left. The last level writes the pixels."""
     for run in runs(job):
         own, (variance,) = run.read(job.layers, LAYERS), run.read(job.variances)
-        taps = [run.moved(right * job.step, down * job.step) for right, down in _AROUND]
-        sums = Variable((lanes(1.0), variance, *[lanes(0.0)] * LAYERS))
+        taps = (run.moved(right * job.step, down * job.step) for right, down in _AROUND)
         noise = maximum(variance, *(where(tap.is_inside, tap.read(job.variances)[0], 0.0) for tap in taps))
-        with when((where(job.is_lighting != 0, noise, variance) > 1e-9).any()):
+        sums = Variable((1.0, variance, *[0.0] * LAYERS))
+        with when((where(job.is_lighting != 0, noise, variance) > _NO_NOISE).any()):
             surface = _Surface(run)
-            for down in loop(-1, 2):
-                for right in loop(-1, 2):
-                    continue_if((right == 0) & (down == 0))
-                    tap = run.moved(right * job.step, down * job.step)
-                    other, (its,) = tap.read(job.layers, LAYERS), tap.read(job.variances)
-                    allowed = where(job.is_lighting != 0, _T["V"] * (variance + its), _T["V2"] * 2 * minimum(variance, its))
-                    unlikeness = Variable(_squared_distance(own, other) / (allowed + 1e-20))
-                    with when(job.is_lighting != 0):
-                        unlikeness.value += surface.unlikeness(tap)
-                    weight = clamp(1 - 0.25 * unlikeness.value) ** 4  # about exp(-x)
-                    weight = where(tap.is_inside, weight * where((right == 0) | (down == 0), _T["C"], _T["C"] ** 2), 0.0)
-                    terms = weight, weight * weight * its, *(weight * (b - a) for a, b in zip(own, other, strict=True))
+            for number in loop(0, 4):
+                for terms in _pair_of_taps(run, number // 3 - 1, number % 3 - 1, own, variance, surface):
                     sums.value = tuple(map(add, sums.value, terms))
         total, variance, *changes = sums.value
         *color, last = (part + change * (1 / total) for part, change in zip(own, changes, strict=True))
@@ -80,32 +76,54 @@ def smooth(job: Struct) -> None:
             store_pixels(run, Vector(*color), last)
 
 
+def _pair_of_taps(
+    run: Run, right: Lanes, down: Lanes, own: Sequence[Lanes], variance: Lanes, surface: "_Surface"
+) -> Iterator[tuple[Lanes, ...]]:
+    """Yield the weight of each of two opposite taps, and its weighted variance and differences from the centre.
+
+    Differences that cancel count for less, since they are a slope, which would else be broken into ragged steps.
+    """
+    job, taps = run.job, [run.moved(right * step, down * step) for step in (run.job.step, -run.job.step)]
+    differences = [[*map(sub, tap.read(job.layers, LAYERS), own)] for tap in taps]
+    bend = 0.5 * _squared([*map(add, *differences)])
+    bend = where(taps[0].is_inside & taps[1].is_inside, bend, UNKNOWN)
+    for tap, difference in zip(taps, differences, strict=True):
+        (its,), gap = tap.read(job.variances), _squared(difference)
+        allowed = where(job.is_lighting != 0, surface.spread * (variance + its), _COLOR_SPREAD * minimum(variance, its))
+        unlikeness = Variable(minimum(gap, bend + 0.3 * gap) / (allowed + 1e-20))
+        with when(job.is_lighting != 0):
+            unlikeness.value += surface.unlikeness(tap)
+        weight = clamp(1 - 0.25 * unlikeness.value) ** 4  # about exp(-x)
+        weight = where(tap.is_inside, weight * where((right == 0) | (down == 0), _SIDE_WEIGHT, _SIDE_WEIGHT**2), 0.0)
+        yield weight, weight * weight * its, *(weight * part for part in difference)
+
+
 class _Surface:
-    """What the guides say of some pixels."""
+    """What the guides say of some pixels, at one level."""
 
     def __init__(self, run: Run) -> None:
         self._job = job = run.job
         *normal, self._distance, self._albedo = run.read(job.guides, GUIDES)
-        self._normal = Vector(*normal)
+        self._normal, self.spread = Vector(*normal), _LIGHTING_SPREAD * job.step.to(FLOAT) ** -_NARROWING
         # The gentler of the slopes to either side, since the other may be a step to another surface.
         slopes = (
             minimum(*(abs(run.moved(*offset).read(job.guides, GUIDES)[3] - self._distance) for offset in pair))
             for pair in (((-1, 0), (1, 0)), ((0, -1), (0, 1)))
         )
-        self._per_distance = 1 / ((_T["Z"] * reduce(add, slopes) + 5e-4) * job.step.to(FLOAT))
+        self._per_distance = 1 / ((1.5 * reduce(add, slopes) + _LEAST_SLOPE) * job.step.to(FLOAT))
         # A mean normal is short where its samples differ, and is then less sure.
-        self._per_turn = 1 / (_T["N"] + _T["NN"] * clamp(1 - dot(self._normal, self._normal)) / job.samples**0.5)
+        self._per_turn = 1 / (_SQUARED_TURN + 2 * clamp(1 - dot(self._normal, self._normal)) / job.samples**0.5)
 
     def unlikeness(self, tap: Run) -> Lanes:
         """Return how much others differ: 1 is about as much as one surface does."""
         *normal, distance, albedo = tap.read(self._job.guides, GUIDES)
-        turn = _squared_distance([*self._normal], normal) * self._per_turn
+        turn = _squared(Vector(*normal) - self._normal) * self._per_turn
         contrast = (albedo - self._albedo) / (albedo + self._albedo)
-        return lanes(turn + ((distance - self._distance) * self._per_distance) ** 2 + _T["A"] * contrast**2)
+        return lanes(turn + ((distance - self._distance) * self._per_distance) ** 2 + 2 * contrast**2)
 
 
-def _squared_distance(first: Sequence[Lanes], second: Sequence[Lanes]) -> Lanes:
-    return lanes(reduce(add, ((a - b) ** 2 for a, b in zip(first, second, strict=True))))
+def _squared(parts: Iterable[Lanes]) -> Lanes:
+    return lanes(reduce(add, (part * part for part in parts)))
 
 
 def _pooled(run: Run, image: Span, reach: int) -> Lanes:

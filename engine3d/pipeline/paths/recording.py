@@ -22,14 +22,14 @@ _UNEVEN = 0.5, 0.35, 0.15  # weights by which few colours look alike
 def squares_of(sample: Struct, light: Vector, exposure: Lanes) -> dict[str, Lanes]:
     """Return a sample's squares. That of the lighting is weighted by the albedo, as its mean is."""
     triples = {name: getattr(sample, name).vector() for name in ("albedo", "glow")}
-    own = SimpleNamespace(light=light, covered=sample.covered, darkness=sample.darkness, **triples)
-    lighting = dot(reflected(own, exposure), 1 / 3) ** 2 / dot(albedo_of(own), 1 / 3)
-    return {"squared_lighting": lighting, "squared_look": _look(own, exposure) ** 2}
+    own = SimpleNamespace(light=light, covered=sample.covered, **triples)
+    lighting, weight = lighting_of(own, exposure), dot(albedo_of(own), 1 / 3)
+    return {"squared_lighting": dot(lighting, lighting) * weight, "squared_look": _look(own, exposure) ** 2}
 
 
-def reflected(means: SimpleNamespace, exposure: Lanes) -> Vector:
-    """Return the light without the glow, after the exposure."""
-    return as_vector(clamp((means.light - means.glow) * exposure, -BRIGHTEST, BRIGHTEST))
+def lighting_of(means: SimpleNamespace, exposure: Lanes) -> Vector:
+    """Return the light without the glow and the albedo, after the exposure."""
+    return as_vector(clamp((means.light - means.glow) * exposure / albedo_of(means), -BRIGHTEST, BRIGHTEST))
 
 
 def albedo_of(means: SimpleNamespace) -> Vector:
@@ -39,14 +39,15 @@ def albedo_of(means: SimpleNamespace) -> Vector:
 
 def variance_of_lighting(means: SimpleNamespace, exposure: Lanes, samples: Lanes) -> Lanes:
     """Return that of a pixel's mean, summed over three colours, as if its samples were independent."""
-    albedo, count = dot(albedo_of(means), 1 / 3), means.covered * samples
-    spread = means.squared_lighting / albedo - (dot(reflected(means, exposure), 1 / 3) / albedo) ** 2
-    return lanes(where(count > 1.5, clamp(3 * spread / (count - 1), 0.0, UNKNOWN), UNKNOWN))
+    lighting, count = lighting_of(means, exposure), means.covered * samples
+    spread = means.squared_lighting / dot(albedo_of(means), 1 / 3) - dot(lighting, lighting)
+    return lanes(where(count > 1.5, clamp(spread / (count - 1), 0.0, UNKNOWN), UNKNOWN))
 
 
-def variance_of_look(means: SimpleNamespace, exposure: Lanes) -> Lanes:
-    """Return that among a pixel's samples."""
-    return lanes(clamp(means.squared_look - _look(means, exposure) ** 2))
+def variance_of_look(means: SimpleNamespace, exposure: Lanes, samples: Lanes) -> Lanes:
+    """Return about that of a pixel's mean, which falls faster for the strata. It is never 0: few samples say little."""
+    spread = clamp(means.squared_look - _look(means, exposure) ** 2, 1e-12)
+    return lanes(2 * spread / samples**1.5 + 0.05 / (samples * samples) ** 2)
 
 
 def _look(means: SimpleNamespace, exposure: Lanes) -> Lanes:
