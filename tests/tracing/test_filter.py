@@ -165,7 +165,8 @@ def test_the_background_stays_exact(samples):
 
     raw, filtered = (camera.trace(world, samples=samples, denoise=each) for each in (False, True))
 
-    assert 0.5 < (is_bare := raw.alpha == 0).mean() < 0.95
+    is_bare = raw.alpha == 0
+    assert 0.5 < is_bare.mean() < 0.95
     assert_array_equal(filtered.color[is_bare], photo[is_bare])
     assert not filtered.alpha[is_bare].any()
 

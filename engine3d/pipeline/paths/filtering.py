@@ -10,7 +10,7 @@ from functools import reduce
 from itertools import product
 from operator import add, sub
 
-from engine3d.jit.control import Variable, continue_if, loop, otherwise, when
+from engine3d.jit.control import Variable, loop, otherwise, when
 from engine3d.jit.functions import clamp, dot, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes
 from engine3d.jit.memory import Span, Struct

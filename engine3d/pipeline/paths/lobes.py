@@ -14,7 +14,7 @@ from engine3d.pipeline.paths.sampler import around, by_cosine, on_circle
 
 CERTAIN = 1e15
 """The density of a direction that no other way of sampling finds."""
-_LEAST_CHANCE = 0.25  # of a reflection off the first glass, which would be noisy if it were as rare as it is faint
+_LEAST_CHANCE = 0.25  # of a reflection off the first faces of glass, which is noisy if it is as rare as it is faint
 
 
 class Bounce(NamedTuple):
@@ -34,7 +34,7 @@ class Draws(NamedTuple):
     u: Lanes
     v: Lanes
     fate: Lanes
-    is_first: Lanes
+    is_early: Lanes
 
 
 class Scatterer(Protocol):
@@ -47,27 +47,28 @@ class Scatterer(Protocol):
     def draw(self, draws: Draws) -> Bounce:
         """Return a way on, about as likely as the lobe is strong there."""
 
-    def towards(self, direction: Vector, least_roughness: Lanes, is_first: Lanes) -> Bounce:
+    def towards(self, direction: Vector, least_roughness: Lanes, is_early: Lanes) -> Bounce:
         """Return the way along a direction, as `draw` would if the lobe were at least so rough."""
 
 
 class Matte:
-    """Lambert's lobe, under any sheen."""
+    """Lambert's lobe, with any sheen over it, whose colour is `sheen_color`."""
 
-    def __init__(self, normal: Vector, color: Vector, sheen: Sheen, sheen_color: Vector, has_sheen: Lanes) -> None:
-        self._normal, self._color, self._sheen = normal, color, (sheen, sheen_color, has_sheen)
-        self.albedo, self.roughness = color + sheen_color * sheen.reflected, lanes(1.0)
+    def __init__(self, normal: Vector, color: Vector, sheen: Sheen | None = None, sheen_color: Any = 0.0) -> None:
+        self._normal, self._color, self._sheen, self._sheen_color = normal, color, sheen, sheen_color
+        self.albedo, self.roughness = color + sheen_color * sheen.reflected if sheen else color, lanes(1.0)
 
     def draw(self, draws: Draws) -> Bounce:
         return self._bounce(*by_cosine(self._normal, draws.u, draws.v))
 
-    def towards(self, direction: Vector, least_roughness: Lanes, is_first: Lanes) -> Bounce:
+    def towards(self, direction: Vector, least_roughness: Lanes, is_early: Lanes) -> Bounce:
         return self._bounce(direction, maximum(dot(self._normal, direction), 0.0))
 
     def _bounce(self, direction: Vector, cosine: Lanes) -> Bounce:
-        (sheen, color, has_sheen), weight = self._sheen, Variable(self._color)
-        with when(has_sheen):
-            weight.value += color * (sheen.glow(direction) / maximum(cosine, 1e-6))
+        weight = Variable(self._color)
+        if self._sheen:
+            with when((maximum(*self._sheen_color) > 0).any()):
+                weight.value += self._sheen_color * (self._sheen.glow(direction) / maximum(cosine, 1e-6))
         return Bounce(direction, weight.value, cosine * (1 / math.pi), lanes(False), self.roughness)
 
 
@@ -108,7 +109,7 @@ class Gloss:
         facet = _visible_facet(self._lobe, draws.u, draws.v)
         return self._bounce(self._lobe, reflect(-self._lobe.to_eye, facet), facet)
 
-    def towards(self, direction: Vector, least_roughness: Lanes, is_first: Lanes) -> Bounce:
+    def towards(self, direction: Vector, least_roughness: Lanes, is_early: Lanes) -> Bounce:
         return self._bounce(_at_least(self._lobe, least_roughness), direction, normalize(direction + self._lobe.to_eye))
 
     def _bounce(self, lobe: Lobe, direction: Vector, facet: Vector) -> Bounce:
@@ -130,18 +131,18 @@ class Glass:
         self._lobe = point.lobe(own.normal, blur_of_glass(point, own.roughness))
         self.albedo, self.roughness = mix(self._tint, 1.0, 0.04) * share, self._lobe.roughness
 
-    def _reflected(self, facet: Vector, is_first: Lanes) -> tuple[Vector, Lanes]:
+    def _reflected(self, facet: Vector, is_early: Lanes) -> tuple[Vector, Lanes]:
         """Return what a facet reflects, and the chance of drawing that."""
         share = self._point.reflected_by_glass(self._base, clamp(dot(facet, self._lobe.to_eye), 1e-6), self._ratio)
         most = maximum(*share)
-        return share, where(is_first & (most > 0), maximum(most, _LEAST_CHANCE), most)
+        return share, where(is_early & (most > 0), maximum(most, _LEAST_CHANCE), most)
 
     def _through_pane(self, direction: Vector) -> Vector:
         return reflect(direction, self._lobe.normal)
 
     def draw(self, draws: Draws) -> Bounce:
         lobe, facet = self._lobe, _visible_facet(self._lobe, draws.u, draws.v)
-        reflected = self._reflected(facet, draws.is_first)
+        reflected = self._reflected(facet, draws.is_early)
         mirrored, cosine, ratio = reflect(-lobe.to_eye, facet), dot(facet, lobe.to_eye), 1 / self._ratio
         beyond = sqrt(maximum(1 - ratio * ratio * (1 - cosine * cosine), 0.0))
         refracted = facet * (ratio * cosine - beyond) - lobe.to_eye * ratio  # Snell's law
@@ -155,13 +156,13 @@ class Glass:
             density=where(is_astray, CERTAIN, bounce.density),
         )
 
-    def towards(self, direction: Vector, least_roughness: Lanes, is_first: Lanes) -> Bounce:
+    def towards(self, direction: Vector, least_roughness: Lanes, is_early: Lanes) -> Bounce:
         lobe = _at_least(self._lobe, least_roughness)
         crosses = dot(direction, lobe.normal) < 0
         beyond = where(self._is_solid, direction * self._ratio, self._through_pane(direction))
         facet = normalize(lobe.to_eye + where(crosses, beyond, direction))
         facet = where(dot(facet, lobe.normal) < 0, -facet, facet)
-        bounce = self._bounce(lobe, direction, facet, crosses, self._reflected(facet, is_first))
+        bounce = self._bounce(lobe, direction, facet, crosses, self._reflected(facet, is_early))
         is_possible = (dot(facet, lobe.to_eye) > 0) & (~(crosses & self._is_solid) | (dot(facet, direction) < 0))
         return bounce._replace(density=where(is_possible, bounce.density, 0.0))
 
@@ -176,23 +177,41 @@ class Glass:
         return Bounce(direction, weight, minimum(density, CERTAIN), crosses, self.roughness)
 
 
+def _gain(point: HitPoint, base: Base) -> Vector:
+    """Return what bounces between facets add. In a blend with metal, nearly all that is reflected is the metal's."""
+    share = base.metallic / mix(maximum(*base.dielectric, 1e-3), 1.0, base.metallic)
+    return as_vector(1 + base.lobe.again(mix(base.dielectric, point.albedo, share)))
+
+
+def _plain(point: HitPoint, base: Base) -> list[Scatterer]:
+    return [Matte(base.lobe.normal, base.beneath), Gloss(base.lobe, base.square_on, base.grazing, _gain(point, base))]
+
+
+def _layered(point: HitPoint, base: Base, ratio: Lanes) -> list[Scatterer]:
+    """The share of it that is glass does its own reflecting."""
+    lobe, coat, sheen, transmission = (
+        base.lobe,
+        Coat(point, point.lobe),
+        Sheen(point, base.lobe),
+        transmission_of(point),
+    )
+    through, glass = coat.through * sheen.through, (1 - base.metallic) * transmission
+    square_on, grazing = base.square_on - base.dielectric * glass, base.grazing - base.strength * glass
+    return [
+        Matte(lobe.normal, base.beneath * ((1 - transmission) * through), sheen, sheen.color * coat.through),
+        Gloss(lobe, square_on, grazing, _gain(point, base) * through),
+        Gloss(coat.lobe, COAT_REFLECTANCE, 1.0, coat.amount),
+        Glass(point, base, glass * through, ratio),
+    ]
+
+
 class Lobes:
     """All those of a material at some points. Each has a chance of being drawn."""
 
-    def __init__(self, point: HitPoint, ratio: Lanes, is_seen: Lanes) -> None:
+    def __init__(self, point: HitPoint, ratio: Lanes, is_seen: Lanes, is_layered: bool) -> None:
         """`ratio` is that of `Glass`. Where a path `is_seen` sharply, faint lobes get more than their share."""
-        material, base, coat = point.material, Base(point, point.lobe), Coat(point, point.lobe)
-        sheen, transmission, lobe = Sheen(point, base.lobe), transmission_of(point), base.lobe
-        through, glass = coat.through * sheen.through, (1 - base.metallic) * transmission
-        matte_color, has_sheen = base.beneath * ((1 - transmission) * through), maximum(*material.sheen) > 0
-        square_on, grazing = base.square_on - base.dielectric * glass, base.grazing - base.strength * glass
-        self.normal = lobe.normal
-        self._all: list[Scatterer] = [
-            Matte(lobe.normal, matte_color, sheen, sheen.color * coat.through, has_sheen),
-            Gloss(lobe, square_on, grazing, (1 + lobe.again(square_on)) * through),
-            Gloss(coat.lobe, COAT_REFLECTANCE, 1.0, coat.amount),
-            Glass(point, base, glass * through, ratio),
-        ]
+        base = Base(point, point.lobe)
+        self.normal, self._all = base.lobe.normal, _layered(point, base, ratio) if is_layered else _plain(point, base)
         self.albedo = sum((each.albedo for each in self._all), as_vector(0.0))
         strengths = [maximum(*each.albedo, 0.0) for each in self._all]
         sharp = sum(

@@ -20,20 +20,20 @@ from engine3d.pipeline.paths.lights import Incoming, emitter_density, from_emitt
 from engine3d.pipeline.paths.lobes import CERTAIN, Bounce, Draws, Lobes
 from engine3d.pipeline.paths.point import HitPoint
 from engine3d.pipeline.paths.sampler import random_pair, share_of, stretched
-from engine3d.pipeline.paths.shadows import unblocked
+from engine3d.pipeline.paths.shadows import ask_shadow_rays
 from engine3d.pipeline.sampling import Pair
 from engine3d.pipeline.shade.lights import Reach
 
 _CAUSTIC_ROUGHNESS = 0.35
-_SAFE_BOUNCES, _SAFE_THROUGHPUT = 1, 0.5  # Russian roulette spares these
+_SAFE_BOUNCES, _SAFE_THROUGHPUT = 2, 0.4  # Russian roulette spares these
 _FAINT_MERIT = 0.02  # of a lamp at the horizon, whose glint may still be bright
 
 
-def scatter(job: Struct, wave: Struct) -> None:
+def scatter(job: Struct, wave: Struct, is_layered: bool) -> None:
     """Shade the wave's run."""
     surface = job.surfaces[wave.hits[wave.sorted[wave.run.first]].key - 1].surface
     for group in groups(wave):
-        _Vertices(job, wave, surface, group).shade()
+        _Vertices(job, wave, surface, group).shade(is_layered)
 
 
 class _Vertices:
@@ -42,6 +42,7 @@ class _Vertices:
         self._path, self._hit = path, hit = group.path, group.hit
         self._point = point = HitPoint(job, surface, hit, -path.direction)
         self._is_first, self._is_scattered = ~group.has(HAS_BOUNCED), group.has(SCATTERED)
+        self._is_early = ~self._is_scattered & (wave.bounce < 2)
         material, throughput = point.material, Variable(path.throughput)
         with when((maximum(*path.absorption) > 0).any()):
             throughput.value *= exp(-path.absorption * hit.distance)  # Beer's law
@@ -53,7 +54,7 @@ class _Vertices:
         beyond = where(is_front, (material.absorption, material.ior), (as_vector(0.0), 1.0))
         self._beyond = where(is_solid, beyond, (path.absorption, path.ior))
 
-    def shade(self) -> None:
+    def shade(self, is_layered: bool) -> None:
         job, group, path, point = self._job, self._group, self._path, self._point
         is_unlit, albedo = point.material.unlit != 0, point.albedo
         glow = self._throughput * where(is_unlit, albedo, self._glow()) * (1 / path.ior**2)  # thinner outside glass
@@ -62,9 +63,9 @@ class _Vertices:
             self._guide(glow, as_vector(0.0), self._hit.normal, lanes(True))
             group.update("paths", path, light=light)
         continue_if(is_unlit | (self._wave.bounce >= job.bounces))
-        lobes = Lobes(point, self._ratio, ~self._is_scattered)
+        lobes = Lobes(point, self._ratio, ~self._is_scattered, is_layered)
         self._guide(glow, lobes.albedo, lobes.normal, ~lobes.is_clear)
-        self._go_on(lobes, light + self._throughput * self._direct_light(lobes))
+        self._go_on(lobes, light + self._direct_light(lobes))
 
     def _glow(self) -> Vector:
         hit, path = self._hit, self._path
@@ -90,7 +91,7 @@ class _Vertices:
         )
 
     def _direct_light(self, lobes: Lobes) -> Vector:
-        """Draw one direction for each kind of light that the world has."""
+        """Draw one direction for each kind of light that the world has. Return what needs no shadow ray."""
         job, wave, point, total = self._job, self._wave, self._group.point, Variable(as_vector(0.0))
         kinds: dict[int, tuple[Span, Callable[[Pair], Incoming]]] = {
             sampler.LAMP: (
@@ -116,18 +117,22 @@ class _Vertices:
         density, share = where(is_caustic, CERTAIN, incoming.density), Variable((as_vector(0.0), False))
         is_walled_in = incoming.is_pointed & self._is_inside  # it would have been bent on its way in
         for lobe, chance in lobes.each():
-            bounce = lobe.towards(incoming.direction, least_roughness, self._is_first)
+            bounce = lobe.towards(incoming.direction, least_roughness, self._is_early)
             # An earlier shadow ray has taken it through this glass; and through clear glass no lamp is seen.
             is_spent = incoming.is_pointed & (self._is_scattered | (lobe.roughness <= SMOOTHEST))
             counts = (chance > 0) & (bounce.density > 0) & ~where(bounce.crosses, is_spent, is_walled_in)
             own = bounce.weight * (bounce.density * share_of(density, chance * bounce.density))
             share.value = share.value[0] + where(counts, own, 0.0), share.value[1] | (counts & bounce.crosses)
         reflected, crosses = share.value
-        light: Vector = reflected * incoming.light * (1 / where(crosses, self._beyond[1], self._path.ior) ** 2)
-        wanted = (maximum(*abs(light)) > 0) & (~is_lamp | (self._surface.takes_shadows != 0))
+        light = (
+            self._throughput * reflected * incoming.light * (1 / where(crosses, self._beyond[1], self._path.ior) ** 2)
+        )
+        incoming = incoming._replace(
+            distance=where(is_lamp & (self._surface.takes_shadows == 0), 0.0, incoming.distance)
+        )
         is_below = dot(self._hit.face_normal, incoming.direction) < 0
-        choices = {"crosses": is_below & crosses, "is_under": is_below & ~crosses, "passes_glass": incoming.is_pointed}
-        return light * unblocked(self._job, self._wave, self._group, incoming, wanted, **choices)
+        ask_shadow_rays(self._wave, self._group, incoming, light, is_below & crosses, is_below & ~crosses)
+        return as_vector(where(incoming.distance == 0, light, 0.0))
 
     def _draw_bounce(self, lobes: Lobes, fate: Lanes) -> Bounce:
         u, v = random_pair(self._path, self._wave.bounce, sampler.DIRECTION)
@@ -135,7 +140,7 @@ class _Vertices:
         for lobe, chance in lobes.each():
             is_taken = (u >= start.value) & (chance > 0)  # unless a later one is too
             with when(is_taken.any()):
-                bounce = lobe.draw(Draws(stretched(u, start.value, chance), v, fate, self._is_first))
+                bounce = lobe.draw(Draws(stretched(u, start.value, chance), v, fate, self._is_early))
                 bounce = bounce._replace(weight=bounce.weight * (1 / chance), density=bounce.density * chance)
                 chosen.value = where(is_taken, tuple(bounce), chosen.value)
             start.value += chance
