@@ -31,7 +31,7 @@ def matte(color="white", **fields):
 
 def unlit_world(**fields):
     world = TWorld(**fields)
-    world.lights.clear()
+    world.default_lights = False
     world.tone_curve = "none"
     return world
 
@@ -155,6 +155,16 @@ def test_the_alpha_of_a_see_through_face_is_smooth():
 
     assert filtered.mean() == pytest.approx(0.3 * 255, abs=2)
     assert filtered.std() < raw.std() / 2
+
+
+def test_a_panorama_out_of_focus_loses_its_grain():
+    sky = Environment(np.random.default_rng(0).random((64, 128, 3)))
+    world, camera = unlit_world(environment=sky, background=sky), TCamera((0, -2, 0), (0, 0, 0), fov=10, size=SIZE)
+
+    raw, filtered = (camera.trace(world, samples=4, aperture=0.3, denoise=each) for each in (False, True))
+
+    converged = camera.trace(world, samples=256, aperture=0.3, denoise=False, seed=1)
+    assert error(filtered, converged) < error(raw, converged) / 2
 
 
 @pytest.mark.parametrize("samples", [1, 4, 32])

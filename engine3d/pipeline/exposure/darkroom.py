@@ -20,13 +20,15 @@ _LIGHTING_STEPS, _COLOR_STEPS = (1, 2, 4, 8), (1, 2)
 _FOR_A_PIXEL = 0.02  # microseconds, in each kernel
 
 
-def develop(film: NDArray[Any], samples: int, snapshot: Snapshot, linework: Linework | None, denoise: bool) -> Images:
+def develop(
+    film: NDArray[Any], samples: int, snapshot: Snapshot, linework: Linework | None, denoise: bool, aperture: float
+) -> Images:
     """Return the colour, the alpha, and the linear light, which is never filtered."""
     (height, width), is_transparent = film.shape, snapshot.background is None
     pixels, linear = np.empty((height, width, 4), np.uint8), np.empty((height, width, 3), np.float32)
     job = Instance(DEVELOPING_JOB, film=film, width=width, height=height, samples=samples, tone=snapshot.tone)
     job.fill(is_behind_toned=isinstance(snapshot.background, Environment), transparent=is_transparent)
-    job.fill(pixels=pixels.view(np.int32), linear=linear)
+    job.fill(pixels=pixels.view(np.int32), linear=linear, is_defocused=aperture > 0)
     if denoise:
         _Filter(job, width, height).develop()
     else:

@@ -39,7 +39,7 @@ class Exposure:
         focus: float,
     ) -> None:
         """The snapshot must be `traced`. Its trees are kept with `owner`."""
-        self._snapshot, self.samples = snapshot, 0
+        self._snapshot, self._aperture, self.samples = snapshot, aperture, 0
         self.progress = 0.0
         """The samples so far, with a share for a pass that is under way."""
         instances, (width, height) = Instances(snapshot, owner), snapshot.lens.size
@@ -88,4 +88,4 @@ class Exposure:
 
     def developed(self, denoise: bool) -> Images:
         """Return the colour, the alpha, and the linear light, which is never filtered."""
-        return develop(self.film, self.samples, self._snapshot, self._linework, denoise)
+        return develop(self.film, self.samples, self._snapshot, self._linework, denoise, self._aperture)

@@ -189,6 +189,7 @@ DEVELOPING_JOB = struct(  # a task is a row
     pixels=span("i4"),  # packed, and multiplied by their alpha if the background is transparent
     linear=span("f4"),
     # The rest is the filter's, and is empty without it. For how these images are laid out, see `planes`.
+    is_defocused="i4",
     step="i8",  # from tap to tap
     is_lighting="i4",  # whether the layers are that, or else finished colours
     guides=span("f4"),

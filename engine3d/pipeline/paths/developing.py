@@ -17,6 +17,7 @@ from engine3d.pipeline.paths.recording import UNKNOWN, albedo_of, lighting_of, v
 
 _GAMMA = 2.2  # the ground darkens display values, as it does in a drawn picture
 _FAINTEST = 0.5 / 255  # darkness that shows
+_DEFOCUSED = 0.02  # a bound on the variance of a panorama that is out of focus
 _NO_FACE = -1e3  # a log distance that is far from any
 
 
@@ -50,7 +51,10 @@ def develop(job: Struct) -> None:
         with when(job.layers.length > 0):
             run.write(job.layers, [*color, alpha])
             is_bare = (means.covered == 0) & (filtered.value[1] < _FAINTEST)
-            run.write(job.bounds, [where(is_bare, 0.0, variance_of_look(means, job.tone.exposure, job.samples))])
+            of_panorama = where((job.is_behind_toned != 0) & (job.is_defocused != 0), _DEFOCUSED / job.samples, 0.0)
+            run.write(
+                job.bounds, [where(is_bare, of_panorama, variance_of_look(means, job.tone.exposure, job.samples))]
+            )
         with otherwise():
             store_pixels(run, color, alpha)
 

@@ -23,8 +23,9 @@ from engine3d.pipeline.paths.recording import UNKNOWN
 _NO_NOISE = 1e-9
 _UNDERSTATED = 3.0  # by the least of four differences
 _FEW_SAMPLES = 8.0  # these may all agree by chance, so the bounds of the pixels round about count too
+_MANY_SAMPLES = 32.0  # beyond these noise hardly shows, so less blur is worth it
 _LIGHTING_SPREAD, _COLOR_SPREAD = 10.0, 16.0  # the squared difference that is taken for noise, in variances
-_NARROWING = 0.8  # a power of the step, by which that shrinks: else wide levels would wash out contact shadows
+_NARROWING = 0.6  # a power of the step, by which that shrinks: else wide levels would wash out contact shadows
 _SIDE_WEIGHT = 0.6
 _SQUARED_TURN, _LEAST_SLOPE = 0.08, 5e-4  # of the normal, and of the log distance, on one surface
 _AROUND = [offset for offset in product((-1, 0, 1), repeat=2) if any(offset)]
@@ -52,7 +53,8 @@ def pool_noise(job: Struct) -> None:
         measure = _UNDERSTATED * maximum(measure, _pooled(run, job.new_variances, 2))  # a firefly keeps its own
         nearby = _pooled(run, job.bounds, 1) * minimum(_FEW_SAMPLES / job.samples, 1.0)
         is_exact = (job.is_lighting == 0) & (bound == 0)  # the bare background
-        run.write(job.variances, [where(is_exact, 0.0, minimum(measure, maximum(bound, nearby)))])
+        variance = minimum(measure, maximum(bound, nearby)) * minimum(_MANY_SAMPLES / job.samples, 1.0) ** 0.5
+        run.write(job.variances, [where(is_exact, 0.0, variance)])
 
 
 def smooth(job: Struct) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine3d.jit.control import loop
 from engine3d.jit.functions import clamp
-from engine3d.jit.lanes import INT, Lanes, Number, lane_numbers
+from engine3d.jit.lanes import INT, Lanes, Number, lane_numbers, lanes
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.trace import WIDTH
 from engine3d.pipeline.layout.paths import FARTHEST_TAP
@@ -30,8 +30,8 @@ class Run(NamedTuple):
     def is_inside(self) -> Lanes:
         """Which of its pixels are in the picture."""
         column = lane_numbers() + self.left.to(INT)
-        inside: Lanes = (column >= 0) & (column < self.job.width.to(INT))
-        return inside & ((self.row >= 0) & (self.row < self.job.height))
+        inside = (column >= 0) & (column < self.job.width.to(INT))
+        return lanes(inside & ((self.row >= 0) & (self.row < self.job.height)))
 
     def read(self, image: Span, planes: int = 1) -> list[Lanes]:
         """Return its numbers in each plane."""
