@@ -66,8 +66,8 @@ def levels(picture):
     return np.dstack([picture.color * (picture.alpha[..., None] / 255 if is_transparent else 1.0), picture.alpha])
 
 
-def error(picture, expected):
-    return np.sqrt(np.mean((levels(picture) - levels(expected)) ** 2))
+def error(picture, expected, where=...):
+    return np.sqrt(np.mean((levels(picture) - levels(expected))[where] ** 2))
 
 
 @cache
@@ -77,11 +77,19 @@ def traced(scene, samples, denoise, seed=0):
 
 
 @pytest.mark.parametrize("scene", [room, on_the_ground, on_clear_ground])
-@pytest.mark.parametrize(("samples", "factor"), [(1, 2), (4, 1.7), (32, 1.4), (256, 1)])
+@pytest.mark.parametrize(("samples", "factor"), [(1, 3), (4, 2.5), (32, 1.8), (256, 1)])
 def test_the_error_falls(scene, samples, factor):
-    converged = traced(scene, 1024, False, seed=1)
+    """By the factor off the silhouette, since few samples leave that ragged, and the bare background is not touched."""
+    converged, raw, filtered = (
+        traced(scene, 1024, False, 1),
+        traced(scene, samples, False),
+        traced(scene, samples, True),
+    )
+    covered = traced(room if scene is room else on_the_ground, 1024, False, 1).alpha
+    off_silhouette = (covered == 0) | (covered == 255)
 
-    assert error(traced(scene, samples, True), converged) * factor < error(traced(scene, samples, False), converged)
+    assert error(filtered, converged) < error(raw, converged)
+    assert error(filtered, converged, off_silhouette) * factor < error(raw, converged, off_silhouette)
 
 
 def test_it_fades_as_the_samples_grow():
