@@ -46,7 +46,7 @@ def darken_ground(job: Struct, wave: Struct) -> None:
         for group in groups(wave):
             sample = group.sample()
             darkness = 1 - (1 - sample.darkness) * (1 + opacity * dot(group.path.light, 1 / 3))
-            group.update("samples", sample, darkness=darkness, squared_darkness=darkness * darkness)
+            group.update("samples", sample, darkness=darkness)
             group.update("paths", group.path, light=0.0)
 
 

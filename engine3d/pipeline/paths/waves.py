@@ -18,6 +18,7 @@ from engine3d.pipeline.layout.paths import BUCKETS, CROSSES, FILM, SCATTERED, WA
 from engine3d.pipeline.layout.rays import HAS_ALPHA, ONE_SIDED, SEEN, STOPS_BOUNCES
 from engine3d.pipeline.paths.camera import start_paths
 from engine3d.pipeline.paths.hits import arrive, ask, leave
+from engine3d.pipeline.paths.recording import squares_of
 from engine3d.pipeline.paths.sampler import stretched
 from engine3d.pipeline.paths.traversal import cast_rays, go_past
 from engine3d.pipeline.tasks import claimed
@@ -105,7 +106,7 @@ def _expose(job: Struct, wave: Struct, film: Span, count: Lanes) -> None:
     for number in loop(0, count):
         light, sample = wave.paths[number].light.vector(), wave.samples[number]
         light = where(dot(abs(light), 1.0) < _BRIGHTEST, light, 0.0)
-        fill(sample, light=light, squared=dot(light, 1 / 3) ** 2)
+        fill(sample, light=light, **squares_of(sample, light, job.tone.exposure))
         with widened(4):
             sums, own = (
                 each.reread_as("f4") for each in (film.after(number >> job.sample_bits), wave.samples.after(number))
