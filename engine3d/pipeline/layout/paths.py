@@ -19,6 +19,7 @@ VERTEX = struct(  # where a path is
     before=("f8", 3),  # a hair before the face, on the ray that came, so never beyond a wall
     beyond=("f8", 3),
     spot=SPOT,
+    left_face="i4",  # what a ray from here `leaves`
 )
 
 HIT = struct(  # what shading knows of that. Normals are on the side that is seen

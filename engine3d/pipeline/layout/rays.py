@@ -51,7 +51,7 @@ RAY = struct(
     needs="i4",
     culls="i4",  # the flag of instances whose backs it passes
     in_order="i4",  # the flags of those that it must meet in order. Any other ends it, wherever that lies
-    leaves=SPOT,  # the face that it cannot hit; its instance is -1 if there is none
+    leaves=struct(instance="i4", face="i4"),  # what it cannot hit. -1 is no instance, or any face of a flat one
     far="f8",
     # Faces are met in order of distance and, where they coincide, of priority. This is how far it has got.
     passed="f8",

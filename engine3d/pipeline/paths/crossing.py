@@ -4,6 +4,8 @@ Float32 only rules faces out, four at a time and with room for its errors. What 
 needs no bias that could be seen, at any scale, and none slips between two faces.
 """
 
+from typing import Any
+
 from engine3d.jit.control import Scalar, continue_if, set_bits
 from engine3d.jit.functions import cross, dot, maximum, minimum, where
 from engine3d.jit.lanes import DOUBLE, LONG, Lanes, lanes
@@ -16,17 +18,18 @@ _OVERLAP = 2.0**-20  # by which a face reaches over its edges, as a share of its
 _DEPTH_ROUNDING = 2.0**-22
 
 
-def aim_sieve(walker: Struct) -> None:
-    """Find the shear that makes a walker's ray a point, after Woop."""
-    x, y, z = abs(walker.direction.vector())
-    main = where(x >= maximum(y, z), 0, where(y >= z, 1, 2))
-    axes = where(main == 0, 1, 0), where(main == 2, 1, 2), main
-    start, direction = (
-        Vector(*(parts[axis.as_index()] for axis in axes)) for parts in (walker.start, walker.direction)
-    )
+def shear_of(start: Vector, direction: Vector) -> dict[str, Any]:
+    """Return a walker's fields for the shear that makes its ray a point, after Woop."""
+    x, y, z = abs(direction)
+    is_x, is_z = x >= maximum(y, z), z > maximum(x, y)
+
+    def in_order(x: Any, y: Any, z: Any) -> Vector:
+        return Vector(where(is_x, y, x), where(is_z, y, z), where(is_x, x, where(is_z, z, y)))
+
+    start, direction = in_order(*start), in_order(*direction)
     slopes = direction.x * (run := 1 / direction.z), direction.y * run
     point = start.x - slopes[0] * start.z, start.y - slopes[1] * start.z
-    fill(walker, axes=[axis * BRANCHES for axis in axes], slopes=slopes, point=point)
+    return {"axes": in_order(0, BRANCHES, 2 * BRANCHES), "slopes": slopes, "point": point}
 
 
 def sieve(walker: Struct, pack: Struct) -> Lanes:

@@ -10,7 +10,7 @@ from engine3d.jit.lanes import DOUBLE, Lanes, lanes
 from engine3d.jit.memory import Span, Struct, copy, fill
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline import tone
-from engine3d.pipeline.layout.rays import FACETED, ONE_SIDED, PAINTED, TILTED
+from engine3d.pipeline.layout.rays import FACETED, IS_FLAT, ONE_SIDED, PAINTED, TILTED
 from engine3d.pipeline.paths.faces import triples_at, vertices_of
 from engine3d.pipeline.paths.traversal import ABOVE_ALL, BELOW_ALL, doubles, turned
 from engine3d.pipeline.projecting import are_opposed, tangent_of_face, uvs_for
@@ -65,7 +65,7 @@ def leave(ray: Struct, vertex: Struct, crosses: Lanes) -> None:
     """Start a ray at a path's vertex. One that crosses the face there also crosses those that coincide with it."""
     fill(ray, origin=where(crosses, vertex.beyond.vector(), vertex.before.vector()), passed=0.0, passed_tolerance=0.0)
     ray.passed_priority = where(crosses, BELOW_ALL, lanes(ABOVE_ALL, ray.passed_priority.kind))
-    copy(ray.leaves, vertex.spot)
+    fill(ray.leaves, instance=vertex.spot.instance, face=vertex.left_face)
 
 
 def arrive(job: Struct, ray: Struct, width: Lanes, vertex: Struct, hit: Struct) -> None:
@@ -76,6 +76,7 @@ def arrive(job: Struct, ray: Struct, width: Lanes, vertex: Struct, hit: Struct) 
     fill(vertex, before=origin + direction * maximum(ray.nearest - hair, 0.5 * ray.nearest))
     fill(vertex, beyond=origin + direction * (ray.distance + hair))
     copy(vertex.spot, ray.spot)
+    vertex.left_face = where(face.flags & IS_FLAT != 0, -1, ray.spot.face)
 
     wound = face.normal_in_world(ray.normal.vector())
     is_front = dot(wound, direction) < 0

@@ -8,7 +8,7 @@ import math
 from types import SimpleNamespace
 
 from engine3d.jit.control import Scalar, Variable, repeat_while
-from engine3d.jit.functions import clamp, cos, maximum, sin, sqrt, where
+from engine3d.jit.functions import clamp, cos, dot, maximum, normalize, sin, sqrt, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, Number, intrinsic, lanes
 from engine3d.jit.memory import Span
 from engine3d.jit.vectors import Vector
@@ -75,9 +75,12 @@ def around(axis: Vector, x: Lanes, y: Lanes) -> Vector:
 
 
 def by_cosine(normal: Vector, u: Lanes, v: Lanes) -> tuple[Vector, Lanes]:
-    """Return a direction that is as likely as its cosine with a normal, and that cosine."""
-    cosine = sqrt(maximum(1 - u, 0.0))
-    return around(normal, *on_circle(sqrt(u), v)) + normal * cosine, cosine
+    """Return a direction that is as likely as its cosine with a normal, and that cosine.
+
+    It is the normal plus a point on a sphere. That lies along the world's axes, so strata serve from face to face.
+    """
+    direction = normalize(normal + Vector(*on_circle(2 * sqrt(u * (1 - u)), v), 1 - 2 * u))
+    return direction, maximum(dot(direction, normal), 0.0)
 
 
 def share_of(density: Number, other: Number) -> Lanes:

@@ -4,15 +4,16 @@ One ray alone would keep the processor waiting: for memory, and at branches that
 way at once. All whose next step is of one kind take it in turn, with no branch, and their work overlaps.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
-from engine3d.jit.control import Scalar, break_if, continue_if, forever, loop, set_bits, when
-from engine3d.jit.functions import dot, maximum, minimum, where
+from engine3d.jit.control import Scalar, break_if, continue_if, forever, loop, repeat_while, set_bits, when
+from engine3d.jit.functions import dot, lowest_bit, maximum, minimum, where
 from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, interleaved, intrinsic, lane_numbers, lanes
 from engine3d.jit.memory import Span, Struct, fill, local_array
 from engine3d.jit.trace import widened
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout.rays import IS_FLAT, WALKERS
+from engine3d.pipeline.layout.rays import WALKERS
 from engine3d.pipeline.layout.trees import (
     BRANCHES,
     END,
@@ -23,10 +24,13 @@ from engine3d.pipeline.layout.trees import (
     SCENE_NODE,
     SHAPE_NODE,
 )
-from engine3d.pipeline.paths.crossing import aim_sieve, settle, sieve
+from engine3d.pipeline.paths.crossing import settle, shear_of, sieve
 
 ABOVE_ALL, BELOW_ALL = 1 << 62, -1
 """Priorities that a ray has passed: with the first it meets the faces at its origin, and with the second none."""
+
+_Store: TypeAlias = Callable[[], Lanes]
+"""It writes what a step has worked out, and returns the link that is next."""
 
 _SETTLING, _IDLE = END + 1, END + 2
 _KIND = (1 << KIND_BITS) - 1
@@ -63,17 +67,24 @@ def cast_rays(
     for number in loop(0, WALKERS):
         walkers[number].item, steps[number] = -1, where(number < count, END, _IDLE)
 
-    def each(step: int) -> Iterator[tuple[Lanes, Struct]]:
+    def due(step: int) -> Lanes:
         with widened(WALKERS):
-            due = (steps.load(0) == step).as_bits()
-        for number in set_bits(due):
-            yield number, walkers[number]
+            return lanes(steps.load(0) == step).as_bits()
+
+    def take(step: int, work_out: Callable[[Struct, Struct], _Store]) -> None:
+        """Two at a time, so that their instructions interleave. The last may be taken twice, to the same end."""
+        left = Scalar(due(step))
+        for _ in repeat_while(lambda: left.value != 0):
+            others = left.value & left.value - 1
+            numbers, left.value = map(lowest_bit, (left.value, where(others != 0, others, left.value))), others & others - 1
+            for number, store in [(number, work_out(scene, walkers[number])) for number in numbers]:
+                steps[number] = store() & _KIND
 
     idle = Scalar(maximum(WALKERS - count, 0))
     with widened(BRANCHES):
         for _ in forever():
-            for number, walker in each(END):
-                again = Scalar(False)
+            for number in set_bits(due(END)):
+                walker, again = walkers[number], Scalar(False)
                 with when(walker.item >= 0):
                     again.value = finish(walker)
                 with when(~again.value):
@@ -83,20 +94,12 @@ def cast_rays(
                     start(walker)
                 steps[number] = _set_out(scene, walker)
             break_if(idle.value == WALKERS)
-            for number, walker in each(SCENE_NODE):
-                steps[number] = _open(walker, scene.nodes, walker.in_scene) & _KIND
-            for number, walker in each(INSTANCE_LEAF):
-                steps[number] = _enter(scene, walker) & _KIND
-            for number, walker in each(SHAPE_NODE):
-                instance = scene.instances[walker.instance.as_index()]
-                steps[number] = _fetched(instance, _open(walker, instance.nodes, walker.in_shape)) & _KIND
-            for number, walker in each(PACK_LEAF):
-                instance = scene.instances[walker.instance.as_index()]
-                walker.candidates = candidates = sieve(walker, instance.packs[_top(walker) >> KIND_BITS])
-                walker.waiting -= (candidates == 0).to(INT)
-                steps[number] = where(candidates == 0, _fetched(instance, _top(walker)) & _KIND, _SETTLING)
-            for number, walker in each(_SETTLING):
-                steps[number] = _settle(scene, walker) & _KIND
+            take(SCENE_NODE, _open_in_scene)
+            take(INSTANCE_LEAF, _enter)
+            take(SHAPE_NODE, _open_in_shape)
+            take(PACK_LEAF, _sift)
+            for number in set_bits(due(_SETTLING)):
+                steps[number] = _settle(scene, walkers[number]) & _KIND
 
 
 def _top(walker: Struct) -> Lanes:
@@ -110,22 +113,19 @@ def _fetched(instance: Struct, link: Lanes) -> Lanes:
     return link
 
 
-def _aim(slabs: Struct, start: Vector, direction: Vector, near: Lanes, far: Lanes) -> None:
+def _slabs(start: Vector, direction: Vector, near: Lanes, far: Lanes) -> dict[str, Any]:
+    """Return the fields of some `SLABS`."""
     parts = (part.to(FLOAT) for part in direction)
     inverse = 1 / Vector(*(intrinsic("copysign", maximum(abs(part), 1e-18), part) for part in parts))
-    fill(slabs, inverse=inverse, shift=-Vector(*(part.to(FLOAT) for part in start)) * inverse, near=near, far=far)
-    fill(slabs, sides=[BRANCHES * (2 * axis + (part < 0).to(INT)) for axis, part in enumerate(inverse)])
+    sides = [BRANCHES * (2 * axis + (part < 0).to(INT)) for axis, part in enumerate(inverse)]
+    shift = -Vector(*(part.to(FLOAT) for part in start)) * inverse
+    return {"inverse": inverse, "shift": shift, "sides": sides, "near": near, "far": far}
 
 
 def _set_out(scene: Struct, walker: Struct) -> Lanes:
     ray, scale = walker.ray, scene.scale
-    _aim(
-        walker.in_scene,
-        ray.origin.vector() * scale,
-        ray.direction.vector(),
-        ray.passed * scale * (1 - PADDING),
-        ray.far * scale,
-    )
+    near, far = ray.passed * scale * (1 - PADDING), ray.far * scale
+    fill(walker.in_scene, **_slabs(ray.origin.vector() * scale, ray.direction.vector(), near, far))
     fill(ray, distance=ray.far, nearest=ray.far, priority=ABOVE_ALL, tolerance=0.0)
     fill(walker.stack[1], link=scene.root, entry=0.0)
     walker.stack[0].link, walker.waiting = END, 2
@@ -133,48 +133,78 @@ def _set_out(scene: Struct, walker: Struct) -> Lanes:
     return lanes(where(ray.far > 0, scene.root & _KIND, END))
 
 
-def _open(walker: Struct, nodes: Span, slabs: Struct) -> Lanes:
-    """Put in a node's place those of its children whose boxes the ray enters, the nearest on top. Return the top."""
+def _open_in_scene(scene: Struct, walker: Struct) -> _Store:
+    """A ray cannot come back to a flat instance that it leaves."""
+    leaves = walker.ray.leaves
+    return _open(walker, scene.nodes, walker.in_scene, where(leaves.face < 0, leaves.instance << KIND_BITS | INSTANCE_LEAF, END))
+
+
+def _open_in_shape(scene: Struct, walker: Struct) -> _Store:
+    instance = scene.instances[walker.instance.as_index()]
+    store = _open(walker, instance.nodes, walker.in_shape)
+    return lambda: _fetched(instance, store())
+
+
+def _open(walker: Struct, nodes: Span, slabs: Struct, skipped: Lanes | None = None) -> _Store:
+    """Put in a node's place those of its children whose boxes the ray enters, the nearest on top."""
     stack, place = walker.stack, (walker.waiting - 1).as_index()
     node, below = nodes[(stack[place].link >> KIND_BITS).as_index()], stack[place - 1].link
-    sides = [slabs.sides[axis].as_index() for axis in range(3)]
+    sides, links = [slabs.sides[axis].as_index() for axis in range(3)], node.links.load(0)
     (x, y, z), far = (
         Vector(*(node.bounds.load(side ^ other) for side in sides)) * slabs.inverse.vector() + slabs.shift.vector()
         for other in (0, BRANCHES)
     )
-    # As integers they have the same order, and their last bits can say which child they are of.
     entries = maximum(maximum(x, slabs.near), maximum(y, z))
     is_entered = entries <= minimum(minimum(far.x, slabs.far), minimum(far.y, far.z))
+    is_entered = is_entered if skipped is None else is_entered & (links != skipped)
+    # As integers they have the same order, and their last bits can say which child they are of.
     keys = entries.bits_as(INT) & -BRANCHES | lane_numbers()
     nearest = where(is_entered, keys, _NO_KEY).extreme("min")
     others = is_entered.as_bits() & ~(lanes(1, LONG) << (nearest & BRANCHES - 1))
-    pairs = Lanes(interleaved([node.links.load(0), keys])).reread_as(LONG)
-    for child in range(BRANCHES):
-        stack.reread_as("i8")[place], place = pairs.lane(child), place + (others >> child & 1)
-    fill(stack[place], link=(link := node.links[(nearest & BRANCHES - 1).as_index()]), entry=nearest.bits_as(FLOAT))
-    walker.waiting = place + (nearest != _NO_KEY)
-    return lanes(where(nearest != _NO_KEY, link, below))
+    pairs, link = Lanes(interleaved([links, keys])).reread_as(LONG), node.links[(nearest & BRANCHES - 1).as_index()]
+
+    def store() -> Lanes:
+        top = place
+        for child in range(BRANCHES):
+            stack.reread_as("i8")[top], top = pairs.lane(child), top + (others >> child & 1)
+        fill(stack[top], link=link, entry=nearest.bits_as(FLOAT))
+        walker.waiting = top + (nearest != _NO_KEY)
+        return lanes(where(nearest != _NO_KEY, link, below))
+
+    return store
 
 
-def _enter(scene: Struct, walker: Struct) -> Lanes:
+def _enter(scene: Struct, walker: Struct) -> _Store:
     """Take the ray into an instance's space. It starts at its box, so float32 can hold it however far it has come."""
-    top, ray = walker.stack[(walker.waiting - 1).as_index()], walker.ray
-    walker.instance = number = top.link >> KIND_BITS
-    instance, is_left = scene.instances[number.as_index()], number == ray.leaves.instance
-    is_passed = (instance.flags & ray.needs == 0) | (is_left & (instance.flags & IS_FLAT != 0))
-    walker.waiting -= is_passed.to(INT)
-    with when(~is_passed):
-        begin, direction = (
-            top.entry.to(DOUBLE) * ((1 - PADDING) * scene.unit),
-            doubles(ray.direction.vector()),
-        )
-        start = turned(instance.tree_from_world, ray.origin.vector() - instance.origin.vector() + direction * begin)
-        direction = turned(instance.tree_from_world, direction)
-        fill(walker, start=start, direction=direction, begin=begin, skipped_face=where(is_left, ray.leaves.face, -1))
-        _aim(walker.in_shape, start, direction * scene.unit, lanes(0.0), (_reach(ray) - begin) * scene.scale)
-        aim_sieve(walker)
-        fill(top, link=instance.root, entry=0.0)
-    return _top(walker)
+    waiting, ray = walker.waiting, walker.ray
+    top, below = walker.stack[(waiting - 1).as_index()], walker.stack[(waiting - 2).as_index()].link
+    instance = scene.instances[(number := top.link >> KIND_BITS).as_index()]
+    is_met, skipped = instance.flags & ray.needs != 0, where(number == ray.leaves.instance, ray.leaves.face, -1)
+    begin, direction = top.entry.to(DOUBLE) * ((1 - PADDING) * scene.unit), doubles(ray.direction.vector())
+    start = turned(instance.tree_from_world, ray.origin.vector() - instance.origin.vector() + direction * begin)
+    direction, root = turned(instance.tree_from_world, direction), instance.root
+    slabs = _slabs(start, direction * scene.unit, lanes(0.0), (_reach(ray) - begin) * scene.scale)
+    fields = {"instance": number, "start": start, "direction": direction, "begin": begin} | shear_of(start, direction)
+
+    def store() -> Lanes:
+        fill(walker, **fields, skipped_face=skipped, waiting=waiting - 1 + is_met)
+        fill(walker.in_shape, **slabs)
+        fill(top, link=root, entry=0.0)
+        return lanes(where(is_met, root, below))
+
+    return store
+
+
+def _sift(scene: Struct, walker: Struct) -> _Store:
+    instance, waiting = scene.instances[walker.instance.as_index()], walker.waiting
+    top, below = (walker.stack[(waiting - step).as_index()].link for step in (1, 2))
+    candidates = sieve(walker, instance.packs[(top >> KIND_BITS).as_index()])
+
+    def store() -> Lanes:
+        fill(walker, candidates=candidates, waiting=waiting - (candidates == 0))
+        return lanes(where(candidates == 0, _fetched(instance, below), _SETTLING))
+
+    return store
 
 
 def _reach(ray: Struct) -> Lanes:
