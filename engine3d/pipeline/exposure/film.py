@@ -5,6 +5,7 @@ from time import perf_counter
 import numpy as np
 
 from engine3d.jit.instances import Instance
+from engine3d.maths.sobol import sobol_digits
 from engine3d.pipeline import threads
 from engine3d.pipeline.backdrop.table import form_of
 from engine3d.pipeline.exposure.darkroom import develop
@@ -74,6 +75,7 @@ class Exposure:
     def _pass(self, count: int, step_seconds: float) -> Steps[None]:
         job, done, total = self._job, 0, -(-self.film.size * count // WAVE_SIZE)
         job.fill(first_sample=self.samples, sample_bits=count.bit_length() - 1)
+        job.fill(strata=sobol_digits(np.arange(count) + self.samples))
         while done < total:
             if len(self._waves) < (thread_count := threads.thread_count()):
                 self._waves = np.zeros(thread_count, WAVE)

@@ -11,7 +11,7 @@ from engine3d.maths.arrays import Floats, Ints
 from engine3d.pipeline.exposure.trees import Tree, instance_tree, shape_trees
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout import rays
-from engine3d.pipeline.layout.paths import SHADER
+from engine3d.pipeline.layout.paths import FINISHES, SHADER
 from engine3d.pipeline.layout.rays import FRONT, INSTANCE
 from engine3d.pipeline.layout.scene import NEEDS, SURFACE
 from engine3d.pipeline.snapshot import Snapshot
@@ -76,10 +76,11 @@ class Instances:
 
 
 def _stages(surfaces: NDArray[Any]) -> list[int]:
-    """Return the kernel that shades each. Most do without layers and glass, which take half its time."""
+    """Return the kernel that shades each."""
     physical = surfaces["physical"]
     are_layered = (physical["clearcoat"] > 0) | physical["sheen"].any(axis=1) | (physical["transmission"] > 0)
-    return [kernel("path layered scatter" if each else "path scatter") for each in are_layered.tolist()]
+    finishes = np.where(are_layered, 2, (physical["reflectance"] > 0) | (physical["metallic"] > 0))
+    return [kernel(f"path {FINISHES[finish]}") for finish in finishes.tolist()]
 
 
 def _times(matrices: Floats, vectors: Floats) -> Floats:

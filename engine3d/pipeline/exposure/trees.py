@@ -11,20 +11,21 @@ from engine3d.maths.arrays import Floats, Ints
 from engine3d.pipeline.kernels import run_tasks
 from engine3d.pipeline.layout.trees import (
     BOX,
-    BRANCHES,
     END,
     FACES_AT_ONCE,
     FACES_JOB,
+    LEAST_PUT_OFF,
     LEAVES_AT_ONCE,
     MARK,
-    NODE,
     PACK,
+    PACKED,
     PADDING,
     RANGE,
-    TREE_JOB,
+    SCENE_TREE,
+    SHAPE_TREE,
+    TreeKind,
 )
 
-_SHARED_FROM = 16384  # boxes
 _FACES_IN_A_BATCH = 1 << 22  # a batch ends with the shape that takes it past this, which bounds the scratch memory
 _FOR_A_BOX, _FOR_A_LEVEL = 0.01, 0.05  # microseconds
 
@@ -57,8 +58,8 @@ def _shape_trees(draws: NDArray[Any]) -> list[Tree]:
     boxes = np.empty(draws["face_count"].cumsum(out=starts[1:])[-1], BOX)
     job = Instance(FACES_JOB, shapes=shapes, starts=starts, boxes=boxes)
     run_tasks("face boxing", job, -(-len(boxes) // FACES_AT_ONCE), len(boxes) * _FOR_A_BOX)
-    nodes, leaves, roots = _build(boxes, starts, BRANCHES)
-    job.fill(leaves=leaves, packs=(packs := _aligned(len(leaves) // BRANCHES, PACK)))
+    nodes, leaves, roots = _build(boxes, starts, SHAPE_TREE)
+    job.fill(leaves=leaves, packs=(packs := _aligned(len(leaves) // PACKED, PACK)))
     run_tasks("face packing", job, -(-len(packs) // LEAVES_AT_ONCE), len(boxes) * _FOR_A_BOX)
     return [Tree(nodes, packs, *own) for own in zip(roots.tolist(), shapes["scale"].tolist(), strict=True)]
 
@@ -71,27 +72,27 @@ def instance_tree(low: Floats, high: Floats) -> dict[str, Any]:
     scale = scales_for(reaches.max())
     boxes["low"], boxes["high"] = (low - reaches * PADDING) * scale, (high + reaches * PADDING) * scale
     boxes["number"] = np.arange(len(boxes)) | MARK
-    nodes, _, (root,) = _build(boxes, np.array([0, len(boxes)]), 1)
+    nodes, _, (root,) = _build(boxes, np.array([0, len(boxes)]), SCENE_TREE)
     return {"nodes": nodes, "root": root, "scale": scale, "unit": 1 / scale}
 
 
-def _build(boxes: NDArray[Any], starts: Ints, leaf_size: int) -> tuple[NDArray[Any], Ints, Ints]:
+def _build(boxes: NDArray[Any], starts: Ints, kind: TreeKind) -> tuple[NDArray[Any], Ints, Ints]:
     """Return the nodes, the leaves and the roots of a tree over each run of boxes. The first nodes hold the roots."""
-    ranges, holders = np.zeros(count := len(starts) - 1, RANGE), -(-count // BRANCHES)
+    ranges, holders = np.zeros(count := len(starts) - 1, RANGE), -(-count // kind.branches)
     ranges["first"], ranges["end"], ranges["slot"] = starts[:-1], starts[1:], np.arange(count)
     # Most of this room is never touched, and so costs nothing.
     most_nodes = holders + 2 * len(boxes) // 3 + count  # with leaves in pairs, and full nodes above those
-    nodes, leaves = np.empty(most_nodes, NODE), np.empty(leaf_size * len(boxes) * (leaf_size > 1), np.int32)
-    job = Instance(TREE_JOB, boxes=boxes.view(np.float32), nodes=nodes, leaves=leaves, leaf_size=leaf_size)
-    job.fill(least_put_off=_SHARED_FROM, counts={"nodes": [holders]})
+    nodes, leaves = np.empty(most_nodes, kind.node), np.empty(kind.leaf_size * len(boxes), np.int32)
+    job = Instance(kind.job, boxes=boxes.view(np.float32), nodes=nodes, leaves=leaves)
+    job.fill(counts={"nodes": [holders]})
     while len(ranges):
-        put_off = np.empty(len(boxes) // _SHARED_FROM, RANGE)
+        put_off = np.empty(len(boxes) // LEAST_PUT_OFF, RANGE)
         job.fill(ranges=ranges, put_off=put_off, counts={"put_off": [0]})
-        run_tasks("tree building", job, len(ranges), (ranges["end"] - ranges["first"]).sum() * _FOR_A_LEVEL)
+        run_tasks(kind.kernel, job, len(ranges), (ranges["end"] - ranges["first"]).sum() * _FOR_A_LEVEL)
         ranges = put_off[: job.read("counts", "put_off")]
-    kept = _aligned(job.read("counts", "nodes"), NODE)
+    kept = _aligned(job.read("counts", "nodes"), kind.node)
     kept.view(np.uint8)[:] = nodes[: len(kept)].view(np.uint8)
-    return kept, leaves[: leaf_size * job.read("counts", "leaves")], kept["links"][:holders].ravel()[:count]
+    return kept, leaves[: kind.leaf_size * job.read("counts", "leaves")], kept["links"][:holders].ravel()[:count]
 
 
 def _aligned(count: int, layout: np.dtype[Any]) -> NDArray[Any]:

@@ -2,6 +2,7 @@
 
 from engine3d.jit.memory import reference, span, struct
 from engine3d.jit.trace import WIDTH
+from engine3d.maths.sobol import DIMENSIONS
 from engine3d.pipeline.layout.context import EFFECT, LENS, LIGHT
 from engine3d.pipeline.layout.environment import PANORAMA
 from engine3d.pipeline.layout.rays import SCENE, SPOT, TRIPLE, WALKER, WALKERS
@@ -12,6 +13,7 @@ from engine3d.pipeline.layout.tone import TONE
 WAVE_SIZE = 1024
 """How many paths a thread follows together, bounce by bounce."""
 BUCKETS = 256
+STRATIFIED_BOUNCES = DIMENSIONS // 2
 MOST_SHADOW_RAYS = 3 * WAVE_SIZE
 EMITTERS_AT_ONCE = 4096
 
@@ -147,6 +149,9 @@ CAMERA = struct(
     spread="f4",
 )
 
+FINISHES = "matte", "glossy", "layered"
+"""Each has a kernel with no lobes but its own. The last has glass too."""
+
 SHADER = struct(surface=reference(SURFACE), stage="u8")
 
 EXPOSURE = struct(
@@ -156,6 +161,7 @@ EXPOSURE = struct(
     waves_taken=("i8", 1),
     film=span(FILM),
     first_sample="i4",
+    strata=span("i4"),  # for each of those, Sobol's digits in the first dimensions
     sample_bits="i4",  # log2 of how many each pixel gets in this pass
     seed="i4",
     bounces="i4",

@@ -2,7 +2,7 @@
 
 from engine3d.jit.memory import reference, span, struct
 from engine3d.pipeline.layout.scene import SHAPE, SURFACE
-from engine3d.pipeline.layout.trees import BRANCHES, DEEPEST, NODE, PACK
+from engine3d.pipeline.layout.trees import DEEPEST, PACK, SCENE_TREE, SHAPE_TREE
 
 TRIPLE = "f4", 3
 WALKERS = 64
@@ -20,7 +20,7 @@ FRONT = 1 << 32
 INSTANCE = struct(  # a draw, as rays meet it
     flags="i4",
     root="i4",
-    nodes=span(NODE),
+    nodes=span(SHAPE_TREE.node),
     packs=span(PACK),
     origin=("f8", 3),
     tree_from_world=("f8", 9),
@@ -37,7 +37,7 @@ INSTANCE = struct(  # a draw, as rays meet it
 
 SCENE = struct(  # the tree over the instances, which is made for each picture
     instances=span(INSTANCE),
-    nodes=span(NODE),
+    nodes=span(SCENE_TREE.node),
     root="i4",
     scale="f8",
     unit="f8",  # 1 over that
@@ -75,7 +75,7 @@ SLABS = struct(  # a ray in a tree's space, ready for its boxes. Distances are i
     sides=("i4", 3),  # where a node has those that it comes to first
 )
 
-_MOST_WAITING = 2 * (BRANCHES - 1) * DEEPEST + 2 * BRANCHES
+_MOST_WAITING = (SCENE_TREE.branches + SHAPE_TREE.branches - 2) * (DEEPEST + 1)
 
 WALKER = struct(  # a ray on its way through the trees
     in_scene=SLABS,

@@ -1,15 +1,19 @@
-"""Bounding volume hierarchies, four wide, and what the kernels that build them work on.
+"""Bounding volume hierarchies, and what the kernels that build them work on.
 
 A tree's coordinates are scaled by a power of two to lie within ±1, so float32 has room for their products at any size.
 A *link* is the index of a node, an instance or a pack, above some bits that say which.
 """
 
+from typing import Any
+
+import numpy as np
+
 from engine3d.jit.memory import reference, span, struct
 from engine3d.pipeline.layout.scene import SHAPE
 from engine3d.pipeline.layout.tasks import TASKS
 
-BRANCHES = 4
-"""How many children a node has, and how many faces a leaf. They are tested side by side, in as many lanes."""
+PACKED = 4
+"""How many faces a leaf has. Like a node's children, they are tested side by side."""
 DEEPEST = 72
 SCENE_NODE, SHAPE_NODE, INSTANCE_LEAF, PACK_LEAF, END = range(5)
 """The kinds of link. Those within a shape have the bit of `SHAPE_NODE`."""
@@ -19,20 +23,15 @@ PADDING = 2.0**-20
 MARK = 1 << 30
 """It is set in an item's number, which then reads as a float that does not slow the processor down."""
 FACES_AT_ONCE, LEAVES_AT_ONCE = 8192, 1024
+LEAST_PUT_OFF = 16384  # boxes
 
 BOX = struct(low=("f4", 3), number="i4", high=("f4", 3), spare="f4")  # round an item
 
-NODE = struct(
-    bounds=("f4", 6 * BRANCHES),  # the children's low x and high x, then y and z. A missing one's are inside out
-    links=("i4", BRANCHES),
-    spare=("i4", BRANCHES),
-)
-
 PACK = struct(  # the faces of a leaf
-    corners=("f4", 9 * BRANCHES),  # corner by corner, and axis by axis
-    slack=("f4", BRANCHES),  # more than float32 can get their edge functions wrong by
-    faces=("i4", BRANCHES),
-    spare=("i4", BRANCHES),
+    corners=("f4", 9 * PACKED),  # corner by corner, and axis by axis
+    slack=("f4", PACKED),  # more than float32 can get their edge functions wrong by
+    faces=("i4", PACKED),
+    spare=("i4", PACKED),
 )
 
 RANGE = struct(  # boxes that are to become one subtree
@@ -43,17 +42,30 @@ RANGE = struct(  # boxes that are to become one subtree
     depth="i8",
 )
 
-TREE_JOB = struct(
-    tasks=TASKS,
-    boxes=span("f4"),  # `BOX`es
-    ranges=span(RANGE),  # one for each task
-    put_off=span(RANGE),  # those that are large enough to share out in another round
-    least_put_off="i8",
-    nodes=span(NODE),
-    leaves=span("i4"),  # the numbers of each pack's faces, padded with -1; empty for a tree of instances
-    leaf_size="i8",
-    counts=struct(put_off=("i8", 1), nodes=("i8", 1), leaves=("i8", 1)),
-)
+
+class TreeKind:
+    """The tree over a scene's instances, or one over a shape's faces."""
+
+    def __init__(self, name: str, branches: int, leaf_size: int, node_link: int) -> None:
+        self.kernel, self.branches, self.leaf_size, self.node_link = f"{name} tree", branches, leaf_size, node_link
+        self.node: np.dtype[Any] = struct(
+            bounds=("f4", 6 * branches),  # the children's low x and high x, then y and z. A missing one is inside out
+            links=("i4", branches),
+            spare=("i4", branches),
+        )
+        self.job = struct(
+            tasks=TASKS,
+            boxes=span("f4"),  # `BOX`es
+            ranges=span(RANGE),  # one for each task
+            put_off=span(RANGE),  # those that are large enough to share out in another round
+            nodes=span(self.node),
+            leaves=span("i4"),  # the numbers of each pack's faces, padded with -1
+            counts=struct(put_off=("i8", 1), nodes=("i8", 1), leaves=("i8", 1)),
+        )
+
+
+# Wider nodes take fewer steps in a scene, whose boxes overlap; in a shape, the memory that they take costs more.
+SCENE_TREE, SHAPE_TREE = TreeKind("scene", 8, 1, SCENE_NODE), TreeKind("shape", 4, PACKED, SHAPE_NODE)
 
 FACES_JOB = struct(  # the faces of some shapes, numbered end to end
     tasks=TASKS,

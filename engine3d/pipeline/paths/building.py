@@ -11,15 +11,15 @@ from engine3d.jit.lanes import FLOAT, INT, LONG, Lanes, lanes
 from engine3d.jit.memory import Span, Struct, claim, copy, fill, local_array
 from engine3d.jit.trace import widened
 from engine3d.pipeline.layout.trees import (
-    BRANCHES,
     DEEPEST,
+    END,
     INSTANCE_LEAF,
     KIND_BITS,
+    LEAST_PUT_OFF,
     MARK,
     PACK_LEAF,
     RANGE,
-    SCENE_NODE,
-    SHAPE_NODE,
+    TreeKind,
 )
 from engine3d.pipeline.tasks import claimed
 
@@ -28,9 +28,9 @@ _HALVED_FROM = DEEPEST - 32  # the depth from which ranges are simply halved, wh
 _NOWHERE = 1e18
 
 
-def build_trees(job: Struct) -> None:
+def build_trees(kind: TreeKind, job: Struct) -> None:
     """Make a subtree of each task's range, but for its large parts, which are put off."""
-    waiting, children = local_array(RANGE, BRANCHES * DEEPEST), local_array(RANGE, BRANCHES)
+    waiting, children = local_array(RANGE, kind.branches * DEEPEST), local_array(RANGE, kind.branches)
     with widened(4):
         for task in claimed(job.tasks):
             copy(waiting[0], job.ranges[task])
@@ -40,50 +40,50 @@ def build_trees(job: Struct) -> None:
             for _ in repeat_while(lambda: count.value > 0):  # noqa: B023
                 count.value -= 1
                 copy(whole := children[0], waiting[count.value])
-                links, place = job.nodes[whole.slot >> 2].links, whole.slot & 3
-                with when(whole.end - whole.first <= job.leaf_size):
-                    links[place] = _leaf(job, whole)
+                links, place = job.nodes[whole.slot // kind.branches].links, whole.slot % kind.branches
+                with when(whole.end - whole.first <= kind.leaf_size):
+                    links[place] = _leaf(kind, job, whole)
                 with otherwise():
                     node = claim(job.counts.nodes)
-                    links[place] = node << KIND_BITS | where(job.leaf_size == 1, SCENE_NODE, SHAPE_NODE)
-                    for index in loop(0, _branch(job, job.nodes[node], children)):
-                        fill(child := children[index], slot=BRANCHES * node + index, depth=child.depth + 1)
-                        with when(child.end - child.first >= job.least_put_off):
+                    links[place] = node << KIND_BITS | kind.node_link
+                    for index in loop(0, _branch(kind, job, job.nodes[node], children)):
+                        fill(child := children[index], slot=kind.branches * node + index, depth=child.depth + 1)
+                        with when(child.end - child.first >= LEAST_PUT_OFF):
                             copy(job.put_off[claim(job.counts.put_off)], child)
                         with otherwise():
                             copy(waiting[count.value], child)
                             count.value += 1
 
 
-def _leaf(job: Struct, items: Struct) -> Lanes:
+def _leaf(kind: TreeKind, job: Struct, items: Struct) -> Lanes:
     def number_at(place: Lanes) -> Lanes:
         return lanes(job.boxes[8 * minimum(place, items.end - 1) + 3].bits_as(INT) ^ MARK)
 
-    link = Scalar(number_at(items.first) << KIND_BITS | INSTANCE_LEAF)
-    with when(job.leaf_size > 1):
-        leaf = claim(job.counts.leaves)
-        for place in loop(items.first, items.first + BRANCHES):
-            job.leaves[leaf * BRANCHES + place - items.first] = where(place < items.end, number_at(place), -1)
-        link.value = leaf << KIND_BITS | PACK_LEAF
-    return lanes(link.value)
+    if kind.leaf_size == 1:
+        return number_at(items.first) << KIND_BITS | INSTANCE_LEAF
+    leaf = claim(job.counts.leaves)
+    for place in loop(items.first, items.first + kind.leaf_size):
+        job.leaves[leaf * kind.leaf_size + place - items.first] = where(place < items.end, number_at(place), -1)
+    return leaf << KIND_BITS | PACK_LEAF
 
 
-def _branch(job: Struct, node: Struct, children: Span) -> Lanes:
+def _branch(kind: TreeKind, job: Struct, node: Struct, children: Span) -> Lanes:
     """Split the first child, and then whichever is largest, until the node is full. Return how many there are."""
     count = Scalar(1)
-    for _ in repeat_while(lambda: count.value < BRANCHES):
+    for _ in repeat_while(lambda: count.value < kind.branches):
         largest, most = Scalar(-1), Scalar(-1.0)
         for index in loop(0, count.value):
             area = _area((child := children[index]).bounds.load(0), child.bounds.load(4))
-            is_larger = (child.end - child.first > job.leaf_size) & ~(area <= most.value)
+            is_larger = (child.end - child.first > kind.leaf_size) & ~(area <= most.value)
             largest.value, most.value = where(is_larger, (index, area), (largest.value, most.value))
         break_if(largest.value < 0)
-        _split(job, children[largest.value], children[count.value])
+        _split(kind, job, children[largest.value], children[count.value])
         count.value += 1
-    for index in loop(0, BRANCHES):
+    for index in loop(0, kind.branches):
+        node.links[index] = END  # a ray of NaN enters even a missing child
         for axis, (side, nowhere) in product(range(3), enumerate((_NOWHERE, -_NOWHERE))):
             bound = where(index < count.value, children[index].bounds[4 * side + axis], nowhere)
-            node.bounds[BRANCHES * (2 * axis + side) + index] = bound
+            node.bounds[kind.branches * (2 * axis + side) + index] = bound
     return lanes(count.value)
 
 
@@ -103,7 +103,7 @@ def _measure(job: Struct, items: Struct) -> None:
         items.bounds.store(8 * place + 4, high)
 
 
-def _split(job: Struct, left: Struct, right: Struct) -> None:
+def _split(kind: TreeKind, job: Struct, left: Struct, right: Struct) -> None:
     """Give `right` a part of `left`."""
     boxes, first, end, start = job.boxes, left.first, left.end, left.bounds.load(8)
     bin_count = minimum(2 + (end - first >> 1), _MOST_BINS)
@@ -128,7 +128,7 @@ def _split(job: Struct, left: Struct, right: Struct) -> None:
 
     def costs(axis: Lanes, bins: Iterator[Lanes]) -> Iterator[tuple[Lanes, Lanes]]:
         """Sweep over some bins, and give the area of all so far times the leaves that they fill."""
-        low, high, total, leaves_in_one = Variable(_NOWHERE), Variable(-_NOWHERE), Scalar(0), 1 / job.leaf_size
+        low, high, total, leaves_in_one = Variable(_NOWHERE), Variable(-_NOWHERE), Scalar(0), 1 / kind.leaf_size
         for index in bins:
             place = 3 * index + axis
             low.value, high.value = (

@@ -12,7 +12,7 @@ from engine3d.jit.lanes import DOUBLE, LONG, Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout.rays import FRONT
-from engine3d.pipeline.layout.trees import BRANCHES
+from engine3d.pipeline.layout.trees import PACKED
 
 _OVERLAP = 2.0**-20  # by which a face reaches over its edges, as a share of its size
 _DEPTH_ROUNDING = 2.0**-22
@@ -29,7 +29,7 @@ def shear_of(start: Vector, direction: Vector) -> dict[str, Any]:
     start, direction = in_order(*start), in_order(*direction)
     slopes = direction.x * (run := 1 / direction.z), direction.y * run
     point = start.x - slopes[0] * start.z, start.y - slopes[1] * start.z
-    return {"axes": in_order(0, BRANCHES, 2 * BRANCHES), "slopes": slopes, "point": point}
+    return {"axes": in_order(0, PACKED, 2 * PACKED), "slopes": slopes, "point": point}
 
 
 def sieve(walker: Struct, pack: Struct) -> Lanes:
@@ -37,7 +37,7 @@ def sieve(walker: Struct, pack: Struct) -> Lanes:
     rows = [pack.corners.after(walker.axes[axis].as_index()) for axis in range(3)]
     a, b, c = (
         [rows[axis].load(start) - walker.point[axis] - walker.slopes[axis] * rows[2].load(start) for axis in (0, 1)]
-        for start in range(0, 9 * BRANCHES, 3 * BRANCHES)
+        for start in range(0, 9 * PACKED, 3 * PACKED)
     )
     edges = [first[0] * second[1] - first[1] * second[0] for first, second in ((a, b), (b, c), (c, a))]
     is_near = minimum(maximum(*edges), -minimum(*edges)) <= pack.slack.load(0)
@@ -49,7 +49,7 @@ def settle(walker: Struct, instance: Struct, pack: Struct) -> Lanes:
     ray, has_hit = walker.ray, Scalar(False)
     for place in set_bits(walker.candidates):
         a, b, c = (
-            Vector(*(pack.corners[BRANCHES * (3 * corner + axis) + place].to(DOUBLE) for axis in range(3)))
+            Vector(*(pack.corners[PACKED * (3 * corner + axis) + place].to(DOUBLE) for axis in range(3)))
             for corner in range(3)
         )
         normal, offset, direction = cross(b - a, c - a), a - walker.start.vector(), walker.direction.vector()

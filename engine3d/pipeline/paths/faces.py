@@ -7,7 +7,7 @@ from engine3d.jit.functions import maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, Lanes
 from engine3d.jit.memory import Span, Struct, fill
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout.trees import BRANCHES, FACES_AT_ONCE, LEAVES_AT_ONCE, MARK, PADDING
+from engine3d.pipeline.layout.trees import FACES_AT_ONCE, LEAVES_AT_ONCE, MARK, PACKED, PADDING
 from engine3d.pipeline.projecting import corner_indices
 from engine3d.pipeline.tasks import claimed, row_holding
 
@@ -45,13 +45,13 @@ def pack_faces(job: Struct) -> None:
     """Fill in a pack for each leaf. No ray gets within the slack of an empty place."""
     for task in claimed(job.tasks):
         for leaf in loop(task * LEAVES_AT_ONCE, minimum((task + 1) * LEAVES_AT_ONCE, job.packs.length)):
-            pack, numbers = job.packs[leaf], job.leaves.after(BRANCHES * leaf)
+            pack, numbers = job.packs[leaf], job.leaves.after(PACKED * leaf)
             row = row_holding(job.starts, numbers[0])
-            for place in loop(0, BRANCHES):
+            for place in loop(0, PACKED):
                 is_there = numbers[place] >= 0
                 corners = _corners(job, row, number := where(is_there, numbers[place], numbers[0]))
                 for index, part in enumerate(part for corner in corners for part in corner):
-                    pack.corners[BRANCHES * index + place] = part
+                    pack.corners[PACKED * index + place] = part
                 low, high = minimum(*corners), maximum(*corners)
                 slack = _SLACK * maximum(*(high - low)) * maximum(*high, *-low)
                 pack.slack[place], pack.faces[place] = where(is_there, slack, -math.inf), number - job.starts[row]

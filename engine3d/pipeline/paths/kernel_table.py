@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from engine3d.jit.compiler import Layouts
-from engine3d.pipeline.layout.paths import DEVELOPING_JOB, EXPOSURE, PROBE, WAVE
+from engine3d.pipeline.layout.paths import DEVELOPING_JOB, EXPOSURE, FINISHES, PROBE, WAVE
 from engine3d.pipeline.layout.scene import SURFACE
-from engine3d.pipeline.layout.trees import FACES_JOB, TREE_JOB
+from engine3d.pipeline.layout.trees import FACES_JOB, SCENE_TREE, SHAPE_TREE
 from engine3d.pipeline.paths.building import build_trees
 from engine3d.pipeline.paths.developing import develop, split_film
 from engine3d.pipeline.paths.emitters import list_emitters
@@ -20,8 +20,7 @@ from engine3d.pipeline.paths.shadows import cast_shadows
 from engine3d.pipeline.paths.waves import follow_paths
 
 PATH_KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
-    "path layered scatter": (partial(scatter, is_layered=True), (EXPOSURE, WAVE)),
-    "path scatter": (partial(scatter, is_layered=False), (EXPOSURE, WAVE)),
+    **{f"path {finish}": (partial(scatter, finish), (EXPOSURE, WAVE)) for finish in reversed(FINISHES)},
     "path": (follow_paths, (EXPOSURE,)),
     "path shadow": (cast_shadows, (EXPOSURE, WAVE)),
     "path escape": (escape, (EXPOSURE, WAVE)),
@@ -30,7 +29,7 @@ PATH_KERNELS: dict[str, tuple[Callable[..., None], Layouts]] = {
     "path tint": (find_tint, (EXPOSURE, SURFACE, PROBE)),
     "path glow": (find_glow, (EXPOSURE, SURFACE, PROBE)),
     "face boxing": (box_faces, (FACES_JOB,)),
-    "tree building": (build_trees, (TREE_JOB,)),
+    **{kind.kernel: (partial(build_trees, kind), (kind.job,)) for kind in (SCENE_TREE, SHAPE_TREE)},
     "face packing": (pack_faces, (FACES_JOB,)),
     "emitter listing": (list_emitters, (EXPOSURE,)),
     "developing": (develop, (DEVELOPING_JOB,)),

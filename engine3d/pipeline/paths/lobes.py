@@ -9,6 +9,7 @@ from engine3d.jit.functions import clamp, cross, dot, maximum, minimum, mix, nor
 from engine3d.jit.lanes import Lanes, lanes
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.modes.pbr import COAT_REFLECTANCE, SMOOTHEST, Base, Coat, Lobe, Sheen, blur_of_glass, transmission_of
+from engine3d.pipeline.layout.paths import FINISHES
 from engine3d.pipeline.paths.point import HitPoint
 from engine3d.pipeline.paths.sampler import around, by_cosine, on_circle
 
@@ -183,7 +184,11 @@ def _gain(point: HitPoint, base: Base) -> Vector:
     return as_vector(1 + base.lobe.again(mix(base.dielectric, point.albedo, share)))
 
 
-def _plain(point: HitPoint, base: Base) -> list[Scatterer]:
+def _matte(point: HitPoint, base: Base, ratio: Lanes) -> list[Scatterer]:
+    return [Matte(base.lobe.normal, point.albedo)]
+
+
+def _glossy(point: HitPoint, base: Base, ratio: Lanes) -> list[Scatterer]:
     return [Matte(base.lobe.normal, base.beneath), Gloss(base.lobe, base.square_on, base.grazing, _gain(point, base))]
 
 
@@ -205,13 +210,16 @@ def _layered(point: HitPoint, base: Base, ratio: Lanes) -> list[Scatterer]:
     ]
 
 
+_LOBES = dict(zip(FINISHES, (_matte, _glossy, _layered), strict=True))
+
+
 class Lobes:
     """All those of a material at some points. Each has a chance of being drawn."""
 
-    def __init__(self, point: HitPoint, ratio: Lanes, is_seen: Lanes, is_layered: bool) -> None:
+    def __init__(self, point: HitPoint, ratio: Lanes, is_seen: Lanes, finish: str) -> None:
         """`ratio` is that of `Glass`. Where a path `is_seen` sharply, faint lobes get more than their share."""
         base = Base(point, point.lobe)
-        self.normal, self._all = base.lobe.normal, _layered(point, base, ratio) if is_layered else _plain(point, base)
+        self.normal, self._all = base.lobe.normal, _LOBES[finish](point, base, ratio)
         self.albedo = sum((each.albedo for each in self._all), as_vector(0.0))
         strengths = [maximum(*each.albedo, 0.0) for each in self._all]
         sharp = sum(
@@ -221,7 +229,7 @@ class Lobes:
         """Whether it is a mirror or clear glass, which shows other things and little of its own."""
         strengths = [where(is_seen, sqrt(each), each) for each in strengths]
         scale = 1 / maximum(sum(strengths), 1e-30)
-        self._chances = [lanes(each * scale) for each in strengths]
+        self._chances = [lanes(each * scale if len(strengths) > 1 else 1.0) for each in strengths]
 
     def each(self) -> Iterator[tuple[Scatterer, Lanes]]:
         """Give each lobe with its chance. What is done with one that no lane has is skipped."""

@@ -7,11 +7,12 @@ after Burley. So a pixel's samples are stratified, and depend on nothing but the
 import math
 from types import SimpleNamespace
 
-from engine3d.jit.control import Scalar, Variable, repeat_while
+from engine3d.jit.control import Scalar, Variable, either, repeat_while
 from engine3d.jit.functions import clamp, cos, dot, maximum, normalize, sin, sqrt, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, Number, intrinsic, lanes
-from engine3d.jit.memory import Span
+from engine3d.jit.memory import Span, Struct
 from engine3d.jit.vectors import Vector
+from engine3d.pipeline.layout.paths import STRATIFIED_BOUNCES
 from engine3d.pipeline.sampling import Pair
 
 PLACE, LENS, DIRECTION, FATE, ALPHA, LAMP, EMITTER, SKY = USES = range(8)
@@ -38,11 +39,28 @@ def _scrambled(digits: Lanes, key: Lanes) -> Lanes:
 
 def random_pair(path: SimpleNamespace, bounce: Number, use: Number) -> Pair:
     """Return two numbers from 0 to just below 1."""
-    key = hashed(path.seed + lanes(bounce * len(USES) + use, INT) * _GOLDEN)
-    first = second = _scrambled(intrinsic("bitreverse", path.index), key)
+    first = second = _scrambled(intrinsic("bitreverse", path.index), key := _key(path, bounce, use))
     for shift, mask in _PASCAL.items():  # the second dimension's matrix is Pascal's triangle
         second = second ^ (second >> shift & mask)
-    u, v = (_scrambled(digits, hashed(key + step)) for step, digits in enumerate((first, second), 1))
+    return _numbers((first, second), key)
+
+
+def bounce_pair(job: Struct, path: SimpleNamespace, bounce: Lanes) -> Pair:
+    """Return the pair for a direction. The first bounces take Sobol's dimensions in turn, and so are even together."""
+
+    def in_turn() -> Pair:
+        places = 2 * STRATIFIED_BOUNCES * (path.index - job.first_sample) + 2 * bounce
+        return _numbers(job.strata.gather_pairs(places), _key(path, bounce, DIRECTION))
+
+    return either(bounce < STRATIFIED_BOUNCES, in_turn, lambda: random_pair(path, bounce, DIRECTION))
+
+
+def _key(path: SimpleNamespace, bounce: Number, use: Number) -> Lanes:
+    return hashed(path.seed + lanes(bounce * len(USES) + use, INT) * _GOLDEN)
+
+
+def _numbers(digits: Pair, key: Lanes) -> Pair:
+    u, v = (_scrambled(each, hashed(key + step)) for step, each in enumerate(digits, 1))
     return (u >> 8 & 0xFFFFFF).to(FLOAT) * 2.0**-24, (v >> 8 & 0xFFFFFF).to(FLOAT) * 2.0**-24
 
 

@@ -19,7 +19,7 @@ from engine3d.pipeline.paths.groups import Group, groups
 from engine3d.pipeline.paths.lights import Incoming, emitter_density, from_emitter, from_lamp, from_sky
 from engine3d.pipeline.paths.lobes import CERTAIN, Bounce, Draws, Lobes
 from engine3d.pipeline.paths.point import HitPoint
-from engine3d.pipeline.paths.sampler import random_pair, share_of, stretched
+from engine3d.pipeline.paths.sampler import bounce_pair, random_pair, share_of, stretched
 from engine3d.pipeline.paths.shadows import ask_shadow_rays
 from engine3d.pipeline.sampling import Pair
 from engine3d.pipeline.shade.lights import Reach
@@ -29,15 +29,16 @@ _SAFE_BOUNCES, _SAFE_THROUGHPUT = 2, 0.4  # Russian roulette spares these
 _FAINT_MERIT = 0.02  # of a lamp at the horizon, whose glint may still be bright
 
 
-def scatter(job: Struct, wave: Struct, is_layered: bool) -> None:
+def scatter(finish: str, job: Struct, wave: Struct) -> None:
     """Shade the wave's run."""
     surface = job.surfaces[wave.hits[wave.sorted[wave.run.first]].key - 1].surface
     for group in groups(wave):
-        _Vertices(job, wave, surface, group).shade(is_layered)
+        _Vertices(job, wave, surface, group, finish).shade()
 
 
 class _Vertices:
-    def __init__(self, job: Struct, wave: Struct, surface: Struct, group: Group) -> None:
+    def __init__(self, job: Struct, wave: Struct, surface: Struct, group: Group, finish: str) -> None:
+        self._finish = finish
         self._job, self._wave, self._surface, self._group = job, wave, surface, group
         self._path, self._hit = path, hit = group.path, group.hit
         self._point = point = HitPoint(job, surface, hit, -path.direction)
@@ -48,13 +49,13 @@ class _Vertices:
             throughput.value *= exp(-path.absorption * hit.distance)  # Beer's law
         self._throughput = throughput.value
         # Beyond the front of solid glass is that glass, and beyond its back is air.
-        is_solid, is_front = material.thickness > 0, hit.is_front != 0
+        is_solid, is_front = (material.thickness > 0) & (finish == "layered"), hit.is_front != 0
         self._is_inside = is_solid & ~is_front
         self._ratio = where(is_solid, where(is_front, material.ior / path.ior, 1 / material.ior), material.ior)
         beyond = where(is_front, (material.absorption, material.ior), (as_vector(0.0), 1.0))
         self._beyond = where(is_solid, beyond, (path.absorption, path.ior))
 
-    def shade(self, is_layered: bool) -> None:
+    def shade(self) -> None:
         job, group, path, point = self._job, self._group, self._path, self._point
         is_unlit, albedo = point.material.unlit != 0, point.albedo
         glow = self._throughput * where(is_unlit, albedo, self._glow()) * (1 / path.ior**2)  # thinner outside glass
@@ -63,7 +64,7 @@ class _Vertices:
             self._guide(glow, as_vector(0.0), self._hit.normal, lanes(True))
             group.update("paths", path, light=light)
         continue_if(is_unlit | (self._wave.bounce >= job.bounces))
-        lobes = Lobes(point, self._ratio, ~self._is_scattered, is_layered)
+        lobes = Lobes(point, self._ratio, ~self._is_scattered, self._finish)
         self._guide(glow, lobes.albedo, lobes.normal, ~lobes.is_clear)
         self._go_on(lobes, light + self._direct_light(lobes))
 
@@ -134,8 +135,9 @@ class _Vertices:
         ask_shadow_rays(self._wave, self._group, incoming, light, is_below & crosses, is_below & ~crosses)
         return as_vector(where(incoming.distance == 0, light, 0.0))
 
-    def _draw_bounce(self, lobes: Lobes, fate: Lanes) -> Bounce:
-        u, v = random_pair(self._path, self._wave.bounce, sampler.DIRECTION)
+    def _draw_bounce(self, lobes: Lobes) -> Bounce:
+        u, v = bounce_pair(self._job, self._path, self._wave.bounce)
+        fate = random_pair(self._path, self._wave.bounce, sampler.FATE)[1]
         chosen, start = Variable((self._path.direction, as_vector(0.0), 0.0, False, 1.0)), Variable(0.0)
         for lobe, chance in lobes.each():
             is_taken = (u >= start.value) & (chance > 0)  # unless a later one is too
@@ -148,8 +150,7 @@ class _Vertices:
 
     def _go_on(self, lobes: Lobes, light: Vector) -> None:
         job, wave, path, face_normal = self._job, self._wave, self._path, self._hit.face_normal
-        fate, roulette = random_pair(path, wave.bounce, sampler.FATE)
-        direction, weight, density, crosses, roughness = self._draw_bounce(lobes, fate)
+        direction, weight, density, crosses, roughness = self._draw_bounce(lobes)
         # A smooth normal may send it to the wrong side of the flat face. Folding it back loses no light.
         direction = where((dot(direction, face_normal) < 0) != crosses, reflect(direction, face_normal), direction)
         is_rough, throughput = roughness > SMOOTHEST, self._throughput * weight
@@ -159,7 +160,9 @@ class _Vertices:
         state = path.state & ~CROSSES | HAS_BOUNCED | self._guided | where(crosses, CROSSES, MIRRORED)
         state |= where(is_rough, SCATTERED | GUIDED, 0) | where(self._is_scattered, WAS_SCATTERED, 0)
         absorption, ior = where(crosses, self._beyond, (path.absorption, path.ior))
-        alpha_draw = Variable(0.0)
+        roulette, alpha_draw = Variable(0.0), Variable(0.0)
+        with when((survival < 1).any()):
+            roulette.value = random_pair(path, wave.bounce, sampler.FATE)[0]
         with when(job.has_alpha != 0):
             alpha_draw.value = random_pair(path, wave.bounce + 1, sampler.ALPHA)[0]
         self._group.update(
@@ -175,4 +178,4 @@ class _Vertices:
             ior=ior,
             alpha_draw=alpha_draw.value,
         )
-        self._group.keep((roulette < survival) & (strength > 0) & (dot(direction, direction) > 0.5))
+        self._group.keep((roulette.value < survival) & (strength > 0) & (dot(direction, direction) > 0.5))

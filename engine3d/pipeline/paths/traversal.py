@@ -11,18 +11,21 @@ from engine3d.jit.control import Scalar, break_if, continue_if, forever, loop, r
 from engine3d.jit.functions import dot, lowest_bit, maximum, minimum, where
 from engine3d.jit.lanes import DOUBLE, FLOAT, INT, LONG, Lanes, interleaved, intrinsic, lane_numbers, lanes
 from engine3d.jit.memory import Span, Struct, fill, local_array
-from engine3d.jit.trace import widened
+from engine3d.jit.trace import widened, width
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline.layout.rays import WALKERS
 from engine3d.pipeline.layout.trees import (
-    BRANCHES,
     END,
     INSTANCE_LEAF,
     KIND_BITS,
     PACK_LEAF,
+    PACKED,
     PADDING,
     SCENE_NODE,
+    SCENE_TREE,
     SHAPE_NODE,
+    SHAPE_TREE,
+    TreeKind,
 )
 from engine3d.pipeline.paths.crossing import settle, shear_of, sieve
 
@@ -76,12 +79,15 @@ def cast_rays(
         left = Scalar(due(step))
         for _ in repeat_while(lambda: left.value != 0):
             others = left.value & left.value - 1
-            numbers, left.value = map(lowest_bit, (left.value, where(others != 0, others, left.value))), others & others - 1
+            numbers, left.value = (
+                map(lowest_bit, (left.value, where(others != 0, others, left.value))),
+                others & others - 1,
+            )
             for number, store in [(number, work_out(scene, walkers[number])) for number in numbers]:
                 steps[number] = store() & _KIND
 
     idle = Scalar(maximum(WALKERS - count, 0))
-    with widened(BRANCHES):
+    with widened(PACKED):
         for _ in forever():
             for number in set_bits(due(END)):
                 walker, again = walkers[number], Scalar(False)
@@ -94,9 +100,11 @@ def cast_rays(
                     start(walker)
                 steps[number] = _set_out(scene, walker)
             break_if(idle.value == WALKERS)
-            take(SCENE_NODE, _open_in_scene)
+            with widened(SCENE_TREE.branches):
+                take(SCENE_NODE, _open_in_scene)
             take(INSTANCE_LEAF, _enter)
-            take(SHAPE_NODE, _open_in_shape)
+            with widened(SHAPE_TREE.branches):
+                take(SHAPE_NODE, _open_in_shape)
             take(PACK_LEAF, _sift)
             for number in set_bits(due(_SETTLING)):
                 steps[number] = _settle(scene, walkers[number]) & _KIND
@@ -113,11 +121,11 @@ def _fetched(instance: Struct, link: Lanes) -> Lanes:
     return link
 
 
-def _slabs(start: Vector, direction: Vector, near: Lanes, far: Lanes) -> dict[str, Any]:
+def _slabs(kind: TreeKind, start: Vector, direction: Vector, near: Lanes, far: Lanes) -> dict[str, Any]:
     """Return the fields of some `SLABS`."""
     parts = (part.to(FLOAT) for part in direction)
     inverse = 1 / Vector(*(intrinsic("copysign", maximum(abs(part), 1e-18), part) for part in parts))
-    sides = [BRANCHES * (2 * axis + (part < 0).to(INT)) for axis, part in enumerate(inverse)]
+    sides = [kind.branches * (2 * axis + (part < 0).to(INT)) for axis, part in enumerate(inverse)]
     shift = -Vector(*(part.to(FLOAT) for part in start)) * inverse
     return {"inverse": inverse, "shift": shift, "sides": sides, "near": near, "far": far}
 
@@ -125,7 +133,7 @@ def _slabs(start: Vector, direction: Vector, near: Lanes, far: Lanes) -> dict[st
 def _set_out(scene: Struct, walker: Struct) -> Lanes:
     ray, scale = walker.ray, scene.scale
     near, far = ray.passed * scale * (1 - PADDING), ray.far * scale
-    fill(walker.in_scene, **_slabs(ray.origin.vector() * scale, ray.direction.vector(), near, far))
+    fill(walker.in_scene, **_slabs(SCENE_TREE, ray.origin.vector() * scale, ray.direction.vector(), near, far))
     fill(ray, distance=ray.far, nearest=ray.far, priority=ABOVE_ALL, tolerance=0.0)
     fill(walker.stack[1], link=scene.root, entry=0.0)
     walker.stack[0].link, walker.waiting = END, 2
@@ -136,7 +144,9 @@ def _set_out(scene: Struct, walker: Struct) -> Lanes:
 def _open_in_scene(scene: Struct, walker: Struct) -> _Store:
     """A ray cannot come back to a flat instance that it leaves."""
     leaves = walker.ray.leaves
-    return _open(walker, scene.nodes, walker.in_scene, where(leaves.face < 0, leaves.instance << KIND_BITS | INSTANCE_LEAF, END))
+    return _open(
+        walker, scene.nodes, walker.in_scene, where(leaves.face < 0, leaves.instance << KIND_BITS | INSTANCE_LEAF, END)
+    )
 
 
 def _open_in_shape(scene: Struct, walker: Struct) -> _Store:
@@ -147,25 +157,25 @@ def _open_in_shape(scene: Struct, walker: Struct) -> _Store:
 
 def _open(walker: Struct, nodes: Span, slabs: Struct, skipped: Lanes | None = None) -> _Store:
     """Put in a node's place those of its children whose boxes the ray enters, the nearest on top."""
-    stack, place = walker.stack, (walker.waiting - 1).as_index()
+    stack, place, branches = walker.stack, (walker.waiting - 1).as_index(), width()
     node, below = nodes[(stack[place].link >> KIND_BITS).as_index()], stack[place - 1].link
     sides, links = [slabs.sides[axis].as_index() for axis in range(3)], node.links.load(0)
     (x, y, z), far = (
         Vector(*(node.bounds.load(side ^ other) for side in sides)) * slabs.inverse.vector() + slabs.shift.vector()
-        for other in (0, BRANCHES)
+        for other in (0, branches)
     )
     entries = maximum(maximum(x, slabs.near), maximum(y, z))
     is_entered = entries <= minimum(minimum(far.x, slabs.far), minimum(far.y, far.z))
     is_entered = is_entered if skipped is None else is_entered & (links != skipped)
     # As integers they have the same order, and their last bits can say which child they are of.
-    keys = entries.bits_as(INT) & -BRANCHES | lane_numbers()
+    keys = entries.bits_as(INT) & -branches | lane_numbers()
     nearest = where(is_entered, keys, _NO_KEY).extreme("min")
-    others = is_entered.as_bits() & ~(lanes(1, LONG) << (nearest & BRANCHES - 1))
-    pairs, link = Lanes(interleaved([links, keys])).reread_as(LONG), node.links[(nearest & BRANCHES - 1).as_index()]
+    others = is_entered.as_bits() & ~(lanes(1, LONG) << (nearest & branches - 1))
+    pairs, link = Lanes(interleaved([links, keys])).reread_as(LONG), node.links[(nearest & branches - 1).as_index()]
 
     def store() -> Lanes:
         top = place
-        for child in range(BRANCHES):
+        for child in range(branches):
             stack.reread_as("i8")[top], top = pairs.lane(child), top + (others >> child & 1)
         fill(stack[top], link=link, entry=nearest.bits_as(FLOAT))
         walker.waiting = top + (nearest != _NO_KEY)
@@ -183,7 +193,7 @@ def _enter(scene: Struct, walker: Struct) -> _Store:
     begin, direction = top.entry.to(DOUBLE) * ((1 - PADDING) * scene.unit), doubles(ray.direction.vector())
     start = turned(instance.tree_from_world, ray.origin.vector() - instance.origin.vector() + direction * begin)
     direction, root = turned(instance.tree_from_world, direction), instance.root
-    slabs = _slabs(start, direction * scene.unit, lanes(0.0), (_reach(ray) - begin) * scene.scale)
+    slabs = _slabs(SHAPE_TREE, start, direction * scene.unit, lanes(0.0), (_reach(ray) - begin) * scene.scale)
     fields = {"instance": number, "start": start, "direction": direction, "begin": begin} | shear_of(start, direction)
 
     def store() -> Lanes:
