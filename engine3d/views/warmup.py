@@ -24,14 +24,14 @@ def warmup_steps() -> list[Callable[[], object]]:
 def tracing_steps() -> list[Callable[[], object]]:
     """Return the further steps for all that a traced picture can need."""
     from engine3d.pipeline.backdrop.table import all_forms
-    from engine3d.pipeline.exposure.setting import backdrop_program
-    from engine3d.pipeline.flatten.traced import FACETED, SMOOTH
+    from engine3d.pipeline.exposure.setting import BACKDROP_STAGES, backdrop_program
+    from engine3d.pipeline.flatten.traced import TRACED
     from engine3d.pipeline.paths.kernel_table import PATH_KERNELS
 
     return [
         *(partial(kernel, name) for name in PATH_KERNELS),
-        *(partial(_compile_variants, mode) for mode in (SMOOTH, FACETED)),
-        *(partial(backdrop_program, form) for form in all_forms()),
+        *(partial(_compile_variants, mode) for mode in TRACED),
+        *(partial(backdrop_program, form, stage) for form in all_forms() for stage in BACKDROP_STAGES),
     ]
 
 

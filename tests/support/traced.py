@@ -98,10 +98,6 @@ def assert_as_drawn(camera, world, frame=0):
     drawn = camera.render(world, frame, antialias=True, shadows=False)
     traced = camera.trace(world, frame, samples=64, bounces=1, shadows=False, denoise=False)
     gaps = np.abs(np.asarray(traced).astype(int) - np.asarray(drawn))
-    import os; from PIL import Image
-    name=os.environ["PYTEST_CURRENT_TEST"].split("::test_")[1].split(" (")[0]
-    Image.fromarray(np.hstack([drawn.color,traced.color])).save(f"/tmp/core/{name[-40:]}.png")
-    print("GAP", name, gaps.mean().round(2), np.percentile(gaps,[90,99]))
     assert gaps.mean() < 1 and np.percentile(gaps, 90) <= 3
     assert np.array_equal(traced.ids, drawn.ids)
     assert np.allclose(traced.depth, drawn.depth, rtol=1e-5)

@@ -36,11 +36,8 @@ def test_instances_may_be_mirrored_and_unevenly_scaled():
 
 
 def test_skins_morphs_paths_and_hiding_go_by_the_frame():
-    world = random_character(np.random.default_rng(3), primitives.sphere(0.7))
-    world = world if isinstance(world, e.TWorld) else world[0]
+    world, _ = random_character(np.random.default_rng(3), primitives.sphere(0.7), material=paint())
     world.ambient, world.lights = 0, lit_world().lights
-    for each in world.objects:
-        each.material = paint()
     path = TPath().key(0, position=(-1, 0, 1), visible=True).key(8, position=(1, 0, 1), visible=False)
     world.add(primitives.cube(0.6), material=paint("teal"), path=path)
     world.add(BALL, hidden=True)
@@ -156,7 +153,7 @@ def test_the_default_rig_the_exposure_and_the_tone_curve(fields):
 def test_ink_and_paper(background):
     world = e.TWorld(background=background)
     world.add(primitives.cube(), mode="hidden_line")
-    world.add(CARD, material=Material("ink", unlit=True), position=(0, 2, 0))
+    world.add(CARD, material=Material("ink", unlit=True), position=(0, 2, 0), scale=0.5)
     world.add(CARD, material=Material("paper"), position=(1, -2, 0), scale=0.4)
     assert_as_drawn(CAMERA, world)
 
@@ -170,7 +167,6 @@ LENSES = {
     "orthographic from within": {"ortho_height": 4, "position": (0.15, -0.5, 0.25)},
     "orthographic, cut": {"ortho_height": 4, "near": 4.9, "far": 6.5},
     "distortion": {"distortion": (-0.3, 0.1, 0.01, 0.02), "fov": 50, "shift": (0.05, 0)},
-    "z sort": {"visibility": "z_sort"},
 }
 _SKY = e.Environment(np.tile(BLOTS[..., :3], (1, 2, 1)), rotation=40)
 
@@ -221,11 +217,12 @@ EFFECTS = {
 
 @pytest.mark.parametrize("name", EFFECTS)
 def test_backdrops_hide_faces_and_lines(name):
-    effect = e.Effect(**EFFECTS[name], texture=BLOTS[..., :3], scale=0.012, rotation=(10, 0, 20), position=(0, 0, 0.2))
-    world = lit_world(backdrop=effect)
-    world.add(primitives.cube((12, 0.5, 0.5)), material=paint(), rotation=(0, 50, 0))
+    texture = 0.3 + BLOTS[::8, ::8, :3] / 4
+    world = lit_world(backdrop=e.Effect(**EFFECTS[name], texture=texture, scale=0.012, rotation=(10, 0, 20)))
+    world.add(primitives.cube((12, 0.5, 0.5)), material=glowing(0.4), rotation=(0, 50, 0))
     world.add(primitives.grid(14, divisions=2), rotation=(80, 0, 0), material=Material("yellow"))
     assert_as_drawn(TCamera((0.5, -2.5, 1), fov=100, size=(64, 48)), world)
+    assert_as_drawn(TCamera((1, -1, 9), near=8, size=(64, 48)), world)
 
 
 @pytest.mark.parametrize("background", ["slategray", "transparent"])

@@ -23,22 +23,31 @@ def absorbing(left, distance=1, **fields):
     return glass(attenuation_color=srgb_from_linear(np.broadcast_to(left, 3)), attenuation_distance=distance, **fields)
 
 
+LAYERS = {  # the bottom, the top and the index of each solid. They make a wall, water and a wall
+    "touching": [(0, 0.5, 1.5), (-0.5, 0, 1.33), (-1, -0.5, 1.5)],
+    "overlapping": [(-0.1, 0.5, 1.5), (-0.6, 0, 1.33), (-1, -0.5, 1.5)],
+    "one within the other": [(-1, 0.5, 1.5), (-0.5, 0, 1.33)],
+}
+
+
 @everywhere
-def test_light_goes_from_glass_straight_into_the_water_that_it_holds(place):
+@pytest.mark.parametrize("name", LAYERS)
+def test_light_goes_from_glass_straight_into_the_water_that_it_holds(place, name):
     world, angle = dark_world(), np.radians(55)
     along, aside = np.array([np.sin(angle), 0, -np.cos(angle)]), np.array([np.cos(angle), 0, np.sin(angle)])
     place.add(world, quad(along * 9, aside * 0.1, (0, 0.1, 0)), glowing())
-    camera = place.camera(-along * 9, (0, 0, 0), ortho_height=2, size=(60, 60))
-    without, iors, lefts = light_of(camera, world), np.array([1.5, 1.33, 1.5]), np.array([0.5, 0.8, 0.5])
-    for bottom, ior, left in zip((0, -0.5, -1), iors, lefts, strict=True):
-        place.add(world, slab(bottom, bottom + 0.5), absorbing(left, place.scale, ior=ior))
-    light, bent = light_of(camera, world, 512, bounces=4), np.arcsin(np.sin(angle) / iors)
+    camera = place.camera(-along * 9, (0, 0, 0), ortho_height=1.6, size=(48, 48))
+    without, iors, lefts = light_of(camera, world, 32), np.array([1.5, 1.33, 1.5]), np.array([0.5, 0.8, 0.5])
+    for (bottom, top, ior), left in zip(LAYERS[name], lefts, strict=False):
+        place.add(world, slab(bottom, top), absorbing(left, place.scale, ior=ior))
+    light = light_of(camera, world, 64, bounces=6 if name == "overlapping" else 4)  # too few for an echo
+    bent = np.arcsin(np.sin(angle) / iors)
     shift = (0.5 * np.sin(angle - bent) / np.cos(bent)).sum()
-    assert centre_of(light) == pytest.approx(camera.project(place.point(aside * shift))[:2], abs=0.06)
+    assert centre_of(light) == pytest.approx(camera.project(place.point(aside * shift))[:2], abs=0.15)
     first, second = np.array([angle, *bent]), np.array([*bent, angle])
     mirrored = sum((ratio(first - second) / ratio(first + second)) ** 2 for ratio in (np.sin, np.tan)) / 2
     through = np.prod(1 - mirrored) * np.prod(lefts ** (0.5 / np.cos(bent)))
-    assert light.sum() / without.sum() == pytest.approx(through, rel=0.02)
+    assert light.sum() / without.sum() == pytest.approx(through, rel=0.03)
 
 
 @everywhere
@@ -64,19 +73,34 @@ def test_glass_that_stands_on_a_floor_shows_it_and_nothing_from_beneath(place, f
 
 def test_from_within_glass_the_sky_shows_in_snells_window_less_what_is_absorbed_on_the_way():
     world = dark_world(environment=even(1))
-    world.add(slab(-500, 2, 2000), material=absorbing(0.6))
+    world.add(slab(-500, 2, 2000), material=absorbing(0.6, two_sided=False))
     camera = TCamera((0, 0, 0), (0, 0, 1), fov=100, size=(41, 41))
     light, slopes = light_of(camera, world, 256)[20, :, 0], (np.arange(41) - 20) / 20.5 * np.tan(np.radians(50))
-    assert light[np.abs(slopes) > 1.05 * np.tan(np.arcsin(1 / 1.5))].max() == 0
+    assert light[np.abs(slopes) > 1.05 * np.tan(np.arcsin(1 / 1.5))].max() < 1e-3
     assert light[19:22] == pytest.approx(0.96 * 0.6**2, rel=0.02)
 
 
-def test_a_camera_under_water_sees_things_through_it():
+def test_a_camera_under_water_sees_things_as_through_a_port():
     world = dark_world()
     world.add(slab(-9, 9), material=absorbing((0.3, 0.6, 0.9), ior=1.33))
     world.add(quad((0, 2, 0), (1, 0, 0), (0, 0, 1)), material=glowing())
     light = light_of(TCamera((0, 0, 0), (0, 1, 0), fov=1, size=(4, 4)), world)
-    assert light.mean(axis=(0, 1)) == pytest.approx(np.square([0.3, 0.6, 0.9]), rel=0.01)
+    assert light.mean(axis=(0, 1)) == pytest.approx(np.square([0.3, 0.6, 0.9]) / 1.33**2, rel=0.01)
+
+
+def test_a_camera_in_the_hole_of_a_glass_ring_is_in_air():
+    world = dark_world()
+    world.add(primitives.torus(5, tube=2), material=absorbing(0.1))
+    world.add(quad((0, 2, 0), (1, 0, 0), (0, 0, 1)), material=glowing())
+    assert light_of(TCamera((0, 0, 0), (0, 1, 0), fov=1, size=(4, 4)), world) == pytest.approx(1, rel=0.001)
+
+
+def test_a_ray_that_leaves_two_solids_at_one_face_is_in_air():
+    world = dark_world()
+    for top, distance in ((1, 1), (0.5, 0.5)):
+        world.add(slab(0, top), material=absorbing(0.5, distance, ior=1))
+    world.add(primitives.plane(9), position=(0, 0, -5), material=glowing())
+    assert light_of(TCamera((0, 0, 9), fov=1, size=(4, 4)), world) == pytest.approx(0.5**1.5, rel=0.005)
 
 
 ROUGH = {

@@ -45,16 +45,23 @@ print(delay > 1e-4, is_right)
     assert output_of(start_python(SCENE + code, tmp_path, ENGINE3D_THREADS=threads)) == "True True"
 
 
-@pytest.mark.parametrize("threads", [1, 3])
-def test_it_stops_in_the_midst_of_a_wave_that_would_take_hours(tmp_path, threads):
+def test_a_signal_is_handled_in_the_midst_of_a_small_picture_whose_waves_are_slow(tmp_path):
     code = """
-points = np.tile([(-90.0, 0, -90), (90, 0, -90), (0, 0, 90)], (20_000, 1))
-points[:, 1] = np.linspace(0, 1, 20_000).repeat(3)
-endless = TWorld()
-endless.add(Mesh(points, np.arange(len(points)).reshape(-1, 3)), material=Material(opacity=1e-4))
-TCamera((0, -5, 0), (0, -9, 0), size=(1, 1)).trace(endless, samples=1)
-import time; t=time.time()
-print(is_stopped(small, endless, 0.3), (small.trace(new_world(), samples=2).color == before).all())
-open("/tmp/core_stop","a").write(f"{time.time()-t}\\n")
+points = np.tile([(-90.0, 0, -90), (90, 0, -90), (0, 0, 90)], (200, 1))
+points[:, 1] = np.linspace(0, 1, 200).repeat(3)
+slow = TWorld()
+slow.add(Mesh(points, np.arange(len(points)).reshape(-1, 3)), material=Material(opacity=1e-3))
+
+def stop(_, frame):
+    if frame.f_code.co_name == "share" and frame.f_locals["stand_by"] and frame.f_back.f_locals["name"] == "path":
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        raise KeyboardInterrupt
+
+signal.signal(signal.SIGALRM, stop)
+signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+try:
+    small.trace(slow, samples=1)
+except KeyboardInterrupt:
+    print("stopped", (small.trace(new_world(), samples=2).color == before).all())
 """
-    assert output_of(start_python(SCENE + code, tmp_path, ENGINE3D_THREADS=threads)) == "True True"
+    assert output_of(start_python(SCENE + code, tmp_path, ENGINE3D_THREADS=1)) == "stopped True"

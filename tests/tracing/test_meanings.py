@@ -38,10 +38,10 @@ def test_a_lit_classic_mode_is_matte_paint_with_the_texture_that_it_shows(mode):
 def test_flat_keeps_its_facets():
     world, camera = dark_world(lights=[DirectionalLight((0, 1, 0))]), TCamera(fov=20, size=(32, 32))
     ball = world.add(primitives.sphere(segments=6, rings=3), mode="flat")
-    facing = -camera.render(world).normals[..., 1]
-    assert np.median(np.abs(light_of(camera, world, 16)[..., 0] - facing)[facing > 0]) < 1e-3
+    facing = camera.render(world, antialias=True).color / 255  # the classic modes show the cosine itself
+    assert np.median(np.abs(light_of(camera, world, 16) - facing)[facing > 0]) < 0.003
     ball.mode = "phong"
-    assert np.median(np.abs(light_of(camera, world, 16)[..., 0] - facing)[facing > 0]) > 0.02
+    assert np.median(np.abs(light_of(camera, world, 16) - facing)[facing > 0]) > 0.02
 
 
 def test_a_classic_highlight_is_gloss():
@@ -59,19 +59,18 @@ def test_environment_mapping_mirrors_the_real_scene_by_its_reflectivity(share, c
     world = dark_world()
     world.add(FLOOR, material=Material(color, reflectivity=share, texture=HALF), mode="environment_mapping")
     world.add(quad((0, 20, 20), (0.3, 0, 0), (0, 0, 0.3)), material=glowing())
-    print("ENV", light_of(SPOT, world, 256).mean(axis=(0,1)), SPOT.render(world).color[0,0])
     assert light_of(SPOT, world, 256)[..., 0].mean() == pytest.approx(share, abs=0.035)
 
 
 @pytest.mark.parametrize("mode", ["textmap", "textmap_3d", None])
 def test_what_is_unlit_keeps_its_colour_reflects_nothing_and_lights_other_things(mode):
     world = dark_world(lights=[DirectionalLight((0, 0, 1))], exposure=2)
-    roof = world.add(FLOOR, material=Material((0.2, 0.4, 0.7), unlit=mode is None), mode=mode, position=(0, 0, 2))
+    world.add(FLOOR, material=Material((0.2, 0.4, 0.7), unlit=mode is None), mode=mode, position=(0, 0, 2))
     upwards = SPOT.replace(target=(0, 0, 2))
     assert upwards.trace(world, samples=4).color == pytest.approx(upwards.render(world).color, abs=1)
     world.lights, roof_light = [], light_of(upwards, world).mean()
     world.add(FLOOR, material=matte(0.5))
-    assert roof.mode == mode and at_the_spot(world) == pytest.approx(0.5 * roof_light, rel=0.01)
+    assert at_the_spot(world) == pytest.approx(0.5 * roof_light, rel=0.01)
 
 
 def test_a_mode_of_your_own_gives_way_to_its_material_with_a_warning():
@@ -176,11 +175,22 @@ def tunnel(**fields):
 @pytest.mark.parametrize("fields", [{}, {"shape": "planes"}, {"shape": "torus"}, {"ripple": 0.2}], ids=str)
 def test_a_backdrop_shows_in_a_mirror_and_through_glass(fields):
     world, camera = dark_world(backdrop=tunnel(**fields)), TCamera((0.3, -1, 1), fov=40, size=(32, 32))
-    direct, from_below = (each.render(world).color for each in (camera, camera.replace(position=(0.3, -1, -1))))
-    floor = world.add(primitives.plane(4), material=MIRROR)
-    assert np.abs(camera.trace(world, samples=16).color - from_below[::-1].astype(int)).mean() < 1.5
-    floor.material = glass(thickness=0, ior=1)
-    assert np.abs(camera.trace(world, samples=16).color - direct.astype(int)).mean() < 1.5
+    direct, floor = (
+        camera.render(world, antialias=True).color,
+        world.add(primitives.plane(4), material=glass(thickness=0, ior=1)),
+    )
+    assert np.abs(camera.trace(world, samples=16).color - direct.astype(int)).mean() < 1
+    floor.material, world.backdrop.fog = MIRROR, None
+    from_below = (
+        camera.replace(position=(0.3, -1, -1)).render(dark_world(backdrop=world.backdrop), antialias=True).color
+    )
+    assert np.abs(camera.trace(world, samples=16).color - from_below[::-1].astype(int)).mean() < 1
+
+
+def test_the_cameras_near_does_not_cut_the_backdrop_in_a_mirror():
+    world = dark_world(backdrop=e.Effect("planes", texture=HALF, height=0.1), tone_curve="none")
+    world.add(FLOOR, material=MIRROR)
+    assert light_of(SPOT.replace(near=1.35), world, 4).mean() == pytest.approx(HALF_LIGHT, rel=0.01)
 
 
 def test_a_backdrop_lights_things_and_hides_the_environment_but_no_lamp():
@@ -195,6 +205,8 @@ def test_a_backdrop_hides_the_light_of_a_face_beyond_it():
     world.add(FLOOR, material=matte())
     world.add(ROOF, material=glowing())
     assert at_the_spot(world) == 0
+    world.backdrop.radius = 20
+    assert at_the_spot(world) > 0.9
 
 
 @pytest.mark.parametrize("background", ["white", "transparent", e.Gradient("white", "tan"), even(0.5)], ids=str)

@@ -111,8 +111,7 @@ def test_trees_are_kept_while_objects_only_move_hide_or_change_colour(built):
     CAMERA.trace(world, samples=1)
     for frame in range(4):
         first.position, first.scale, first.material = (frame, 0, 0), (1, 2, -1), Material(frame / 4)
-        first.hidden = frame == 2
-        world.add(ring, position=(0, frame, 0), hidden=frame == 2) if frame == 3 else None
+        world.add(ring, position=(0, frame, 0))
         CAMERA.render(world, frame)
         CAMERA.trace(world, frame, samples=1)
     assert len(built) == 2

@@ -14,7 +14,7 @@ from PIL import Image
 
 from engine3d import Label, Material, Tracing, primitives, save, show
 from engine3d.modes import registry
-from engine3d.pipeline.exposure import instances
+from engine3d.pipeline.exposure import kept_trees
 from engine3d.views import photograph
 from engine3d_tools.staging import Look
 from engine3d_tools.viewer import Viewer, drawing, tracer
@@ -136,8 +136,8 @@ def test_a_program_that_takes_the_letter_takes_it_with_shift_too():
 
 
 def test_input_is_answered_while_the_trees_are_built(monkeypatch):
-    begun, may_end, build = threading.Event(), threading.Event(), instances.shape_trees
-    monkeypatch.setattr(instances, "shape_trees", lambda draws: (begun.set(), may_end.wait()) and build(draws))
+    begun, may_end, build = threading.Event(), threading.Event(), kept_trees.shape_trees
+    monkeypatch.setattr(kept_trees, "shape_trees", lambda draws: (begun.set(), may_end.wait()) and build(draws))
     try:
         pictures_until(user := tracing_user(), begun.is_set)
         assert "preparing to trace" in status_of(user.viewer)
@@ -213,13 +213,13 @@ def test_the_next_file_is_traced_too(tmp_path):
 
 @pytest.mark.parametrize("key", ["shift+t", "q"])
 def test_the_trees_and_the_film_are_freed_without_the_collector(monkeypatch, key):
-    made, build, expose = [], instances.shape_trees, photograph.Exposure
+    made, build, expose = [], kept_trees.shape_trees, photograph.Exposure
 
     def watched(result, part):
         made.append(weakref.ref(part(result)))
         return result
 
-    monkeypatch.setattr(instances, "shape_trees", lambda draws: watched(build(draws), lambda trees: trees[0].packs))
+    monkeypatch.setattr(kept_trees, "shape_trees", lambda draws: watched(build(draws), lambda trees: trees[0].packs))
     monkeypatch.setattr(photograph, "Exposure", lambda *a, **k: watched(expose(*a, **k), lambda each: each.film))
     gc.disable()
     try:

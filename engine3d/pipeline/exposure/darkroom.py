@@ -11,7 +11,7 @@ from engine3d.jit.trace import WIDTH
 from engine3d.maths.srgb import linear_from_srgb
 from engine3d.pipeline.exposure.linework import Linework
 from engine3d.pipeline.kernels import run_tasks
-from engine3d.pipeline.layout.paths import DEVELOPING_JOB, FARTHEST_TAP, GUIDES, LAYERS
+from engine3d.pipeline.layout.film import DEVELOPING_JOB, FARTHEST_TAP, GUIDES, LAYERS
 from engine3d.pipeline.render import Images
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.scene.environment import Environment

@@ -12,9 +12,11 @@ from engine3d.pipeline.exposure.darkroom import develop
 from engine3d.pipeline.exposure.instances import Instances
 from engine3d.pipeline.exposure.lighting import give_emitters, lamp_fields, sky_fields
 from engine3d.pipeline.exposure.linework import linework_of
-from engine3d.pipeline.exposure.setting import backdrop_program, background_fields, camera_fields, ground_colors
+from engine3d.pipeline.exposure.setting import backdrop_program, background_fields, camera_fields, ink_and_paper
 from engine3d.pipeline.kernels import kernel, run_tasks
-from engine3d.pipeline.layout.paths import EXPOSURE, FILM, WAVE, WAVE_SIZE
+from engine3d.pipeline.layout.exposure import EXPOSURE
+from engine3d.pipeline.layout.film import FILM
+from engine3d.pipeline.layout.paths import WAVE, WAVE_SIZE
 from engine3d.pipeline.layout.rays import GLOW_VARIES, HAS_ALPHA, IS_GLASS
 from engine3d.pipeline.render import Images
 from engine3d.pipeline.snapshot import Snapshot
@@ -22,7 +24,8 @@ from engine3d.pipeline.steps import Steps
 from engine3d.pipeline.timing import Stopwatch
 
 _MOST_IN_A_PASS = 16
-_FOR_A_WAVE = 500.0  # microseconds
+_FOR_A_WAVE = 5e-4  # seconds, as a first guess
+_UNKNOWN = 1e6  # microseconds. A wave may take any time, so the main thread must stay free for Ctrl-C
 
 
 class Exposure:
@@ -43,25 +46,30 @@ class Exposure:
         self._snapshot, self._aperture, self.samples = snapshot, aperture, 0
         self.progress = 0.0
         """The samples so far, with a share for a pass that is under way."""
-        instances, (width, height) = Instances(snapshot, owner), snapshot.lens.size
-        self.film = np.zeros((height, width), FILM)
-        needed = {"ground": snapshot.ground is not None, "alpha": instances.flags & HAS_ALPHA}
-        needed |= {"tint": instances.flags & IS_GLASS, "glow": instances.flags & GLOW_VARIES}
-        stages = {name: kernel(f"path {name}") for name in ("escape", "shadow", *filter(needed.get, needed))}
-        if snapshot.backdrop is not None:
-            stages["backdrop"] = backdrop_program(form_of(snapshot.backdrop))
-        self._job = job = Instance(EXPOSURE, scene=instances.scene, surfaces=instances.shaders, stages=stages)
-        job.fill(**lamp_fields(snapshot), film=self.film)
-        job.fill(camera=camera_fields(snapshot.lens, aperture, focus), background=background_fields(snapshot))
-        job.fill(sky=sky_fields(snapshot), tone=snapshot.tone, ground_colors=ground_colors(snapshot))
-        job.fill(seed=np.random.SeedSequence(seed).generate_state(1).view(np.int32)[0], bounces=bounces)
-        job.fill(has_alpha="alpha" in stages)
-        job.hold((snapshot, instances))
-        give_emitters(job, instances)
+        self.film = np.zeros(snapshot.lens.size[::-1], FILM)
+        instances = Instances(snapshot, owner)
+        self._job = Instance(
+            EXPOSURE,
+            film=self.film,
+            seed=np.random.SeedSequence(seed).generate_state(1).view(np.int32)[0],
+            bounces=bounces,
+            camera=camera_fields(snapshot.lens, aperture, focus) | {"medium": instances.medium_at_eye()},
+            scene=instances.scene,
+            shaders=instances.shaders,
+            media=instances.media,
+            ink_and_paper=ink_and_paper(snapshot),
+            sky=sky_fields(snapshot),
+            background=background_fields(snapshot),
+            tone=snapshot.tone,
+            stages=_stages(snapshot, instances),
+            **lamp_fields(snapshot),
+        )
+        self._job.hold((snapshot, instances))
+        give_emitters(self._job, instances)
         kernel("path")
         watch.lap("bin")
         self._linework = linework_of(snapshot, watch)
-        self._waves, self._wave_seconds = np.zeros(0, WAVE), _FOR_A_WAVE * 1e-6
+        self._waves, self._wave_seconds = np.zeros(0, WAVE), _FOR_A_WAVE
 
     def add(self, count: int, step_seconds: float = 0.25) -> Steps[None]:
         """Give each pixel `count` more samples, and yield after each step of about so long.
@@ -79,11 +87,13 @@ class Exposure:
         while done < total:
             if len(self._waves) < (thread_count := threads.thread_count()):
                 self._waves = np.zeros(thread_count, WAVE)
-            waves, start = min(max(int(step_seconds / self._wave_seconds), thread_count), total - done), perf_counter()
+            waves = min(max(int(step_seconds / self._wave_seconds), thread_count), total - done)
             job.fill(first_task=done, waves=self._waves, waves_taken=[0])
-            run_tasks("path", job, waves, waves * max(self._wave_seconds * 1e6, _FOR_A_WAVE))
+            start = perf_counter()
+            run_tasks("path", job, waves, _UNKNOWN)
             # The next rows may be far slower than a run of sky, so a step never grows by much.
-            self._wave_seconds, done = max((perf_counter() - start) / waves, self._wave_seconds / 2), done + waves
+            self._wave_seconds = max((perf_counter() - start) / waves, self._wave_seconds / 2)
+            done += waves
             self.progress = self.samples + count * done / total
             yield
         self.samples += count
@@ -91,3 +101,17 @@ class Exposure:
     def developed(self, denoise: bool) -> Images:
         """Return the colour, the alpha, and the linear light, which is never filtered."""
         return develop(self.film, self.samples, self._snapshot, self._linework, denoise, self._aperture)
+
+
+def _stages(snapshot: Snapshot, instances: Instances) -> dict[str, int]:
+    """Return the kernels that a picture needs, so that no other is compiled."""
+    needs = {"escape": True, "shadow": True, "ground": snapshot.ground is not None}
+    flags = {"alpha": HAS_ALPHA, "tint": IS_GLASS, "glow": GLOW_VARIES}
+    needs |= {name: bool(instances.flags & flag) for name, flag in flags.items()}
+    stages = {name: kernel(f"path {name}") for name, is_needed in needs.items() if is_needed}
+    if snapshot.backdrop is not None:
+        form = form_of(snapshot.backdrop)
+        stages["backdrop"] = backdrop_program(form, "backdrop")
+        if instances.surfaces["physical"]["emissive"].any():
+            stages["backdrop_shadow"] = backdrop_program(form, "backdrop_shadow")
+    return stages

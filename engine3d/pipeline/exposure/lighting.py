@@ -14,7 +14,7 @@ from engine3d.pipeline.exposure.instances import Instances
 from engine3d.pipeline.flatten.environment import panorama_fields
 from engine3d.pipeline.flatten.environment_background import pixels_of
 from engine3d.pipeline.kernels import run_tasks
-from engine3d.pipeline.layout.paths import EMITTER, EMITTERS_AT_ONCE
+from engine3d.pipeline.layout.exposure import EMITTER, EMITTERS_AT_ONCE
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.scene.environment import Environment
 
@@ -42,15 +42,14 @@ def give_emitters(job: Instance, instances: Instances) -> None:
         return
     starts = np.append(0, instances.face_counts[glowing].cumsum())
     faces, brightness = np.zeros(starts[-1], EMITTER), np.empty(starts[-1], np.float32)
-    job.fill(
-        emitters={"faces": faces, "instances": glowing.astype(np.int32), "starts": starts, "brightness": brightness}
-    )
+    emitters = {"faces": faces, "instances": glowing.astype(np.int32), "starts": starts, "brightness": brightness}
+    job.fill(emitters=emitters)
     run_tasks("emitter listing", job, -(-len(faces) // EMITTERS_AT_ONCE), len(faces) * _FOR_AN_EMITTER)
     powers = np.square(faces["size"], dtype=float) * brightness
     if not 0 < powers.sum() < math.inf:
         return job.fill(emitters={"faces": faces[:0]})
     chances = _running_sums(powers)
-    faces["nearness"] = np.sqrt(np.diff(chances)[: len(faces)]) / np.where(powers > 0, faces["size"], 1)
+    faces["root_density"] = np.sqrt(np.diff(chances)[: len(faces)]) / np.maximum(faces["size"], 1e-37)
     instances.rows["first_emitter"][glowing] = starts[:-1]
     job.fill(emitters={"chances": chances})
 
@@ -102,7 +101,7 @@ def _chances(pixels: Floats) -> tuple[Floats, dict[str, Any]]:
     image, sines = resized(pixels, width, height), np.sin(polar_angles(height)).astype(np.float32)[:, None]
     light = np.einsum("yxc->yx", image) * sines
     weights = np.maximum(light - sines * (light.mean() / sines.mean()), 0)
-    if weights.sum() <= _WORTH_DRAWING * light.sum():
+    if weights.sum() <= max(_WORTH_DRAWING * light.sum(), 1e-30):
         return pixels, {}
     fields = {"row_chances": _running_sums(weights.sum(axis=1)), "column_chances": _running_sums(weights)}
     densities = panorama_fields(np.repeat((weights / weights.mean())[..., None], 3, axis=2))

@@ -14,10 +14,13 @@ from engine3d.pipeline.backdrop.table import Form, effect_struct
 from engine3d.pipeline.context_fields import lens_fields
 from engine3d.pipeline.exposure.lighting import turned_panorama
 from engine3d.pipeline.flatten.background import packed_background
-from engine3d.pipeline.layout.paths import EXPOSURE, WAVE
+from engine3d.pipeline.layout.exposure import EXPOSURE
+from engine3d.pipeline.layout.paths import WAVE
 from engine3d.pipeline.snapshot import Snapshot
 from engine3d.scene.environment import Environment
 from engine3d.scene.projection import Projection
+
+BACKDROP_STAGES = "backdrop", "backdrop_shadow"
 
 _CONE = 0.5  # pixels across
 _TOLERANCE = 1e-3  # pixels
@@ -46,7 +49,7 @@ def background_fields(snapshot: Snapshot) -> dict[str, Any]:
     if snapshot.ground is not None:
         fields |= {"ground_height": snapshot.ground.height - lens.eye[2], "ground_opacity": snapshot.ground.opacity}
     if snapshot.backdrop is not None:
-        fields["effect"] = effect_struct(snapshot.backdrop, replace(lens, far=math.inf))
+        fields["effect"] = effect_struct(snapshot.backdrop, replace(lens, near=0.0, far=math.inf))
     return fields
 
 
@@ -68,19 +71,19 @@ def _is_the_light(background: Environment, light: Environment | None) -> bool:
     )
 
 
-def ground_colors(snapshot: Snapshot) -> list[float]:
-    """Return an `EXPOSURE`'s."""
+def ink_and_paper(snapshot: Snapshot) -> list[float]:
+    """Return the linear colours that an `EXPOSURE` has for them."""
     paper = snapshot.paper or {"ink": 0.0, "color": (1.0, 1.0, 1.0)}
     return [*linear_from_srgb([0, 0, 0, *[paper["ink"]] * 3, *paper["color"]])]
 
 
 @cache
-def backdrop_program(form: Form) -> int:
-    """Return the address of the stage that meets effects of a form."""
+def backdrop_program(form: Form, stage: str) -> int:
+    """Return the address of one of the `BACKDROP_STAGES`, for effects of a form."""
 
     def define() -> Any:
-        from engine3d.pipeline.backdrop.paths import meet_backdrop
+        from engine3d.pipeline.backdrop.paths import meet_backdrop, shadow_backdrop
 
-        return partial(meet_backdrop, form), (EXPOSURE, WAVE)
+        return partial(meet_backdrop if stage == "backdrop" else shadow_backdrop, form), (EXPOSURE, WAVE)
 
-    return load_kernel(f"the paths of {form}", define)
+    return load_kernel(f"the {stage} stage of {form}", define)

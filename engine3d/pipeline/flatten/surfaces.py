@@ -19,7 +19,7 @@ from engine3d.modes.registry import Mode, modes
 from engine3d.pipeline.flatten.mipmaps import Sampler
 from engine3d.pipeline.flatten.physical import glassiness, maps_of, physical_rows
 from engine3d.pipeline.flatten.pieces import WINGED
-from engine3d.pipeline.flatten.traced import FACETED, SMOOTH
+from engine3d.pipeline.flatten.traced import FACETED, TRACED, UNTONED
 from engine3d.pipeline.kernels import kernel
 from engine3d.pipeline.layout import BALLS, BLENDED, CREASES, CUT_OUT, DOTS, FACES, LINES, OPAQUE, OUTLINES, SEGMENTS
 from engine3d.pipeline.layout.scene import (
@@ -92,7 +92,7 @@ class Finish:
         self.needs = sum(NEEDS.get(name, 0) for name in program.reads)
         self.needs |= NEEDS["samples"] * per_sample | NEEDS["refraction"] * refracts | NEEDS["holes"] * self.has_holes
         self.needs |= NEEDS["edges"] * (setting.kind in (*WINGED, "intersections"))
-        self.needs |= NEEDS["paths"] * (mode in (SMOOTH, FACETED)) | NEEDS["facets"] * (mode is FACETED)
+        self.needs |= NEEDS["paths"] * (mode in TRACED) | NEEDS["facets"] * (mode is FACETED)
         self._struct = Instance(
             SURFACE,
             program=program.address,
@@ -106,6 +106,7 @@ class Finish:
             affine="affine" in program.reads,
             takes_shadows=setting.takes_shadows,
             refracts=refracts,
+            keeps_color=mode is UNTONED,
             has_second_uvs=any(each.uv_set for each in (texture, *maps.values()) if each),
             params=_interned(params),
             **{name: sampler.fields for name, sampler in self._samplers.items()},

@@ -26,7 +26,9 @@ def _hold_out(pixel: Pixel) -> Vector | tuple[Vector, float]:
     return (pixel.paper, _HIDDEN_BY_GLASS) if pixel.is_glass else pixel.paper
 
 
-SMOOTH, FACETED = (Mode(name, _hold_out, "faces", {}, True, False) for name in ("traced", "traced flat"))
+TRACED = [Mode(name, _hold_out, "faces", {}, True, False) for name in ("traced", "traced flat", "traced unlit")]
+SMOOTH, FACETED, UNTONED = TRACED
+_STAND_INS = {"flat": FACETED} | dict.fromkeys(_UNLIT, UNTONED)
 
 
 def for_tracing(
@@ -35,9 +37,7 @@ def for_tracing(
     """Return the material and the mode of each part. Lines, dots and clouds keep theirs."""
     nearest = cache(_nearest)
     pairs = [
-        (nearest(material, mode), FACETED if mode.name == "flat" else SMOOTH)
-        if part.kind == "faces"
-        else (material, mode)
+        (nearest(material, mode), _STAND_INS.get(mode.name, SMOOTH)) if part.kind == "faces" else (material, mode)
         for part, material, mode in zip(parts, materials, modes, strict=True)
     ]
     return [material for material, _ in pairs], [mode for _, mode in pairs]

@@ -10,12 +10,15 @@ WALKERS = 64
 
 SEEN, STOPS_BOUNCES, STOPS_LIGHT = 1, 2, 4
 """Flags of an instance, of which a ray `needs` one."""
-ONE_SIDED, HAS_ALPHA, IS_GLASS, FACETED, PAINTED, TILTED, GLOW_VARIES, IS_FLAT = (8 << bit for bit in range(8))
-"""The others. What is `PAINTED` has a texture, a map, or colours at its points; what is `TILTED` has a normal map; and
-what `IS_FLAT` lies in one plane, so it cannot see itself."""
+ONE_SIDED, HAS_ALPHA, IS_GLASS, IS_MEDIUM = (8 << bit for bit in range(4))
+FACETED, PAINTED, TILTED, GLOW_VARIES, IS_FLAT = (128 << bit for bit in range(5))
+"""The others. Solid glass `IS_MEDIUM`. What is `PAINTED` has a texture, a map, or colours at its points; what is
+`TILTED` has a normal map; and what `IS_FLAT` lies in one plane, so it cannot see itself."""
 
 FRONT = 1 << 32
 """What a face adds to its instance's priority if it is hit from the front."""
+ABOVE_ALL, BELOW_ALL = 1 << 62, -1
+"""Priorities that a ray has passed: with the first it meets the faces at its origin, and with the second none."""
 
 INSTANCE = struct(  # a draw, as rays meet it
     flags="i4",
@@ -65,6 +68,8 @@ RAY = struct(
     nearest="f8",  # of the faces that coincide there
     priority="i8",
     tolerance="f8",
+    # The nearest back of a medium that it has met, which another face may hide by coinciding with it.
+    exit=struct(distance="f8", key="i4"),
 )
 
 SLABS = struct(  # a ray in a tree's space, ready for its boxes. Distances are in the units of the scene's tree
@@ -93,6 +98,6 @@ WALKER = struct(  # a ray on its way through the trees
     direction=("f8", 3),
     begin="f8",  # the distance along the ray at which that start lies
     ray=RAY,
-    carried="f4",  # for the caller
+    absorbing=struct(rate=TRIPLE, since="f4"),  # of a shadow ray: the media that it has entered, summed
     stack=(struct(link="i4", entry="f4"), _MOST_WAITING),  # each with where it enters that box
 )

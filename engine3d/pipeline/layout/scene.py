@@ -60,6 +60,7 @@ SURFACE = struct(  # a material, as one mode draws it
     has_second_uvs="i4",  # whether any map is looked up by them
     alpha_cutoff="f4",  # 0 to blend
     color_source="i4",
+    keeps_color="i4",  # whether, when it is traced, the exposure and the tone curve are undone for it
     color=("f4", 3),
     specular=("f4", 3),
     emissive=("f4", 3),

@@ -18,6 +18,7 @@ DEEPEST = 72
 SCENE_NODE, SHAPE_NODE, INSTANCE_LEAF, PACK_LEAF, END = range(5)
 """The kinds of link. Those within a shape have the bit of `SHAPE_NODE`."""
 KIND_BITS = 3
+KIND_MASK = (1 << KIND_BITS) - 1
 PADDING = 2.0**-20
 """What a box is grown by, as a share of its coordinates. It covers the rounding of a ray to float32."""
 MARK = 1 << 30

@@ -128,15 +128,13 @@ def _split(kind: TreeKind, job: Struct, left: Struct, right: Struct) -> None:
 
     def costs(axis: Lanes, bins: Iterator[Lanes]) -> Iterator[tuple[Lanes, Lanes]]:
         """Sweep over some bins, and give the area of all so far times the leaves that they fill."""
-        low, high, total, leaves_in_one = Variable(_NOWHERE), Variable(-_NOWHERE), Scalar(0), 1 / kind.leaf_size
+        low, high, total = Variable(_NOWHERE), Variable(-_NOWHERE), Scalar(0)
         for index in bins:
             place = 3 * index + axis
-            low.value, high.value = (
-                minimum(bounds.load(8 * place), low.value),
-                maximum(bounds.load(8 * place + 4), high.value),
-            )
+            low.value = minimum(bounds.load(8 * place), low.value)
+            high.value = maximum(bounds.load(8 * place + 4), high.value)
             total.value += counts[place]
-            cost = _area(low.value, high.value) * (total.value * leaves_in_one).__ceil__()
+            cost = _area(low.value, high.value) * (total.value * (1 / kind.leaf_size)).__ceil__()
             yield index, where(total.value > 0, cost, math.inf)
 
     above, best = local_array("f4", _MOST_BINS), Scalar((math.inf, (0, -1)))

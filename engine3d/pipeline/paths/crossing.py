@@ -6,12 +6,12 @@ needs no bias that could be seen, at any scale, and none slips between two faces
 
 from typing import Any
 
-from engine3d.jit.control import Scalar, continue_if, set_bits
+from engine3d.jit.control import Scalar, continue_if, set_bits, when
 from engine3d.jit.functions import cross, dot, maximum, minimum, where
 from engine3d.jit.lanes import DOUBLE, LONG, Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout.rays import FRONT
+from engine3d.pipeline.layout.rays import FRONT, IS_MEDIUM
 from engine3d.pipeline.layout.trees import PACKED
 
 _OVERLAP = 2.0**-20  # by which a face reaches over its edges, as a share of its size
@@ -52,7 +52,8 @@ def settle(walker: Struct, instance: Struct, pack: Struct) -> Lanes:
             Vector(*(pack.corners[PACKED * (3 * corner + axis) + place].to(DOUBLE) for axis in range(3)))
             for corner in range(3)
         )
-        normal, offset, direction = cross(b - a, c - a), a - walker.start.vector(), walker.direction.vector()
+        normal = cross(b - a, c - a)
+        offset, direction = a - walker.start.vector(), walker.direction.vector()
         inverse, across = 1 / dot(normal, direction), cross(direction, offset)
         second, third = dot(across, a - c) * inverse, dot(across, b - a) * inverse
         distance = walker.begin + dot(normal, offset) * inverse
@@ -61,8 +62,11 @@ def settle(walker: Struct, instance: Struct, pack: Struct) -> Lanes:
         gap, leeway = distance - ray.passed, tolerance + ray.passed_tolerance
         is_new = where(priority < ray.passed_priority, gap >= -leeway, gap > leeway)
         is_within = (minimum(second, third, 1 - second - third) >= -_OVERLAP) & (distance > 0) & (distance < ray.far)
-        continue_if(~(is_within & is_new & ((inverse < 0) | (instance.flags & ray.culls == 0))))
+        is_shown = (inverse < 0) | (instance.flags & ray.culls == 0)
+        continue_if(~(is_within & is_new & is_shown))
 
+        with when((instance.flags & IS_MEDIUM != 0) & (inverse > 0), rare=True):
+            _note_exit(ray.exit, instance.key, distance, tolerance)
         ray.nearest = minimum(ray.nearest, where(gap <= leeway, minimum(ray.passed, distance), distance))
         is_tie = (abs(distance - ray.distance) <= tolerance + ray.tolerance) & (ray.spot.instance >= 0)
         continue_if(where(is_tie & (priority != ray.priority), priority < ray.priority, distance >= ray.distance))
@@ -70,3 +74,15 @@ def settle(walker: Struct, instance: Struct, pack: Struct) -> Lanes:
         fill(ray, flags=instance.flags, normal=normal, distance=distance, priority=priority, tolerance=tolerance)
         has_hit.value = True
     return lanes(has_hit.value)
+
+
+def left_medium(ray: Struct) -> Lanes:
+    """Return the key of the medium that ends where a ray has hit: 0 if none does, and -1 if several do."""
+    is_exit = (ray.spot.instance >= 0) & (ray.exit.distance <= ray.distance + 2 * ray.tolerance)
+    return lanes(where(is_exit, ray.exit.key, 0))
+
+
+def _note_exit(nearest: Struct, key: Lanes, distance: Lanes, tolerance: Lanes) -> None:
+    is_tie = abs(distance - nearest.distance) <= 2 * tolerance
+    with when(is_tie | (distance < nearest.distance)):
+        fill(nearest, distance=distance, key=where(is_tie & (key != nearest.key), -1, key))

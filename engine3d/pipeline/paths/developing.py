@@ -11,7 +11,7 @@ from engine3d.jit.pixels import pack
 from engine3d.jit.trace import WIDTH
 from engine3d.jit.vectors import Vector
 from engine3d.pipeline import tone
-from engine3d.pipeline.layout.paths import LAYERS
+from engine3d.pipeline.layout.film import LAYERS
 from engine3d.pipeline.paths.planes import Run, runs
 from engine3d.pipeline.paths.recording import UNKNOWN, albedo_of, lighting_of, variance_of_lighting, variance_of_look
 

@@ -1,17 +1,13 @@
-"""A shape's faces, one at a time; and the kernels that put them into boxes for a tree, and into its leaves."""
+"""A shape's faces, one at a time."""
 
-import math
+from functools import cached_property
+from typing import Any
 
-from engine3d.jit.control import Scalar, loop, repeat_while
-from engine3d.jit.functions import maximum, minimum, where
-from engine3d.jit.lanes import FLOAT, Lanes
-from engine3d.jit.memory import Span, Struct, fill
+from engine3d.jit.lanes import Lanes
+from engine3d.jit.memory import Span, Struct
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout.trees import FACES_AT_ONCE, LEAVES_AT_ONCE, MARK, PACKED, PADDING
+from engine3d.pipeline.paths.vectors import multiplied, unit
 from engine3d.pipeline.projecting import corner_indices
-from engine3d.pipeline.tasks import claimed, row_holding
-
-_SLACK = 2.0**-17  # of a face's size times its coordinates
 
 
 def vertices_of(shape: Struct, face: Lanes) -> list[Lanes]:
@@ -24,34 +20,46 @@ def triples_at(attribute: Span, vertices: list[Lanes]) -> list[Vector]:
     return [attribute.vector(3 * vertex) for vertex in vertices]
 
 
-def _corners(job: Struct, row: Lanes, number: Lanes) -> list[Vector]:
-    shape, scale = job.shapes[row].shape, job.shapes[row].scale.to(FLOAT)
-    return [each * scale for each in triples_at(shape.vertices.position, vertices_of(shape, number - job.starts[row]))]
+class Face:
+    """The face that a `SPOT` is on."""
 
+    def __init__(self, job: Struct, spot: Struct) -> None:
+        self.instance = job.scene.instances[spot.instance.as_index()]
+        self.shape, self.flags = self.instance.shape, self.instance.flags
+        self.vertices = vertices_of(self.shape, spot.face)
+        self.weights = 1 - spot.second - spot.third, spot.second, spot.third
 
-def box_faces(job: Struct) -> None:
-    """Fill in the boxes."""
-    for task in claimed(job.tasks):
-        row = Scalar(row_holding(job.starts, first := task * FACES_AT_ONCE))
-        for number in loop(first, minimum(first + FACES_AT_ONCE, job.boxes.length)):
-            for _ in repeat_while(lambda: number >= job.starts[row.value + 1]):  # noqa: B023
-                row.value += 1
-            corners = _corners(job, row.value, number)
-            low, high = minimum(*corners) - PADDING, maximum(*corners) + PADDING
-            fill(job.boxes[number], low=low, high=high, number=number | MARK, spare=0.0)
+    def blend(self, values: list[Any]) -> Any:
+        """Return the value at the spot, given those at the corners."""
+        return values[0] * self.weights[0] + values[1] * self.weights[1] + values[2] * self.weights[2]
 
+    def column(self, attribute: Span, size: int, part: int) -> list[Lanes]:
+        """Read one number of an attribute at each corner."""
+        return [attribute[size * vertex + part] for vertex in self.vertices]
 
-def pack_faces(job: Struct) -> None:
-    """Fill in a pack for each leaf. No ray gets within the slack of an empty place."""
-    for task in claimed(job.tasks):
-        for leaf in loop(task * LEAVES_AT_ONCE, minimum((task + 1) * LEAVES_AT_ONCE, job.packs.length)):
-            pack, numbers = job.packs[leaf], job.leaves.after(PACKED * leaf)
-            row = row_holding(job.starts, numbers[0])
-            for place in loop(0, PACKED):
-                is_there = numbers[place] >= 0
-                corners = _corners(job, row, number := where(is_there, numbers[place], numbers[0]))
-                for index, part in enumerate(part for corner in corners for part in corner):
-                    pack.corners[PACKED * index + place] = part
-                low, high = minimum(*corners), maximum(*corners)
-                slack = _SLACK * maximum(*(high - low)) * maximum(*high, *-low)
-                pack.slack[place], pack.faces[place] = where(is_there, slack, -math.inf), number - job.starts[row]
+    @cached_property
+    def points(self) -> list[Vector]:
+        """Its corners, in its shape's space."""
+        return triples_at(self.shape.vertices.position, self.vertices)
+
+    @cached_property
+    def normals(self) -> list[Vector]:
+        """Those of its corners, in its shape's space."""
+        return triples_at(self.shape.vertices.normal, self.vertices)
+
+    def edges(self) -> tuple[Vector, Vector]:
+        """Return the steps in the world from its first corner to the other two."""
+        a, b, c = self.points
+        return self.offset_in_world(b - a), self.offset_in_world(c - a)
+
+    def normal(self) -> Vector:
+        """Return the mesh's own unit normal at the spot, in the world."""
+        return unit(self.normal_in_world(self.blend(self.normals)))
+
+    def offset_in_world(self, offset: Vector) -> Vector:
+        """Take a step within its shape to the world."""
+        return multiplied(self.instance.world_from_shape, offset)
+
+    def normal_in_world(self, normal: Vector) -> Vector:
+        """Turn a normal of its shape to the world's axes. Its length is not kept."""
+        return multiplied(self.instance.tree_from_world, normal, transposed=True)

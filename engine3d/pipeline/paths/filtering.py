@@ -15,7 +15,7 @@ from engine3d.jit.functions import clamp, dot, maximum, minimum, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.vectors import Vector
-from engine3d.pipeline.layout.paths import GUIDES, LAYERS
+from engine3d.pipeline.layout.film import GUIDES, LAYERS
 from engine3d.pipeline.paths.developing import store_pixels
 from engine3d.pipeline.paths.planes import Run, runs
 from engine3d.pipeline.paths.recording import UNKNOWN

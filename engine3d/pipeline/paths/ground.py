@@ -10,10 +10,11 @@ from engine3d.jit.memory import Struct, fill
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.paths import sampler
 from engine3d.pipeline.paths.groups import Group, groups
-from engine3d.pipeline.paths.lights import Incoming, from_lamp, from_sky, sky_along
+from engine3d.pipeline.paths.lights import Incoming, from_lamp
 from engine3d.pipeline.paths.sampler import by_cosine, random_pair, share_of
 from engine3d.pipeline.paths.shadows import ask_shadow_rays
-from engine3d.pipeline.paths.traversal import doubles
+from engine3d.pipeline.paths.sky import from_sky, sky_along
+from engine3d.pipeline.paths.vectors import doubles
 from engine3d.pipeline.shade.lights import Reach, unfaded
 
 _REACH = 0.3  # of the picture's size

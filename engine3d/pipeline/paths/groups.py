@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engine3d.jit.control import loop
+from engine3d.jit.control import loop, when
 from engine3d.jit.functions import minimum, where
 from engine3d.jit.lanes import INT, Lanes, lane_numbers
 from engine3d.jit.memory import Span, Struct, each_lane
 from engine3d.jit.trace import WIDTH
-from engine3d.jit.vectors import as_vector
-from engine3d.pipeline.layout.paths import WAVE_SIZE
+from engine3d.jit.vectors import Vector, as_vector
+from engine3d.pipeline.layout.paths import GUIDED, HAS_BOUNCED, WAVE_SIZE
 
 
 class Group:
@@ -38,12 +38,28 @@ class Group:
         fields = {name: as_vector(each) if structs.dtype[name].shape else each for name, each in fields.items()}
         structs.scatter_structs(written, **vars(old) | fields)
 
+    def guide(self, glow: Vector, albedo: Vector, normal: Vector) -> None:
+        """Note what the filter goes by, unless an earlier vertex has settled it."""
+        is_open = ~self.has(GUIDED)
+        with when(is_open.any()):
+            sample = self.sample()
+            distance = where(self.has(HAS_BOUNCED), sample.distance, self.hit.distance)
+            guides = {"glow": sample.glow + glow, "albedo": albedo, "normal": normal, "distance": distance}
+            self.update("samples", sample, is_open, **guides)
+
     def keep(self, goes_on: Lanes) -> None:
         """Add some of them to the wave's live paths."""
         wave, bits, count = self._wave, (goes_on & self.is_live).as_bits(), self._wave.live_count
         for lane, number in enumerate(self._read):
-            wave.live[count], count = number, count + (bits >> lane & 1)
+            wave.live[count] = number
+            count += bits >> lane & 1
         wave.live_count = count
+
+
+def surface_of_run(job: Struct, wave: Struct) -> Struct:
+    """Return the surface that all the paths of the wave's run have hit."""
+    surface: Struct = job.shaders[wave.hits[wave.sorted[wave.run.first]].key].surface
+    return surface
 
 
 def groups(wave: Struct, numbers: Span | None = None) -> Iterator[Group]:

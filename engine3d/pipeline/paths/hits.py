@@ -1,8 +1,5 @@
 """From the face that a ray has hit to the numbers that shading needs, one ray at a time."""
 
-from functools import cached_property
-from typing import Any
-
 from engine3d.jit.calls import call, subroutine
 from engine3d.jit.control import Scalar, when
 from engine3d.jit.functions import cross, dot, maximum, minimum, sqrt, where
@@ -10,55 +7,15 @@ from engine3d.jit.lanes import DOUBLE, Lanes, lanes
 from engine3d.jit.memory import Span, Struct, copy, fill
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline import tone
-from engine3d.pipeline.layout.rays import FACETED, IS_FLAT, ONE_SIDED, PAINTED, TILTED
-from engine3d.pipeline.paths.faces import triples_at, vertices_of
-from engine3d.pipeline.paths.traversal import ABOVE_ALL, BELOW_ALL, doubles, turned
+from engine3d.pipeline.layout.rays import ABOVE_ALL, BELOW_ALL, FACETED, IS_FLAT, ONE_SIDED, PAINTED, TILTED
+from engine3d.pipeline.paths.crossing import left_medium
+from engine3d.pipeline.paths.faces import Face, triples_at
+from engine3d.pipeline.paths.vectors import doubles, unit
 from engine3d.pipeline.projecting import are_opposed, tangent_of_face, uvs_for
 from engine3d.pipeline.sampling import transformed
 from engine3d.scene.material import MAPS
 
 _HAIR, _HAIR_OF_SIZE = 2.0**-36, 2.0**-46  # of the coordinates, and of an instance: float64 errs by less
-
-
-class Face:
-    """The face that a `SPOT` is on."""
-
-    def __init__(self, job: Struct, spot: Struct) -> None:
-        self.instance = job.scene.instances[spot.instance.as_index()]
-        self.shape, self.flags = self.instance.shape, self.instance.flags
-        self.vertices = vertices_of(self.shape, spot.face)
-        self.weights = 1 - spot.second - spot.third, spot.second, spot.third
-
-    def blend(self, values: list[Any]) -> Any:
-        """Return the value at the spot, given those at the corners."""
-        return values[0] * self.weights[0] + values[1] * self.weights[1] + values[2] * self.weights[2]
-
-    def column(self, attribute: Span, size: int, part: int) -> list[Lanes]:
-        """Read one number of an attribute at each corner."""
-        return [attribute[size * vertex + part] for vertex in self.vertices]
-
-    @cached_property
-    def points(self) -> list[Vector]:
-        """Its corners, in its shape's space."""
-        return triples_at(self.shape.vertices.position, self.vertices)
-
-    @cached_property
-    def normals(self) -> list[Vector]:
-        """Those of its corners, in its shape's space."""
-        return triples_at(self.shape.vertices.normal, self.vertices)
-
-    def offset_in_world(self, offset: Vector) -> Vector:
-        """Take a step within its shape to the world."""
-        return turned(self.instance.world_from_shape, offset)
-
-    def normal_in_world(self, normal: Vector) -> Vector:
-        """Turn a normal of its shape to the world's axes. Its length is not kept."""
-        return turned(self.instance.tree_from_world, normal, transposed=True)
-
-
-def unit(vector: Vector) -> Vector:
-    """Scale a vector of float64 to length 1."""
-    return vector * lanes(1 / sqrt(dot(vector, vector) + 1e-300))
 
 
 def leave(ray: Struct, vertex: Struct, crosses: Lanes) -> None:
@@ -70,8 +27,8 @@ def leave(ray: Struct, vertex: Struct, crosses: Lanes) -> None:
 
 def arrive(job: Struct, ray: Struct, width: Lanes, vertex: Struct, hit: Struct) -> None:
     """Fill in a path's vertex and its hit. `width` is that of its cone there."""
-    face, origin, direction = Face(job, ray.spot), ray.origin.vector(), doubles(ray.direction.vector())
-    instance = face.instance
+    face = Face(job, ray.spot)
+    instance, origin, direction = face.instance, ray.origin.vector(), doubles(ray.direction.vector())
     hair = _HAIR * (ray.distance + maximum(*abs(origin))) + _HAIR_OF_SIZE * instance.size
     fill(vertex, before=origin + direction * maximum(ray.nearest - hair, 0.5 * ray.nearest))
     fill(vertex, beyond=origin + direction * (ray.distance + hair))
@@ -81,13 +38,13 @@ def arrive(job: Struct, ray: Struct, width: Lanes, vertex: Struct, hit: Struct) 
     wound = face.normal_in_world(ray.normal.vector())
     is_front = dot(wound, direction) < 0
     side = where(is_front, 1.0, -1.0)
-    face_normal, given = unit(wound) * side, unit(face.normal_in_world(face.blend(face.normals)))
+    face_normal, given = unit(wound) * side, face.normal()
     lit_side = where(are_opposed(given, face_normal * side) & (face.flags & ONE_SIDED == 0), -side, side)
     is_smooth = (face.flags & FACETED == 0) & (dot(given, given) > 0.5)
     fill(hit, normal=where(is_smooth, given * lit_side, face_normal), face_normal=face_normal, is_front=is_front)
-    fill(hit, key=instance.key, nearness=0.0)
+    fill(hit, key=instance.key, root_density=0.0, left_medium=left_medium(ray))
     with when(instance.first_emitter >= 0):
-        hit.nearness = job.emitters.faces[instance.first_emitter + ray.spot.face].nearness
+        hit.root_density = job.emitters.faces[instance.first_emitter + ray.spot.face].root_density
     with when(face.flags & PAINTED != 0):
         paint(job, ray.spot, width.to(DOUBLE), hit)
     with when(face.flags & TILTED != 0):
@@ -98,24 +55,24 @@ def arrive(job: Struct, ray: Struct, width: Lanes, vertex: Struct, hit: Struct) 
 def paint(job: Struct, spot: Struct, width: Lanes, hit: Struct) -> None:
     """Fill in what a hit has of its points' UVs, colours and alphas. A `width` below 0 covers the whole face."""
     face = Face(job, spot)
-    vertices, surface, (a, b, c) = face.shape.vertices, face.instance.surface, face.points
-    across = cross(face.offset_in_world(b - a), face.offset_in_world(c - a))
+    vertices, surface = face.shape.vertices, face.instance.surface
+    across = cross(*face.edges())
     share = where(width < 0, 1.0, width * width / sqrt(dot(across, across)))
     for uv_set, prefix in enumerate(("", "second_")):
-        values = Scalar((as_vector(0.0),))
+        values = Scalar(as_vector(0.0))
         uvs = uvs_for(face.shape, lanes(uv_set))
         with when((uvs.length > 0) & ((surface.has_second_uvs != 0) | (uv_set == 0))):
             u, v = face.column(uvs, 2, 0), face.column(uvs, 2, 1)
             area = abs((u[1] - u[0]) * (v[2] - v[0]) - (u[2] - u[0]) * (v[1] - v[0]))
-            values.value = (Vector(face.blend(u), face.blend(v), area * share),)
-        fill(hit, **{prefix + name: part for name, part in zip(("u", "v", "blur"), values.value[0], strict=True)})
+            values.value = Vector(face.blend(u), face.blend(v), area * share)
+        fill(hit, **{prefix + name: part for name, part in zip(("u", "v", "blur"), values.value, strict=True)})
     with when(surface.point_colors != 0):
         fill(hit, color=face.blend([tone.linear(each) for each in triples_at(vertices.color, face.vertices)]))
     with when(surface.alpha_program != 0):
         hit.alpha = face.blend(face.column(vertices.alpha, 1, 0))
 
 
-def ask(job: Struct, probe: Struct, question: Lanes, spot: Struct, width: Lanes) -> Span:
+def ask_material(job: Struct, probe: Struct, question: Lanes, spot: Struct, width: Lanes) -> Span:
     """Return what one of the kernels of `point` says of the material at a spot."""
     instance = job.scene.instances[spot.instance.as_index()]
     with when(instance.flags & PAINTED != 0):
@@ -149,8 +106,8 @@ def bulge(job: Struct, spot: Struct, direction: Vector) -> Vector:
     `direction` goes down through the face. Where the surface is flat or hollow on the other side, there is no step.
     """
     face, step = Face(job, spot), Scalar(doubles(as_vector(0.0)))
-    (a, b, c), point = face.points, face.blend(face.points)
-    across = cross(face.offset_in_world(b - a), face.offset_in_world(c - a))
+    point = face.blend(face.points)
+    across = cross(*face.edges())
     for corner, normal, weight in zip(face.points, face.normals, face.weights, strict=True):
         normal = unit(face.normal_in_world(normal))
         normal = where(dot(normal, across) * dot(direction, across) > 0, -normal, normal)

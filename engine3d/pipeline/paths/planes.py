@@ -8,7 +8,7 @@ from engine3d.jit.functions import clamp
 from engine3d.jit.lanes import INT, Lanes, Number, lane_numbers, lanes
 from engine3d.jit.memory import Span, Struct
 from engine3d.jit.trace import WIDTH
-from engine3d.pipeline.layout.paths import FARTHEST_TAP
+from engine3d.pipeline.layout.film import FARTHEST_TAP
 from engine3d.pipeline.tasks import claimed
 
 

@@ -41,10 +41,9 @@ class HitPoint:
 
     def has(self, name: str) -> Lanes:
         """Tell whether the material has a map. "color" is its texture."""
-        surface = self._surface
-        return (
-            lanes(surface.texture.levels.length if name == "color" else surface.map_bits >> MAPS.index(name) & 1) != 0
-        )
+        if name == "color":
+            return lanes(self._surface.texture.levels.length != 0)
+        return lanes(self._surface.map_bits >> MAPS.index(name) & 1 != 0)
 
     def _texture(self, name: str) -> Struct:
         texture: Struct = self._surface.texture if name == "color" else self._surface.maps[MAPS.index(name)]
@@ -68,7 +67,7 @@ class HitPoint:
     def albedo(self) -> Vector:
         """The material's colour times the point colour and the texture, as linear light."""
         source = self._surface.color_source
-        color = where(source == OWN_COLOR, self.material.color, self._job.ground_colors.vector(3 * source))
+        color = where(source == OWN_COLOR, self.material.color, self._job.ink_and_paper.vector(3 * source))
         return self._times_map(color * where(self._surface.point_colors != 0, self._hit.color, 1.0), "color")
 
     @property
@@ -81,9 +80,8 @@ class HitPoint:
         """The share of the rays that the surface stops."""
         surface = self._surface
         of_texture = where(surface.texture_alpha != 0, masked(surface, self.map("color").a), 1.0)
-        return lanes(
-            surface.opacity * of_texture * where(surface.alpha_program != 0, masked(surface, self._hit.alpha), 1.0)
-        )
+        of_points = where(surface.alpha_program != 0, masked(surface, self._hit.alpha), 1.0)
+        return lanes(surface.opacity * of_texture * of_points)
 
     def mapped_normal(self, name: str = "normal") -> Vector:
         """Return the normal as a normal map tilts it."""
@@ -112,10 +110,8 @@ class HitPoint:
         """
         squared_beyond = 1 - (1 - cosine * cosine) / (ratio * ratio)
         beyond, square_on = sqrt(maximum(squared_beyond, 0.0)), ((ratio - 1) / (ratio + 1)) ** 2
-        across, along = (
-            (first - ratio * second) / (first + ratio * second)
-            for first, second in ((cosine, beyond), (beyond, cosine))
-        )
+        across = (cosine - ratio * beyond) / (cosine + ratio * beyond)
+        along = (beyond - ratio * cosine) / (beyond + ratio * cosine)
         edge = maximum((0.5 * (across * across + along * along) - square_on) / (1 - square_on), 0.0)
         in_air = ((self.material.ior - 1) / (self.material.ior + 1)) ** 2
         least = base.dielectric * lanes(where(square_on < in_air, square_on / in_air, 1.0))

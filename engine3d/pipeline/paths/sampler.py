@@ -7,7 +7,7 @@ after Burley. So a pixel's samples are stratified, and depend on nothing but the
 import math
 from types import SimpleNamespace
 
-from engine3d.jit.control import Scalar, Variable, either, repeat_while
+from engine3d.jit.control import Scalar, Variable, either, repeat_while, when
 from engine3d.jit.functions import clamp, cos, dot, maximum, normalize, sin, sqrt, where
 from engine3d.jit.lanes import FLOAT, INT, Lanes, Number, intrinsic, lanes
 from engine3d.jit.memory import Span, Struct
@@ -53,6 +53,14 @@ def bounce_pair(job: Struct, path: SimpleNamespace, bounce: Lanes) -> Pair:
         return _numbers(job.strata.gather_pairs(places), _key(path, bounce, DIRECTION))
 
     return either(bounce < STRATIFIED_BOUNCES, in_turn, lambda: random_pair(path, bounce, DIRECTION))
+
+
+def alpha_draw(job: Struct, path: SimpleNamespace, bounce: Number) -> Lanes:
+    """Return the number that decides whether a path passes what is see-through, if anything is."""
+    draw = Variable(0.0)
+    with when(job.stages.alpha != 0):
+        draw.value = random_pair(path, bounce, ALPHA)[0]
+    return lanes(draw.value)
 
 
 def _key(path: SimpleNamespace, bounce: Number, use: Number) -> Lanes:

@@ -7,15 +7,17 @@ from engine3d.jit.functions import exp, maximum, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.trace import WIDTH
-from engine3d.jit.vectors import Vector
+from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline.layout.paths import MOST_SHADOW_RAYS, WAVE_SIZE
-from engine3d.pipeline.layout.rays import FRONT, HAS_ALPHA, IS_GLASS, STOPS_LIGHT
+from engine3d.pipeline.layout.rays import FRONT, HAS_ALPHA, IS_GLASS, IS_MEDIUM, STOPS_LIGHT
+from engine3d.pipeline.paths.faces import Face
 from engine3d.pipeline.paths.groups import Group
-from engine3d.pipeline.paths.hits import Face, ask, bulge, leave, unit
+from engine3d.pipeline.paths.hits import ask_material, bulge, leave
 from engine3d.pipeline.paths.lights import Incoming
 from engine3d.pipeline.paths.traversal import cast_rays, go_past
+from engine3d.pipeline.paths.vectors import unit
 
-_CROSSES, _IS_UNDER, _PASSES_GLASS = (WAVE_SIZE << bit for bit in range(3))
+_CROSSES, _IS_UNDER, PASSES_GLASS = (WAVE_SIZE << bit for bit in range(3))
 
 
 def ask_shadow_rays(wave: Struct, group: Group, way: Incoming, light: Vector, crosses: Lanes, is_under: Lanes) -> None:
@@ -26,7 +28,7 @@ def ask_shadow_rays(wave: Struct, group: Group, way: Incoming, light: Vector, cr
         for lane in range(WIDTH):
             places.append(where(wanted >> lane & 1 != 0, count, MOST_SHADOW_RAYS))
             count += wanted >> lane & 1
-        bits = where(crosses, _CROSSES, 0) | where(is_under, _IS_UNDER, 0) | where(way.is_pointed, _PASSES_GLASS, 0)
+        bits = where(crosses, _CROSSES, 0) | where(is_under, _IS_UNDER, 0) | where(way.is_pointed, PASSES_GLASS, 0)
         fields = {"direction": way.direction, "distance": way.distance, "light": light, "path": group.numbers | bits}
         wave.shadow_rays.scatter_structs(places, **fields)
         wave.shadow_count = count
@@ -43,15 +45,15 @@ def cast_shadows(job: Struct, wave: Struct) -> None:
 
 def _start(job: Struct, wave: Struct, walker: Struct) -> None:
     asked, ray = wave.shadow_rays[walker.item.as_index()], walker.ray
-    vertex = wave.vertices[(asked.path & WAVE_SIZE - 1).as_index()]
+    vertex = wave.vertices[number := (asked.path & WAVE_SIZE - 1).as_index()]
     leave(ray, vertex, asked.path & _CROSSES != 0)
-    fill(ray, needs=STOPS_LIGHT, culls=0, in_order=HAS_ALPHA | where(asked.path & _PASSES_GLASS != 0, IS_GLASS, 0))
+    fill(ray, needs=STOPS_LIGHT, culls=0, in_order=HAS_ALPHA | where(asked.path & PASSES_GLASS != 0, IS_GLASS, 0))
     fill(ray, direction=asked.direction.vector(), far=asked.distance)
-    walker.carried = 0.0
+    fill(walker.absorbing, rate=as_vector(0.0), since=0.0)
     # Light that a smooth normal faces, but its flat face does not, is looked for from the curved surface above. Else a
     # coarse ball would shadow itself in steps. The way up there must be free too.
     with when(asked.path & _IS_UNDER != 0, rare=True):
-        step = bulge(job, vertex.spot, asked.direction.vector())
+        step = bulge(job, vertex.spot, -wave.hits[number].face_normal.vector())
         fill(ray, direction=(up := unit(step)), far=maximum(*abs(step)) / maximum(*abs(up), 1e-30))
         fill(asked, light=where(ray.far > 0, asked.light.vector(), 0.0))
 
@@ -61,13 +63,15 @@ def _finish(job: Struct, wave: Struct, walker: Struct) -> Lanes:
     is_free = ray.spot.instance < 0
     flags = where(is_free, 0, ray.flags & ray.in_order)
     with when(flags != 0, rare=True):
-        fill(asked, light=(light := asked.light.vector() * _through(job, wave.probe, walker, flags & IS_GLASS != 0)))
+        light = asked.light.vector() * _through(job, wave.probe, walker, flags & IS_GLASS != 0)
+        fill(asked, light=light)
         go_past(ray)
         again.value = maximum(*abs(light)) > 0
     with otherwise(), when(asked.path & _IS_UNDER != 0, rare=True):
-        fill(ray, origin=ray.origin.vector() + ray.direction.vector() * ray.far, passed=0.0)
+        fill(ray, origin=ray.origin.vector() + ray.direction.vector() * ray.far, passed=0.0, passed_tolerance=0.0)
         fill(ray, direction=asked.direction.vector(), far=asked.distance)
-        asked.path, ray.leaves.instance, again.value = asked.path ^ _IS_UNDER, -1, is_free
+        asked.path ^= _IS_UNDER
+        ray.leaves.instance, again.value = -1, is_free
     fill(asked, light=where(is_free | again.value, asked.light.vector(), 0.0))
     return lanes(again.value)
 
@@ -76,13 +80,20 @@ def _through(job: Struct, probe: Struct, walker: Struct, is_glass: Lanes) -> Vec
     """Return what gets through the face that has been hit. Glass tints and absorbs the light, but does not bend it."""
     ray, hit = walker.ray, probe.hits[0]
     face = Face(job, ray.spot)
-    fill(hit, normal=unit(face.normal_in_world(face.blend(face.normals))), face_normal=-ray.direction.vector())
-    fill(hit, tangent=(0.0,) * 3, tangent_sign=1.0)
-    value = ask(job, probe, where(is_glass, job.stages.tint, job.stages.alpha), ray.spot, lanes(0.0))
-    share, physical = Scalar(where(is_glass, value.vector(), 1 - value[3])), face.instance.surface.physical
-    with when(is_glass & (physical.thickness > 0)):
-        with when(ray.priority & FRONT == 0):
-            share.value *= exp(physical.absorption.vector() * (walker.carried - ray.distance).to(FLOAT))
-        walker.carried = ray.distance
+    fill(hit, normal=face.normal(), face_normal=-ray.direction.vector(), tangent=as_vector(0.0), tangent_sign=1.0)
+    value = ask_material(job, probe, where(is_glass, job.stages.tint, job.stages.alpha), ray.spot, lanes(0.0))
+    share = Scalar(where(is_glass, value.vector(), 1 - value[3]))
+    with when(is_glass & (ray.flags & IS_MEDIUM != 0)):
+        share.value *= _unabsorbed(walker, face.instance.surface.physical.absorption.vector())
     through: Vector = share.value
     return through
+
+
+def _unabsorbed(walker: Struct, own: Vector) -> Vector:
+    """Beer's law, up to a face of a medium. A ray that leaves one which it has not entered was in it from the start."""
+    absorbing, distance = walker.absorbing, walker.ray.distance.to(FLOAT)
+    before = absorbing.rate.vector()
+    after = before + where(walker.ray.priority & FRONT != 0, own, -own)
+    depth = before * (distance - absorbing.since) + maximum(-after, 0.0) * distance
+    fill(absorbing, rate=maximum(after, 0.0), since=distance)
+    return as_vector(exp(-maximum(depth, 0.0)))

@@ -14,22 +14,24 @@ from engine3d.jit.lanes import Lanes, lanes
 from engine3d.jit.memory import Span, Struct, claim, fill, local_array
 from engine3d.jit.trace import widened
 from engine3d.pipeline.counting_sort import sorted_places
-from engine3d.pipeline.layout.paths import BUCKETS, CROSSES, FILM, SCATTERED, WAVE_SIZE
+from engine3d.pipeline.layout.film import FILM
+from engine3d.pipeline.layout.paths import CROSSES, SCATTERED, WAVE_SIZE
 from engine3d.pipeline.layout.rays import HAS_ALPHA, ONE_SIDED, SEEN, STOPS_BOUNCES
 from engine3d.pipeline.paths.camera import start_paths
-from engine3d.pipeline.paths.hits import arrive, ask, leave
+from engine3d.pipeline.paths.hits import arrive, ask_material, leave
 from engine3d.pipeline.paths.recording import squares_of
 from engine3d.pipeline.paths.sampler import stretched
 from engine3d.pipeline.paths.traversal import cast_rays, go_past
 from engine3d.pipeline.tasks import claimed
 
+_BUCKETS = 256
 _OPAQUE = 0.999
 _BRIGHTEST = 1e18  # float32 holds its square
 
 
 def follow_paths(job: Struct) -> None:
     """Add a pass's samples to the film."""
-    with when((number := claim(job.waves_taken)) < job.waves.length):
+    with when((number := claim(job.waves_taken)) < job.waves.length):  # each thread takes the room for one wave
         _follow(job, job.waves[number])
 
 
@@ -41,19 +43,19 @@ def _follow(job: Struct, wave: Struct) -> None:
         start_paths(job, wave, first_pixel, count)
         wave.bounce = 0
         for _ in repeat_while(lambda: wave.live_count > 0):
-            cast_rays(
-                job.scene, wave.walkers, wave.live_count, partial(_set_out, job, wave), partial(_come_to, job, wave)
-            )
+            cast_rays(job.scene, wave.walkers, wave.live_count, partial(_aim, job, wave), partial(_passes, job, wave))
             with when(job.stages.backdrop != 0):
                 fill(wave.run, first=0, end=wave.live_count)
                 call(job.stages.backdrop, job, wave)
             _shade(job, wave)
+            with when(job.stages.backdrop_shadow != 0):
+                call(job.stages.backdrop_shadow, job, wave)
             call(job.stages.shadow, job, wave)
             wave.bounce += 1
         _expose(job, wave, job.film.after(first_pixel), count)
 
 
-def _set_out(job: Struct, wave: Struct, walker: Struct) -> None:
+def _aim(job: Struct, wave: Struct, walker: Struct) -> None:
     number, ray, camera = wave.live[walker.item].as_index(), walker.ray, job.camera
     path = wave.paths[number]
     leave(ray, wave.vertices[number], path.state & CROSSES != 0)
@@ -61,16 +63,17 @@ def _set_out(job: Struct, wave: Struct, walker: Struct) -> None:
     ray.needs = where(path.state & SCATTERED != 0, STOPS_BOUNCES, SEEN)
     with when(wave.bounce == 0):
         stretch = 1 / dot(path.direction.vector(), camera.lens.forward.vector())
-        fill(ray, passed=camera.near * stretch, far=camera.far * stretch, culls=ONE_SIDED)
+        fill(ray, passed=camera.near * stretch, far=camera.far * stretch)
+        ray.culls = where(camera.medium == 0, ONE_SIDED, 0)  # from within glass, its back is the way out
 
 
-def _come_to(job: Struct, wave: Struct, walker: Struct) -> Lanes:
+def _passes(job: Struct, wave: Struct, walker: Struct) -> Lanes:
     """Tell whether a path passes the face that it has hit, by the chance of its alpha. If not, it has arrived."""
     number, ray, passes = wave.live[walker.item].as_index(), walker.ray, Scalar(False)
     path, hit, has_hit = wave.paths[number], wave.hits[number], ray.spot.instance >= 0
     width = path.width + job.camera.spread * ray.distance
     with when(has_hit & (ray.flags & HAS_ALPHA != 0)):
-        alpha = ask(job, wave.probe, job.stages.alpha, ray.spot, width)[3]
+        alpha = ask_material(job, wave.probe, job.stages.alpha, ray.spot, width)[3]
         passes.value = (path.alpha_draw >= alpha) & (alpha < _OPAQUE)
         path.alpha_draw = stretched(path.alpha_draw, alpha, 1 - alpha)
         go_past(ray)
@@ -82,8 +85,8 @@ def _come_to(job: Struct, wave: Struct, walker: Struct) -> Lanes:
 
 def _shade(job: Struct, wave: Struct) -> None:
     """Sort the live paths by their hits' keys, and hand each run to its stage. Those that go on are live again."""
-    count, places = wave.live_count, local_array("i4", BUCKETS).first(job.surfaces.length + 1)
-    for index, place in sorted_places(count, lambda each: wave.hits[wave.live[each]].key & BUCKETS - 1, places):
+    count, places = wave.live_count, local_array("i4", _BUCKETS).first(job.shaders.length)
+    for index, place in sorted_places(count, lambda each: wave.hits[wave.live[each]].key & _BUCKETS - 1, places):
         wave.sorted[place] = wave.live[index]
     wave.live_count, wave.run.end = 0, 0
     for _ in repeat_while(lambda: wave.run.end < count):
@@ -98,7 +101,7 @@ def _shade(job: Struct, wave: Struct) -> None:
             with when((wave.bounce == 0) & (job.stages.ground != 0)):
                 call(job.stages.ground, job, wave)
         with otherwise():
-            call(job.surfaces[key - 1].stage, job, wave)
+            call(job.shaders[key].stage, job, wave)
 
 
 def _expose(job: Struct, wave: Struct, film: Span, count: Lanes) -> None:
@@ -108,8 +111,7 @@ def _expose(job: Struct, wave: Struct, film: Span, count: Lanes) -> None:
         light = where(dot(abs(light), 1.0) < _BRIGHTEST, light, 0.0)
         fill(sample, light=light, **squares_of(sample, light, job.tone.exposure))
         with widened(4):
-            sums, own = (
-                each.reread_as("f4") for each in (film.after(number >> job.sample_bits), wave.samples.after(number))
-            )
+            sums = film.after(number >> job.sample_bits).reread_as("f4")
+            own = wave.samples.after(number).reread_as("f4")
             for start in range(0, FILM.itemsize // 4, 4):
                 sums.store(start, sums.load(start) + own.load(start))
