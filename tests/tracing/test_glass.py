@@ -135,7 +135,7 @@ def test_a_lamp_a_sun_and_a_far_panel_of_one_strength_light_rough_things_alike(n
 
 @pytest.mark.parametrize("material", [glass(roughness=0.5, thickness=0), glass(roughness=0.5)], ids=["pane", "solid"])
 def test_a_sky_behind_rough_glass_counts_once_if_it_is_the_background_too(material):
-    (sky, way), camera = _sunny(row=4), TCamera((0, 0, -4), fov=60, size=(16, 16))
+    (sky, _), camera = _sunny(row=4), TCamera((0, 0, -4), fov=60, size=(16, 16))
     world = dark_world(environment=sky, background=sky)
     world.add(slab(0, 0.1) if material.thickness else primitives.plane(30), material=material)
     sharp, world.background = light_of(camera, world, 1024).mean(), sky.replace(blur=0.05)

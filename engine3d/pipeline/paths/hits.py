@@ -7,7 +7,7 @@ from engine3d.jit.lanes import DOUBLE, Lanes, lanes
 from engine3d.jit.memory import Span, Struct, copy, fill
 from engine3d.jit.vectors import Vector, as_vector
 from engine3d.pipeline import tone
-from engine3d.pipeline.layout.rays import ABOVE_ALL, BELOW_ALL, FACETED, IS_FLAT, ONE_SIDED, PAINTED, TILTED
+from engine3d.pipeline.layout.rays import ABOVE_ALL, BELOW_ALL, FACETED, IS_FLAT, IS_MEDIUM, ONE_SIDED, PAINTED, TILTED
 from engine3d.pipeline.paths.crossing import left_medium
 from engine3d.pipeline.paths.faces import Face, triples_at
 from engine3d.pipeline.paths.vectors import doubles, unit
@@ -42,7 +42,9 @@ def arrive(job: Struct, ray: Struct, width: Lanes, vertex: Struct, hit: Struct) 
     lit_side = where(are_opposed(given, face_normal * side) & (face.flags & ONE_SIDED == 0), -side, side)
     is_smooth = (face.flags & FACETED == 0) & (dot(given, given) > 0.5)
     fill(hit, normal=where(is_smooth, given * lit_side, face_normal), face_normal=face_normal, is_front=is_front)
-    fill(hit, key=instance.key, root_density=0.0, left_medium=left_medium(ray))
+    fill(hit, key=instance.key, root_density=0.0)
+    with when(face.flags & IS_MEDIUM != 0):
+        hit.left_medium = left_medium(ray)
     with when(instance.first_emitter >= 0):
         hit.root_density = job.emitters.faces[instance.first_emitter + ray.spot.face].root_density
     with when(face.flags & PAINTED != 0):

@@ -111,7 +111,7 @@ class Glass:
         """Return what a facet reflects, and the chance of drawing that."""
         share = self._point.reflected_by_glass(self._base, clamp(dot(facet, self._lobe.to_eye), 1e-6), self._ratio)
         most = maximum(*share)
-        return share, where(is_early & (most > 0), maximum(most, _LEAST_CHANCE), most)
+        return share, where(is_early & (most > 1e-6), maximum(most, _LEAST_CHANCE), most)
 
     def _through_pane(self, direction: Vector) -> Vector:
         return reflect(direction, self._lobe.normal)
