@@ -29,6 +29,12 @@ _Fields: TypeAlias = dict[str, _Field]
 _known: dict[int, tuple[np.dtype[Any], _Fields]] = {}  # by identity, since spans of different items compare equal
 
 
+def aligned_zeros(count: int, layout: np.dtype[Any]) -> NDArray[Any]:
+    """Return an array that starts on a cache line."""
+    room = np.zeros(count * layout.itemsize + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][: count * layout.itemsize].view(layout)
+
+
 class Instance:
     """One struct, zeroed at first. It keeps alive all that it refers to.
 
@@ -44,8 +50,7 @@ class Instance:
         self._alive: dict[int, object] = {}
         self.bytes = np.zeros(layout.itemsize, np.uint8)
         if layout.itemsize > 4096:  # one with arrays for SIMD starts on a cache line
-            spacious = np.zeros(layout.itemsize + 64, np.uint8)
-            self.bytes = spacious[-spacious.ctypes.data % 64 :][: layout.itemsize]
+            self.bytes = aligned_zeros(layout.itemsize, self.bytes.dtype)
         self._view, self.address = self.bytes.data, addresses.address_of(self.bytes)[0]
         self._fill(self._fields, fields)
 

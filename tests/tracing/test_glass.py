@@ -71,6 +71,14 @@ def test_glass_that_stands_on_a_floor_shows_it_and_nothing_from_beneath(place, f
     assert light.mean() == pytest.approx(0.7, rel=0.015)
 
 
+def test_a_ray_leaves_glass_that_stands_on_a_pane():
+    world = dark_world()
+    world.add(slab(0, 1), material=absorbing(0.5, ior=1))
+    world.add(primitives.plane(9), material=glass(thickness=0, ior=1))
+    world.add(primitives.plane(9), position=(0, 0, -5), material=glowing())
+    assert light_of(TCamera((0, 0, 9), fov=1, size=(4, 4)), world) == pytest.approx(0.5, rel=0.005)
+
+
 def test_from_within_glass_the_sky_shows_in_snells_window_less_what_is_absorbed_on_the_way():
     world = dark_world(environment=even(1))
     world.add(slab(-500, 2, 2000), material=absorbing(0.6, two_sided=False))

@@ -65,7 +65,8 @@ def test_environment_mapping_mirrors_the_real_scene_by_its_reflectivity(share, c
 @pytest.mark.parametrize("mode", ["textmap", "textmap_3d", None])
 def test_what_is_unlit_keeps_its_colour_reflects_nothing_and_lights_other_things(mode):
     world = dark_world(lights=[DirectionalLight((0, 0, 1))], exposure=2)
-    world.add(FLOOR, material=Material((0.2, 0.4, 0.7), unlit=mode is None), mode=mode, position=(0, 0, 2))
+    blue = Material((0.2, 0.4, 0.7), unlit=mode is None, emissive=(0.1, 0, 0))
+    world.add(FLOOR, material=blue, mode=mode, position=(0, 0, 2))
     upwards = SPOT.replace(target=(0, 0, 2))
     assert upwards.trace(world, samples=4).color == pytest.approx(upwards.render(world).color, abs=1)
     world.lights, roof_light = [], light_of(upwards, world).mean()
@@ -221,3 +222,11 @@ def test_the_ground_darkens_the_background_by_its_opacity(background):
     else:
         assert picture.color == pytest.approx(bare * left[:, None], abs=1.5)
     assert (picture.ids == -1).all()
+
+
+def test_lamps_and_the_sky_each_darken_the_ground_and_no_mirror_shows_it():
+    world = dark_world(lights=[DirectionalLight((0, 0, -1))], ambient=1, background="white", ground=e.Ground(0))
+    lid = world.add(FLOOR, material=matte(two_sided=False), position=(0, 0, 1e-3), rotation=(180, 0, 0))
+    assert SPOT.replace(fov=30).trace(world).color.mean() == pytest.approx(255 * 0.5 * 0.5, abs=2)
+    lid.material = MIRROR
+    assert at_the_spot(world) == pytest.approx(1, rel=0.005)

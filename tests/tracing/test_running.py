@@ -164,6 +164,15 @@ def test_thousands_of_instances_each_keep_their_own_material():
     assert light[..., 0] == pytest.approx(shades, rel=0.002)
 
 
+def test_a_hundred_thousand_instances_are_each_in_their_place():
+    world, tile = TWorld(background="transparent"), primitives.plane(1)
+    shown = np.random.default_rng(0).random((400, 500)) < 0.5
+    for row, column in np.argwhere(shown).tolist():
+        world.add(tile, position=(column - 249.5, 199.5 - row, 0))
+    picture = TCamera((0, 0, 9), ortho_height=400, size=(500, 400)).trace(world, samples=1, denoise=False)
+    assert ((picture.alpha > 0) != shown).mean() < 1e-3  # a sample may lie on the very edge
+
+
 def test_thousands_of_lamps_add_up():
     places = np.random.default_rng(0).uniform((-9, -9, 1), (9, 9, 4), (2000, 3))
     world = dark_world(lights=[e.PointLight(place, inverse_square=True, intensity=0.01) for place in places])

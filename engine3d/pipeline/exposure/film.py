@@ -4,7 +4,7 @@ from time import perf_counter
 
 import numpy as np
 
-from engine3d.jit.instances import Instance
+from engine3d.jit.instances import Instance, aligned_zeros
 from engine3d.maths.sobol import sobol_digits
 from engine3d.pipeline import threads
 from engine3d.pipeline.backdrop.table import form_of
@@ -86,7 +86,7 @@ class Exposure:
         job.fill(strata=sobol_digits(np.arange(count) + self.samples))
         while done < total:
             if len(self._waves) < (thread_count := threads.thread_count()):
-                self._waves = np.zeros(thread_count, WAVE)
+                self._waves = aligned_zeros(thread_count, WAVE)
             waves = min(max(int(step_seconds / self._wave_seconds), thread_count), total - done)
             job.fill(first_task=done, waves=self._waves, waves_taken=[0])
             start = perf_counter()

@@ -42,11 +42,14 @@ def flags_of(draws: NDArray[Any], surfaces: NDArray[Any]) -> Ints:
 
 
 def priorities_of(draws: NDArray[Any], flags: Ints, sizes: Floats) -> Ints:
-    """The rasteriser's rules for coincident faces; but what is solid beats glass, so that no light gets past it."""
-    kinds = np.where(flags & rays.HAS_ALPHA, 2, flags & rays.IS_GLASS == 0)
+    """Rank coincident faces by the rasteriser's rules, but for glass.
+
+    What is opaque beats it, so that no light gets past; and a medium beats a pane, so that no path misses its way out.
+    """
+    kinds = np.select([flags & rays.HAS_ALPHA != 0, flags & rays.IS_GLASS == 0, flags & rays.IS_MEDIUM != 0], [3, 2, 1])
     steps = np.floor(8 * np.log2(np.maximum(sizes, 1e-300) * 1.0471))  # so that sizes which are nearly equal tie
     places = np.lexsort((np.arange(len(draws)), -steps)).argsort()
-    priorities: Ints = (3 * draws["rank"].astype(np.int64) + kinds) * (2 * FRONT) + places
+    priorities: Ints = (4 * draws["rank"].astype(np.int64) + kinds) * (2 * FRONT) + places
     return priorities
 
 

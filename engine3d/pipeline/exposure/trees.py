@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine3d.jit.instances import Instance
+from engine3d.jit.instances import Instance, aligned_zeros
 from engine3d.jit.memory import span_item
 from engine3d.maths.arrays import Floats, Ints
 from engine3d.pipeline.kernels import run_tasks
@@ -59,7 +59,7 @@ def _shape_trees(draws: NDArray[Any]) -> list[Tree]:
     job = Instance(FACES_JOB, shapes=shapes, starts=starts, boxes=boxes)
     run_tasks("face boxing", job, -(-len(boxes) // FACES_AT_ONCE), len(boxes) * _FOR_A_BOX)
     nodes, leaves, roots = _build(boxes, starts, SHAPE_TREE)
-    job.fill(leaves=leaves, packs=(packs := _aligned(len(leaves) // PACKED, PACK)))
+    job.fill(leaves=leaves, packs=(packs := aligned_zeros(len(leaves) // PACKED, PACK)))
     run_tasks("face packing", job, -(-len(packs) // LEAVES_AT_ONCE), len(boxes) * _FOR_A_BOX)
     return [Tree(nodes, packs, *own) for own in zip(roots.tolist(), shapes["scale"].tolist(), strict=True)]
 
@@ -90,12 +90,6 @@ def _build(boxes: NDArray[Any], starts: Ints, kind: TreeKind) -> tuple[NDArray[A
         job.fill(ranges=ranges, put_off=put_off, counts={"put_off": [0]})
         run_tasks(kind.kernel, job, len(ranges), (ranges["end"] - ranges["first"]).sum() * _FOR_A_LEVEL)
         ranges = put_off[: job.read("counts", "put_off")]
-    kept = _aligned(job.read("counts", "nodes"), kind.node)
+    kept = aligned_zeros(job.read("counts", "nodes"), kind.node)
     kept.view(np.uint8)[:] = nodes[: len(kept)].view(np.uint8)
     return kept, leaves[: kind.leaf_size * job.read("counts", "leaves")], kept["links"][:holders].ravel()[:count]
-
-
-def _aligned(count: int, layout: np.dtype[Any]) -> NDArray[Any]:
-    """Return structs that start on a cache line."""
-    room = np.empty(count * layout.itemsize + 64, np.uint8)
-    return room[-room.ctypes.data % 64 :][: count * layout.itemsize].view(layout)

@@ -60,17 +60,18 @@ SHADOW_RAY = struct(direction=TRIPLE, distance="f4", light=TRIPLE, path="i4")  #
 PROBE = struct(hits=(HIT, 1), value=("f4", 4))  # a material is asked about one point
 
 WAVE = struct(  # a thread's own. Idle lanes write to the last item of an array
+    walkers=(WALKER, WALKERS),
     paths=(PATH, WAVE_SIZE + 1),
-    hits=(HIT, WAVE_SIZE + 1),
     vertices=(VERTEX, WAVE_SIZE),
+    hits=(HIT, WAVE_SIZE + 1),
     samples=(FILM, WAVE_SIZE + 1),
+    shadow_rays=(SHADOW_RAY, MOST_SHADOW_RAYS + 1),
+    shadow_count="i8",
     live=("i4", WAVE_SIZE + WIDTH),
     sorted=("i4", WAVE_SIZE + WIDTH),
     live_count="i8",
     bounce="i8",
     run=struct(first="i8", end="i8"),  # the part of `sorted` that a stage is to take
-    shadow_rays=(SHADOW_RAY, MOST_SHADOW_RAYS + 1),
-    shadow_count="i8",
-    walkers=(WALKER, WALKERS),
     probe=PROBE,
+    spare=("i8", 5),  # up to a whole number of cache lines
 )

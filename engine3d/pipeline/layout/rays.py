@@ -100,4 +100,5 @@ WALKER = struct(  # a ray on its way through the trees
     ray=RAY,
     absorbing=struct(rate=TRIPLE, since="f4"),  # of a shadow ray: the media that it has entered, summed
     stack=(struct(link="i4", entry="f4"), _MOST_WAITING),  # each with where it enters that box
+    spare=("i4", 26),  # up to an odd number of cache lines, so that walkers do not crowd a few of the cache's sets
 )

@@ -21,9 +21,8 @@ class MeasuredLobe(Lobe):
         across, down = (clamp(each, 0.0, 1 - 1e-6) * (_SIDE - 1) for each in (sqrt(self.facing), self.roughness))
         table, first = constant_array("f4", _table().ravel().tolist()), down.to(INT) * _SIDE + across.to(INT)
         rows = [table.gather_fours(each_lane(2 * (first + skip))) for skip in (0, _SIDE)]
-        energy, edge = (
-            mix(*(mix(row[part], row[2 + part], fract(across)) for row in rows), fract(down)) for part in (0, 1)
-        )
+        above, below = (mix(tuple(row[:2]), tuple(row[2:]), (fract(across),) * 2) for row in rows)
+        energy, edge = mix(above, below, (fract(down),) * 2)
         return energy, edge
 
 

@@ -26,10 +26,8 @@ def start_paths(job: Struct, wave: Struct, first_pixel: Lanes, count: Lanes) -> 
         path = SimpleNamespace(pixel=pixel, seed=hashed(hashed(pixel) + job.seed), index=index)
         x, y = _view_ray(camera, pixel, random_pair(path, 0, sampler.PLACE))
         aside, is_parallel = right * x + down * y, lens.orthographic != 0
-        origin, direction = (
-            Variable(where(is_parallel, aside, zero)),
-            Variable(where(is_parallel, forward, aside + forward)),
-        )
+        origin = Variable(where(is_parallel, aside, zero))
+        direction = Variable(where(is_parallel, forward, aside + forward))
         with when(camera.aperture > 0):  # a thin lens: all its rays meet again at the depth of the focus
             u, v = random_pair(path, 0, sampler.LENS)
             x, y = on_circle(0.5 * camera.aperture * sqrt(u), v)

@@ -65,7 +65,7 @@ def settle(walker: Struct, instance: Struct, pack: Struct) -> Lanes:
         is_shown = (inverse < 0) | (instance.flags & ray.culls == 0)
         continue_if(~(is_within & is_new & is_shown))
 
-        with when((instance.flags & IS_MEDIUM != 0) & (inverse > 0), rare=True):
+        with when(instance.flags & IS_MEDIUM != 0, rare=True), when(inverse > 0):
             _note_exit(ray.exit, instance.key, distance, tolerance)
         ray.nearest = minimum(ray.nearest, where(gap <= leeway, minimum(ray.passed, distance), distance))
         is_tie = (abs(distance - ray.distance) <= tolerance + ray.tolerance) & (ray.spot.instance >= 0)

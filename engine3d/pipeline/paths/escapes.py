@@ -36,11 +36,11 @@ def escape(job: Struct, wave: Struct) -> None:
         is_clear = is_through & ~is_on_backdrop & (background.transparent != 0)
         with when((~group.has(GUIDED) | is_clear).any()):
             sample = group.sample()
-            guides = as_vector(0.0), sample.glow + where(is_direct, 0.0, path.throughput * light.value)
-            albedo, glow = where(group.has(GUIDED), (sample.albedo, sample.glow), guides)
             fields = {
+                "albedo": where(group.has(GUIDED), sample.albedo, 0.0),
+                "glow": sample.glow + where(group.has(GUIDED) | is_direct, 0.0, path.throughput * light.value),
                 "covered": where(is_direct, 0.0, 1 - where(is_clear, dot(path.throughput, 1 / 3), 0.0)),
                 "behind": where(is_direct, clamp(behind.value, 0.0, _BRIGHTEST), 0.0),
                 "darkness": where(is_direct & is_on_backdrop, -1.0, 0.0),
             }
-            group.update("samples", sample, albedo=albedo, glow=glow, **fields)
+            group.update("samples", sample, **fields)

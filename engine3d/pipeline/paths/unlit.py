@@ -19,7 +19,7 @@ def end_unlit(job: Struct, wave: Struct) -> None:
         at = Vertices(job, wave, surface, group, "unlit")
         light = Variable(at.point.albedo)
         with when(keeps_color):
-            light.value = light_shown_as(job, tone.encoded(light.value))
+            light.value = light_shown_as(job, tone.encoded(light.value) + tone.encoded(at.point.emission))
         with when(keeps_color & (surface.color_source == IN_PAPER) & (wave.bounce == 0)):
             _show_paper(job, group, at.point.albedo)
         with otherwise():

@@ -88,7 +88,7 @@ def _shade(job: Struct, wave: Struct) -> None:
     count, places = wave.live_count, local_array("i4", _BUCKETS).first(job.shaders.length)
     for index, place in sorted_places(count, lambda each: wave.hits[wave.live[each]].key & _BUCKETS - 1, places):
         wave.sorted[place] = wave.live[index]
-    wave.live_count, wave.run.end = 0, 0
+    wave.live_count = wave.run.end = 0
     for _ in repeat_while(lambda: wave.run.end < count):
         key, end = wave.hits[wave.sorted[wave.run.end]].key, Scalar(wave.run.end + 1)
         for _ in forever():
