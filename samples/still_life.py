@@ -14,16 +14,13 @@ world = TWorld(environment=Environment(sky))
 squares = np.where(np.indices((2, 2)).sum(axis=0)[..., None] % 2, (226, 219, 205), (74, 88, 104))
 tiles = Material(texture=Texture(squares.repeat(64, 0).repeat(64, 1).astype(np.uint8), scale=(20, 20)), roughness=0.4)
 world.add(primitives.plane(40), name="floor", material=tiles)
-world.add(
-    primitives.cube((40, 0.2, 12)), name="wall", position=(0, 3.4, 6), material=Material("#d8cdb9", roughness=0.9)
-)
+plaster = Material("#d8cdb9", roughness=0.9)
+world.add(primitives.cube((40, 0.2, 12)), name="wall", position=(0, 3.4, 6), material=plaster)
 
-brass = Material("#e6b866", metallic=1, roughness=0.25)
-stand = world.add(name="stand", position=(-1.1, 2, 1.75), rotation=(99, 0, 27))
-world.add(
-    primitives.cylinder(1.65, 0.04, segments=128), parent=stand, material=Material("#f4f6f6", metallic=1, roughness=0)
-)
-world.add(primitives.torus(1.67, 0.08, segments=128), parent=stand, material=brass)
+brass, silver = Material("#e6b866", metallic=1, roughness=0.25), Material("#f4f6f6", metallic=1, roughness=0)
+disc = primitives.cylinder(1.65, 0.04, segments=128)
+mirror = world.add(disc, name="mirror", position=(-1.1, 2, 1.75), rotation=(99, 0, 27), material=silver)
+world.add(primitives.torus(1.67, 0.08, segments=128), name="frame", parent=mirror, material=brass)
 
 clear = Material(roughness=0, transmission=1, thickness=1.6)
 green = clear.replace(thickness=0.7, attenuation_color="#58c9a0", attenuation_distance=0.6)

@@ -194,3 +194,11 @@ def test_the_game_can_be_played(tmp_path):
         assert terminal.finish() == 0
     finally:
         terminal.close()
+
+
+def test_the_still_lifes_mirror_is_blank_when_drawn_and_shows_the_floor_when_traced(run, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["sample", "2"])
+    made = run("still_life")
+    is_mirror = made["camera"].render(made["world"]).ids == made["mirror"].id
+    drawn, traced = (np.percentile(pixels(f"{name}.png")[is_mirror][:, 1], (20, 80)) for name in ("drawn", "traced"))
+    assert np.ptp(drawn) < 20 and np.ptp(traced) > 80
