@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine3d import ANNOTATION, DirectionalLight, Gradient, Ground, TWorld
-from engine3d_tools.staging.finishes import show_backs
+from engine3d_tools.staging.finishes import has_classic_surfaces, has_physical_surfaces, show_backs
 from engine3d_tools.staging.inking import darken_pale_marks, thin_lines, unlight
 from engine3d_tools.staging.lighting import environment_for, light, light_as_classic, needs_fills
 from engine3d_tools.staging.look import Look
@@ -24,7 +24,7 @@ def dress(
 ) -> list[DirectionalLight]:
     """Set the modes, lights, ground and background of the world from `source`: as `look` says, or else as suits it.
 
-    Returns the lights to add if it is later drawn in a mode that sees no environment.
+    Returns the lights that stand in for the studio's environment, in the classic modes. It has them if it needs them.
     """
     look, _ = look.with_files_read()
     camera, shape = view.camera, shape_of(world, frames)._replace(is_scene=bool(view.setting))
@@ -37,7 +37,7 @@ def dress(
     is_drawing = shape.sheet is not None or (shape.flat_axis is not None and source.suffix.lower() == ".dxf")
     if is_drawing and not (look.mode or look.environment or world.lights):
         unlight(world)
-        if look.trace:  # its fills glow, and must keep their colours
+        if look.trace or not has_physical_surfaces(world):  # traced, its fills glow, and must keep their colours
             world.tone_curve = "none"
     if is_drawing:
         thin_lines(world, camera.size)
@@ -45,16 +45,18 @@ def dress(
     show_backs(part.obj for part in view.from_behind)
     _lay_ground(shoot)
     _hang_chosen_background(shoot)
-    spare_fills = []
+    fills = []
     if look.classic:
         light_as_classic(shoot)
         if has_free_background(world, look):
             best = best_background(world, camera, frames, shoot.is_framed)
             world.background = best.middle if is_drawing else best
     elif _dress_for_studio(shoot, is_drawing) and not needs_fills(world):
-        spare_fills = fill_lights(camera)
+        fills = fill_lights(camera)
+        if not look.trace and has_classic_surfaces(world):
+            world.lights = [*world.lights, *fills]
     world.exposure *= look.exposure
-    return spare_fills
+    return fills
 
 
 def has_free_background(world: TWorld, look: Look) -> bool:
@@ -67,10 +69,7 @@ def _lay_ground(shoot: Shoot) -> None:
     if look.ground is False:
         world.ground = None
     elif world.ground is None and (look.ground or _wants_ground(shoot)):
-        # A key light and the sky each darken it. A traced panorama is both, and must do as much alone.
-        environment = environment_for(shoot, default="none") if look.trace and look.shadows is not False else None
-        opacity = 1 - (1 - _GROUND_OPACITY) ** 2 if environment and environment.panorama else _GROUND_OPACITY
-        world.ground = Ground(lowest_level(world, shoot.frames), opacity=opacity)
+        world.ground = Ground(lowest_level(world, shoot.frames), opacity=_GROUND_OPACITY)
 
 
 def _wants_ground(shoot: Shoot) -> bool:

@@ -23,8 +23,8 @@ def has_physical_surfaces(world: TWorld) -> bool:
 
 
 def has_classic_surfaces(world: TWorld) -> bool:
-    """Tell whether any face or cloud is drawn in another mode than `pbr`, and so gets no light from an environment."""
-    return any(map(is_lit_cloud, world.objects)) or not all(_is_pbr(*each) for each in _surfaces(world))
+    """Tell whether any face is drawn in another mode than `pbr`, and so gets no light from an environment."""
+    return not all(_is_pbr(*each) for each in _surfaces(world))
 
 
 def is_lit_cloud(obj: T3DObject) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine3d import DirectionalLight, Environment, TWorld
 from engine3d_tools.staging import studio
-from engine3d_tools.staging.finishes import has_classic_surfaces, has_physical_surfaces, is_lit_cloud, make_physical
+from engine3d_tools.staging.finishes import has_physical_surfaces, is_lit_cloud, make_physical
 from engine3d_tools.staging.glare import dim
 from engine3d_tools.staging.proofs import light_with_rig, too_dark
 from engine3d_tools.staging.setting import let_light_in, unseen_shells
@@ -54,9 +54,9 @@ def environment_for(shoot: Shoot, default: str) -> Environment | None:
     return studio.surroundings(shoot.camera, shoot.shape, turn) if chosen == "studio" else None
 
 
-def needs_fills(world: TWorld, traced: bool = False) -> bool:
-    """Tell whether anything gets no light from an environment. All traced faces do, whatever their modes."""
-    return world.environment is None or (_has_lit_clouds(world) if traced else has_classic_surfaces(world))
+def needs_fills(world: TWorld) -> bool:
+    """Tell whether anything would get no light from an environment, even if it were traced."""
+    return world.environment is None or _has_lit_clouds(world)
 
 
 def _has_lit_clouds(world: TWorld) -> bool:
@@ -103,7 +103,7 @@ def _light_in_studio(shoot: Shoot) -> None:
         cast_shadows(shoot)
     environment, keys = _with_key(shoot, environment_for(shoot, default="studio"))
     world.environment = environment
-    fills = studio.fill_lights(shoot.camera) if needs_fills(world, bool(shoot.look.trace)) else []
+    fills = studio.fill_lights(shoot.camera) if needs_fills(world) else []
     if (shoot.is_steered or shoot.view.setting) and (environment is None or environment.panorama is None):
         fills.append(studio.floor_light(shoot.camera))
     world.lights = [*keys, *fills, *world.lights]
@@ -115,9 +115,10 @@ def _with_key(shoot: Shoot, environment: Environment | None) -> tuple[Environmen
     look = shoot.look
     if environment is None or environment.panorama is None:
         return environment, [studio.key_light(shoot.camera, shoot.shape, look.environment_rotation)]
-    if look.trace and look.shadows is not False and not _has_lit_clouds(shoot.world):
-        return environment, []  # the tracer finds the sun where it is, and mirrors show it
     from engine3d_tools.staging.sun import parted
 
-    environment, sun = parted(environment, environment.panorama)
-    return environment, [sun]
+    rest, sun = parted(environment, environment.panorama)
+    if not look.trace or look.shadows is False or _has_lit_clouds(shoot.world):
+        return rest, [sun]
+    # The tracer finds the sun where it is, and mirrors show it. But on the ground the sky's shadow stays close by.
+    return environment, [studio.shadow_only(sun)] if shoot.world.ground else []

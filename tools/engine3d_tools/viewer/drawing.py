@@ -16,6 +16,7 @@ from engine3d.pipeline.draft import Draft
 from engine3d.pipeline.steps import Steps, finished
 from engine3d.views.stepwise import render_in_steps
 from engine3d_tools.failures import cause_of
+from engine3d_tools.staging.finishes import has_classic_surfaces
 from engine3d_tools.staging.proofs import best_background
 from engine3d_tools.viewer.marks import draw_marks
 from engine3d_tools.viewer.navigator import drawable
@@ -126,7 +127,8 @@ class Drawing:
             return
         world, fills, is_own = exhibit.world, exhibit.fills, mode in (None, "pbr")
         if fills:
-            world.lights = [each for each in world.lights if each not in fills] + ([] if is_own else [*fills])
+            needed = fills if not is_own or has_classic_surfaces(world) else ()
+            world.lights = [*(each for each in world.lights if each not in fills), *needed]
         if exhibit.free_background and mode == "hidden_line":
             world.background = "white"
         elif exhibit.free_background:

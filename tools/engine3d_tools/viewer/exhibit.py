@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,7 @@ from engine3d.film.laps import lap_of
 from engine3d_formats import Report, load
 from engine3d_tools.staging import Look, cut_open, dress, view_for, with_own_camera
 from engine3d_tools.staging.dressing import has_free_background
+from engine3d_tools.staging.finishes import has_classic_surfaces
 from engine3d_tools.staging.sections import facing_the_cut
 from engine3d_tools.staging.shape import lowest_level
 
@@ -47,7 +48,7 @@ class Exhibit:
     free_ground: bool = False
     """The same for the ground, which may be moved to suit another clip."""
     fills: tuple[Light, ...] = ()
-    """Lights that stand in for the environment while a mode that does not see it is imposed."""
+    """Lights that stand in for the environment while there is a mode that does not see it."""
     when_traced: Mapping[str, object] = field(default_factory=dict)
     """Fields of the world that have other values for a traced picture."""
     stamps: Mapping[Path, object] = field(default_factory=dict)
@@ -125,13 +126,15 @@ def staged(
         free_background=free_background,
         free_ground=free_ground,
         fills=(*fills,),
-        when_traced=_light_for_drawing(world, look),
+        when_traced=_light_for_drawing(world, look, fills) if look.trace else {},
     )
 
 
-def _light_for_drawing(world: TWorld, look: Look) -> dict[str, object]:
-    """A room that is left to its glowing faces is black when drawn. Light it, and return what it had."""
-    if not look.trace or world.lights or world.environment or world.default_lights or any(world.ambient):
+def _light_for_drawing(world: TWorld, look: Look, fills: Sequence[Light]) -> dict[str, object]:
+    """Add what only the path tracer can do without. Return the old fields of a room that its glowing faces light."""
+    if has_classic_surfaces(world):
+        world.lights = [*world.lights, *fills]
+    if world.lights or world.environment or world.default_lights or any(world.ambient):
         return {}
     own: dict[str, object] = {"default_lights": False, "exposure": world.exposure}
     world.default_lights, world.exposure = True, look.exposure

@@ -6,15 +6,19 @@ import math
 import time
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from engine3d import Picture, TCamera
+from engine3d import Picture, TCamera, TWorld
 from engine3d.maths.arrays import Bytes
 from engine3d.pipeline.steps import Steps
 from engine3d.views.tracing import USUAL_SAMPLES, Tracing
 from engine3d_tools.failures import cause_of
+from engine3d_tools.staging.setting import let_light_in, unseen_shells
 from engine3d_tools.viewer.background import in_background
+from engine3d_tools.viewer.exhibit import Exhibit
+from engine3d_tools.viewer.inspection.overrides import Overrides
 
 if TYPE_CHECKING:
     from engine3d.views.photograph import Photograph
@@ -91,9 +95,14 @@ class Tracer:
         yield  # so that it is said first
         from engine3d.views.photograph import Photograph  # most viewers do without
 
-        viewer, shadows = self._viewer, self._viewer.inspection.styling.traced_shadows
-        with warnings.catch_warnings(record=True, action="always") as notes, viewer.inspection.styling.for_tracing():
-            photograph = Photograph(camera, viewer.world, viewer.frame, self._tracing, shadows, owner=self)
+        viewer, shadows = self._viewer, self._viewer.inspection.styling.shadows
+        if shadows is None and viewer.exhibit.look.classic:  # outside the studio all lights cast, as in `camera.trace`
+            shadows = True
+        with (
+            _relit(viewer.exhibit, camera, viewer.frame) as world,
+            warnings.catch_warnings(record=True, action="always") as notes,
+        ):
+            photograph = Photograph(camera, world, viewer.frame, self._tracing, shadows, owner=self)
         if notes:
             viewer.message = "; ".join(dict.fromkeys(str(note.message) for note in notes))
         yield from in_background(lambda: photograph.exposure, _STEP)
@@ -109,3 +118,16 @@ class Tracer:
     def _developed(self, photograph: Photograph) -> Steps[Picture]:
         images = yield from in_background(partial(photograph.exposure.developed, self._tracing.denoise), _STEP)
         return photograph.picture_of(images)
+
+
+@contextmanager
+def _relit(exhibit: Exhibit, camera: TCamera, frame: float) -> Iterator[TWorld]:
+    """Within the block, a copy of the world is lit for the path tracer. It shares its objects with the world."""
+    lights, changes = [light for light in exhibit.world.lights if light not in exhibit.fills], Overrides()
+    world = exhibit.world.replace(lights=lights, **exhibit.when_traced)
+    try:
+        if exhibit.fills:  # so the studio's environment lights it
+            let_light_in(world, unseen_shells(world, camera, frame), changes.lay)
+        yield world
+    finally:
+        changes.lift_all()

@@ -1,7 +1,6 @@
 """The switches for how a world is drawn."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -44,21 +43,6 @@ class Styling:
         """A picture's `shadows`. If the exhibit has lights that cast, switching on leaves the others as they are."""
         own, wish = self._exhibit.look.all_shadows, self._switches.shadows
         return own if wish is None else (own if self._casts(own) else True) if wish else False
-
-    @property
-    def traced_shadows(self) -> bool | None:
-        """The same for a traced picture. Outside the studio, all lights cast, as in `camera.trace`."""
-        return True if self.shadows is None and self._exhibit.look.classic else self.shadows
-
-    @contextmanager
-    def for_tracing(self) -> Iterator[None]:
-        """Within the block, the world is lit for the path tracer."""
-        for field, value in (fields := self._exhibit.when_traced).items():
-            self._overrides.lay(self._world, field, value)
-        try:
-            yield
-        finally:
-            self._overrides.lift(*fields)
 
     @property
     def occludes(self) -> bool:
