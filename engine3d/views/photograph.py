@@ -59,9 +59,10 @@ class Photograph:
             marks = 0
             for _ in exposure.add(most) if seconds == math.inf else self._until(start + seconds):
                 share = min(max(exposure.progress / most, (perf_counter() - start) / seconds), 1)
-                for marks in range(marks + 1, int(share * _MARKS) + 1):  # noqa: B007, B020
+                while marks + 1 <= share * _MARKS:
+                    marks += 1
                     advance()
-        return self.picture()
+        return self.picture_of(exposure.developed(self._tracing.denoise))
 
     def _until(self, deadline: float) -> Steps[None]:
         """Every pixel gets as many samples as every other, so a pass is begun only if there is time to finish it."""
@@ -71,12 +72,6 @@ class Photograph:
             in_time = (deadline - (now := perf_counter())) * exposure.samples / (now - start)
             count = min(self._tracing.most_samples - exposure.samples, exposure.samples, math.floor((in_time + 1) / 2))
 
-    def picture(self) -> Picture:
-        """Return the picture of the samples so far."""
-        return self.picture_of(self.exposure.developed(self._tracing.denoise))
-
     def picture_of(self, images: Images) -> Picture:
         """Return the picture of the exposure's developed images."""
-        linear = images.pop("linear")
-        picture = finished_picture(self._world, self._snapshot, images, self._watch)
-        return picture.traced(linear, self.exposure.samples)
+        return finished_picture(self._world, self._snapshot, images, self._watch, self.exposure.samples)

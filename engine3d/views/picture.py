@@ -30,22 +30,25 @@ class Picture:
     none. They are taken at each pixel's centre, so antialiasing never blends them.
     """
 
-    def __init__(self, color: Bytes, alpha: Bytes, transparent: bool, geometry: "Geometry", watch: "Stopwatch") -> None:
+    def __init__(
+        self,
+        color: Bytes,
+        alpha: Bytes,
+        transparent: bool,
+        geometry: "Geometry",
+        watch: "Stopwatch",
+        linear: Floats | None = None,
+        samples: int | None = None,
+    ) -> None:
         self.color = color
         """(h, w, 3) uint8. On a transparent background it is not multiplied by alpha."""
         self.alpha = alpha
         """(h, w) uint8: how much of each pixel is covered, from 0 where only background shows to 255."""
         self.transparent = transparent
         """Whether the background is transparent, so that images get the alpha."""
-        self._geometry, self._watch = geometry, watch
-        self._linear: Floats | None = None
-        self.samples: int | None = None
+        self.samples = samples
         """How many paths each pixel has, if it was traced."""
-
-    def traced(self, linear: Floats, samples: int) -> "Picture":
-        """Give it what only the path tracer has, and return it."""
-        self._linear, self.samples = linear, samples
-        return self
+        self._geometry, self._watch, self._linear = geometry, watch, linear
 
     @property
     def linear(self) -> Floats:

@@ -48,15 +48,17 @@ def take_picture(
     return finished_picture(world, snapshot, images, watch)
 
 
-def finished_picture(world: TWorld, snapshot: Snapshot, images: Images, watch: Stopwatch) -> Picture:
+def finished_picture(
+    world: TWorld, snapshot: Snapshot, images: Images, watch: Stopwatch, samples: int | None = None
+) -> Picture:
     """Return the picture of a snapshot's images, with the world's overlays painted on."""
-    color, alpha = images.pop("color"), images.pop("alpha")
+    color, alpha, linear = images.pop("color"), images.pop("alpha"), images.pop("linear", None)
     if world.objects.overlays:
         from engine3d.overlay import draw_overlays  # most pictures do without
 
         draw_overlays(world, snapshot.frame, snapshot.lens, color, alpha, partial(solids_in, snapshot))
     watch.stop()
-    return Picture(color, alpha, snapshot.background is None, Geometry(snapshot, images), watch)
+    return Picture(color, alpha, snapshot.background is None, Geometry(snapshot, images), watch, linear, samples)
 
 
 def pick(world: TWorld, frame: float, lens: Projection, visibility: str, column: int, row: int) -> T3DObject | None:

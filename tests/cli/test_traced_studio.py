@@ -57,6 +57,25 @@ def test_a_shell_that_the_camera_looks_in_through_lets_light_in(joined):
     assert np.median(picture.color[picture.ids >= 0].max(axis=1)) > 120
 
 
+def test_a_decal_that_faces_away_does_not_darken_the_mesh_that_it_is_part_of():
+    def brightness(*decals):
+        world = TWorld()
+        for mesh, height in ((primitives.plane(2), 0), *((decal, 0.02) for decal in decals)):
+            world.add(mesh, position=(0, 0, height), material=sets.paint("gray"))
+        return traced(sets.as_one_mesh(world), elevation=80).linear[16:20, 22:26].mean()
+
+    assert brightness(sets.inverted(primitives.plane(0.9))) == pytest.approx(brightness(), rel=0.03)
+
+
+def test_a_broad_sun_casts_its_shadow_on_the_ground_as_when_it_is_drawn():
+    sky = np.full((32, 64, 3), 0.2, np.float32)
+    sky[8:12, 14:18] = 30
+    light = {"environment": Environment(sky), "background": "transparent"}
+    drawn, picture = (traced(ball(), trace=trace, **light) for trace in (None, 16))
+    shadow = (drawn.ids < 0) & (drawn.alpha > 60) & (drawn.alpha < 85)  # of the ground's opacity of 0.3 alone
+    assert shadow.sum() > 20 and np.percentile(picture.alpha[shadow], 20) > 55
+
+
 def test_a_classic_mode_gets_no_fill_lights():
     matte, classic = traced(ball(color="gray", roughness=1, reflectance=0)), traced(ball(color="gray", mode="phong"))
     assert_allclose(classic.linear[classic.ids >= 0].mean(), matte.linear[matte.ids >= 0].mean(), rtol=0.03)

@@ -10,9 +10,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from PIL import Image
 
-from engine3d import Label, Material, Tracing, primitives, save, show
+from engine3d import Label, Material, Tracing, TWorld, primitives, save, show
 from engine3d.modes import registry
 from engine3d.pipeline.exposure import instances
 from engine3d.views import photograph
@@ -191,10 +192,37 @@ def test_a_failure_is_said_and_leaves_the_drawn_picture(monkeypatch):
     assert blob(drawn, GREEN)[2] and user.viewer.patience(user.now) is None
 
 
+def in_studio(world, **look):
+    return User(Viewer(exhibit_of(world, Look(**look), {}, None, studio=True, live=False)[0]), size=SIZE)
+
+
+@pytest.mark.parametrize("joined", [lambda world: world, sets.as_one_mesh])
+def test_the_key_lets_light_into_a_room_that_is_seen_through_its_walls_and_changes_nothing(joined):
+    room = joined(sets.hero_in(sets.inverted(primitives.cube(4)), position=(0, 0, 1.9)))
+    drawn = finish(user := in_studio(room, azimuth=35))[-1]
+    user.shifted("t")
+    assert_allclose(finish(user)[-1].mean(), finish(in_studio(room, azimuth=35, trace=True))[-1].mean(), rtol=0.01)
+    user.shifted("t")
+    assert np.array_equal(finish(user)[-1], drawn)
+
+
+def test_a_classic_mode_has_fill_lights_when_it_is_drawn_and_none_when_it_is_traced():
+    (world := TWorld()).add(primitives.sphere(), material=Material("gray", mode="phong"))
+    (user := in_studio(world)).shifted("t")
+    by_key, by_option = finish(user), finish(in_studio(world, trace=True))
+    assert np.array_equal(by_key[0], by_option[0]) and np.array_equal(by_key[-1], by_option[-1])
+
+
+def test_the_key_keeps_a_drawing_s_colours():
+    (world := TWorld()).add(primitives.plane(), material=Material("#f0c020", unlit=True))
+    (user := in_studio(world)).shifted("t")
+    assert_allclose(finish(user)[-1][30, 45], (0xF0, 0xC0, 0x20), atol=1)
+
+
 def test_a_room_that_is_traced_by_its_own_glow_can_be_seen_when_it_is_drawn():
     room, green = sets.room_of_slabs(), Material("black", emissive=(0, 1, 0), emissive_strength=4000)
     room.add(primitives.cube((1, 1, 0.1)), position=(0, 0, 2.65), material=green)
-    user = User(Viewer(exhibit_of(room, Look(trace=8), {}, None, studio=True, live=False)[0]), size=SIZE)
+    user = in_studio(room, trace=8)
     for _ in range(2):
         drawn, _ = finish(user)
         assert np.median(drawn[..., 0]) > 50 and user.viewer.tracer.picture.linear[..., 0].max() < 1e-6

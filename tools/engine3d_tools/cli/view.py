@@ -7,7 +7,7 @@ from typing import Any
 
 from click import command, option
 
-from engine3d_tools.cli import options
+from engine3d_tools.cli import options, tracing
 from engine3d_tools.cli.messages import say
 from engine3d_tools.viewer import Viewer, present
 from engine3d_tools.viewer.exhibit import exhibit_file
@@ -25,11 +25,11 @@ showing = options.together(
 @options.models
 @showing
 @options.view
-@option("--trace", is_flag=True, help="Path-trace the view whenever it is still. Shift+T switches that.")
+@tracing.settings
 @options.reading
 def view(models: list[Path], terminal: bool, ascii: bool, frame: float | None, **fields: Any) -> None:
     """Look at models, or at those in a folder, in a window or in the terminal. Press h there for the keys."""
-    loading, (look, _) = options.loading(fields), options.look_of(fields).with_files_read()
+    loading, (look, _) = options.loading(fields), options.look_of(tracing.gathered(fields)).with_files_read()
     if (terminal or ascii) and is_plain(ascii) and look.environment is None and look.background_blur is None:
         # Ten letters do not show the studio's soft shades. The densest is the brightest, so ink must be white.
         look = replace(look, classic=True, background="black")

@@ -11,6 +11,7 @@ from engine3d_tools.staging.clay import Clay
 from engine3d_tools.staging.parts import Part, parts_of, pieces_of
 
 _PARTLY, _MOSTLY = 0.1, 0.6  # of a part's pixels
+_MOST_JUDGED = 256  # parts, the largest
 
 
 def let_light_in(
@@ -34,6 +35,7 @@ def let_light_in(
 def unseen_shells(world: TWorld, camera: TCamera, frame: float) -> list[Part]:
     """Return the one-sided parts that a camera looks in through. Traced, they would keep all within them dark."""
     parts = [part for part in parts_of(world, frame) if len(part.faces) and CASTS_NO_SHADOW not in part.obj.attributes]
+    parts = sorted(parts, key=lambda part: -part.size)[:_MOST_JUDGED]
     if not (suspects := _seen_through(parts, camera, frame, _PARTLY)):
         return []
     split = {part: pieces_of(part) for part in suspects if part.mesh.rig is None}  # a child would not be posed

@@ -28,8 +28,8 @@ def cell_corners(count: int, size: tuple[int, int]) -> list[tuple[int, int]]:
 def sheet_of(pictures: Sequence[Picture]) -> Picture:
     """Return pictures of one size, side by side."""
     tiles, first = _Tiles(pictures), pictures[0]
-    sheet = Picture(tiles["color"], tiles["alpha"], first.transparent, cast(Any, tiles), first._watch)
-    return sheet.traced(tiles["linear"], min(each.samples or 0 for each in pictures)) if first.samples else sheet
+    traced = (tiles["linear"], min(each.samples or 0 for each in pictures)) if first.samples else ()
+    return Picture(tiles["color"], tiles["alpha"], first.transparent, cast(Any, tiles), first._watch, *traced)
 
 
 class _Tiles(dict[str, NDArray[Any]]):
