@@ -51,7 +51,9 @@ def pool_noise(job: Struct) -> None:
     for run in runs(job):
         (measure,), (bound,) = run.read(job.new_variances), run.read(job.bounds)
         measure = _UNDERSTATED * maximum(measure, _pooled(run, job.new_variances, 2))  # a firefly keeps its own
-        nearby = _pooled(run, job.bounds, 1) * minimum(_FEW_SAMPLES / job.samples, 1.0)
+        # Lighting has rare sparks. Colours do not, and those that are even soon keep clear of an edge beside them.
+        doubt = clamp(where(job.is_lighting != 0, _FEW_SAMPLES / job.samples, 2 - job.samples / _FEW_SAMPLES))
+        nearby = _pooled(run, job.bounds, 1) * doubt
         is_exact = (job.is_lighting == 0) & (bound == 0)  # the bare background
         variance = minimum(measure, maximum(bound, nearby)) * minimum(_MANY_SAMPLES / job.samples, 1.0) ** 0.5
         run.write(job.variances, [where(is_exact, 0.0, variance)])
@@ -89,9 +91,12 @@ def _pair_of_taps(
     differences = [[*map(sub, tap.read(job.layers, LAYERS), own)] for tap in taps]
     bend = 0.5 * _squared([*map(add, *differences)])
     bend = where(taps[0].is_inside & taps[1].is_inside, bend, UNKNOWN)
-    for tap, difference in zip(taps, differences, strict=True):
-        (its,), gap = tap.read(job.variances), _squared(difference)
-        allowed = where(job.is_lighting != 0, surface.spread * (variance + its), _COLOR_SPREAD * minimum(variance, its))
+    variances = [tap.read(job.variances)[0] for tap in taps]
+    # Colours come from both sides or neither. Else a silhouette, which gets none from the background, would swell.
+    inside = (where(tap.is_inside, its, variance) for tap, its in zip(taps, variances, strict=True))
+    for_colors = _COLOR_SPREAD * minimum(variance, *inside)
+    for tap, difference, its in zip(taps, differences, variances, strict=True):
+        gap, allowed = _squared(difference), where(job.is_lighting != 0, surface.spread * (variance + its), for_colors)
         unlikeness = Variable(minimum(gap, bend + 0.3 * gap) / (allowed + 1e-20))
         with when(job.is_lighting != 0):
             unlikeness.value += surface.unlikeness(tap)
