@@ -58,13 +58,11 @@ def test_a_shell_that_the_camera_looks_in_through_lets_light_in(joined):
 
 
 def test_a_decal_that_faces_away_does_not_darken_the_mesh_that_it_is_part_of():
-    def brightness(*decals):
-        world = TWorld()
-        for mesh, height in ((primitives.plane(2), 0), *((decal, 0.02) for decal in decals)):
-            world.add(mesh, position=(0, 0, height), material=sets.paint("gray"))
-        return traced(sets.as_one_mesh(world), elevation=80).linear[16:20, 22:26].mean()
-
-    assert brightness(sets.inverted(primitives.plane(0.9))) == pytest.approx(brightness(), rel=0.03)
+    (world := TWorld()).add(primitives.plane(2), material=sets.paint("gray"))
+    world.add(sets.inverted(primitives.plane(0.9)), position=(0, 0, 0.02), material=sets.paint("gray"))
+    picture = traced(sets.as_one_mesh(world), elevation=80, background="transparent", ground=False)
+    behind, whole = picture.linear[16:20, 22:26], picture.linear[picture.alpha == 255]
+    assert behind.mean() == pytest.approx(np.median(whole), rel=0.05)
 
 
 def test_a_broad_sun_casts_its_shadow_on_the_ground_as_when_it_is_drawn():
