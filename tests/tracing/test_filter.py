@@ -92,14 +92,14 @@ def test_the_error_falls(scene, samples, factor):
     assert error(filtered, converged, off_silhouette) * factor < error(raw, converged, off_silhouette)
 
 
-def test_a_cut_out_keeps_its_corners_and_is_opaque_within_them():
+def test_a_cut_out_keeps_its_outline_and_is_opaque_within_it():
     (world := TWorld(background="transparent")).add(primitives.cube((4, 2, 4)), position=(0, 21, 0))
     camera = TCamera((0, 0, 0), (0, 20, 0), fov=50, size=(48, 36))
     half = 2 / 20 / np.tan(np.radians(25)) * 18  # of its side, in pixels
     rows, columns = (np.clip(half + 0.5 - abs(np.arange(side) + 0.5 - side / 2), 0, 1) for side in (36, 48))
     exact, alpha = np.outer(rows, columns), camera.trace(world, samples=16).alpha / 255
 
-    assert (alpha[exact == 1] == 1).all() and abs(alpha - exact).max() <= 1 / 16
+    assert (alpha[exact == 1] == 1).all() and abs(alpha - exact).max() <= 2 / 16  # a sample for each edge
 
 
 def test_it_fades_as_the_samples_grow():

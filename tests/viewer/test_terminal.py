@@ -221,8 +221,8 @@ def test_a_long_message_is_wrapped_and_fits_any_screen(plain):
 
 
 def test_a_capital_t_stops_the_tracing_that_the_option_began(start):
-    terminal = start([*VIEW, "--terminal", "--trace"])
-    terminal.shows("traced: 1,024 samples")
+    terminal = start([*VIEW, "--terminal", "--trace", "--samples", "1000"])
+    terminal.shows("traced: 1,000 samples")
     assert blob(terminal.pixels, RED)[2]
     terminal.type("T")
     terminal.shows("tracing off")

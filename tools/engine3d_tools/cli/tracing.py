@@ -28,7 +28,7 @@ def _focus(text: str | None) -> float | tuple[int, ...] | None:
 
 settings = together(
     option("--trace", is_flag=True, help="Path-trace it: true mirrors, glass, soft shadows and bounced light."),
-    option("--samples", type=int, metavar="N", help=f"Paths for each pixel; for a file, {USUAL_SAMPLES} by default."),
+    option("--samples", type=int, metavar="N", help=f"Paths for each pixel; {USUAL_SAMPLES}, or more in the viewer."),
     option("--seconds", type=float, metavar="N", help="How long to trace each picture for."),
     option("--seed", type=int, metavar="N", help="Another seed gives other noise."),
     option("--bounces", type=int, metavar="N", help=f"The most that a path has; by default {Tracing.bounces}."),
