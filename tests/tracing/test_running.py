@@ -50,7 +50,7 @@ def test_the_pixels_do_not_depend_on_the_passes(passes):
     taking = photograph.Photograph(CAMERA, world, 0, Tracing(), True)
     for count in passes:
         list(taking.exposure.add(count, step_seconds=0))
-        picture = taking.picture()
+        picture = taking.picture_of(taking.exposure.developed(denoise=True))
     whole = CAMERA.trace(world, samples=21)
     assert np.array_equal(picture.linear, whole.linear) and np.array_equal(picture.color, whole.color)
 
