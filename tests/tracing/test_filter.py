@@ -227,3 +227,12 @@ def test_any_size_keeps_an_even_colour(size):
     picture = TCamera((0, -1, 10), (0, 0, 0), fov=1, size=size).trace(world, samples=2)
 
     assert np.abs(picture.color - np.array([102, 153, 204])).max() <= 1
+
+
+@pytest.mark.parametrize("material", [Material(metallic=1, roughness=0), Material("black", roughness=0)])
+def test_a_lamps_glint_is_not_taken_for_a_spark_and_spread(material):
+    world = TWorld(lights=[DirectionalLight((1, 1, -1.5))], ambient=0.1)
+    world.add(primitives.sphere(), material=material)
+    camera = TCamera((2, -7, 3), fov=16, size=(96, 96))
+    raw, filtered = (camera.trace(world, samples=32, denoise=denoise).color.max(axis=2) for denoise in (False, True))
+    assert raw.max() > 250 and 0 < (filtered > 20).sum() < 1.3 * (raw > 20).sum()

@@ -20,18 +20,19 @@ from engine3d.pipeline.paths.finishes import Lobes
 from engine3d.pipeline.paths.lights import Incoming, from_emitter, from_lamp
 from engine3d.pipeline.paths.lobes import CERTAIN
 from engine3d.pipeline.paths.sampler import random_pair, share_of
-from engine3d.pipeline.paths.shadows import ask_shadow_rays
+from engine3d.pipeline.paths.shadows import GOES_THROUGH, IS_GLINT, IS_UNDER, ask_shadow_rays
 from engine3d.pipeline.paths.sky import from_sky
 from engine3d.pipeline.paths.vertices import Vertices
 from engine3d.pipeline.sampling import Pair
 from engine3d.pipeline.shade.lights import Reach
 
 _CAUSTIC_ROUGHNESS = 0.35
+_GLINT = 3.0  # times its albedo: ten times what a matte face can send one way
 _FAINT_MERIT = 0.02  # of a lamp at the horizon, whose glint may still be bright
 
 
-def direct_light(at: Vertices, lobes: Lobes) -> Vector:
-    """Ask for shadow rays, and return the light that needs none."""
+def look_for_light(at: Vertices, lobes: Lobes) -> None:
+    """Ask for the shadow rays."""
     job, wave, point = at.job, at.wave, at.group.point
     kinds: dict[int, tuple[Span, Callable[[Pair], Incoming]]] = {
         sampler.LAMP: (job.lamps, partial(from_lamp, job, point, merit=partial(_merit, at, lobes))),
@@ -39,15 +40,13 @@ def direct_light(at: Vertices, lobes: Lobes) -> Vector:
         sampler.SKY: (job.sky.row_chances, partial(from_sky, job.sky)),
     }
     present = sum((sources.length > 0).to(LONG) << kind for kind, (sources, _) in kinds.items())
-    total = Variable(as_vector(0.0))
     for use in set_bits(lanes(present)):  # a loop, so that the lobes are compiled once
         draws = random_pair(at.path, wave.bounce, use)
         incoming = Variable((as_vector(0.0), as_vector(0.0), 0.0, 0.0, False, 0.0))
         for kind, (_, draw_light) in kinds.items():
             with when(use == kind):
                 incoming.value = tuple(draw_light(draws))
-        total.value += _light_from(at, lobes, Incoming(*incoming.value), use)
-    return as_vector(total.value)
+        _ask_for(at, lobes, Incoming(*incoming.value), use)
 
 
 def _merit(at: Vertices, lobes: Lobes, lamp: Struct, reach: Reach, casts: Lanes) -> Lanes:
@@ -57,14 +56,15 @@ def _merit(at: Vertices, lobes: Lobes, lamp: Struct, reach: Reach, casts: Lanes)
     return lanes(where(facing > 0, facing + _FAINT_MERIT, 0.0) * strength)
 
 
-def _light_from(at: Vertices, lobes: Lobes, incoming: Incoming, kind: Lanes) -> Vector:
+def _ask_for(at: Vertices, lobes: Lobes, incoming: Incoming, kind: Lanes) -> None:
     share, crosses = _scattered(at, lobes, incoming, kind)
     light = at.brought(share * incoming.light, crosses)
     is_unshadowed = (kind == sampler.LAMP) & (at.surface.takes_shadows == 0)
     incoming = incoming._replace(distance=where(is_unshadowed, 0.0, incoming.distance))
     is_below = dot(at.hit.face_normal, incoming.direction) < 0
-    ask_shadow_rays(at.wave, at.group, incoming, light, is_below & crosses, is_below & ~crosses)
-    return as_vector(where(incoming.distance == 0, light, 0.0))
+    is_glint = ~at.is_scattered & (lobes.is_clear | (maximum(*share) > _GLINT * maximum(*lobes.albedo)))
+    flags = {GOES_THROUGH: is_below & crosses, IS_UNDER: is_below & ~crosses & (incoming.distance > 0)}
+    ask_shadow_rays(at.wave, at.group, incoming, light, flags | {IS_GLINT: is_glint & incoming.is_pointed})
 
 
 def _scattered(at: Vertices, lobes: Lobes, incoming: Incoming, kind: Lanes) -> tuple[Vector, Lanes]:

@@ -42,7 +42,7 @@ def darken_ground(job: Struct, wave: Struct) -> None:
             share = as_vector(where(is_seen & (towards.z > 0) & (free > 0), share, 0.0))
             group.update("paths", group.path, light=-share)
             incoming = Incoming(towards, share, lanes(1.0), free, lanes(True), lanes(0.0))
-            ask_shadow_rays(wave, group, incoming, share, lanes(False), lanes(False))
+            ask_shadow_rays(wave, group, incoming, share, {})
         call(job.stages.shadow, job, wave)
         for group in groups(wave):
             sample = group.sample()

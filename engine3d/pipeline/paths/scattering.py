@@ -8,7 +8,7 @@ from engine3d.jit.vectors import Vector, as_vector
 from engine3d.modes.pbr import SMOOTHEST
 from engine3d.pipeline.layout.paths import CROSSES, GUIDED, HAS_BOUNCED, MIRRORED, SCATTERED, WAS_SCATTERED
 from engine3d.pipeline.paths import sampler
-from engine3d.pipeline.paths.direct_light import direct_light
+from engine3d.pipeline.paths.direct_light import look_for_light
 from engine3d.pipeline.paths.finishes import Lobes
 from engine3d.pipeline.paths.groups import groups, surface_of_run
 from engine3d.pipeline.paths.lights import emitter_density
@@ -32,7 +32,8 @@ def scatter(finish: str, job: Struct, wave: Struct) -> None:
         continue_if(wave.bounce >= job.bounces)
         lobes = Lobes(at.point, at.beyond.ratio, ~at.is_scattered, finish)
         group.guide(glow, at.throughput * lobes.albedo, lobes.normal)
-        _go_on(at, lobes, light + direct_light(at, lobes))
+        look_for_light(at, lobes)
+        _go_on(at, lobes, light)
 
 
 def _glow(at: Vertices) -> Vector:

@@ -17,18 +17,20 @@ from engine3d.pipeline.paths.lights import Incoming
 from engine3d.pipeline.paths.traversal import cast_rays, go_past
 from engine3d.pipeline.paths.vectors import unit
 
-_CROSSES, _IS_UNDER, PASSES_GLASS = (WAVE_SIZE << bit for bit in range(3))
+GOES_THROUGH, IS_UNDER, PASSES_GLASS, IS_GLINT = (WAVE_SIZE << bit for bit in range(4))
+"""The flags of a shadow ray. It `GOES_THROUGH` its path's face, or `IS_UNDER` it and only seems to. A glint counts as
+glow, since the filter would take it for a spark and spread it."""
 
 
-def ask_shadow_rays(wave: Struct, group: Group, way: Incoming, light: Vector, crosses: Lanes, is_under: Lanes) -> None:
-    """Ask for `light` to be added to each path if its way is free. That may go through its face, or only seem to."""
-    wanted = (group.is_live & (way.distance > 0) & (maximum(*abs(light)) > 0)).as_bits()
+def ask_shadow_rays(wave: Struct, group: Group, way: Incoming, light: Vector, flags: dict[int, Lanes]) -> None:
+    """Ask for `light` to be added to each path if its way is free."""
+    wanted = (group.is_live & (maximum(*abs(light)) > 0)).as_bits()
     with when(wanted != 0):
         count, places = wave.shadow_count, []
         for lane in range(WIDTH):
             places.append(where(wanted >> lane & 1 != 0, count, MOST_SHADOW_RAYS))
             count += wanted >> lane & 1
-        bits = where(crosses, _CROSSES, 0) | where(is_under, _IS_UNDER, 0) | where(way.is_pointed, PASSES_GLASS, 0)
+        bits = sum(where(holds, flag, 0) for flag, holds in (flags | {PASSES_GLASS: way.is_pointed}).items())
         fields = {"direction": way.direction, "distance": way.distance, "light": light, "path": group.numbers | bits}
         wave.shadow_rays.scatter_structs(places, **fields)
         wave.shadow_count = count
@@ -38,21 +40,23 @@ def cast_shadows(job: Struct, wave: Struct) -> None:
     """The kernel that casts the wave's shadow rays. Their light is added in order, so sums do not depend on waves."""
     cast_rays(job.scene, wave.walkers, wave.shadow_count, partial(_start, job, wave), partial(_finish, job, wave))
     for index in loop(0, wave.shadow_count):
-        path = wave.paths[((asked := wave.shadow_rays[index]).path & WAVE_SIZE - 1).as_index()]
-        fill(path, light=path.light.vector() + asked.light.vector())
+        number = ((asked := wave.shadow_rays[index]).path & WAVE_SIZE - 1).as_index()
+        fill(path := wave.paths[number], light=path.light.vector() + asked.light.vector())
+        with when(asked.path & IS_GLINT != 0, rare=True):
+            fill(sample := wave.samples[number], glow=sample.glow.vector() + asked.light.vector())
     wave.shadow_count = 0
 
 
 def _start(job: Struct, wave: Struct, walker: Struct) -> None:
     asked, ray = wave.shadow_rays[walker.item.as_index()], walker.ray
     vertex = wave.vertices[number := (asked.path & WAVE_SIZE - 1).as_index()]
-    leave(ray, vertex, asked.path & _CROSSES != 0)
+    leave(ray, vertex, asked.path & GOES_THROUGH != 0)
     fill(ray, needs=STOPS_LIGHT, culls=0, in_order=HAS_ALPHA | where(asked.path & PASSES_GLASS != 0, IS_GLASS, 0))
     fill(ray, direction=asked.direction.vector(), far=asked.distance)
     fill(walker.absorbing, rate=as_vector(0.0), since=0.0)
     # Light that a smooth normal faces, but its flat face does not, is looked for from the curved surface above. Else a
     # coarse ball would shadow itself in steps. The way up there must be free too.
-    with when(asked.path & _IS_UNDER != 0, rare=True):
+    with when(asked.path & IS_UNDER != 0, rare=True):
         step = bulge(job, vertex.spot, -wave.hits[number].face_normal.vector())
         fill(ray, direction=(up := unit(step)), far=maximum(*abs(step)) / maximum(*abs(up), 1e-30))
         fill(asked, light=where(ray.far > 0, asked.light.vector(), 0.0))
@@ -67,10 +71,10 @@ def _finish(job: Struct, wave: Struct, walker: Struct) -> Lanes:
         fill(asked, light=light)
         go_past(ray)
         again.value = maximum(*abs(light)) > 0
-    with otherwise(), when(asked.path & _IS_UNDER != 0, rare=True):
+    with otherwise(), when(asked.path & IS_UNDER != 0, rare=True):
         fill(ray, origin=ray.origin.vector() + ray.direction.vector() * ray.far, passed=0.0, passed_tolerance=0.0)
         fill(ray, direction=asked.direction.vector(), far=asked.distance)
-        asked.path ^= _IS_UNDER
+        asked.path ^= IS_UNDER
         ray.leaves.instance, again.value = -1, is_free
     fill(asked, light=where(is_free | again.value, asked.light.vector(), 0.0))
     return lanes(again.value)
