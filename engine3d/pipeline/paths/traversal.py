@@ -54,8 +54,9 @@ def turned(matrix: Span, vector: Vector, *, transposed: bool = False) -> Vector:
 
 
 def go_past(ray: Struct) -> None:
-    """Have a ray go on from the face that it has hit."""
-    fill(ray, passed=ray.nearest, passed_priority=ray.priority, passed_tolerance=ray.tolerance)
+    """Have a ray go on from the face that it has hit. How far it has got never falls, or it could go round for ever."""
+    farthest = maximum(ray.distance + ray.tolerance, ray.passed + ray.passed_tolerance)
+    fill(ray, passed=ray.nearest, passed_priority=ray.priority, passed_tolerance=farthest - ray.nearest)
 
 
 def cast_rays(
