@@ -44,6 +44,15 @@ def test_a_closed_room_stays_dark(place, room):
 
 
 @everywhere
+def test_no_light_gets_into_a_ball_along_the_plane_of_a_face(place):
+    (ball,), world = ROOMS["a coarse ball"], dark_world()
+    place.add(world, ball, matte())
+    for a, b, c in ball.points[ball.faces[::3]].astype(float):
+        world.lights = [DirectionalLight(place.direction(way)) for way in (b - a, c - b, a - c)]
+        assert not light_of(place.camera((0, 0, 0), (a + b + c) / 3, size=(8, 8)), world, 4, bounces=1).any()
+
+
+@everywhere
 @pytest.mark.parametrize("rise", [0.5, 0.01])
 def test_a_finely_divided_floor_is_evenly_lit_by_a_low_sun(place, rise):
     world = dark_world(lights=[DirectionalLight(place.direction((0.6, 0.8, -rise)))])

@@ -43,7 +43,7 @@ def cast_shadows(job: Struct, wave: Struct) -> None:
 
 def _start(job: Struct, wave: Struct, walker: Struct) -> None:
     asked, ray = wave.shadow_rays[walker.item.as_index()], walker.ray
-    vertex = wave.vertices[(asked.path & WAVE_SIZE - 1).as_index()]
+    vertex = wave.vertices[number := (asked.path & WAVE_SIZE - 1).as_index()]
     leave(ray, vertex, asked.path & _CROSSES != 0)
     fill(ray, needs=STOPS_LIGHT, culls=0, in_order=HAS_ALPHA | where(asked.path & _PASSES_GLASS != 0, IS_GLASS, 0))
     fill(ray, direction=asked.direction.vector(), far=asked.distance)
@@ -51,7 +51,7 @@ def _start(job: Struct, wave: Struct, walker: Struct) -> None:
     # Light that a smooth normal faces, but its flat face does not, is looked for from the curved surface above. Else a
     # coarse ball would shadow itself in steps. The way up there must be free too.
     with when(asked.path & _IS_UNDER != 0, rare=True):
-        step = bulge(job, vertex.spot, asked.direction.vector())
+        step = bulge(job, vertex.spot, -wave.hits[number].face_normal.vector())
         fill(ray, direction=(up := unit(step)), far=maximum(*abs(step)) / maximum(*abs(up), 1e-30))
         fill(asked, light=where(ray.far > 0, asked.light.vector(), 0.0))
 
@@ -65,7 +65,7 @@ def _finish(job: Struct, wave: Struct, walker: Struct) -> Lanes:
         go_past(ray)
         again.value = maximum(*abs(light)) > 0
     with otherwise(), when(asked.path & _IS_UNDER != 0, rare=True):
-        fill(ray, origin=ray.origin.vector() + ray.direction.vector() * ray.far, passed=0.0)
+        fill(ray, origin=ray.origin.vector() + ray.direction.vector() * ray.far, passed=0.0, passed_tolerance=0.0)
         fill(ray, direction=asked.direction.vector(), far=asked.distance)
         asked.path, ray.leaves.instance, again.value = asked.path ^ _IS_UNDER, -1, is_free
     fill(asked, light=where(is_free | again.value, asked.light.vector(), 0.0))
