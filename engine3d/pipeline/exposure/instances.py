@@ -19,6 +19,7 @@ from engine3d.scene.material import MAPS
 
 _ROUNDING = 2.0**-22
 _FLATTEST = 1e-6  # an object that is scaled to nothing along one axis is given this share of its longest
+_LEAST_SCALE = 1e-90  # nothing smaller can be seen, and float64 might not hold its inverse
 
 
 class _Kept(NamedTuple):
@@ -38,9 +39,8 @@ class Instances:
         """The trees are kept with `owner`, for its next picture."""
         draws = snapshot.draws[(snapshot.draws["needs"] & NEEDS["paths"] != 0) & (snapshot.draws["solidity"] > 0)]
         matrices = snapshot.matrices[draws["object"], :3]
-        is_there = (
-            np.isfinite(matrices).all(axis=(1, 2)) & matrices[..., :3].any(axis=(1, 2)) & (draws["face_count"] > 0)
-        )
+        has_size = (np.abs(matrices[..., :3]) > _LEAST_SCALE).any(axis=(1, 2))
+        is_there = np.isfinite(matrices).all(axis=(1, 2)) & has_size & (draws["face_count"] > 0)
         draws, matrices = draws[is_there], matrices[is_there]
         self.rows, self.face_counts = np.zeros(len(draws), INSTANCE), draws["face_count"]
         _, firsts, kinds = np.unique(draws["surface_hash"], return_index=True, return_inverse=True)
