@@ -50,7 +50,7 @@ def give_emitters(job: Instance, instances: Instances) -> None:
     if not 0 < powers.sum() < math.inf:
         return job.fill(emitters={"faces": faces[:0]})
     chances = _running_sums(powers)
-    faces["nearness"] = np.sqrt(np.diff(chances)[: len(faces)]) / np.where(powers > 0, faces["size"], 1)
+    faces["nearness"] = np.sqrt(np.diff(chances)[: len(faces)]) / np.maximum(faces["size"], 1e-37)
     instances.rows["first_emitter"][glowing] = starts[:-1]
     job.fill(emitters={"chances": chances})
 
@@ -102,7 +102,7 @@ def _chances(pixels: Floats) -> tuple[Floats, dict[str, Any]]:
     image, sines = resized(pixels, width, height), np.sin(polar_angles(height)).astype(np.float32)[:, None]
     light = np.einsum("yxc->yx", image) * sines
     weights = np.maximum(light - sines * (light.mean() / sines.mean()), 0)
-    if weights.sum() <= _WORTH_DRAWING * light.sum():
+    if weights.sum() <= max(_WORTH_DRAWING * light.sum(), 1e-30):
         return pixels, {}
     fields = {"row_chances": _running_sums(weights.sum(axis=1)), "column_chances": _running_sums(weights)}
     densities = panorama_fields(np.repeat((weights / weights.mean())[..., None], 3, axis=2))
