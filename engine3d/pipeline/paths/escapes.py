@@ -14,6 +14,7 @@ from engine3d.pipeline.paths.lights import POINTED, light_in, place_in, sky_alon
 from engine3d.pipeline.paths.sampler import share_of
 
 _WHITE = 0.94  # what the neutral curve shows a light of 1 as
+_BRIGHTEST = 1e30  # float32 holds the sum of any number of samples
 
 
 def escape(job: Struct, wave: Struct) -> None:
@@ -47,7 +48,7 @@ def escape(job: Struct, wave: Struct) -> None:
             albedo, glow = where(group.has(GUIDED), (sample.albedo, sample.glow), guides)
             fields = {
                 "covered": where(is_direct, 0.0, 1 - where(is_clear, dot(path.throughput, 1 / 3), 0.0)),
-                "behind": where(is_direct, behind.value, 0.0),
+                "behind": where(is_direct, clamp(behind.value, 0.0, _BRIGHTEST), 0.0),
                 "darkness": where(is_direct & is_on_backdrop, -1.0, 0.0),
             }
             group.update("samples", sample, albedo=albedo, glow=glow, **fields)
