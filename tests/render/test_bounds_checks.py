@@ -38,6 +38,8 @@ NO_CORE_FILE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)
         "checked_characters.py",
         "checked_light.py",
         "checked_edges.py",
+        "../tracing/checked_scenes.py",
+        "../tracing/checked_values.py",
         "../tracing/test_filter.py",
         "test_antialiasing.py",
         "test_coverage.py",

@@ -78,6 +78,14 @@ def light_of(camera, world, samples=64, **settings):
     return camera.trace(world, samples=samples, denoise=False, **settings).linear
 
 
+def assert_traces(world, camera, samples=3, **settings):
+    """Return a picture, of which nothing is asked but that its light is finite."""
+    picture = camera.trace(world, samples=samples, **settings)
+    assert picture.size == camera.size
+    assert np.isfinite(picture.linear).all()
+    return picture
+
+
 def fresnel(cosine, ior):
     """Return the share of unpolarised light that is reflected from air."""
     first = np.arccos(cosine)
