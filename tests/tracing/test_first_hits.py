@@ -23,7 +23,7 @@ def first_hit(triangles, start, direction):
 @pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
 @pytest.mark.parametrize(("faces", "instances"), [(1, 300), (5, 9), (200, 30), (40_000, 1)])
 def test_a_ray_hits_the_nearest_face(place, faces, instances):
-    random, world = np.random.default_rng(faces), dark_world()
+    random, world = np.random.default_rng(faces), dark_world(tone_curve="none")
     sizes = 10 ** random.uniform(-1, 0, (faces, 1, 1)) * 2 / faces**0.25
     corners = (random.normal(size=(faces, 1, 3)) + random.normal(size=(faces, 3, 3)) * sizes).astype(np.float32)
     mesh = soup(corners).replace(colors=(face_colors := random.uniform(0.2, 1, (faces, 3))).repeat(3, axis=0))
