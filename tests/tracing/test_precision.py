@@ -111,3 +111,12 @@ def test_an_object_that_is_squashed_flat_or_mirrored_is_still_there():
     world.add(primitives.cube(), position=(1, 0, -1), scale=(-1, 1, 1), material=one_sided)
     world.add(primitives.cube(), scale=0)
     assert light_of(TCamera((0.3, -1, 6), fov=10, size=(24, 12)), world, 4, bounces=1) == pytest.approx(1, abs=1e-3)
+
+
+@everywhere
+def test_a_bounce_that_skims_a_floor_stays_above_it(place):
+    world, floor = dark_world(), primitives.plane(4, divisions=9)
+    leaning = np.tile((0.6, 0.8, 1), (len(floor.points), 1))  # so that a ray from straight above leaves it level
+    place.add(world, floor.replace(normals=leaning), Material(metallic=1, roughness=0))
+    place.add(world, quad((0, 0, -0.01), (2, 0, 0), (0, 2, 0)), glowing())
+    assert not light_of(place.camera((0, 0, 3), (0, 0, 0), ortho_height=2, size=(48, 48)), world, 16).any()

@@ -22,7 +22,7 @@ from engine3d.pipeline.paths.lobes import CERTAIN
 from engine3d.pipeline.paths.sampler import random_pair, share_of
 from engine3d.pipeline.paths.shadows import GOES_THROUGH, IS_GLINT, IS_UNDER, ask_shadow_rays
 from engine3d.pipeline.paths.sky import from_sky
-from engine3d.pipeline.paths.vertices import Vertices
+from engine3d.pipeline.paths.vertices import LEAST_RISE, Vertices
 from engine3d.pipeline.sampling import Pair
 from engine3d.pipeline.shade.lights import Reach
 
@@ -61,7 +61,7 @@ def _ask_for(at: Vertices, lobes: Lobes, incoming: Incoming, kind: Lanes) -> Non
     light = at.brought(share * incoming.light, crosses)
     is_unshadowed = (kind == sampler.LAMP) & (at.surface.takes_shadows == 0)
     incoming = incoming._replace(distance=where(is_unshadowed, 0.0, incoming.distance))
-    is_below = dot(at.hit.face_normal, incoming.direction) < 0
+    is_below = dot(at.hit.face_normal, incoming.direction) < where(crosses, 0.0, LEAST_RISE)
     is_glint = ~at.is_scattered & (lobes.is_clear | (maximum(*share) > _GLINT * maximum(*lobes.albedo)))
     flags = {GOES_THROUGH: is_below & crosses, IS_UNDER: is_below & ~crosses & (incoming.distance > 0)}
     ask_shadow_rays(at.wave, at.group, incoming, light, flags | {IS_GLINT: is_glint & incoming.is_pointed})

@@ -1,7 +1,7 @@
 """The kernel for paths that have hit one lit surface: each takes its glow, looks for light, and bounces."""
 
 from engine3d.jit.control import Variable, continue_if, when
-from engine3d.jit.functions import dot, maximum, minimum, normalize, reflect, where
+from engine3d.jit.functions import dot, maximum, minimum, normalize, where
 from engine3d.jit.lanes import Lanes, lanes
 from engine3d.jit.memory import Struct
 from engine3d.jit.vectors import Vector, as_vector
@@ -14,7 +14,7 @@ from engine3d.pipeline.paths.groups import groups, surface_of_run
 from engine3d.pipeline.paths.lights import emitter_density
 from engine3d.pipeline.paths.lobes import Bounce, Draws
 from engine3d.pipeline.paths.sampler import alpha_draw, bounce_pair, random_pair, share_of, stretched
-from engine3d.pipeline.paths.vertices import Vertices
+from engine3d.pipeline.paths.vertices import LEAST_RISE, Vertices
 
 _SAFE_BOUNCES, _SAFE_THROUGHPUT = 2, 0.4  # Russian roulette spares these
 
@@ -72,7 +72,8 @@ def _go_on(at: Vertices, lobes: Lobes, light: Vector) -> None:
     path, face_normal = at.path, at.hit.face_normal
     direction, weight, density, crosses, roughness = _draw_bounce(at, lobes)
     # A smooth normal may send it to the wrong side of the flat face. Folding it back loses no light.
-    direction = where((dot(direction, face_normal) < 0) != crosses, reflect(direction, face_normal), direction)
+    rise = dot(direction, face_normal)
+    direction += face_normal * (where(crosses, -1.0, 1.0) * maximum(abs(rise), LEAST_RISE) - rise)
     is_rough, throughput = roughness > SMOOTHEST, at.throughput * weight
     chance, survives = _roulette(at, throughput, is_rough)
     state = path.state & ~CROSSES | HAS_BOUNCED | where(crosses, CROSSES, MIRRORED)

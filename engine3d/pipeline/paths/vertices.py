@@ -9,6 +9,9 @@ from engine3d.pipeline.paths.groups import Group
 from engine3d.pipeline.paths.media import boundary, no_boundary, transmittance
 from engine3d.pipeline.paths.point import HitPoint
 
+LEAST_RISE = 4e-6
+"""The sine of the flattest angle at which a ray leaves a face. At less, float32 could send it under the face."""
+
 
 class Vertices:
     """What looking for light and bouncing both go by."""
