@@ -3,7 +3,7 @@
 from functools import partial
 
 from engine3d.jit.control import Scalar, loop, otherwise, when
-from engine3d.jit.functions import exp, maximum, where
+from engine3d.jit.functions import dot, exp, maximum, sqrt, where
 from engine3d.jit.lanes import FLOAT, Lanes, lanes
 from engine3d.jit.memory import Struct, fill
 from engine3d.jit.trace import WIDTH
@@ -72,8 +72,10 @@ def _finish(job: Struct, wave: Struct, walker: Struct) -> Lanes:
         go_past(ray)
         again.value = maximum(*abs(light)) > 0
     with otherwise(), when(asked.path & IS_UNDER != 0, rare=True):
-        fill(ray, origin=ray.origin.vector() + ray.direction.vector() * ray.far, passed=0.0, passed_tolerance=0.0)
-        fill(ray, direction=asked.direction.vector(), far=asked.distance)
+        step = ray.direction.vector() * ray.far
+        fill(ray, origin=ray.origin.vector() + step, passed=0.0, passed_tolerance=0.0)
+        way = asked.direction.vector() - step * (1 / asked.distance)  # to the same light, from up there
+        fill(ray, direction=unit(way), far=asked.distance * sqrt(dot(way, way)))
         asked.path ^= IS_UNDER
         ray.leaves.instance, again.value = -1, is_free
     fill(asked, light=where(is_free | again.value, asked.light.vector(), 0.0))
